@@ -1,0 +1,96 @@
+# make            build build/reprise; installs nothing
+# make setup      install the Debian packages that are missing
+# make replay     replay corpus/ on the first GPU, else on cpu
+# make test       run every test
+# make sanitize   the same under AddressSanitizer and UndefinedBehaviorSanitizer
+# make lint       check format, lint and types; `make format` applies the format
+# make bundle     build/bundle/, which runs on a Linux host without the build's packages
+
+BUILD ?= build
+CFLAGS ?= -O2 -g
+PYTHON ?= /usr/bin/python3
+JOBS ?= $(shell nproc)
+
+PACKAGES = msgpack libzstd libcrypto yaml-0.1 jansson mpfr libelf
+WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
+	-Wformat=2 -Wno-format-nonliteral
+# Generated inputs must be the same bits everywhere, so no contraction.
+LANGUAGE = -std=c11 -D_GNU_SOURCE -ffp-contract=off -pthread -Isrc -Iinclude -I.
+COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(shell pkg-config --cflags $(PACKAGES)) $(CPPFLAGS) \
+	$(CFLAGS) -MMD -MP
+LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -pthread -lm -ldl
+SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
+
+find = $(sort $(shell find $(1) -type f -name '$(2)' 2>/dev/null))
+SOURCES := $(filter-out src/cli/main.c,$(call find,src,*.c))
+KERNEL_FILES := $(call find,kernels,*)
+TEST_SOURCES := $(call find,tests,test_*.c)
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
+SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(call find,tests/support,*.c))
+TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
+
+.PHONY: all setup replay test unit-test command-test sanitize lint format bundle clean
+.DELETE_ON_ERROR:
+.SECONDARY:
+
+all: $(BUILD)/reprise
+
+setup:
+	tools/setup.sh $(if $(filter test sanitize lint format bench,$(MAKECMDGOALS)),--develop)
+
+# With `make -j setup test`, nothing is compiled until the packages are there.
+AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
+
+$(BUILD)/%.o: %.c | $(AFTER_SETUP)
+	@mkdir -p $(@D)
+	$(COMPILE) -c $< -o $@
+
+$(BUILD)/tests/%.o: LANGUAGE += -Itests
+# The loops over tensors are written for the vectoriser.
+$(BUILD)/src/compare/%.o $(BUILD)/src/tensor/%.o: COMPILE += -ftree-vectorize -fno-math-errno
+
+$(BUILD)/embedded.c: tools/embed.sh $(KERNEL_FILES) $(shell find kernels -type d)
+	@mkdir -p $(@D)
+	tools/embed.sh $(KERNEL_FILES) > $@
+
+$(BUILD)/embedded.o: $(BUILD)/embedded.c | $(AFTER_SETUP)
+	$(COMPILE) -c $< -o $@
+
+$(BUILD)/libreprise.a: $(OBJECTS)
+	@rm -f $@
+	@$(AR) qcs $@ $^
+
+$(BUILD)/reprise: $(BUILD)/src/cli/main.o $(BUILD)/libreprise.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+$(TESTS): $(BUILD)/%: $(BUILD)/%.o $(SUPPORT) $(BUILD)/libreprise.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -lcmocka -o $@
+
+replay: $(BUILD)/reprise
+	$(BUILD)/reprise replay corpus
+
+test: unit-test command-test
+
+unit-test: $(TESTS)
+	@printf '%s\n' $(TESTS) | XDG_CACHE_HOME=$(abspath $(BUILD))/cache xargs -P $(JOBS) -n 1 \
+		sh -c '$$0 > $$0.log 2>&1; status=$$?; cat $$0.log; exit $$status'
+
+command-test: $(BUILD)/reprise
+	REPRISE=$(abspath $(BUILD))/reprise $(PYTHON) -m pytest -q -n $(JOBS) $(PYTEST_FLAGS)
+
+sanitize: | $(AFTER_SETUP)
+	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(CFLAGS) -O1 $(SANITIZERS)' test
+
+lint: | $(AFTER_SETUP)
+	JOBS=$(JOBS) PYTHON=$(PYTHON) tools/lint.sh $(LANGUAGE) $(WARNINGS) -Itests
+
+format: | $(AFTER_SETUP)
+	tools/lint.sh --format
+
+bundle: $(BUILD)/reprise
+	tools/bundle.sh $(BUILD)/reprise $(BUILD)/bundle
+
+clean:
+	rm -rf $(BUILD)
+
+-include $(call find,$(BUILD)/src $(BUILD)/tests,*.d)

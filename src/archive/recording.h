@@ -1,0 +1,89 @@
+/* What an archive holds: a program, the truth about its outputs, and each device's golden. */
+#ifndef RP_ARCHIVE_RECORDING_H
+#define RP_ARCHIVE_RECORDING_H
+
+#include "program/program.h"
+
+/* One program or library of a stack, as it was really loaded. */
+typedef struct {
+    const char *role;           /* unique in a stack: "kernel driver", "runtime", "compiler", … */
+    const char *path, *version; /* either may be NULL */
+    const char *build; /* in hex, a build ID or digest that changes when the file does; or NULL */
+    rp_bytes unknown;
+} rp_component;
+
+typedef struct {
+    const char *device;
+    RP_LIST(rp_component) components;
+    rp_strings flags;
+    rp_pairs environment; /* those of a fixed list that were set */
+    rp_bytes unknown;
+} rp_stack;
+
+/* An output's contents. */
+typedef struct {
+    rp_digest sha256; /* of all its bytes */
+    rp_blob blob;
+    bool omitted; /* the bytes were too many to keep: the blob has only their digests */
+    bool varies;  /* repeats differed; these are the first run's bytes */
+    rp_scale scale;
+    rp_bytes unknown;
+} rp_values;
+
+/* What tolerances apply against: the values from `ref` or `expect`, or why there are none. */
+typedef struct {
+    rp_values *values;
+    const char *missing;
+    rp_bytes unknown;
+} rp_truth;
+
+typedef struct {
+    double seconds, spread; /* the median over repeats, and the largest less the smallest */
+    rp_bytes unknown;
+} rp_timing;
+
+/* An allocation as a step left it, if the step changed it. In order of step, then buffer. */
+typedef struct {
+    uint64_t step, buffer, hash;
+    bool varies;
+    rp_bytes unknown;
+} rp_change;
+
+/* A source module as it was compiled. */
+typedef struct {
+    uint64_t module;
+    rp_blob blob;
+    rp_pairs names; /* of kernels and device variables: as the program has them, and as linked */
+    rp_bytes unknown;
+} rp_stored_binary;
+
+typedef struct {
+    const char *target; /* "ref", "cpu", "hip" or "cuda" */
+    const char *kind;   /* "ref", "cpu/x86_64", "hip/gfx942", "cuda/sm_90" */
+    const char *model;
+    const char *recorded; /* RFC 3339, UTC */
+    uint64_t repeats;
+    bool forced; /* admitted by `accept --force` */
+    rp_stack stack;
+    RP_LIST(rp_values) outputs; /* one for each of the program's */
+    RP_LIST(rp_timing) timings; /* one for each step, or none */
+    RP_LIST(rp_change) changes;
+    RP_LIST(rp_stored_binary) binaries;
+    rp_bytes unknown;
+} rp_golden;
+
+typedef struct {
+    rp_program program;
+    RP_LIST(rp_truth) reference; /* one for each output, or none */
+    RP_LIST(rp_golden) goldens;  /* oldest first */
+    rp_bytes unknown;
+} rp_recording;
+
+/* The newest of this kind and model, else of this kind, else NULL. */
+const rp_golden *rp_recording_find_golden(const rp_recording *recording, const char *kind,
+                                          const char *model);
+
+/* Whether two programs would be saved as the same bytes. */
+bool rp_program_equal(const rp_program *a, const rp_program *b);
+
+#endif

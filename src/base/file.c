@@ -1,0 +1,185 @@
+#include "base/file.h"
+
+#include "base/clock.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <libgen.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+rp_error *rp_file_open(rp_arena *arena, const char *path, int *out_fd, uint64_t *out_size)
+{
+    /* Without O_NONBLOCK, opening a pipe would wait for a writer. */
+    int fd = open(path, O_RDONLY | O_CLOEXEC | O_NONBLOCK);
+    if (fd < 0) return rp_fail_errno(RP_INVALID, "%s", path);
+    rp_arena_own_fd(arena, fd);
+    struct stat status;
+    if (fstat(fd, &status)) return rp_fail_errno(RP_INVALID, "%s", path);
+    if (!S_ISREG(status.st_mode))
+        return rp_fail(RP_INVALID, "%s: %s", path,
+                       S_ISDIR(status.st_mode) ? "is a folder, not a file" : "not a regular file");
+    *out_fd = fd;
+    *out_size = (uint64_t)status.st_size;
+    return NULL;
+}
+
+rp_error *rp_file_read(rp_arena *arena, const char *path, rp_bytes *out_bytes)
+{
+    RP_SCRATCH(scratch);
+    int fd;
+    uint64_t size;
+    RP_TRY(rp_file_open(scratch, path, &fd, &size));
+    uint8_t *data = RP_NEW(arena, uint8_t, size + 1);
+    RP_TRY(rp_wrap(rp_read_at(fd, data, size, 0), "%s", path));
+    *out_bytes = (rp_bytes){data, size};
+    return NULL;
+}
+
+static void unmap(void *mapping)
+{
+    const rp_bytes *bytes = mapping;
+    munmap((void *)bytes->data, bytes->size);
+}
+
+rp_error *rp_file_map(rp_arena *arena, const char *path, rp_bytes *out_bytes)
+{
+    RP_SCRATCH(scratch);
+    int fd;
+    uint64_t size;
+    RP_TRY(rp_file_open(scratch, path, &fd, &size));
+    if (size == 0) {
+        *out_bytes = (rp_bytes){(const uint8_t *)"", 0};
+        return NULL;
+    }
+    void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
+    if (data == MAP_FAILED) return rp_fail_errno(RP_FAILED, "mapping %s", path);
+    *out_bytes = (rp_bytes){data, size};
+    rp_arena_defer(arena, unmap, rp_copy(arena, out_bytes, sizeof *out_bytes));
+    return NULL;
+}
+
+rp_error *rp_read_at(int fd, void *data, size_t size, uint64_t offset)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t got = pread(fd, (char *)data + done, size - done, (off_t)(offset + done));
+        if (got == 0) return rp_fail(RP_INVALID, "the file ends early");
+        if (got < 0 && errno != EINTR) return rp_fail_errno(RP_INVALID, "reading");
+        if (got > 0) done += (size_t)got;
+    }
+    return NULL;
+}
+
+rp_error *rp_write_at(int fd, const void *data, size_t size, uint64_t offset)
+{
+    for (size_t done = 0; done < size;) {
+        ssize_t put = pwrite(fd, (const char *)data + done, size - done, (off_t)(offset + done));
+        if (put < 0 && errno != EINTR) return rp_fail_errno(RP_FAILED, "writing");
+        if (put > 0) done += (size_t)put;
+    }
+    return NULL;
+}
+
+const char *rp_path_folder(rp_arena *arena, const char *path)
+{
+    return dirname(rp_copy(arena, path, strlen(path)));
+}
+
+const char *rp_path_stem(rp_arena *arena, const char *path)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    const char *dot = strrchr(name, '.');
+    return rp_copy(arena, name, dot && dot != name ? (size_t)(dot - name) : strlen(name));
+}
+
+rp_error *rp_make_folders(const char *path)
+{
+    RP_SCRATCH(scratch);
+    struct stat status;
+    if (stat(path, &status) == 0)
+        return S_ISDIR(status.st_mode) ? NULL : rp_fail(RP_INVALID, "%s: not a folder", path);
+    const char *parent = rp_path_folder(scratch, path);
+    if (strcmp(parent, path) != 0) RP_TRY(rp_make_folders(parent));
+    if (mkdir(path, 0777) && errno != EEXIST) return rp_fail_errno(RP_INVALID, "creating %s", path);
+    return NULL;
+}
+
+rp_error *rp_scratch_file(rp_arena *arena, int *out_fd)
+{
+    const char *folder = getenv("TMPDIR");
+    if (!folder || !*folder) folder = P_tmpdir;
+    char *path = rp_format(arena, "%s/reprise.XXXXXX", folder);
+    int fd = mkostemp(path, O_CLOEXEC);
+    if (fd < 0) return rp_fail_errno(RP_FAILED, "creating a temporary file in %s", folder);
+    unlink(path);
+    rp_arena_own_fd(arena, fd);
+    *out_fd = fd;
+    return NULL;
+}
+
+static void discard(void *resource)
+{
+    rp_draft *draft = resource;
+    if (draft->named) unlink(draft->temporary_path);
+    close(draft->fd);
+}
+
+rp_error *rp_draft_begin(rp_arena *arena, const char *path, rp_draft **out_draft)
+{
+    rp_draft *draft = RP_NEW(arena, rp_draft, 1);
+    char *resolved = realpath(path, NULL);
+    draft->path = rp_format(arena, "%s", resolved ? resolved : path);
+    free(resolved);
+    struct stat old;
+    bool replaces = stat(draft->path, &old) == 0;
+    if (replaces && !S_ISREG(old.st_mode))
+        return rp_fail(RP_INVALID, "cannot write %s: not a regular file", path);
+
+    const char *folder = rp_path_folder(arena, draft->path);
+    draft->temporary_path =
+        rp_format(arena, "%s/.reprise-%.9f-%u", folder, rp_now(), (unsigned)getpid());
+    /* A file with no name leaves nothing behind a kill, but NFS and Lustre do not offer one. */
+    draft->fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
+    if (draft->fd < 0) {
+        draft->fd = open(draft->temporary_path, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
+        draft->named = true;
+    }
+    if (draft->fd < 0) return rp_fail_errno(RP_INVALID, "cannot write %s", path);
+    rp_arena_defer(arena, discard, draft);
+    if (replaces) fchmod(draft->fd, old.st_mode & 0777);
+    *out_draft = draft;
+    return NULL;
+}
+
+rp_error *rp_draft_commit(rp_draft *draft, bool durable)
+{
+    RP_SCRATCH(scratch);
+    if (durable && fsync(draft->fd)) return rp_fail_errno(RP_FAILED, "writing %s", draft->path);
+    if (!draft->named && linkat(AT_FDCWD, rp_format(scratch, "/proc/self/fd/%d", draft->fd),
+                                AT_FDCWD, draft->temporary_path, AT_SYMLINK_FOLLOW))
+        return rp_fail_errno(RP_FAILED, "writing %s", draft->path);
+    draft->named = true;
+    if (rename(draft->temporary_path, draft->path))
+        return rp_fail_errno(RP_FAILED, "replacing %s", draft->path);
+    draft->named = false;
+
+    int folder = durable ? open(rp_path_folder(scratch, draft->path), O_RDONLY | O_CLOEXEC) : -1;
+    if (folder >= 0) {
+        fsync(folder);
+        close(folder);
+    }
+    return NULL;
+}
+
+rp_error *rp_file_write(const char *path, const void *data, size_t size)
+{
+    RP_SCRATCH(scratch);
+    rp_draft *draft;
+    RP_TRY(rp_draft_begin(scratch, path, &draft));
+    RP_TRY(rp_wrap(rp_write_at(draft->fd, data, size, 0), "%s", path));
+    return rp_draft_commit(draft, false);
+}

@@ -1,0 +1,43 @@
+/* Reading files, and writing them so that a failure leaves what was there. */
+#ifndef RP_BASE_FILE_H
+#define RP_BASE_FILE_H
+
+#include "base/arena.h"
+
+/* Opens a regular file for the arena's life. Failure is RP_INVALID, and names the path. */
+rp_error *rp_file_open(rp_arena *arena, const char *path, int *out_fd, uint64_t *out_size);
+/* The whole file, with a NUL after it. */
+rp_error *rp_file_read(rp_arena *arena, const char *path, rp_bytes *out_bytes);
+/* The whole file, mapped read-only for the arena's life. */
+rp_error *rp_file_map(rp_arena *arena, const char *path, rp_bytes *out_bytes);
+
+/* All `size` bytes or an error; thread-safe. A file that ends early is RP_INVALID. */
+rp_error *rp_read_at(int fd, void *data, size_t size, uint64_t offset);
+rp_error *rp_write_at(int fd, const void *data, size_t size, uint64_t offset);
+
+/* mkdir -p */
+rp_error *rp_make_folders(const char *path);
+const char *rp_path_folder(rp_arena *arena, const char *path);
+/* The last component, without its extension. */
+const char *rp_path_stem(rp_arena *arena, const char *path);
+
+/* A file with no name in TMPDIR, gone when the arena is freed or the process dies. */
+rp_error *rp_scratch_file(rp_arena *arena, int *out_fd);
+
+/* The next contents of `path`. Nobody sees them until the commit, which replaces the file
+ * atomically and keeps its mode; freeing the arena first discards them. Follows a symbolic link. */
+typedef struct {
+    int fd;
+    const char *path;
+    char *temporary_path;
+    bool named;
+} rp_draft;
+
+rp_error *rp_draft_begin(rp_arena *arena, const char *path, rp_draft **out_draft);
+/* `durable` waits for the disk: for files that cannot be made again. */
+rp_error *rp_draft_commit(rp_draft *draft, bool durable);
+
+/* Begin, write and commit, without waiting for the disk. */
+rp_error *rp_file_write(const char *path, const void *data, size_t size);
+
+#endif

@@ -1,0 +1,74 @@
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+FILE *rp_text_begin(rp_text_builder *builder)
+{
+    builder->out = open_memstream(&builder->data, &builder->size);
+    if (!builder->out) rp_out_of_memory();
+    return builder->out;
+}
+
+char *rp_text_end(rp_arena *arena, rp_text_builder *builder)
+{
+    if (ferror(builder->out) || fclose(builder->out) || !builder->data) rp_out_of_memory();
+    rp_arena_defer(arena, free, builder->data);
+    return builder->data;
+}
+
+bool rp_same_text(const char *a, const char *b)
+{
+    return a && b ? strcmp(a, b) == 0 : a == b;
+}
+
+bool rp_starts_with(const char *text, const char *prefix)
+{
+    return strncmp(text, prefix, strlen(prefix)) == 0;
+}
+
+bool rp_ends_with(const char *text, const char *suffix)
+{
+    size_t length = strlen(text), tail = strlen(suffix);
+    return length >= tail && strcmp(text + length - tail, suffix) == 0;
+}
+
+rp_strings rp_split(rp_arena *arena, const char *text, const char *separators)
+{
+    rp_strings pieces = {0};
+    if (!text) return pieces;
+    char *copy = rp_copy(arena, text, strlen(text)), *rest = NULL;
+    for (char *piece; (piece = strtok_r(copy, separators, &rest)); copy = NULL)
+        *RP_PUSH(arena, pieces) = piece;
+    return pieces;
+}
+
+char *rp_join(rp_arena *arena, rp_strings strings, const char *separator)
+{
+    rp_text_builder builder;
+    FILE *out = rp_text_begin(&builder);
+    for (size_t i = 0; i < strings.count; i++)
+        fprintf(out, "%s%s", i ? separator : "", strings.items[i]);
+    return rp_text_end(arena, &builder);
+}
+
+size_t rp_strings_find(rp_strings strings, const char *text)
+{
+    size_t at = 0;
+    while (at < strings.count && strcmp(strings.items[at], text) != 0)
+        at++;
+    return at;
+}
+
+size_t rp_strings_intern(rp_arena *arena, rp_strings *strings, const char *text)
+{
+    size_t at = rp_strings_find(*strings, text);
+    if (at == strings->count) *RP_PUSH(arena, *strings) = text;
+    return at;
+}
+
+void rp_strings_extend(rp_arena *arena, rp_strings *strings, rp_strings more)
+{
+    RP_EACH (text, more)
+        *RP_PUSH(arena, *strings) = *text;
+}

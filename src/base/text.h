@@ -1,0 +1,35 @@
+/* Small jobs on strings. */
+#ifndef RP_BASE_TEXT_H
+#define RP_BASE_TEXT_H
+
+#include "base/arena.h"
+
+#include <stdio.h>
+
+/* A stream that collects text in memory. */
+typedef struct {
+    FILE *out;
+    char *data;
+    size_t size;
+} rp_text_builder;
+
+/* Returns the stream to write to. The builder must stay where it is until rp_text_end. */
+FILE *rp_text_begin(rp_text_builder *builder);
+char *rp_text_end(rp_arena *arena, rp_text_builder *builder);
+
+/* strcmp == 0, where NULL equals only NULL. */
+bool rp_same_text(const char *a, const char *b);
+bool rp_starts_with(const char *text, const char *prefix);
+bool rp_ends_with(const char *text, const char *suffix);
+
+/* The pieces between any of `separators`, without empty ones. NULL gives none. */
+rp_strings rp_split(rp_arena *arena, const char *text, const char *separators);
+char *rp_join(rp_arena *arena, rp_strings strings, const char *separator);
+
+/* The index of `text`, or strings.count. */
+size_t rp_strings_find(rp_strings strings, const char *text);
+/* The index of `text`, which is appended if it is not there. */
+size_t rp_strings_intern(rp_arena *arena, rp_strings *strings, const char *text);
+void rp_strings_extend(rp_arena *arena, rp_strings *strings, rp_strings more);
+
+#endif

@@ -1,0 +1,42 @@
+/* Comparing actual with expected elements. Callers give each thread a piece, then merge. */
+#ifndef RP_COMPARE_COMPARE_H
+#define RP_COMPARE_COMPARE_H
+
+#include "tensor/rule.h"
+
+typedef struct {
+    rp_type type;
+    rp_rule rule;
+    rp_scale scale; /* of all the expected data */
+    uint64_t count; /* of all the expected data */
+} rp_criterion;
+
+typedef struct {
+    uint64_t index;
+    uint8_t expected[RP_MAX_ELEMENT_SIZE], actual[RP_MAX_ELEMENT_SIZE];
+} rp_difference;
+
+/* All zeros is the tally of equal data. */
+typedef struct {
+    uint64_t bad;               /* elements that break the rule */
+    uint64_t bad_nan;           /* of those, NaN against a number */
+    uint64_t max_ulp;           /* over all elements; UINT64_MAX for NaN against a number */
+    long double squared_error;  /* over the pairs that are both finite */
+    rp_difference first, worst; /* of the bad elements */
+    double worst_badness;
+} rp_tally;
+
+/* Compares `count` elements, of which the first has the flat index `first_index`. */
+rp_tally rp_compare(const rp_criterion *criterion, const void *expected, const void *actual,
+                    size_t count, uint64_t first_index);
+/* Pieces are merged in order of index. */
+void rp_tally_merge(rp_tally *tally, const rp_tally *later);
+/* After the last merge; then `bad` is 0 exactly when the data passes. The RMS rule judges the
+ * whole: until now it counts each element that is alone beyond the bound, and here forgives
+ * them if the whole is within it and none is a NaN or an infinity out of place. */
+void rp_tally_finish(const rp_criterion *criterion, rp_tally *tally);
+
+/* "3 of 1000 beyond 2 ULP", of a finished tally that fails. */
+const char *rp_tally_text(rp_arena *arena, const rp_criterion *criterion, const rp_tally *tally);
+
+#endif

@@ -1,0 +1,14 @@
+/* Writing a program out as files that `record` takes back. */
+#ifndef RP_PROGRAM_EXPORT_H
+#define RP_PROGRAM_EXPORT_H
+
+#include "program/program.h"
+
+/* Writes program.yaml, its sources and inputs/NAME.npy into a folder that exists. */
+rp_error *rp_program_export(const rp_program *program, rp_store *store, const char *folder);
+
+/* Writes one .npy file, chunk by chunk, creating the folders above it. */
+rp_error *rp_export_array(rp_store *store, const rp_data *data, rp_type type, rp_shape shape,
+                          const char *path);
+
+#endif

@@ -1,0 +1,198 @@
+/* The one model: buffers, an ordered list of steps, and named outputs.
+ *
+ * Everything lives in an arena, and parts refer to each other by index. Each `unknown` keeps the
+ * fields that a later release wrote, for the archive to save again; copying a struct keeps them. */
+#ifndef RP_PROGRAM_PROGRAM_H
+#define RP_PROGRAM_PROGRAM_H
+
+#include "program/blob.h"
+#include "tensor/recipe.h"
+#include "tensor/rule.h"
+
+/* In place of an index. */
+#define RP_NONE UINT64_MAX
+
+typedef RP_LIST(uint64_t) rp_indices;
+
+typedef struct {
+    const char *name, *value;
+    rp_bytes unknown;
+} rp_pair;
+typedef RP_LIST(rp_pair) rp_pairs;
+
+/* Input bytes. With a recipe they are not stored, and the blob holds the digests they must have. */
+typedef struct {
+    rp_blob blob;
+    rp_recipe *recipe;
+    rp_bytes unknown;
+} rp_data;
+
+typedef struct {
+    uint64_t module;
+    const char *name;
+    rp_bytes unknown;
+} rp_variable;
+
+typedef struct {
+    const char *name;
+    rp_type type;
+    rp_shape shape;
+    rp_data *init;    /* NULL: poisoned */
+    bool allocated;   /* exists from its allocate step to its free step; else for the whole run */
+    uint64_t address; /* where a captured application had it, or 0 */
+    rp_variable *variable; /* if it is a module's device variable and no allocation */
+    rp_bytes unknown;
+} rp_buffer;
+
+typedef struct {
+    const char *name; /* relative, with no "." or ".." in it */
+    rp_blob blob;
+    rp_bytes unknown;
+} rp_file;
+
+typedef enum {
+    RP_MODULE_SOURCE,
+    RP_MODULE_CUDA, /* a cubin, a fat binary or PTX */
+    RP_MODULE_HIP,  /* a code object, or a bundle of them */
+} rp_module_kind;
+
+typedef struct {
+    rp_module_kind kind;
+    RP_LIST(rp_file) files;     /* the source and then its local headers, or the binary */
+    rp_strings options;         /* one word each (-DN=4), and no -I */
+    rp_strings include_folders; /* named as the files are; "." is their root */
+    rp_bytes unknown;
+} rp_module;
+
+/* Bytes [offset, offset + size) of a buffer. */
+typedef struct {
+    uint64_t buffer, offset, size;
+    rp_bytes unknown;
+} rp_range;
+
+/* The 8 bytes at `at` in an argument become the address of byte `offset` of a buffer. */
+typedef struct {
+    uint64_t at, buffer, offset;
+    rp_bytes unknown;
+} rp_relocation;
+
+typedef struct {
+    /* "ptr", a type ("f32"), a vector ("u32x2"), a struct ("{f32,{u8,ptr}}"); NULL if unknown. */
+    const char *layout;
+    rp_bytes bytes;
+    RP_LIST(rp_relocation) relocations;
+    rp_bytes unknown;
+} rp_argument;
+
+/* A buffer that is copied into a device variable before a launch, and back after it. */
+typedef struct {
+    const char *name;
+    uint64_t buffer;
+    rp_bytes unknown;
+} rp_symbol;
+
+/* A setting of an operator or a launch. One of the values is set. */
+typedef struct {
+    const char *name;
+    const char *text;
+    RP_LIST(int64_t) integers;
+    RP_LIST(double) reals;
+    rp_blob *blob;
+    rp_bytes unknown;
+} rp_attribute;
+typedef RP_LIST(rp_attribute) rp_attributes;
+
+typedef struct {
+    uint64_t module;
+    const char *kernel;
+    uint64_t grid[3], block[3]; /* a grid with a 0 in it launches nothing */
+    uint64_t shared;            /* dynamic shared memory, in bytes */
+    RP_LIST(rp_argument) arguments;
+    RP_LIST(rp_symbol) symbols;
+    rp_attributes attributes;
+    rp_bytes unknown;
+} rp_launch;
+
+typedef struct {
+    const char *name;
+    rp_indices inputs, outputs; /* buffers */
+    rp_attributes attributes;
+    rp_bytes unknown;
+} rp_operator;
+
+typedef enum {
+    RP_STEP_ALLOCATE, /* to->buffer */
+    RP_STEP_FREE,     /* to->buffer */
+    RP_STEP_UPLOAD,   /* data, to */
+    RP_STEP_COPY,     /* from, to */
+    RP_STEP_FILL,     /* pattern, repeated over to */
+    RP_STEP_READ,     /* from: does nothing, but outputs are taken after it */
+    RP_STEP_LAUNCH,   /* launch */
+    RP_STEP_OPERATOR, /* op */
+} rp_step_kind;
+
+/* What its kind does not use is NULL or empty. */
+typedef struct {
+    rp_step_kind kind;
+    rp_range *from, *to;
+    rp_data *data;
+    rp_bytes pattern; /* 1, 2, 4, 8 or 16 bytes */
+    rp_launch *launch;
+    rp_operator *op;
+    rp_bytes unknown;
+} rp_step;
+
+typedef struct {
+    const char *name;
+    rp_range range;
+    uint64_t after; /* the step after which it is taken; RP_NONE for the end */
+    rp_type type;
+    rp_shape shape;
+    rp_rule rule;
+    rp_blob *expect;        /* an outside truth */
+    uint64_t expect_buffer; /* the buffer whose value on `ref` is the truth, or RP_NONE */
+    rp_bytes unknown;
+} rp_output;
+
+typedef struct {
+    const char *name;
+    uint64_t value;
+    rp_bytes unknown;
+} rp_size;
+typedef RP_LIST(rp_size) rp_sizes;
+
+typedef enum { RP_WRITTEN, RP_TOKEN, RP_CAPTURED } rp_origin;
+
+typedef struct {
+    const char *name; /* of the case; usable as a file's name */
+    rp_origin origin;
+    const char *incomplete; /* why a capture stops short, or NULL */
+    uint64_t seed;
+    uint64_t wave;  /* of the host targets: 32 or 64, or 0 until the engine settles it */
+    rp_sizes sizes; /* the values that this case was made with */
+    rp_pairs skips; /* target ("hip") and reason */
+    RP_LIST(rp_buffer) buffers;
+    RP_LIST(rp_module) modules;
+    RP_LIST(rp_step) steps;
+    RP_LIST(rp_output) outputs;
+    rp_bytes unknown;
+} rp_program;
+
+/* RP_INVALID unless every index, range, size, name and lifetime is sound. Code that runs or
+ * writes out a program relies on this, wherever the program came from. */
+rp_error *rp_program_check(const rp_program *program);
+
+uint64_t rp_buffer_size(const rp_buffer *buffer);
+/* The index, or RP_NONE. */
+uint64_t rp_program_find_buffer(const rp_program *program, const char *name);
+uint64_t rp_program_find_output(const rp_program *program, const char *name);
+
+/* "launch", "copy", … */
+const char *rp_step_kind_name(rp_step_kind kind);
+/* "step 3 (kernel saxpy)", "step 4 (copy)" */
+const char *rp_step_text(rp_arena *arena, const rp_program *program, uint64_t step);
+
+/* One chunk of input, read from the store or generated; either way checked against its digest. */
+rp_error *rp_data_read_chunk(rp_store *store, const rp_data *data, size_t chunk, void *out_data);
+
+#endif

@@ -1,0 +1,8 @@
+/* The files of kernels/, which the build puts into the binary. */
+#ifndef RP_TARGET_EMBEDDED_H
+#define RP_TARGET_EMBEDDED_H
+
+/* The text of "host/prelude.h", say; NULL if there is no such file. */
+const char *rp_embedded_file(const char *name);
+
+#endif

@@ -1,0 +1,15 @@
+/* Turning a module's files into one text that a compiler takes with no file beside it. */
+#ifndef RP_TARGET_SOURCE_SOURCE_H
+#define RP_TARGET_SOURCE_SOURCE_H
+
+#include "target/target.h"
+
+typedef enum { RP_DIALECT_HOST, RP_DIALECT_NVRTC, RP_DIALECT_HIPRTC } rp_dialect;
+
+/* The dialect's prelude, then the user's source with its local headers in place and its host code
+ * set aside, then `epilogue`. Line directives keep the user's file names and line numbers.
+ * The prelude and the epilogue may include files of kernels/ as <reprise/PATH>. */
+rp_error *rp_source_assemble(rp_arena *arena, const rp_unit *unit, rp_dialect dialect,
+                             const char *epilogue, const char **out_text);
+
+#endif

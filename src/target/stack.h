@@ -1,0 +1,23 @@
+/* Describing the software under a target, and how two descriptions differ. */
+#ifndef RP_TARGET_STACK_H
+#define RP_TARGET_STACK_H
+
+#include "archive/recording.h"
+
+/* A stack with the device, and the variables on the fixed list that are set. */
+rp_stack rp_stack_begin(rp_arena *arena, const char *device);
+
+/* Adds a component under its real path, with its build ID, or its digest where it has none.
+ * `path` and `version` may be NULL. */
+void rp_stack_add(rp_arena *arena, rp_stack *stack, const char *role, const char *path,
+                  const char *version);
+
+typedef struct {
+    const char *what;
+    const char *before, *after; /* NULL where it is absent */
+} rp_stack_change;
+typedef RP_LIST(rp_stack_change) rp_stack_changes;
+
+rp_stack_changes rp_stack_compare(rp_arena *arena, const rp_stack *before, const rp_stack *after);
+
+#endif

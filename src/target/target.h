@@ -1,0 +1,107 @@
+/* A target runs kernels: a GPU, the optimised host, or the strict reference. Only workers open
+ * one. Whatever a call creates belongs to the arena it is given, and goes when that is freed. */
+#ifndef RP_TARGET_TARGET_H
+#define RP_TARGET_TARGET_H
+
+#include "archive/recording.h"
+#include "target/signature.h"
+
+/* A module, and what the program uses of it. */
+typedef struct {
+    const rp_module *module;
+    rp_store *store;
+    rp_strings kernels, variables; /* C++ names */
+    unsigned wave;
+} rp_unit;
+
+typedef struct {
+    rp_bytes image;
+    rp_pairs names; /* C++ name and linked name, where the target needs them */
+} rp_binary;
+
+typedef struct rp_loaded rp_loaded;
+
+typedef struct {
+    void *handle;
+    rp_signature signature;
+} rp_kernel;
+
+/* The bytes just outside [address, address + size) belong to it too, for guard zones. */
+typedef struct {
+    uint64_t address, size;
+    size_t guard_before, guard_after; /* at most RP_GUARD_SIZE; less where the target checks */
+} rp_allocation;
+
+enum { RP_GUARD_SIZE = 4096 };
+
+typedef enum { RP_READ, RP_WRITE } rp_access;
+
+typedef enum { RP_AS_USUAL, RP_ON, RP_OFF } rp_switch;
+
+/* Ways to run on the host that a correct kernel does not notice, or that imitate a GPU's
+ * arithmetic. All zeros is the usual way. */
+typedef struct {
+    rp_switch contraction, flush_to_zero, fast_math; /* read by `build` too */
+    bool other_fill;                                 /* of shared memory that nobody has written */
+    bool reverse_blocks, reverse_threads;
+} rp_switches;
+
+typedef struct {
+    bool trace;    /* print each driver call on standard error */
+    bool no_cache; /* always compile */
+} rp_target_options;
+
+typedef struct rp_target rp_target;
+
+typedef struct {
+    /* Compiles a source module, or passes on a binary one. RP_DECLINED names what it cannot run.
+     * On the host this is called before the fork, and all below it in the child. */
+    rp_error *(*build)(rp_target *target, rp_arena *arena, const rp_unit *unit,
+                       rp_binary *out_binary);
+    /* The programs, libraries and flags in use now. Called after `build`, if that was needed. */
+    rp_stack (*describe)(rp_target *target, rp_arena *arena);
+
+    /* Device variables have their initial values after every load. */
+    rp_error *(*load)(rp_target *target, rp_arena *arena, const rp_unit *unit,
+                      const rp_binary *binary, rp_loaded **out_loaded);
+    rp_error *(*find_kernel)(rp_target *target, rp_arena *arena, rp_loaded *loaded,
+                             const char *name, rp_kernel *out_kernel);
+    rp_error *(*find_variable)(rp_target *target, rp_loaded *loaded, const char *name,
+                               rp_allocation *out_variable);
+
+    /* Aligned to 256 bytes; a size of 0 works. Too little memory is RP_DECLINED. */
+    rp_error *(*allocate)(rp_target *target, rp_arena *arena, const char *name, uint64_t size,
+                          rp_allocation *out_allocation);
+    /* A view on the host of at most RP_CHUNK_SIZE bytes. These two are thread-safe. */
+    rp_error *(*map)(rp_target *target, uint64_t address, size_t size, rp_access access,
+                     void **out_view);
+    rp_error *(*unmap)(rp_target *target, uint64_t address, size_t size, rp_access access,
+                       void *view);
+    rp_error *(*copy)(rp_target *target, uint64_t to, uint64_t from, uint64_t size);
+    /* The pattern has 1, 2, 4, 8 or 16 bytes, and divides the size. */
+    rp_error *(*fill)(rp_target *target, uint64_t address, uint64_t size, rp_bytes pattern);
+    rp_error *(*fingerprint)(rp_target *target, uint64_t address, uint64_t size,
+                             uint64_t *out_hash);
+
+    /* Runs the kernel to its end. Uses the launch's geometry; `arguments` are relocated already,
+     * aligned to 16 bytes, and fit the signature. The grid is not empty. */
+    rp_error *(*launch)(rp_target *target, const rp_kernel *kernel, const rp_launch *launch,
+                        void **arguments, double *out_seconds);
+} rp_target_calls;
+
+/* The first member of each implementation's own struct. */
+struct rp_target {
+    const rp_target_calls *calls;
+    const char *family; /* "ref", "cpu", "hip" or "cuda" */
+    const char *kind;   /* "ref", "cpu/x86_64", "hip/gfx942", "cuda/sm_90" */
+    const char *model;
+    unsigned wave; /* a GPU's; 0 on the host, where the program decides */
+    bool is_host;  /* kernels run in this process, so each case gets a child of its own */
+    rp_target_options options;
+    rp_switches switches; /* the engine sets them between runs; GPUs ignore them */
+};
+
+/* With --trace, one line on standard error. */
+void rp_trace(const rp_target *target, const char *format, ...) RP_PRINTF(2);
+
+#endif

@@ -1,0 +1,11 @@
+/* A fast hash whose pieces add up in any order, so that a device can compute it too. */
+#ifndef RP_TENSOR_FINGERPRINT_H
+#define RP_TENSOR_FINGERPRINT_H
+
+#include <stddef.h>
+#include <stdint.h>
+
+/* On all cores. kernels/fingerprint.h defines the sum. */
+uint64_t rp_fingerprint(const void *data, uint64_t size);
+
+#endif
