@@ -20,6 +20,9 @@ typedef struct {
 } rp_pair;
 typedef RP_LIST(rp_pair) rp_pairs;
 
+/* The value with this name, or NULL. */
+const char *rp_pairs_find(rp_pairs pairs, const char *name);
+
 /* Input bytes. With a recipe they are not stored, and the blob holds the digests they must have. */
 typedef struct {
     rp_blob blob;

@@ -12,6 +12,9 @@ rp_stack rp_stack_begin(rp_arena *arena, const char *device);
 void rp_stack_add(rp_arena *arena, rp_stack *stack, const char *role, const char *path,
                   const char *version);
 
+/* The stack as people read it: "compiler" and "13.0, /path, build 1f2e", say. */
+rp_pairs rp_stack_facts(rp_arena *arena, const rp_stack *stack);
+
 typedef struct {
     const char *what;
     const char *before, *after; /* NULL where it is absent */

@@ -1,0 +1,115 @@
+#include "program/blob.h"
+
+#include "base/parallel.h"
+
+#include <search.h>
+#include <string.h>
+
+bool rp_blob_equal(const rp_blob *a, const rp_blob *b)
+{
+    return a->size == b->size && a->chunks.count == b->chunks.count &&
+           (!a->chunks.count ||
+            memcmp(a->chunks.items, b->chunks.items, a->chunks.count * sizeof(rp_digest)) == 0);
+}
+
+rp_error *rp_blob_read_chunk(rp_store *store, const rp_blob *blob, size_t chunk, void *out_data)
+{
+    const rp_digest *digest = &blob->chunks.items[chunk];
+    for (; store; store = store->next)
+        if (store->has(store, digest))
+            return store->read(store, digest, out_data, rp_chunk_size(blob->size, chunk));
+    return rp_fail(RP_INVALID, "chunk %s is missing", rp_digest_hex(digest).text);
+}
+
+rp_error *rp_blob_read(rp_arena *arena, rp_store *store, const rp_blob *blob, rp_bytes *out_bytes)
+{
+    if (blob->size > INT32_MAX) return rp_fail(RP_INVALID, "a source or binary of over 2 GiB");
+    uint8_t *data = RP_NEW(arena, uint8_t, blob->size + 1);
+    for (size_t chunk = 0; chunk < blob->chunks.count; chunk++)
+        RP_TRY(rp_blob_read_chunk(store, blob, chunk, data + chunk * RP_CHUNK_SIZE));
+    *out_bytes = (rp_bytes){data, blob->size};
+    return NULL;
+}
+
+typedef struct {
+    rp_digest digest; /* first, so that a digest serves as the key of a search */
+    rp_bytes bytes;
+} memory_chunk;
+
+typedef struct {
+    rp_store store;
+    rp_arena *arena;
+    void *tree;
+} memory_store;
+
+static int compare_digests(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(rp_digest));
+}
+
+static const memory_chunk *find(rp_store *store, const rp_digest *digest)
+{
+    memory_chunk **node = tfind(digest, &((memory_store *)store)->tree, compare_digests);
+    return node ? *node : NULL;
+}
+
+static bool memory_has(rp_store *store, const rp_digest *digest)
+{
+    return find(store, digest) != NULL;
+}
+
+static rp_error *memory_read(rp_store *store, const rp_digest *digest, void *out_data, size_t size)
+{
+    const memory_chunk *chunk = find(store, digest);
+    if (!chunk || chunk->bytes.size != size)
+        return rp_fail(RP_INVALID, "chunk %s is missing", rp_digest_hex(digest).text);
+    memcpy(out_data, chunk->bytes.data, size);
+    /* The bytes may be a mapped file that somebody is writing to. */
+    rp_digest now = rp_sha256(out_data, size);
+    if (!rp_digest_equal(&now, digest))
+        return rp_fail(RP_INVALID, "an input file changed while it was being read");
+    return NULL;
+}
+
+static void keep_node(void *node)
+{
+    (void)node;
+}
+
+static void destroy_tree(void *store)
+{
+    tdestroy(((memory_store *)store)->tree, keep_node);
+}
+
+rp_store *rp_memory_store_new(rp_arena *arena)
+{
+    memory_store *self = RP_NEW(arena, memory_store, 1);
+    *self = (memory_store){.store = {memory_has, memory_read, NULL}, .arena = arena};
+    rp_arena_defer(arena, destroy_tree, self);
+    return &self->store;
+}
+
+static rp_error *hash_chunk(void *chunks, size_t index, unsigned lane)
+{
+    (void)lane;
+    memory_chunk *chunk = (memory_chunk *)chunks + index;
+    chunk->digest = rp_sha256(chunk->bytes.data, chunk->bytes.size);
+    return NULL;
+}
+
+rp_blob rp_memory_store_add(rp_store *store, rp_bytes bytes)
+{
+    memory_store *self = (memory_store *)store;
+    size_t count = rp_chunk_count(bytes.size);
+    memory_chunk *chunks = RP_NEW(self->arena, memory_chunk, count);
+    for (size_t i = 0; i < count; i++)
+        chunks[i].bytes = (rp_bytes){bytes.data + i * RP_CHUNK_SIZE, rp_chunk_size(bytes.size, i)};
+    rp_parallel_for(count, hash_chunk, chunks);
+
+    rp_blob blob = {.size = bytes.size};
+    for (size_t i = 0; i < count; i++) {
+        *RP_PUSH(self->arena, blob.chunks) = chunks[i].digest;
+        if (!tsearch(&chunks[i], &self->tree, compare_digests)) rp_out_of_memory();
+    }
+    return blob;
+}

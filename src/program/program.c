@@ -1,0 +1,61 @@
+#include "program/program.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+const char *rp_pairs_find(rp_pairs pairs, const char *name)
+{
+    RP_EACH (pair, pairs)
+        if (strcmp(pair->name, name) == 0) return pair->value;
+    return NULL;
+}
+
+uint64_t rp_buffer_size(const rp_buffer *buffer)
+{
+    uint64_t size = 0;
+    rp_tensor_size(buffer->type, buffer->shape, &size);
+    return size;
+}
+
+uint64_t rp_program_find_buffer(const rp_program *program, const char *name)
+{
+    for (size_t i = 0; i < program->buffers.count; i++)
+        if (strcmp(program->buffers.items[i].name, name) == 0) return i;
+    return RP_NONE;
+}
+
+uint64_t rp_program_find_output(const rp_program *program, const char *name)
+{
+    for (size_t i = 0; i < program->outputs.count; i++)
+        if (strcmp(program->outputs.items[i].name, name) == 0) return i;
+    return RP_NONE;
+}
+
+const char *rp_step_kind_name(rp_step_kind kind)
+{
+    static const char *const names[] = {"allocate", "free", "upload", "copy",
+                                        "fill",     "read", "launch", "operator"};
+    return names[kind];
+}
+
+const char *rp_step_text(rp_arena *arena, const rp_program *program, uint64_t step)
+{
+    const rp_step *it = &program->steps.items[step];
+    if (it->kind == RP_STEP_LAUNCH && it->launch && it->launch->kernel)
+        return rp_format(arena, "step %" PRIu64 " (kernel %s)", step, it->launch->kernel);
+    if (it->kind == RP_STEP_OPERATOR && it->op && it->op->name)
+        return rp_format(arena, "step %" PRIu64 " (operator %s)", step, it->op->name);
+    return rp_format(arena, "step %" PRIu64 " (%s)", step, rp_step_kind_name(it->kind));
+}
+
+rp_error *rp_data_read_chunk(rp_store *store, const rp_data *data, size_t chunk, void *out_data)
+{
+    if (!data->recipe) return rp_blob_read_chunk(store, &data->blob, chunk, out_data);
+
+    size_t size = rp_chunk_size(data->blob.size, chunk), width = rp_type_size(data->recipe->type);
+    rp_recipe_generate(data->recipe, chunk * (RP_CHUNK_SIZE / width), size / width, out_data);
+    rp_digest digest = rp_sha256(out_data, size);
+    if (!rp_digest_equal(&digest, &data->blob.chunks.items[chunk]))
+        return rp_fail(RP_INVALID, "generated data does not have the digest that was recorded");
+    return NULL;
+}

@@ -1,0 +1,101 @@
+/* An entry is: the digest of the rest; the key; the identity of its dependencies; their paths and
+ * then the names, as two lists of strings that each end in an empty one; the image. */
+#include "target/cache.h"
+
+#include "base/file.h"
+#include "base/text.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+typedef struct {
+    rp_digest rest, key, dependencies;
+} entry_head;
+
+static const char *entry_path(rp_arena *arena, const rp_digest *key)
+{
+    const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
+    if (!cache || !*cache) cache = home && *home ? rp_format(arena, "%s/.cache", home) : NULL;
+    return cache ? rp_format(arena, "%s/reprise/%s", cache, rp_digest_hex(key).text) : NULL;
+}
+
+bool rp_cache_add_file(rp_hasher *key, const char *path)
+{
+    struct stat status;
+    rp_hasher_add_text(key, path);
+    if (stat(path, &status)) return false;
+    int64_t identity[] = {(int64_t)status.st_dev, (int64_t)status.st_ino, status.st_size,
+                          status.st_mtim.tv_sec,  status.st_mtim.tv_nsec, status.st_ctim.tv_sec,
+                          status.st_ctim.tv_nsec};
+    rp_hasher_add(key, identity, sizeof identity);
+    return true;
+}
+
+static rp_digest identity_of(rp_strings paths)
+{
+    rp_hasher *hasher = rp_hasher_begin();
+    RP_EACH (path, paths)
+        rp_cache_add_file(hasher, *path);
+    return rp_hasher_end(hasher);
+}
+
+/* The entry was read with a NUL after it, so no string runs past `end`. */
+static rp_strings take_strings(rp_arena *arena, const char **at, const char *end)
+{
+    rp_strings strings = {0};
+    for (; *at < end && **at; *at += strlen(*at) + 1)
+        *RP_PUSH(arena, strings) = *at;
+    *at = *at < end ? *at + 1 : end;
+    return strings;
+}
+
+bool rp_cache_find(rp_arena *arena, const rp_digest *key, rp_binary *out_binary)
+{
+    const char *path = entry_path(arena, key);
+    if (!path) return false;
+    rp_bytes entry = {0};
+    rp_error_free(rp_file_read(arena, path, &entry));
+    if (entry.size < sizeof(entry_head)) return false;
+
+    const entry_head *head = (const entry_head *)entry.data;
+    rp_digest rest = rp_sha256(&head->key, entry.size - sizeof head->rest);
+    if (!rp_digest_equal(&rest, &head->rest) || !rp_digest_equal(key, &head->key)) return false;
+
+    const char *at = (const char *)(head + 1), *end = (const char *)entry.data + entry.size;
+    rp_digest dependencies = identity_of(take_strings(arena, &at, end));
+    if (!rp_digest_equal(&dependencies, &head->dependencies)) return false;
+
+    rp_strings names = take_strings(arena, &at, end);
+    /* A copy, because loaders of ELF images expect them aligned. */
+    size_t size = (size_t)(end - at);
+    *out_binary = (rp_binary){.image = {rp_copy(arena, at, size), size}};
+    for (size_t i = 0; i + 1 < names.count; i += 2)
+        *RP_PUSH(arena, out_binary->names) =
+            (rp_pair){.name = names.items[i], .value = names.items[i + 1]};
+    return true;
+}
+
+void rp_cache_keep(const rp_digest *key, const rp_binary *binary, rp_strings dependencies)
+{
+    RP_SCRATCH(scratch);
+    const char *path = entry_path(scratch, key);
+    if (!path) return;
+
+    rp_text_builder builder;
+    FILE *out = rp_text_begin(&builder);
+    fwrite(&(entry_head){.key = *key, .dependencies = identity_of(dependencies)},
+           sizeof(entry_head), 1, out);
+    RP_EACH (dependency, dependencies)
+        fprintf(out, "%s%c", *dependency, 0);
+    fputc(0, out);
+    RP_EACH (name, binary->names)
+        fprintf(out, "%s%c%s%c", name->name, 0, name->value, 0);
+    fputc(0, out);
+    fwrite(binary->image.data, 1, binary->image.size, out);
+    entry_head *head = (entry_head *)rp_text_end(scratch, &builder);
+    head->rest = rp_sha256(&head->key, builder.size - sizeof head->rest);
+
+    rp_error_free(rp_make_folders(rp_path_folder(scratch, path)));
+    rp_error_free(rp_file_write(path, head, builder.size));
+}
