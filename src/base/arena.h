@@ -51,7 +51,7 @@ __attribute__((returns_nonnull)) void *rp_list_grow(rp_arena *arena, void *items
 
 /* Loops with `item` pointing at each item in turn. */
 #define RP_EACH(item, list)                                                                        \
-    for (__typeof__((list).items)(item) = (list).items;                                            \
+    for (__typeof__ (&*(list).items)(item) = (list).items;                                         \
          (item) && (item) < (list).items + (list).count; (item)++)
 
 typedef RP_LIST(const char *) rp_strings;
