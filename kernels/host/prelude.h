@@ -1,0 +1,6 @@
+/* What comes before the user's source on `cpu` and `ref`. */
+#pragma once
+
+#include <reprise/host/runtime.h>
+
+#include <reprise/host/language.h>

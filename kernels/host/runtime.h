@@ -1,0 +1,233 @@
+/* The execution model on the host: qualifiers, indices, shared memory, and the ways in which a
+ * thread waits for others. The rest of the device language is built on this. */
+#pragma once
+
+#include <reprise/host/abi.h>
+
+/* The compiler's command line sets these. */
+#ifndef RP_WAVE
+#define RP_WAVE 32 /* lanes: 32 or 64 */
+#endif
+#ifndef RP_STRICT
+#define RP_STRICT 0 /* 1 on ref */
+#endif
+#ifndef RP_FAST_MATH
+#define RP_FAST_MATH 0
+#endif
+#ifndef RP_FLUSH_TO_ZERO
+#define RP_FLUSH_TO_ZERO 0 /* the processor's mode is set to match while a kernel runs */
+#endif
+
+#define __global__
+#define __device__
+#define __host__
+#define __constant__
+#define __managed__
+#define __grid_constant__
+#define __launch_bounds__(...)
+#define __maxnreg__(...)
+#define __forceinline__ inline
+/* Empty, because the standard library spells the attribute this way. */
+#define __noinline__
+#define __align__(bytes) __attribute__((aligned(bytes)))
+
+/* A block stays on one core from start to end. */
+#define __shared__ thread_local __attribute__((aligned(RP_HOST_SHARED_ALIGNMENT)))
+
+/* `extern __shared__ T name[];` is rewritten as
+ * `RP_EXTERN_SHARED T RP_DYNAMIC_SHARED(name) RP_DYNAMIC_SHARED_INIT;` */
+#define RP_EXTERN_SHARED static thread_local
+#define RP_DYNAMIC_SHARED(name) (&name)[]
+#define RP_DYNAMIC_SHARED_INIT = ::reprise::dynamic_shared()
+
+#define RP_ALWAYS_INLINE __attribute__((always_inline)) inline
+
+struct uint3 {
+    unsigned x, y, z;
+};
+
+struct dim3 {
+    unsigned x, y, z;
+    constexpr dim3(unsigned x_ = 1, unsigned y_ = 1, unsigned z_ = 1) : x(x_), y(y_), z(z_) {}
+    constexpr dim3(uint3 from) : x(from.x), y(from.y), z(from.z) {}
+    constexpr operator uint3() const { return {x, y, z}; }
+};
+
+/* Their addresses never leave the library, so the optimiser knows that no store changes them. */
+static __thread uint3 threadIdx, blockIdx;
+static __thread dim3 blockDim, gridDim;
+static constexpr int warpSize = RP_WAVE;
+
+extern "C" {
+__attribute__((used, section(".reprise")))
+rp_host_link rp_link = {RP_HOST_ABI, RP_INLINE_SWITCH, RP_WAVE, RP_FLUSH_TO_ZERO, 0, 0, 0, 0, 0, 0};
+}
+
+namespace reprise
+{
+
+static __thread rp_host_core core;
+alignas(1024) static __thread char dynamic_pool[RP_HOST_MAX_SHARED] __asm__("rp_dynamic_shared");
+
+struct dynamic_shared {
+    template <class T> operator T &() const { return *reinterpret_cast<T *>(dynamic_pool); }
+};
+
+/* These three end the launch. The message, formatted as by printf, gets the block and thread. */
+template <class... A> [[noreturn]] inline void violation(const char *format, A... arguments)
+{
+    rp_link.stop(RP_STOP_VIOLATION, format, arguments...);
+    __builtin_unreachable();
+}
+
+/* For __trap and a failed assert. */
+template <class... A> [[noreturn]] inline void trap(const char *format, A... arguments)
+{
+    rp_link.stop(RP_STOP_TRAP, format, arguments...);
+    __builtin_unreachable();
+}
+
+/* For what the host cannot run faithfully. */
+template <class... A> [[noreturn]] inline void decline(const char *format, A... arguments)
+{
+    rp_link.stop(RP_STOP_DECLINE, format, arguments...);
+    __builtin_unreachable();
+}
+
+/* A function of reprise itself, from rp_host_math_lookup. Declines if there is none. It compares
+ * names, so keep the result in a static. */
+inline void *look_up(const char *name)
+{
+    return rp_link.look_up(name);
+}
+
+/* The thread's number in its block, x fastest. Waves are runs of RP_WAVE such numbers. */
+RP_ALWAYS_INLINE unsigned thread_rank()
+{
+    return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x;
+}
+
+RP_ALWAYS_INLINE unsigned block_size()
+{
+    return blockDim.x * blockDim.y * blockDim.z;
+}
+
+RP_ALWAYS_INLINE unsigned lane_id()
+{
+    return thread_rank() % RP_WAVE;
+}
+
+/* The scheduler's own memory needs no checking. */
+#if RP_STRICT
+#define RP_SCHEDULING __attribute__((no_sanitize("address", "kernel-address", "thread"))) inline
+#else
+#define RP_SCHEDULING RP_ALWAYS_INLINE
+#endif
+
+/* Runs the next fiber of the queue. */
+RP_SCHEDULING void suspend()
+{
+    const uint3 thread = threadIdx;
+    rp_host_fiber **at = core.cursor++;
+#if RP_INLINE_SWITCH
+    rp_host_switch(at[0], at[1]);
+#else
+    rp_link.switch_fiber(at[0], at[1]);
+#endif
+    threadIdx = thread;
+}
+
+struct wait_result {
+    unsigned long long value, mask;
+};
+
+RP_SCHEDULING wait_result wait(unsigned reason, unsigned long long value, unsigned long long mask,
+                               unsigned site)
+{
+    rp_host_fiber *self = *core.cursor;
+    self->wait = reason;
+    self->site = site;
+    self->value = value;
+    self->mask = mask;
+    core.eventful = 1;
+    suspend();
+    return {self->value, self->mask};
+}
+
+/* A thread that has returned counts as arrived, here and in every wait below. `site` is the
+ * caller's line: wrappers take it as a default argument and pass it on. */
+RP_SCHEDULING void block_barrier(unsigned site)
+{
+    if (RP_STRICT) (*core.cursor)->site = site;
+    suspend();
+}
+
+struct barrier_count {
+    unsigned count;   /* threads whose predicate was true */
+    unsigned arrived; /* threads that have not returned */
+};
+
+RP_ALWAYS_INLINE barrier_count block_barrier_count(bool predicate, unsigned site = __builtin_LINE())
+{
+    const wait_result result = wait(RP_WAIT_COUNTING_BARRIER, predicate, 0, site);
+    return {unsigned(result.value), unsigned(result.mask)};
+}
+
+/* Bit i of `present` says that lane i took part, and values[i] is what it offered; the other values
+ * mean nothing. They hold until this thread next waits, yields or runs an atomic. */
+struct wave_values {
+    unsigned long long present;
+    const uint64_t *values;
+};
+
+/* Waits for the lanes of `mask` that exist and have not returned, which must give the same mask.
+ * It is a violation if the caller is not in it. */
+RP_ALWAYS_INLINE wave_values wave_exchange(unsigned long long mask, unsigned long long value)
+{
+    const wait_result result = wait(RP_WAIT_MASK, value, mask, 0);
+    return {result.mask, core.offers + (thread_rank() - lane_id())};
+}
+
+/* For the forms without a mask, and __activemask: the lanes that reach this site together. */
+RP_ALWAYS_INLINE wave_values wave_exchange_converged(unsigned long long value,
+                                                     unsigned site = __builtin_LINE())
+{
+    const wait_result result = wait(RP_WAIT_CONVERGED, value, 0, site);
+    return {result.mask, core.offers + (thread_rank() - lane_id())};
+}
+
+/* A barrier for the threads of ranks [first, first + count), which may span waves. Element i of the
+ * result is what thread first + i offered, and holds as long as a wave_values does. */
+RP_ALWAYS_INLINE const uint64_t *tile_exchange(unsigned first, unsigned count,
+                                               unsigned long long value = 0)
+{
+    wait(RP_WAIT_TILE, value, (unsigned long long)first << 32 | count, 0);
+    return core.offers + first;
+}
+
+RP_ALWAYS_INLINE void tile_barrier(unsigned first, unsigned count)
+{
+    tile_exchange(first, count);
+}
+
+/* Call before every atomic. On global memory it waits for all earlier blocks, and now and then it
+ * lets other threads run, so that a loop round an atomic ends. */
+RP_ALWAYS_INLINE void before_atomic(const volatile void *address)
+{
+    const uint3 thread = threadIdx;
+    rp_link.poll(address);
+    threadIdx = thread;
+}
+
+/* Call in fences and sleeps, which a spin-wait may consist of. */
+RP_ALWAYS_INLINE void yield()
+{
+    before_atomic(nullptr);
+}
+
+} // namespace reprise
+
+RP_ALWAYS_INLINE void __syncthreads(unsigned site = __builtin_LINE())
+{
+    reprise::block_barrier(site);
+}
