@@ -1,0 +1,2 @@
+/* What comes before every source that hiprtc compiles. */
+#pragma once

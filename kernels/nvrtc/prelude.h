@@ -1,0 +1,2 @@
+/* What comes before every source that nvrtc compiles. */
+#pragma once
