@@ -3,7 +3,9 @@
 #ifndef RP_KERNELS_FINGERPRINT_H
 #define RP_KERNELS_FINGERPRINT_H
 
-#ifndef RP_FINGERPRINT_FUNCTION
+#ifdef __cplusplus
+#define RP_FINGERPRINT_FUNCTION static __device__ inline
+#else
 #define RP_FINGERPRINT_FUNCTION static inline
 #endif
 
@@ -15,5 +17,24 @@ RP_FINGERPRINT_FUNCTION unsigned long long rp_fingerprint_term(unsigned long lon
     mixed = (mixed ^ (mixed >> 27)) * 0x94d049bb133111ebULL;
     return mixed ^ (mixed >> 31);
 }
+
+#ifdef __cplusplus
+/* `bytes` is aligned to 8, and *sum starts at 0. */
+extern "C" __global__ void reprise_fingerprint(const unsigned char *bytes, unsigned long long size,
+                                               unsigned long long *sum)
+{
+    unsigned long long first = 1ULL * blockIdx.x * blockDim.x + threadIdx.x;
+    unsigned long long words = size / 8, part = 0;
+    for (unsigned long long i = first; i < words; i += 1ULL * gridDim.x * blockDim.x)
+        part += rp_fingerprint_term(((const unsigned long long *)bytes)[i], i);
+    if (first == 0 && size % 8) {
+        unsigned long long last = 0;
+        for (unsigned i = 0; i < size % 8; i++)
+            last |= (unsigned long long)bytes[words * 8 + i] << (8 * i);
+        part += rp_fingerprint_term(last, words);
+    }
+    if (part) atomicAdd(sum, part);
+}
+#endif
 
 #endif

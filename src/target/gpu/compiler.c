@@ -1,0 +1,278 @@
+#include "target/gpu/compiler.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "target/cache.h"
+#include "target/embedded.h"
+#include "target/gpu/flags.h"
+#include "target/gpu/symbols.h"
+#include "target/source/source.h"
+#include "target/stack.h"
+
+#include <fts.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+struct rp_gpu_compiler {
+    const rp_target *target;
+    rp_vendor vendor;
+    const char *architecture;
+    rp_library library;
+    struct {
+#define X(field, hip, cuda, parameters) int(*field) parameters; /* NOLINT(*-macro-parentheses) */
+        RP_COMPILER_CALLS(X)
+#undef X
+    } call;
+    rp_strings toolkit_flags;
+    rp_stack stack;
+    rp_digest identity;
+    bool cacheable;
+};
+
+static rp_error *bind_calls(rp_gpu_compiler *self)
+{
+#define X(field, hip, cuda, parameters)                                                            \
+    RP_TRY(rp_library_bind(&self->library, self->vendor == RP_HIP ? #hip : #cuda,                  \
+                           &self->call.field));
+    RP_COMPILER_CALLS(X)
+#undef X
+    return NULL;
+}
+
+static void add_tree(rp_hasher *hasher, const char *root)
+{
+    char *roots[] = {(char *)root, NULL};
+    FTS *walk = fts_open(roots, FTS_LOGICAL | FTS_NOCHDIR | FTS_NOSTAT, NULL);
+    for (FTSENT *entry; walk && (entry = fts_read(walk));)
+        rp_cache_add_file(hasher, entry->fts_path);
+    if (walk) fts_close(walk);
+}
+
+/* NVRTC takes half, bfloat16 and cooperative groups from the headers of its own toolkit. */
+static const char *find_cuda_headers(rp_arena *arena, const char *library)
+{
+    const char *folder = rp_path_folder(arena, library);
+    const char *candidates[] = {rp_format(arena, "%s/../include", folder),
+                                rp_format(arena, "%s/../../include", folder)};
+    for (size_t i = 0; i < RP_COUNT(candidates); i++)
+        if (access(rp_format(arena, "%s/cuda_fp16.h", candidates[i]), F_OK) == 0)
+            return candidates[i];
+    return NULL;
+}
+
+/* Both compilers load their other half lazily, and it must be part of the cache's key. */
+static const char *load_back_end(rp_gpu_compiler *self, rp_arena *arena, int major, int minor)
+{
+    if (self->vendor == RP_HIP) {
+        void *program = NULL;
+        if (self->call.create(&program, "\n", "empty", 0, NULL, NULL) == 0)
+            self->call.destroy(&program);
+        return rp_loaded_library(arena, "libamd_comgr");
+    }
+    rp_library builtins = {0};
+    rp_error_free(
+        rp_library_open_system(arena,
+                               rp_format(arena, "%s/libnvrtc-builtins.so.%d.%d",
+                                         rp_path_folder(arena, self->library.path), major, minor),
+                               &builtins));
+    return builtins.path;
+}
+
+static void identify(rp_gpu_compiler *self, rp_arena *arena)
+{
+    int major = 0, minor = 0;
+    self->call.version(&major, &minor);
+    const char *back_end = load_back_end(self, arena, major, minor);
+    self->cacheable = back_end && !self->target->options.no_cache;
+    self->stack = rp_stack_begin(arena, NULL);
+    /* hiprtcVersion gives the version of an interface, the same in every release. */
+    rp_stack_add(arena, &self->stack, "compiler", self->library.path,
+                 self->vendor == RP_CUDA ? rp_format(arena, "NVRTC %d.%d", major, minor)
+                                         : "hiprtc");
+    if (back_end) rp_stack_add(arena, &self->stack, "compiler back end", back_end, NULL);
+
+    rp_hasher *hasher = rp_hasher_begin();
+    rp_strings libraries = rp_loaded_libraries(arena);
+    RP_EACH (path, libraries)
+        self->cacheable &= rp_cache_add_file(hasher, *path);
+    RP_EACH (variable, self->stack.environment)
+        rp_hasher_add_text(hasher, rp_format(arena, "%s=%s", variable->name, variable->value));
+    const char *headers =
+        self->vendor == RP_CUDA ? find_cuda_headers(arena, self->library.path) : NULL;
+    if (headers) {
+        *RP_PUSH(arena, self->toolkit_flags) = rp_format(arena, "-I%s", headers);
+        *RP_PUSH(arena, self->toolkit_flags) = rp_format(arena, "-I%s/cccl", headers);
+        if (self->cacheable) add_tree(hasher, headers);
+    }
+    self->identity = rp_hasher_end(hasher);
+
+    /* These flags bring in files that the key knows nothing of. */
+    const char *extra = getenv("REPRISE_GPUFLAGS");
+    if (extra && (strstr(extra, "-I") || strstr(extra, "include") || strchr(extra, '/')))
+        self->cacheable = false;
+    if (self->vendor == RP_CUDA && major * 100 + minor >= 1209)
+        *RP_PUSH(arena, self->toolkit_flags) = "--no-cache";
+}
+
+/* hiprtc is inside the runtime in ROCm 5.2, and must be of the runtime's release in later ones. */
+static rp_error *open_hiprtc(rp_arena *arena, rp_library *out_library)
+{
+    void *create;
+    RP_TRY(rp_library_open(arena, RP_HIP, RP_HIP_SONAMES, out_library));
+    rp_error *lacks_hiprtc = rp_library_bind(out_library, "hiprtcCreateProgram", &create);
+    if (!lacks_hiprtc) return NULL;
+    rp_error_free(lacks_hiprtc);
+    const char *path = rp_format(arena, "%s/libhiprtc%s", rp_path_folder(arena, out_library->path),
+                                 strstr(strrchr(out_library->path, '/'), ".so"));
+    return rp_library_open_system(arena, path, out_library);
+}
+
+rp_error *rp_gpu_compiler_open(rp_arena *arena, const rp_target *target, rp_vendor vendor,
+                               const char *architecture, rp_gpu_compiler **out_compiler)
+{
+    rp_gpu_compiler *self = RP_NEW(arena, rp_gpu_compiler, 1);
+    *self = (rp_gpu_compiler){.target = target, .vendor = vendor, .architecture = architecture};
+    RP_TRY(vendor == RP_HIP ? open_hiprtc(arena, &self->library)
+                            : rp_library_open(arena, RP_CUDA, RP_NVRTC_SONAMES, &self->library));
+    RP_TRY(bind_calls(self));
+    identify(self, arena);
+    *out_compiler = self;
+    return NULL;
+}
+
+void rp_gpu_compiler_describe(const rp_gpu_compiler *compiler, rp_arena *arena, rp_stack *stack)
+{
+    RP_EACH (component, compiler->stack.components)
+        *RP_PUSH(arena, stack->components) = *component;
+    stack->flags = rp_gpu_flags(arena, compiler->vendor, compiler->architecture, (rp_strings){0});
+}
+
+typedef struct {
+    const char *text, *file_name;
+    rp_strings flags;
+    rp_pairs expressions; /* the name in the binary's list, and the C++ that finds the symbol */
+} request;
+
+static rp_error *compile_failure(rp_gpu_compiler *self, rp_arena *arena, void *program, int status)
+{
+    size_t size = 0;
+    self->call.log_size(program, &size);
+    char *log = RP_NEW(arena, char, size + 1);
+    if (size) self->call.log(program, log);
+    if (!*log) return rp_fail(RP_COMPILE, "the compiler gave status %d and no message", status);
+    /* Warnings may come first, but the reason is the first error. */
+    const char *first = strstr(log, "error");
+    const char *line = first ? memrchr(log, '\n', (size_t)(first - log)) : NULL;
+    return rp_fail(RP_COMPILE, "%s", line ? line + 1 : log);
+}
+
+static rp_error *run_compiler(rp_gpu_compiler *self, rp_arena *arena, void *program,
+                              const request *job, rp_binary *out_binary)
+{
+    RP_EACH (expression, job->expressions)
+        if (self->call.add_name(program, expression->value))
+            return rp_fail(RP_COMPILE, "the compiler refuses the name %s", expression->name);
+    int status = self->call.compile(program, (int)job->flags.count, job->flags.items);
+    if (status) return compile_failure(self, arena, program, status);
+
+    rp_binary binary = {0};
+    RP_EACH (expression, job->expressions) {
+        const char *linked = NULL;
+        if (self->call.linked_name(program, expression->value, &linked) || !linked || !*linked)
+            return rp_fail(RP_COMPILE, "the compiler gives no symbol for %s", expression->name);
+        *RP_PUSH(arena, binary.names) =
+            (rp_pair){.name = expression->name, .value = rp_format(arena, "%s", linked)};
+    }
+    status = self->call.code_size(program, &binary.image.size);
+    char *code = RP_NEW(arena, char, binary.image.size + 1);
+    if (status || !binary.image.size || self->call.code(program, code))
+        return rp_fail(RP_COMPILE, "the compiler gives no code");
+    binary.image.data = (const uint8_t *)code;
+    *out_binary = binary;
+    return NULL;
+}
+
+static rp_digest key_of(const rp_gpu_compiler *self, const request *job)
+{
+    rp_hasher *hasher = rp_hasher_begin();
+    rp_hasher_add(hasher, &self->identity, sizeof self->identity);
+    rp_hasher_add_text(hasher, job->text);
+    RP_EACH (flag, job->flags)
+        rp_hasher_add_text(hasher, *flag);
+    RP_EACH (expression, job->expressions)
+        rp_hasher_add_text(hasher, expression->value);
+    return rp_hasher_end(hasher);
+}
+
+static rp_error *compile(rp_gpu_compiler *self, rp_arena *arena, request job, rp_binary *out_binary)
+{
+    rp_strings_extend(arena, &job.flags, self->toolkit_flags);
+    rp_digest key = key_of(self, &job);
+    if (self->cacheable && rp_cache_find(arena, &key, out_binary)) {
+        rp_trace(self->target, "%s: found in the cache", job.file_name);
+        return NULL;
+    }
+    rp_trace(self->target, "%s(%s, %s)",
+             self->vendor == RP_HIP ? "hiprtcCompileProgram" : "nvrtcCompileProgram", job.file_name,
+             rp_join(arena, job.flags, " "));
+    void *program = NULL;
+    if (self->call.create(&program, job.text, "reprise_unit.cu", 0, NULL, NULL))
+        return rp_fail(RP_FAILED, "the compiler does not start");
+    rp_error *error = run_compiler(self, arena, program, &job, out_binary);
+    self->call.destroy(&program);
+    if (!error && self->cacheable) rp_cache_keep(&key, out_binary, (rp_strings){0});
+    return error;
+}
+
+const char *rp_gpu_signature_name(rp_arena *arena, const char *kernel)
+{
+    return rp_format(arena, "signature of %s", kernel);
+}
+
+rp_error *rp_gpu_compile(rp_gpu_compiler *compiler, rp_arena *arena, const rp_unit *unit,
+                         rp_binary *out_binary)
+{
+    request job = {
+        .file_name = unit->module->files.items[0].name,
+        .flags =
+            rp_gpu_flags(arena, compiler->vendor, compiler->architecture, unit->module->options),
+    };
+    rp_text_builder epilogue;
+    FILE *out = rp_text_begin(&epilogue);
+    fputs("#include <reprise/signature.h>\n", out);
+    for (size_t i = 0; i < unit->kernels.count; i++) {
+        const char *kernel = unit->kernels.items[i];
+        fprintf(out,
+                "#line 1 \"the program's kernel name\"\n"
+                "extern \"C\" { __device__ reprise::signature<decltype(&%s)> "
+                "reprise_signature_%zu = {}; }\n",
+                kernel, i);
+        *RP_PUSH(arena, job.expressions) =
+            (rp_pair){.name = kernel, .value = rp_format(arena, "&%s", kernel)};
+    }
+    RP_EACH (variable, unit->variables)
+        *RP_PUSH(arena, job.expressions) =
+            (rp_pair){.name = *variable, .value = rp_format(arena, "&%s", *variable)};
+
+    RP_TRY(rp_source_assemble(arena, unit,
+                              compiler->vendor == RP_HIP ? RP_DIALECT_HIPRTC : RP_DIALECT_NVRTC,
+                              rp_text_end(arena, &epilogue), &job.text));
+    RP_TRY(compile(compiler, arena, job, out_binary));
+    for (size_t i = 0; i < unit->kernels.count; i++)
+        *RP_PUSH(arena, out_binary->names) =
+            (rp_pair){.name = rp_gpu_signature_name(arena, unit->kernels.items[i]),
+                      .value = rp_format(arena, "reprise_signature_%zu", i)};
+    return NULL;
+}
+
+rp_error *rp_gpu_compile_embedded(rp_gpu_compiler *compiler, rp_arena *arena, const char *name,
+                                  rp_binary *out_binary)
+{
+    request job = {
+        .text = rp_embedded_file(name),
+        .file_name = name,
+        .flags = rp_gpu_flags(arena, compiler->vendor, compiler->architecture, (rp_strings){0}),
+    };
+    return compile(compiler, arena, job, out_binary);
+}

@@ -1,0 +1,49 @@
+/* What the files of the GPU target share. */
+#ifndef RP_TARGET_GPU_DEVICE_H
+#define RP_TARGET_GPU_DEVICE_H
+
+#include "target/gpu/compiler.h"
+#include "target/gpu/driver.h"
+
+#include <pthread.h>
+
+typedef struct {
+    rp_target target;
+    rp_arena *arena;
+    rp_driver driver;
+    rp_gpu_compiler *compiler; /* NULL if it is not installed: binaries still run */
+    const char *why_no_compiler;
+    rp_stack stack;
+    void *started, *finished; /* events */
+
+    /* Pinning is slow, so the buffers that memory is read and written through are kept. */
+    pthread_mutex_t staging_lock;
+    void *spare_staging; /* each spare one starts with the address of the next */
+
+    rp_kernel fingerprint_kernel;
+    rp_allocation fingerprint_sum;
+} rp_gpu;
+
+/* These implement the calls of the same names in rp_target_calls. */
+
+/* memory.c */
+rp_error *rp_gpu_allocate(rp_target *target, rp_arena *arena, const char *name, uint64_t size,
+                          rp_allocation *out_allocation);
+rp_error *rp_gpu_map(rp_target *target, uint64_t address, size_t size, rp_access access,
+                     void **out_view);
+rp_error *rp_gpu_unmap(rp_target *target, uint64_t address, size_t size, rp_access access,
+                       void *view);
+rp_error *rp_gpu_copy(rp_target *target, uint64_t to, uint64_t from, uint64_t size);
+rp_error *rp_gpu_fill(rp_target *target, uint64_t address, uint64_t size, rp_bytes pattern);
+
+/* module.c */
+rp_error *rp_gpu_build(rp_target *target, rp_arena *arena, const rp_unit *unit,
+                       rp_binary *out_binary);
+rp_error *rp_gpu_load(rp_target *target, rp_arena *arena, const rp_unit *unit,
+                      const rp_binary *binary, rp_loaded **out_loaded);
+rp_error *rp_gpu_find_kernel(rp_target *target, rp_arena *arena, rp_loaded *loaded,
+                             const char *name, rp_kernel *out_kernel);
+rp_error *rp_gpu_find_variable(rp_target *target, rp_loaded *loaded, const char *name,
+                               rp_allocation *out_variable);
+
+#endif

@@ -1,0 +1,141 @@
+#include "target/gpu/driver.h"
+
+#include "target/stack.h"
+
+#include <stdalign.h>
+#include <stdio.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+rp_error *rp_driver_error(const rp_driver *driver, const char *call, int status)
+{
+    if (!status) return NULL;
+    const char *name = NULL;
+    if (driver->vendor == RP_HIP)
+        name = driver->hip_error_name(status);
+    else
+        driver->error_name.call(status, &name);
+    return rp_fail(RP_FAILED, "%s: %s (%d)", call, name ? name : "unknown status", status);
+}
+
+static rp_error *bind_calls(rp_driver *self)
+{
+#define OWN(field, symbol, parameters)                                                             \
+    self->field.name = #symbol;                                                                    \
+    RP_TRY(rp_library_bind(&self->library, #symbol, &self->field.call));
+#define HIP(field, hip, cuda, parameters) OWN(field, hip, parameters)
+#define CUDA(field, hip, cuda, parameters) OWN(field, cuda, parameters)
+#define OPTIONAL(field, symbol, parameters)                                                        \
+    self->field.name = #symbol;                                                                    \
+    rp_error_free(rp_library_bind(&self->library, #symbol, &self->field.call));
+
+    if (self->vendor == RP_HIP) {
+        RP_DRIVER_CALLS(HIP)
+        RP_HIP_CALLS(OWN)
+        return rp_library_bind(&self->library, "hipGetErrorName", &self->hip_error_name);
+    }
+    RP_DRIVER_CALLS(CUDA)
+    RP_CUDA_CALLS(OWN)
+    RP_CUDA_NEWER_CALLS(OPTIONAL)
+    return NULL;
+}
+
+static rp_error *start(rp_driver *self, int ordinal)
+{
+    const char *call = self->init.name;
+    int status = RP_DRIVER_STATUS(self, init, 0);
+    /* With no GPU, hipInit gives either of two statuses, but the count is always clear. */
+    if (!status || (self->vendor == RP_HIP && status == RP_GPU_INVALID_DEVICE)) {
+        call = self->device_count.name;
+        status = RP_DRIVER_STATUS(self, device_count, &self->devices);
+    }
+    rp_error *error = rp_driver_error(self, call, status);
+    if (error && (status == RP_GPU_NO_DEVICE || status == RP_CUDA_STUB_LIBRARY)) {
+        error->code = RP_ABSENT;
+        return rp_wrap(error, "%s finds no %s GPU", self->library.path,
+                       self->vendor == RP_HIP ? "AMD" : "NVIDIA");
+    }
+    if (error) return rp_wrap(error, "%s does not start", self->library.path);
+    if (ordinal >= self->devices)
+        return rp_fail(RP_ABSENT, "there is no device %d: the driver finds %d", ordinal,
+                       self->devices);
+    return RP_DRIVER(self, device_get, &self->device, ordinal);
+}
+
+static rp_error *query_hip(rp_driver *self, rp_arena *arena)
+{
+    /* Room to spare, should a runtime fill the newer and larger struct. */
+    alignas(16) char properties[4 * RP_HIP_PROPERTIES_SIZE] = {0};
+    RP_TRY(RP_DRIVER(self, properties, properties, self->device));
+    self->architecture = rp_format(arena, "%.255s", properties + RP_HIP_ARCHITECTURE_OFFSET);
+    return RP_DRIVER(self, attribute, &self->wave, RP_HIP_WAVE_SIZE, self->device);
+}
+
+static rp_error *query_cuda(rp_driver *self, rp_arena *arena)
+{
+    int major = 0, minor = 0;
+    RP_TRY(RP_DRIVER(self, attribute, &major, RP_CUDA_MAJOR, self->device));
+    RP_TRY(RP_DRIVER(self, attribute, &minor, RP_CUDA_MINOR, self->device));
+    self->architecture = rp_format(arena, "sm_%d%d", major, minor);
+    RP_TRY(RP_DRIVER(self, attribute, &self->wave, RP_CUDA_WAVE_SIZE, self->device));
+    return RP_DRIVER(self, context_retain, &self->context, self->device);
+}
+
+rp_error *rp_driver_open(rp_arena *arena, const rp_target *target, rp_vendor vendor, int ordinal,
+                         rp_driver *out_driver)
+{
+    rp_driver *self = out_driver;
+    *self = (rp_driver){.target = target, .vendor = vendor};
+    /* CUDA's driver library comes with the kernel driver, not with the toolkit. */
+    RP_TRY(vendor == RP_HIP ? rp_library_open(arena, RP_HIP, RP_HIP_SONAMES, &self->library)
+                            : rp_library_open_system(arena, RP_CUDA_SONAME, &self->library));
+    RP_TRY(bind_calls(self));
+    RP_TRY(start(self, ordinal));
+    RP_TRY(vendor == RP_HIP ? query_hip(self, arena) : query_cuda(self, arena));
+
+    char model[256] = {0};
+    RP_TRY(RP_DRIVER(self, device_name, model, sizeof model - 1, self->device));
+    self->model = rp_format(arena, "%s", *model ? model : self->architecture);
+    return rp_driver_enter(self);
+}
+
+rp_error *rp_driver_enter(const rp_driver *driver)
+{
+    return driver->vendor == RP_HIP ? RP_DRIVER(driver, set_device, driver->device)
+                                    : RP_DRIVER(driver, context_set, driver->context);
+}
+
+rp_error *rp_driver_wait(const rp_driver *driver)
+{
+    rp_trace(driver->target, "%s", driver->synchronize.name);
+    rp_error *error = rp_driver_error(driver, driver->synchronize.name, driver->synchronize.call());
+    if (error) error->code = RP_FAULT;
+    return rp_wrap(error, "the device faulted");
+}
+
+static const char *kernel_driver_version(rp_arena *arena, rp_vendor vendor)
+{
+    char version[128] = {0};
+    FILE *file =
+        fopen(vendor == RP_HIP ? "/sys/module/amdgpu/version" : "/sys/module/nvidia/version", "re");
+    bool found = file && fscanf(file, "%127s", version) == 1;
+    if (file) fclose(file);
+    if (found) return rp_format(arena, "%s", version);
+    /* A driver that is part of Linux has no version of its own. */
+    struct utsname system;
+    return uname(&system) == 0 ? rp_format(arena, "that of Linux %s", system.release) : NULL;
+}
+
+void rp_driver_describe(const rp_driver *driver, rp_arena *arena, rp_stack *stack)
+{
+    int version = 0;
+    RP_DRIVER_STATUS(driver, version, &version);
+    rp_stack_add(arena, stack, "kernel driver", NULL, kernel_driver_version(arena, driver->vendor));
+    rp_stack_add(arena, stack, "runtime", driver->library.path,
+                 driver->vendor == RP_HIP
+                     ? rp_format(arena, "HIP %d.%d.%d", version / 10000000, version / 100000 % 100,
+                                 version % 100000)
+                     : rp_format(arena, "CUDA %d.%d", version / 1000, version % 1000 / 10));
+    const char *lower = rp_loaded_library(arena, "libhsa-runtime64");
+    if (lower) rp_stack_add(arena, stack, "HSA runtime", lower, NULL);
+}

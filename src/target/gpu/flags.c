@@ -1,0 +1,73 @@
+#include "target/gpu/flags.h"
+
+#include "base/text.h"
+
+#include <stdlib.h>
+
+#define LOOSE_DIVISION "-fno-hip-fp32-correctly-rounded-divide-sqrt"
+
+/* "" drops the option. What is not listed goes to the compiler as it is. */
+static const struct {
+    const char *option, *spelling[2]; /* HIP, CUDA */
+} SPELLINGS[] = {
+    {"-O0", {"-O0", ""}},
+    {"-O1", {"-O1", ""}},
+    {"-O2", {"-O2", ""}},
+    {"-O3", {"-O3", ""}},
+    {"-ffast-math", {"-ffast-math", "--use_fast_math"}},
+    {"--use_fast_math", {"-ffast-math", "--use_fast_math"}},
+    {"-use_fast_math", {"-ffast-math", "--use_fast_math"}},
+    {"-fno-fast-math", {"-fno-fast-math", ""}},
+    {"-ffp-contract=off", {"-ffp-contract=off", "--fmad=false"}},
+    {"-ffp-contract=on", {"-ffp-contract=on", "--fmad=true"}},
+    {"-ffp-contract=fast", {"-ffp-contract=fast", "--fmad=true"}},
+    {"--fmad=false", {"-ffp-contract=off", "--fmad=false"}},
+    {"--fmad=true", {"-ffp-contract=fast", "--fmad=true"}},
+    {"--ftz=true", {"-fgpu-flush-denormals-to-zero", "--ftz=true"}},
+    {"--ftz=false", {"-fno-gpu-flush-denormals-to-zero", "--ftz=false"}},
+    {"-fgpu-flush-denormals-to-zero", {"-fgpu-flush-denormals-to-zero", "--ftz=true"}},
+    {"--prec-div=false", {LOOSE_DIVISION, "--prec-div=false"}},
+    {"--prec-div=true", {"", "--prec-div=true"}},
+    {"--prec-sqrt=false", {LOOSE_DIVISION, "--prec-sqrt=false"}},
+    {"--prec-sqrt=true", {"", "--prec-sqrt=true"}},
+    {"-munsafe-fp-atomics", {"-munsafe-fp-atomics", ""}},
+};
+
+/* NVRTC refuses a setting given twice, so the later one takes the earlier one's place. */
+static const char *const SETTINGS[] = {
+    "-std=", "--fmad=", "--ftz=", "--prec-div=", "--prec-sqrt=", "--use_fast_math"};
+
+static void remove_setting(rp_strings *flags, const char *setting)
+{
+    size_t kept = 0;
+    RP_EACH (flag, *flags)
+        if (!rp_starts_with(*flag, setting)) flags->items[kept++] = *flag;
+    flags->count = kept;
+}
+
+static void add(rp_arena *arena, rp_vendor vendor, rp_strings *flags, const char *option)
+{
+    if (rp_same_text(option, "-fno-fast-math")) remove_setting(flags, "--use_fast_math");
+    for (size_t i = 0; i < RP_COUNT(SPELLINGS); i++)
+        if (rp_same_text(option, SPELLINGS[i].option)) {
+            option = SPELLINGS[i].spelling[vendor];
+            break;
+        }
+    for (size_t i = 0; i < RP_COUNT(SETTINGS); i++)
+        if (rp_starts_with(option, SETTINGS[i])) remove_setting(flags, SETTINGS[i]);
+    if (*option) *RP_PUSH(arena, *flags) = option;
+}
+
+rp_strings rp_gpu_flags(rp_arena *arena, rp_vendor vendor, const char *architecture,
+                        rp_strings options)
+{
+    const char *defaults = vendor == RP_HIP ? "--offload-arch=%s -std=c++17 -O3"
+                                            : "-arch=%s -std=c++17 -default-device";
+    rp_strings flags = rp_split(arena, rp_format(arena, defaults, architecture), " ");
+    rp_strings extra = rp_split(arena, getenv("REPRISE_GPUFLAGS"), " \t\n");
+    RP_EACH (option, options)
+        add(arena, vendor, &flags, *option);
+    RP_EACH (option, extra)
+        add(arena, vendor, &flags, *option);
+    return flags;
+}

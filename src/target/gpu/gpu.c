@@ -1,0 +1,134 @@
+#include "target/gpu/gpu.h"
+
+#include "target/gpu/device.h"
+#include "target/stack.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static rp_stack describe(rp_target *target, rp_arena *arena)
+{
+    (void)arena;
+    return ((rp_gpu *)target)->stack;
+}
+
+static rp_error *launch(rp_target *target, const rp_kernel *kernel, const rp_launch *step,
+                        void **arguments, double *out_seconds)
+{
+    rp_gpu *gpu = (rp_gpu *)target;
+    const rp_driver *driver = &gpu->driver;
+    const uint64_t *grid = step->grid, *block = step->block;
+    rp_trace(target,
+             "%s<<<(%" PRIu64 ", %" PRIu64 ", %" PRIu64 "), (%" PRIu64 ", %" PRIu64 ", %" PRIu64
+             "), %" PRIu64 ">>>",
+             step->kernel, grid[0], grid[1], grid[2], block[0], block[1], block[2], step->shared);
+    if (step->shared && driver->vendor == RP_CUDA)
+        RP_TRY(rp_wrap(RP_DRIVER(driver, function_set, kernel->handle, RP_CUDA_DYNAMIC_SHARED_LIMIT,
+                                 (int)step->shared),
+                       "asking for %" PRIu64 " bytes of shared memory", step->shared));
+
+    RP_TRY(RP_DRIVER(driver, event_record, gpu->started, NULL));
+    RP_TRY(RP_DRIVER(driver, launch, kernel->handle, (unsigned)grid[0], (unsigned)grid[1],
+                     (unsigned)grid[2], (unsigned)block[0], (unsigned)block[1], (unsigned)block[2],
+                     (unsigned)step->shared, NULL, arguments, NULL));
+    /* A quick fault may already fail this call; the wait then says what it really was. */
+    rp_error *recorded = RP_DRIVER(driver, event_record, gpu->finished, NULL);
+    RP_TRY(rp_error_first(rp_driver_wait(driver), recorded));
+
+    float milliseconds = 0;
+    RP_TRY(RP_DRIVER(driver, event_elapsed, &milliseconds, gpu->started, gpu->finished));
+    *out_seconds = milliseconds * 1e-3;
+    return NULL;
+}
+
+static rp_error *prepare_fingerprints(rp_gpu *gpu)
+{
+    rp_binary *binary = RP_NEW(gpu->arena, rp_binary, 1);
+    rp_loaded *loaded;
+    if (!gpu->compiler) return rp_fail(RP_FAILED, "%s", gpu->why_no_compiler);
+    RP_TRY(rp_gpu_compile_embedded(gpu->compiler, gpu->arena, "fingerprint.h", binary));
+    RP_TRY(rp_gpu_load(&gpu->target, gpu->arena, NULL, binary, &loaded));
+    RP_TRY(rp_gpu_allocate(&gpu->target, gpu->arena, "a fingerprint", sizeof(uint64_t),
+                           &gpu->fingerprint_sum));
+    return rp_gpu_find_kernel(&gpu->target, gpu->arena, loaded, "reprise_fingerprint",
+                              &gpu->fingerprint_kernel);
+}
+
+static rp_error *fingerprint(rp_target *target, uint64_t address, uint64_t size, uint64_t *out_hash)
+{
+    enum { BLOCK = 64, BYTES_A_BLOCK = BLOCK * 512, MOST_BLOCKS = 4096 };
+    rp_gpu *gpu = (rp_gpu *)target;
+    if (!gpu->fingerprint_kernel.handle)
+        RP_TRY(rp_wrap(prepare_fingerprints(gpu), "preparing to take fingerprints"));
+
+    uint64_t zero = 0, *sum = &gpu->fingerprint_sum.address;
+    rp_launch step = {.kernel = "reprise_fingerprint",
+                      .grid = {RP_MIN(size / BYTES_A_BLOCK + 1, MOST_BLOCKS), 1, 1},
+                      .block = {BLOCK, 1, 1}};
+    void *arguments[] = {&address, &size, sum};
+    double seconds;
+    RP_TRY(RP_DRIVER(&gpu->driver, upload, *sum, &zero, sizeof zero));
+    RP_TRY(launch(target, &gpu->fingerprint_kernel, &step, arguments, &seconds));
+    return RP_DRIVER(&gpu->driver, download, out_hash, *sum, sizeof *out_hash);
+}
+
+static const rp_target_calls CALLS = {
+    .build = rp_gpu_build,
+    .describe = describe,
+    .load = rp_gpu_load,
+    .find_kernel = rp_gpu_find_kernel,
+    .find_variable = rp_gpu_find_variable,
+    .allocate = rp_gpu_allocate,
+    .map = rp_gpu_map,
+    .unmap = rp_gpu_unmap,
+    .copy = rp_gpu_copy,
+    .fill = rp_gpu_fill,
+    .fingerprint = fingerprint,
+    .launch = launch,
+};
+
+static void close_gpu(void *resource)
+{
+    rp_gpu *gpu = resource;
+    for (void *next; gpu->spare_staging; gpu->spare_staging = next) {
+        next = *(void **)gpu->spare_staging;
+        RP_DRIVER_STATUS(&gpu->driver, host_free, gpu->spare_staging);
+    }
+    if (gpu->started) RP_DRIVER_STATUS(&gpu->driver, event_destroy, gpu->started);
+    if (gpu->finished) RP_DRIVER_STATUS(&gpu->driver, event_destroy, gpu->finished);
+}
+
+rp_error *rp_gpu_open(rp_arena *arena, rp_vendor vendor, int ordinal, rp_target_options options,
+                      rp_target **out_target)
+{
+    rp_gpu *gpu = RP_NEW(arena, rp_gpu, 1);
+    rp_target *target = &gpu->target;
+    const rp_driver *driver = &gpu->driver;
+    *gpu = (rp_gpu){
+        .target = {.calls = &CALLS, .family = rp_vendor_name(vendor), .options = options},
+        .arena = arena,
+        .staging_lock = PTHREAD_MUTEX_INITIALIZER,
+    };
+    RP_TRY(rp_driver_open(arena, target, vendor, ordinal, &gpu->driver));
+    target->kind = rp_format(arena, "%s/%.*s", target->family,
+                             (int)strcspn(driver->architecture, ":"), driver->architecture);
+    target->model = driver->model;
+    target->wave = (unsigned)driver->wave;
+    target->devices = (unsigned)driver->devices;
+
+    rp_arena_defer(arena, close_gpu, gpu);
+    RP_TRY(RP_DRIVER(driver, event_create, &gpu->started, 0));
+    RP_TRY(RP_DRIVER(driver, event_create, &gpu->finished, 0));
+
+    gpu->stack = rp_stack_begin(arena, driver->model);
+    rp_driver_describe(driver, arena, &gpu->stack);
+    rp_error *absent =
+        rp_gpu_compiler_open(arena, target, vendor, driver->architecture, &gpu->compiler);
+    if (absent)
+        gpu->why_no_compiler = rp_format(arena, "no compiler: %s", absent->text);
+    else
+        rp_gpu_compiler_describe(gpu->compiler, arena, &gpu->stack);
+    rp_error_free(absent);
+    *out_target = target;
+    return NULL;
+}

@@ -1,0 +1,34 @@
+/* Finding a vendor's libraries at run time. They are never unloaded. */
+#ifndef RP_TARGET_GPU_LIBRARY_H
+#define RP_TARGET_GPU_LIBRARY_H
+
+#include "base/arena.h"
+
+typedef enum { RP_HIP, RP_CUDA } rp_vendor;
+
+/* "hip" or "cuda" */
+const char *rp_vendor_name(rp_vendor vendor);
+
+typedef struct {
+    void *handle;
+    const char *path;
+} rp_library;
+
+/* The first of `sonames` (a list with spaces, newest first) in the toolkit that ROCM_PATH or
+ * CUDA_PATH names. Only if that is not set: on the loader's path, then in the vendor's usual
+ * folder, since testing another stack than the one named would be a false pass.
+ * RP_ABSENT lists what was tried. */
+rp_error *rp_library_open(rp_arena *arena, rp_vendor vendor, const char *sonames,
+                          rp_library *out_library);
+
+/* From the loader's path alone. */
+rp_error *rp_library_open_system(rp_arena *arena, const char *soname, rp_library *out_library);
+
+/* Stores the symbol's address in a function pointer. */
+rp_error *rp_library_bind(const rp_library *library, const char *name, void *out_function);
+
+/* The paths of every library in this process, and the first whose file name has a prefix. */
+rp_strings rp_loaded_libraries(rp_arena *arena);
+const char *rp_loaded_library(rp_arena *arena, const char *prefix);
+
+#endif

@@ -1,0 +1,95 @@
+#include "target/gpu/device.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+typedef struct {
+    const rp_driver *driver;
+    uint64_t base;
+} device_block;
+
+static void free_block(void *resource)
+{
+    device_block *block = resource;
+    RP_DRIVER_STATUS(block->driver, free, block->base);
+}
+
+rp_error *rp_gpu_allocate(rp_target *target, rp_arena *arena, const char *name, uint64_t size,
+                          rp_allocation *out_allocation)
+{
+    const rp_driver *driver = &((rp_gpu *)target)->driver;
+    device_block *block = RP_NEW(arena, device_block, 1);
+    int status = RP_DRIVER_STATUS(driver, allocate, &block->base, size + 2UL * RP_GUARD_SIZE);
+    if (status == RP_GPU_OUT_OF_MEMORY)
+        return rp_fail(RP_DECLINED, "too little device memory for %s (%" PRIu64 " bytes)", name,
+                       size);
+    RP_TRY(rp_driver_error(driver, driver->allocate.name, status));
+    block->driver = driver;
+    rp_arena_defer(arena, free_block, block);
+    *out_allocation =
+        (rp_allocation){block->base + RP_GUARD_SIZE, size, RP_GUARD_SIZE, RP_GUARD_SIZE};
+    return NULL;
+}
+
+static rp_error *take_staging(rp_gpu *gpu, void **out_staging)
+{
+    pthread_mutex_lock(&gpu->staging_lock);
+    *out_staging = gpu->spare_staging;
+    if (*out_staging) gpu->spare_staging = *(void **)*out_staging;
+    pthread_mutex_unlock(&gpu->staging_lock);
+    if (*out_staging) return NULL;
+    return RP_DRIVER(&gpu->driver, host_allocate, out_staging, RP_CHUNK_SIZE, 0);
+}
+
+static void return_staging(rp_gpu *gpu, void *staging)
+{
+    pthread_mutex_lock(&gpu->staging_lock);
+    *(void **)staging = gpu->spare_staging;
+    gpu->spare_staging = staging;
+    pthread_mutex_unlock(&gpu->staging_lock);
+}
+
+rp_error *rp_gpu_map(rp_target *target, uint64_t address, size_t size, rp_access access,
+                     void **out_view)
+{
+    rp_gpu *gpu = (rp_gpu *)target;
+    RP_TRY(rp_driver_enter(&gpu->driver));
+    RP_TRY(take_staging(gpu, out_view));
+    rp_error *error = access == RP_READ && size
+                          ? RP_DRIVER(&gpu->driver, download, *out_view, address, size)
+                          : NULL;
+    if (error) return_staging(gpu, *out_view);
+    return error;
+}
+
+rp_error *rp_gpu_unmap(rp_target *target, uint64_t address, size_t size, rp_access access,
+                       void *view)
+{
+    rp_gpu *gpu = (rp_gpu *)target;
+    rp_error *error =
+        access == RP_WRITE && size ? RP_DRIVER(&gpu->driver, upload, address, view, size) : NULL;
+    return_staging(gpu, view);
+    return error;
+}
+
+rp_error *rp_gpu_copy(rp_target *target, uint64_t to, uint64_t from, uint64_t size)
+{
+    const rp_driver *driver = &((rp_gpu *)target)->driver;
+    if (!size || to == from) return NULL;
+    RP_TRY(RP_DRIVER(driver, copy, to, from, size));
+    return rp_driver_wait(driver);
+}
+
+/* The drivers' own fills stop at 4-byte patterns. Doubling serves every width. */
+rp_error *rp_gpu_fill(rp_target *target, uint64_t address, uint64_t size, rp_bytes pattern)
+{
+    uint64_t done = RP_MIN(size, 1U << 16);
+    void *view;
+    RP_TRY(rp_gpu_map(target, address, done, RP_WRITE, &view));
+    for (size_t at = 0; at < done; at += pattern.size)
+        memcpy((char *)view + at, pattern.data, pattern.size);
+    RP_TRY(rp_gpu_unmap(target, address, done, RP_WRITE, view));
+    for (; done < size; done *= 2)
+        RP_TRY(rp_gpu_copy(target, address + done, address, RP_MIN(done, size - done)));
+    return NULL;
+}
