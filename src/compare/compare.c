@@ -1,0 +1,233 @@
+#include "compare/compare.h"
+
+#include "compare/block.h"
+#include "compare/number.h"
+#include "tensor/environment.h"
+
+#include <inttypes.h>
+
+/* Every rule comes down to a bound on the ULP distance, or to atol + rtol * |expected|. */
+typedef struct {
+    rp_rule_kind kind; /* of the rule that applies, which for integers may not be the one given */
+    bool by_ulp;
+    uint64_t ulp;
+    long double atol, rtol;
+} bound;
+
+/* How one element differs. */
+typedef struct {
+    uint64_t ulp;
+    bool nan, infinity;           /* out of place */
+    long double error, magnitude; /* moduli, of the parts that are finite on both sides */
+} gap;
+
+/* Of a tolerance, which may be infinite. */
+static long double times(long double tolerance, long double magnitude)
+{
+    return magnitude == 0 ? 0 : tolerance * magnitude;
+}
+
+static bound bound_of(const rp_criterion *criterion)
+{
+    const rp_rule *rule = &criterion->rule;
+    rp_type type = criterion->type;
+    rp_rule_kind kind = rule->kind;
+    if (type == RP_BYTES || type == RP_BOOL || (kind == RP_RULE_DEFAULT && !rp_type_is_float(type)))
+        kind = RP_RULE_EXACT;
+
+    switch (kind) {
+    case RP_RULE_ULP: return (bound){kind, .by_ulp = true, .ulp = rule->ulp};
+    case RP_RULE_NEAR: return (bound){kind, .atol = rule->atol, .rtol = rule->rtol};
+    case RP_RULE_RMS: return (bound){kind, .atol = times(rule->rms, criterion->scale.peak)};
+    case RP_RULE_DEFAULT: {
+        rp_float_format format = rp_float_format_of(type);
+        if (format.size == 1) return (bound){kind, .by_ulp = true, .ulp = 1};
+        long double rtol = ldexpl(format.size == 2 ? 4 : 80, -(int)format.fraction_bits);
+        return (bound){kind, .atol = rtol * criterion->scale.rms, .rtol = rtol};
+    }
+    default: return (bound){RP_RULE_EXACT, .by_ulp = true};
+    }
+}
+
+static uint64_t absolute_difference(uint64_t a, uint64_t b)
+{
+    return a > b ? a - b : b - a;
+}
+
+/* Adds one part to the gap; true if it is finite on both sides. */
+static bool count_steps(const rp_parts *parts, uint64_t expected, uint64_t actual, gap *found)
+{
+    uint64_t sign = 1ULL << (8 * parts->size - 1);
+    if (!parts->is_float) {
+        uint64_t flip = parts->is_signed ? sign : 0;
+        found->ulp = absolute_difference(expected ^ flip, actual ^ flip);
+        return true;
+    }
+    rp_float_format format = rp_float_format_of(parts->type);
+    uint64_t e = expected & ~sign, a = actual & ~sign;
+    uint64_t steps = (expected ^ actual) & sign ? RP_MAX(e + a, 1) : absolute_difference(e, a);
+    bool finite = RP_MAX(e, a) <= format.largest;
+    if (RP_MIN(e, a) > format.last_number) return false;
+    if (RP_MAX(e, a) > format.last_number) {
+        found->nan = true;
+        steps = UINT64_MAX;
+    } else if (!finite && steps) {
+        found->infinity = true;
+    }
+    found->ulp = RP_MAX(found->ulp, steps);
+    return finite;
+}
+
+static long double modulus(long double re, long double im)
+{
+    return re == 0 ? fabsl(im) : sqrtl(re * re + im * im);
+}
+
+static gap measure_gap(const rp_parts *parts, const void *expected, const void *actual,
+                       size_t index)
+{
+    gap found = {0};
+    for (size_t at = index * parts->per_element; at < (index + 1) * parts->per_element; at++) {
+        uint64_t e = rp_load_bits(expected, parts->size, at);
+        uint64_t a = rp_load_bits(actual, parts->size, at);
+        if (!count_steps(parts, e, a, &found)) continue;
+        long double value = rp_part_value(parts, e);
+        found.error = modulus(found.error, rp_part_value(parts, a) - value);
+        found.magnitude = modulus(found.magnitude, value);
+    }
+    return found;
+}
+
+/* Badness is infinite only for a NaN or an infinity out of place: rp_tally_finish relies on it. */
+static bool is_bad(const bound *limit, const gap *found, double *out_badness)
+{
+    if (found->nan || (found->infinity && limit->kind != RP_RULE_ULP)) {
+        *out_badness = INFINITY;
+        return true;
+    }
+    if (limit->by_ulp) {
+        *out_badness = (double)found->ulp;
+        return found->ulp > limit->ulp;
+    }
+    long double allowed = limit->atol + times(limit->rtol, found->magnitude);
+    if (found->error == 0 || found->error <= allowed) return false;
+    *out_badness = rp_saturate(found->error - allowed);
+    return true;
+}
+
+typedef struct {
+    rp_type type;
+    const uint8_t *expected, *actual;
+    size_t count;
+    uint64_t first_index;
+} block;
+
+static rp_difference difference_at(const block *data, size_t index)
+{
+    size_t size = rp_type_size(data->type);
+    rp_difference difference = {.index = data->first_index + index};
+    memcpy(difference.expected, data->expected + index * size, size);
+    memcpy(difference.actual, data->actual + index * size, size);
+    return difference;
+}
+
+static rp_tally compare_each(const bound *limit, const block *data)
+{
+    rp_parts parts = rp_parts_of(data->type);
+    rp_tally tally = {0};
+    long double squared_error = 0;
+    size_t first = 0, worst = 0;
+    for (size_t i = 0; i < data->count; i++) {
+        gap found = measure_gap(&parts, data->expected, data->actual, i);
+        tally.max_ulp = RP_MAX(tally.max_ulp, found.ulp);
+        squared_error += found.error * found.error;
+        double badness;
+        if (!is_bad(limit, &found, &badness)) continue;
+        if (!tally.bad) first = i;
+        if (!tally.bad || badness > tally.worst_badness) {
+            worst = i;
+            tally.worst_badness = badness;
+        }
+        tally.bad++;
+        tally.bad_nan += found.nan;
+    }
+    tally.squared_error = squared_error;
+    if (tally.bad) {
+        tally.first = difference_at(data, first);
+        tally.worst = difference_at(data, worst);
+    }
+    return tally;
+}
+
+static rp_tally compare_block(const bound *limit, const block *data)
+{
+    rp_block_distance distance =
+        rp_block_measure_ulp(data->type, data->expected, data->actual, data->count);
+    if (distance.misplaced || (limit->by_ulp && distance.max_ulp > limit->ulp))
+        return compare_each(limit, data);
+
+    /* A bound in ULP is met by now, but the squared error is still to be summed. */
+    double atol = limit->by_ulp ? INFINITY : (double)limit->atol, squared_error;
+    if (!rp_block_is_near(data->type, data->expected, data->actual, data->count, atol,
+                          (double)limit->rtol, &squared_error))
+        return compare_each(limit, data);
+    return (rp_tally){.max_ulp = distance.max_ulp, .squared_error = squared_error};
+}
+
+rp_tally rp_compare(const rp_criterion *criterion, const void *expected, const void *actual,
+                    size_t count, uint64_t first_index)
+{
+    RP_STANDARD_ARITHMETIC();
+    bound limit = bound_of(criterion);
+    size_t size = rp_type_size(criterion->type);
+    rp_tally tally = {0};
+    for (size_t done = 0; done < count; done += RP_BLOCK) {
+        block data = {criterion->type, (const uint8_t *)expected + done * size,
+                      (const uint8_t *)actual + done * size, RP_MIN(count - done, RP_BLOCK),
+                      first_index + done};
+        if (memcmp(data.expected, data.actual, data.count * size) == 0) continue;
+        rp_tally part = compare_block(&limit, &data);
+        rp_tally_merge(&tally, &part);
+    }
+    return tally;
+}
+
+void rp_tally_merge(rp_tally *tally, const rp_tally *later)
+{
+    if (later->bad && !tally->bad) tally->first = later->first;
+    if (later->bad && (!tally->bad || later->worst_badness > tally->worst_badness)) {
+        tally->worst = later->worst;
+        tally->worst_badness = later->worst_badness;
+    }
+    tally->bad += later->bad;
+    tally->bad_nan += later->bad_nan;
+    tally->max_ulp = RP_MAX(tally->max_ulp, later->max_ulp);
+    tally->squared_error += later->squared_error;
+}
+
+static long double rms_error(const rp_criterion *criterion, const rp_tally *tally)
+{
+    return sqrtl(tally->squared_error / criterion->count);
+}
+
+void rp_tally_finish(const rp_criterion *criterion, rp_tally *tally)
+{
+    bound limit = bound_of(criterion);
+    if (limit.kind != RP_RULE_RMS || !tally->bad || isinf(tally->worst_badness)) return;
+    if (rms_error(criterion, tally) <= limit.atol)
+        *tally = (rp_tally){.max_ulp = tally->max_ulp, .squared_error = tally->squared_error};
+}
+
+const char *rp_tally_text(rp_arena *arena, const rp_criterion *criterion, const rp_tally *tally)
+{
+    rp_rule_kind kind = bound_of(criterion).kind;
+    const char *how = tally->bad == 1 ? "differs" : "differ";
+    if (kind != RP_RULE_EXACT)
+        how = rp_format(arena, "beyond %s", rp_rule_text(arena, &criterion->rule));
+    if (kind == RP_RULE_RMS && !isinf(tally->worst_badness) && criterion->scale.peak > 0)
+        how = rp_format(arena, "%s; the whole has RMS %.3Lg", how,
+                        rms_error(criterion, tally) / criterion->scale.peak);
+    if (tally->bad_nan)
+        how = rp_format(arena, "%s; %" PRIu64 " NaN against a number", how, tally->bad_nan);
+    return rp_format(arena, "%" PRIu64 " of %" PRIu64 " %s", tally->bad, criterion->count, how);
+}
