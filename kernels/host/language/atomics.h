@@ -1,0 +1,81 @@
+/* Atomic operations and fences. */
+#pragma once
+
+#include <reprise/host/language/common.h>
+
+namespace reprise
+{
+
+/* Replaces *address by change(*address), and gives the old value. */
+template <class T, class Change> RP_INLINE T update(T *address, Change change)
+{
+    before_atomic(address);
+#if RP_STRICT
+    /* No other block gets past its own before_atomic until this one has ended. */
+    const T old = *address;
+    *address = change(old);
+    return old;
+#else
+    using Word = word_of<T>;
+    Word *word = reinterpret_cast<Word *>(address);
+    __asm__ __volatile__("" : : : "memory");
+    Word old = __atomic_load_n(word, __ATOMIC_RELAXED);
+    while (!__atomic_compare_exchange_n(word, &old, same_bits<Word>(T(change(same_bits<T>(old)))),
+                                        true, __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)) {
+    }
+    return same_bits<T>(old);
+#endif
+}
+
+RP_INLINE void fence()
+{
+    __atomic_thread_fence(RP_STRICT ? __ATOMIC_RELAXED : __ATOMIC_SEQ_CST);
+    yield();
+}
+
+} // namespace reprise
+
+// clang-format off
+#define RP_ATOMIC_AS(name, result) \
+    template <class T> RP_INLINE T name(T *address, reprise::exactly<T> value) \
+    { return reprise::update(address, [value](T old) { return T(result); }); }
+#define RP_ATOMIC(name, result) \
+    RP_ATOMIC_AS(name, result) RP_ATOMIC_AS(name##_block, result) RP_ATOMIC_AS(name##_system, result)
+
+#define RP_SUM reprise::wrapping<T>(old) + reprise::wrapping<T>(value)
+RP_ATOMIC(atomicAdd, RP_SUM)
+RP_ATOMIC(atomicSub, reprise::wrapping<T>(old) - reprise::wrapping<T>(value))
+RP_ATOMIC(atomicExch, ((void)old, value))
+RP_ATOMIC(atomicMin, reprise::minimum(old, value))
+RP_ATOMIC(atomicMax, reprise::maximum(old, value))
+RP_ATOMIC(atomicAnd, old & value)
+RP_ATOMIC(atomicOr, old | value)
+RP_ATOMIC(atomicXor, old ^ value)
+RP_ATOMIC(atomicInc, old >= value ? 0 : old + 1)
+RP_ATOMIC(atomicDec, old == 0 || old > value ? value : old - 1)
+RP_ATOMIC_AS(safeAtomicAdd, RP_SUM)
+RP_ATOMIC_AS(unsafeAtomicAdd, RP_SUM)
+RP_ATOMIC_AS(atomicAddNoRet, RP_SUM)
+RP_ATOMIC_AS(safeAtomicMin, reprise::minimum(old, value))
+RP_ATOMIC_AS(safeAtomicMax, reprise::maximum(old, value))
+RP_ATOMIC_AS(unsafeAtomicMin, reprise::minimum(old, value))
+RP_ATOMIC_AS(unsafeAtomicMax, reprise::maximum(old, value))
+
+/* Compares bits, so that a NaN can be replaced. */
+#define RP_COMPARE_AND_SWAP(name) \
+    template <class T> \
+    RP_INLINE T name(T *address, reprise::exactly<T> expected, reprise::exactly<T> value) \
+    { \
+        return reprise::update(address, [=](T old) { \
+            return reprise::bits_of(old) == reprise::bits_of(expected) ? value : old; \
+        }); \
+    }
+RP_COMPARE_AND_SWAP(atomicCAS)
+RP_COMPARE_AND_SWAP(atomicCAS_block)
+RP_COMPARE_AND_SWAP(atomicCAS_system)
+
+RP_INLINE void __threadfence_block() { reprise::yield(); }
+RP_INLINE void __threadfence() { reprise::fence(); }
+RP_INLINE void __threadfence_system() { reprise::fence(); }
+RP_INLINE void __nanosleep(unsigned) { reprise::yield(); }
+// clang-format on

@@ -1,0 +1,89 @@
+/* What the rest of the device language is built from. */
+#pragma once
+
+#include <reprise/host/runtime.h>
+
+#include <type_traits>
+
+#define RP_INLINE inline __attribute__((always_inline))
+/* Gives way to a program's own function with the same parameters. */
+#define RP_OVERRIDABLE template <class = void> RP_INLINE
+
+namespace reprise
+{
+
+/* A parameter of this type converts its argument, and takes no part in deduction. */
+template <class T> using exactly = typename std::enable_if<true, T>::type;
+template <bool Condition> using only_if = typename std::enable_if<Condition, int>::type;
+
+template <class To, class From> RP_INLINE To same_bits(const From &from)
+{
+    static_assert(sizeof(To) == sizeof(From), "the sizes differ");
+    return __builtin_bit_cast(To, from);
+}
+
+using u64 = unsigned long long;
+
+/* The unsigned integer as large as T. */
+template <class T>
+using word_of = typename std::conditional<
+    sizeof(T) <= 2, typename std::conditional<sizeof(T) == 1, unsigned char, unsigned short>::type,
+    typename std::conditional<sizeof(T) == 4, unsigned, u64>::type>::type;
+
+template <class T> RP_INLINE word_of<T> bits_of(const T &x)
+{
+    return same_bits<word_of<T>>(x);
+}
+
+/* Float to integer as GPUs do it: towards zero, and the nearest limit when out of range.
+ * NaN gives what it does on NVIDIA's. */
+template <class Integer, class Real> RP_INLINE Integer saturate_to(Real x)
+{
+    using Unsigned = typename std::make_unsigned<Integer>::type;
+    constexpr Unsigned top_bit = Unsigned(1) << (sizeof(Integer) * 8 - 1);
+    constexpr Integer least = std::is_signed<Integer>::value ? Integer(top_bit) : 0;
+    constexpr Integer most = Integer(~least);
+    if (x != x) return sizeof(Integer) == 8 || sizeof(Real) == 8 ? Integer(top_bit) : 0;
+    return x <= Real(least) ? least : x >= Real(most) ? most : Integer(x);
+}
+
+/* NaN loses to a number, and -0 is less than +0. The C library leaves the second open. */
+template <class Real> RP_INLINE Real lesser(Real a, Real b)
+{
+    return a < b || b != b || (a == b && __builtin_signbit(a)) ? a : b;
+}
+
+template <class Real> RP_INLINE Real greater(Real a, Real b)
+{
+    return a > b || b != b || (a == b && __builtin_signbit(b)) ? a : b;
+}
+
+/* The same for any type. */
+template <class T> RP_INLINE T minimum(T a, T b)
+{
+    return std::is_integral<T>::value ? (a < b ? a : b) : T(lesser<double>(a, b));
+}
+
+template <class T> RP_INLINE T maximum(T a, T b)
+{
+    return std::is_integral<T>::value ? (a > b ? a : b) : T(greater<double>(a, b));
+}
+
+/* Sums of this type wrap, as a GPU's signed ones do. */
+template <class T>
+using wrapping = typename std::conditional<std::is_integral<T>::value, word_of<T>, T>::type;
+
+/* Keeps a value from being fused with the operation that uses it. */
+template <class Real> RP_INLINE Real unfused(Real x)
+{
+#if defined(__x86_64__)
+    __asm__("" : "+x"(x));
+#elif defined(__aarch64__)
+    __asm__("" : "+w"(x));
+#else
+    __asm__("" : "+m"(x));
+#endif
+    return x;
+}
+
+} // namespace reprise
