@@ -1,7 +1,7 @@
 /* Atomic operations and fences. */
 #pragma once
 
-#include <reprise/host/language/common.h>
+#include <reprise/host/language/vectors.h>
 
 namespace reprise
 {
@@ -37,7 +37,8 @@ RP_INLINE void fence()
 
 // clang-format off
 #define RP_ATOMIC_AS(name, result) \
-    template <class T> RP_INLINE T name(T *address, reprise::exactly<T> value) \
+    template <class T, reprise::only_if<sizeof(T) <= 8> = 0> \
+    RP_INLINE T name(T *address, reprise::exactly<T> value) \
     { return reprise::update(address, [value](T old) { return T(result); }); }
 #define RP_ATOMIC(name, result) \
     RP_ATOMIC_AS(name, result) RP_ATOMIC_AS(name##_block, result) RP_ATOMIC_AS(name##_system, result)
@@ -60,6 +61,13 @@ RP_ATOMIC_AS(safeAtomicMin, reprise::minimum(old, value))
 RP_ATOMIC_AS(safeAtomicMax, reprise::maximum(old, value))
 RP_ATOMIC_AS(unsafeAtomicMin, reprise::minimum(old, value))
 RP_ATOMIC_AS(unsafeAtomicMax, reprise::maximum(old, value))
+
+/* Atomic for each element, as on a GPU. */
+RP_OVERRIDABLE float4 atomicAdd(float4 *address, float4 value)
+{
+    return {atomicAdd(&address->x, value.x), atomicAdd(&address->y, value.y),
+            atomicAdd(&address->z, value.z), atomicAdd(&address->w, value.w)};
+}
 
 /* Compares bits, so that a NaN can be replaced. */
 #define RP_COMPARE_AND_SWAP(name) \
