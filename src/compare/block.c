@@ -185,6 +185,7 @@ RP_VECTORISED static bool scale(const double *values, size_t count, bool is_comp
     uint64_t any = 0;
     if (is_complex) {
         for (size_t i = 0; i < count; i++) {
+            /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): set by widen */
             squares[i] = values[2 * i] * values[2 * i] + values[2 * i + 1] * values[2 * i + 1];
             any |= rp_double_bits(values[2 * i]) | rp_double_bits(values[2 * i + 1]);
         }

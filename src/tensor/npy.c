@@ -128,7 +128,7 @@ static bool begins(rp_bytes file, const char *prefix)
     return file.size >= strlen(prefix) && memcmp(file.data, prefix, strlen(prefix)) == 0;
 }
 
-static rp_error *find_header(rp_arena *arena, rp_bytes file, cursor *out_cursor)
+static rp_error *find_header(rp_bytes file, cursor *in)
 {
     if (begins(file, "PK\3\4") || begins(file, "PK\5\6"))
         return rp_fail(RP_INVALID, "a zip file (.npz or .pt), not .npy; save it with numpy.save");
@@ -145,7 +145,8 @@ static rp_error *find_header(rp_arena *arena, rp_bytes file, cursor *out_cursor)
         size_t width = major == 1 ? 2 : 4, start = LENGTH_AT + width;
         uint64_t length = rp_load_bits(file.data + LENGTH_AT, width, 0);
         if (length <= file.size - start) {
-            *out_cursor = (cursor){arena, file.data, file.data + start, file.data + start + length};
+            in->at = file.data + start;
+            in->end = in->at + length;
             return NULL;
         }
     }
@@ -260,9 +261,9 @@ static rp_error *normalise(rp_arena *arena, const header *found, rp_array *array
 
 rp_error *rp_npy_parse(rp_arena *arena, rp_bytes file, rp_type wanted, rp_array *out_array)
 {
-    cursor in;
+    cursor in = {arena, file.data, file.data, file.data};
     header found = {.descr = ""};
-    RP_TRY(find_header(arena, file, &in));
+    RP_TRY(find_header(file, &in));
     RP_TRY(read_header(&in, &found));
 
     rp_array array = {.shape = found.shape,

@@ -148,16 +148,18 @@ static void wide_integers_keep_every_bit(void **state)
     assert_false(passes_bits(RP_I64, ULP(UINT64_MAX - 1), INT64_MAX, INT64_MIN));
 }
 
-static void flushing_subnormals_hides_nothing(void **state)
+static void flushing_subnormals_changes_no_verdict(void **state)
 {
     (void)state;
 #ifdef __x86_64__
     unsigned normal = _mm_getcsr(), flushing = normal | _MM_FLUSH_ZERO_ON | _MM_DENORMALS_ZERO_ON;
     _mm_setcsr(flushing);
     bool passed = passes_bits(RP_F32, DEFAULT, 1000, 0) || passes_bits(RP_F64, RMS(0.1), 1000, 0);
+    bool near = passes_bits(RP_F32, DEFAULT, 1000000, 1000015);
     unsigned after = _mm_getcsr();
     _mm_setcsr(normal);
     assert_false(passed);
+    assert_true(near);
     assert_int_equal(after & ~_MM_EXCEPT_MASK, flushing & ~_MM_EXCEPT_MASK);
 #else
     skip();
@@ -247,7 +249,7 @@ int main(void)
         cmocka_unit_test(tolerance_is_inclusive_and_relative_to_the_expected),
         cmocka_unit_test(extreme_doubles_never_pass_falsely),
         cmocka_unit_test(wide_integers_keep_every_bit),
-        cmocka_unit_test(flushing_subnormals_hides_nothing),
+        cmocka_unit_test(flushing_subnormals_changes_no_verdict),
         cmocka_unit_test(complex_elements_are_judged_by_modulus),
         cmocka_unit_test(rms_judges_the_whole),
         cmocka_unit_test(scale_ignores_what_is_not_finite),

@@ -20,7 +20,7 @@ static inline uint64_t random_bits(random_source *source)
 
 static inline uint64_t random_below(random_source *source, uint64_t end)
 {
-    return (random_bits(source) >> 16) % end;
+    return end ? (random_bits(source) >> 16) % end : 0;
 }
 
 static inline uint64_t bits_at(const void *elements, size_t size, size_t index)
