@@ -1,0 +1,29 @@
+/* The limits that format/archive.md states. Readers refuse what is past one, and so does the
+ * writer. */
+#ifndef RP_ARCHIVE_BOUNDS_H
+#define RP_ARCHIVE_BOUNDS_H
+
+#include "base/memory.h"
+
+#include <stdint.h>
+
+#define RP_LIMIT_HEADER 4096       /* its frame, and its content */
+#define RP_LIMIT_CHUNK_EXTRA 65536 /* what a chunk's frame, or its content, adds to the data */
+#define RP_LIMIT_INDEX ((uint64_t)1 << 30)
+#define RP_LIMIT_RECORDING ((uint64_t)4 << 30)
+#define RP_LIMIT_BLOB ((uint64_t)1 << 40)
+#define RP_LIMIT_STEPS ((uint64_t)1 << 24)
+#define RP_LIMIT_NESTING 32 /* of arrays and maps in an unknown field */
+
+/* A small file must not cost much memory: the recording may be this many times its frame, and
+ * its model this many times the recording, each plus the allowance. */
+#define RP_LIMIT_EXPANSION 256
+#define RP_LIMIT_MODEL 32
+#define RP_LIMIT_ALLOWANCE ((uint64_t)16 << 20)
+
+static inline uint64_t rp_recording_size_limit(uint64_t frame_size)
+{
+    return RP_MIN(RP_LIMIT_RECORDING, RP_LIMIT_ALLOWANCE + RP_LIMIT_EXPANSION * frame_size);
+}
+
+#endif

@@ -1,0 +1,103 @@
+/* Whether the parts of a recording fit each other. */
+#include "archive/bounds.h"
+#include "archive/recording.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+static rp_error *check_blob(void *context, const rp_blob *blob, bool stored)
+{
+    (void)context, (void)stored;
+    if (blob->size > RP_LIMIT_BLOB)
+        return rp_fail(RP_INVALID, "%" PRIu64 " bytes are past the limit of %" PRIu64, blob->size,
+                       RP_LIMIT_BLOB);
+    if (blob->chunks.count != rp_chunk_count(blob->size))
+        return rp_fail(RP_INVALID, "%zu chunks for %" PRIu64 " bytes", blob->chunks.count,
+                       blob->size);
+    return NULL;
+}
+
+static rp_error *check_values(const rp_values *values, const rp_output *output)
+{
+    if (values->blob.size != output->range.size)
+        return rp_fail(RP_INVALID, "%" PRIu64 " bytes for output %s, which has %" PRIu64,
+                       values->blob.size, output->name, output->range.size);
+    if (!(values->scale.rms >= 0 && values->scale.peak >= 0))
+        return rp_fail(RP_INVALID, "the scale of output %s is negative or not a number",
+                       output->name);
+    return NULL;
+}
+
+static rp_error *check_count(const char *what, size_t count, const char *of, size_t expected)
+{
+    if (count == expected) return NULL;
+    return rp_fail(RP_INVALID, "%zu %s, but the program has %zu %s", count, what, expected, of);
+}
+
+static rp_error *check_reference(const rp_recording *recording)
+{
+    size_t count = recording->reference.count;
+    if (count) RP_TRY(check_count("entries", count, "outputs", recording->program.outputs.count));
+    for (size_t i = 0; i < count; i++) {
+        const rp_truth *truth = &recording->reference.items[i];
+        const rp_output *output = &recording->program.outputs.items[i];
+        if (truth->values)
+            RP_TRY(check_values(truth->values, output));
+        else if (!truth->missing)
+            return rp_fail(RP_INVALID, "output %s has neither values nor a reason", output->name);
+    }
+    return NULL;
+}
+
+static rp_error *check_changes(const rp_golden *golden, const rp_program *program)
+{
+    for (size_t i = 0; i < golden->changes.count; i++) {
+        const rp_change *change = &golden->changes.items[i];
+        if (change->step >= program->steps.count || change->buffer >= program->buffers.count)
+            return rp_fail(RP_INVALID, "changes[%zu]: no such step or buffer", i);
+        if (i && (change[-1].step == change->step ? change[-1].buffer >= change->buffer
+                                                  : change[-1].step > change->step))
+            return rp_fail(RP_INVALID, "changes[%zu]: repeated or out of order", i);
+    }
+    return NULL;
+}
+
+static rp_error *check_golden(const rp_golden *golden, const rp_program *program)
+{
+    const char *target = golden->target ? golden->target : "";
+    size_t length = strspn(target, "abcdefghijklmnopqrstuvwxyz0123456789_");
+    if (!length || length > 32 || target[length])
+        return rp_fail(RP_INVALID, "its target must be 1 to 32 of a-z, 0-9 and _");
+    if (!golden->kind || !*golden->kind) return rp_fail(RP_INVALID, "it has no kind");
+
+    RP_TRY(check_count("outputs", golden->outputs.count, "outputs", program->outputs.count));
+    for (size_t i = 0; i < golden->outputs.count; i++)
+        RP_TRY(check_values(&golden->outputs.items[i], &program->outputs.items[i]));
+    if (golden->timings.count)
+        RP_TRY(check_count("timings", golden->timings.count, "steps", program->steps.count));
+    RP_EACH (timing, golden->timings)
+        if (!(timing->seconds >= 0 && timing->spread >= 0 &&
+              isfinite(timing->seconds + timing->spread)))
+            return rp_fail(RP_INVALID, "timings[%td]: negative or not finite",
+                           timing - golden->timings.items);
+    RP_EACH (binary, golden->binaries)
+        if (binary->module >= program->modules.count)
+            return rp_fail(RP_INVALID, "binaries[%td]: no such module",
+                           binary - golden->binaries.items);
+    return check_changes(golden, program);
+}
+
+rp_error *rp_recording_check(const rp_recording *recording)
+{
+    const rp_program *program = &recording->program;
+    if (program->steps.count > RP_LIMIT_STEPS)
+        return rp_fail(RP_INVALID, "%zu steps are past the limit of %" PRIu64, program->steps.count,
+                       RP_LIMIT_STEPS);
+    RP_TRY(rp_recording_each_blob(recording, check_blob, NULL));
+    RP_TRY(rp_wrap(rp_program_check(program), "program"));
+    RP_TRY(rp_wrap(check_reference(recording), "reference"));
+    for (size_t i = 0; i < recording->goldens.count; i++)
+        RP_TRY(rp_wrap(check_golden(&recording->goldens.items[i], program), "goldens[%zu]", i));
+    return NULL;
+}

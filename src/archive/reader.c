@@ -1,0 +1,71 @@
+#include "archive/reader.h"
+
+#include "archive/bounds.h"
+#include "archive/schema.h"
+#include "archive/shelf.h"
+#include "base/file.h"
+
+#include <sys/stat.h>
+
+static rp_error *read_recording(rp_arena *arena, int fd, const rp_frame *frame,
+                                rp_recording *out_recording)
+{
+    RP_WORKSPACE(workspace);
+    RP_TRY(rp_frame_read(workspace, fd, frame, true));
+    RP_TRY(rp_frame_decompress(workspace, rp_recording_size_limit(frame->size)));
+    rp_bytes bytes = rp_space_bytes(workspace->content);
+    RP_TRY(rp_codec_load(arena, &rp_recording_schema, bytes, false, out_recording));
+    size_t at;
+    if (!rp_codec_saves_as(&rp_recording_schema, out_recording, bytes, &at))
+        return rp_fail(RP_INVALID, "the round trip fails: saved again, it differs from byte %zu",
+                       at);
+    return rp_recording_check(out_recording);
+}
+
+static rp_error *check_header(int fd, const rp_frame *frame, uint64_t size)
+{
+    if (frame->size != size)
+        return rp_fail(RP_INVALID, "damaged: not the size that the index lists");
+    RP_WORKSPACE(workspace);
+    return rp_frame_read(workspace, fd, frame, true);
+}
+
+rp_error *rp_archive_open_thin(rp_arena *arena, int fd, rp_archive **out_archive)
+{
+    struct stat status;
+    if (fstat(fd, &status)) return rp_fail_errno(RP_INVALID, "reading");
+    rp_shelf *shelf = rp_shelf_new(arena, fd);
+    rp_archive *archive = RP_NEW(arena, rp_archive, 1);
+    *archive =
+        (rp_archive){.store = &shelf->store, .fd = fd, .file_size = (uint64_t)status.st_size};
+
+    /* The version comes first: a newer format may end in another way. */
+    uint64_t header_size = 0;
+    RP_TRY(rp_header_read(fd, archive->file_size, &archive->version, &header_size));
+    RP_TRY(rp_index_read(arena, fd, archive->file_size, &shelf->index));
+    const rp_frame *first = shelf->index.frames.items,
+                   *last = first + shelf->index.frames.count - 1;
+    RP_TRY(rp_wrap(check_header(fd, first, header_size), "the header"));
+    for (const rp_frame *frame = first + 1; frame < last; frame++) {
+        if (!rp_shelf_add(shelf, frame))
+            return rp_fail(RP_INVALID, "the index: chunk %s is listed twice",
+                           rp_digest_hex(&frame->chunk).text);
+        archive->chunk_count++;
+        archive->chunk_bytes += frame->chunk_size;
+    }
+    RP_TRY(rp_wrap(read_recording(arena, fd, last, &archive->recording), "the recording"));
+    *out_archive = archive;
+    return NULL;
+}
+
+rp_error *rp_archive_open(rp_arena *arena, const char *path, rp_archive **out_archive)
+{
+    int fd;
+    uint64_t size;
+    RP_TRY(rp_file_open(arena, path, &fd, &size));
+    rp_archive *archive = NULL;
+    rp_error *error = rp_archive_open_thin(arena, fd, &archive);
+    if (archive) error = rp_shelf_check_holds(rp_shelf_of(archive->store), &archive->recording);
+    if (!error) *out_archive = archive;
+    return rp_wrap(error, "%s", path);
+}

@@ -1,0 +1,67 @@
+#include "archive/recording.h"
+
+#include "archive/frame.h"
+#include "archive/schema.h"
+#include "base/text.h"
+
+#include <string.h>
+
+const rp_golden *rp_recording_find_golden(const rp_recording *recording, const char *kind,
+                                          const char *model)
+{
+    const rp_golden *of_kind = NULL, *of_model = NULL;
+    RP_EACH (golden, recording->goldens) {
+        if (!rp_same_text(golden->kind, kind)) continue;
+        of_kind = golden;
+        if (rp_same_text(golden->model, model)) of_model = golden;
+    }
+    return of_model ? of_model : of_kind;
+}
+
+bool rp_program_equal(const rp_program *a, const rp_program *b)
+{
+    RP_WORKSPACE(workspace);
+    size_t at;
+    rp_codec_save(&rp_program_schema, a, &workspace->content);
+    return rp_codec_saves_as(&rp_program_schema, b, rp_space_bytes(workspace->content), &at);
+}
+
+const char *rp_golden_model_file_name(rp_arena *arena, const rp_golden *golden)
+{
+    enum { LONGEST = 100 };
+    char *name = RP_NEW(arena, char, LONGEST + 2);
+    size_t length = 0;
+    bool gap = false;
+    for (const char *at = golden->model; at && *at && length < LONGEST; at++) {
+        bool plain = (*at >= '0' && *at <= '9') || ((*at | 32) >= 'a' && (*at | 32) <= 'z');
+        if (plain && gap && length) name[length++] = '-';
+        if (plain) name[length++] = *at;
+        gap = !plain;
+    }
+    return length ? name : "unknown";
+}
+
+typedef struct {
+    rp_blob_visit *visit;
+    void *context;
+    const rp_blob *not_stored; /* set by its owner, which is visited just before */
+} blob_walk;
+
+static rp_error *visit_struct(void *context, const rp_schema *schema, const void *object)
+{
+    blob_walk *walk = context;
+    if (schema == &rp_data_schema && ((const rp_data *)object)->recipe)
+        walk->not_stored = &((const rp_data *)object)->blob;
+    if (schema == &rp_values_schema && ((const rp_values *)object)->omitted)
+        walk->not_stored = &((const rp_values *)object)->blob;
+    if (schema != &rp_blob_schema) return NULL;
+    bool stored = object != walk->not_stored;
+    walk->not_stored = NULL;
+    return walk->visit(walk->context, object, stored);
+}
+
+rp_error *rp_recording_each_blob(const rp_recording *recording, rp_blob_visit *visit, void *context)
+{
+    return rp_codec_walk(&rp_recording_schema, recording, visit_struct,
+                         &(blob_walk){visit, context, NULL});
+}
