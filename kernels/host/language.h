@@ -9,6 +9,7 @@
 #include <reprise/host/language/math.h>
 
 #include <reprise/host/language/atomics.h>
+#include <reprise/host/language/casts.h>
 #include <reprise/host/language/float_intrinsics.h>
 #include <reprise/host/language/integer_intrinsics.h>
 #include <reprise/host/language/library.h>

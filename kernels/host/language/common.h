@@ -37,14 +37,18 @@ template <class T> RP_INLINE word_of<T> bits_of(const T &x)
 
 /* Float to integer as GPUs do it: towards zero, and the nearest limit when out of range.
  * NaN gives what it does on NVIDIA's. */
-template <class Integer, class Real> RP_INLINE Integer saturate_to(Real x)
+template <class Integer, class Real>
+__attribute__((no_sanitize("float-cast-overflow"))) RP_INLINE constexpr Integer saturate_to(Real x)
 {
     using Unsigned = typename std::make_unsigned<Integer>::type;
     constexpr Unsigned top_bit = Unsigned(1) << (sizeof(Integer) * 8 - 1);
     constexpr Integer least = std::is_signed<Integer>::value ? Integer(top_bit) : 0;
     constexpr Integer most = Integer(~least);
-    if (x != x) return sizeof(Integer) == 8 || sizeof(Real) == 8 ? Integer(top_bit) : 0;
-    return x <= Real(least) ? least : x >= Real(most) ? most : Integer(x);
+    constexpr Integer for_nan = sizeof(Integer) == 8 || sizeof(Real) == 8 ? Integer(top_bit) : 0;
+    /* The conversion is under no condition, so that loops over it can be vectorised. */
+    const Real raised = x > Real(least) ? x : Real(least);
+    const Integer whole = Integer(raised < Real(most) ? raised : Real(0));
+    return x != x ? for_nan : raised < Real(most) ? whole : most;
 }
 
 /* NaN loses to a number, and -0 is less than +0. The C library leaves the second open. */

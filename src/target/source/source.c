@@ -23,7 +23,10 @@ rp_error *rp_source_assemble(rp_arena *arena, const rp_unit *unit, rp_dialect di
     translation->unit = unit;
     translation->dialect = dialect;
     RP_TRY(rp_inline_headers(translation));
-    if (dialect == RP_DIALECT_HOST) rp_rewrite_dynamic_shared(translation);
+    if (dialect == RP_DIALECT_HOST) {
+        rp_rewrite_dynamic_shared(translation);
+        rp_rewrite_casts(translation);
+    }
     rp_text_builder builder;
     rp_error *error = write_text(rp_text_begin(&builder), translation, epilogue);
     const char *text = rp_text_end(arena, &builder);

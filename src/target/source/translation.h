@@ -32,6 +32,9 @@ rp_error *rp_inline_headers(rp_translation *translation);
 /* rewrite.c: respells what the host's compiler cannot take. */
 void rp_rewrite_dynamic_shared(rp_translation *translation);
 
+/* casts.c: makes the casts of floats to integers saturate on the host. */
+void rp_rewrite_casts(rp_translation *translation);
+
 /* write.c */
 void rp_write_tokens(FILE *out, rp_tokens tokens);
 /* Copies reprise's own text, with each <reprise/PATH> in place. `written` lists those so far. */
