@@ -31,6 +31,16 @@ uint64_t rp_program_find_output(const rp_program *program, const char *name)
     return RP_NONE;
 }
 
+bool rp_module_same_files(const rp_module *a, const rp_module *b)
+{
+    for (size_t i = 0; a->files.count == b->files.count && i < a->files.count; i++) {
+        const rp_file *one = &a->files.items[i], *other = &b->files.items[i];
+        if (strcmp(one->name, other->name) != 0 || !rp_blob_equal(&one->blob, &other->blob))
+            return false;
+    }
+    return a->files.count == b->files.count;
+}
+
 const char *rp_step_kind_name(rp_step_kind kind)
 {
     static const char *const names[] = {"allocate", "free", "upload", "copy",

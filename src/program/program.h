@@ -190,6 +190,9 @@ uint64_t rp_buffer_size(const rp_buffer *buffer);
 uint64_t rp_program_find_buffer(const rp_program *program, const char *name);
 uint64_t rp_program_find_output(const rp_program *program, const char *name);
 
+/* The same names and contents, in the same order. */
+bool rp_module_same_files(const rp_module *a, const rp_module *b);
+
 /* "launch", "copy", … */
 const char *rp_step_kind_name(rp_step_kind kind);
 /* "step 3 (kernel saxpy)", "step 4 (copy)" */

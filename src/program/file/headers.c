@@ -1,0 +1,219 @@
+/* Searches in the order in which a target later looks among the module's files. */
+#include "program/file/headers.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "program/check.h"
+#include "program/names.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+
+enum { MAX_FILE_SIZE = 32 << 20 };
+
+/* A file or a folder. Its name follows the spelling, since a module has no symbolic links. */
+typedef struct {
+    const char *path; /* to open it by */
+    rp_strings parts; /* of its absolute name, with no "." or ".." */
+    size_t top;       /* how many of those the spelling never climbed above */
+    bool used;        /* of an include folder */
+} place;
+
+typedef struct {
+    rp_arena *scratch;
+    RP_LIST(place) files, folders;
+    rp_names *seen;
+    rp_strings root;
+} gatherer;
+
+static place follow(rp_arena *arena, const place *from, const char *name)
+{
+    place to = {.path = ""};
+    if (name[0] != '/') {
+        to.path = from->path;
+        rp_strings_extend(arena, &to.parts, from->parts);
+    }
+    rp_strings steps = rp_split(arena, name, "/\\");
+    const char *joined = rp_join(arena, steps, "/");
+    to.path = strcmp(to.path, ".") == 0 ? joined : rp_format(arena, "%s/%s", to.path, joined);
+    if (!*to.path) to.path = ".";
+    to.top = to.parts.count;
+    RP_EACH (step, steps) {
+        if (strcmp(*step, "..") == 0)
+            to.parts.count -= to.parts.count > 0;
+        else if (strcmp(*step, ".") != 0)
+            *RP_PUSH(arena, to.parts) = *step;
+        to.top = RP_MIN(to.top, to.parts.count);
+    }
+    return to;
+}
+
+static place folder_of(rp_arena *arena, place file)
+{
+    file.path = rp_path_folder(arena, file.path);
+    file.parts.count -= file.parts.count > 0;
+    return file;
+}
+
+static bool is_file(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISREG(status.st_mode);
+}
+
+/* Raises the root until the first `count` parts lie within it. */
+static void cover(gatherer *self, rp_strings parts, size_t count)
+{
+    size_t common = 0;
+    while (common < RP_MIN(self->root.count, count) &&
+           strcmp(self->root.items[common], parts.items[common]) == 0)
+        common++;
+    self->root.count = common;
+}
+
+static void add_file(gatherer *self, place file)
+{
+    const char *name = rp_join(self->scratch, file.parts, "/");
+    if (!rp_names_set(self->seen, name, name)) *RP_PUSH(self->scratch, self->files) = file;
+}
+
+static bool find_in(gatherer *self, const place *folder, const char *name)
+{
+    RP_SCRATCH(trial);
+    if (!is_file(follow(trial, folder, name).path)) return false;
+    place file = follow(self->scratch, folder, name);
+    cover(self, file.parts, file.top);
+    add_file(self, file);
+    return true;
+}
+
+static void find_header(gatherer *self, const place *beside, const char *name, bool quoted)
+{
+    if (name[0] == '/' || (quoted && find_in(self, beside, name))) return;
+    RP_EACH (folder, self->folders) {
+        if (!find_in(self, folder, name)) continue;
+        folder->used = true;
+        return;
+    }
+}
+
+static void remove_line_splices(char *text)
+{
+    char *out = text;
+    for (const char *at = text; *at;) {
+        const char *end = *at == '\\' ? at + 1 + strspn(at + 1, " \t") : at;
+        if (end != at && (*end == '\r' || *end == '\n'))
+            at = end + 1 + (end[0] == '\r' && end[1] == '\n');
+        else
+            *out++ = *at++;
+    }
+    *out = '\0';
+}
+
+static const char *skip_space(const char *at)
+{
+    for (;;) {
+        at += strspn(at, " \t\f\v");
+        const char *close = rp_starts_with(at, "/*") ? strstr(at + 2, "*/") : NULL;
+        if (!close) return at;
+        at = close + 2;
+    }
+}
+
+/* Where the header's name would start, if a directive or a __has_include is at `at`. */
+static const char *after_keyword(const char *at, bool starts_line)
+{
+    static const char *const directives[] = {"include_next", "include", "import"};
+    if (*at == '_' && rp_starts_with(at, "__has_include")) {
+        at += strlen("__has_include");
+        at = skip_space(at + (rp_starts_with(at, "_next") ? strlen("_next") : 0));
+        return *at == '(' ? at + 1 : NULL;
+    }
+    if (*at != '#' || !starts_line) return NULL;
+    at = skip_space(at + 1);
+    for (size_t i = 0; i < RP_COUNT(directives); i++)
+        if (rp_starts_with(at, directives[i])) return at + strlen(directives[i]);
+    return NULL;
+}
+
+/* It may also find an #include within a block comment or a raw string, which does no harm. */
+static void scan(gatherer *self, place file, rp_bytes bytes)
+{
+    RP_SCRATCH(scratch);
+    char *text = rp_copy(scratch, bytes.data, bytes.size);
+    remove_line_splices(text);
+    place beside = folder_of(self->scratch, file);
+    bool starts_line = true;
+    for (const char *at = text + (rp_starts_with(text, "\xef\xbb\xbf") ? 3 : 0); *at; at++) {
+        const char *name = after_keyword(at, starts_line);
+        if (name) name = skip_space(name);
+        if (name && (*name == '"' || *name == '<')) {
+            size_t length = strcspn(name + 1, *name == '"' ? "\"\r\n" : ">\r\n");
+            find_header(self, &beside, rp_copy(scratch, name + 1, RP_MIN(length, 4096)),
+                        *name == '"');
+        }
+        if (*at == '\n' || *at == '\r' || (*at == '/' && at > text && at[-1] == '*'))
+            starts_line = true;
+        else if (!strchr(" \t\f\v", *at))
+            starts_line = false;
+    }
+}
+
+static rp_error *read_source(rp_arena *arena, const char *path, rp_bytes *out_bytes)
+{
+    struct stat status;
+    if (stat(path, &status) == 0 && status.st_size > MAX_FILE_SIZE)
+        return rp_fail(RP_INVALID, "%s is larger than %d MiB", path, MAX_FILE_SIZE >> 20);
+    return rp_file_read(arena, path, out_bytes);
+}
+
+/* Each target brings its own toolchain's headers, which must not be frozen into an archive. */
+static bool is_toolchain(rp_arena *arena, const place *folder)
+{
+    return is_file(follow(arena, folder, "hip/hip_version.h").path) ||
+           is_file(follow(arena, folder, "crt/host_defines.h").path);
+}
+
+static const char *name_within(rp_arena *arena, const gatherer *self, rp_strings parts)
+{
+    if (parts.count <= self->root.count) return ".";
+    rp_strings below = {.items = parts.items + self->root.count,
+                        .count = parts.count - self->root.count};
+    return rp_join(arena, below, "/");
+}
+
+rp_error *rp_gather_source(rp_arena *arena, rp_store *store, rp_source_request request,
+                           rp_module *module)
+{
+    RP_SCRATCH(scratch);
+    char *absolute = realpath(request.folder, NULL);
+    if (!absolute) return rp_fail_errno(RP_INVALID, "%s", request.folder);
+    place start = {.path = request.folder, .parts = rp_split(scratch, absolute, "/")};
+    free(absolute);
+
+    place source = follow(scratch, &start, request.source);
+    gatherer self = {.scratch = scratch,
+                     .seen = rp_names_new(scratch),
+                     .root = folder_of(scratch, source).parts};
+    RP_EACH (name, request.include_folders) {
+        place folder = follow(scratch, &start, *name);
+        if (!is_toolchain(scratch, &folder)) *RP_PUSH(scratch, self.folders) = folder;
+    }
+    add_file(&self, source);
+    for (size_t i = 0; i < self.files.count; i++) {
+        rp_bytes bytes = {0};
+        if (i == RP_MAX_MODULE_FILES)
+            return rp_fail(RP_INVALID, "%s includes more than %d files", source.path,
+                           RP_MAX_MODULE_FILES);
+        RP_TRY(read_source(arena, self.files.items[i].path, &bytes));
+        RP_PUSH(arena, module->files)->blob = rp_memory_store_add(store, bytes);
+        scan(&self, self.files.items[i], bytes);
+    }
+    for (size_t i = 0; i < self.files.count; i++)
+        module->files.items[i].name = name_within(arena, &self, self.files.items[i].parts);
+    RP_EACH (folder, self.folders)
+        if (folder->used)
+            *RP_PUSH(arena, module->include_folders) = name_within(arena, &self, folder->parts);
+    return NULL;
+}
