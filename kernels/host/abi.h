@@ -15,8 +15,11 @@
 enum {
     RP_HOST_ABI = 1,
     RP_HOST_MAX_SHARED = 256 << 10,
-    /* Of thread-local variables, those with this alignment are shared memory. */
+    /* The linker sorts thread-local variables by alignment. That puts the dynamic shared memory
+     * first, then the static, then rp_host_core, and all that is not shared memory after it. */
+    RP_HOST_POOL_ALIGNMENT = 4096,
     RP_HOST_SHARED_ALIGNMENT = 256,
+    RP_HOST_CORE_ALIGNMENT = 128,
 };
 
 typedef struct {
@@ -40,7 +43,7 @@ typedef struct {
     void *stack_pointer, *resume_at, *frame_pointer;
     uint32_t wait, site;
     uint64_t value, mask;
-    rp_host_index thread;
+    rp_host_index thread; /* the one it begins each block with */
 } rp_host_fiber;
 
 /* One for each core, in the library's thread-local storage. */
@@ -55,24 +58,34 @@ typedef struct {
 enum { RP_STOP_VIOLATION, RP_STOP_TRAP, RP_STOP_DECLINE };
 enum { RP_ACCESS_WRITE = 1, RP_ACCESS_VOLATILE = 2 };
 
-/* The library's section ".reprise". The loader reads the first four members and writes the others
- * before any code runs, so that constructors can use them. */
+/* The library's section ".reprise". The loader reads the numbers and writes the functions before
+ * any code runs, so that constructors can use them. */
 typedef struct {
-    uint32_t abi, inline_switch, wave, flush_to_zero;
+    uint32_t abi, inline_switch, wave, flush_to_zero, checked, tracked;
     void *(*look_up)(const char *name);
     void (*stop)(int why, const char *format, ...);
     void (*switch_fiber)(rp_host_fiber *from, rp_host_fiber *to);
     void (*poll)(const volatile void *address);
-    void (*access)(uintptr_t address, size_t size, unsigned how);
+    void (*access)(uintptr_t address, size_t size, unsigned how, uintptr_t code);
     void (*pass)(uintptr_t code, uintptr_t frame);
 } rp_host_link;
 
 typedef struct {
+    uintptr_t start, size;
+} rp_host_region;
+
+/* Regions that recent accesses were found in, by the address's huge page and by its 256 bytes. */
+enum { RP_HOST_HINTS = 2048, RP_HOST_COARSE_SHIFT = 21, RP_HOST_FINE_SHIFT = 8 };
+typedef struct {
+    const rp_host_region *coarse[RP_HOST_HINTS], *fine[RP_HOST_HINTS];
+} rp_host_hints;
+
+typedef struct {
     const char *name;
     const void *signature;
-    /* Each runs on a fiber, and waits as finished after every block. The first runs the block's
-     * threads in turn, and stops after one that had to wait; the second runs its fiber's thread. */
-    void (*run_block)(void), (*run_thread)(void);
+    /* A fiber's whole life. In each block it runs threads in turn, from its own to the last or
+     * until the block is interrupted, and then waits as finished. */
+    void (*run)(void);
 } rp_host_kernel;
 
 typedef struct {
@@ -87,8 +100,9 @@ typedef struct {
     const rp_host_variable *variables;
     rp_host_core *(*enter_grid)(const rp_host_index *grid, const rp_host_index *block);
     void (*enter_block)(const rp_host_index *block);
-    /* Gives the running thread, and makes run_block stop after it. */
+    /* Gives the running thread, and makes every fiber stop after the thread it has. */
     void (*interrupt)(rp_host_index *out_thread);
+    rp_host_hints *hints; /* null unless accesses are checked */
 } rp_host_library;
 
 #if RP_INLINE_SWITCH

@@ -17,6 +17,12 @@
 #ifndef RP_FLUSH_TO_ZERO
 #define RP_FLUSH_TO_ZERO 0 /* the processor's mode is set to match while a kernel runs */
 #endif
+#ifndef RP_TRACKED
+#define RP_TRACKED 0 /* every basic block reports, so that lanes can be brought together again */
+#endif
+#ifndef RP_LOCKSTEP
+#define RP_LOCKSTEP 0 /* a wave's lanes make each volatile access together */
+#endif
 
 #define __global__
 #define __device__
@@ -31,8 +37,9 @@
 #define __noinline__
 #define __align__(bytes) __attribute__((aligned(bytes)))
 
-/* A block stays on one core from start to end. */
-#define __shared__ thread_local __attribute__((aligned(RP_HOST_SHARED_ALIGNMENT)))
+/* A block stays on one core from start to end. Without `used`, a variable that nothing writes
+ * would become a constant. */
+#define __shared__ thread_local __attribute__((used, aligned(RP_HOST_SHARED_ALIGNMENT)))
 
 /* `extern __shared__ T name[];` is rewritten as
  * `RP_EXTERN_SHARED T RP_DYNAMIC_SHARED(name) RP_DYNAMIC_SHARED_INIT;` */
@@ -55,19 +62,25 @@ struct dim3 {
 
 /* Their addresses never leave the library, so the optimiser knows that no store changes them. */
 static __thread uint3 threadIdx, blockIdx;
-static __thread dim3 blockDim, gridDim;
+static __thread dim3 blockDim(0, 0, 0), gridDim(0, 0, 0);
 static constexpr int warpSize = RP_WAVE;
 
 extern "C" {
-__attribute__((used, section(".reprise")))
-rp_host_link rp_link = {RP_HOST_ABI, RP_INLINE_SWITCH, RP_WAVE, RP_FLUSH_TO_ZERO, 0, 0, 0, 0, 0, 0};
+__attribute__((used, section(".reprise"))) rp_host_link rp_link = {RP_HOST_ABI, RP_INLINE_SWITCH,
+                                                                   RP_WAVE,     RP_FLUSH_TO_ZERO,
+                                                                   RP_STRICT,   RP_TRACKED,
+                                                                   0,           0,
+                                                                   0,           0,
+                                                                   0,           0};
 }
 
 namespace reprise
 {
 
-static __thread rp_host_core core;
-alignas(1024) static __thread char dynamic_pool[RP_HOST_MAX_SHARED] __asm__("rp_dynamic_shared");
+static __thread rp_host_core core __asm__("rp_core")
+    __attribute__((used, aligned(RP_HOST_CORE_ALIGNMENT)));
+static __thread char dynamic_pool[RP_HOST_MAX_SHARED] __asm__("rp_dynamic_shared")
+    __attribute__((aligned(RP_HOST_POOL_ALIGNMENT)));
 
 struct dynamic_shared {
     template <class T> operator T &() const { return *reinterpret_cast<T *>(dynamic_pool); }
@@ -117,15 +130,21 @@ RP_ALWAYS_INLINE unsigned lane_id()
     return thread_rank() % RP_WAVE;
 }
 
-/* The scheduler's own memory needs no checking. */
-#if RP_STRICT
-#define RP_SCHEDULING __attribute__((no_sanitize("address", "kernel-address", "thread"))) inline
+/* The scheduler's own code needs no checking or tracking. */
+#ifdef __clang__
+#define RP_UNWATCHED __attribute__((noinline, no_sanitize("kernel-address", "thread", "coverage")))
+#else
+#define RP_UNWATCHED                                                                               \
+    __attribute__((noipa, no_sanitize("kernel-address", "thread"), no_sanitize_coverage))
+#endif
+#if RP_STRICT || RP_TRACKED
+#define RP_SCHEDULING RP_UNWATCHED static
 #else
 #define RP_SCHEDULING RP_ALWAYS_INLINE
 #endif
 
 /* Runs the next fiber of the queue. */
-RP_SCHEDULING void suspend()
+RP_ALWAYS_INLINE void suspend()
 {
     const uint3 thread = threadIdx;
     rp_host_fiber **at = core.cursor++;
@@ -146,7 +165,8 @@ RP_SCHEDULING wait_result wait(unsigned reason, unsigned long long value, unsign
 {
     rp_host_fiber *self = *core.cursor;
     self->wait = reason;
-    self->site = site;
+    const bool by_address = RP_TRACKED && reason == RP_WAIT_CONVERGED;
+    self->site = by_address ? unsigned(uintptr_t(__builtin_return_address(0))) : site;
     self->value = value;
     self->mask = mask;
     core.eventful = 1;
@@ -212,7 +232,7 @@ RP_ALWAYS_INLINE void tile_barrier(unsigned first, unsigned count)
 
 /* Call before every atomic. On global memory it waits for all earlier blocks, and now and then it
  * lets other threads run, so that a loop round an atomic ends. */
-RP_ALWAYS_INLINE void before_atomic(const volatile void *address)
+RP_SCHEDULING void before_atomic(const volatile void *address)
 {
     const uint3 thread = threadIdx;
     rp_link.poll(address);

@@ -1,0 +1,117 @@
+/* The ways into a library. The text after the user's source lists its kernels and variables. */
+#pragma once
+
+#include <reprise/host/hooks.h>
+#include <reprise/host/runtime.h>
+#include <reprise/signature.h>
+
+namespace reprise
+{
+
+static __thread bool interrupted;
+
+RP_UNWATCHED static rp_host_core *enter_grid(const rp_host_index *grid, const rp_host_index *block)
+{
+    gridDim.x = grid->x, gridDim.y = grid->y, gridDim.z = grid->z;
+    blockDim.x = block->x, blockDim.y = block->y, blockDim.z = block->z;
+    return &core;
+}
+
+RP_UNWATCHED static void enter_block(const rp_host_index *block)
+{
+    blockIdx = {block->x, block->y, block->z};
+    interrupted = false;
+}
+
+RP_UNWATCHED static void interrupt(rp_host_index *out_thread)
+{
+    *out_thread = {threadIdx.x, threadIdx.y, threadIdx.z};
+    interrupted = true;
+}
+
+RP_SCHEDULING rp_host_index first_thread()
+{
+    return (*core.cursor)->thread;
+}
+
+RP_SCHEDULING void *argument(unsigned index)
+{
+    return core.arguments[index];
+}
+
+/* Where the kernel never waits, nothing can set `interrupted`, and this is a plain loop. It counts
+ * in the signed global index that most kernels compute, so the vectoriser sees that their accesses
+ * are consecutive. A block in which that would overflow is interrupted from the start. */
+template <auto kernel, class... P> RP_ALWAYS_INLINE void run_threads(const P &...arguments)
+{
+    const rp_host_index first = first_thread();
+    const unsigned base = blockIdx.x * blockDim.x;
+    const int end = int(base + blockDim.x);
+    for (unsigned z = first.z; z < blockDim.z; z++)
+        for (unsigned y = first.y; y < blockDim.y; y++) {
+            int global = int(base + first.x);
+            do {
+                threadIdx = {unsigned(global) - base, y, z};
+                kernel(arguments...);
+                if (interrupted) return;
+            } while (++global < end);
+        }
+}
+
+template <auto kernel, class... P> RP_ALWAYS_INLINE void run_blocks(P... arguments)
+{
+    for (;;) {
+        run_threads<kernel>(arguments...);
+        wait(RP_WAIT_FINISHED, 0, 0, 0);
+    }
+}
+
+template <unsigned... I> struct indices {
+};
+
+template <unsigned Count, unsigned... I> constexpr auto count_to()
+{
+    if constexpr (Count == 0)
+        return indices<I...>();
+    else
+        return count_to<Count - 1, Count - 1, I...>();
+}
+
+template <auto kernel, class... P, unsigned... I> RP_ALWAYS_INLINE void unpack(indices<I...>)
+{
+    run_blocks<kernel, P...>(*static_cast<P *>(argument(I))...);
+}
+
+template <auto kernel, class... P>
+#if !RP_TRACKED
+__attribute__((flatten))
+#endif
+void run_fiber()
+{
+    unpack<kernel, P...>(count_to<sizeof...(P)>());
+}
+
+template <class... P> constexpr signature<void (*)(P...)> signature_of{};
+
+template <auto kernel, class... P>
+constexpr rp_host_kernel kernel_entry(const char *name, void (*)(P...))
+{
+    return {name, &signature_of<P...>, run_fiber<kernel, P...>};
+}
+
+template <class T> constexpr rp_host_variable variable_entry(const char *name, T &variable)
+{
+    return {name, __builtin_addressof(variable), sizeof variable};
+}
+
+} // namespace reprise
+
+#define RP_KERNEL(name, ...) ::reprise::kernel_entry<&__VA_ARGS__>(name, &__VA_ARGS__),
+#define RP_VARIABLE(name, ...) ::reprise::variable_entry(name, __VA_ARGS__),
+
+extern const rp_host_kernel rp_kernels[];
+extern const rp_host_variable rp_variables[];
+
+extern "C" __attribute__((visibility("default"))) const rp_host_library rp_host_exports = {
+    rp_kernels,           rp_variables,       reprise::enter_grid,
+    reprise::enter_block, reprise::interrupt, RP_HINTS};

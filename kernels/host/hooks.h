@@ -1,0 +1,132 @@
+/* The functions that the compiler's instrumentation calls. No sanitizer's library is involved:
+ * the address sanitizer's calls report accesses, the thread sanitizer's also tell which are
+ * volatile, and the coverage calls report each basic block. */
+#pragma once
+
+#include <reprise/host/runtime.h>
+
+#define RP_HOOK extern "C" RP_UNWATCHED __attribute__((used))
+#define RP_CALLER uintptr_t(__builtin_return_address(0))
+#define RP_HINTS nullptr
+
+#if RP_TRACKED
+RP_HOOK void __sanitizer_cov_trace_pc()
+{
+    rp_link.pass(RP_CALLER, uintptr_t(__builtin_frame_address(0)));
+}
+#endif
+
+#if RP_LOCKSTEP
+
+#define RP_ACCESS(address, size, how)                                                              \
+    const uint3 thread = threadIdx;                                                                \
+    rp_link.access(uintptr_t(address), size, how, RP_CALLER);                                      \
+    threadIdx = thread
+
+// clang-format off
+#define RP_ACCESS_HOOKS(prefix, size, how) \
+    RP_HOOK void prefix##read##size(void *at) { RP_ACCESS(at, size, how); } \
+    RP_HOOK void prefix##write##size(void *at) { RP_ACCESS(at, size, how | RP_ACCESS_WRITE); }
+#define RP_SIZED_HOOKS(size) \
+    RP_ACCESS_HOOKS(__tsan_, size, 0) RP_ACCESS_HOOKS(__tsan_unaligned_, size, 0) \
+    RP_ACCESS_HOOKS(__tsan_volatile_, size, RP_ACCESS_VOLATILE) \
+    RP_ACCESS_HOOKS(__tsan_unaligned_volatile_, size, RP_ACCESS_VOLATILE)
+RP_SIZED_HOOKS(1) RP_SIZED_HOOKS(2) RP_SIZED_HOOKS(4) RP_SIZED_HOOKS(8) RP_SIZED_HOOKS(16)
+RP_HOOK void __tsan_read_range(void *at, long size) { RP_ACCESS(at, size, 0); }
+RP_HOOK void __tsan_write_range(void *at, long size) { RP_ACCESS(at, size, RP_ACCESS_WRITE); }
+RP_HOOK void __tsan_init() {}
+RP_HOOK void __tsan_func_entry(void *) {}
+RP_HOOK void __tsan_func_exit(void *) {}
+RP_HOOK void __tsan_vptr_read(void *) {}
+RP_HOOK void __tsan_vptr_update(void *, void *) {}
+
+/* The instrumentation replaces atomic built-ins, where it only precedes other accesses. */
+#define RP_ATOMIC_HOOK(Result, bits, name, ...) \
+    RP_HOOK Result rp_atomic##bits##name(uint##bits##_t *at, __VA_ARGS__) __asm__("__tsan_atomic" #bits #name); \
+    Result rp_atomic##bits##name(uint##bits##_t *at, __VA_ARGS__)
+#define RP_UPDATE_HOOK(bits, name, built_in) \
+    RP_ATOMIC_HOOK(uint##bits##_t, bits, name, uint##bits##_t value) \
+    { RP_ACCESS(at, bits / 8, RP_ACCESS_WRITE); return built_in(at, value, __ATOMIC_SEQ_CST); }
+#define RP_COMPARE_HOOK(bits, name) \
+    RP_ATOMIC_HOOK(bool, bits, name, uint##bits##_t *expected, uint##bits##_t value) \
+    { RP_ACCESS(at, bits / 8, RP_ACCESS_WRITE); \
+      return __atomic_compare_exchange_n(at, expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST); }
+#define RP_ATOMIC_HOOKS(bits) \
+    RP_UPDATE_HOOK(bits, _exchange, __atomic_exchange_n) RP_UPDATE_HOOK(bits, _store, __atomic_exchange_n) \
+    RP_UPDATE_HOOK(bits, _fetch_add, __atomic_fetch_add) RP_UPDATE_HOOK(bits, _fetch_sub, __atomic_fetch_sub) \
+    RP_UPDATE_HOOK(bits, _fetch_and, __atomic_fetch_and) RP_UPDATE_HOOK(bits, _fetch_or, __atomic_fetch_or) \
+    RP_UPDATE_HOOK(bits, _fetch_xor, __atomic_fetch_xor) RP_UPDATE_HOOK(bits, _fetch_nand, __atomic_fetch_nand) \
+    RP_COMPARE_HOOK(bits, _compare_exchange_strong) RP_COMPARE_HOOK(bits, _compare_exchange_weak) \
+    RP_ATOMIC_HOOK(uint##bits##_t, bits, _compare_exchange_val, uint##bits##_t expected, uint##bits##_t value) \
+    { RP_ACCESS(at, bits / 8, RP_ACCESS_WRITE); return __sync_val_compare_and_swap(at, expected, value); } \
+    RP_ATOMIC_HOOK(uint##bits##_t, bits, _load, int) \
+    { RP_ACCESS(at, bits / 8, 0); return __atomic_load_n(at, __ATOMIC_SEQ_CST); }
+RP_ATOMIC_HOOKS(8) RP_ATOMIC_HOOKS(16) RP_ATOMIC_HOOKS(32) RP_ATOMIC_HOOKS(64)
+RP_HOOK void __tsan_atomic_thread_fence(int) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+RP_HOOK void __tsan_atomic_signal_fence(int) {}
+// clang-format on
+
+#elif RP_STRICT
+
+namespace reprise
+{
+static rp_host_hints hints;
+}
+#undef RP_HINTS
+#define RP_HINTS &reprise::hints
+
+#define RP_HINTED(table, shift, address, bytes)                                                    \
+    (region = __atomic_load_n(&reprise::hints.table[((address) >> shift) % RP_HOST_HINTS],         \
+                              __ATOMIC_RELAXED),                                                   \
+     __builtin_expect(region && (address) >= region->start &&                                      \
+                          (address)-region->start + (bytes) <= region->size,                       \
+                      1))
+
+#define RP_ACCESS(address, size, how)                                                              \
+    const rp_host_region *region;                                                                  \
+    if (!RP_HINTED(coarse, RP_HOST_COARSE_SHIFT, uintptr_t(address), size) &&                      \
+        !RP_HINTED(fine, RP_HOST_FINE_SHIFT, uintptr_t(address), size))                            \
+    rp_link.access(uintptr_t(address), size, how, 0)
+
+// clang-format off
+#define RP_SIZED_HOOKS(size) \
+    RP_HOOK void __asan_load##size##_noabort(void *at) { RP_ACCESS(at, size, 0); } \
+    RP_HOOK void __asan_store##size##_noabort(void *at) { RP_ACCESS(at, size, RP_ACCESS_WRITE); }
+RP_SIZED_HOOKS(1) RP_SIZED_HOOKS(2) RP_SIZED_HOOKS(4) RP_SIZED_HOOKS(8) RP_SIZED_HOOKS(16)
+RP_HOOK void __asan_loadN_noabort(void *at, long size) { RP_ACCESS(at, size, 0); }
+RP_HOOK void __asan_storeN_noabort(void *at, long size) { RP_ACCESS(at, size, RP_ACCESS_WRITE); }
+RP_HOOK void __asan_handle_no_return() {}
+RP_HOOK void __asan_before_dynamic_init(const void *) {}
+RP_HOOK void __asan_after_dynamic_init() {}
+// clang-format on
+
+#endif
+
+#if RP_STRICT
+/* The linker sends the library's calls of memmove, memcpy and memset here. */
+extern "C" void *__real_memmove(void *, const void *, size_t), *__real_memset(void *, int, size_t);
+
+RP_HOOK void *__wrap_memmove(void *to, const void *from, size_t size)
+{
+    if (size) {
+        RP_ACCESS(from, size, 0);
+    }
+    if (size) {
+        RP_ACCESS(to, size, RP_ACCESS_WRITE);
+    }
+    return __real_memmove(to, from, size);
+}
+
+RP_HOOK void *__wrap_memcpy(void *to, const void *from, size_t size)
+{
+    return __wrap_memmove(to, from, size);
+}
+
+RP_HOOK void *__wrap_memset(void *to, int byte, size_t size)
+{
+    if (size) {
+        RP_ACCESS(to, size, RP_ACCESS_WRITE);
+    }
+    return __real_memset(to, byte, size);
+}
+#endif

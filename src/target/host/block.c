@@ -1,0 +1,183 @@
+/* Running one block. It starts as a plain loop over its threads on one fiber. Only when a thread
+ * has to wait do those after it get fibers; then rounds follow, in each of which every thread that
+ * can go on runs until it next waits. */
+#include "target/host/core.h"
+
+#include <limits.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* As a float, an integer or a half, far from the usual zero. */
+enum { OTHER_FILL = 0x7f };
+
+_Thread_local rp_core *rp_this_core;
+
+static rp_host_index index_of(uint64_t number, rp_host_index size)
+{
+    if (number < size.x) return (rp_host_index){(uint32_t)number, 0, 0};
+    uint64_t row = number / size.x;
+    return (rp_host_index){(uint32_t)(number % size.x), (uint32_t)(row % size.y),
+                           (uint32_t)(row / size.y)};
+}
+
+static void fill_shared(rp_core *core)
+{
+    int fill = core->grid->switches.other_fill ? OTHER_FILL : 0;
+    RP_EACH (variable, core->shared)
+        memset((void *)variable->region.start, fill, variable->region.size);
+}
+
+void rp_core_enter_grid(rp_core *core)
+{
+    const rp_grid *grid = core->grid;
+    const rp_host_image *image = &grid->loaded->image;
+    rp_this_core = core;
+    core->started_fibers = 0;
+    core->offered = (rp_host_region){(uintptr_t)core->offers, sizeof core->offers};
+    core->shared_with_library = grid->loaded->library->enter_grid(&grid->size, &grid->block_size);
+    *core->shared_with_library =
+        (rp_host_core){.offers = core->offers, .arguments = grid->arguments};
+
+    uintptr_t local = (uintptr_t)core->shared_with_library - image->private.start;
+    core->local = (rp_host_region){local, image->private.start + image->private.size};
+    core->private = (rp_host_region){local + image->private.start, image->private.size};
+    core->shared.items = rp_allocate(1 + image->shared.count, sizeof *core->shared.items);
+    core->shared.count = 0;
+    if (image->pool.size)
+        core->shared.items[core->shared.count++] =
+            (rp_named_region){.region = {local + image->pool.start, grid->dynamic_shared}};
+    RP_EACH (variable, image->shared)
+        core->shared.items[core->shared.count++] = (rp_named_region){
+            {local + variable->region.start, variable->region.size}, variable->name};
+    fill_shared(core);
+}
+
+void rp_core_leave_grid(rp_core *core)
+{
+    if (core->halted) rp_fiber_abandon_all(core);
+    rp_this_core = NULL;
+}
+
+rp_error *rp_core_blame(const rp_core *core, rp_host_index thread, rp_error *error)
+{
+    rp_host_index block = core->block_index;
+    return rp_wrap(error, "block (%u, %u, %u), thread (%u, %u, %u)", block.x, block.y, block.z,
+                   thread.x, thread.y, thread.z);
+}
+
+void rp_core_wait(rp_core *core, unsigned reason, unsigned site)
+{
+    rp_host_fiber **at = core->shared_with_library->cursor++;
+    at[0]->wait = reason;
+    at[0]->site = site;
+    core->shared_with_library->eventful = 1;
+    rp_fiber_switch(core, at[0], at[1]);
+}
+
+void rp_core_halt(rp_core *core, rp_error *error)
+{
+    rp_host_index thread;
+    core->grid->loaded->library->interrupt(&thread);
+    core->error = rp_core_blame(core, thread, error);
+    core->halted = true;
+    rp_fiber_switch(core, *core->shared_with_library->cursor, &core->scheduler);
+}
+
+static bool start_fibers(rp_core *core, unsigned count)
+{
+    for (; core->started_fibers < count; core->started_fibers++) {
+        unsigned index = core->started_fibers;
+        core->error = rp_fiber_start(core, index);
+        core->halted = core->error != NULL;
+        if (core->halted) return false;
+        core->fibers[index].thread = index_of(index ? index - 1 : 0, core->grid->block_size);
+    }
+    return true;
+}
+
+static void run_round(rp_core *core, unsigned count)
+{
+    core->queue[count] = &core->scheduler;
+    core->shared_with_library->cursor = core->queue;
+    rp_fiber_switch(core, &core->scheduler, core->queue[0]);
+}
+
+/* Nothing of an earlier block may decide when a thread yields, as that differs from run to run. */
+static void forget(rp_history *history)
+{
+    memset(history->recent, 0, sizeof history->recent);
+    history->polls = history->repeats = history->path.depth = 0;
+    history->after_volatile = false;
+}
+
+/* Gives fibers to the threads from this rank on, and runs each until it first waits. */
+static void start_threads(rp_core *core, unsigned first)
+{
+    const rp_grid *grid = core->grid;
+    unsigned count = grid->threads - first;
+    if (!count || !start_fibers(core, 1 + grid->threads)) return;
+    for (unsigned i = 0; i < count; i++) {
+        unsigned rank = grid->switches.reverse_threads ? grid->threads - 1 - i : first + i;
+        core->queue[i] = core->by_rank[rank] = &core->fibers[1 + rank];
+        core->queue[i]->wait = RP_WAIT_BARRIER;
+    }
+    run_round(core, count);
+}
+
+static void run_rounds(rp_core *core)
+{
+    rp_host_core *shared = core->shared_with_library;
+    bool checks_barriers = core->grid->loaded->image.link.checked, all_queued = false;
+    for (unsigned count = 0; !core->halted; run_round(core, count)) {
+        /* The usual round: all threads went from one barrier to the next. */
+        if (all_queued && !shared->eventful && !checks_barriers) continue;
+        count = rp_core_release(core);
+        if (!count) break;
+        all_queued = !shared->eventful;
+        shared->eventful = 0;
+    }
+    core->halted |= core->error != NULL;
+}
+
+static void begin_block(rp_core *core)
+{
+    const rp_grid *grid = core->grid;
+    const rp_host_link *link = &grid->loaded->image.link;
+    uint64_t number = grid->switches.reverse_blocks ? grid->blocks - 1 - core->block : core->block;
+    core->block_index = index_of(number, grid->size);
+    grid->loaded->library->enter_block(&core->block_index);
+    if (link->checked || grid->switches.other_fill) fill_shared(core);
+    if (core->polls || link->tracked || !core->started_fibers)
+        for (unsigned i = 0; i <= (core->interrupted || !core->started_fibers ? grid->threads : 0);
+             i++)
+            forget(&core->histories[i]);
+    core->polls = core->repeats = core->stalls = 0;
+    core->interrupted = core->lanes_independent = false;
+}
+
+bool rp_core_run_block(rp_core *core)
+{
+    const rp_grid *grid = core->grid;
+    begin_block(core);
+    bool overflows = (core->block_index.x + 1ULL) * grid->block_size.x > INT_MAX;
+    bool in_turn =
+        !grid->loaded->image.link.tracked && !grid->switches.reverse_threads && !overflows;
+    rp_host_fiber *first = core->fibers;
+    if (in_turn) {
+        if (!start_fibers(core, 1)) return false;
+        first->wait = RP_WAIT_BARRIER;
+        core->queue[0] = first;
+        run_round(core, 1);
+        if (core->halted || first->wait == RP_WAIT_FINISHED) return !core->halted;
+    }
+
+    rp_host_index at;
+    grid->loaded->library->interrupt(&at);
+    core->interrupted = true;
+    unsigned rank = (at.z * grid->block_size.y + at.y) * grid->block_size.x + at.x;
+    for (unsigned i = 0; in_turn && i <= rank; i++)
+        core->by_rank[i] = i == rank ? first : NULL;
+    start_threads(core, in_turn ? rank + 1 : 0);
+    run_rounds(core);
+    return !core->halted;
+}

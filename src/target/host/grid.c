@@ -1,0 +1,261 @@
+/* Spreading a launch's blocks over the cores. They run in any order until they need the turn, which
+ * goes from block to block in order; so no result depends on how many cores there are. */
+#include "target/host/core.h"
+
+#include "base/clock.h"
+#include "base/parallel.h"
+#include "tensor/environment.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+
+#ifdef __x86_64__
+#include <pmmintrin.h>
+#endif
+
+enum {
+    /* A launch of fewer threads gets more cores only once it has proved slow. */
+    MANY_THREADS = 1 << 16,
+    /* Over all cores: each stack may cost two of the 65,530 mappings that Linux allows. */
+    MAX_FIBERS = 24 << 10,
+    MAX_WAITING_BLOCKS = 2048,
+};
+/* A core claims blocks for about this long at a time; starting one takes about as long. */
+static const double CLAIM_SECONDS = 100e-6;
+static const rp_place NOWHERE = {UINT64_MAX, UINT64_MAX};
+
+static bool is_before(rp_place a, rp_place b)
+{
+    return a.lap != b.lap ? a.lap < b.lap : a.block < b.block;
+}
+
+static void flush_to_zero(void)
+{
+#if defined(__x86_64__)
+    _MM_SET_FLUSH_ZERO_MODE(_MM_FLUSH_ZERO_ON);
+    _MM_SET_DENORMALS_ZERO_MODE(_MM_DENORMALS_ZERO_ON);
+#elif defined(__aarch64__)
+    uint64_t control;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(control));
+    __asm__ volatile("msr fpcr, %0" : : "r"(control | 1 << 24));
+#endif
+}
+
+static void *work(void *argument);
+
+/* With the lock held, here and in the next two. NULL if there is no memory for it. */
+static rp_core *add_core(rp_grid *grid, uint64_t first, uint64_t end)
+{
+    rp_core *core = grid->host->spare_cores;
+    if (core)
+        grid->host->spare_cores = core->next;
+    else
+        core = mmap(NULL, sizeof *core, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (core == MAP_FAILED) return NULL;
+    core->next = grid->cores;
+    core->grid = grid;
+    core->place = (rp_place){0, first};
+    core->end = end;
+    core->error = NULL;
+    core->halted = core->has_turn = core->has_thread = false;
+    return grid->cores = core;
+}
+
+/* The new core begins with blocks [first, end), which may be none. */
+static bool add_helper(rp_grid *grid, uint64_t first, uint64_t end)
+{
+    rp_core *core = add_core(grid, first, end);
+    if (!core) return false;
+    core->has_thread = pthread_create(&core->thread, NULL, work, core) == 0;
+    if (!core->has_thread) core->place = NOWHERE;
+    return core->has_thread;
+}
+
+static bool await_turn(rp_core *core)
+{
+    rp_grid *grid = core->grid;
+    for (;; pthread_cond_wait(&grid->moved, &grid->lock)) {
+        if (grid->error && is_before(grid->error_place, core->place)) return false;
+        const rp_core *other = grid->cores;
+        while (other && !is_before(other->place, core->place))
+            other = other->next;
+        if (!other) return core->has_turn = true;
+    }
+}
+
+bool rp_grid_await_turn(rp_core *core)
+{
+    pthread_mutex_lock(&core->grid->lock);
+    bool has_turn = await_turn(core);
+    pthread_mutex_unlock(&core->grid->lock);
+    return has_turn;
+}
+
+bool rp_grid_pass_turn(rp_core *core)
+{
+    rp_grid *grid = core->grid;
+    pthread_mutex_lock(&grid->lock);
+    /* The block keeps this system thread, so the blocks after it need another. */
+    bool passes =
+        core->place.lap || core->block + 1 == grid->blocks ||
+        (grid->waiting_blocks < MAX_WAITING_BLOCKS && add_helper(grid, core->block + 1, core->end));
+    if (passes) {
+        grid->waiting_blocks += !core->place.lap;
+        core->place = (rp_place){core->place.lap + 1, core->block};
+        core->end = core->block + 1;
+        pthread_cond_broadcast(&grid->moved);
+    }
+    bool has_turn = await_turn(core);
+    pthread_mutex_unlock(&grid->lock);
+    return has_turn;
+}
+
+/* Keeps the error of the earliest block, which is the one that a single core would have met. */
+static void keep_error(rp_core *core)
+{
+    rp_grid *grid = core->grid;
+    rp_place place = {core->place.lap, core->block};
+    if (!grid->error || is_before(place, grid->error_place)) {
+        grid->error = rp_error_first(core->error, grid->error);
+        grid->error_place = place;
+    } else {
+        rp_error_free(core->error);
+    }
+    grid->next_block = grid->blocks;
+}
+
+static bool claim(rp_core *core, uint64_t wanted, double now)
+{
+    rp_grid *grid = core->grid;
+    pthread_mutex_lock(&grid->lock);
+    if (core->error) keep_error(core);
+    uint64_t first = grid->next_block, count = RP_MIN(wanted, grid->blocks - first);
+    core->place = count ? (rp_place){0, first} : NOWHERE;
+    core->block = first;
+    core->end = grid->next_block = first + count;
+    core->has_turn = false;
+    if (grid->blocks >= MANY_THREADS / grid->threads || now - grid->started > 2 * CLAIM_SECONDS)
+        for (; grid->helpers_wanted && grid->next_block < grid->blocks; grid->helpers_wanted--)
+            add_helper(grid, grid->next_block, grid->next_block);
+    pthread_cond_broadcast(&grid->moved);
+    pthread_mutex_unlock(&grid->lock);
+    return count > 0;
+}
+
+static void *work(void *argument)
+{
+    rp_core *core = argument;
+    RP_STANDARD_ARITHMETIC();
+    if (core->grid->loaded->image.link.flush_to_zero) flush_to_zero();
+    rp_core_enter_grid(core);
+    core->block = core->place.block;
+    uint64_t wanted = 1;
+    double now = rp_now();
+    do {
+        double before = now;
+        bool had_blocks = core->block < core->end;
+        while (core->block < core->end && rp_core_run_block(core))
+            core->block++;
+        now = rp_now();
+        if (had_blocks) wanted = now - before < CLAIM_SECONDS ? wanted * 2 : (wanted + 1) / 2;
+    } while (claim(core, wanted, now));
+    rp_core_leave_grid(core);
+    return NULL;
+}
+
+/* A helper may add another until it ends, and the newest is always first in the list. */
+static void join_helpers(rp_grid *grid)
+{
+    for (;;) {
+        pthread_mutex_lock(&grid->lock);
+        rp_core *core = grid->cores;
+        while (core && !core->has_thread)
+            core = core->next;
+        pthread_mutex_unlock(&grid->lock);
+        if (!core) break;
+        pthread_join(core->thread, NULL);
+        core->has_thread = false;
+    }
+    for (rp_core *core; (core = grid->cores);) {
+        grid->cores = core->next;
+        free(core->shared.items);
+        core->shared.items = NULL;
+        core->next = grid->host->spare_cores;
+        grid->host->spare_cores = core;
+    }
+}
+
+static rp_error *check_geometry(const rp_launch *launch)
+{
+    const uint64_t *grid = launch->grid, *block = launch->block;
+    uint64_t threads = 1, blocks = 1;
+    for (int axis = 0; axis < 3; axis++) {
+        threads *= RP_MIN(block[axis], RP_MAX_THREADS + 1);
+        if (grid[axis] > INT32_MAX || __builtin_mul_overflow(blocks, grid[axis], &blocks))
+            return rp_fail(RP_FAILED,
+                           "no GPU takes a grid of %" PRIu64 " x %" PRIu64 " x %" PRIu64 " blocks",
+                           grid[0], grid[1], grid[2]);
+    }
+    if (!threads || threads > RP_MAX_THREADS)
+        return rp_fail(RP_FAILED,
+                       "no GPU takes a block of %" PRIu64 " x %" PRIu64 " x %" PRIu64
+                       " threads: it must have 1 to %d",
+                       block[0], block[1], block[2], RP_MAX_THREADS);
+    if (launch->shared > RP_HOST_MAX_SHARED)
+        return rp_fail(RP_FAILED,
+                       "no GPU has %" PRIu64 " bytes of shared memory for a block: the most is %d",
+                       launch->shared, RP_HOST_MAX_SHARED);
+    return NULL;
+}
+
+static rp_host_index to_index(const uint64_t sizes[3])
+{
+    return (rp_host_index){(uint32_t)sizes[0], (uint32_t)sizes[1], (uint32_t)sizes[2]};
+}
+
+rp_error *rp_host_launch(rp_target *target, const rp_kernel *kernel, const rp_launch *launch,
+                         void **arguments, double *out_seconds)
+{
+    RP_TRY(check_geometry(launch));
+    const rp_host_function *function = kernel->handle;
+    rp_grid grid = {
+        .host = (rp_host *)target,
+        .loaded = function->loaded,
+        .entry = function->entry,
+        .signature = kernel->signature,
+        .arguments = arguments,
+        .size = to_index(launch->grid),
+        .block_size = to_index(launch->block),
+        .blocks = launch->grid[0] * launch->grid[1] * launch->grid[2],
+        .dynamic_shared = launch->shared,
+        .threads = (unsigned)(launch->block[0] * launch->block[1] * launch->block[2]),
+        .switches = target->switches,
+        .started = rp_now(),
+        .lock = PTHREAD_MUTEX_INITIALIZER,
+        .moved = PTHREAD_COND_INITIALIZER,
+    };
+    rp_trace(target, "%s: %" PRIu64 " blocks of %u threads", grid.entry->name, grid.blocks,
+             grid.threads);
+    uint64_t cores = RP_MIN(rp_core_count(), MAX_FIBERS / grid.threads);
+    grid.helpers_wanted = (unsigned)RP_MIN(cores, RP_MAX(grid.blocks, 1)) - 1;
+    rp_host_hints *hints = grid.loaded->library->hints;
+    if (hints) memset(hints, 0, sizeof *hints);
+
+    rp_core *core = add_core(&grid, 0, 0);
+    if (!core) return rp_fail_errno(RP_DECLINED, "making room for a block");
+    work(core);
+    join_helpers(&grid);
+    *out_seconds = rp_now() - grid.started;
+    return grid.error;
+}
+
+void rp_host_free_cores(rp_host *host)
+{
+    for (rp_core *core; (core = host->spare_cores);) {
+        host->spare_cores = core->next;
+        rp_fiber_free_stacks(core);
+        munmap(core, sizeof *core);
+    }
+}

@@ -1,0 +1,125 @@
+/* What a running kernel calls. Its library's constructors may too, when there is no core. */
+#include "target/host/core.h"
+
+#include "target/host/math.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum {
+    /* A thread yields after this many polls that showed nothing new, or this many of any kind. */
+    YIELD_REPEATS = 16,
+    YIELD_POLLS = 1 << 14,
+    /* Polls of any kind after which a block lets the others have a turn. */
+    TURN_POLLS = 1 << 27,
+};
+
+void rp_hook_stop(int why, const char *format, ...)
+{
+    static const rp_code codes[] = {[RP_STOP_VIOLATION] = RP_VIOLATION,
+                                    [RP_STOP_TRAP] = RP_FAULT,
+                                    [RP_STOP_DECLINE] = RP_DECLINED};
+    char text[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    if (!rp_this_core) {
+        fprintf(stderr, "reprise: while initialising a module: %s\n", text);
+        abort();
+    }
+    rp_core_halt(rp_this_core, rp_fail(codes[why], "%s", text));
+}
+
+void *rp_hook_look_up(const char *name)
+{
+    void *found = rp_host_math_lookup(name);
+    if (!found) rp_hook_stop(RP_STOP_DECLINE, "this release of reprise has no function %s", name);
+    return found;
+}
+
+static rp_history *running_history(rp_core *core)
+{
+    return rp_history_of(core, *core->shared_with_library->cursor);
+}
+
+static void check(rp_core *core, uintptr_t address, size_t size, bool writes)
+{
+    if (!core->grid->loaded->image.link.checked) return;
+    rp_error *error = rp_core_check_access(core, address, size, writes);
+    if (error) rp_core_halt(core, error);
+}
+
+/* Takes the turn if other blocks can see the address, and notes whether the thread is spinning. */
+__attribute__((no_sanitize("address"))) static void note_poll(rp_core *core, uintptr_t address)
+{
+    if (!core->has_turn && !rp_region_holds(&core->local, address, 1) && !rp_grid_await_turn(core))
+        rp_core_halt(core, NULL);
+
+    uint64_t seen = address;
+    if (address)
+        seen ^= *(const volatile uint32_t *)(address & ~(uintptr_t)3) * (1ULL << 48 | 1ULL << 32);
+    rp_history *history = running_history(core);
+    bool repeated = false;
+    for (unsigned i = 0; i < RP_RECENT_POLLS; i++)
+        repeated |= history->recent[i] == seen;
+    history->polls++;
+    if (!repeated) history->recent[history->polls % RP_RECENT_POLLS] = seen;
+    history->repeats = repeated ? history->repeats + 1 : 0;
+    core->repeats = repeated ? core->repeats + 1 : 0;
+    if (++core->polls % TURN_POLLS == 0) core->repeats = UINT32_MAX;
+}
+
+void rp_hook_poll(const volatile void *address)
+{
+    rp_core *core = rp_this_core;
+    if (!core) return;
+    if (address) check(core, (uintptr_t)address, 1, true);
+    note_poll(core, (uintptr_t)address);
+    const rp_history *history = running_history(core);
+    if (history->repeats % YIELD_REPEATS == YIELD_REPEATS - 1 ||
+        history->polls % YIELD_POLLS == 0 || rp_core_is_stalled(core))
+        rp_core_wait(core, RP_WAIT_YIELD, 0);
+}
+
+void rp_hook_access(uintptr_t address, size_t size, unsigned how, uintptr_t code)
+{
+    rp_core *core = rp_this_core;
+    if (!core) return;
+    /* Only a library built for lockstep says where the access is. */
+    if (code && (rp_region_holds(&core->stacks, address, size) ||
+                 rp_region_holds(&core->private, address, size)))
+        return;
+    check(core, address, size, how & RP_ACCESS_WRITE);
+    if (!code) return;
+
+    /* The access after a volatile one waits too, so that all lanes have made that one by then. */
+    rp_history *history = running_history(core);
+    bool waits = history->after_volatile || how & RP_ACCESS_VOLATILE;
+    history->after_volatile = how & RP_ACCESS_VOLATILE;
+    if (how & RP_ACCESS_VOLATILE) note_poll(core, address);
+    if (waits) rp_core_wait(core, RP_WAIT_LOCKSTEP, (unsigned)code);
+}
+
+void rp_hook_pass(uintptr_t code, uintptr_t frame)
+{
+    rp_core *core = rp_this_core;
+    if (!core) return;
+    rp_history *history = running_history(core);
+    rp_path *path = &history->path;
+    /* A function's blocks come before all those of its caller, which it has yet to return to. */
+    uint64_t place = (uint64_t)(uint32_t)(frame - (uintptr_t)history->stack_top) << 32 |
+                     (uint32_t)(code - core->grid->loaded->base);
+    unsigned depth = path->depth;
+    while (depth && path->marks[depth - 1].place < place)
+        depth--;
+    if (depth && path->marks[depth - 1].place == place) {
+        path->marks[depth - 1].count++;
+    } else if (depth < RP_PATH_DEPTH) {
+        path->marks[depth].place = place;
+        path->marks[depth++].count = 1;
+    }
+    path->depth = depth;
+}

@@ -1,0 +1,92 @@
+#include "target/host/host.h"
+
+#include "base/text.h"
+#include "target/host/state.h"
+#include "tensor/fingerprint.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <sys/utsname.h>
+
+static rp_error *map(rp_target *target, uint64_t address, size_t size, rp_access access,
+                     void **out_view)
+{
+    (void)target, (void)size, (void)access;
+    *out_view = (void *)address;
+    return NULL;
+}
+
+static rp_error *unmap(rp_target *target, uint64_t address, size_t size, rp_access access,
+                       void *view)
+{
+    (void)target, (void)address, (void)size, (void)access, (void)view;
+    return NULL;
+}
+
+static rp_error *copy(rp_target *target, uint64_t to, uint64_t from, uint64_t size)
+{
+    (void)target;
+    memmove((void *)to, (const void *)from, size);
+    return NULL;
+}
+
+static rp_error *fingerprint(rp_target *target, uint64_t address, uint64_t size, uint64_t *out_hash)
+{
+    (void)target;
+    *out_hash = rp_fingerprint((const void *)address, size);
+    return NULL;
+}
+
+static const rp_target_calls CALLS = {
+    .build = rp_host_build,
+    .describe = rp_host_describe,
+    .load = rp_host_load,
+    .find_kernel = rp_host_find_kernel,
+    .find_variable = rp_host_find_variable,
+    .allocate = rp_host_allocate,
+    .map = map,
+    .unmap = unmap,
+    .copy = copy,
+    .fill = rp_host_fill,
+    .fingerprint = fingerprint,
+    .launch = rp_host_launch,
+};
+
+static const char *processor_model(rp_arena *arena, const char *machine)
+{
+    const char *model = NULL;
+    FILE *file = fopen("/proc/cpuinfo", "re");
+    for (char line[256], name[256]; file && !model && fgets(line, sizeof line, file);)
+        if (sscanf(line, "model name : %255[^\n]", name) == 1)
+            model = rp_join(arena, rp_split(arena, name, " "), " ");
+    if (file) fclose(file);
+    return model ? model : rp_format(arena, "%s", machine);
+}
+
+static void close_host(void *resource)
+{
+    rp_host *host = resource;
+    rp_host_free_cores(host);
+    rp_toolchain_free(&host->toolchain);
+    free(host->buffers);
+}
+
+rp_error *rp_host_open(rp_arena *arena, bool strict, rp_target_options options,
+                       rp_target **out_target)
+{
+    struct utsname system;
+    if (uname(&system)) return rp_fail_errno(RP_FAILED, "asking for the processor's kind");
+    rp_host *host = RP_NEW(arena, rp_host, 1);
+    host->strict = strict;
+    host->target = (rp_target){
+        .calls = &CALLS,
+        .family = strict ? "ref" : "cpu",
+        .kind = strict ? "ref" : rp_format(arena, "cpu/%s", system.machine),
+        .model = strict ? "reference" : processor_model(arena, system.machine),
+        .is_host = true,
+        .options = options,
+    };
+    rp_arena_defer(arena, close_host, host);
+    *out_target = &host->target;
+    return NULL;
+}

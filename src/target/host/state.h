@@ -1,0 +1,59 @@
+/* What the files of the host targets share. */
+#ifndef RP_TARGET_HOST_STATE_H
+#define RP_TARGET_HOST_STATE_H
+
+#include "target/host/image.h"
+#include "target/host/toolchain.h"
+
+typedef struct rp_core rp_core;
+
+typedef struct {
+    rp_target target;
+    bool strict;
+    rp_toolchain toolchain;
+    /* The live allocations, in order of address; from malloc. */
+    rp_named_region *buffers;
+    size_t buffer_count;
+    rp_core *spare_cores; /* they keep their stacks from launch to launch */
+} rp_host;
+
+struct rp_loaded {
+    int fd;
+    void *handle;
+    uintptr_t base;
+    const rp_host_library *library;
+    rp_host_image image;
+};
+
+/* An rp_kernel's handle. */
+typedef struct {
+    const rp_loaded *loaded;
+    const rp_host_kernel *entry;
+} rp_host_function;
+
+/* build.c */
+rp_error *rp_host_build(rp_target *target, rp_arena *arena, const rp_unit *unit,
+                        rp_binary *out_binary);
+rp_stack rp_host_describe(rp_target *target, rp_arena *arena);
+
+/* module.c */
+rp_error *rp_host_load(rp_target *target, rp_arena *arena, const rp_unit *unit,
+                       const rp_binary *binary, rp_loaded **out_loaded);
+rp_error *rp_host_find_kernel(rp_target *target, rp_arena *arena, rp_loaded *loaded,
+                              const char *name, rp_kernel *out_kernel);
+rp_error *rp_host_find_variable(rp_target *target, rp_loaded *loaded, const char *name,
+                                rp_allocation *out_variable);
+
+/* memory.c */
+rp_error *rp_host_allocate(rp_target *target, rp_arena *arena, const char *name, uint64_t size,
+                           rp_allocation *out_allocation);
+rp_error *rp_host_fill(rp_target *target, uint64_t address, uint64_t size, rp_bytes pattern);
+/* How many buffers start at or below the address. */
+size_t rp_host_buffers_up_to(const rp_host *host, uintptr_t address);
+
+/* grid.c */
+rp_error *rp_host_launch(rp_target *target, const rp_kernel *kernel, const rp_launch *launch,
+                         void **arguments, double *out_seconds);
+void rp_host_free_cores(rp_host *host);
+
+#endif
