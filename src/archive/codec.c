@@ -4,19 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-rp_items rp_field_items(const rp_field *field, const void *object)
-{
-    char *member = (char *)object + field->offset;
-    rp_items items = {.items = member, .count = field->holding == RP_HELD_TRIPLE ? 3 : 1};
-    if (field->holding == RP_HELD_LIST) memcpy(&items, member, sizeof items);
-    if (field->holding == RP_HELD_POINTER) {
-        memcpy(&items.items, member, sizeof items.items);
-        items.count = items.items != NULL;
-    }
-    return items;
-}
-
-rp_error *rp_field_blame(rp_error *error, const rp_field *field, size_t item)
+rp_error *rp_row_blame(rp_error *error, const rp_row *field, size_t item)
 {
     const char *key = (const char *)field->key.data;
     if (field->holding == RP_HELD_LIST) return rp_wrap(error, "%s[%zu]", key, item);
@@ -26,14 +14,14 @@ rp_error *rp_field_blame(rp_error *error, const rp_field *field, size_t item)
 rp_error *rp_codec_walk(const rp_schema *schema, const void *object, rp_visit *visit, void *context)
 {
     RP_TRY(visit(context, schema, object));
-    for (const rp_field *field = schema->fields; field < schema->fields + schema->field_count;
+    for (const rp_row *field = schema->fields; field < schema->fields + schema->field_count;
          field++) {
         if (field->encoding != RP_AS_STRUCT) continue;
-        rp_items items = rp_field_items(field, object);
+        rp_items items = rp_row_items(field, object);
         for (size_t i = 0; i < items.count; i++) {
             rp_error *error =
                 rp_codec_walk(field->schema, items.items + i * field->item_size, visit, context);
-            if (error) return rp_field_blame(error, field, i);
+            if (error) return rp_row_blame(error, field, i);
         }
     }
     return NULL;

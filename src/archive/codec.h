@@ -4,6 +4,8 @@
 
 #include "base/digest.h"
 
+#include <string.h>
+
 typedef enum {
     RP_AS_BOOL,
     RP_AS_UNSIGNED,
@@ -29,10 +31,10 @@ typedef struct {
     rp_encoding encoding;
     const rp_schema *schema;    /* of a struct */
     const char *const *choices; /* of an enum, ending with NULL */
-} rp_field;
+} rp_row;
 
 struct rp_schema {
-    const rp_field *fields; /* in order of key; at most 64 */
+    const rp_row *fields; /* in order of key; at most 64 */
     size_t field_count, unknown_offset;
 };
 
@@ -67,13 +69,23 @@ struct rp_schema {
 
 /* Defines TYPE_schema. */
 #define RP_SCHEMA(type, ...) \
-    static const rp_field type##_fields[] = {__VA_ARGS__}; \
+    static const rp_row type##_fields[] = {__VA_ARGS__}; \
     const rp_schema type##_schema = {type##_fields, RP_COUNT(type##_fields), offsetof(type, unknown)}
 // clang-format on
 
 /* The items of a field, however it holds them. */
 typedef RP_LIST(char) rp_items;
-rp_items rp_field_items(const rp_field *field, const void *object);
+
+static inline rp_items rp_row_items(const rp_row *field, const void *object)
+{
+    char *first = (char *)object + field->offset;
+    size_t count = field->holding == RP_HELD_TRIPLE ? 3 : 1;
+    if (field->holding == RP_HELD_LIST)
+        memcpy(&count, first + offsetof(rp_items, count), sizeof count);
+    if (field->holding == RP_HELD_LIST || field->holding == RP_HELD_POINTER)
+        memcpy(&first, first, sizeof first);
+    return (rp_items){first, first ? count : 0, 0};
+}
 
 /* Fills a zeroed object from exactly one map. With `borrow`, its rp_bytes point into `bytes`.
  * A field that this release must know and does not is reported last, with the rest loaded. */
@@ -107,6 +119,6 @@ static inline rp_bytes rp_codec_unknown(const rp_schema *schema, const void *obj
 }
 
 /* Puts the field, and the item if it is a list, before an error's text. NULL in, NULL out. */
-rp_error *rp_field_blame(rp_error *error, const rp_field *field, size_t item);
+rp_error *rp_row_blame(rp_error *error, const rp_row *field, size_t item);
 
 #endif

@@ -53,7 +53,7 @@ static rp_error *load_text(loader *self, const msgpack_object *value, const char
     return strlen(*out_text) == bytes.size ? NULL : expected("text without a NUL in it");
 }
 
-static rp_error *load_choice(loader *self, const rp_field *field, const msgpack_object *value,
+static rp_error *load_choice(loader *self, const rp_row *field, const msgpack_object *value,
                              void *out_choice)
 {
     if (value->type != MSGPACK_OBJECT_STR) return expected("a name");
@@ -67,7 +67,7 @@ static rp_error *load_choice(loader *self, const rp_field *field, const msgpack_
     return needs_newer(self, "the value", name);
 }
 
-static rp_error *load_item(loader *self, const rp_field *field, void *item)
+static rp_error *load_item(loader *self, const rp_row *field, void *item)
 {
     if (field->encoding == RP_AS_STRUCT) return load_struct(self, field->schema, item);
     msgpack_object value;
@@ -110,7 +110,7 @@ static rp_error *load_item(loader *self, const rp_field *field, void *item)
 }
 
 /* Makes room for the items of a field that is present. */
-static rp_error *make_items(loader *self, const rp_field *field, char *object)
+static rp_error *make_items(loader *self, const rp_row *field, char *object)
 {
     size_t count = 1;
     if (field->holding == RP_HELD_LIST || field->holding == RP_HELD_TRIPLE) {
@@ -134,19 +134,19 @@ static rp_error *make_items(loader *self, const rp_field *field, char *object)
     return NULL;
 }
 
-static rp_error *load_field(loader *self, const rp_field *field, char *object)
+static rp_error *load_field(loader *self, const rp_row *field, char *object)
 {
     RP_TRY(rp_wrap(make_items(self, field, object), "%s", (const char *)field->key.data));
-    rp_items items = rp_field_items(field, object);
+    rp_items items = rp_row_items(field, object);
     for (size_t i = 0; i < items.count; i++) {
         rp_error *error = load_item(self, field, items.items + i * field->item_size);
-        if (error) return rp_field_blame(error, field, i);
+        if (error) return rp_row_blame(error, field, i);
     }
     return NULL;
 }
 
 /* Gives an absent field its default, where that is not all zeros. */
-static void set_default(const rp_field *field, char *object)
+static void set_default(const rp_row *field, char *object)
 {
     if (field->holding != RP_HELD_INLINE) return;
     void *member = object + field->offset;
@@ -161,7 +161,7 @@ static void set_default(const rp_field *field, char *object)
 static rp_error *load_fields(loader *self, const rp_schema *schema, size_t count, char *object,
                              rp_space *unknown)
 {
-    const rp_field *field = schema->fields, *end = field + schema->field_count;
+    const rp_row *field = schema->fields, *end = field + schema->field_count;
     for (rp_bytes key, previous = {0}; count--; previous = key) {
         const uint8_t *start = self->cursor.at;
         RP_TRY(rp_cursor_key(&self->cursor, &key));

@@ -1,26 +1,18 @@
 #include "archive/codec.h"
 #include "archive/cursor.h"
+#include "base/text.h"
 #include "program/program.h"
 
 #include <string.h>
 
 static void save_struct(msgpack_packer *out, const rp_schema *schema, const void *object);
 
-/* By RFC 3629: no long forms, no surrogates, nothing past U+10FFFF. */
 static bool is_utf8(const char *text)
 {
-    static const uint32_t least[] = {0, 0x80, 0x800, 0x10000};
-    for (const uint8_t *at = (const uint8_t *)text; *at;) {
-        uint32_t code = *at++;
-        if (code < 0x80) continue;
-        if (code < 0xc0 || code > 0xf4) return false;
-        unsigned more = code < 0xe0 ? 1 : code < 0xf0 ? 2 : 3;
-        code &= 0x3fU >> more;
-        for (unsigned i = 0; i < more; i++, at++) {
-            if ((*at & 0xc0) != 0x80) return false;
-            code = code << 6 | (*at & 0x3f);
-        }
-        if (code < least[more] || code > 0x10ffff || code >> 11 == 0xd800 >> 11) return false;
+    uint32_t code;
+    for (size_t length; *text; text += length) {
+        length = rp_utf8_decode(text, &code);
+        if (!length) return false;
     }
     return true;
 }
@@ -43,7 +35,7 @@ static void save_choice(msgpack_packer *out, const char *const *choices, const v
     save_text(out, *choices); /* a value with no name is saved as "", which no reader takes */
 }
 
-static void save_item(msgpack_packer *out, const rp_field *field, const void *item)
+static void save_item(msgpack_packer *out, const rp_row *field, const void *item)
 {
     const rp_bytes *bytes = field->encoding == RP_AS_BYTES ? item : NULL;
     switch (field->encoding) {
@@ -61,10 +53,10 @@ static void save_item(msgpack_packer *out, const rp_field *field, const void *it
     }
 }
 
-static bool is_default(const rp_field *field, const void *object)
+static bool is_default(const rp_row *field, const void *object)
 {
     static const rp_digest zeros; /* the largest of the plain values */
-    rp_items items = rp_field_items(field, object);
+    rp_items items = rp_row_items(field, object);
     if (field->holding == RP_HELD_LIST || field->holding == RP_HELD_POINTER) return !items.count;
     const void *member = items.items;
     switch (field->encoding) {
@@ -79,9 +71,9 @@ static bool is_default(const rp_field *field, const void *object)
     }
 }
 
-static void save_field(msgpack_packer *out, const rp_field *field, const void *object)
+static void save_field(msgpack_packer *out, const rp_row *field, const void *object)
 {
-    rp_items items = rp_field_items(field, object);
+    rp_items items = rp_row_items(field, object);
     msgpack_pack_str_with_body(out, field->key.data, field->key.size);
     if (field->holding == RP_HELD_LIST || field->holding == RP_HELD_TRIPLE)
         msgpack_pack_array(out, items.count);
@@ -119,7 +111,7 @@ static void save_struct(msgpack_packer *out, const rp_schema *schema, const void
         present |= (uint64_t)!is_default(&schema->fields[i], object) << i;
     msgpack_pack_map(out, (size_t)__builtin_popcountll(present) + pass_unknown(&counted, NULL));
     for (; present; present &= present - 1) {
-        const rp_field *field = &schema->fields[__builtin_ctzll(present)];
+        const rp_row *field = &schema->fields[__builtin_ctzll(present)];
         save_unknown(out, &unknown, &field->key);
         save_field(out, field, object);
     }

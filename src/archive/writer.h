@@ -14,15 +14,15 @@ rp_error *rp_writer_add_chunk(rp_writer *writer, const rp_digest *digest, const 
                               size_t size, rp_type type);
 /* Cuts, hashes and stores bytes; the blob lives in the writer's arena. */
 rp_error *rp_writer_add_blob(rp_writer *writer, rp_bytes bytes, rp_blob *out_blob);
-/* Copies every chunk of an archive's store, so that fields this release does not know keep
- * theirs. */
+/* Copies every chunk of an archive's store, needed or not. */
 rp_error *rp_writer_add_archive(rp_writer *writer, rp_store *archive_store);
 
 /* The chunks added so far. */
 rp_store *rp_writer_store(rp_writer *writer);
 
-/* Adds the chunks that the recording needs from the chain of `sources`, on all cores, and seals
- * the file. Frames of other archives are checked and copied, never compressed again. */
+/* Adds the chunks that the recording needs, its unknown fields' too, from the chain of `sources`,
+ * on all cores, and seals the file. Frames of other archives are checked and copied, never
+ * compressed again. A recording that would not open is RP_INVALID. */
 rp_error *rp_writer_finish(rp_writer *writer, const rp_recording *recording, rp_store *sources);
 
 /* Seals the file with only the chunks added so far: for passing a recording between processes

@@ -33,6 +33,24 @@ bool rp_ends_with(const char *text, const char *suffix)
     return length >= tail && strcmp(text + length - tail, suffix) == 0;
 }
 
+size_t rp_utf8_decode(const char *text, uint32_t *out_code)
+{
+    static const uint32_t least[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};
+    const uint8_t *at = (const uint8_t *)text;
+    *out_code = *at;
+    if (*at < 0x80) return 1;
+    if (*at < 0xc0 || *at > 0xf4) return 0;
+    size_t length = *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : 4;
+    uint32_t code = *at & (0x7fu >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((at[i] & 0xc0) != 0x80) return 0;
+        code = code << 6 | (at[i] & 0x3f);
+    }
+    *out_code = code;
+    bool surrogate = code >= 0xd800 && code <= 0xdfff;
+    return code < least[length] || code > 0x10ffff || surrogate ? 0 : length;
+}
+
 rp_strings rp_split(rp_arena *arena, const char *text, const char *separators)
 {
     rp_strings pieces = {0};

@@ -22,6 +22,9 @@ bool rp_same_text(const char *a, const char *b);
 bool rp_starts_with(const char *text, const char *prefix);
 bool rp_ends_with(const char *text, const char *suffix);
 
+/* The length of the character that starts `text`; 0 if it is not UTF-8 by RFC 3629. */
+size_t rp_utf8_decode(const char *text, uint32_t *out_code);
+
 /* The pieces between any of `separators`, without empty ones. NULL gives none. */
 rp_strings rp_split(rp_arena *arena, const char *text, const char *separators);
 char *rp_join(rp_arena *arena, rp_strings strings, const char *separator);

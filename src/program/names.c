@@ -1,30 +1,17 @@
 #include "program/names.h"
 
+#include "base/text.h"
+
 #include <ctype.h>
 #include <search.h>
 #include <string.h>
 
-/* The length of the character at `at`; 0 for a control character or bad UTF-8. */
-static size_t plain_character(const uint8_t *at)
-{
-    static const uint32_t least[] = {[2] = 0xa0, [3] = 0x800, [4] = 0x10000};
-    if (*at < 0x80) return *at >= ' ' && *at != 0x7f;
-    if (*at < 0xc0 || *at > 0xf4) return 0;
-    size_t length = *at < 0xe0 ? 2 : *at < 0xf0 ? 3 : 4;
-    uint32_t code = *at & (0x7fu >> length);
-    for (size_t i = 1; i < length; i++) {
-        if ((at[i] & 0xc0) != 0x80) return 0;
-        code = code << 6 | (at[i] & 0x3f);
-    }
-    bool surrogate = code >= 0xd800 && code <= 0xdfff;
-    return code < least[length] || code > 0x10ffff || surrogate ? 0 : length;
-}
-
 bool rp_is_plain_text(const char *text)
 {
     for (size_t length; text && *text; text += length) {
-        length = plain_character((const uint8_t *)text);
-        if (!length) return false;
+        uint32_t code;
+        length = rp_utf8_decode(text, &code);
+        if (!length || code < ' ' || (code >= 0x7f && code < 0xa0)) return false;
     }
     return text != NULL;
 }
