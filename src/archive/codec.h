@@ -78,13 +78,14 @@ typedef RP_LIST(char) rp_items;
 
 static inline rp_items rp_row_items(const rp_row *field, const void *object)
 {
-    char *first = (char *)object + field->offset;
-    size_t count = field->holding == RP_HELD_TRIPLE ? 3 : 1;
-    if (field->holding == RP_HELD_LIST)
-        memcpy(&count, first + offsetof(rp_items, count), sizeof count);
-    if (field->holding == RP_HELD_LIST || field->holding == RP_HELD_POINTER)
-        memcpy(&first, first, sizeof first);
-    return (rp_items){first, first ? count : 0, 0};
+    char *member = (char *)object + field->offset;
+    rp_items items = {member, field->holding == RP_HELD_TRIPLE ? 3 : 1, 0};
+    if (field->holding == RP_HELD_INLINE || field->holding == RP_HELD_TRIPLE) return items;
+    memcpy((void *)&items.items, member, sizeof items.items);
+    items.count = items.items != NULL;
+    if (items.items && field->holding == RP_HELD_LIST)
+        memcpy(&items.count, member + offsetof(rp_items, count), sizeof items.count);
+    return items;
 }
 
 /* Fills a zeroed object from exactly one map. With `borrow`, its rp_bytes point into `bytes`.

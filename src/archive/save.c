@@ -56,9 +56,9 @@ static void save_item(msgpack_packer *out, const rp_row *field, const void *item
 static bool is_default(const rp_row *field, const void *object)
 {
     static const rp_digest zeros; /* the largest of the plain values */
-    rp_items items = rp_row_items(field, object);
-    if (field->holding == RP_HELD_LIST || field->holding == RP_HELD_POINTER) return !items.count;
-    const void *member = items.items;
+    if (field->holding == RP_HELD_LIST || field->holding == RP_HELD_POINTER)
+        return !rp_row_items(field, object).count;
+    const void *member = (const char *)object + field->offset;
     switch (field->encoding) {
     case RP_AS_INDEX: return *(const uint64_t *)member == RP_NONE;
     case RP_AS_TEXT: return !*(const char *const *)member || !**(const char *const *)member;
@@ -67,7 +67,8 @@ static bool is_default(const rp_row *field, const void *object)
         for (size_t i = 0; i < field->schema->field_count; i++)
             if (!is_default(&field->schema->fields[i], member)) return false;
         return !rp_codec_unknown(field->schema, member).size;
-    default: return memcmp(member, &zeros, items.count * field->item_size) == 0;
+    default:
+        return memcmp(member, &zeros, rp_row_items(field, object).count * field->item_size) == 0;
     }
 }
 

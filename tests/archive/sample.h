@@ -132,7 +132,8 @@ static inline rp_program sample_program(rp_arena *arena, rp_store *store)
     return program;
 }
 
-/* Small, sound, and with every kind of step and struct in it. */
+/* Small, sound, and with every kind of step. It is what sample-v1.reprise holds, so it stays as it
+ * is: test_codec.c tests new fields by itself. */
 static inline rp_recording sample_recording(rp_arena *arena, rp_store *store)
 {
     rp_recording recording = {.program = sample_program(arena, store)};
