@@ -4,6 +4,7 @@
 # make test       run every test
 # make sanitize   the same under AddressSanitizer and UndefinedBehaviorSanitizer
 # make lint       check format, lint and types; `make format` applies the format
+# make bench      time the product beside plain baselines; docs/performance.md has figures
 # make bundle     build/bundle/, which runs on a Linux host without the build's packages
 
 BUILD ?= build
@@ -27,9 +28,10 @@ KERNEL_FILES := $(call find,kernels,*)
 TEST_SOURCES := $(call find,tests,test_*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
 SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(call find,tests/support,*.c))
+BENCHMARKS := $(patsubst %.c,$(BUILD)/%,$(call find,tools/bench,*.c))
 TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 
-.PHONY: all setup replay test unit-test command-test sanitize lint format bundle clean
+.PHONY: all setup replay test unit-test command-test sanitize lint format bench bundle clean
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -66,6 +68,14 @@ $(BUILD)/reprise: $(BUILD)/src/cli/main.o $(BUILD)/libreprise.a
 $(TESTS): $(BUILD)/%: $(BUILD)/%.o $(SUPPORT) $(BUILD)/libreprise.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -lcmocka -o $@
 
+$(BUILD)/tools/bench/%.o: COMPILE += -O3
+
+$(BENCHMARKS): $(BUILD)/%: $(BUILD)/%.o $(BUILD)/libreprise.a
+	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
+
+bench: $(BENCHMARKS)
+	@set -e; for program in $^; do XDG_CACHE_HOME=$(abspath $(BUILD))/cache $$program; done
+
 replay: $(BUILD)/reprise
 	$(BUILD)/reprise replay corpus
 
@@ -93,4 +103,4 @@ bundle: $(BUILD)/reprise
 clean:
 	rm -rf $(BUILD)
 
--include $(call find,$(BUILD)/src $(BUILD)/tests,*.d)
+-include $(call find,$(BUILD)/src $(BUILD)/tests $(BUILD)/tools,*.d)

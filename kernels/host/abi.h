@@ -102,7 +102,8 @@ typedef struct {
     void (*enter_block)(const rp_host_index *block);
     /* Gives the running thread, and makes every fiber stop after the thread it has. */
     void (*interrupt)(rp_host_index *out_thread);
-    rp_host_hints *hints; /* null unless accesses are checked */
+    rp_host_hints *hints;     /* null unless accesses are checked */
+    const rp_host_link *link; /* keeps the linker from dropping it */
 } rp_host_library;
 
 #if RP_INLINE_SWITCH

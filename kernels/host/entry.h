@@ -52,6 +52,8 @@ template <auto kernel, class... P> RP_ALWAYS_INLINE void run_threads(const P &..
             int global = int(base + first.x);
             do {
                 threadIdx = {unsigned(global) - base, y, z};
+                /* Checks are put in after optimisation, and must find the index in memory. */
+                if (RP_STRICT) __asm__ volatile("" : : : "memory");
                 kernel(arguments...);
                 if (interrupted) return;
             } while (++global < end);
@@ -113,5 +115,5 @@ extern const rp_host_kernel rp_kernels[];
 extern const rp_host_variable rp_variables[];
 
 extern "C" __attribute__((visibility("default"))) const rp_host_library rp_host_exports = {
-    rp_kernels,           rp_variables,       reprise::enter_grid,
-    reprise::enter_block, reprise::interrupt, RP_HINTS};
+    rp_kernels, rp_variables, reprise::enter_grid, reprise::enter_block, reprise::interrupt,
+    RP_HINTS,   &rp_link};
