@@ -6,12 +6,19 @@
 #include "archive/recording.h"
 #include "target/signature.h"
 
+/* Gives the macros that a compiler defines by itself or from its flags, as #define lines. */
+typedef struct rp_macro_source rp_macro_source;
+struct rp_macro_source {
+    rp_error *(*list)(const rp_macro_source *source, rp_arena *arena, const char **out_text);
+};
+
 /* A module, and what the program uses of it. */
 typedef struct {
     const rp_module *module;
     rp_store *store;
     rp_strings kernels, variables; /* C++ names */
     unsigned wave;
+    const rp_macro_source *predefined; /* a target sets it on its own copy; may be NULL */
 } rp_unit;
 
 typedef struct {

@@ -25,6 +25,7 @@ struct rp_gpu_compiler {
 #undef X
     } call;
     rp_strings toolkit_flags;
+    int major, minor;
     rp_stack stack;
     rp_digest identity;
     bool cacheable;
@@ -83,6 +84,8 @@ static void identify(rp_gpu_compiler *self, rp_arena *arena)
 {
     int major = 0, minor = 0;
     self->call.version(&major, &minor);
+    self->major = major;
+    self->minor = minor;
     const char *back_end = load_back_end(self, arena, major, minor);
     self->cacheable = back_end && !self->target->options.no_cache;
     self->stack = rp_stack_begin(arena, NULL);
@@ -230,14 +233,57 @@ const char *rp_gpu_signature_name(rp_arena *arena, const char *kernel)
     return rp_format(arena, "signature of %s", kernel);
 }
 
+/* The source is preprocessed before the compiler sees it, so it is told what that would define. */
+static rp_strings macro_options(const rp_gpu_compiler *self, rp_arena *arena, rp_strings flags)
+{
+    const char *architecture = self->architecture, *own;
+    if (self->vendor == RP_CUDA) {
+        own = rp_format(arena,
+                        "-D__CUDA_ARCH__=%ld0 -D__CUDACC_VER_MAJOR__=%d -D__CUDACC_VER_MINOR__=%d",
+                        strtol(architecture + strcspn(architecture, "0123456789"), NULL, 10),
+                        self->major, self->minor);
+    } else {
+        int length = (int)strcspn(architecture, ":");
+        own = rp_format(arena, "-D__%.*s__ -D__GFX%.*s__ -D__AMDGCN_WAVEFRONT_SIZE=%d", length,
+                        architecture, RP_MAX(length - 5, 0), architecture + RP_MIN(length, 3),
+                        rp_starts_with(architecture, "gfx1") ? 32 : 64);
+        char *release = strstr(strrchr(self->library.path, '/'), ".so.");
+        long major = release ? strtol(release + strlen(".so."), &release, 10) : 0;
+        if (major)
+            own = rp_format(arena, "%s -DHIP_VERSION_MAJOR=%ld -DHIP_VERSION_MINOR=%ld", own, major,
+                            *release ? strtol(release + 1, NULL, 10) : 0);
+    }
+    rp_strings options = rp_split(arena, own, " ");
+    rp_strings_extend(arena, &options, flags);
+    if (rp_strings_find(flags, "-ffast-math") < flags.count)
+        *RP_PUSH(arena, options) = "-D__FAST_MATH__";
+    return options;
+}
+
+/* "-DT=float" has done its work by then, and would break the compiler's own headers. */
+static rp_strings without_macros(rp_arena *arena, rp_strings options)
+{
+    rp_strings rest = {0};
+    RP_EACH (option, options)
+        if (!rp_starts_with(*option, "-D") || rp_starts_with(*option, "-D_"))
+            *RP_PUSH(arena, rest) = *option;
+    return rest;
+}
+
 rp_error *rp_gpu_compile(rp_gpu_compiler *compiler, rp_arena *arena, const rp_unit *unit,
                          rp_binary *out_binary)
 {
     request job = {
         .file_name = unit->module->files.items[0].name,
-        .flags =
-            rp_gpu_flags(arena, compiler->vendor, compiler->architecture, unit->module->options),
+        .flags = rp_gpu_flags(arena, compiler->vendor, compiler->architecture,
+                              without_macros(arena, unit->module->options)),
     };
+    rp_module module = *unit->module;
+    module.options = macro_options(
+        compiler, arena,
+        rp_gpu_flags(arena, compiler->vendor, compiler->architecture, module.options));
+    rp_unit own = *unit;
+    own.module = &module;
     rp_text_builder epilogue;
     FILE *out = rp_text_begin(&epilogue);
     fputs("#include <reprise/signature.h>\n", out);
@@ -255,7 +301,7 @@ rp_error *rp_gpu_compile(rp_gpu_compiler *compiler, rp_arena *arena, const rp_un
         *RP_PUSH(arena, job.expressions) =
             (rp_pair){.name = *variable, .value = rp_format(arena, "&%s", *variable)};
 
-    RP_TRY(rp_source_assemble(arena, unit,
+    RP_TRY(rp_source_assemble(arena, &own,
                               compiler->vendor == RP_HIP ? RP_DIALECT_HIPRTC : RP_DIALECT_NVRTC,
                               rp_text_end(arena, &epilogue), &job.text));
     RP_TRY(compile(compiler, arena, job, out_binary));

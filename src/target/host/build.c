@@ -107,6 +107,26 @@ static rp_digest key_of(const rp_toolchain *toolchain, const request *job)
     return rp_hasher_end(hasher);
 }
 
+typedef struct {
+    rp_macro_source source;
+    rp_host *host;
+    rp_strings flags;
+} compiler_macros;
+
+static rp_error *list_macros(const rp_macro_source *source, rp_arena *arena, const char **out_text)
+{
+    const compiler_macros *self = (const compiler_macros *)source;
+    RP_SCRATCH(scratch);
+    const char *folder = NULL;
+    rp_bytes text;
+    RP_TRY(rp_private_folder(scratch, &folder));
+    RP_TRY(rp_file_write(rp_format(scratch, "%s/empty.cpp", folder), "\n", 1));
+    RP_TRY(run_step(self->host, folder, "-dM -E empty.cpp -o macros", self->flags));
+    RP_TRY(rp_file_read(arena, rp_format(scratch, "%s/macros", folder), &text));
+    *out_text = (const char *)text.data;
+    return NULL;
+}
+
 rp_error *rp_host_build(rp_target *target, rp_arena *arena, const rp_unit *unit,
                         rp_binary *out_binary)
 {
@@ -116,16 +136,20 @@ rp_error *rp_host_build(rp_target *target, rp_arena *arena, const rp_unit *unit,
                        unit->module->kind == RP_MODULE_HIP ? "hip" : "cuda");
     RP_SCRATCH(scratch);
     request job;
-    RP_TRY(
-        rp_source_assemble(scratch, unit, RP_DIALECT_HOST, epilogue_of(scratch, unit), &job.text));
     RP_TRY(refresh_toolchain(host));
     rp_host_settings settings = {
         .strict = host->strict,
         .wave = unit->wave == 64 ? 64 : 32,
-        .lanes = rp_host_lanes_needed(job.text),
         .switches = target->switches,
         .options = unit->module->options,
     };
+    compiler_macros macros = {
+        {list_macros}, host, rp_host_compile_flags(scratch, &host->toolchain, &settings)};
+    rp_unit own = *unit;
+    own.predefined = &macros.source;
+    RP_TRY(
+        rp_source_assemble(scratch, &own, RP_DIALECT_HOST, epilogue_of(scratch, unit), &job.text));
+    settings.lanes = rp_host_lanes_needed(job.text);
     job.compile = rp_host_compile_flags(scratch, &host->toolchain, &settings);
     job.link = rp_host_link_flags(scratch, &host->toolchain, host->strict);
     job.key = key_of(&host->toolchain, &job);

@@ -38,7 +38,7 @@ static void rewrite_parenthesised(rp_arena *arena, rp_token *open, const rp_toke
 {
     rp_token *close = after_integer_type(open + 1, end);
     if (close == open + 1 || close + 1 >= end || !rp_is(close, ")")) return;
-    if (!starts_operand(close + 1) || close[1].in_directive != close->in_directive) return;
+    if (!starts_operand(close + 1)) return;
     if (follows_name(open)) return;
     const char *type = "";
     for (const rp_token *word = open + 1; word < close; word++)
@@ -69,12 +69,9 @@ void rp_rewrite_casts(rp_translation *translation)
     enum { REACH = 3 }; /* how far the functions above look without checking */
     rp_token *tokens = translation->tokens.items;
     const rp_token *end = tokens + translation->tokens.count;
-    bool in_define = false;
     for (size_t i = 0; i + REACH <= translation->tokens.count; i++) {
         rp_token *at = tokens + i;
-        if (at->directive_size) in_define = rp_is_directive(at, "define");
-        if (i < REACH || at->dropped || at->replacement || (at->in_directive && !in_define))
-            continue;
+        if (i < REACH || at->dropped || at->replacement) continue;
         if (rp_is(at, "("))
             rewrite_parenthesised(translation->arena, at, end);
         else if (rp_is(at, "static_cast"))

@@ -1,119 +1,97 @@
-/* "extern __shared__ T name[];" has no counterpart in C++, so the host gets it in macros. */
 #include "target/source/translation.h"
 
-/* The token after `at` in the same #define, or in the code outside directives; else NULL. */
-static rp_token *following(const rp_translation *translation, rp_token *at)
+#define AT(index) rp_token_at(translation, index)
+
+static void replace(rp_translation *translation, size_t first, size_t last, const char *text)
 {
-    const rp_token *end = translation->tokens.items + translation->tokens.count;
-    bool in_directive = at->in_directive;
-    for (at++; at < end; at++) {
-        if (in_directive) return at->in_directive && !at->directive_size ? at : NULL;
-        if (!at->in_directive) return at;
-    }
-    return NULL;
+    for (size_t at = first; at <= last; at++)
+        translation->tokens.items[at].replacement = at == first ? text : "";
 }
 
-/* The bracket that closes `open`, or NULL. */
-static rp_token *closing(const rp_translation *translation, rp_token *open)
+/* The last token of the attribute that starts at `at`; else 0. */
+static size_t attribute_end(const rp_translation *translation, size_t at)
 {
-    int depth = 0;
-    for (rp_token *at = open; at; at = following(translation, at)) {
-        depth += rp_is_any(at, "( [") - rp_is_any(at, ") ]");
-        if (depth <= 0) return at;
-    }
-    return NULL;
-}
-
-static void blank(rp_token *first, const rp_token *last)
-{
-    for (rp_token *at = first; at <= last; at++)
-        if (at->in_directive == first->in_directive) at->replacement = "";
-}
-
-/* Whether it is `word`, or a macro for it. */
-static bool spells(const rp_token *token, const char *word)
-{
-    return rp_is(token, word);
-}
-
-/* The last token of the alignment attribute that starts at `at`, or NULL. */
-static rp_token *attribute_end(const rp_translation *translation, rp_token *at)
-{
-    rp_token *next = following(translation, at);
-    if (!next) return NULL;
-    if (rp_is(at, "[") && rp_is(next, "[")) return closing(translation, at);
-    bool named = rp_is_any(at, "__align__ alignas __attribute__ __builtin_align__");
-    return named && rp_is(next, "(") ? closing(translation, next) : NULL;
+    if (rp_is(AT(at), "[") && rp_is(AT(at + 1), "[")) return AT(at)->partner;
+    bool named = rp_is_any(AT(at), "__align__ alignas __attribute__ __builtin_align__");
+    return named && rp_is(AT(at + 1), "(") ? AT(at + 1)->partner : 0;
 }
 
 /* Rewrites "name[]" and any further bounds, and gives the last token of those. */
-static rp_token *rewrite_declarator(rp_translation *translation, rp_token *name, rp_token *open)
+static size_t rewrite_declarator(rp_translation *translation, size_t name)
 {
-    rp_token *last = closing(translation, open);
-    if (!last) return open;
-    rp_token *first = name;
-    while (name->in_directive && rp_is(first - 1, "##"))
-        first -= 2;
-    first->replacement = rp_format(translation->arena, " RP_DYNAMIC_SHARED(%s", first->word->text);
-    blank(open, last);
-    open->replacement = ")";
-    for (rp_token *next; (next = following(translation, last)) && rp_is(next, "[");) {
-        if (attribute_end(translation, next) || !(next = closing(translation, next))) break;
-        last = next;
-    }
-    last->replacement = last->replacement ? " RP_DYNAMIC_SHARED_INIT" : "] RP_DYNAMIC_SHARED_INIT";
+    size_t last = AT(name + 1)->partner;
+    replace(translation, name, last,
+            rp_format(translation->arena, " RP_DYNAMIC_SHARED(%s)", AT(name)->word->text));
+    while (rp_is(AT(last + 1), "[") && !attribute_end(translation, last + 1))
+        last = AT(last + 1)->partner;
+    replace(translation, last, last,
+            AT(last)->replacement ? " RP_DYNAMIC_SHARED_INIT" : "] RP_DYNAMIC_SHARED_INIT");
     return last;
 }
 
-static bool is_dynamic_shared(const rp_translation *translation, rp_token *first)
+/* "extern __shared__ T name[];" has no counterpart in C++, so the host gets it in macros. */
+static void rewrite_dynamic_shared(rp_translation *translation, size_t shared)
 {
-    bool is_extern = false, is_shared = false;
-    for (rp_token *at = first; at && !rp_is_any(at, "; { } ="); at = following(translation, at)) {
-        is_extern |= spells(at, "extern");
-        is_shared |= spells(at, "__shared__");
-        rp_token *attribute = attribute_end(translation, at);
-        if (attribute)
-            at = attribute;
-        else if (rp_is(at, "["))
-            return is_extern && is_shared;
-    }
-    return false;
-}
-
-static void rewrite_declaration(rp_translation *translation, rp_token *first)
-{
-    rp_token *previous = NULL;
-    for (rp_token *at = first; at && !rp_is(at, ";"); at = following(translation, at)) {
-        rp_token *attribute = attribute_end(translation, at);
+    enum { MAX_SPECIFIERS = 64 };
+    size_t first = shared, end = shared;
+    while (first > 0 && shared - first < MAX_SPECIFIERS && !AT(first - 1)->dropped &&
+           !rp_is_any(AT(first - 1), "; { } #"))
+        first--;
+    bool is_extern = false;
+    for (end = first; end < shared + MAX_SPECIFIERS && !rp_is_any(AT(end), "; { } ="); end++)
+        is_extern |= rp_is(AT(end), "extern");
+    end = RP_MIN(end, translation->tokens.count);
+    for (size_t at = first; is_extern && at < end; at++) {
+        size_t attribute = attribute_end(translation, at);
         if (attribute) {
-            blank(at, attribute);
+            replace(translation, at, attribute, "");
             at = attribute;
-        } else if (spells(at, "extern") || spells(at, "__shared__") || rp_is(at, "__device__")) {
-            at->replacement = spells(at, "__shared__") ? "RP_EXTERN_SHARED" : "";
-        } else if (rp_is(at, "[") && previous && previous->kind == RP_TOKEN_NAME) {
-            previous = at = rewrite_declarator(translation, previous, at);
-        } else {
-            previous = at;
+        } else if (rp_is_any(AT(at), "extern __device__ __shared__")) {
+            replace(translation, at, at, at == shared ? "RP_EXTERN_SHARED" : "");
+        } else if (AT(at)->kind == RP_TOKEN_NAME && rp_is(AT(at + 1), "[") &&
+                   !attribute_end(translation, at + 1)) {
+            at = rewrite_declarator(translation, at);
         }
     }
 }
 
-/* The first token of the statement that holds `at`, within its #define if it is in one. */
-static rp_token *statement_start(const rp_translation *translation, rp_token *at)
+/* The launch is declined only if a thread gets there. An empty one merely orders memory. */
+static void rewrite_assembly(rp_translation *translation, size_t at)
 {
-    for (; at > translation->tokens.items; at--) {
-        const rp_token *before = at - 1;
-        if (before->in_directive != at->in_directive || rp_is_any(before, "; { }")) break;
-        if (at->in_directive && at - translation->tokens.items >= 3 && at[-3].directive_size) break;
-    }
-    return at;
+    size_t open = at + 1;
+    while (rp_is_any(AT(open), "volatile __volatile* inline goto"))
+        open++;
+    if (!rp_is(AT(open), "(")) return;
+    bool is_empty = rp_is(AT(open + 1), "\"\"") && rp_is_any(AT(open + 2), ": :: )");
+    const char *reason = rp_format(
+        translation->arena, "%s:%u: the kernel uses inline assembly, which the host cannot run",
+        AT(at)->file, AT(at)->line);
+    replace(translation, at, AT(open)->partner,
+            is_empty ? "__atomic_signal_fence(__ATOMIC_SEQ_CST)"
+                     : rp_format(translation->arena, "::reprise::decline(\"%%s\", %s)",
+                                 rp_quoted(translation->arena, reason)));
 }
 
-void rp_rewrite_dynamic_shared(rp_translation *translation)
+void rp_rewrite(rp_translation *translation)
 {
-    RP_EACH (token, translation->tokens) {
-        if (token->dropped || token->replacement || !spells(token, "__shared__")) continue;
-        rp_token *first = statement_start(translation, token);
-        if (is_dynamic_shared(translation, first)) rewrite_declaration(translation, first);
+    bool on_host = translation->dialect == RP_DIALECT_HOST;
+    for (size_t at = 0; at < translation->tokens.count; at++) {
+        const rp_token *token = AT(at);
+        if (token->dropped || token->replacement || token->kind != RP_TOKEN_NAME) continue;
+        if (on_host && rp_is(token, "__shared__")) rewrite_dynamic_shared(translation, at);
+        if (on_host && rp_is_any(token, RP_ASSEMBLY_WORDS)) rewrite_assembly(translation, at);
+        /* C++17 has no "register", though the vendors' compilers let it by. */
+        if (rp_is(token, "register")) replace(translation, at, at, "");
+        /* Source for the run-time compilers often declares these itself, its own way. */
+        if (token->word->is_alias && token->word->for_device &&
+            rp_is_any(token, "*int64_t size_t") && !rp_is(AT(at - 1), "::"))
+            replace(translation, at, at,
+                    rp_format(translation->arena, "own_%s", token->word->text));
+        if (!rp_is(token, "std")) continue;
+        /* The run-time compilers each have some scraps of std, so ours has a name of its own. */
+        bool of_cuda = rp_is(AT(at - 1), "::") && rp_is(AT(at - 2), "cuda");
+        if (of_cuda && translation->dialect == RP_DIALECT_NVRTC && !rp_is_any(AT(at + 2), "rp_*"))
+            continue;
+        replace(translation, of_cuda ? at - 2 : at, at, on_host ? "std" : "rp_std");
     }
 }

@@ -2,15 +2,31 @@
 
 #include "base/text.h"
 
-static rp_error *write_text(FILE *out, rp_translation *translation, const char *epilogue)
+/* The compiler gets the -D options too, and "-DT=float" must not reach our templates. Names that
+ * are the implementation's still do, since they are switches of its headers. */
+static void clear_options(FILE *out, const rp_module *module)
+{
+    RP_EACH (option, module->options)
+        if (rp_starts_with(*option, "-D") && !rp_listed(*option + 2, "_* NDEBUG* HIP_VERSION_*"))
+            fprintf(out, "#undef %.*s\n", (int)strcspn(*option + 2, "(="), *option + 2);
+}
+
+static rp_error *write_text(rp_text_builder *builder, rp_translation *translation,
+                            const char *includes, const char *epilogue)
 {
     static const char *const folders[] = {"host", "nvrtc", "hiprtc"};
     rp_arena *arena = translation->arena;
+    FILE *out = builder->out;
     rp_strings written = {0};
-    RP_TRY(rp_write_own_text(
-        out, arena, &written, "reprise/prelude",
-        rp_format(arena, "#include <reprise/%s/prelude.h>\n", folders[translation->dialect])));
+    clear_options(out, translation->unit->module);
+    RP_TRY(rp_write_own_text(out, arena, &written, "reprise/prelude",
+                             rp_format(arena, "#include <reprise/%s/prelude.h>\n%s",
+                                       folders[translation->dialect], includes)));
+    fflush(out);
+    RP_TRY(rp_contain(out, translation, rp_copy(arena, builder->data, builder->size)));
     rp_write_tokens(out, translation->tokens);
+    RP_EACH (lines, translation->root_macros)
+        fputs(*lines, out);
     return rp_write_own_text(out, arena, &written, "reprise/epilogue", epilogue ? epilogue : "");
 }
 
@@ -22,13 +38,16 @@ rp_error *rp_source_assemble(rp_arena *arena, const rp_unit *unit, rp_dialect di
     translation->arena = translation->words.arena = scratch;
     translation->unit = unit;
     translation->dialect = dialect;
-    RP_TRY(rp_inline_headers(translation));
-    if (dialect == RP_DIALECT_HOST) {
-        rp_rewrite_dynamic_shared(translation);
-        rp_rewrite_casts(translation);
-    }
+    const char *includes;
+    RP_TRY(rp_preprocess(translation));
+    RP_TRY(rp_find_declarations(translation));
+    RP_TRY(rp_select_device_code(translation));
+    rp_rewrite(translation);
+    if (dialect == RP_DIALECT_HOST) rp_rewrite_casts(translation);
+    RP_TRY(rp_find_features(translation, &includes));
     rp_text_builder builder;
-    rp_error *error = write_text(rp_text_begin(&builder), translation, epilogue);
+    rp_text_begin(&builder);
+    rp_error *error = write_text(&builder, translation, includes, epilogue);
     const char *text = rp_text_end(arena, &builder);
     if (!error) *out_text = text;
     return error;

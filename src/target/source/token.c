@@ -54,6 +54,18 @@ bool rp_listed(const char *text, const char *patterns)
     return false;
 }
 
+const char *rp_quoted(rp_arena *arena, const char *text)
+{
+    char *quoted = RP_NEW(arena, char, 2 * strlen(text) + 3), *out = quoted;
+    *out++ = '"';
+    for (const char *at = text; *at; at++) {
+        if (strchr("\"\\?", *at)) *out++ = '\\';
+        *out++ = (char)((unsigned char)*at < ' ' ? ' ' : *at);
+    }
+    *out = '"';
+    return quoted;
+}
+
 typedef struct {
     rp_words *words;
     const char *at, *line_start;
@@ -266,11 +278,10 @@ rp_error *rp_tokenise(rp_words *words, const char *file, rp_bytes text, rp_token
             in_directive = rp_is(token, "#");
             directive = tokens.count - 1;
         }
-        token->in_directive = in_directive;
-        if (in_directive)
-            tokens.items[directive].directive_size++;
-        else if (token->word->text[0] == '#')
-            token->replacement = "@";
+        if (in_directive) tokens.items[directive].directive_size++;
+        if (token->word->text[0] == '#') token->replacement = "@";
+        if (tokens.count > RP_MAX_TOKENS)
+            return rp_fail(RP_INVALID, "%s has more than %d tokens", file, RP_MAX_TOKENS);
         starts_line = spaced = false;
     }
     *out_tokens = tokens;

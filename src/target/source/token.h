@@ -1,5 +1,5 @@
-/* C++ source as preprocessing tokens. No token holds a line break, and only directives start with
- * '#', so a compiler that is given them again finds the same directives and no others. */
+/* C++ source as preprocessing tokens. No token holds a line break or is written as '#', so a
+ * compiler that is given them again finds no directive among them. */
 #ifndef RP_TARGET_SOURCE_TOKEN_H
 #define RP_TARGET_SOURCE_TOKEN_H
 
@@ -14,16 +14,22 @@ typedef struct rp_macro rp_macro;
 typedef struct rp_word {
     const char *text;
     struct rp_word *next;
-    RP_LIST(rp_macro *) macros; /* every #define of it, whatever the #if around it */
-    RP_LIST(rp_declaration *) declarations;
-    unsigned traits; /* of a macro: what its expansions may hold */
-    bool undefined;  /* by some #undef */
-    bool mentioned;  /* by kept code, if only as a member */
-    bool reached;    /* by kept code, as a name of its own */
-    bool inspected;  /* by kept code, inside sizeof or decltype */
+    rp_macro *macro;
+    const char *doubt;                    /* why the macro may not be what the user's build has */
+    RP_LIST(rp_declaration *) dependants; /* which may be needed once it is used */
+    size_t hidden_from, hidden_until;     /* tokens among which a local variable has this name */
+    bool settled;                         /* by some #define or #undef */
+    bool in_pragma;                       /* some #pragma names it */
+    bool for_host, for_device;            /* the user declares it so, outside any class */
+    bool is_type, is_alias, is_value;     /* likewise */
+    bool is_namespace;
+    bool cleared;   /* of any macro that the toolchain has by this name */
+    bool mentioned; /* by kept code, if only as a member */
+    bool reached;   /* by kept code, as a name of its own */
+    bool inspected; /* by kept code, with sizeof or decltype */
 } rp_word;
 
-enum { RP_WORD_BUCKETS = 4096 };
+enum { RP_WORD_BUCKETS = 16384, RP_MAX_TOKENS = 4 << 20, RP_MAX_NESTING = 200 };
 
 typedef struct {
     rp_arena *arena;
@@ -40,18 +46,23 @@ typedef enum {
     RP_TOKEN_NUMBER,
     RP_TOKEN_LITERAL,
     RP_TOKEN_MARK,
-    RP_TOKEN_LINE, /* a whole directive that reprise wrote */
+    RP_TOKEN_PRAGMA, /* a whole line */
 } rp_token_kind;
 
 typedef struct {
     rp_word *word;
     const char *replacement; /* written in its place */
     const char *file;
-    rp_declaration *owner;
+    const char *doubt; /* why the user's own build may have something else here */
+    const char *gap;   /* why it may have something more before this */
     uint32_t line, column;
     uint32_t directive_size; /* on a directive's first token: how many it has */
+    uint32_t partner; /* the index of a bracket's other half; else of the bracket open here */
     rp_token_kind kind;
-    bool spaced, in_directive, dropped;
+    bool spaced;  /* in the source */
+    bool apart;   /* an expansion starts or ends before it, so it must not join its neighbour */
+    bool painted; /* is never expanded again */
+    bool dropped;
 } rp_token;
 
 typedef RP_LIST(rp_token) rp_tokens;
@@ -59,12 +70,21 @@ typedef RP_LIST(rp_token) rp_tokens;
 /* Takes a byte-order mark, any line ends, line splices, and any bytes in comments. */
 rp_error *rp_tokenise(rp_words *words, const char *file, rp_bytes text, rp_tokens *out_tokens);
 
+/* As a string literal. */
+const char *rp_quoted(rp_arena *arena, const char *text);
+
 /* Whether `text` is among the space-separated `patterns`, which may start or end with '*'. */
 bool rp_listed(const char *text, const char *patterns);
 
 static inline bool rp_is(const rp_token *token, const char *text)
 {
     return token->word->text[0] == text[0] && strcmp(token->word->text, text) == 0;
+}
+
+static inline bool rp_opens(const rp_token *token)
+{
+    char first = token->word->text[0];
+    return first == '(' || first == '[' || first == '{';
 }
 
 static inline bool rp_is_any(const rp_token *token, const char *texts)
@@ -78,6 +98,7 @@ static inline bool rp_is_directive(const rp_token *token, const char *names)
     return token->directive_size > 1 && rp_is_any(token + 1, names);
 }
 
+#define RP_ASSEMBLY_WORDS "asm __asm __asm__"
 #define RP_IF_DIRECTIVES "if ifdef ifndef"
 #define RP_ELSE_DIRECTIVES "else elif elifdef elifndef"
 

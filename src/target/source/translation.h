@@ -1,7 +1,4 @@
-/* A module's source on its way to one text, and the passes over it, in their order.
- *
- * No pass expands a macro or decides an #if: only the compiler knows its own macros. So the passes
- * see every branch at once, and what they write holds whichever branch is taken. */
+/* A module's source on its way to one text, and the passes over it, in their order. */
 #ifndef RP_TARGET_SOURCE_TRANSLATION_H
 #define RP_TARGET_SOURCE_TRANSLATION_H
 
@@ -10,12 +7,31 @@
 
 #include <stdio.h>
 
-/* An #include of something that is not in the module. */
-typedef struct {
-    const char *name;
-    size_t token;     /* holds its place, and is dropped unless a pass has a line to put there */
-    bool conditional; /* under an #if that is no include guard */
-} rp_outside_header;
+/* A function, type, variable or alias, in a namespace or in a class. */
+struct rp_declaration {
+    size_t begin, end;  /* its tokens */
+    size_t head_end;    /* of a function, where its parameters end */
+    size_t declarators; /* where variables follow the body of a class; else 0 */
+    RP_LIST(rp_word *) names;
+    rp_word *qualifier;     /* the X of X::name */
+    rp_declaration *parent; /* the class that it is written in */
+    RP_LIST(rp_declaration *) members;
+    size_t parameter_count;
+    enum {
+        RP_DECLARES_FUNCTION,
+        RP_DECLARES_VARIABLE,
+        RP_DECLARES_TYPE,
+        RP_DECLARES_ALIAS,
+        RP_USES_NAMESPACE,
+        RP_ASSERTS,
+        RP_INSTANTIATES,
+    } kind;
+    bool on_device; /* marked so, or constexpr */
+    bool is_constant, is_static, is_virtual, is_template, has_body;
+    bool implicit;  /* an operator, constructor or the like, which is called without its name */
+    bool host_only; /* needs something that no device has */
+    bool kept;
+};
 
 typedef struct {
     rp_arena *arena;
@@ -23,14 +39,32 @@ typedef struct {
     rp_dialect dialect;
     rp_words words;
     rp_tokens tokens;
-    RP_LIST(rp_outside_header) outside_headers;
+    rp_tokens roots;            /* the names of the unit's kernels and variables, expanded */
+    rp_strings root_macros;     /* the #define lines that those names need */
+    rp_strings outside_headers; /* included, but not in the module */
+    RP_LIST(rp_declaration *) declarations;
 } rp_translation;
 
-/* inline.c: fills `tokens` from the first file and the headers it includes. */
-rp_error *rp_inline_headers(rp_translation *translation);
+/* preprocess.c: fills `tokens` as the compiler's preprocessor would, from the module alone. */
+rp_error *rp_preprocess(rp_translation *translation);
 
-/* rewrite.c: respells what the host's compiler cannot take. */
-void rp_rewrite_dynamic_shared(rp_translation *translation);
+/* declarations.c: pairs the brackets, and finds where each declaration starts and ends. */
+rp_error *rp_find_declarations(rp_translation *translation);
+
+/* select.c: drops every token that the unit's kernels and variables do not need. */
+rp_error *rp_select_device_code(rp_translation *translation);
+
+/* features.c: the #include lines that the kept code needs. RP_DECLINED if the dialect has none. */
+rp_error *rp_find_features(rp_translation *translation, const char **out_includes);
+/* Whether the kept code needs "using namespace NAME", where NAME is a library's. */
+bool rp_uses_library(const rp_translation *translation, const char *name);
+
+/* rewrite.c: respells what the dialect's compiler cannot take. */
+void rp_rewrite(rp_translation *translation);
+
+/* contain.c: refuses what would make the assembler read a file, and writes the lines that keep
+ * the toolchain's macros from building such a thing. `own_text` is all that comes before. */
+rp_error *rp_contain(FILE *out, rp_translation *translation, const char *own_text);
 
 /* casts.c: makes the casts of floats to integers saturate on the host. */
 void rp_rewrite_casts(rp_translation *translation);
@@ -42,7 +76,13 @@ rp_error *rp_write_own_text(FILE *out, rp_arena *arena, rp_strings *written, con
                             const char *text);
 /* The macro that stands for the #pragma once of a file of kernels/. */
 const char *rp_embedded_guard(rp_arena *arena, const char *name);
-/* As a string literal. */
-const char *rp_quoted(rp_arena *arena, const char *text);
+
+/* A token of `tokens`, or an empty one from beyond either end. */
+static inline const rp_token *rp_token_at(const rp_translation *translation, size_t index)
+{
+    static rp_word nothing = {.text = ""};
+    static const rp_token none = {.word = &nothing, .file = "", .kind = RP_TOKEN_MARK};
+    return index < translation->tokens.count ? &translation->tokens.items[index] : &none;
+}
 
 #endif

@@ -8,33 +8,15 @@
 
 enum { MAX_BLANK_LINES = 8, MAX_INDENT = 200, MAX_OWN_DEPTH = 32 };
 
-static void write_quoted(FILE *out, const char *text)
-{
-    fputc('"', out);
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        if (strchr("\"\\?", *at)) fputc('\\', out);
-        fputc(*at < ' ' ? ' ' : *at, out);
-    }
-    fputc('"', out);
-}
-
-const char *rp_quoted(rp_arena *arena, const char *text)
-{
-    rp_text_builder builder;
-    write_quoted(rp_text_begin(&builder), text);
-    return rp_text_end(arena, &builder);
-}
-
 static void write_place(FILE *out, const char *file, unsigned line)
 {
-    fprintf(out, "#line %u ", line);
-    write_quoted(out, file);
-    fputc('\n', out);
+    RP_SCRATCH(scratch);
+    fprintf(out, "#line %u %s\n", line, rp_quoted(scratch, file));
 }
 
 typedef struct {
     FILE *out;
-    const char *file; /* NULL where the compiler may have lost count */
+    const char *file;
     uint32_t line;
     size_t column;
 } cursor;
@@ -72,22 +54,15 @@ static void write_token(cursor *at, const rp_token *token, bool spaced)
 void rp_write_tokens(FILE *out, rp_tokens tokens)
 {
     cursor at = {.out = out};
-    const rp_token *directive = NULL;
     bool gap = false;
     RP_EACH (token, tokens) {
-        if (token->directive_size) directive = token;
         if (!token->dropped) {
-            if (token->directive_size && at.column) end_line(&at);
-            if (token->directive_size || !token->in_directive) move_to_line(&at, token);
-            write_token(&at, token, token->spaced || gap);
+            if (token->kind == RP_TOKEN_PRAGMA && at.column) end_line(&at);
+            move_to_line(&at, token);
+            write_token(&at, token, token->spaced || token->apart || gap);
+            if (token->kind == RP_TOKEN_PRAGMA) end_line(&at);
         }
         gap = token->dropped;
-        if (!directive || token != directive + directive->directive_size - 1) continue;
-        if (!directive->dropped) end_line(&at);
-        /* The compiler does not obey a #line in a branch that it skips. */
-        if (directive->kind == RP_TOKEN_LINE ||
-            rp_is_directive(directive, "endif " RP_ELSE_DIRECTIVES))
-            at.file = NULL;
     }
     end_line(&at);
 }

@@ -1,0 +1,131 @@
+/* Cooperative groups within a block. Older releases of hiprtc have none, and newer ones lack the
+ * reductions and scans, so the namespace is respelt as this one. */
+#pragma once
+
+#define cooperative_groups rp_groups
+
+// clang-format off
+namespace rp_groups
+{
+
+RP_DEVICE unsigned rank_in_block() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
+
+/* Some lanes of a wave; or, with none, the block. */
+struct thread_group {
+    unsigned long long lanes;
+
+    RP_DEVICE unsigned size() const { return lanes ? __popcll(lanes) : blockDim.x * blockDim.y * blockDim.z; }
+    RP_DEVICE unsigned num_threads() const { return size(); }
+    RP_DEVICE unsigned thread_rank() const { return lanes ? __popcll(lanes & ((1ULL << __lane_id()) - 1)) : rank_in_block(); }
+    RP_DEVICE bool is_valid() const { return true; }
+    RP_DEVICE void sync() const { if (lanes) rp_sync_wave(); else __syncthreads(); }
+};
+
+struct thread_block : thread_group {
+    RP_DEVICE thread_block() : thread_group{0} {}
+    static RP_DEVICE dim3 group_index() { return dim3(blockIdx.x, blockIdx.y, blockIdx.z); }
+    static RP_DEVICE dim3 thread_index() { return dim3(threadIdx.x, threadIdx.y, threadIdx.z); }
+    static RP_DEVICE dim3 group_dim() { return dim3(blockDim.x, blockDim.y, blockDim.z); }
+    static RP_DEVICE dim3 dim_threads() { return group_dim(); }
+};
+
+/* It has no sync(), which needs a kind of launch that programs do not have. */
+struct grid_group {
+    static RP_DEVICE unsigned long long num_blocks() { return 1ULL * gridDim.x * gridDim.y * gridDim.z; }
+    static RP_DEVICE unsigned long long block_rank() { return (1ULL * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }
+    static RP_DEVICE unsigned long long size() { return num_blocks() * thread_block().size(); }
+    static RP_DEVICE unsigned long long num_threads() { return size(); }
+    static RP_DEVICE unsigned long long thread_rank() { return block_rank() * thread_block().size() + rank_in_block(); }
+};
+
+struct coalesced_group : thread_group {
+    unsigned part, part_count;
+
+    RP_DEVICE explicit coalesced_group(unsigned long long lanes_, unsigned part_ = 0, unsigned part_count_ = 1)
+        : thread_group{lanes_}, part(part_), part_count(part_count_) {}
+    RP_DEVICE unsigned meta_group_rank() const { return part; }
+    RP_DEVICE unsigned meta_group_size() const { return part_count; }
+    RP_DEVICE int any(int vote) const { return rp_any_sync(lanes, vote); }
+    RP_DEVICE int all(int vote) const { return rp_all_sync(lanes, vote); }
+
+    RP_DEVICE unsigned lane_of(unsigned member) const
+    {
+        unsigned long long rest = lanes, run = lanes >> __builtin_ctzll(lanes);
+        if (!(run & (run + 1))) return __builtin_ctzll(lanes) + member;
+        for (; member; member--) rest &= rest - 1;
+        return __builtin_ctzll(rest);
+    }
+
+    RP_DEVICE unsigned long long ballot(int vote) const
+    {
+        unsigned long long votes = __ballot(vote), found = 0, member = 1;
+        for (unsigned long long rest = lanes; rest; rest &= rest - 1, member <<= 1)
+            if (votes & rest & -rest) found |= member;
+        return found;
+    }
+
+    template <class T> RP_DEVICE T shfl(T value, unsigned member) const { return rp__shfl_sync(lanes, value, lane_of(member % size())); }
+    template <class T> RP_DEVICE T shfl_xor(T value, unsigned bits) const { return shfl(value, thread_rank() ^ bits); }
+    template <class T> RP_DEVICE T shfl_up(T value, unsigned delta) const
+    { return shfl(value, thread_rank() - (delta <= thread_rank() ? delta : 0)); }
+    template <class T> RP_DEVICE T shfl_down(T value, unsigned delta) const
+    { return shfl(value, thread_rank() + (delta < size() - thread_rank() ? delta : 0)); }
+};
+
+/* Of a block or of a tile. */
+RP_DEVICE coalesced_group tiled_partition(const thread_group &parent, unsigned size)
+{
+    if (size > warpSize) __builtin_trap();
+    return coalesced_group(~0ULL >> (64 - size) << (__lane_id() & -size), parent.thread_rank() / size,
+                           (parent.size() + size - 1) / size);
+}
+
+template <unsigned Size, class Parent = void> struct thread_block_tile : coalesced_group {
+    static_assert(Size && !(Size & (Size - 1)) && Size <= warpSize, "a tile is a power of two, and at most a wave");
+    RP_DEVICE thread_block_tile(const coalesced_group &group) : coalesced_group(group) {}
+    static constexpr unsigned size() { return Size; }
+    static constexpr unsigned num_threads() { return Size; }
+};
+
+template <unsigned Size> RP_DEVICE thread_block_tile<Size> tiled_partition(const thread_group &parent) { return tiled_partition(parent, Size); }
+RP_DEVICE thread_block this_thread_block() { return {}; }
+RP_DEVICE grid_group this_grid() { return {}; }
+RP_DEVICE coalesced_group coalesced_threads() { return coalesced_group(__ballot(1)); }
+RP_DEVICE coalesced_group binary_partition(const coalesced_group &parent, bool side)
+{
+    unsigned long long yes = rp_ballot_sync(parent.lanes, side), same = side ? yes : parent.lanes & ~yes;
+    return coalesced_group(same, same != parent.lanes && side, 1 + (same != parent.lanes));
+}
+template <class Group> RP_DEVICE void sync(const Group &group) { group.sync(); }
+
+#define RP_GROUP_OPERATION(name, result) template <class T> struct name { RP_DEVICE T operator()(T a, T b) const { return result; } };
+RP_GROUP_OPERATION(plus, a + b) RP_GROUP_OPERATION(less, b < a ? b : a) RP_GROUP_OPERATION(greater, a < b ? b : a)
+RP_GROUP_OPERATION(bit_and, a & b) RP_GROUP_OPERATION(bit_or, a | b) RP_GROUP_OPERATION(bit_xor, a ^ b)
+
+template <class T, class Operation = plus<T>> RP_DEVICE T inclusive_scan(const coalesced_group &group, T value, Operation operation = {})
+{
+    for (unsigned distance = 1; distance < group.size(); distance *= 2) {
+        T earlier = group.shfl_up(value, distance);
+        if (distance <= group.thread_rank()) value = operation(value, earlier);
+    }
+    return value;
+}
+
+template <class T, class Operation = plus<T>> RP_DEVICE T exclusive_scan(const coalesced_group &group, T value, Operation operation = {})
+{
+    T earlier = group.shfl_up(inclusive_scan(group, value, operation), 1);
+    return group.thread_rank() ? earlier : T{};
+}
+
+template <class T, class Operation> RP_DEVICE T reduce(const coalesced_group &group, T value, Operation operation)
+{ return group.shfl(inclusive_scan(group, value, operation), group.size() - 1); }
+
+template <unsigned Size, class Parent, class T, class Operation>
+RP_DEVICE T reduce(const thread_block_tile<Size, Parent> &tile, T value, Operation operation)
+{
+    for (unsigned bit = Size / 2; bit; bit /= 2) value = operation(value, tile.shfl_xor(value, bit));
+    return value;
+}
+
+} // namespace rp_groups
+// clang-format on

@@ -1,0 +1,15 @@
+/* The parts of CUB that are device code; <cub/cub.cuh> as a whole does not compile at run time. */
+#pragma once
+
+#include <cub/block/block_discontinuity.cuh>
+#include <cub/block/block_histogram.cuh>
+#include <cub/block/block_load.cuh>
+#include <cub/block/block_merge_sort.cuh>
+#include <cub/block/block_radix_sort.cuh>
+#include <cub/block/block_reduce.cuh>
+#include <cub/block/block_scan.cuh>
+#include <cub/block/block_store.cuh>
+#include <cub/warp/warp_reduce.cuh>
+#include <cub/warp/warp_scan.cuh>
+
+namespace hipcub = cub;

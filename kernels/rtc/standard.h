@@ -1,0 +1,117 @@
+/* The part of the standard library that kernels use, for the compilers that have none. The user's
+ * "std" is respelt as "rp_std". */
+#pragma once
+
+#include <reprise/rtc/limits.h>
+
+// clang-format off
+#ifdef __HIP__
+/* The compiler looks for this one by name. */
+namespace std {
+template <class T> class initializer_list {
+    const T *first;
+    size_t count;
+
+public:
+    constexpr size_t size() const { return count; }
+    constexpr const T *begin() const { return first; }
+    constexpr const T *end() const { return first + count; }
+};
+}
+#endif
+
+#if __cplusplus >= 201402L
+#define RP_CONSTEXPR constexpr
+#else
+#define RP_CONSTEXPR RP_DEVICE
+#endif
+
+namespace rp_std
+{
+using ::int8_t; using ::int16_t; using ::int32_t; using ::rp_int64_t;
+using ::uint8_t; using ::uint16_t; using ::uint32_t; using ::rp_uint64_t;
+using ::size_t; using ::ptrdiff_t; using ::memcpy; using ::memset; using ::printf; using ::abort;
+using ::std::initializer_list;
+using nullptr_t = decltype(nullptr);
+enum class byte : unsigned char {};
+
+template <class T> constexpr remove_reference_t<T> &&move(T &&value) noexcept { return static_cast<remove_reference_t<T> &&>(value); }
+template <class T> constexpr T &&forward(remove_reference_t<T> &value) noexcept { return static_cast<T &&>(value); }
+template <class T> RP_CONSTEXPR void swap(T &a, T &b) { T old = rp_std::move(a); a = rp_std::move(b); b = rp_std::move(old); }
+
+template <class T> constexpr const T &min(const T &a, const T &b) { return b < a ? b : a; }
+template <class T> constexpr const T &max(const T &a, const T &b) { return a < b ? b : a; }
+template <class T> constexpr const T &clamp(const T &x, const T &low, const T &high) { return x < low ? low : high < x ? high : x; }
+#define RP_EXTREME_OF_LIST(name) \
+    template <class T> RP_CONSTEXPR T name(initializer_list<T> list) \
+    { T found = *list.begin(); for (const T &item : list) found = rp_std::name(found, item); return found; }
+RP_EXTREME_OF_LIST(min) RP_EXTREME_OF_LIST(max)
+
+template <class T, class U> struct pair {
+    T first;
+    U second;
+    constexpr pair() : first(), second() {}
+    constexpr pair(const T &a, const U &b) : first(a), second(b) {}
+};
+template <class T, class U> constexpr pair<T, U> make_pair(T a, U b) { return {a, b}; }
+
+template <class T, size_t N> struct array {
+    using value_type = T;
+    T items[N];
+    constexpr size_t size() const { return N; }
+    RP_CONSTEXPR void fill(const T &value) { for (T &item : items) item = value; }
+#define RP_ARRAY_ACCESS(qualifier) \
+    RP_CONSTEXPR qualifier T &operator[](size_t index) qualifier { return items[index]; } \
+    RP_CONSTEXPR qualifier T &front() qualifier { return items[0]; } \
+    RP_CONSTEXPR qualifier T &back() qualifier { return items[N - 1]; } \
+    RP_CONSTEXPR qualifier T *data() qualifier { return items; } \
+    RP_CONSTEXPR qualifier T *begin() qualifier { return items; } \
+    RP_CONSTEXPR qualifier T *end() qualifier { return items + N; }
+    RP_ARRAY_ACCESS() RP_ARRAY_ACCESS(const)
+};
+
+template <class T, T... Values> struct integer_sequence { static constexpr size_t size() { return sizeof...(Values); } };
+template <size_t... Values> using index_sequence = integer_sequence<size_t, Values...>;
+template <class T, size_t Left, T... Values> struct counting : counting<T, Left - 1, T(Left - 1), Values...> {};
+template <class T, T... Values> struct counting<T, 0, Values...> : type_identity<integer_sequence<T, Values...>> {};
+template <class T, T Count> using make_integer_sequence = typename counting<T, Count>::type;
+template <size_t Count> using make_index_sequence = make_integer_sequence<size_t, Count>;
+
+#define RP_FUNCTOR(name, op, Result) \
+    template <class T = void> struct name { constexpr Result operator()(const T &a, const T &b) const { return a op b; } }; \
+    template <> struct name<void> { \
+        template <class T, class U> constexpr auto operator()(const T &a, const U &b) const -> decltype(a op b) { return a op b; } \
+    };
+RP_FUNCTOR(plus, +, T) RP_FUNCTOR(minus, -, T) RP_FUNCTOR(multiplies, *, T) RP_FUNCTOR(divides, /, T)
+RP_FUNCTOR(bit_and, &, T) RP_FUNCTOR(bit_or, |, T) RP_FUNCTOR(bit_xor, ^, T)
+RP_FUNCTOR(less, <, bool) RP_FUNCTOR(greater, >, bool) RP_FUNCTOR(less_equal, <=, bool)
+RP_FUNCTOR(greater_equal, >=, bool) RP_FUNCTOR(equal_to, ==, bool)
+RP_FUNCTOR(logical_and, &&, bool) RP_FUNCTOR(logical_or, ||, bool)
+
+using ::abs; using ::labs; using ::llabs; using ::frexp; using ::modf; using ::ldexp; using ::scalbn;
+#define RP_C_MATH(name) using ::name; using ::name##f;
+/* hiprtc's own already promote integers and mixed arguments. */
+#ifdef __HIP__
+#define RP_CLASSIFIER(name) using ::name;
+#define RP_MATH_1 RP_C_MATH
+#define RP_MATH_2 RP_C_MATH
+#else
+#define RP_CLASSIFIER(name) using ::name; \
+    template <class T, enable_if_t<is_integral<T>::value, int> = 0> RP_DEVICE auto name(T x) -> decltype(::name(0.0)) { return ::name(double(x)); }
+#define RP_MATH_1(name) RP_CLASSIFIER(name) using ::name##f;
+#define RP_MATH_2(name) RP_C_MATH(name) \
+    template <class T, class U, enable_if_t<is_arithmetic<T>::value && is_arithmetic<U>::value, int> = 0> \
+    RP_DEVICE double name(T x, U y) { return ::name(double(x), double(y)); }
+#endif
+RP_CLASSIFIER(isnan) RP_CLASSIFIER(isinf) RP_CLASSIFIER(isfinite) RP_CLASSIFIER(signbit)
+RP_MATH_1(acos) RP_MATH_1(acosh) RP_MATH_1(asin) RP_MATH_1(asinh) RP_MATH_1(atan) RP_MATH_1(atanh)
+RP_MATH_1(cbrt) RP_MATH_1(ceil) RP_MATH_1(cos) RP_MATH_1(cosh) RP_MATH_1(erf) RP_MATH_1(erfc)
+RP_MATH_1(exp) RP_MATH_1(exp2) RP_MATH_1(expm1) RP_MATH_1(fabs) RP_MATH_1(floor) RP_MATH_1(ilogb)
+RP_MATH_1(lgamma) RP_MATH_1(llrint) RP_MATH_1(llround) RP_MATH_1(log) RP_MATH_1(log10) RP_MATH_1(log1p)
+RP_MATH_1(log2) RP_MATH_1(logb) RP_MATH_1(lrint) RP_MATH_1(lround) RP_MATH_1(nearbyint) RP_MATH_1(rint)
+RP_MATH_1(round) RP_MATH_1(sin) RP_MATH_1(sinh) RP_MATH_1(sqrt) RP_MATH_1(tan) RP_MATH_1(tanh)
+RP_MATH_1(tgamma) RP_MATH_1(trunc)
+RP_MATH_2(atan2) RP_MATH_2(copysign) RP_MATH_2(fdim) RP_MATH_2(fmax) RP_MATH_2(fmin) RP_MATH_2(fmod)
+RP_MATH_2(hypot) RP_MATH_2(nextafter) RP_MATH_2(pow) RP_MATH_2(remainder) RP_C_MATH(fma)
+} // namespace rp_std
+// clang-format on
