@@ -71,9 +71,9 @@ static rp_error *read_scalar(builder *self, rp_node *node)
     if (strlen(node->text) != length) return rp_fail_at(node, "the text has a NUL in it");
     static const char *const nulls[] = {"", "~", "null", "Null", "NULL"};
     node->kind = RP_NODE_TEXT;
+    node->plain = event->data.scalar.plain_implicit;
     for (size_t i = 0; i < RP_COUNT(nulls); i++)
-        if (event->data.scalar.plain_implicit && strcmp(node->text, nulls[i]) == 0)
-            node->kind = RP_NODE_NULL;
+        if (node->plain && strcmp(node->text, nulls[i]) == 0) node->kind = RP_NODE_NULL;
     node->weight += length / BYTES_PER_WEIGHT;
     return NULL;
 }
@@ -105,7 +105,7 @@ static rp_error *settle_keys(builder *self, rp_node *map)
         if (first)
             return rp_fail_at(key, "the key '%s' is repeated; it is first on line %u", key->text,
                               first->line);
-        if (strcmp(key->text, "<<") == 0)
+        if (key->plain && strcmp(key->text, "<<") == 0)
             merged = entry->value;
         else
             map->entries.items[kept++] = *entry;

@@ -20,7 +20,8 @@ typedef struct {
 struct rp_node {
     rp_node_kind kind;
     uint32_t line, column;
-    uint32_t height;
+    uint16_t height;
+    bool plain;       /* a text with no quotes */
     uint64_t weight;  /* the work of reading it: its nodes with aliases expanded, and long texts */
     const char *text; /* as written, numbers included; "" for a list or a map */
     RP_LIST(rp_entry) entries;

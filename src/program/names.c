@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <limits.h>
 #include <search.h>
 #include <string.h>
 
@@ -33,7 +34,7 @@ rp_error *rp_label_check(const char *label)
 
 static const char *name_fault(const char *name, size_t length)
 {
-    if (length > RP_MAX_NAME) return "is longer than 240 bytes";
+    if (length > NAME_MAX) return "is longer than 255 bytes";
     if (strcspn(name, "/\\") < length) return "has a slash in it";
     if (length <= 2 && strspn(name, ".") >= length) return "is empty, '.' or '..'";
     return NULL;
@@ -42,7 +43,9 @@ static const char *name_fault(const char *name, size_t length)
 rp_error *rp_name_check(const char *name)
 {
     RP_TRY(rp_label_check(name));
-    const char *fault = name_fault(name, strlen(name));
+    size_t length = strlen(name);
+    const char *fault =
+        length > RP_MAX_NAME ? "is longer than 240 bytes" : name_fault(name, length);
     if (!fault) return NULL;
     return rp_fail(RP_INVALID, "the name '%s' %s, so it cannot name a file", name, fault);
 }

@@ -81,8 +81,13 @@ static void add_file(gatherer *self, place file)
 static bool find_in(gatherer *self, const place *folder, const char *name)
 {
     RP_SCRATCH(trial);
-    if (!is_file(follow(trial, folder, name).path)) return false;
+    place found = follow(trial, folder, name);
+    /* "a/../b.h" names b.h to a target, even where there is no folder a, as after `extract`. */
+    const char *direct = rp_format(trial, "/%s", rp_join(trial, found.parts, "/"));
+    bool as_spelled = is_file(found.path);
+    if (!as_spelled && !is_file(direct)) return false;
     place file = follow(self->scratch, folder, name);
+    if (!as_spelled) file.path = rp_format(self->scratch, "%s", direct);
     cover(self, file.parts, file.top);
     add_file(self, file);
     return true;

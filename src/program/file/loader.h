@@ -6,7 +6,7 @@
 #include "program/names.h"
 #include "tensor/npy.h"
 
-enum { RP_MAX_WRITTEN_STEPS = 1 << 20, RP_MAX_SIZES = 256 };
+enum { RP_MAX_WRITTEN_STEPS = 1 << 20, RP_MAX_WRITTEN_MODULES = 4096, RP_MAX_SIZES = 256 };
 
 typedef struct {
     rp_arena *arena;   /* the program's */

@@ -10,8 +10,6 @@
 #include <elf.h>
 #include <string.h>
 
-enum { MAX_MODULES = 4096 };
-
 static rp_error *read_options(rp_arena *arena, const rp_node *node, rp_option_reader *reader)
 {
     if (node->kind == RP_NODE_TEXT) {
@@ -106,9 +104,9 @@ static rp_error *build(rp_loader *loader, const rp_entry *file, const rp_node *o
     }
     RP_TRY(rp_at(file->value, rp_module_check(&module)));
     *out_index = intern(loader, &module);
-    if (*out_index < MAX_MODULES) return NULL;
+    if (*out_index < RP_MAX_WRITTEN_MODULES) return NULL;
     return rp_fail_at(file->value, "there are more than %d sources and sets of options",
-                      MAX_MODULES);
+                      RP_MAX_WRITTEN_MODULES);
 }
 
 /* Equal only for steps that spell their module alike. */
