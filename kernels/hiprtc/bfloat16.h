@@ -65,6 +65,7 @@ RP_DEVICE rp_bfloat16 rp_float2bfloat16(float x) { return x; }
 RP_DEVICE rp_bfloat16 rp_ushort_as_bfloat16(unsigned short bits) { rp_bfloat16 a; a.data = bits; return a; }
 RP_DEVICE rp_bfloat162 rp_floats2bfloat162(float x, float y) { return {x, y}; }
 RP_DEVICE rp_bfloat162 rp_float22bfloat162(float2 a) { return {a.x, a.y}; }
+RP_NARROW_ATOMICS(rp_bfloat16) RP_NARROW_ATOMICS(rp_bfloat162)
 // clang-format on
 
 #define __nv_bfloat16 rp_bfloat16

@@ -8,4 +8,5 @@ RP_OVERRIDABLE __half2 __hmax2(__half2 a, __half2 b)
 { return __halves2half2(__hmax(__low2half(a), __low2half(b)), __hmax(__high2half(a), __high2half(b))); }
 RP_OVERRIDABLE __half2 __hmin2(__half2 a, __half2 b)
 { return __halves2half2(__hmin(__low2half(a), __low2half(b)), __hmin(__high2half(a), __high2half(b))); }
-// clang-format on
+RP_NARROW_ATOMICS(__half) RP_NARROW_ATOMICS(__half2)
+    // clang-format on

@@ -43,6 +43,26 @@ RP_OVERRIDABLE unsigned umin(unsigned a, unsigned b) { return a < b ? a : b; }
 RP_OVERRIDABLE unsigned umax(unsigned a, unsigned b) { return a < b ? b : a; }
 // clang-format on
 
+/* For the 16-bit floats and their pairs, through the word that holds them. */
+template <class T> RP_DEVICE T rp_atomic_add_narrow(T *to, T value)
+{
+    unsigned *word = (unsigned *)((size_t)to & ~size_t(3)), seen = *(volatile unsigned *)word;
+    for (;;) {
+        T old;
+        unsigned next = seen, expected = seen;
+        __builtin_memcpy((void *)&old, (char *)&seen + (size_t)to % 4, sizeof old);
+        T sum = old + value;
+        __builtin_memcpy((char *)&next + (size_t)to % 4, &sum, sizeof sum);
+        if ((seen = atomicCAS(word, expected, next)) == expected) return old;
+    }
+}
+#define RP_NARROW_ATOMIC(name, T)                                                                  \
+    RP_OVERRIDABLE T name(T *to, T value)                                                          \
+    {                                                                                              \
+        return rp_atomic_add_narrow(to, value);                                                    \
+    }
+#define RP_NARROW_ATOMICS(T) RP_NARROW_ATOMIC(atomicAdd, T) RP_NARROW_ATOMIC(unsafeAtomicAdd, T)
+
 RP_OVERRIDABLE void rp_sync_wave(unsigned long long = ~0ULL)
 {
     __builtin_amdgcn_fence(__ATOMIC_RELEASE, "wavefront");

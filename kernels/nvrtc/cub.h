@@ -13,3 +13,12 @@
 #include <cub/warp/warp_scan.cuh>
 
 namespace hipcub = cub;
+
+#if CUB_VERSION >= 300000
+namespace cub
+{
+using Sum = ::cuda::std::plus<>;
+using Max = ::cuda::maximum<>;
+using Min = ::cuda::minimum<>;
+} // namespace cub
+#endif

@@ -81,6 +81,8 @@
 #define __constant__ __constant__
 #define __forceinline__ __forceinline__
 
+#define CUtexObject cudaTextureObject_t
+#define CUsurfObject cudaSurfaceObject_t
 #if RP_FOR_HOST
 #define cudaTextureObject_t uint64_t
 #define cudaSurfaceObject_t uint64_t
@@ -89,9 +91,15 @@
 #elif RP_FOR_AMD
 #define cudaTextureObject_t hipTextureObject_t
 #define cudaSurfaceObject_t hipSurfaceObject_t
+#define cudaBoundaryModeZero hipBoundaryModeZero
+#define cudaBoundaryModeTrap hipBoundaryModeTrap
+#define cudaBoundaryModeClamp hipBoundaryModeClamp
 #else
 #define hipTextureObject_t cudaTextureObject_t
 #define hipSurfaceObject_t cudaSurfaceObject_t
+#define hipBoundaryModeZero cudaBoundaryModeZero
+#define hipBoundaryModeTrap cudaBoundaryModeTrap
+#define hipBoundaryModeClamp cudaBoundaryModeClamp
 #endif
 
 #include <reprise/source/assert.h>

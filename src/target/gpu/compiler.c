@@ -5,6 +5,7 @@
 #include "target/cache.h"
 #include "target/embedded.h"
 #include "target/gpu/flags.h"
+#include "target/gpu/image.h"
 #include "target/gpu/symbols.h"
 #include "target/source/source.h"
 #include "target/stack.h"
@@ -180,18 +181,22 @@ static rp_error *run_compiler(rp_gpu_compiler *self, rp_arena *arena, void *prog
     if (status) return compile_failure(self, arena, program, status);
 
     rp_binary binary = {0};
-    RP_EACH (expression, job->expressions) {
-        const char *linked = NULL;
-        if (self->call.linked_name(program, expression->value, &linked) || !linked || !*linked)
-            return rp_fail(RP_COMPILE, "the compiler gives no symbol for %s", expression->name);
-        *RP_PUSH(arena, binary.names) =
-            (rp_pair){.name = expression->name, .value = rp_format(arena, "%s", linked)};
-    }
     status = self->call.code_size(program, &binary.image.size);
     char *code = RP_NEW(arena, char, binary.image.size + 1);
     if (status || !binary.image.size || self->call.code(program, code))
         return rp_fail(RP_COMPILE, "the compiler gives no code");
     binary.image.data = (const uint8_t *)code;
+    RP_EACH (expression, job->expressions) {
+        const char *linked = NULL;
+        /* Old releases of hiprtc compare spellings, and so miss k<32> where the symbol says 32u. */
+        if (self->call.linked_name(program, expression->value, &linked) || !linked || !*linked)
+            linked = rp_image_pointed_symbol(
+                arena, binary.image, rp_format(arena, "reprise_address_%zu", binary.names.count));
+        if (!linked)
+            return rp_fail(RP_COMPILE, "the compiler gives no symbol for %s", expression->name);
+        *RP_PUSH(arena, binary.names) =
+            (rp_pair){.name = expression->name, .value = rp_format(arena, "%s", linked)};
+    }
     *out_binary = binary;
     return NULL;
 }
@@ -294,6 +299,9 @@ rp_error *rp_gpu_compile(rp_gpu_compiler *compiler, rp_arena *arena, const rp_un
                 "extern \"C\" { __device__ reprise::signature<decltype(&%s)> "
                 "reprise_signature_%zu = {}; }\n",
                 kernel, i);
+        if (compiler->vendor == RP_HIP)
+            fprintf(out, "extern \"C\" { __device__ auto reprise_address_%zu = &%s; }\n", i,
+                    kernel);
         *RP_PUSH(arena, job.expressions) =
             (rp_pair){.name = kernel, .value = rp_format(arena, "&%s", kernel)};
     }
@@ -304,7 +312,7 @@ rp_error *rp_gpu_compile(rp_gpu_compiler *compiler, rp_arena *arena, const rp_un
     RP_TRY(rp_source_assemble(arena, &own,
                               compiler->vendor == RP_HIP ? RP_DIALECT_HIPRTC : RP_DIALECT_NVRTC,
                               rp_text_end(arena, &epilogue), &job.text));
-    RP_TRY(compile(compiler, arena, job, out_binary));
+    RP_TRY(rp_source_explain(compile(compiler, arena, job, out_binary), job.text));
     for (size_t i = 0; i < unit->kernels.count; i++)
         *RP_PUSH(arena, out_binary->names) =
             (rp_pair){.name = rp_gpu_signature_name(arena, unit->kernels.items[i]),

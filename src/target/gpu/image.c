@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <gelf.h>
 #include <libiberty/demangle.h>
 #include <msgpack.h>
 #include <stdlib.h>
@@ -132,4 +133,45 @@ bool rp_image_lacks_amd_architecture(rp_bytes image, const char *architecture)
     }
     /* Code for a family ("gfx11-generic") is for the runtime to judge. */
     return names_any && !search(image, image.data, "-generic", 8);
+}
+
+static Elf_Data *section_of_type(Elf *elf, GElf_Word type, GElf_Shdr *out_header)
+{
+    for (Elf_Scn *section = NULL; (section = elf_nextscn(elf, section));)
+        if (gelf_getshdr(section, out_header) && out_header->sh_type == type)
+            return elf_getdata(section, NULL);
+    return NULL;
+}
+
+static const char *pointed_symbol(Elf *elf, const char *pointer)
+{
+    GElf_Shdr header;
+    Elf_Data *relocations = section_of_type(elf, SHT_RELA, &header);
+    Elf_Data *symbols = section_of_type(elf, SHT_DYNSYM, &header);
+    if (!relocations || !symbols) return NULL;
+    GElf_Sym symbol;
+    GElf_Rela relocation;
+    GElf_Addr place = 0, address = 0;
+    for (int i = 0; gelf_getsym(symbols, i, &symbol); i++)
+        if (rp_same_text(elf_strptr(elf, header.sh_link, symbol.st_name), pointer))
+            place = symbol.st_value;
+    for (int i = 0; gelf_getrela(relocations, i, &relocation); i++)
+        if (relocation.r_offset == place &&
+            gelf_getsym(symbols, (int)GELF_R_SYM(relocation.r_info), &symbol))
+            address = symbol.st_value + (GElf_Addr)relocation.r_addend;
+    for (int i = 0; address && gelf_getsym(symbols, i, &symbol); i++)
+        if (symbol.st_value == address && GELF_ST_TYPE(symbol.st_info) == STT_FUNC)
+            return elf_strptr(elf, header.sh_link, symbol.st_name);
+    return NULL;
+}
+
+const char *rp_image_pointed_symbol(rp_arena *arena, rp_bytes image, const char *pointer)
+{
+    RP_SCRATCH(scratch);
+    elf_version(EV_CURRENT);
+    Elf *elf = elf_memory(rp_copy(scratch, image.data, image.size), image.size);
+    const char *name = elf ? pointed_symbol(elf, pointer) : NULL;
+    if (name) name = rp_format(arena, "%s", name);
+    elf_end(elf);
+    return name;
 }

@@ -9,6 +9,9 @@
 rp_error *rp_image_find_symbol(rp_arena *arena, rp_bytes image, const char *name,
                                const char **out_linked);
 
+/* The function whose address the variable `pointer` of an ELF image starts with; else NULL. */
+const char *rp_image_pointed_symbol(rp_arena *arena, rp_bytes image, const char *pointer);
+
 /* From an AMD code object's metadata; not `known` if that is compressed or lacks the kernel. */
 rp_signature rp_image_amd_signature(rp_arena *arena, rp_bytes image, const char *linked);
 

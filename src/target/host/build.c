@@ -154,7 +154,7 @@ rp_error *rp_host_build(rp_target *target, rp_arena *arena, const rp_unit *unit,
     job.link = rp_host_link_flags(scratch, &host->toolchain, host->strict);
     job.key = key_of(&host->toolchain, &job);
     if (target->options.no_cache || !rp_cache_find(arena, &job.key, out_binary))
-        return compile(host, arena, &job, out_binary);
+        return rp_source_explain(compile(host, arena, &job, out_binary), job.text);
     rp_trace(target, "found %s in the cache", rp_digest_hex(&job.key).text);
     return NULL;
 }

@@ -341,7 +341,7 @@ static bool is_host_name(const rp_translation *translation, size_t at)
     if (rp_is(rp_token_at(translation, at - 1), "::") &&
         rp_is(rp_token_at(translation, at - 2), "std"))
         return rp_is_any(token, HOST_STANDARD_NAMES);
-    if (token->word->for_device) return false;
+    if (token->word->for_device || rp_is_any(token, RP_LIBRARY_TYPES)) return false;
     if (token->word->for_host && token->word->is_type) return true;
     if (rp_is(next, "<")) return rp_is_any(token, "vector map unordered_map");
     return rp_is_any(token, HOST_LIBRARY_NAMES) ||

@@ -20,6 +20,7 @@
 #define CUB_NAMES                                                                                  \
     "BlockReduce BlockScan BlockLoad BlockStore BlockRadixSort BlockExchange BlockHistogram "      \
     "BlockMergeSort BlockDiscontinuity WarpReduce WarpScan"
+#define CUB_REDUCTIONS "BlockReduce* WarpReduce BLOCK_REDUCE_* Sum Max Min"
 #define RANDOM_NAMES "curand curand_* curandState* hiprand hiprand_* hiprandState* rocrand*"
 
 /* Headers for the host, NVRTC and hiprtc, in the order in which they must come. */
@@ -53,7 +54,9 @@ static const struct {
      {"reprise/host/language/math_constants.h", "reprise/host/language/math_constants.h",
       "reprise/host/language/math_constants.h"}},
     {"wmma", {NULL, "mma.h"}},
-    {"cub hipcub", {NULL, "reprise/nvrtc/cub.h"}},
+    {"cub hipcub", {"reprise/reductions.h", "reprise/nvrtc/cub.h", "reprise/reductions.h"}},
+    {RP_LIBRARY_TYPES,
+     {"reprise/library_types.h", "reprise/library_types.h", "reprise/library_types.h"}},
     {RANDOM_NAMES, {NULL, "curand_kernel.h"}},
     {"__nv_fp8*", {NULL, "cuda_fp8.h"}},
     {"__pipeline_*", {NULL, "cuda_pipeline.h"}},
@@ -79,7 +82,6 @@ static const struct {
     {"cudaLaunchDevice* cudaGetParameterBuffer* cudaDeviceSynchronize cudaStreamCreateWithFlags "
      "cudaGraphLaunch hipLaunchKernelGGL",
      "(", "device-side launch", HOST | NVRTC | HIPRTC},
-    {"cub hipcub", ":: ;", "the CUB library", HOST | HIPRTC},
     {"thrust rocprim cutlass cute", ":: ;", "a library of device code", HOST | NVRTC | HIPRTC},
     {"curand curand_* curandState*", NULL, "the cuRAND library", HOST | HIPRTC},
     {"hiprand hiprand_* hiprandState* rocrand*", NULL, "the rocRAND library",
@@ -121,6 +123,15 @@ static rp_error *refuse(const rp_translation *translation, const rp_token *token
                    token->line, what, token->word->text, whom[translation->dialect]);
 }
 
+/* PTX has a dot in nearly every instruction, and AMD's assembly in none. */
+static bool is_ptx(const rp_translation *translation, size_t at)
+{
+    const rp_token *text = rp_token_at(translation, at + 2);
+    if (text->kind != RP_TOKEN_LITERAL) text = rp_token_at(translation, at + 3);
+    return text->kind == RP_TOKEN_LITERAL &&
+           rp_is_any(text, "*.u32* *.s32* *.b32* *.f32* *.u64* *.b64* *.f64* *.sync*");
+}
+
 static rp_error *check_token(const rp_translation *translation, size_t at)
 {
     const rp_token *token = rp_token_at(translation, at), *next = rp_token_at(translation, at + 1);
@@ -131,6 +142,16 @@ static rp_error *check_token(const rp_translation *translation, size_t at)
         return NULL;
     if (token->word->is_namespace || rp_is_any(rp_token_at(translation, at - 1), ". ->"))
         return NULL;
+    const rp_token *part = rp_is_any(token, "cub hipcub") && rp_is(next, "::")
+                               ? rp_token_at(translation, at + 2)
+                               : token;
+    bool of_cub = part != token || (rp_is(next, "<") && rp_is_any(token, CUB_NAMES) &&
+                                    uses(translation, "cub hipcub"));
+    if (of_cub && translation->dialect != RP_DIALECT_NVRTC && !rp_is_any(part, CUB_REDUCTIONS))
+        return refuse(translation, part, "the CUB library");
+    if (translation->dialect == RP_DIALECT_HIPRTC && rp_is_any(token, RP_ASSEMBLY_WORDS) &&
+        is_ptx(translation, at))
+        return refuse(translation, token, "inline PTX assembly");
     for (size_t i = 0; i < RP_COUNT(REFUSALS); i++)
         if (REFUSALS[i].dialects & (1U << translation->dialect) &&
             rp_is_any(token, REFUSALS[i].names) &&

@@ -102,6 +102,8 @@ static void include(preprocessor *self, const rp_token *line, const rp_token *en
     rp_strings_intern(self->arena, &self->translation->outside_headers, header.name);
     if (rp_is_known_header(header.name)) return;
     *RP_PUSH(self->arena, self->missing) = header;
+    if (header.quoted || strchr(header.name, '.'))
+        rp_strings_intern(self->arena, &self->translation->missing_headers, header.name);
     self->gap = rp_format(self->arena, "%s:%u: error: %s is not among the program's files",
                           line->file, line->line, header.name);
 }
@@ -418,6 +420,8 @@ static void expand_roots(preprocessor *self, rp_strings names)
                 piece->spaced |= piece->apart;
                 *RP_PUSH(self->arena, translation->roots) = *piece;
             }
+            if (rp_is(token, "std") && translation->dialect != RP_DIALECT_HOST)
+                rp_strings_intern(self->arena, &translation->root_macros, "#define std rp_std\n");
             if (!token->word->macro || !pieces.count || pieces.items->word == token->word) continue;
             const char *text = rp_spell(self->arena, pieces.items, pieces.items + pieces.count);
             if (strpbrk(text, "\"#;{}") || rp_listed(text, "*_Pragma* *asm*"))

@@ -11,6 +11,28 @@ static void clear_options(FILE *out, const rp_module *module)
             fprintf(out, "#undef %.*s\n", (int)strcspn(*option + 2, "(="), *option + 2);
 }
 
+#define MISSING "// not among the program's files: "
+
+static void note_missing_headers(FILE *out, const rp_translation *translation)
+{
+    if (translation->missing_headers.count == 0) return;
+    fprintf(out, MISSING "%s\n",
+            rp_quoted(translation->arena,
+                      rp_join(translation->arena, translation->missing_headers, ", ")));
+}
+
+rp_error *rp_source_explain(rp_error *error, const char *text)
+{
+    if (!error || error->code != RP_COMPILE || !rp_starts_with(text, MISSING)) return error;
+    const char *names = text + strlen(MISSING) + 1;
+    int first = (int)strcspn(error->text, "\n");
+    rp_error *longer =
+        rp_fail(RP_COMPILE, "%.*s (headers that were not found: %.*s)%s", first, error->text,
+                (int)strcspn(names, "\"\n"), names, error->text + first);
+    rp_error_free(error);
+    return longer;
+}
+
 static rp_error *write_text(rp_text_builder *builder, rp_translation *translation,
                             const char *includes, const char *epilogue)
 {
@@ -18,6 +40,7 @@ static rp_error *write_text(rp_text_builder *builder, rp_translation *translatio
     rp_arena *arena = translation->arena;
     FILE *out = builder->out;
     rp_strings written = {0};
+    note_missing_headers(out, translation);
     clear_options(out, translation->unit->module);
     RP_TRY(rp_write_own_text(out, arena, &written, "reprise/prelude",
                              rp_format(arena, "#include <reprise/%s/prelude.h>\n%s",

@@ -13,4 +13,8 @@ typedef enum { RP_DIALECT_HOST, RP_DIALECT_NVRTC, RP_DIALECT_HIPRTC } rp_dialect
 rp_error *rp_source_assemble(rp_arena *arena, const rp_unit *unit, rp_dialect dialect,
                              const char *epilogue, const char **out_text);
 
+/* Adds to a compiler's error in an assembled text the headers that the source lacked, if any.
+ * Takes the error; NULL in, NULL out. */
+rp_error *rp_source_explain(rp_error *error, const char *text);
+
 #endif

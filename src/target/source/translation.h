@@ -7,6 +7,11 @@
 
 #include <stdio.h>
 
+/* Those of kernels/library_types.h. */
+#define RP_LIBRARY_TYPES                                                                           \
+    "cufftReal cufftDoubleReal cufftComplex cufftDoubleComplex hipfftReal hipfftDoubleReal "       \
+    "hipfftComplex hipfftDoubleComplex rocblas_int rocsparse_int rocblas_stride CUdeviceptr"
+
 /* A function, type, variable or alias, in a namespace or in a class. */
 struct rp_declaration {
     size_t begin, end;  /* its tokens */
@@ -41,6 +46,7 @@ typedef struct {
     rp_tokens tokens;
     rp_tokens roots;            /* the names of the unit's kernels and variables, expanded */
     rp_strings root_macros;     /* the #define lines that those names need */
+    rp_strings missing_headers; /* those outside that reprise has nothing for */
     rp_strings outside_headers; /* included, but not in the module */
     RP_LIST(rp_declaration *) declarations;
 } rp_translation;

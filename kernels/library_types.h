@@ -1,0 +1,10 @@
+/* The plain types of the vendors' host libraries, which turn up in kernels' parameters. */
+#pragma once
+
+typedef float cufftReal, hipfftReal;
+typedef double cufftDoubleReal, hipfftDoubleReal;
+typedef float2 cufftComplex, hipfftComplex;
+typedef double2 cufftDoubleComplex, hipfftDoubleComplex;
+typedef int rocblas_int, rocsparse_int;
+typedef long rocblas_stride;
+typedef unsigned long long CUdeviceptr;
