@@ -4,6 +4,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <ftw.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -108,10 +109,35 @@ rp_error *rp_make_folders(const char *path)
     return NULL;
 }
 
-rp_error *rp_scratch_file(rp_arena *arena, int *out_fd)
+const char *rp_temporary_root(void)
 {
     const char *folder = getenv("TMPDIR");
-    if (!folder || !*folder) folder = P_tmpdir;
+    return folder && *folder ? folder : P_tmpdir;
+}
+
+static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
+{
+    (void)status, (void)kind, (void)walk;
+    return remove(path);
+}
+
+static void remove_folder(void *path)
+{
+    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
+}
+
+rp_error *rp_scratch_folder(rp_arena *arena, const char *parent, const char **out_folder)
+{
+    char *folder = rp_format(arena, "%s/.reprise-XXXXXX", parent);
+    if (!mkdtemp(folder)) return rp_fail_errno(RP_FAILED, "making a folder in %s", parent);
+    rp_arena_defer(arena, remove_folder, folder);
+    *out_folder = folder;
+    return NULL;
+}
+
+rp_error *rp_scratch_file(rp_arena *arena, int *out_fd)
+{
+    const char *folder = rp_temporary_root();
     char *path = rp_format(arena, "%s/reprise.XXXXXX", folder);
     int fd = mkostemp(path, O_CLOEXEC);
     if (fd < 0) return rp_fail_errno(RP_FAILED, "creating a temporary file in %s", folder);

@@ -21,6 +21,10 @@ const char *rp_path_folder(rp_arena *arena, const char *path);
 /* The last component, without its extension. */
 const char *rp_path_stem(rp_arena *arena, const char *path);
 
+/* TMPDIR, or the system's. */
+const char *rp_temporary_root(void);
+/* A private folder in `parent`, removed with its contents when the arena is freed. */
+rp_error *rp_scratch_folder(rp_arena *arena, const char *parent, const char **out_folder);
 /* A file with no name in TMPDIR, gone when the arena is freed or the process dies. */
 rp_error *rp_scratch_file(rp_arena *arena, int *out_fd);
 

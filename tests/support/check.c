@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 
-#include <ftw.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -45,22 +44,10 @@ int arena_teardown(void **state)
     return 0;
 }
 
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
-static void remove_tree(void *path)
-{
-    nftw(path, remove_entry, 16, FTW_DEPTH | FTW_PHYS);
-}
-
 const char *temporary_folder(rp_arena *arena)
 {
-    char *path = rp_format(arena, "%s/reprise-test.XXXXXX", P_tmpdir);
-    assert_non_null(mkdtemp(path));
-    rp_arena_defer(arena, remove_tree, path);
+    const char *path = NULL;
+    assert_ok(rp_scratch_folder(arena, rp_temporary_root(), &path));
     return path;
 }
 

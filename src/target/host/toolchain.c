@@ -7,7 +7,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <ftw.h>
 #include <glob.h>
 #include <spawn.h>
 #include <stdlib.h>
@@ -15,17 +14,6 @@
 #include <sys/stat.h>
 #include <sys/wait.h>
 #include <unistd.h>
-
-static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)
-{
-    (void)status, (void)kind, (void)walk;
-    return remove(path);
-}
-
-static void remove_folder(void *path)
-{
-    nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
-}
 
 static const char *absolute(rp_arena *arena, const char *path)
 {
@@ -37,13 +25,7 @@ static const char *absolute(rp_arena *arena, const char *path)
 
 rp_error *rp_private_folder(rp_arena *arena, const char **out_folder)
 {
-    const char *parent = getenv("TMPDIR");
-    parent = absolute(arena, parent && *parent ? parent : P_tmpdir);
-    char *folder = rp_format(arena, "%s/reprise.XXXXXX", parent);
-    if (!mkdtemp(folder)) return rp_fail_errno(RP_FAILED, "making a folder in %s", parent);
-    rp_arena_defer(arena, remove_folder, folder);
-    *out_folder = folder;
-    return NULL;
+    return rp_scratch_folder(arena, absolute(arena, rp_temporary_root()), out_folder);
 }
 
 static bool is_file(const char *path, int permission)

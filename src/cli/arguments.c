@@ -1,0 +1,202 @@
+#include "cli/arguments.h"
+
+#include "base/text.h"
+#include "target/open.h"
+
+#include <ctype.h>
+#include <errno.h>
+#include <getopt.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+static const double DEFAULT_TIMEOUT = 300;
+
+typedef rp_error *option_reader(rp_arena *arena, const char *text, void *field);
+
+static rp_error *read_flag(rp_arena *arena, const char *text, void *field)
+{
+    (void)arena, (void)text;
+    *(bool *)field = true;
+    return NULL;
+}
+
+static rp_error *read_text(rp_arena *arena, const char *text, void *field)
+{
+    (void)arena;
+    *(const char **)field = text;
+    return *text ? NULL : rp_fail(RP_INVALID, "it is empty");
+}
+
+static rp_error *read_another(rp_arena *arena, const char *text, void *field)
+{
+    return read_text(arena, text, RP_PUSH(arena, *(rp_strings *)field));
+}
+
+static rp_error *read_whole_number(const char *text, uint64_t least, uint64_t *out_number)
+{
+    char *end;
+    errno = 0;
+    *out_number = strtoull(text, &end, 10);
+    if (isdigit((unsigned char)*text) && !*end && !errno && *out_number >= least) return NULL;
+    return rp_fail(RP_INVALID, "expected a whole number, %" PRIu64 " or more", least);
+}
+
+static rp_error *read_count(rp_arena *arena, const char *text, void *field)
+{
+    (void)arena;
+    return read_whole_number(text, 1, field);
+}
+
+static rp_error *read_positive(rp_arena *arena, const char *text, void *field)
+{
+    (void)arena;
+    char *end;
+    double number = *(double *)field = strtod(text, &end);
+    if (!*end && number > 0 && isfinite(number)) return NULL;
+    return rp_fail(RP_INVALID, "expected a number above 0");
+}
+
+static rp_error *read_targets(rp_arena *arena, const char *text, void *field)
+{
+    rp_strings names = rp_split(arena, text, ", ");
+    RP_EACH (name, names) {
+        RP_TRY(rp_target_check_name(*name));
+        rp_strings_intern(arena, field, *name);
+    }
+    return names.count ? NULL : rp_fail(RP_INVALID, "it names no target");
+}
+
+static rp_error *read_size(rp_arena *arena, const char *text, void *field)
+{
+    const char *equals = strchr(text, '=');
+    if (!equals || equals == text) return rp_fail(RP_INVALID, "expected NAME=N");
+    rp_sizes *sizes = field;
+    const char *name = rp_copy(arena, text, (size_t)(equals - text));
+    RP_EACH (size, *sizes)
+        if (rp_same_text(size->name, name)) return rp_fail(RP_INVALID, "%s is given twice", name);
+    rp_size *size = RP_PUSH(arena, *sizes);
+    size->name = name;
+    return read_whole_number(equals + 1, 0, &size->value);
+}
+
+static rp_error *read_rule(rp_arena *arena, const char *text, void *field)
+{
+    return rp_rule_change_parse(arena, text, RP_PUSH(arena, *(rp_rule_changes *)field));
+}
+
+#define FIELD(member) offsetof(rp_arguments, member)
+
+static const struct option_row {
+    const char *name;
+    char letter;
+    const char *value; /* as the help shows it; NULL for a flag */
+    option_reader *read;
+    size_t field;
+    const char *help;
+} OPTIONS[] = {
+    {"output", 'o', "PATH", read_text, FIELD(output), "where to write"},
+    {"against", 0, "PATH", read_text, FIELD(against),
+     "an archive, or a folder of them, that gives the inputs and the goldens"},
+    {"target", 0, "LIST", read_targets, FIELD(engine.targets),
+     "of ref, cpu, hip[:N], cuda[:N]; by default the first GPU, else cpu"},
+    {"size", 0, "NAME=N", read_size, FIELD(sizes), "the value of one of the program's sizes"},
+    {"rule", 0, "GLOB={...}", read_rule, FIELD(engine.rules), "a type and a tolerance for outputs"},
+    {"force", 0, NULL, read_flag, FIELD(engine.force),
+     "record: drop an old program's goldens; accept: admit what has no reference"},
+    {"repeat", 0, "N", read_count, FIELD(engine.repeats), "runs of each case on each target"},
+    {"timeout", 0, "SECONDS", read_positive, FIELD(engine.timeout), "for one step; by default 300"},
+    {"filter", 0, "GLOB", read_another, FIELD(selection.filters), "only the cases that match"},
+    {"exclude", 0, "GLOB", read_another, FIELD(selection.excludes), "not the cases that match"},
+    {"exact", 0, NULL, read_flag, FIELD(policy.exact), "drift and close fail"},
+    {"strict", 0, NULL, read_flag, FIELD(policy.strict),
+     "unchecked and skipped fail, unless the program asked"},
+    {"skip-broken", 0, NULL, read_flag, FIELD(policy.skip_broken),
+     "compile errors and invalid input exit with 125, for git bisect run"},
+    {"stored-binary", 0, NULL, read_flag, FIELD(engine.stored_binary),
+     "run the binary that the golden ran, instead of compiling"},
+    {"no-cache", 0, NULL, read_flag, FIELD(engine.target_options.no_cache), "always compile"},
+    {"trace", 0, NULL, read_flag, FIELD(engine.target_options.trace),
+     "print each driver call on standard error"},
+    {"json", 0, "FILE", read_text, FIELD(json), "write JSON there too; - is standard output"},
+    {"help", 'h', NULL, read_flag, FIELD(help), "show this"},
+};
+
+enum { FIRST_CODE = 256 };
+
+static bool takes(const rp_command *command, const struct option_row *option)
+{
+    RP_SCRATCH(scratch);
+    rp_strings names = rp_split(scratch, command->options, " ");
+    return option->letter == 'h' || rp_strings_find(names, option->name) < names.count;
+}
+
+static const struct option_row *find_option(int code)
+{
+    for (size_t i = 0; i < RP_COUNT(OPTIONS); i++)
+        if (code == FIRST_CODE + (int)i || (code && code == OPTIONS[i].letter)) return &OPTIONS[i];
+    return NULL;
+}
+
+static rp_error *read_option(rp_arena *arena, const rp_command *command, int code, const char *word,
+                             rp_arguments *arguments)
+{
+    const struct option_row *option = find_option(code);
+    if (code == ':') return rp_fail(RP_INVALID, "%s needs a value", word);
+    /* A name cut short would stop working once another option begins the same way. */
+    if (option && code >= FIRST_CODE && strcspn(word + 2, "=") != strlen(option->name))
+        option = NULL;
+    if (!option) return rp_fail(RP_INVALID, "unknown option %s", word);
+    if (!takes(command, option))
+        return rp_fail(RP_INVALID, "%s does not take --%s", command->name, option->name);
+    return rp_wrap(option->read(arena, optarg, (char *)arguments + option->field), "--%s '%s'",
+                   option->name, optarg);
+}
+
+rp_error *rp_arguments_parse(rp_arena *arena, const rp_command *command, int argc, char **argv,
+                             rp_arguments *out_arguments)
+{
+    struct option table[RP_COUNT(OPTIONS) + 1] = {{0}};
+    for (size_t i = 0; i < RP_COUNT(OPTIONS); i++)
+        table[i] =
+            (struct option){OPTIONS[i].name, OPTIONS[i].value ? required_argument : no_argument,
+                            NULL, FIRST_CODE + (int)i};
+    rp_arguments arguments = {.engine.timeout = DEFAULT_TIMEOUT};
+    /* The leading - keeps the arguments in order, and gives each operand the code 1. */
+    for (int at = 1, code; (code = getopt_long(argc, argv, "-:ho:", table, NULL)) != -1;
+         at = optind) {
+        if (code == 1)
+            *RP_PUSH(arena, arguments.operands) = optarg;
+        else
+            RP_TRY(read_option(arena, command, code, argv[at], &arguments));
+    }
+    for (int i = optind; i < argc; i++)
+        *RP_PUSH(arena, arguments.operands) = argv[i];
+
+    size_t count = arguments.operands.count;
+    if (!arguments.help && count < command->least_operands)
+        return rp_fail(RP_INVALID, "%s needs %s", command->name, command->operands);
+    if (!arguments.help && count > command->most_operands)
+        return rp_fail(RP_INVALID, "%s: unexpected argument %s", command->name,
+                       arguments.operands.items[command->most_operands]);
+    *out_arguments = arguments;
+    return NULL;
+}
+
+void rp_command_print_help(FILE *out, const rp_command *command)
+{
+    RP_SCRATCH(scratch);
+    fprintf(out, "usage: reprise %s [options] %s\n\n%s\n\n", command->name, command->operands,
+            command->summary);
+    for (const struct option_row *option = OPTIONS; option < OPTIONS + RP_COUNT(OPTIONS);
+         option++) {
+        if (!takes(command, option)) continue;
+        const char *letter = option->letter ? rp_format(scratch, "-%c, ", option->letter) : "";
+        fprintf(out, "  %-20s %s\n",
+                rp_format(scratch, "%s--%s %s", letter, option->name,
+                          option->value ? option->value : ""),
+                option->help);
+    }
+    fprintf(out, "\nexample: %s\n", command->example);
+}

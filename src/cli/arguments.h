@@ -1,0 +1,37 @@
+/* The command line, parsed. */
+#ifndef RP_CLI_ARGUMENTS_H
+#define RP_CLI_ARGUMENTS_H
+
+#include "engine/engine.h"
+#include "engine/plan.h"
+#include "report/score.h"
+
+#include <stdio.h>
+
+typedef struct {
+    rp_strings operands;
+    const char *output, *json, *against;
+    rp_sizes sizes;
+    rp_selection selection;
+    rp_policy policy;
+    rp_engine_options engine;
+    bool help;
+} rp_arguments;
+
+typedef struct {
+    const char *name;
+    const char *operands; /* as the help shows them */
+    const char *summary, *example;
+    const char *options; /* the long names of those it takes, with spaces between */
+    size_t least_operands, most_operands;
+    /* Sets the exit status, unless it gives an error. */
+    rp_error *(*run)(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+} rp_command;
+
+/* argv[0] is the command's name. */
+rp_error *rp_arguments_parse(rp_arena *arena, const rp_command *command, int argc, char **argv,
+                             rp_arguments *out_arguments);
+
+void rp_command_print_help(FILE *out, const rp_command *command);
+
+#endif

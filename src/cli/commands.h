@@ -1,0 +1,21 @@
+/* The commands, as rp_command's `run`. */
+#ifndef RP_CLI_COMMANDS_H
+#define RP_CLI_COMMANDS_H
+
+#include "cli/arguments.h"
+
+/* programs.c */
+rp_error *rp_command_record(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+rp_error *rp_command_check(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+
+/* archives.c */
+rp_error *rp_command_replay(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+rp_error *rp_command_accept(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+rp_error *rp_command_verify(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+rp_error *rp_command_inspect(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+rp_error *rp_command_extract(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+
+/* targets.c */
+rp_error *rp_command_targets(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+
+#endif

@@ -1,0 +1,84 @@
+#include "base/text.h"
+#include "cli/commands.h"
+#include "engine/worker.h"
+#include "report/terminal.h"
+#include "reprise/version.h"
+
+#define SELECTING "filter exclude json "
+#define RUNNING SELECTING "target repeat timeout exact strict skip-broken no-cache trace "
+
+static const rp_command COMMANDS[] = {
+    {"record", "PROGRAM.yaml...", "Run programs on ref and the targets, and store their goldens",
+     "reprise record saxpy.yaml -o saxpy.reprise", RUNNING "output size rule force", 1, SIZE_MAX,
+     rp_command_record},
+    {"check", "PROGRAM.yaml...", "Run and compare programs, and store nothing",
+     "reprise check saxpy.yaml --against saxpy.reprise", RUNNING "against size", 1, SIZE_MAX,
+     rp_command_check},
+    {"replay", "PATH...", "Run archives, or folders of them, and compare with their goldens",
+     "reprise replay corpus --target ref,cuda --json result.json", RUNNING "stored-binary", 1,
+     SIZE_MAX, rp_command_replay},
+    {"accept", "PATH...", "Add this device's passing results to archives as their newest golden",
+     "reprise accept corpus --target hip", RUNNING "rule force", 1, SIZE_MAX, rp_command_accept},
+    {"verify", "PATH...", "Check every byte of archives, and run no code", "reprise verify corpus",
+     SELECTING "skip-broken", 1, SIZE_MAX, rp_command_verify},
+    {"inspect", "ARCHIVE", "Show an archive's program, goldens, stacks and sizes",
+     "reprise inspect saxpy.reprise --json -", "json", 1, 1, rp_command_inspect},
+    {"extract", "ARCHIVE", "Write out an archive's program, sources, inputs and goldens",
+     "reprise extract saxpy.reprise -o saxpy", "output json", 1, 1, rp_command_extract},
+    {"targets", "", "List the devices and stacks found, and why the others are missing",
+     "reprise targets", "json timeout trace", 0, 0, rp_command_targets},
+};
+
+static void print_help(FILE *out)
+{
+    fputs("usage: reprise COMMAND [options] ...\n\n"
+          "Records GPU programs, replays them, and tells whether their results changed.\n\n",
+          out);
+    for (size_t i = 0; i < RP_COUNT(COMMANDS); i++)
+        fprintf(out, "  %-8s %s\n", COMMANDS[i].name, COMMANDS[i].summary);
+    fputs("\n`reprise COMMAND --help` gives its options, and `reprise --version` the version.\n"
+          "Exit status: 1 if anything failed, else 2 for bad input, else 125 if a target passed\n"
+          "nothing, else 0.\n",
+          out);
+}
+
+static rp_error *dispatch(rp_arena *arena, int argc, char **argv, int *out_status)
+{
+    for (const rp_command *command = COMMANDS; command < COMMANDS + RP_COUNT(COMMANDS); command++) {
+        if (!rp_same_text(argv[0], command->name)) continue;
+        rp_arguments arguments;
+        RP_TRY(rp_arguments_parse(arena, command, argc, argv, &arguments));
+        if (arguments.help) {
+            rp_command_print_help(stdout, command);
+            return NULL;
+        }
+        return command->run(arena, &arguments, out_status);
+    }
+    if (rp_same_text(argv[0], "--version"))
+        printf("reprise %s (archive format %d)\n", REPRISE_VERSION, REPRISE_FORMAT_VERSION);
+    else if (rp_same_text(argv[0], "--help") || rp_same_text(argv[0], "-h") ||
+             rp_same_text(argv[0], "help"))
+        print_help(stdout);
+    else
+        return rp_fail(RP_INVALID, "unknown command '%s'; `reprise --help` lists them", argv[0]);
+    return NULL;
+}
+
+int main(int argc, char **argv)
+{
+    if (argc == 3 && rp_same_text(argv[1], RP_WORKER_ARGUMENT)) return rp_worker_main(argv[2]);
+    if (argc < 2) {
+        print_help(stderr);
+        return RP_EXIT_BAD_INPUT;
+    }
+    RP_SCRATCH(arena);
+    int status = RP_EXIT_PASSED;
+    rp_error *error = dispatch(arena, argc - 1, argv + 1, &status);
+    if (!error && (fflush(stdout) || ferror(stdout)))
+        error = rp_fail_errno(RP_FAILED, "writing to standard output");
+    if (!error) return status;
+    rp_print_line(stderr, "reprise: %s", error->text);
+    status = error->code == RP_INVALID ? RP_EXIT_BAD_INPUT : RP_EXIT_FAILED;
+    rp_error_free(error);
+    return status;
+}

@@ -1,0 +1,31 @@
+/* Where a command's text and JSON go. */
+#ifndef RP_CLI_OUTPUT_H
+#define RP_CLI_OUTPUT_H
+
+#include "base/file.h"
+#include "cli/arguments.h"
+#include "report/text.h"
+
+typedef struct {
+    FILE *text;      /* standard error while JSON has standard output */
+    FILE *json;      /* standard output, a pipe or a device; or */
+    rp_draft *draft; /* a file; or neither */
+} rp_output_streams;
+
+/* Fails now, not after the run, if the JSON cannot be written. */
+rp_error *rp_streams_open(rp_arena *arena, const rp_arguments *arguments,
+                          rp_output_streams *out_streams);
+rp_error *rp_streams_write_json(const rp_output_streams *streams, const json_t *document);
+
+/* The results of a command that runs cases. */
+typedef struct {
+    rp_output_streams streams;
+    rp_text_report text;
+    json_t *results;
+} rp_ledger;
+
+rp_error *rp_ledger_open(rp_arena *arena, const rp_arguments *arguments, rp_ledger *out_ledger);
+void rp_ledger_add(rp_ledger *ledger, rp_outcomes outcomes);
+rp_error *rp_ledger_close(rp_ledger *ledger, int *out_status);
+
+#endif

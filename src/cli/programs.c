@@ -1,0 +1,92 @@
+#include "cli/commands.h"
+
+#include "base/text.h"
+#include "cli/output.h"
+#include "engine/against.h"
+#include "engine/record.h"
+
+static const char *archive_in(rp_arena *arena, const char *folder, const char *name)
+{
+    return rp_format(arena, "%s%s%s" RP_ARCHIVE_SUFFIX, folder,
+                     rp_ends_with(folder, "/") ? "" : "/", name);
+}
+
+static rp_error *check_names_differ(rp_arena *arena, rp_planned_cases cases)
+{
+    rp_strings names = {0};
+    for (size_t i = 0; i < cases.count; i++) {
+        const rp_planned *planned = &cases.items[i];
+        size_t first = rp_strings_find(names, planned->name);
+        if (first < i && !planned->unreadable && !cases.items[first].unreadable)
+            return rp_fail(RP_INVALID, "%s and %s are both named %s, and would share an archive",
+                           cases.items[first].path, planned->path, planned->name);
+        *RP_PUSH(arena, names) = planned->name;
+    }
+    return NULL;
+}
+
+static rp_error *check_destination(rp_arena *arena, const char *output, rp_planned_cases cases,
+                                   bool *out_is_folder)
+{
+    *out_is_folder = rp_is_folder(output) || rp_ends_with(output, "/");
+    if (cases.count > 1 && !*out_is_folder && rp_ends_with(output, RP_ARCHIVE_SUFFIX))
+        return rp_fail(RP_INVALID, "there are %zu cases, so -o needs a folder, not %s", cases.count,
+                       output);
+    *out_is_folder |= cases.count > 1;
+    return check_names_differ(arena, cases);
+}
+
+rp_error *rp_command_record(rp_arena *arena, const rp_arguments *arguments, int *out_status)
+{
+    const char *output = arguments->output;
+    if (!output)
+        return rp_fail(RP_INVALID, "record needs -o OUT" RP_ARCHIVE_SUFFIX " or -o FOLDER");
+    rp_planned_cases cases;
+    bool into_folder;
+    rp_ledger ledger;
+    RP_TRY(rp_plan_programs(arena, arguments->operands, arguments->sizes, arguments->selection,
+                            &cases));
+    RP_TRY(check_destination(arena, output, cases, &into_folder));
+    RP_TRY(rp_ledger_open(arena, arguments, &ledger));
+    rp_engine *engine = rp_engine_new(arena, arguments->engine);
+    RP_EACH (planned, cases) {
+        RP_SCRATCH(scratch);
+        const char *path = into_folder ? archive_in(scratch, output, planned->name) : output;
+        rp_ledger_add(&ledger, rp_record(scratch, engine, planned, path));
+    }
+    return rp_ledger_close(&ledger, out_status);
+}
+
+/* One archive stands for one case, so of several it takes the one of its name. */
+static rp_error *keep_archives_case(rp_arena *arena, const char *path, rp_planned_cases *cases)
+{
+    rp_case it;
+    RP_TRY(rp_case_open(arena, path, &it));
+    size_t kept = 0;
+    RP_EACH (planned, *cases)
+        if (planned->unreadable || rp_same_text(planned->name, it.name))
+            cases->items[kept++] = *planned;
+    if (kept) cases->count = kept;
+    return NULL;
+}
+
+rp_error *rp_command_check(rp_arena *arena, const rp_arguments *arguments, int *out_status)
+{
+    const char *against = arguments->against;
+    bool in_folder = against && rp_is_folder(against);
+    rp_planned_cases cases;
+    rp_ledger ledger;
+    RP_TRY(rp_plan_programs(arena, arguments->operands, arguments->sizes, arguments->selection,
+                            &cases));
+    if (against && !in_folder && cases.count > 1)
+        RP_TRY(keep_archives_case(arena, against, &cases));
+    RP_TRY(rp_ledger_open(arena, arguments, &ledger));
+    rp_engine *engine = rp_engine_new(arena, arguments->engine);
+    RP_EACH (planned, cases) {
+        RP_SCRATCH(scratch);
+        const char *path = in_folder ? archive_in(scratch, against, planned->name) : against;
+        rp_ledger_add(&ledger, path ? rp_check_against(scratch, engine, planned, path)
+                                    : rp_record(scratch, engine, planned, NULL));
+    }
+    return rp_ledger_close(&ledger, out_status);
+}

@@ -1,0 +1,40 @@
+#include "engine/admit.h"
+
+enum { DEFAULT_REPEATS = 5 };
+
+rp_trial_plan rp_admit_plan(const rp_engine *engine)
+{
+    return (rp_trial_plan){
+        .repeats = engine->options.repeats ? engine->options.repeats : DEFAULT_REPEATS,
+        .thorough = true,
+        .fingerprints = true,
+    };
+}
+
+bool rp_admit(rp_outcome *outcome, bool unchecked_too)
+{
+    rp_verdict verdict = rp_result_verdict(outcome->result);
+    bool admitted = outcome->product && (rp_verdict_passes(verdict) ||
+                                         (unchecked_too && verdict == RP_VERDICT_UNCHECKED));
+    json_object_set_new(outcome->result, "stored", json_boolean(admitted));
+    return admitted;
+}
+
+void rp_admit_goldens(rp_case *it, rp_outcomes outcomes, rp_recording *recording)
+{
+    RP_EACH (outcome, outcomes) {
+        if (!rp_json_get_flag(outcome->result, "stored")) continue;
+        *RP_PUSH(it->arena, recording->goldens) = outcome->product->recording.goldens.items[0];
+        rp_case_add_archive(it, outcome->product);
+    }
+}
+
+void rp_admit_fail(rp_outcomes outcomes, rp_error *error)
+{
+    if (!error) return;
+    RP_EACH (outcome, outcomes) {
+        json_object_set_new(outcome->result, "stored", json_false());
+        rp_result_fail(outcome->result, rp_fail(error->code, "%s", error->text));
+    }
+    rp_error_free(error);
+}

@@ -1,0 +1,105 @@
+#include "engine/against.h"
+
+static rp_error *check_form(const char *what, const char *name, rp_type type, rp_shape shape,
+                            rp_type recorded_type, rp_shape recorded_shape)
+{
+    RP_SCRATCH(scratch);
+    if (type == recorded_type && rp_shape_equal(shape, recorded_shape)) return NULL;
+    return rp_fail(RP_INVALID, "%s %s is %s in the archive, but %s in the program", what, name,
+                   rp_tensor_text(scratch, recorded_type, recorded_shape),
+                   rp_tensor_text(scratch, type, shape));
+}
+
+static rp_error *take_inputs(rp_program *program, const rp_program *recorded)
+{
+    RP_EACH (buffer, program->buffers) {
+        uint64_t index = rp_program_find_buffer(recorded, buffer->name);
+        if (index == RP_NONE || !recorded->buffers.items[index].init) continue;
+        const rp_buffer *input = &recorded->buffers.items[index];
+        RP_TRY(check_form("input", buffer->name, buffer->type, buffer->shape, input->type,
+                          input->shape));
+        if (buffer->init) buffer->init = input->init;
+    }
+    return NULL;
+}
+
+/* Stands for an output that was not recorded: nothing equals it, and it has no bytes. */
+static rp_values no_values(rp_arena *arena, uint64_t size)
+{
+    size_t count = rp_chunk_count(size);
+    return (rp_values){
+        .blob = {.size = size, .chunks = {RP_NEW(arena, rp_digest, count), count, count}},
+        .omitted = true,
+        .varies = true,
+    };
+}
+
+static rp_error *take_output(rp_arena *arena, const rp_output *output, const rp_recording *recorded,
+                             rp_recording *recording)
+{
+    uint64_t index = rp_program_find_output(&recorded->program, output->name);
+    rp_truth truth = {.missing = "the archive has no such output"};
+    if (index != RP_NONE) {
+        const rp_output *old = &recorded->program.outputs.items[index];
+        RP_TRY(
+            check_form("output", output->name, output->type, output->shape, old->type, old->shape));
+        truth = recorded->reference.count ? recorded->reference.items[index]
+                                          : (rp_truth){.missing = "none was recorded"};
+    }
+    *RP_PUSH(arena, recording->reference) = truth;
+    for (size_t i = 0; i < recording->goldens.count; i++)
+        *RP_PUSH(arena, recording->goldens.items[i].outputs) =
+            index == RP_NONE ? no_values(arena, output->range.size)
+                             : recorded->goldens.items[i].outputs.items[index];
+    return NULL;
+}
+
+static rp_error *pair_up(rp_arena *arena, const rp_recording *recorded, rp_recording *recording)
+{
+    rp_program *program = &recording->program;
+    if (!program->wave) program->wave = recorded->program.wave;
+    RP_TRY(take_inputs(program, &recorded->program));
+    RP_EACH (output, recorded->program.outputs)
+        if (rp_program_find_output(program, output->name) == RP_NONE)
+            return rp_fail(RP_INVALID, "its output %s is not one of the program's", output->name);
+    /* Timings, fingerprints and binaries are those of other steps. */
+    RP_EACH (golden, recorded->goldens)
+        *RP_PUSH(arena, recording->goldens) = (rp_golden){.target = golden->target,
+                                                          .kind = golden->kind,
+                                                          .model = golden->model,
+                                                          .recorded = golden->recorded,
+                                                          .repeats = golden->repeats,
+                                                          .stack = golden->stack};
+    RP_EACH (output, program->outputs)
+        RP_TRY(take_output(arena, output, recorded, recording));
+    return NULL;
+}
+
+static rp_error *prepare(rp_arena *arena, const rp_planned *planned, const char *path, rp_case *it)
+{
+    if (planned->unreadable) return rp_fail(RP_INVALID, "%s", planned->unreadable);
+    RP_TRY(rp_case_open(arena, path, it));
+    rp_recording today = {0};
+    rp_store *store;
+    RP_TRY(rp_planned_load(arena, planned, it->recording.program.sizes, &today.program, &store));
+    RP_TRY(rp_wrap(pair_up(arena, &it->recording, &today), "%s", path));
+    it->recording = today;
+    store->next = rp_case_store(it);
+    return rp_wrap(rp_case_pack(it, store), "%s", path);
+}
+
+rp_outcomes rp_check_against(rp_arena *arena, rp_engine *engine, const rp_planned *planned,
+                             const char *path)
+{
+    rp_outcomes outcomes = {0};
+    rp_case it = {.arena = arena, .path = path};
+    rp_error *error = prepare(arena, planned, path, &it);
+    it.name = planned->name;
+    /* Thorough, since today's rules may be tighter than those that the golden passed. */
+    rp_trial_plan plan = {.repeats = RP_MAX(engine->options.repeats, 1), .thorough = true};
+    if (error)
+        rp_engine_refuse(engine, &it, rp_engine_named(engine), error, &outcomes);
+    else
+        rp_engine_run(engine, &it, rp_engine_named(engine), plan, &outcomes);
+    return outcomes;
+}

@@ -1,0 +1,12 @@
+/* Today's sources on an archive's inputs, judged by its golden and its reference. */
+#ifndef RP_ENGINE_AGAINST_H
+#define RP_ENGINE_AGAINST_H
+
+#include "engine/engine.h"
+#include "engine/plan.h"
+
+/* Buffers and outputs are paired by name. Outcomes live in the arena. */
+rp_outcomes rp_check_against(rp_arena *arena, rp_engine *engine, const rp_planned *planned,
+                             const char *path);
+
+#endif

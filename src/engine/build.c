@@ -1,0 +1,59 @@
+#include "engine/build.h"
+
+#include "base/text.h"
+
+static void gather_uses(rp_arena *arena, rp_build *build)
+{
+    const rp_program *program = build->program;
+    for (size_t i = 0; i < program->modules.count; i++)
+        build->modules[i] = (rp_built_module){
+            .unit = {&program->modules.items[i], build->store,
+                     .wave = program->wave == 64 ? 64 : 32},
+            .first_step = RP_NONE,
+        };
+    for (size_t i = 0; i < program->steps.count; i++) {
+        if (program->steps.items[i].kind != RP_STEP_LAUNCH) continue;
+        const rp_launch *launch = program->steps.items[i].launch;
+        rp_built_module *module = &build->modules[launch->module];
+        module->used = true;
+        module->first_step = RP_MIN(module->first_step, i);
+        build->kernel_of_step[i] = rp_strings_intern(arena, &module->unit.kernels, launch->kernel);
+        RP_EACH (symbol, launch->symbols)
+            rp_strings_intern(arena, &module->unit.variables, symbol->name);
+    }
+    RP_EACH (buffer, program->buffers) {
+        if (!buffer->variable) continue;
+        rp_built_module *module = &build->modules[buffer->variable->module];
+        module->used = true;
+        rp_strings_intern(arena, &module->unit.variables, buffer->variable->name);
+    }
+}
+
+static rp_error *read_stored(rp_arena *arena, const rp_build *build, const rp_golden *golden,
+                             uint64_t module, rp_binary *out_binary)
+{
+    RP_EACH (stored, golden->binaries)
+        if (stored->module == module) {
+            out_binary->names = stored->names;
+            return rp_blob_read(arena, build->store, &stored->blob, &out_binary->image);
+        }
+    return rp_fail(RP_DECLINED, "the golden for %s has no stored binary", golden->kind);
+}
+
+rp_error *rp_build_modules(rp_arena *arena, rp_build *build, const rp_golden *stored)
+{
+    const rp_program *program = build->program;
+    build->modules = RP_NEW(arena, rp_built_module, program->modules.count);
+    build->kernel_of_step = RP_NEW(arena, size_t, program->steps.count);
+    gather_uses(arena, build);
+    for (size_t i = 0; i < program->modules.count; i++) {
+        rp_built_module *module = &build->modules[i];
+        if (!module->used) continue;
+        rp_progress_set(build->progress, RP_PHASE_COMPILE, module->first_step);
+        RP_TRY(stored && module->unit.module->kind == RP_MODULE_SOURCE
+                   ? read_stored(arena, build, stored, i, &module->binary)
+                   : build->target->calls->build(build->target, arena, &module->unit,
+                                                 &module->binary));
+    }
+    return NULL;
+}

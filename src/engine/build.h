@@ -1,0 +1,28 @@
+/* A program's modules, made ready for one target. */
+#ifndef RP_ENGINE_BUILD_H
+#define RP_ENGINE_BUILD_H
+
+#include "engine/progress.h"
+#include "target/target.h"
+
+typedef struct {
+    rp_unit unit;
+    rp_binary binary;
+    bool used;
+    uint64_t first_step; /* to launch from it, or RP_NONE */
+} rp_built_module;
+
+/* What every run of a case on a target starts from. */
+typedef struct {
+    rp_target *target;
+    const rp_program *program;
+    rp_store *store;
+    rp_progress *progress;
+    rp_built_module *modules;
+    size_t *kernel_of_step; /* among its unit's kernels */
+} rp_build;
+
+/* Fills in `modules` and `kernel_of_step`. With a golden, its binaries stand in for compiling. */
+rp_error *rp_build_modules(rp_arena *arena, rp_build *build, const rp_golden *stored);
+
+#endif

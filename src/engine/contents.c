@@ -1,0 +1,249 @@
+#include "engine/contents.h"
+
+#include "base/parallel.h"
+#include "compare/scale.h"
+
+#include <stdlib.h>
+
+/* A chunk's worth of memory for each lane, made when first needed. */
+typedef struct {
+    void *of[RP_MAX_LANES];
+    size_t size;
+} lane_buffers;
+
+static void free_buffers(void *resource)
+{
+    lane_buffers *buffers = resource;
+    for (size_t i = 0; i < RP_MAX_LANES; i++)
+        free(buffers->of[i]);
+}
+
+static lane_buffers *new_buffers(rp_arena *arena, uint64_t tensor_size)
+{
+    lane_buffers *buffers = RP_NEW(arena, lane_buffers, 1);
+    buffers->size = RP_MIN(tensor_size, RP_CHUNK_SIZE);
+    rp_arena_defer(arena, free_buffers, buffers);
+    return buffers;
+}
+
+static void *lane_buffer(lane_buffers *buffers, unsigned lane)
+{
+    if (!buffers->of[lane]) buffers->of[lane] = rp_allocate(buffers->size, 1);
+    return buffers->of[lane];
+}
+
+typedef struct {
+    const rp_contents *contents;
+    rp_chunk_visitor *visit;
+    void *context;
+    lane_buffers *buffers;
+} walk;
+
+static walk new_walk(rp_arena *arena, const rp_contents *contents, rp_chunk_visitor *visit,
+                     void *context)
+{
+    return (walk){contents, visit, context, new_buffers(arena, contents->size)};
+}
+
+static rp_error *visit_chunk(void *context, size_t chunk, unsigned lane)
+{
+    const walk *self = context;
+    const rp_contents *contents = self->contents;
+    size_t size = rp_chunk_size(contents->size, chunk);
+    rp_target *target = contents->target;
+    if (!target) {
+        void *data = lane_buffer(self->buffers, lane);
+        RP_TRY(rp_blob_read_chunk(contents->store, contents->blob, chunk, data));
+        return self->visit(self->context, chunk, data, size);
+    }
+    uint64_t address = contents->address + chunk * RP_CHUNK_SIZE;
+    void *view;
+    RP_TRY(target->calls->map(target, address, size, RP_READ, &view));
+    rp_error *error = self->visit(self->context, chunk, view, size);
+    return rp_error_first(error, target->calls->unmap(target, address, size, RP_READ, view));
+}
+
+rp_contents rp_stored_contents(rp_store *store, const rp_blob *blob, rp_type type)
+{
+    return (rp_contents){.type = type, .size = blob->size, .store = store, .blob = blob};
+}
+
+rp_error *rp_contents_visit(const rp_contents *contents, rp_chunk_visitor *visit, void *context)
+{
+    RP_SCRATCH(scratch);
+    walk self = new_walk(scratch, contents, visit, context);
+    return rp_parallel_for(rp_chunk_count(contents->size), visit_chunk, &self);
+}
+
+typedef struct {
+    rp_target *target;
+    uint64_t address;
+    rp_store *store;
+    const rp_data *data;
+} upload;
+
+static rp_error *upload_chunk(void *context, size_t chunk, unsigned lane)
+{
+    (void)lane;
+    const upload *self = context;
+    rp_target *target = self->target;
+    uint64_t address = self->address + chunk * RP_CHUNK_SIZE;
+    size_t size = rp_chunk_size(self->data->blob.size, chunk);
+    void *view;
+    RP_TRY(target->calls->map(target, address, size, RP_WRITE, &view));
+    rp_error *error = rp_data_read_chunk(self->store, self->data, chunk, view);
+    return rp_error_first(error, target->calls->unmap(target, address, size, RP_WRITE, view));
+}
+
+rp_error *rp_contents_upload(rp_target *target, uint64_t address, rp_store *store,
+                             const rp_data *data)
+{
+    return rp_parallel_for(data->blob.chunks.count, upload_chunk,
+                           &(upload){target, address, store, data});
+}
+
+static rp_blob new_blob(rp_arena *arena, uint64_t size)
+{
+    size_t count = rp_chunk_count(size);
+    return (rp_blob){.size = size, .chunks = {RP_NEW(arena, rp_digest, count), count, count}};
+}
+
+static rp_error *digest_chunk(void *blob, size_t chunk, const void *data, size_t size)
+{
+    ((rp_blob *)blob)->chunks.items[chunk] = rp_sha256(data, size);
+    return NULL;
+}
+
+rp_error *rp_contents_digest(rp_arena *arena, const rp_contents *contents, rp_blob *out_blob)
+{
+    *out_blob = new_blob(arena, contents->size);
+    return rp_contents_visit(contents, digest_chunk, out_blob);
+}
+
+static rp_error *add_to_hash(void *hasher, size_t chunk, const void *data, size_t size)
+{
+    (void)chunk;
+    rp_hasher_add(hasher, data, size);
+    return NULL;
+}
+
+rp_error *rp_contents_sha256(const rp_contents *contents, rp_digest *out_sha256)
+{
+    RP_SCRATCH(scratch);
+    walk self = new_walk(scratch, contents, add_to_hash, rp_hasher_begin());
+    rp_error *error = NULL;
+    for (size_t chunk = 0; !error && chunk < rp_chunk_count(contents->size); chunk++)
+        error = visit_chunk(&self, chunk, 0);
+    *out_sha256 = rp_hasher_end(self.context);
+    return error;
+}
+
+typedef struct {
+    walk walk;
+    rp_writer *writer;
+    rp_store *known;
+    rp_values *values;
+    rp_scale_sum *sums;
+} measurement;
+
+static rp_error *measure_chunk(void *context, size_t chunk, const void *data, size_t size)
+{
+    const measurement *self = context;
+    rp_type type = self->walk.contents->type;
+    rp_digest *digest = &self->values->blob.chunks.items[chunk];
+    *digest = rp_sha256(data, size);
+    self->sums[chunk] = rp_scale_measure(type, data, size / rp_type_size(type));
+    for (rp_store *store = self->known; store; store = store->next)
+        if (store->has(store, digest)) return NULL;
+    return self->writer ? rp_writer_add_chunk(self->writer, digest, data, size, type) : NULL;
+}
+
+/* The serial hash is the longest task, so it starts first. */
+static rp_error *measure_task(void *context, size_t task, unsigned lane)
+{
+    measurement *self = context;
+    return task == 0 ? rp_contents_sha256(self->walk.contents, &self->values->sha256)
+                     : visit_chunk(&self->walk, task - 1, lane);
+}
+
+rp_error *rp_contents_measure(rp_arena *arena, const rp_contents *contents, rp_writer *writer,
+                              rp_store *known, rp_values *out_values)
+{
+    RP_SCRATCH(scratch);
+    size_t count = rp_chunk_count(contents->size);
+    rp_values values = {.blob = new_blob(arena, contents->size)};
+    measurement self = {new_walk(scratch, contents, measure_chunk, &self), writer, known, &values,
+                        RP_NEW(scratch, rp_scale_sum, count)};
+    RP_TRY(rp_parallel_for(count + 1, measure_task, &self));
+    rp_scale_sum sum = {0};
+    for (size_t chunk = 0; chunk < count; chunk++)
+        rp_scale_merge(&sum, &self.sums[chunk]);
+    values.scale = rp_scale_finish(&sum);
+    *out_values = values;
+    return NULL;
+}
+
+rp_criterion rp_output_criterion(const rp_output *output, const rp_values *expected)
+{
+    return (rp_criterion){output->type, output->rule, expected->scale,
+                          output->range.size / rp_type_size(output->type)};
+}
+
+typedef struct {
+    const rp_criterion *criterion;
+    rp_store *store;
+    const rp_blob *expected, *actual_blob;
+    walk actual;
+    lane_buffers *expected_buffers;
+    rp_tally *tallies;
+} comparison;
+
+typedef struct {
+    const comparison *whole;
+    const void *expected;
+} chunk_comparison;
+
+static rp_error *compare_chunk(void *context, size_t chunk, const void *actual, size_t size)
+{
+    const chunk_comparison *self = context;
+    size_t width = rp_type_size(self->whole->criterion->type);
+    self->whole->tallies[chunk] = rp_compare(self->whole->criterion, self->expected, actual,
+                                             size / width, chunk * (RP_CHUNK_SIZE / width));
+    return NULL;
+}
+
+static rp_error *compare_task(void *context, size_t chunk, unsigned lane)
+{
+    const comparison *self = context;
+    if (rp_digest_equal(&self->expected->chunks.items[chunk],
+                        &self->actual_blob->chunks.items[chunk]))
+        return NULL;
+    void *expected = lane_buffer(self->expected_buffers, lane);
+    RP_TRY(rp_blob_read_chunk(self->store, self->expected, chunk, expected));
+    walk actual = self->actual;
+    actual.context = &(chunk_comparison){self, expected};
+    return visit_chunk(&actual, chunk, lane);
+}
+
+rp_error *rp_contents_compare(const rp_criterion *criterion, rp_store *store,
+                              const rp_blob *expected, const rp_contents *actual,
+                              const rp_blob *actual_blob, rp_tally *out_tally)
+{
+    RP_SCRATCH(scratch);
+    size_t count = expected->chunks.count;
+    comparison self = {
+        .criterion = criterion,
+        .store = store,
+        .expected = expected,
+        .actual_blob = actual_blob,
+        .actual = new_walk(scratch, actual, compare_chunk, NULL),
+        .expected_buffers = new_buffers(scratch, expected->size),
+        .tallies = RP_NEW(scratch, rp_tally, count),
+    };
+    RP_TRY(rp_parallel_for(count, compare_task, &self));
+    *out_tally = (rp_tally){0};
+    for (size_t chunk = 0; chunk < count; chunk++)
+        rp_tally_merge(out_tally, &self.tallies[chunk]);
+    rp_tally_finish(criterion, out_tally);
+    return NULL;
+}

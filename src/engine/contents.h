@@ -1,0 +1,43 @@
+/* Passes over a tensor, chunk by chunk on all cores, whether it is on a device or in a store. */
+#ifndef RP_ENGINE_CONTENTS_H
+#define RP_ENGINE_CONTENTS_H
+
+#include "archive/writer.h"
+#include "compare/compare.h"
+#include "target/target.h"
+
+typedef struct {
+    rp_type type;
+    uint64_t size;
+    rp_target *target; /* at `address` on this target, or where that is NULL, */
+    uint64_t address;
+    rp_store *store; /* `blob` in this store */
+    const rp_blob *blob;
+} rp_contents;
+
+rp_contents rp_stored_contents(rp_store *store, const rp_blob *blob, rp_type type);
+
+/* Called with the bytes of one chunk, from any thread. */
+typedef rp_error *rp_chunk_visitor(void *context, size_t chunk, const void *data, size_t size);
+rp_error *rp_contents_visit(const rp_contents *contents, rp_chunk_visitor *visit, void *context);
+
+rp_error *rp_contents_upload(rp_target *target, uint64_t address, rp_store *store,
+                             const rp_data *data);
+
+/* The digests of the chunks. */
+rp_error *rp_contents_digest(rp_arena *arena, const rp_contents *contents, rp_blob *out_blob);
+/* The digest of the whole, on one core. */
+rp_error *rp_contents_sha256(const rp_contents *contents, rp_digest *out_sha256);
+/* Both of those and the scale. With a writer, it stores the chunks that `known` lacks. */
+rp_error *rp_contents_measure(rp_arena *arena, const rp_contents *contents, rp_writer *writer,
+                              rp_store *known, rp_values *out_values);
+
+rp_criterion rp_output_criterion(const rp_output *output, const rp_values *expected);
+
+/* The finished tally. `actual_blob` has the digests of `actual`: only chunks that differ are read.
+ */
+rp_error *rp_contents_compare(const rp_criterion *criterion, rp_store *store,
+                              const rp_blob *expected, const rp_contents *actual,
+                              const rp_blob *actual_blob, rp_tally *out_tally);
+
+#endif

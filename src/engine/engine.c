@@ -1,0 +1,137 @@
+#include "engine/engine.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "target/open.h"
+
+#include <limits.h>
+#include <unistd.h>
+
+static void add_station(rp_engine *engine, const char *name)
+{
+    *RP_PUSH(engine->arena, engine->stations) = (rp_station){
+        .name = name,
+        .supervisor = rp_supervisor_new(engine->arena, name, engine->options.target_options,
+                                        engine->options.timeout),
+    };
+}
+
+rp_engine *rp_engine_new(rp_arena *arena, rp_engine_options options)
+{
+    rp_engine *engine = RP_NEW(arena, rp_engine, 1);
+    char *host = RP_NEW(arena, char, HOST_NAME_MAX + 1);
+    gethostname(host, HOST_NAME_MAX);
+    *engine = (rp_engine){.arena = arena, .options = options, .host = host};
+    add_station(engine, "ref");
+    RP_EACH (name, options.targets) {
+        if (rp_same_text(*name, "ref"))
+            engine->ref_named = true;
+        else
+            add_station(engine, *name);
+    }
+    if (!options.targets.count) add_station(engine, RP_DEFAULT_TARGET);
+    return engine;
+}
+
+rp_stations rp_engine_reference(const rp_engine *engine)
+{
+    return (rp_stations){engine->stations.items, 1};
+}
+
+rp_stations rp_engine_devices(const rp_engine *engine)
+{
+    return (rp_stations){engine->stations.items + 1, engine->stations.count - 1};
+}
+
+rp_stations rp_engine_named(const rp_engine *engine)
+{
+    return engine->ref_named ? (rp_stations){engine->stations.items, engine->stations.count}
+                             : rp_engine_devices(engine);
+}
+
+const json_t *rp_engine_identify(rp_engine *engine, rp_station *station)
+{
+    if (station->identity) return station->identity;
+    rp_supervisor_ask(station->supervisor, (rp_request){.question = RP_ASK_IDENTITY});
+    station->identity = rp_json_own(engine->arena, rp_supervisor_wait(station->supervisor, NULL));
+    const char *family = rp_json_get_text(station->identity, "target");
+    if (family && rp_same_text(station->name, RP_DEFAULT_TARGET)) station->name = family;
+    return station->identity;
+}
+
+static rp_outcome *add_outcome(const rp_engine *engine, const rp_case *it,
+                               const rp_station *station, json_t *result, rp_outcomes *outcomes)
+{
+    rp_json_set_text(result, "archive", it->path);
+    rp_json_set_text(result, "name", it->name);
+    rp_json_set_text(result, "target", station->name);
+    rp_json_set_text(result, "host", engine->host);
+    rp_json_set_text(result, "device", rp_json_get_text(station->identity, "device"));
+    rp_outcome *outcome = RP_PUSH(it->arena, *outcomes);
+    outcome->result = rp_json_own(it->arena, result);
+    return outcome;
+}
+
+void rp_engine_refuse(rp_engine *engine, const rp_case *it, rp_stations stations, rp_error *error,
+                      rp_outcomes *outcomes)
+{
+    RP_EACH (station, stations) {
+        if (rp_same_text(station->name, RP_DEFAULT_TARGET)) rp_engine_identify(engine, station);
+        json_t *result = rp_result_new();
+        rp_result_fail(result, rp_fail(error->code, "%s", error->text));
+        add_outcome(engine, it, station, result, outcomes);
+    }
+    rp_error_free(error);
+}
+
+static rp_error *start_trial(rp_engine *engine, const rp_case *it, rp_station *station,
+                             rp_trial_plan plan, int *out_product_fd)
+{
+    const json_t *identity = rp_engine_identify(engine, station);
+    if (rp_json_get_text(identity, "verdict"))
+        return rp_fail(RP_FAILED, "%s", rp_json_get_text(identity, "reason"));
+    if (it->archives.count + 2 > RP_MOST_REQUEST_FDS)
+        return rp_fail(RP_FAILED, "a case in too many temporary files");
+
+    rp_request request = {.question = RP_ASK_TRIAL, .plan = plan};
+    if (plan.thorough) {
+        RP_TRY(rp_scratch_file(it->arena, out_product_fd));
+        request.fds[request.fd_count++] = *out_product_fd;
+    }
+    request.fds[request.fd_count++] = it->recording_fd;
+    RP_EACH (archive, it->archives)
+        if ((*archive)->fd != it->recording_fd) request.fds[request.fd_count++] = (*archive)->fd;
+    rp_supervisor_ask(station->supervisor, request);
+    return NULL;
+}
+
+static void finish_outcome(const rp_case *it, int product_fd, rp_outcome *outcome)
+{
+    json_t *result = outcome->result;
+    if (rp_result_verdict(result) == RP_VERDICT_INVALID)
+        rp_json_set_text(result, "reason",
+                         rp_format(it->arena, "%s: %s", it->path ? it->path : it->name,
+                                   rp_json_get_text(result, "reason")));
+    bool sealed = rp_json_get_flag(result, "sealed");
+    json_object_del(result, "sealed");
+    if (sealed)
+        rp_result_fail(result, rp_archive_open_thin(it->arena, product_fd, &outcome->product));
+}
+
+void rp_engine_run(rp_engine *engine, const rp_case *it, rp_stations stations, rp_trial_plan plan,
+                   rp_outcomes *outcomes)
+{
+    int *product_fds = RP_NEW(it->arena, int, stations.count);
+    rp_error **failures = RP_NEW(it->arena, rp_error *, stations.count);
+    for (size_t i = 0; i < stations.count; i++)
+        failures[i] = start_trial(engine, it, &stations.items[i], plan, &product_fds[i]);
+    for (size_t i = 0; i < stations.count; i++) {
+        rp_station *station = &stations.items[i];
+        if (failures[i]) {
+            rp_engine_refuse(engine, it, (rp_stations){station, 1}, failures[i], outcomes);
+            continue;
+        }
+        json_t *result = rp_supervisor_wait(station->supervisor, &it->recording.program);
+        finish_outcome(it, product_fds[i], add_outcome(engine, it, station, result, outcomes));
+    }
+}

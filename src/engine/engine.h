@@ -1,0 +1,64 @@
+/* The targets of one command, and running a case on all of them at once. */
+#ifndef RP_ENGINE_ENGINE_H
+#define RP_ENGINE_ENGINE_H
+
+#include "engine/case.h"
+#include "engine/result.h"
+#include "engine/rules.h"
+#include "engine/supervisor.h"
+
+typedef struct {
+    rp_strings targets; /* none means the default one */
+    rp_target_options target_options;
+    uint64_t repeats; /* 0 leaves it to the command */
+    double timeout;
+    bool stored_binary, force;
+    rp_rule_changes rules;
+} rp_engine_options;
+
+/* One target and its worker. */
+typedef struct {
+    const char *name;
+    rp_supervisor *supervisor;
+    json_t *identity; /* the answer to RP_ASK_IDENTITY, once asked */
+} rp_station;
+
+typedef struct {
+    rp_arena *arena;
+    rp_engine_options options;
+    RP_LIST(rp_station) stations; /* `ref` first, then the others */
+    bool ref_named;
+    const char *host;
+} rp_engine;
+
+/* Starts no worker until one is needed; freeing the arena ends them. */
+rp_engine *rp_engine_new(rp_arena *arena, rp_engine_options options);
+
+typedef struct {
+    rp_station *items;
+    size_t count;
+} rp_stations;
+
+/* The targets asked for; `ref` alone; and those asked for other than `ref`. */
+rp_stations rp_engine_named(const rp_engine *engine);
+rp_stations rp_engine_reference(const rp_engine *engine);
+rp_stations rp_engine_devices(const rp_engine *engine);
+
+/* Has a verdict only if the target does not start. */
+const json_t *rp_engine_identify(rp_engine *engine, rp_station *station);
+
+typedef struct {
+    json_t *result;
+    rp_archive *product; /* of a thorough trial that ran to its end; else NULL */
+} rp_outcome;
+typedef RP_LIST(rp_outcome) rp_outcomes;
+
+/* Appends an outcome for each station. They live in the case's arena. */
+void rp_engine_run(rp_engine *engine, const rp_case *it, rp_stations stations, rp_trial_plan plan,
+                   rp_outcomes *outcomes);
+
+/* Appends, for each station, the result of a case that cannot run. Frees the error. */
+void rp_engine_refuse(rp_engine *engine, const rp_case *it, rp_stations stations, rp_error *error,
+                      rp_outcomes *outcomes);
+
+#endif

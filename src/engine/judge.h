@@ -1,0 +1,42 @@
+/* The verdict on one output, over the runs of a case on a target. */
+#ifndef RP_ENGINE_JUDGE_H
+#define RP_ENGINE_JUDGE_H
+
+#include "engine/poison.h"
+#include "engine/result.h"
+
+typedef struct {
+    rp_arena *arena;
+    rp_store *store;
+    rp_writer *writer; /* keeps the first run's bytes, which `store` then has; or NULL */
+    bool recheck;      /* apply the rule even to bits that equal the golden's */
+} rp_judge;
+
+typedef struct {
+    rp_output output;
+    const rp_values *truth, *golden; /* either may be NULL */
+    const char *why_no_truth;
+    bool makes_truth; /* this is `ref`, recording */
+    bool poisoned;    /* its buffer starts so */
+
+    bool seen;
+    rp_values first;
+    rp_verdict verdict;
+    const char *reason;
+    rp_tally tally;
+    const char *drift; /* "nearer" to the reference than the golden is, "further", or NULL */
+    rp_suspects suspects;
+    bool moved;        /* some probe changed its bits */
+    const char *doubt; /* why it cannot be the truth, or NULL */
+} rp_watch;
+
+/* For each plain run. */
+rp_error *rp_judge_run(const rp_judge *judge, rp_watch *watch, const rp_contents *actual);
+/* For a later run with one RP_PROBE flag; with several, it only notes whether the bits moved. */
+rp_error *rp_judge_probe(const rp_judge *judge, rp_watch *watch, const rp_contents *actual,
+                         unsigned probe);
+
+/* An entry of a result's outputs. */
+json_t *rp_watch_json(const rp_watch *watch);
+
+#endif

@@ -1,0 +1,158 @@
+#include "engine/plan.h"
+
+#include "archive/reader.h"
+#include "base/file.h"
+#include "base/text.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <fts.h>
+#include <search.h>
+#include <string.h>
+#include <sys/stat.h>
+
+bool rp_is_folder(const char *path)
+{
+    struct stat status;
+    return stat(path, &status) == 0 && S_ISDIR(status.st_mode);
+}
+
+static bool matches_any(rp_strings patterns, const char *path, const char *name)
+{
+    RP_SCRATCH(scratch);
+    const char *slash = strrchr(path, '/');
+    const char *texts[] = {name, path, slash ? slash + 1 : path, rp_path_stem(scratch, path)};
+    RP_EACH (pattern, patterns)
+        for (size_t i = 0; i < RP_COUNT(texts); i++)
+            if (fnmatch(*pattern, texts[i], 0) == 0) return true;
+    return false;
+}
+
+static bool is_selected(rp_selection selection, const char *path, const char *name)
+{
+    return (!selection.filters.count || matches_any(selection.filters, path, name)) &&
+           !matches_any(selection.excludes, path, name);
+}
+
+static bool is_archive_selected(rp_selection selection, const char *path)
+{
+    if (!selection.filters.count && !selection.excludes.count) return true;
+    RP_SCRATCH(scratch);
+    rp_archive *archive = NULL;
+    rp_error_free(rp_archive_open(scratch, path, &archive));
+    return is_selected(selection, path, archive ? archive->recording.program.name : path);
+}
+
+static int by_name(const FTSENT **a, const FTSENT **b)
+{
+    return strcmp((*a)->fts_name, (*b)->fts_name);
+}
+
+static void close_walk(void *walk)
+{
+    fts_close(walk);
+}
+
+/* A folder that cannot be read is an error, since nothing may pass by being absent. */
+static rp_error *find_archives(rp_arena *arena, const char *folder, rp_strings *archives)
+{
+    RP_SCRATCH(scratch);
+    size_t before = archives->count;
+    FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_LOGICAL | FTS_NOCHDIR, by_name);
+    if (!walk) return rp_fail_errno(RP_INVALID, "%s", folder);
+    rp_arena_defer(scratch, close_walk, walk);
+    for (FTSENT *entry; (entry = fts_read(walk));) {
+        errno = entry->fts_errno;
+        if (entry->fts_info == FTS_DNR || entry->fts_info == FTS_ERR)
+            return rp_fail_errno(RP_INVALID, "%s", entry->fts_path);
+        /* Such as the ._NAME files that macOS leaves beside what it copies. */
+        if (entry->fts_level > 0 && entry->fts_name[0] == '.')
+            fts_set(walk, entry, FTS_SKIP);
+        else if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP &&
+                 rp_ends_with(entry->fts_name, RP_ARCHIVE_SUFFIX))
+            *RP_PUSH(arena, *archives) = rp_format(arena, "%s", entry->fts_path);
+    }
+    if (archives->count > before) return NULL;
+    return rp_fail(RP_INVALID, "%s: no " RP_ARCHIVE_SUFFIX " file in this folder", folder);
+}
+
+static int compare_texts(const void *a, const void *b)
+{
+    return strcmp(a, b);
+}
+
+static void keep_text(void *text)
+{
+    (void)text;
+}
+
+static rp_error *nothing_selected(void)
+{
+    return rp_fail(RP_INVALID, "--filter and --exclude leave no case");
+}
+
+rp_error *rp_plan_archives(rp_arena *arena, rp_strings paths, rp_selection selection,
+                           rp_strings *out_archives)
+{
+    rp_strings found = {0}, archives = {0};
+    RP_EACH (path, paths) {
+        if (rp_is_folder(*path))
+            RP_TRY(find_archives(arena, *path, &found));
+        else
+            *RP_PUSH(arena, found) = *path;
+    }
+    void *seen = NULL;
+    RP_EACH (path, found) {
+        if (tfind(*path, &seen, compare_texts) || !is_archive_selected(selection, *path)) continue;
+        tsearch(*path, &seen, compare_texts);
+        *RP_PUSH(arena, archives) = *path;
+    }
+    tdestroy(seen, keep_text);
+    *out_archives = archives;
+    return archives.count ? NULL : nothing_selected();
+}
+
+static rp_error *open_program(rp_arena *arena, const char *path, rp_sizes chosen,
+                              rp_program_file **out_file)
+{
+    if (rp_ends_with(path, RP_ARCHIVE_SUFFIX))
+        return rp_fail(RP_INVALID, "%s: is an archive, not a program file; `replay` runs those",
+                       path);
+    return rp_program_file_open(arena, path, chosen, out_file);
+}
+
+rp_error *rp_plan_programs(rp_arena *arena, rp_strings paths, rp_sizes chosen,
+                           rp_selection selection, rp_planned_cases *out_cases)
+{
+    rp_planned_cases cases = {0};
+    bool *size_known = RP_NEW(arena, bool, chosen.count);
+    RP_EACH (path, paths) {
+        rp_program_file *file = NULL;
+        rp_error *error = open_program(arena, *path, chosen, &file);
+        for (size_t i = 0; i < chosen.count; i++)
+            size_known[i] |= error || rp_program_file_has_size(file, chosen.items[i].name);
+        if (error && !matches_any(selection.excludes, *path, *path))
+            *RP_PUSH(arena, cases) =
+                (rp_planned){*path, rp_path_stem(arena, *path),
+                             .unreadable = rp_format(arena, "%s", error->text)};
+        for (size_t i = 0; !error && i < rp_program_file_case_count(file); i++) {
+            const char *name = rp_format(arena, "%s", rp_program_file_case_name(file, i));
+            if (is_selected(selection, *path, name))
+                *RP_PUSH(arena, cases) = (rp_planned){*path, name, file, i, NULL};
+        }
+        rp_error_free(error);
+    }
+    for (size_t i = 0; i < chosen.count; i++)
+        if (!size_known[i])
+            return rp_fail(RP_INVALID, "--size: no program has a size '%s'", chosen.items[i].name);
+    *out_cases = cases;
+    return cases.count ? NULL : nothing_selected();
+}
+
+rp_error *rp_planned_load(rp_arena *arena, const rp_planned *planned, rp_sizes defaults,
+                          rp_program *out_program, rp_store **out_store)
+{
+    if (planned->unreadable) return rp_fail(RP_INVALID, "%s", planned->unreadable);
+    return rp_program_file_load(arena, planned->file, planned->index, defaults, out_program,
+                                out_store);
+}

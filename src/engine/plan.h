@@ -1,0 +1,35 @@
+/* From a command's arguments to its list of cases. */
+#ifndef RP_ENGINE_PLAN_H
+#define RP_ENGINE_PLAN_H
+
+#include "program/load.h"
+
+#define RP_ARCHIVE_SUFFIX ".reprise"
+
+/* Globs, matched against a case's name, its file's path and its file's stem. */
+typedef struct {
+    rp_strings filters, excludes;
+} rp_selection;
+
+/* Files as they are, and the archives beneath folders in order of name, each once. */
+rp_error *rp_plan_archives(rp_arena *arena, rp_strings paths, rp_selection selection,
+                           rp_strings *out_archives);
+
+typedef struct {
+    const char *path, *name;
+    const rp_program_file *file;
+    size_t index;
+    const char *unreadable; /* why there is no file */
+} rp_planned;
+typedef RP_LIST(rp_planned) rp_planned_cases;
+
+/* The cases of program files. A file that cannot be read is one case, which says so. */
+rp_error *rp_plan_programs(rp_arena *arena, rp_strings paths, rp_sizes chosen,
+                           rp_selection selection, rp_planned_cases *out_cases);
+
+rp_error *rp_planned_load(rp_arena *arena, const rp_planned *planned, rp_sizes defaults,
+                          rp_program *out_program, rp_store **out_store);
+
+bool rp_is_folder(const char *path);
+
+#endif

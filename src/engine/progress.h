@@ -1,0 +1,45 @@
+/* What a worker is doing, in memory that it shares with its supervisor, which can then name the
+ * step of a crash or a hang. */
+#ifndef RP_ENGINE_PROGRESS_H
+#define RP_ENGINE_PROGRESS_H
+
+#include "base/clock.h"
+#include "program/program.h"
+
+typedef enum {
+    RP_PHASE_START,
+    RP_PHASE_COMPILE,
+    RP_PHASE_SET_UP,
+    RP_PHASE_STEP,
+    RP_PHASE_CHECK,
+    RP_PHASE_DONE,
+} rp_phase;
+
+typedef struct {
+    _Atomic double since;
+    _Atomic rp_phase phase;
+    _Atomic uint64_t step;  /* or RP_NONE */
+    _Atomic unsigned probe; /* the RP_PROBE flags of this run */
+} rp_progress;
+
+/* How a run differs from a plain one, in ways that a correct program does not notice. */
+enum {
+    RP_PROBE_POISON = 1,
+    RP_PROBE_SHARED = 2,
+    RP_PROBE_THREADS = 4,
+    RP_PROBE_BLOCKS = 8,
+    RP_PROBE_ALL = 15,
+};
+
+static inline void rp_progress_set(rp_progress *progress, rp_phase phase, uint64_t step)
+{
+    progress->since = rp_now();
+    progress->phase = phase;
+    progress->step = step;
+}
+
+/* "step 3 (kernel saxpy)", "compiling step 0 (kernel saxpy)". `program` may be NULL. */
+const char *rp_progress_text(rp_arena *arena, const rp_progress *progress,
+                             const rp_program *program);
+
+#endif

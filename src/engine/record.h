@@ -1,0 +1,12 @@
+/* The commands that start from a program: the reference first, then the devices against it. */
+#ifndef RP_ENGINE_RECORD_H
+#define RP_ENGINE_RECORD_H
+
+#include "engine/engine.h"
+#include "engine/plan.h"
+
+/* Writes the archive at `path`; with NULL it only checks. Outcomes live in the arena. */
+rp_outcomes rp_record(rp_arena *arena, rp_engine *engine, const rp_planned *planned,
+                      const char *path);
+
+#endif

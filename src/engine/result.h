@@ -1,0 +1,53 @@
+/* Verdicts, and the result of one case on one target: a JSON object, as
+ * format/result.schema.json describes it. */
+#ifndef RP_ENGINE_RESULT_H
+#define RP_ENGINE_RESULT_H
+
+#include "base/json.h"
+#include "program/program.h"
+
+/* Best first. */
+typedef enum {
+    RP_VERDICT_IDENTICAL,
+    RP_VERDICT_CLOSE,
+    RP_VERDICT_DRIFT,
+    RP_VERDICT_UNCHECKED,
+    RP_VERDICT_SKIPPED,
+    RP_VERDICT_UNSTABLE,
+    RP_VERDICT_MISMATCH,
+    RP_VERDICT_ERROR,
+    RP_VERDICT_HANG,
+    RP_VERDICT_CRASH,
+    RP_VERDICT_INVALID,
+    RP_VERDICT_COUNT
+} rp_verdict;
+
+const char *rp_verdict_name(rp_verdict verdict);
+
+static inline bool rp_verdict_passes(rp_verdict verdict)
+{
+    return verdict <= RP_VERDICT_DRIFT;
+}
+
+static inline bool rp_verdict_fails(rp_verdict verdict)
+{
+    return verdict > RP_VERDICT_SKIPPED;
+}
+
+/* Every key that results always have, and no verdict yet. */
+json_t *rp_result_new(void);
+
+/* Of a result, or of one of its outputs. One with no verdict is an error. */
+rp_verdict rp_result_verdict(const json_t *result);
+
+/* Sets the verdict and the reason, unless the result has a worse verdict already. Lines after the
+ * reason's first become its details. */
+void rp_result_raise(json_t *result, rp_verdict verdict, const char *reason);
+
+/* The same with the verdict for an error, which is freed. NULL does nothing. */
+void rp_result_fail(json_t *result, rp_error *error);
+
+/* Names the step at fault, and its kernel. RP_NONE does nothing. */
+void rp_result_set_step(json_t *result, const rp_program *program, uint64_t step);
+
+#endif

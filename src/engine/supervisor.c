@@ -1,0 +1,210 @@
+#include "engine/supervisor.h"
+
+#include "base/text.h"
+#include "engine/result.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* A short timeout is meant for kernels; compilers and drivers get at least this long. */
+static const double LEAST_PATIENCE = 60;
+static const double SECONDS_TO_EXIT = 10;
+
+struct rp_supervisor {
+    const char *target;
+    rp_target_options options;
+    double timeout;
+    rp_error *failure; /* to start the worker */
+
+    rp_arena *worker; /* owns the rest; NULL while there is no worker */
+    pid_t pid;
+    int socket, result_fd;
+    rp_progress *progress;
+};
+
+static bool readable_within(int socket, double seconds)
+{
+    int milliseconds = (int)(RP_MIN(RP_MAX(seconds, 0), 3600) * 1000) + 1;
+    return poll(&(struct pollfd){socket, POLLIN, 0}, 1, milliseconds) > 0;
+}
+
+/* Ends the worker and all it started, and gives its status. */
+static int dismiss(rp_supervisor *self, bool gently)
+{
+    int status = 0;
+    if (self->pid) {
+        if (gently && shutdown(self->socket, SHUT_WR) == 0)
+            readable_within(self->socket, SECONDS_TO_EXIT);
+        kill(-self->pid, SIGKILL);
+        /* A process stuck inside a driver may never die, and must not stop the rest. */
+        if (readable_within(self->socket, SECONDS_TO_EXIT)) waitpid(self->pid, &status, 0);
+    }
+    rp_arena_free(self->worker);
+    self->worker = NULL;
+    self->pid = 0;
+    return status;
+}
+
+static void close_supervisor(void *resource)
+{
+    rp_supervisor *self = resource;
+    dismiss(self, true);
+    rp_error_free(self->failure);
+}
+
+rp_supervisor *rp_supervisor_new(rp_arena *arena, const char *target, rp_target_options options,
+                                 double timeout)
+{
+    rp_supervisor *self = RP_NEW(arena, rp_supervisor, 1);
+    *self = (rp_supervisor){.target = target, .options = options, .timeout = timeout};
+    rp_arena_defer(arena, close_supervisor, self);
+    return self;
+}
+
+/* Moves a descriptor clear of the numbers that the worker's will get. */
+static int own_high(rp_arena *arena, int fd)
+{
+    if (fd < 0) return fd;
+    int high = fcntl(fd, F_DUPFD_CLOEXEC, RP_WORKER_FDS_END);
+    close(fd);
+    if (high >= 0) rp_arena_own_fd(arena, high);
+    return high;
+}
+
+static int spawn(rp_supervisor *self, int socket, int progress_fd)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
+    /* What kernels and drivers print must stay out of a report on standard output. */
+    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    posix_spawn_file_actions_adddup2(&actions, socket, RP_WORKER_SOCKET);
+    posix_spawn_file_actions_adddup2(&actions, progress_fd, RP_WORKER_PROGRESS);
+    posix_spawn_file_actions_adddup2(&actions, self->result_fd, RP_WORKER_RESULT);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+
+    char *arguments[] = {"reprise", RP_WORKER_ARGUMENT, (char *)self->target, NULL};
+    int failure =
+        posix_spawn(&self->pid, "/proc/self/exe", &actions, &attributes, arguments, environ);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+static void unmap_progress(void *progress)
+{
+    munmap(progress, sizeof(rp_progress));
+}
+
+static rp_error *start(rp_supervisor *self)
+{
+    RP_SCRATCH(scratch);
+    self->worker = rp_arena_new();
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+        return rp_fail_errno(RP_FAILED, "starting a worker");
+    self->socket = own_high(self->worker, ends[0]);
+    self->result_fd = own_high(self->worker, memfd_create("result", MFD_CLOEXEC));
+    int socket = own_high(scratch, ends[1]);
+    int progress_fd = own_high(scratch, memfd_create("progress", MFD_CLOEXEC));
+    if (self->socket < 0 || self->result_fd < 0 || socket < 0 ||
+        ftruncate(progress_fd, sizeof *self->progress))
+        return rp_fail_errno(RP_FAILED, "starting a worker");
+    self->progress =
+        mmap(NULL, sizeof *self->progress, PROT_READ | PROT_WRITE, MAP_SHARED, progress_fd, 0);
+    if (self->progress == MAP_FAILED) return rp_fail_errno(RP_FAILED, "starting a worker");
+    rp_arena_defer(self->worker, unmap_progress, self->progress);
+    errno = spawn(self, socket, progress_fd);
+    return errno ? rp_fail_errno(RP_FAILED, "starting a worker") : NULL;
+}
+
+void rp_supervisor_ask(rp_supervisor *supervisor, rp_request request)
+{
+    if (!supervisor->worker) supervisor->failure = start(supervisor);
+    if (supervisor->failure) return;
+    request.options = supervisor->options;
+    supervisor->progress->probe = 0;
+    rp_progress_set(supervisor->progress, RP_PHASE_START, RP_NONE);
+    if (ftruncate(supervisor->result_fd, 0) || !rp_request_send(supervisor->socket, &request))
+        supervisor->failure = rp_fail_errno(RP_FAILED, "reaching the worker");
+}
+
+static double patience(const rp_supervisor *self)
+{
+    return self->progress->phase == RP_PHASE_STEP ? self->timeout
+                                                  : RP_MAX(self->timeout, LEAST_PATIENCE);
+}
+
+static bool answers_in_time(const rp_supervisor *self)
+{
+    /* The phase may change to a less patient one at any moment. */
+    while (!readable_within(self->socket, RP_MIN(self->timeout, 1) / 4))
+        if (patience(self) < rp_now() - self->progress->since)
+            return readable_within(self->socket, 0);
+    return true;
+}
+
+static json_t *read_result(const rp_supervisor *self)
+{
+    RP_SCRATCH(scratch);
+    size_t size = (size_t)RP_MAX(lseek(self->result_fd, 0, SEEK_END), 0);
+    char *text = RP_NEW(scratch, char, size);
+    json_t *result = pread(self->result_fd, text, size, 0) == (ssize_t)size
+                         ? json_loadb(text, size, 0, NULL)
+                         : NULL;
+    return result ? result : rp_result_new();
+}
+
+static rp_error *death(int status)
+{
+    if (!WIFSIGNALED(status))
+        return rp_fail(RP_FAULT, "the process exited with status %d", WEXITSTATUS(status));
+    int number = WTERMSIG(status);
+    return rp_fail(RP_FAULT, "%s (signal %d)%s", strsignal(number), number,
+                   number == SIGKILL ? ", perhaps for lack of memory" : "");
+}
+
+json_t *rp_supervisor_wait(rp_supervisor *supervisor, const rp_program *program)
+{
+    if (supervisor->failure) {
+        json_t *result = rp_result_new();
+        rp_result_fail(result, supervisor->failure);
+        supervisor->failure = NULL;
+        dismiss(supervisor, false);
+        return result;
+    }
+
+    RP_SCRATCH(scratch);
+    rp_reply reply = {0};
+    bool in_time = answers_in_time(supervisor);
+    bool replied = in_time && recv(supervisor->socket, &reply, sizeof reply, 0) == sizeof reply;
+    json_t *result = read_result(supervisor);
+    if (replied && supervisor->progress->phase == RP_PHASE_DONE) {
+        /* After a fault or a failed call, a GPU's context cannot be trusted with the next case. */
+        bool on_host =
+            rp_same_text(supervisor->target, "ref") || rp_same_text(supervisor->target, "cpu");
+        if (!on_host && rp_json_get_text(result, "verdict") &&
+            rp_result_verdict(result) >= RP_VERDICT_ERROR &&
+            !rp_json_get_flag(result, "compile_error"))
+            dismiss(supervisor, true);
+        return result;
+    }
+
+    const char *place = rp_progress_text(scratch, supervisor->progress, program);
+    if (program) rp_result_set_step(result, program, supervisor->progress->step);
+    rp_error *error =
+        in_time ? NULL : rp_fail(RP_STUCK, "still running after %g s", patience(supervisor));
+    int status = replied ? reply.status : dismiss(supervisor, false);
+    rp_result_fail(result, rp_wrap(error ? error : death(status), "%s", place));
+    return result;
+}

@@ -1,0 +1,20 @@
+/* Starting a target's worker, waiting for it, and replacing it after a crash or a hang. */
+#ifndef RP_ENGINE_SUPERVISOR_H
+#define RP_ENGINE_SUPERVISOR_H
+
+#include "engine/channel.h"
+
+typedef struct rp_supervisor rp_supervisor;
+
+/* Starts nothing yet. Freeing the arena ends the worker. `timeout` is in seconds, for one step. */
+rp_supervisor *rp_supervisor_new(rp_arena *arena, const char *target, rp_target_options options,
+                                 double timeout);
+
+/* Returns at once, so that several workers can run together. */
+void rp_supervisor_ask(rp_supervisor *supervisor, rp_request request);
+
+/* The answer to that request, as a new result, whatever became of the worker. `program` names the
+ * step of a crash or a hang, and may be NULL. */
+json_t *rp_supervisor_wait(rp_supervisor *supervisor, const rp_program *program);
+
+#endif

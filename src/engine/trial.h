@@ -1,0 +1,36 @@
+/* One case on one target: its repeats and probes, their verdict, and the golden they make. */
+#ifndef RP_ENGINE_TRIAL_H
+#define RP_ENGINE_TRIAL_H
+
+#include "archive/writer.h"
+#include "base/json.h"
+#include "engine/build.h"
+
+typedef struct {
+    uint64_t repeats;
+    bool thorough;      /* probe, apply rules whatever the golden says, and hand back a golden */
+    bool fingerprints;  /* in that golden */
+    bool makes_truth;   /* on `ref`: hand back the reference too */
+    bool stored_binary; /* run the golden's binary */
+    rp_switches switches;
+} rp_trial_plan;
+
+typedef struct {
+    rp_trial_plan plan;
+    rp_build build;
+    const rp_recording *recording;
+    const rp_golden *golden; /* this device's, or NULL */
+    rp_stack stack;
+    double build_seconds;
+    /* A thorough trial that runs to its end seals here the program with the new golden alone,
+     * whatever the verdict, and the chunks that the build's store lacks. It then sets "sealed"
+     * in the result. */
+    int product_fd;
+} rp_trial;
+
+void rp_trial_run(const rp_trial *trial, json_t *result);
+
+/* Puts an error into the result, with the place that the progress gives. */
+void rp_trial_fail(const rp_build *build, json_t *result, rp_error *error);
+
+#endif

@@ -1,0 +1,16 @@
+/* Replacing an archive, so that two commands at once lose neither's golden. */
+#ifndef RP_ENGINE_UPDATE_H
+#define RP_ENGINE_UPDATE_H
+
+#include "archive/reader.h"
+
+/* Waits for other writers of `path`, and keeps them out for the arena's life. Read the archive
+ * after this, not before. */
+rp_error *rp_update_lock(rp_arena *arena, const char *path);
+
+/* Writes the archive, reads it back whole, and only then puts it in place. `kept`, if not NULL, is
+ * an archive whose chunks all stay, for the sake of fields that a later release wrote. */
+rp_error *rp_update_write(const char *path, const rp_recording *recording, rp_store *sources,
+                          const rp_archive *kept);
+
+#endif

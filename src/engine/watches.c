@@ -1,0 +1,120 @@
+#include "engine/watches.h"
+
+#include <stdlib.h>
+
+/* At equal times the later watch is first, so that an expected buffer is there for its output. */
+static int compare_times(const void *a, const void *b)
+{
+    const rp_watch *left = *(rp_watch *const *)a, *right = *(rp_watch *const *)b;
+    if (left->output.after != right->output.after)
+        return left->output.after < right->output.after ? -1 : 1;
+    return (left < right) - (left > right);
+}
+
+static bool starts_poisoned(const rp_program *program, const rp_output *output)
+{
+    const rp_buffer *buffer = &program->buffers.items[output->range.buffer];
+    return program->origin != RP_CAPTURED && !buffer->init && buffer->type == output->type;
+}
+
+static rp_watch *watch_expected_buffer(rp_watches *watches, const rp_program *program,
+                                       const rp_output *output)
+{
+    rp_watch *watch = &watches->items[watches->count++];
+    *watch = (rp_watch){.output = *output, .makes_truth = true};
+    watch->output.name = program->buffers.items[output->expect_buffer].name;
+    watch->output.range = (rp_range){.buffer = output->expect_buffer, .size = output->range.size};
+    watch->poisoned = starts_poisoned(program, &watch->output);
+    return watch;
+}
+
+rp_watches rp_watches_new(rp_arena *arena, const rp_recording *recording, const rp_golden *golden,
+                          bool is_ref, bool makes_truth)
+{
+    const rp_program *program = &recording->program;
+    size_t outputs = program->outputs.count, most = makes_truth ? 2 * outputs : outputs;
+    rp_watches watches = {RP_NEW(arena, rp_watch, most), outputs, outputs,
+                          RP_NEW(arena, rp_watch *, most), RP_NEW(arena, rp_watch *, outputs)};
+    for (size_t i = 0; i < outputs; i++) {
+        const rp_output *output = &program->outputs.items[i];
+        rp_truth truth = recording->reference.count ? recording->reference.items[i] : (rp_truth){0};
+        rp_watch *watch = &watches.items[i];
+        *watch = (rp_watch){
+            .output = *output,
+            .truth = truth.values,
+            .golden = golden ? &golden->outputs.items[i] : NULL,
+            .why_no_truth = truth.missing ? truth.missing : "none was recorded",
+            .makes_truth = makes_truth,
+            .poisoned = starts_poisoned(program, output),
+        };
+        /* What `ref` doubted when it recorded, it must not vouch for now. */
+        if (is_ref && watch->golden && watch->golden->omitted && !truth.values) {
+            watch->golden = NULL;
+            if (!makes_truth) watch->doubt = watch->why_no_truth;
+        }
+        if (!makes_truth || truth.values) continue;
+        watches.truth_giver[i] = watch;
+        if (output->expect_buffer == RP_NONE) continue;
+        watches.truth_giver[i] = watch_expected_buffer(&watches, program, output);
+        watch->truth = &watches.truth_giver[i]->first;
+    }
+    for (size_t i = 0; i < watches.count; i++)
+        watches.by_time[i] = &watches.items[i];
+    qsort(watches.by_time, watches.count, sizeof *watches.by_time, compare_times);
+    return watches;
+}
+
+rp_verdict rp_watches_worst(const rp_watches *watches)
+{
+    rp_verdict worst = RP_VERDICT_IDENTICAL;
+    for (size_t i = 0; i < watches->outputs; i++)
+        worst = RP_MAX(worst, watches->items[i].verdict);
+    return worst;
+}
+
+void rp_watches_settle(rp_arena *arena, rp_watches *watches)
+{
+    for (size_t i = 0; i < watches->outputs; i++) {
+        rp_watch *watch = &watches->items[i];
+        const rp_watch *giver = watches->truth_giver[i];
+        if (giver && giver != watch && rp_verdict_fails(giver->verdict)) {
+            watch->verdict = giver->verdict;
+            watch->reason = rp_format(arena, "the buffer it expects, %s: %s", giver->output.name,
+                                      giver->reason);
+        }
+        if (giver && !watch->doubt) watch->doubt = giver->doubt;
+        if (!watch->doubt) continue;
+        watch->first.omitted = watch->first.varies = true;
+        if (rp_verdict_fails(watch->verdict)) continue;
+        watch->verdict = RP_VERDICT_UNCHECKED;
+        watch->reason = rp_format(arena, "not kept as the truth: %s", watch->doubt);
+    }
+}
+
+rp_truth rp_watches_truth(const rp_watches *watches, size_t output)
+{
+    rp_watch *giver = watches->truth_giver[output];
+    if (!giver) return (rp_truth){.values = (rp_values *)watches->items[output].truth};
+    if (rp_verdict_fails(giver->verdict)) return (rp_truth){.missing = giver->reason};
+    return giver->doubt ? (rp_truth){.missing = giver->doubt} : (rp_truth){.values = &giver->first};
+}
+
+void rp_watches_report(const rp_watches *watches, json_t *result)
+{
+    RP_SCRATCH(scratch);
+    const rp_watch *worst = NULL;
+    for (const rp_watch *watch = watches->items; watch < watches->items + watches->outputs;
+         watch++) {
+        if (!watch->seen) continue;
+        rp_json_append(result, "outputs", rp_watch_json(watch));
+        if (!worst || watch->verdict > worst->verdict ||
+            (watch->verdict == worst->verdict && watch->output.after < worst->output.after))
+            worst = watch;
+    }
+    if (!worst)
+        rp_result_raise(result, RP_VERDICT_UNCHECKED, "the program has no outputs");
+    else
+        rp_result_raise(
+            result, worst->verdict,
+            worst->reason ? rp_format(scratch, "%s: %s", worst->output.name, worst->reason) : "");
+}

@@ -1,0 +1,26 @@
+/* What a list of results comes to: counts, and an exit status. */
+#ifndef RP_REPORT_SCORE_H
+#define RP_REPORT_SCORE_H
+
+#include "engine/result.h"
+
+enum { RP_EXIT_PASSED, RP_EXIT_FAILED, RP_EXIT_BAD_INPUT, RP_EXIT_UNTESTED = 125 };
+
+typedef struct {
+    bool exact, strict, skip_broken;
+} rp_policy;
+
+typedef enum { RP_PASSED, RP_NEITHER, RP_BROKEN, RP_BAD_INPUT, RP_FAILURE } rp_standing;
+
+rp_standing rp_result_standing(const json_t *result, rp_policy policy);
+
+typedef struct {
+    size_t of_verdict[RP_VERDICT_COUNT];
+    size_t failures;
+    const char *idle_target; /* one that passed nothing, or NULL */
+    int exit_status;
+} rp_score;
+
+rp_score rp_score_results(const json_t *results, rp_policy policy);
+
+#endif

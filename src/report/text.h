@@ -1,0 +1,23 @@
+/* Results for people. */
+#ifndef RP_REPORT_TEXT_H
+#define RP_REPORT_TEXT_H
+
+#include "report/score.h"
+
+#include <stdio.h>
+
+typedef struct {
+    FILE *out;
+    rp_policy policy;
+    const json_t *previous; /* so that what several results share is said once */
+    const json_t *last_stack_changes;
+} rp_text_report;
+
+/* Bad input goes to standard error. The result must outlive the report. */
+void rp_text_report_result(rp_text_report *report, const json_t *result);
+void rp_text_report_summary(const rp_text_report *report, const rp_score *score);
+
+/* A list of {what, value}, a line each. */
+void rp_print_stack(FILE *out, const json_t *stack, const char *indent);
+
+#endif

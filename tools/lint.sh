@@ -1,0 +1,21 @@
+#!/bin/sh
+# lint.sh COMPILER_FLAGS...: checks format, lint and types. lint.sh --format applies the format.
+set -eu
+
+files() {
+    pattern=$1
+    shift
+    find "$@" -type f -regextype posix-extended -regex ".*\\.($pattern)" | sort
+}
+
+formatted=$(files 'c|h|hip|cu|cuh|cpp|hpp' src include kernels corpus tests tools)
+if [ "${1:-}" = --format ]; then
+    echo "$formatted" | xargs clang-format -i
+    exit
+fi
+
+echo "$formatted" | xargs clang-format --dry-run --Werror
+files sh tools tests | xargs shellcheck .ci/run
+"$PYTHON" -m flake8 tools tests
+"$PYTHON" -m mypy --cache-dir=/dev/null tools
+files c src tests tools | xargs -P "$JOBS" -I FILE clang-tidy --quiet FILE -- "$@"
