@@ -40,9 +40,7 @@ static rp_error *syntax_error(const builder *self)
         }
         return rp_fail_at(&place, "%s; the file must be UTF-8 text", parser->problem);
     }
-    size_t at = parser->problem_mark.index;
-    if (parser->encoding == YAML_UTF8_ENCODING && at < self->bytes.size &&
-        self->bytes.data[at] == '\t')
+    if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t')
         return rp_fail_at(&place, "found a tab; YAML is indented with spaces");
     if (!parser->context) return rp_fail_at(&place, "%s", parser->problem);
     return rp_fail_at(&place, "%s, %s that starts on line %zu", parser->problem, parser->context,
