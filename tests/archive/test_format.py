@@ -3,11 +3,13 @@
 import hashlib
 import io
 import json
+import os
 import re
 import subprocess
 from pathlib import Path
 
 import msgpack
+import numpy as np
 import pytest
 
 from read_archive import Archive, Invalid, maps_in, understood
@@ -97,3 +99,26 @@ def test_the_specification_lists_every_row_of_the_tables():
     for choices in re.findall(r"const \w+\[\] = \{(.*?)NULL\}", sources, re.S):
         for name in re.findall(r'"(\w+)"', choices):
             assert f"`{name}`" in page
+
+
+def test_what_record_writes_today(tmp_path):
+    x = np.random.default_rng(1).normal(size=(1 << 20) + 3).astype("<f4")
+    np.save(tmp_path / "x.npy", x)
+    (tmp_path / "copy.yaml").write_text("""\
+name: copy
+buffers:
+  x: {init: {file: x.npy}}
+  y: {type: f32, shape: [1048579], init: {uniform: [-1, 1]}}
+steps:
+  - {copy: x, to: y}
+outputs:
+  y: {exact: true}
+""")
+    path = tmp_path / "copy.reprise"
+    subprocess.run([os.environ["REPRISE"], "record", tmp_path / "copy.yaml", "-o", path,
+                    "--target", "cpu"], check=True)
+    archive = Archive(io.BytesIO(path.read_bytes()))
+    archive.verify()
+    assert len(archive.chunks) == 2
+    for chunks in archive.input("x"), archive.output("y"), archive.output("y", golden=-1):
+        assert b"".join(chunks) == x.tobytes()
