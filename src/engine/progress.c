@@ -3,7 +3,8 @@
 static const char *probe_text(unsigned probe)
 {
     switch (probe) {
-    case 0: return "";
+    case 0:
+    case RP_PROBE_LANES: return "";
     case RP_PROBE_POISON: return ", with another poison in buffers that have no init";
     case RP_PROBE_SHARED: return ", with other contents in uninitialised shared memory";
     case RP_PROBE_THREADS: return ", with threads in reverse order";

@@ -29,6 +29,7 @@ enum {
     RP_PROBE_THREADS = 4,
     RP_PROBE_BLOCKS = 8,
     RP_PROBE_ALL = 15,
+    RP_PROBE_LANES = 16, /* stops at the first shuffle from an absent lane */
 };
 
 static inline void rp_progress_set(rp_progress *progress, rp_phase phase, uint64_t step)

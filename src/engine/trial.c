@@ -41,6 +41,7 @@ static rp_error *begin_run(trial_state *self, rp_arena *arena, unsigned probe, r
     switches->other_fill ^= (probe & RP_PROBE_SHARED) != 0;
     switches->reverse_threads ^= (probe & RP_PROBE_THREADS) != 0;
     switches->reverse_blocks ^= (probe & RP_PROBE_BLOCKS) != 0;
+    switches->fill_absent_lanes = probe != RP_PROBE_LANES;
     self->build.progress->probe = probe;
     rp_error *error = rp_run_begin(arena, &self->build, probe & RP_PROBE_POISON, out_run);
     /* Code that gave a golden on this kind of device, and loads no longer, is a regression. */
@@ -123,6 +124,15 @@ static rp_error *probe_reference(trial_state *self, unsigned probe)
     return NULL;
 }
 
+/* Many correct kernels shuffle from an absent lane and throw the value away. So that is reported
+ * only once an output has been seen to depend on the fill. */
+static rp_error *blame_absent_lanes(trial_state *self)
+{
+    for (size_t i = 0; i < self->watches.count; i++)
+        if (self->watches.items[i].doubt) return run_once(self, RP_PROBE_LANES);
+    return NULL;
+}
+
 /* One run with every probe clears most programs; the others get each in turn. */
 static rp_error *question_reference(trial_state *self)
 {
@@ -131,9 +141,11 @@ static rp_error *question_reference(trial_state *self)
     rp_error_free(error);
     for (size_t i = 0; i < self->watches.count; i++)
         moved |= self->watches.items[i].moved;
-    static const unsigned probes[] = {RP_PROBE_SHARED, RP_PROBE_POISON, RP_PROBE_THREADS,
-                                      RP_PROBE_BLOCKS};
-    for (size_t i = 0; moved && i < RP_COUNT(probes); i++)
+    if (!moved) return NULL;
+    RP_TRY(probe_reference(self, RP_PROBE_SHARED));
+    RP_TRY(blame_absent_lanes(self));
+    static const unsigned probes[] = {RP_PROBE_POISON, RP_PROBE_THREADS, RP_PROBE_BLOCKS};
+    for (size_t i = 0; i < RP_COUNT(probes); i++)
         RP_TRY(probe_reference(self, probes[i]));
     return NULL;
 }

@@ -51,6 +51,8 @@ typedef struct {
     rp_switch contraction, flush_to_zero, fast_math; /* read by `build` too */
     bool other_fill;                                 /* of shared memory that nobody has written */
     bool reverse_blocks, reverse_threads;
+    /* On ref, a shuffle from a lane that takes no part gives a fill, and is no violation. */
+    bool fill_absent_lanes;
 } rp_switches;
 
 typedef struct {

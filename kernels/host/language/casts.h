@@ -48,7 +48,7 @@ struct checked_conversion {
 
 } // namespace reprise
 
-extern "C" [[noreturn]] __attribute__((used, cold, noinline)) inline void
+extern "C" [[noreturn]] __attribute__((used, cold)) RP_UNWATCHED void
 __ubsan_handle_float_cast_overflow(void *conversion, void *)
 {
     const auto *place = static_cast<const reprise::checked_conversion *>(conversion);

@@ -77,6 +77,14 @@ template <class T> RP_INLINE T maximum(T a, T b)
 template <class T>
 using wrapping = typename std::conditional<std::is_integral<T>::value, word_of<T>, T>::type;
 
+/* look_up, remembered. */
+RP_INLINE void *product_function(void *&cache, const char *name)
+{
+    void *found = __atomic_load_n(&cache, __ATOMIC_RELAXED);
+    if (!found) __atomic_store_n(&cache, found = look_up(name), __ATOMIC_RELAXED);
+    return found;
+}
+
 /* Keeps a value from being fused with the operation that uses it. */
 template <class Real> RP_INLINE Real unfused(Real x)
 {

@@ -38,6 +38,25 @@ inline long long clock64()
     return __atomic_add_fetch(&ticks, 1000, __ATOMIC_RELAXED);
 }
 
+#if RP_STRICT
+/* The reference knows the bounds of buffers and variables, and of nothing else. */
+namespace reprise
+{
+
+[[noreturn]] inline void decline_heap()
+{
+    decline("the kernel allocates memory with malloc or new");
+}
+
+} // namespace reprise
+
+// clang-format off
+extern "C" void *malloc(size_t) noexcept { reprise::decline_heap(); }
+void *operator new(size_t) { reprise::decline_heap(); }
+void *operator new[](size_t) { reprise::decline_heap(); }
+// clang-format on
+#endif
+
 // clang-format off
 RP_C_FUNCTION(long, clock, ()) { return clock64(); }
 RP_INLINE long long wall_clock64() { return clock64(); }

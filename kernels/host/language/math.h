@@ -8,13 +8,6 @@
 namespace reprise
 {
 
-RP_INLINE void *product_function(void *&cache, const char *name)
-{
-    void *found = __atomic_load_n(&cache, __ATOMIC_RELAXED);
-    if (!found) __atomic_store_n(&cache, found = look_up(name), __ATOMIC_RELAXED);
-    return found;
-}
-
 /* See src/target/host/math.h. */
 template <class Real, class... Arguments>
 RP_INLINE Real correctly_rounded(void *&cache, const char *name, Arguments... arguments)

@@ -26,8 +26,9 @@ struct converged {
 RP_INLINE u64 offer_of(const wave_values &wave, unsigned lane)
 {
     if (wave.present >> lane & 1) return wave.values[lane];
-    if (RP_STRICT) violation("a shuffle reads lane %u, which takes no part in it", lane);
-    return 0;
+    if (!RP_STRICT) return 0;
+    static void *cache;
+    return reinterpret_cast<uint64_t (*)(unsigned)>(product_function(cache, "absent lane"))(lane);
 }
 
 /* Passes `value` through `trade` eight bytes at a time. */

@@ -33,8 +33,19 @@ void rp_hook_stop(int why, const char *format, ...)
     rp_core_halt(rp_this_core, rp_fail(codes[why], "%s", text));
 }
 
+static uint64_t read_absent_lane(unsigned lane)
+{
+    const rp_switches *switches = &rp_this_core->grid->switches;
+    if (!switches->fill_absent_lanes)
+        rp_hook_stop(RP_STOP_VIOLATION, "a shuffle reads lane %u, which takes no part in it", lane);
+    /* Large and finite as an integer, a float or a double, so that it shows in a sum or a maximum.
+     */
+    return switches->other_fill ? 0x7f7f7f7f7f7f7f7f : 0;
+}
+
 void *rp_hook_look_up(const char *name)
 {
+    if (strcmp(name, "absent lane") == 0) return __extension__(void *) read_absent_lane;
     void *found = rp_host_math_lookup(name);
     if (!found) rp_hook_stop(RP_STOP_DECLINE, "this release of reprise has no function %s", name);
     return found;

@@ -57,7 +57,8 @@ static void rewrite_static_cast(rp_token *name, const rp_token *end)
 static void rewrite_functional(rp_arena *arena, rp_token *type)
 {
     const rp_token *before = type - 1;
-    bool in_expression = rp_is(before, "*") || rp_is_any(before, "return = + - / ( , [ ?");
+    bool in_expression =
+        rp_is(before, "*") || rp_is_any(before, "return = + - / % & | ^ << == != <= ( , [ ? :");
     bool names_alias = rp_is(before, "=") && rp_is(before - 2, "using");
     bool declares = rp_is(type + 2, "*") || rp_is_any(type + 2, PARAMETER_STARTS);
     if (in_expression && !names_alias && !declares)

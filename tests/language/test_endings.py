@@ -1,0 +1,22 @@
+"""What ends a launch, and what is said about it."""
+
+import numpy as np
+import pytest
+
+
+@pytest.mark.parametrize("statement, target, verdict, words", [
+    ("*out = *in;", "cpu", "skipped", "k.hip:3 converts a float"),
+    ("*out = (unsigned char)*in;", "ref", "skipped", "k.hip:3 converts a float"),
+    ("cooperative_groups::this_grid().sync();", "cpu", "skipped", "grid synchronisation"),
+    ("*out = clock64();", "ref", "skipped", "clock"),
+    ("*out = (long)malloc(4);", "ref", "skipped", "malloc"),
+    ("assert(*in < 5);", "cpu", "crash", "k.hip:3: assertion `*in < 5` failed"),
+    ("*out = __shfl_sync(1, 7, 0, 12);", "ref", "mismatch", "width 12"),
+])
+def test_ending(launch, statement, target, verdict, words):
+    header = "#include <cooperative_groups.h>" if "cooperative" in statement else ""
+    source = f"{header}\n__global__ void k(const float *in, int *out) {{\n{statement}\n}}"
+    results = launch(source, {"in": np.float32([1e20])}, {"out": np.int32([7])}, block=1,
+                     targets=target)
+    assert results[target]["verdict"] == verdict, results
+    assert words in results[target]["reason"]
