@@ -48,7 +48,7 @@ typedef struct {
 
 /* One for each core, in the library's thread-local storage. */
 typedef struct {
-    /* The running fiber, in a queue that ends with the scheduler. */
+    /* The running fiber, in a queue that begins and ends with the scheduler. */
     rp_host_fiber **cursor;
     uint32_t eventful;      /* some fiber waits for something other than a plain barrier */
     const uint64_t *offers; /* by thread: the values of the last exchange */
@@ -107,10 +107,13 @@ typedef struct {
 } rp_host_library;
 
 #if RP_INLINE_SWITCH
-/* Saves no register: the compiler spills those that are live, which are usually few. */
-__attribute__((always_inline)) static inline void rp_host_switch(rp_host_fiber *from,
-                                                                 rp_host_fiber *to)
+/* Goes from the fiber at this place in the queue to the next, and gives the place it is resumed at.
+ * That stays in a register throughout, so the processor need not wait for one fiber's stack before
+ * it starts on the next. No other register is saved: the compiler spills the few that are live. */
+__attribute__((always_inline)) static inline rp_host_fiber **rp_host_switch(rp_host_fiber **at)
 {
+    rp_host_fiber *from = at[0], *to = at[1];
+    at++;
     __asm__ volatile("leaq 1f(%%rip), %%rax\n\t"
                      "movq %%rsp, (%0)\n\t"
                      "movq %%rax, 8(%0)\n\t"
@@ -119,11 +122,11 @@ __attribute__((always_inline)) static inline void rp_host_switch(rp_host_fiber *
                      "movq 16(%1), %%rbp\n\t"
                      "jmpq *8(%1)\n"
                      "1:"
-                     : "+D"(from), "+S"(to)
+                     : "+D"(from), "+S"(to), "+d"(at)
                      :
-                     : "rax", "rbx", "rcx", "rdx", "r8", "r9", "r10", "r11", "r12", "r13", "r14",
-                       "r15", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7",
-                       "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15",
+                     : "rax", "rbx", "rcx", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15",
+                       "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8",
+                       "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15",
 #ifdef __AVX512F__
                        "xmm16", "xmm17", "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23",
                        "xmm24", "xmm25", "xmm26", "xmm27", "xmm28", "xmm29", "xmm30", "xmm31", "k0",
@@ -135,6 +138,7 @@ __attribute__((always_inline)) static inline void rp_host_switch(rp_host_fiber *
 #endif
                        "st", "st(1)", "st(2)", "st(3)", "st(4)", "st(5)", "st(6)", "st(7)", "cc",
                        "memory");
+    return at;
 }
 #endif
 

@@ -19,7 +19,7 @@ RP_UNWATCHED static rp_host_core *enter_grid(const rp_host_index *grid, const rp
 
 RP_UNWATCHED static void enter_block(const rp_host_index *block)
 {
-    blockIdx = {block->x, block->y, block->z};
+    blockIdx.x = block->x, blockIdx.y = block->y, blockIdx.z = block->z;
     interrupted = false;
 }
 
@@ -51,7 +51,7 @@ template <auto kernel, class... P> RP_ALWAYS_INLINE void run_threads(const P &..
         for (unsigned y = first.y; y < blockDim.y; y++) {
             int global = int(base + first.x);
             do {
-                threadIdx = {unsigned(global) - base, y, z};
+                set_thread({unsigned(global) - base, y, z});
                 /* Checks are put in after optimisation, and must find the index in memory. */
                 if (RP_STRICT) __asm__ volatile("" : : : "memory");
                 kernel(arguments...);

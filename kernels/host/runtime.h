@@ -143,17 +143,23 @@ RP_ALWAYS_INLINE unsigned lane_id()
 #define RP_SCHEDULING RP_ALWAYS_INLINE
 #endif
 
+/* By members, because operator= would take the address. */
+RP_ALWAYS_INLINE void set_thread(uint3 thread)
+{
+    threadIdx.x = thread.x, threadIdx.y = thread.y, threadIdx.z = thread.z;
+}
+
 /* Runs the next fiber of the queue. */
 RP_ALWAYS_INLINE void suspend()
 {
-    const uint3 thread = threadIdx;
+    const uint3 thread = {threadIdx.x, threadIdx.y, threadIdx.z};
     rp_host_fiber **at = core.cursor++;
 #if RP_INLINE_SWITCH
-    rp_host_switch(at[0], at[1]);
+    core.cursor = rp_host_switch(at);
 #else
     rp_link.switch_fiber(at[0], at[1]);
 #endif
-    threadIdx = thread;
+    set_thread(thread);
 }
 
 struct wait_result {
@@ -234,9 +240,9 @@ RP_ALWAYS_INLINE void tile_barrier(unsigned first, unsigned count)
  * lets other threads run, so that a loop round an atomic ends. */
 RP_SCHEDULING void before_atomic(const volatile void *address)
 {
-    const uint3 thread = threadIdx;
+    const uint3 thread = {threadIdx.x, threadIdx.y, threadIdx.z};
     rp_link.poll(address);
-    threadIdx = thread;
+    set_thread(thread);
 }
 
 /* Call in fences and sleeps, which a spin-wait may consist of. */

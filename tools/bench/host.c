@@ -12,7 +12,7 @@
 #include <sched.h>
 #include <string.h>
 
-enum { BLOCK = 256, TILE = 16, ROUNDS = 15 };
+enum { BLOCK = 256, TILE = 16, ROUNDS = 5 };
 enum { SAXPY_SIZE = 1 << 24, REDUCE_SIZE = 1 << 22, SIDE = 512 };
 
 RP_VECTORISED static void plain_saxpy(const float *restrict x, float *restrict y)
@@ -68,6 +68,14 @@ static const benchmark BENCHMARKS[] = {
      "iion",
      SIDE},
 };
+
+/* On one core this is the time that passes, less what other programs take of it. */
+static double processor_time(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_PROCESS_CPUTIME_ID, &now);
+    return (double)now.tv_sec + (double)now.tv_nsec * 1e-9;
+}
 
 typedef struct {
     rp_target *target;
@@ -127,8 +135,9 @@ static rp_error *time_kernel(device *on, const benchmark *it, const float *expec
     memset(on->output, 0, it->outputs * sizeof(float));
     RP_TRY(on->target->calls->find_kernel(on->target, scratch, on->loaded, it->launch.kernel,
                                           &kernel));
+    double start = processor_time();
     RP_TRY(on->target->calls->launch(on->target, &kernel, &it->launch, arguments, &seconds));
-    *best = fmin(*best, seconds);
+    *best = fmin(*best, rp_core_count() == 1 ? processor_time() - start : seconds);
     for (size_t i = 0; i < it->outputs; i++)
         if (on->output[i] != expected[i])
             return rp_fail(RP_FAILED, "%s is wrong on %s", it->title, on->target->family);
@@ -146,9 +155,9 @@ static rp_error *measure(device *cpu, device *ref, const benchmark *it, float *e
         CPU_SET(sched_getcpu(), &one);
         sched_setaffinity(0, sizeof one, &one);
         memset(expected, 0, it->outputs * sizeof(float));
-        double start = rp_now();
+        double start = processor_time();
         it->plain(cpu->input, expected);
-        plain = fmin(plain, rp_now() - start);
+        plain = fmin(plain, processor_time() - start);
         RP_TRY(time_kernel(cpu, it, expected, &cpu_one));
         RP_TRY(time_kernel(ref, it, expected, &ref_one));
         sched_setaffinity(0, sizeof all, &all);

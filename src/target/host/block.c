@@ -67,11 +67,11 @@ rp_error *rp_core_blame(const rp_core *core, rp_host_index thread, rp_error *err
 
 void rp_core_wait(rp_core *core, unsigned reason, unsigned site)
 {
-    rp_host_fiber **at = core->shared_with_library->cursor++;
+    rp_host_fiber **at = core->shared_with_library->cursor;
     at[0]->wait = reason;
     at[0]->site = site;
     core->shared_with_library->eventful = 1;
-    rp_fiber_switch(core, at[0], at[1]);
+    rp_fiber_switch(core, at);
 }
 
 void rp_core_halt(rp_core *core, rp_error *error)
@@ -80,7 +80,9 @@ void rp_core_halt(rp_core *core, rp_error *error)
     core->grid->loaded->library->interrupt(&thread);
     core->error = rp_core_blame(core, thread, error);
     core->halted = true;
-    rp_fiber_switch(core, *core->shared_with_library->cursor, &core->scheduler);
+    rp_host_fiber **at = core->shared_with_library->cursor;
+    at[1] = &core->scheduler;
+    rp_fiber_switch(core, at);
 }
 
 static bool start_fibers(rp_core *core, unsigned count)
@@ -97,9 +99,8 @@ static bool start_fibers(rp_core *core, unsigned count)
 
 static void run_round(rp_core *core, unsigned count)
 {
-    core->queue[count] = &core->scheduler;
-    core->shared_with_library->cursor = core->queue;
-    rp_fiber_switch(core, &core->scheduler, core->queue[0]);
+    core->queue[0] = core->queue[1 + count] = &core->scheduler;
+    rp_fiber_switch(core, core->queue);
 }
 
 /* Nothing of an earlier block may decide when a thread yields, as that differs from run to run. */
@@ -118,8 +119,8 @@ static void start_threads(rp_core *core, unsigned first)
     if (!count || !start_fibers(core, 1 + grid->threads)) return;
     for (unsigned i = 0; i < count; i++) {
         unsigned rank = grid->switches.reverse_threads ? grid->threads - 1 - i : first + i;
-        core->queue[i] = core->by_rank[rank] = &core->fibers[1 + rank];
-        core->queue[i]->wait = RP_WAIT_BARRIER;
+        core->queue[1 + i] = core->by_rank[rank] = &core->fibers[1 + rank];
+        core->queue[1 + i]->wait = RP_WAIT_BARRIER;
     }
     run_round(core, count);
 }
@@ -166,7 +167,7 @@ bool rp_core_run_block(rp_core *core)
     if (in_turn) {
         if (!start_fibers(core, 1)) return false;
         first->wait = RP_WAIT_BARRIER;
-        core->queue[0] = first;
+        core->queue[1] = first;
         run_round(core, 1);
         if (core->halted || first->wait == RP_WAIT_FINISHED) return !core->halted;
     }

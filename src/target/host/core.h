@@ -61,7 +61,7 @@ struct rp_core {
     /* Fiber 0 starts each block. Fiber 1 + r is for the thread of rank r. */
     rp_host_fiber scheduler, fibers[1 + RP_MAX_THREADS];
     rp_host_fiber *by_rank[RP_MAX_THREADS]; /* NULL once a thread has returned */
-    rp_host_fiber *queue[RP_MAX_THREADS + 1];
+    rp_host_fiber *queue[1 + RP_MAX_THREADS + 1];
     uint64_t offers[RP_MAX_THREADS];
     rp_history histories[1 + RP_MAX_THREADS];
 };
@@ -125,7 +125,8 @@ bool rp_core_is_stalled(const rp_core *core);
 
 /* fiber.c */
 rp_error *rp_fiber_start(rp_core *core, unsigned index);
-void rp_fiber_switch(const rp_core *core, rp_host_fiber *from, rp_host_fiber *to);
+/* From the fiber at this place in the queue to the next. */
+void rp_fiber_switch(const rp_core *core, rp_host_fiber **at);
 void rp_fiber_switch_portably(rp_host_fiber *from, rp_host_fiber *to);
 void rp_fiber_abandon_all(rp_core *core);
 void rp_fiber_free_stacks(rp_core *core);

@@ -66,16 +66,16 @@ void rp_fiber_switch_portably(rp_host_fiber *from, rp_host_fiber *to)
     swapcontext(from->stack_pointer, to->stack_pointer);
 }
 
-void rp_fiber_switch(const rp_core *core, rp_host_fiber *from, rp_host_fiber *to)
+void rp_fiber_switch(const rp_core *core, rp_host_fiber **at)
 {
+    core->shared_with_library->cursor = at + 1;
 #if RP_INLINE_SWITCH
     if (core->grid->loaded->image.link.inline_switch) {
-        rp_host_switch(from, to);
+        rp_host_switch(at);
         return;
     }
 #endif
-    (void)core;
-    rp_fiber_switch_portably(from, to);
+    rp_fiber_switch_portably(at[0], at[1]);
 }
 
 void rp_fiber_abandon_all(rp_core *core)

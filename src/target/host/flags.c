@@ -107,9 +107,17 @@ rp_strings rp_host_numeric_flags(rp_arena *arena, const rp_host_settings *settin
 /* GCC's spelling, then Clang's. */
 typedef const char *const spellings[2];
 
-/* No optimisation may assume that a thread's variables are safe from others while it waits. */
+#ifdef __x86_64__
+#define QUICK_THREAD_LOCALS " -mtls-dialect=gnu2"
+#else
+#define QUICK_THREAD_LOCALS ""
+#endif
+
+/* No optimisation may assume that a thread's variables are safe from others while it waits. GCC's
+ * vectoriser of straight code takes threadIdx's address, after which no loop is vectorised. */
 static spellings ALWAYS = {"-fno-gnu-unique -fno-ipa-reference -fno-extern-tls-init "
-                           "-fno-aggressive-loop-optimizations -fmax-errors=5",
+                           "-fno-aggressive-loop-optimizations -fno-tree-slp-vectorize "
+                           "-fmax-errors=5" QUICK_THREAD_LOCALS,
                            "-ferror-limit=5 -Wno-c++11-narrowing -Wno-register"};
 static spellings CHECKS = {
     "-fsanitize=kernel-address --param=asan-instrumentation-with-call-threshold=0 "

@@ -261,8 +261,8 @@ unsigned rp_core_release(rp_core *core)
     for (unsigned i = 0; i < self.threads; i++) {
         unsigned rank = grid->switches.reverse_threads ? self.threads - 1 - i : i;
         if (!self.goes[rank] || !core->by_rank[rank]) continue;
-        core->queue[count] = core->by_rank[rank];
-        core->queue[count++]->wait = RP_WAIT_BARRIER;
+        core->queue[++count] = core->by_rank[rank];
+        core->queue[count]->wait = RP_WAIT_BARRIER;
     }
     if (!count) core->error = find_deadlock(&self);
     core->shared_with_library->eventful = count < alive;
