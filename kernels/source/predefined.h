@@ -81,6 +81,11 @@
 #define __constant__ __constant__
 #define __forceinline__ __forceinline__
 
+#if RP_FOR_HOST || !RP_FOR_AMD
+#define __builtin_nontemporal_load(from) (*(from))
+#define __builtin_nontemporal_store(value, to) ((void)(*(to) = (value)))
+#endif
+
 #define CUtexObject cudaTextureObject_t
 #define CUsurfObject cudaSurfaceObject_t
 #if RP_FOR_HOST

@@ -22,9 +22,12 @@ rp_error *build_module(rp_arena *arena, rp_target *target, test_module *module)
     files->options = rp_split(arena, module->options, " ");
     module->arena = arena;
     module->target = target;
-    module->unit =
-        (rp_unit){files, store, rp_split(arena, module->kernels, " "),
-                  rp_split(arena, module->variables, " "), module->wave ? module->wave : 32};
+    module->unit = (rp_unit){files,
+                             store,
+                             rp_split(arena, module->kernels, " "),
+                             rp_split(arena, module->variables, " "),
+                             module->wave ? module->wave : 32,
+                             NULL};
     return target->calls->build(target, arena, &module->unit, &module->binary);
 }
 

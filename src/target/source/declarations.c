@@ -24,7 +24,7 @@
 typedef struct {
     rp_translation *translation;
     rp_declaration *parent;
-    bool in_std;
+    const rp_namespace *space;
     unsigned depth;
 } scope;
 
@@ -171,7 +171,7 @@ static rp_error *read_class(reader *self)
     found->head_end = open;
     if (!rp_is(AT(skip_attributes(in, self->at)), ";")) found->declarators = self->at;
     if (!is_enum)
-        return read_scope(&(scope){in->translation, found, false, in->depth + 1}, open + 1,
+        return read_scope(&(scope){in->translation, found, NULL, in->depth + 1}, open + 1,
                           self->at - 1);
     for (size_t i = open; !is_scoped && i < self->at - 1; i = i == open ? i + 1 : step(in, i))
         if (rp_is_any(AT(i), "{ ,") && is_name(in, i + 1)) {
@@ -214,6 +214,10 @@ static void read_function(reader *self)
     end_declarator(self);
     found->head_end = self->at = close + 1;
     self->is_function = true;
+    /* Leaving out a deduction guide or a specialisation would change the meaning of the rest. */
+    if (self->name && !in->parent && self->name->for_device && !self->name->for_host)
+        found->on_device |= (self->name->is_type && rp_is(AT(self->at), "->")) ||
+                            (found->is_template && rp_is(AT(found->begin + 2), ">"));
     /* A macro from a missing header, such as REGISTER(x), may stand with no semicolon. */
     if (self->name_at == found->begin && !found->implicit && is_name(in, self->at) &&
         !rp_is_any(AT(self->at), TRAILING_WORDS))
@@ -256,7 +260,8 @@ static void read_parentheses(reader *self)
     /* "const dim3 block(16, N);" is a variable. */
     bool is_value = first->kind == RP_TOKEN_NUMBER || first->kind == RP_TOKEN_LITERAL ||
                     rp_is_any(first, "- ( true false sizeof make_*") ||
-                    (first->word->is_value && !first->word->is_type && !is_name(in, open + 2));
+                    ((first->word->is_value || first->word->for_device) && !first->word->is_type &&
+                     !is_name(in, open + 2));
     if (self->named || self->is_typedef ||
         (is_value && !in->parent && rp_is_any(AT(close + 1), "; ,"))) {
         end_declarator(self);
@@ -354,7 +359,7 @@ static bool needs_host(const scope *in, const rp_declaration *found)
     bool is_variable = found->kind == RP_DECLARES_VARIABLE;
     if (is_variable && in->parent && !found->is_static) return false;
     if (is_variable && !found->is_constant && !found->on_device) return true;
-    if (in->in_std && found->names.count &&
+    if (in->space && rp_same_text(in->space->name->text, "std") && found->names.count &&
         !rp_listed(found->names.items[0]->text, "numeric_limits is_* tuple_*"))
         return true;
     /* Elsewhere, a name may be a member or a template's parameter. */
@@ -388,7 +393,8 @@ static void enrol(const scope *in, rp_declaration *found)
         (*name)->for_device |= !found->host_only;
         (*name)->is_value |= found->kind == RP_DECLARES_VARIABLE && !found->is_template;
         (*name)->is_alias |= found->kind == RP_DECLARES_ALIAS;
-        (*name)->is_type |= found->kind == RP_DECLARES_TYPE || found->kind == RP_DECLARES_ALIAS;
+        (*name)->is_type |= (found->kind == RP_DECLARES_TYPE && !(*name)->is_value) ||
+                            found->kind == RP_DECLARES_ALIAS;
     }
 }
 
@@ -396,6 +402,7 @@ static rp_error *read_declaration(scope *in, size_t *at, size_t end)
 {
     rp_declaration *found = RP_NEW(in->translation->arena, rp_declaration, 1);
     *found = (rp_declaration){.begin = *at, .parent = in->parent, .kind = RP_DECLARES_VARIABLE};
+    found->space = in->space;
     reader self = {.in = in, .found = found, .at = *at, .end = end};
     self.at += rp_is(AT(self.at), "extern") && rp_is(AT(self.at + 1), "template");
     bool instantiates = rp_is(AT(self.at), "template") && !rp_is(AT(self.at + 1), "<");
@@ -424,9 +431,22 @@ static size_t block_start(const scope *in, size_t at)
     while (is_name(in, open = skip_attributes(in, open)) || rp_is(AT(open), "::"))
         open++;
     if (!rp_is(AT(open), "{")) return 0;
-    for (size_t i = at + 1; i < open; i++)
-        AT(i)->word->is_namespace = true;
     return open;
+}
+
+/* What is in an inline namespace, or one without a name, counts as in the one around it. */
+static const rp_namespace *enter_block(const scope *in, size_t at, size_t open)
+{
+    const rp_namespace *space = in->space;
+    for (size_t i = at + 1; (i = skip_attributes(in, i)) < open; i++) {
+        if (!is_name(in, i) || rp_is_any(AT(i), "namespace inline")) continue;
+        AT(i)->word->is_namespace = true;
+        if (rp_is(AT(at), "inline") || rp_is(AT(i - 1), "inline")) continue;
+        rp_namespace *inner = RP_NEW(in->translation->arena, rp_namespace, 1);
+        *inner = (rp_namespace){AT(i)->word, space};
+        space = inner;
+    }
+    return space;
 }
 
 static rp_error *read_scope(scope *in, size_t at, size_t end)
@@ -437,7 +457,7 @@ static rp_error *read_scope(scope *in, size_t at, size_t end)
     while (at < end) {
         size_t open = in->parent ? 0 : block_start(in, at);
         if (open) {
-            scope inner = {in->translation, NULL, rp_is(AT(open - 1), "std"), in->depth + 1};
+            scope inner = {in->translation, NULL, enter_block(in, at, open), in->depth + 1};
             RP_TRY(read_scope(&inner, open + 1, AT(open)->partner));
             at = step(in, open);
         } else if (AT(at)->kind == RP_TOKEN_PRAGMA || rp_is(AT(at), ";")) {

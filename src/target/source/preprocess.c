@@ -286,7 +286,7 @@ static bool pass_pragma(preprocessor *self, const rp_token *place, const rp_toke
     bool of_loop = rp_is_any(first, "unroll nounroll");
     bool of_clang = end - first > 1 && rp_is(first, "clang") && rp_is_any(first + 1, "fp loop");
     if (!of_loop && !of_clang && !rp_is_any(first, "pack STDC")) return false;
-    if (of_loop && self->translation->dialect == RP_DIALECT_HOST) return false;
+    if (self->translation->dialect == RP_DIALECT_HOST && !rp_is(first, "pack")) return false;
     rp_tokens words = {0};
     const char *rest = "";
     if (first + 1 < end) words = rp_expand(&self->expander, first + 1, end);

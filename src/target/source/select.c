@@ -69,6 +69,7 @@ static bool is_checkable(const selector *self, const rp_declaration *assertion)
 static bool is_needed(const selector *self, const rp_declaration *declaration)
 {
     if (declaration->parent && !declaration->parent->kept) return false;
+    if (declaration->space && !declaration->space->name->reached) return false;
     const rp_word *owner = declaration->qualifier;
     if (owner && owner->is_type && !owner->reached) return false;
     const rp_word *name = declaration->names.count ? declaration->names.items[0] : NULL;
@@ -130,6 +131,8 @@ static void keep_token(selector *self, const rp_declaration *declaration, size_t
 static void keep(selector *self, rp_declaration *declaration)
 {
     declaration->kept = true;
+    for (const rp_namespace *space = declaration->space; space; space = space->outer)
+        use(self, space->name, true, false);
     /* "struct Timer {…} timer;" may be needed for its type alone. */
     bool for_host = declaration->declarators && !declaration->parent && !declaration->on_device &&
                     !declaration->is_constant;
@@ -189,6 +192,7 @@ static void enrol(selector *self, rp_declaration *declaration)
         match_prototype(declaration);
     RP_EACH (name, declaration->names)
         depend_on(self, *name, declaration);
+    if (declaration->space) depend_on(self, declaration->space->name, declaration);
     if (declaration->qualifier) depend_on(self, declaration->qualifier, declaration);
     if (is_function && declaration->implicit && !declaration->parent)
         for (size_t i = AT(declaration->head_end - 1)->partner; i < declaration->head_end; i++)

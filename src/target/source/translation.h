@@ -12,6 +12,12 @@
     "cufftReal cufftDoubleReal cufftComplex cufftDoubleComplex hipfftReal hipfftDoubleReal "       \
     "hipfftComplex hipfftDoubleComplex rocblas_int rocsparse_int rocblas_stride CUdeviceptr"
 
+/* A namespace with a name, and those around it. */
+typedef struct rp_namespace {
+    rp_word *name;
+    const struct rp_namespace *outer;
+} rp_namespace;
+
 /* A function, type, variable or alias, in a namespace or in a class. */
 struct rp_declaration {
     size_t begin, end;  /* its tokens */
@@ -20,6 +26,7 @@ struct rp_declaration {
     RP_LIST(rp_word *) names;
     rp_word *qualifier;     /* the X of X::name */
     rp_declaration *parent; /* the class that it is written in */
+    const rp_namespace *space;
     RP_LIST(rp_declaration *) members;
     size_t parameter_count;
     enum {
