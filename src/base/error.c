@@ -26,7 +26,7 @@ static rp_error *make(rp_code code, char *text)
     return error;
 }
 
-rp_error *rp_fail(rp_code code, const char *format, ...)
+rp_error *(rp_fail)(rp_code code, const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
@@ -35,7 +35,7 @@ rp_error *rp_fail(rp_code code, const char *format, ...)
     return make(code, text);
 }
 
-rp_error *rp_fail_errno(rp_code code, const char *format, ...)
+rp_error *(rp_fail_errno)(rp_code code, const char *format, ...)
 {
     const char *cause = strerror(errno);
     va_list arguments;

@@ -28,6 +28,17 @@ __attribute__((returns_nonnull)) rp_error *rp_fail(rp_code code, const char *for
 __attribute__((returns_nonnull)) rp_error *rp_fail_errno(rp_code code, const char *format, ...)
     RP_PRINTF(2);
 
+#ifdef __clang_analyzer__
+/* The analyser of clang 14 ignores returns_nonnull, and would follow failures as successes. */
+static inline rp_error *rp_never_null(rp_error *error)
+{
+    if (!error) __builtin_unreachable();
+    return error;
+}
+#define rp_fail(...) rp_never_null(rp_fail(__VA_ARGS__))
+#define rp_fail_errno(...) rp_never_null(rp_fail_errno(__VA_ARGS__))
+#endif
+
 /* Puts "context: " before the text. */
 void rp_error_prefix(rp_error *error, const char *format, ...) RP_PRINTF(2);
 

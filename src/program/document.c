@@ -27,24 +27,42 @@ static rp_node place_of(const builder *self, yaml_mark_t mark)
                      .text = ""};
 }
 
+static rp_node place_of_byte(const builder *self, size_t offset)
+{
+    rp_node place = place_of(self, (yaml_mark_t){0});
+    for (size_t i = 0; i < RP_MIN(offset, self->bytes.size); i++) {
+        place.line += self->bytes.data[i] == '\n';
+        place.column = self->bytes.data[i] == '\n' ? 1 : place.column + 1;
+    }
+    return place;
+}
+
+/* Causes that libyaml's own words do not show. */
+static const char *hint(const builder *self)
+{
+    const uint8_t *space = memmem(self->bytes.data, self->bytes.size, "\xc2\xa0", 2);
+    if (strstr(self->parser.problem, "Unicode character escape"))
+        return "; write the character itself, not a pair of \\u escapes";
+    if (!space) return "";
+    return rp_format(self->scratch, "; line %u has a no-break space, which is no space to YAML",
+                     place_of_byte(self, (size_t)(space - self->bytes.data)).line);
+}
+
 static rp_error *syntax_error(const builder *self)
 {
     const yaml_parser_t *parser = &self->parser;
     if (parser->error == YAML_MEMORY_ERROR) rp_out_of_memory();
-    rp_node place = place_of(self, parser->problem_mark);
     if (parser->error == YAML_READER_ERROR) {
-        /* These come with an offset alone. */
-        for (size_t i = 0; i < RP_MIN(parser->problem_offset, self->bytes.size); i++) {
-            place.line += self->bytes.data[i] == '\n';
-            place.column = self->bytes.data[i] == '\n' ? 1 : place.column + 1;
-        }
+        rp_node place = place_of_byte(self, parser->problem_offset);
         return rp_fail_at(&place, "%s; the file must be UTF-8 text", parser->problem);
     }
+    rp_node place = place_of(self, parser->problem_mark);
     if (parser->error == YAML_SCANNER_ERROR && *parser->buffer.pointer == '\t')
         return rp_fail_at(&place, "found a tab; YAML is indented with spaces");
-    if (!parser->context) return rp_fail_at(&place, "%s", parser->problem);
-    return rp_fail_at(&place, "%s, %s that starts on line %zu", parser->problem, parser->context,
-                      parser->context_mark.line + 1);
+    if (!parser->context || parser->context_mark.line == parser->problem_mark.line)
+        return rp_fail_at(&place, "bad YAML: %s%s", parser->problem, hint(self));
+    return rp_fail_at(&place, "bad YAML: %s, %s that starts on line %zu%s", parser->problem,
+                      parser->context, parser->context_mark.line + 1, hint(self));
 }
 
 static rp_error *advance(builder *self)
@@ -136,13 +154,21 @@ static rp_error *read_collection(builder *self, rp_node *node, unsigned depth)
     return is_map ? settle_keys(self, node) : NULL;
 }
 
+static rp_error *check_depth(const rp_node *place, unsigned depth)
+{
+    if (depth <= MAX_DEPTH) return NULL;
+    return rp_fail_at(place, "lists and maps nest more than %d deep", MAX_DEPTH);
+}
+
 /* An anchor is known only once its node ends, so no node can contain itself. */
-static rp_error *read_alias(builder *self, const rp_node *place, const rp_node **out_node)
+static rp_error *read_alias(builder *self, const rp_node *place, unsigned depth,
+                            const rp_node **out_node)
 {
     const char *name = (const char *)self->event.data.alias.anchor;
-    *out_node = rp_names_find(self->anchors, name);
-    if (!*out_node) return rp_fail_at(place, "no anchor '%s' ends before this alias", name);
-    return add_weight(self, place, (*out_node)->weight);
+    const rp_node *node = *out_node = rp_names_find(self->anchors, name);
+    if (!node) return rp_fail_at(place, "no anchor '%s' ends before this alias", name);
+    RP_TRY(check_depth(place, depth + node->height));
+    return add_weight(self, place, node->weight);
 }
 
 typedef struct {
@@ -172,11 +198,8 @@ static rp_error *check_tag(const rp_node *place, const char *tag)
 static rp_error *read_node(builder *self, unsigned depth, const rp_node **out_node)
 {
     rp_node place = place_of(self, self->event.start_mark);
-    bool is_alias = self->event.type == YAML_ALIAS_EVENT;
-    if (is_alias) RP_TRY(read_alias(self, &place, out_node));
-    if (depth + (is_alias ? (*out_node)->height : 0) > MAX_DEPTH)
-        return rp_fail_at(&place, "lists and maps nest more than %d deep", MAX_DEPTH);
-    if (is_alias) return NULL;
+    RP_TRY(check_depth(&place, depth));
+    if (self->event.type == YAML_ALIAS_EVENT) return read_alias(self, &place, depth, out_node);
 
     properties given = properties_of(&self->event);
     RP_TRY(check_tag(&place, given.tag));

@@ -50,6 +50,8 @@ static void names_the_place_and_the_cause(void **state)
         {"\xef\xbb\xbf# é\na:\n\tb: 1", "f:3:1: found a tab"},
         {"a: 1\nb: caf\xe9 au lait", "f:2:8: invalid trailing UTF-8 octet; the file must be UTF-8"},
         {"a: 1\n---\nb: 2", "f:3:1: a second document"},
+        {"a:\xc2\xa0x\nb: 2", "line 1 has a no-break space"},
+        {"\"\\ud83d\\udc69\"", "write the character itself"},
         {"a: *b", "f:1:4: no anchor 'b'"},
         {"a: &a [*a]", "no anchor 'a'"},
         {"a: \"x\\0y\"", "NUL"},

@@ -23,7 +23,11 @@ bool succeeded(rp_error *error);
 bool failed_with(rp_error *error, rp_code code, const char *part_of_text);
 bool contains(const char *text, const char *part);
 
+#ifdef __clang_analyzer__
+#define assert_ok(call) assert_true(!(call))
+#else
 #define assert_ok(call) assert_true(succeeded(call))
+#endif
 #define assert_fails(call, code, part_of_text) assert_true(failed_with(call, code, part_of_text))
 #define assert_contains(text, part) assert_true(contains(text, part))
 

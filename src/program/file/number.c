@@ -6,6 +6,7 @@
 
 #include <ctype.h>
 #include <inttypes.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MAX_DEPTH = 64, MAX_WORD = RP_MAX_NAME };
@@ -101,7 +102,10 @@ static rp_error *read_word(expression *in, rp_integer *out_value)
     if (!length) return unexpected(in, "a number, a size or '('");
     in->at += length;
     uint64_t value = 0;
-    RP_TRY(is_name ? look_up(in->scope, word, &value) : rp_element_parse(RP_U64, word, &value));
+    if (length < 20 && strspn(word, "0123456789") == length)
+        value = strtoull(word, NULL, 10); /* a long loop reads millions of these */
+    else
+        RP_TRY(is_name ? look_up(in->scope, word, &value) : rp_element_parse(RP_U64, word, &value));
     *out_value = value;
     return NULL;
 }
@@ -192,9 +196,11 @@ rp_error *rp_read_element(rp_sizes scope, const rp_node *node, rp_type type, voi
                                (uint8_t *)out_element + rp_type_size(part));
     }
     RP_TRY(rp_node_expect(node, RP_NODE_TEXT, "a number"));
-    rp_error *error = rp_element_parse(type, node->text, out_element);
-    if (!error || is_number(node->text)) return rp_at(node, error);
-    rp_error_free(error);
+    if (!rp_sizes_find(scope, node->text)) {
+        rp_error *error = rp_element_parse(type, node->text, out_element);
+        if (!error || is_number(node->text)) return rp_at(node, error);
+        rp_error_free(error);
+    }
     return read_computed(scope, node, type, out_element);
 }
 
