@@ -89,7 +89,8 @@ command-test: $(BUILD)/reprise
 	REPRISE=$(abspath $(BUILD))/reprise $(PYTHON) -m pytest -q -n $(JOBS) $(PYTEST_FLAGS)
 
 sanitize: | $(AFTER_SETUP)
-	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(CFLAGS) -O1 $(SANITIZERS)' test
+	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(CFLAGS) -O1 $(SANITIZERS)' \
+		PYTEST_FLAGS='-m "not once"' test
 
 lint: | $(AFTER_SETUP)
 	JOBS=$(JOBS) PYTHON=$(PYTHON) tools/lint.sh $(LANGUAGE) $(WARNINGS) -Itests

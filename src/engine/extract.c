@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "program/export.h"
 
-#include <ctype.h>
 #include <dirent.h>
 #include <stdlib.h>
 #include <sys/stat.h>
@@ -28,11 +27,9 @@ static const char *golden_folder(rp_arena *arena, const rp_recording *recording,
     RP_EACH (other, recording->goldens)
         several |= rp_same_text(other->target, golden->target) &&
                    !rp_same_text(other->model, golden->model);
-    char *name = several ? rp_format(arena, "%s-%.100s", golden->target, golden->model)
-                         : rp_format(arena, "%.100s", golden->target);
-    for (char *at = name; *at; at++)
-        if (!isalnum((unsigned char)*at)) *at = '-';
-    return name;
+    return several
+               ? rp_format(arena, "%s-%s", golden->target, rp_golden_model_file_name(arena, golden))
+               : golden->target;
 }
 
 static rp_error *write_all(const rp_archive *archive, const char *folder)

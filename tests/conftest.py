@@ -1,0 +1,14 @@
+import pytest
+
+from harness import REPRISE, Workspace
+
+
+@pytest.fixture(scope="session")
+def code_cache():
+    """One for all tests, since compiling is most of their cost."""
+    return REPRISE.parent / "cache"
+
+
+@pytest.fixture
+def reprise(tmp_path, code_cache):
+    return Workspace(tmp_path, code_cache)

@@ -1,0 +1,89 @@
+"""Running the command as a user would."""
+
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path(__file__).parents[2]
+REPRISE = Path(os.environ.get("REPRISE", ROOT / "build/reprise"))
+# The device that tests run on. On a machine with a GPU, set it to hip or cuda.
+TARGET = os.environ.get("REPRISE_TEST_TARGET", "cpu")
+FLAGS = "REPRISE_CXXFLAGS" if TARGET == "cpu" else "REPRISE_GPUFLAGS"
+
+
+@dataclass
+class Run:
+    status: int
+    out: str
+    err: str
+    document: dict
+
+    @property
+    def results(self):
+        return self.document["results"]
+
+    def on(self, target=TARGET):
+        """The only result of this target."""
+        (result,) = [result for result in self.results if result["target"] == target]
+        return result
+
+    def outcome(self, target=TARGET):
+        return self.status, self.on(target)["verdict"]
+
+
+def check_schema(document):
+    # Machines with a GPU run these tests too, and may lack the module.
+    if TARGET == "cpu" and "results" in document:
+        import jsonschema
+
+        jsonschema.validate(document, json.loads((ROOT / "format/result.schema.json").read_text()))
+
+
+class Workspace:
+    """A folder, and the command run in it."""
+
+    def __init__(self, folder, cache):
+        self.folder = Path(folder)
+        self.env = {**os.environ, "XDG_CACHE_HOME": str(cache)}
+        # Sanitizers must leave a kernel's crash to the supervisor.
+        self.env["ASAN_OPTIONS"] = "handle_segv=0:handle_sigfpe=0:allocator_may_return_null=1"
+
+    def __truediv__(self, name):
+        return self.folder / name
+
+    def write(self, name, content):
+        """Text and bytes as they are, anything else as JSON, which is YAML too."""
+        path = self / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        if not isinstance(content, (str, bytes)):
+            content = json.dumps(content, indent=1)
+        path.write_bytes(content if isinstance(content, bytes) else content.encode())
+        return path
+
+    def plain(self, *arguments, env=None, timeout=300):
+        done = subprocess.run(
+            [REPRISE, *map(str, arguments)], cwd=self.folder, env={**self.env, **(env or {})},
+            capture_output=True, errors="replace", timeout=timeout)
+        assert "Sanitizer" not in done.stderr and "runtime error:" not in done.stderr, done.stderr
+        return Run(done.returncode, done.stdout, done.stderr, {})
+
+    def run(self, command, *arguments, **options):
+        """With --json -, so the text for people is in `err`."""
+        run = self.plain(command, "--json", "-", *arguments, **options)
+        run.document = json.loads(run.out) if run.out else {}
+        check_schema(run.document)
+        return run
+
+    def on_target(self, command, *arguments, **options):
+        return self.run(command, "--target", TARGET, *arguments, **options)
+
+    def record(self, program, archive, *arguments, **options):
+        """Records a program that must pass."""
+        run = self.on_target("record", program, "-o", archive, *arguments, **options)
+        assert run.status == 0, run.err
+        return run
+
+    def goldens(self, archive):
+        return self.run("inspect", archive).document["goldens"]
