@@ -1,4 +1,4 @@
-# The vendors' complex numbers and named constants. Products may be fused, so the default rule applies.
+# Complex numbers and named constants. Products may be fused, so the default rule applies.
 name: complex
 buffers:
   in: {type: c64, shape: [64], init: {normal: [0, 1]}}

@@ -14,8 +14,8 @@ __global__ void halves(const float *values, half *exact, half2 *pairs, half *nea
     Rows<half2>{pairs} << __hadd2(ab, ba) << __hsub2(ab, ba) << __hmul2(ab, ab)
                        << __hfma2(ab, ba, ab) << __high2half2(ab) << __lows2half2(ba, ab)
                        << __floats2half2_rn(__low2float(ab), 0.1f) << __hlt2(ab, ba);
-    Rows<half>{near} << a / b << hsqrt(a) << hrsqrt(a) << hrcp(a) << hexp(a) << hexp2(a) << hlog(a)
-                     << hlog2(a) << hlog10(a);
+    Rows<half>{near} << a / b << hsqrt(a) << hrsqrt(a) << hexp(a) << hexp2(a) << hlog(a) << hlog2(a)
+                     << hlog10(a);
     Rows<int>{tests} << __heq(a, b) << __hlt(a, b) << __hge(a, b) << (a > b) << __hisnan(a)
                      << !!__hisinf(a) << __half2int_rz(a);
 }

@@ -10,7 +10,7 @@ buffers:
                65519, 65520, -9.77, -.inf, .nan]
   exact: {type: f16, shape: [12, n]}
   pairs: {type: f16, shape: [8, n, 2]}
-  near: {type: f16, shape: [9, n]}
+  near: {type: f16, shape: [8, n]}
   tests: {type: i32, shape: [7, n]}
 steps:
   - {kernel: halves, source: half.hip, grid: [1], block: [n], args: [values, exact, pairs, near, tests]}

@@ -19,7 +19,10 @@ __global__ void standard(const Real *special, const Real *drawn, Real *exact, Re
     pick(special, drawn, x, y);
     const Real size = fabs(x), unit = x / 8;
     const Real fraction = modf(x, &whole), significand = frexp(x, &exponent);
-    sincos(x, &sine, &cosine);
+    if constexpr (sizeof(Real) == 4)
+        sincosf(x, &sine, &cosine);
+    else
+        sincos(x, &sine, &cosine);
 
     Rows<Real>{exact} << x / y << sqrt(size) << fma(x, y, x) << fmod(x, y) << remainder(x, y)
                       << floor(x) << ceil(x) << trunc(x) << round(x) << rint(x) << fmin(x, y)
@@ -41,5 +44,6 @@ template <class Real> __global__ void extended(const Real *special, const Real *
     pick(special, drawn, x, y);
     const Real unit = x / 8;
     Rows<Real>{table} << erfinv(unit) << erfcinv(fabs(x) / 4) << erfcx(x) << normcdf(x)
-                      << normcdfinv(fabs(unit)) << rcbrt(x) << cyl_bessel_i0(x) << cyl_bessel_i1(x);
+                      << normcdfinv(fabs(unit)) << rcbrt(x) << cyl_bessel_i0(x) << cyl_bessel_i1(x)
+                      << rhypot(x, y) << norm3d(x, y, unit);
 }

@@ -14,7 +14,7 @@ buffers:
   within4: {type: f32, shape: [13, n]}
   within6: {type: f32, shape: [5, n]}
   within16: {type: f32, shape: [5, n]}
-  extended: {type: f32, shape: [8, n]}
+  extended: {type: f32, shape: [10, n]}
 steps:
   - kernel: standard<float>
     source: math.hip

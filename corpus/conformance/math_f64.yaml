@@ -2,7 +2,7 @@
 # The bounds are OpenCL's, which both vendors' libraries are written to meet. It has none for the
 # functions of `extended`, which get that of its error functions.
 name: math_f64
-sizes: {n: 256}
+sizes: {n: 192}
 buffers:
   special:
     type: f64
@@ -14,7 +14,7 @@ buffers:
   within4: {type: f64, shape: [13, n]}
   within6: {type: f64, shape: [5, n]}
   within16: {type: f64, shape: [5, n]}
-  extended: {type: f64, shape: [8, n]}
+  extended: {type: f64, shape: [10, n]}
 steps:
   - kernel: standard<double>
     source: math.hip

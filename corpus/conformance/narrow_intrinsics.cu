@@ -38,3 +38,14 @@ __device__ void operate(H a, H b, Rows<H> &rows, Rows<long long> &tests)
 
 KERNEL(halves, __half, __half2, half)
 KERNEL(bfloats, __nv_bfloat16, __nv_bfloat162, bfloat16)
+
+// A spread of bit patterns, from all over the range.
+template <class H> __global__ void functions(H *table)
+{
+    H x, y;
+    const unsigned short x_bits = column() * 257 + 3, y_bits = column() * 40503;
+    memcpy(&x, &x_bits, 2);
+    memcpy(&y, &y_bits, 2);
+    Rows<H>{table} << __hdiv(x, y) << hrcp(x) << hsqrt(x) << hrsqrt(x) << hsin(x) << hcos(x)
+                   << htanh(x) << hexp(x) << hexp10(x) << hlog(x);
+}

@@ -1,5 +1,5 @@
 # CUDA's intrinsics for half and bfloat16. Some inputs lie a hair from a tie, where a second
-# rounding would show.
+# rounding would show. The functions get the 2 ULP that OpenCL allows those of half.
 name: narrow_intrinsics
 skip: {hip: HIP lacks many of these and rounds only to nearest}
 sizes: {n: 256}
@@ -20,10 +20,16 @@ buffers:
   bfloat_table: {type: bf16, shape: [35, n]}
   bfloat_wholes: {type: i64, shape: [22, n]}
   bfloat_sums: {type: bf16, shape: [4], init: {fill: 0}}
+  half_functions: {type: f16, shape: [10, n]}
+  bfloat_functions: {type: bf16, shape: [10, n]}
 steps:
   - {kernel: halves, source: narrow_intrinsics.cu, threads: [n], block: [64], args: [reals, integers, half_table, half_wholes, half_sums]}
   - {kernel: bfloats, source: narrow_intrinsics.cu, threads: [n], block: [64], args: [reals, integers, bfloat_table, bfloat_wholes, bfloat_sums]}
+  - {kernel: functions<__half>, source: narrow_intrinsics.cu, threads: [n], block: [64], args: [half_functions]}
+  - {kernel: functions<__nv_bfloat16>, source: narrow_intrinsics.cu, threads: [n], block: [64], args: [bfloat_functions]}
 outputs:
+  half_functions: {ulp: 2}
+  bfloat_functions: {ulp: 2}
   half_table: {exact: true}
   half_wholes: {}
   half_sums: {exact: true}

@@ -22,3 +22,24 @@ __global__ void packed(const unsigned *words, unsigned *table)
          << __uhadd(a, b) << __urhadd(a, b) << __sad(i, j, 5) << __byte_perm(a, b, b)
          << __fns(a, b % 32, int(column() % 7) - 3) << min(i, b) << max(a, j);
 }
+
+#define EVERY_TYPE(name, ...)                                                                      \
+    name##_s32(__VA_ARGS__) << name##_u32(__VA_ARGS__) << name##_s16x2(__VA_ARGS__)                \
+                            << name##_u16x2(__VA_ARGS__) << name##_s32_relu(__VA_ARGS__)           \
+                            << name##_s16x2_relu(__VA_ARGS__)
+
+__global__ void dynamic_programming(const unsigned *words, unsigned *table)
+{
+    const unsigned a = first_of_pair(words, 12), b = second_of_pair(words, 12),
+                   c = words[column() % 11];
+    bool first[6];
+    Rows<unsigned> rows{table};
+    rows << EVERY_TYPE(__vimin3, a, b, c) << EVERY_TYPE(__vimax3, a, b, c)
+         << EVERY_TYPE(__viaddmin, a, b, c) << EVERY_TYPE(__viaddmax, a, b, c)
+         << __vimin_s32_relu(a, b) << __vimax_s16x2_relu(a, b);
+    rows << __vibmin_s32(a, b, first) << __vibmax_u32(a, b, first + 1)
+         << __vibmax_s16x2(a, b, first + 2, first + 3)
+         << __vibmin_u16x2(a, b, first + 4, first + 5);
+    for (bool was_first : first)
+        rows << was_first;
+}

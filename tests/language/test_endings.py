@@ -7,6 +7,8 @@ import pytest
 @pytest.mark.parametrize("statement, target, verdict, words", [
     ("*out = *in;", "cpu", "skipped", "k.hip:3 converts a float"),
     ("*out = (unsigned char)*in;", "ref", "skipped", "k.hip:3 converts a float"),
+    ("*out = 1u << (31 + (*in > 0));", "ref", "skipped", "k.hip:3 shifts by a count"),
+    ("typedef int pair __attribute__((ext_vector_type(2)));", "cpu", "skipped", "vector types"),
     ("cooperative_groups::this_grid().sync();", "cpu", "skipped", "grid synchronisation"),
     ("*out = clock64();", "ref", "skipped", "clock"),
     ("*out = (long)malloc(4);", "ref", "skipped", "malloc"),

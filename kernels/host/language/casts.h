@@ -40,18 +40,12 @@ template <class To> struct cast {
 };
 // clang-format on
 
-/* How the description of a checked conversion starts, with g++ and clang++ alike. */
-struct checked_conversion {
-    const char *file;
-    unsigned line;
-};
-
 } // namespace reprise
 
 extern "C" [[noreturn]] __attribute__((used, cold)) RP_UNWATCHED void
 __ubsan_handle_float_cast_overflow(void *conversion, void *)
 {
-    const auto *place = static_cast<const reprise::checked_conversion *>(conversion);
+    const auto *place = static_cast<const reprise::checked_place *>(conversion);
     reprise::decline("%s:%u converts a float to an integer that cannot hold it; "
                      "a cast to int or unsigned would saturate",
                      place->file, place->line);

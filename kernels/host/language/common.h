@@ -77,6 +77,12 @@ template <class T> RP_INLINE T maximum(T a, T b)
 template <class T>
 using wrapping = typename std::conditional<std::is_integral<T>::value, word_of<T>, T>::type;
 
+/* How the description of a compiler's run-time check starts, with g++ and clang++ alike. */
+struct checked_place {
+    const char *file;
+    unsigned line;
+};
+
 /* look_up, remembered. */
 RP_INLINE void *product_function(void *&cache, const char *name)
 {

@@ -107,4 +107,32 @@ RP_DOT_PRODUCT(__dp2a_lo, signed, short, 0, short2, char4)
 RP_DOT_PRODUCT(__dp2a_lo, unsigned, short, 0, ushort2, uchar4)
 RP_DOT_PRODUCT(__dp2a_hi, signed, short, 2, short2, char4)
 RP_DOT_PRODUCT(__dp2a_hi, unsigned, short, 2, ushort2, uchar4)
+
+/* The instructions for dynamic programming. _relu raises a result to zero. */
+#define RP_DYNAMIC(name, type, Word, pick, add, floor) \
+    RP_OVERRIDABLE Word __vi##name##3_##type(Word a, Word b, Word c) { return floor(pick(pick(a, b), c)); } \
+    RP_OVERRIDABLE Word __viadd##name##_##type(Word a, Word b, Word c) { return floor(pick(add(a, b), c)); }
+#define RP_WORD_SUM(a, b) decltype(a)(unsigned(a) + unsigned(b))
+#define RP_WORD_RELU(x) reprise::maximum(x, 0)
+#define RP_PAIR_RELU(x) __vmaxs2(x, 0)
+#define RP_FIRST_OF_PAIR(name, type, pick) \
+    RP_OVERRIDABLE unsigned __vib##name##_##type(unsigned a, unsigned b, bool *high, bool *low) \
+    { const unsigned x = pick(a, b); return *high = !((x ^ a) >> 16), *low = !((x ^ a) << 16), x; }
+#define RP_FIRST_OF_WORD(name, type, Word, pick) \
+    RP_OVERRIDABLE Word __vib##name##_##type(Word a, Word b, bool *first) \
+    { return *first = pick(a, b) == a, pick(a, b); }
+#define RP_DYNAMIC_EXTREME(name, pick) \
+    RP_DYNAMIC(name, s32, int, pick, RP_WORD_SUM, ) \
+    RP_DYNAMIC(name, u32, unsigned, pick, RP_WORD_SUM, ) \
+    RP_DYNAMIC(name, s32_relu, int, pick, RP_WORD_SUM, RP_WORD_RELU) \
+    RP_DYNAMIC(name, s16x2, unsigned, __v##name##s2, __vadd2, ) \
+    RP_DYNAMIC(name, u16x2, unsigned, __v##name##u2, __vadd2, ) \
+    RP_DYNAMIC(name, s16x2_relu, unsigned, __v##name##s2, __vadd2, RP_PAIR_RELU) \
+    RP_OVERRIDABLE int __vi##name##_s32_relu(int a, int b) { return RP_WORD_RELU(pick(a, b)); } \
+    RP_OVERRIDABLE unsigned __vi##name##_s16x2_relu(unsigned a, unsigned b) \
+    { return RP_PAIR_RELU(__v##name##s2(a, b)); } \
+    RP_FIRST_OF_WORD(name, s32, int, pick) RP_FIRST_OF_WORD(name, u32, unsigned, pick) \
+    RP_FIRST_OF_PAIR(name, s16x2, __v##name##s2) RP_FIRST_OF_PAIR(name, u16x2, __v##name##u2)
+RP_DYNAMIC_EXTREME(min, reprise::minimum)
+RP_DYNAMIC_EXTREME(max, reprise::maximum)
 // clang-format on

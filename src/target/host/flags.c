@@ -153,7 +153,8 @@ rp_strings rp_host_compile_flags(rp_arena *arena, const rp_toolchain *toolchain,
     }
     if (settings->strict)
         add(arena, &flags,
-            "-DRP_STRICT=1 -fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset");
+            "-DRP_STRICT=1 -fsanitize=shift-exponent "
+            "-fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset");
     if (settings->lanes == RP_LANES_LOCKSTEP)
         add(arena, &flags, LOCKSTEP[clang]);
     else if (settings->strict)

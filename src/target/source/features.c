@@ -87,6 +87,8 @@ static const struct {
     {"hiprand hiprand_* hiprandState* rocrand*", NULL, "the rocRAND library",
      HOST | NVRTC | HIPRTC},
     {"cuda", "::", "the libcu++ library", HOST | HIPRTC},
+    /* Other compilers ignore the attribute, and would take the vector for a scalar. */
+    {"ext_vector_type __ext_vector_type__", "(", "Clang's own vector types", HOST | NVRTC},
     {"__pipeline_*", "(", "asynchronous copies", HOST | HIPRTC},
     {"__nv_fp8*", NULL, "8-bit floating point", HOST | HIPRTC},
     {"__hip_fp8*", NULL, "8-bit floating point", HOST | NVRTC},
