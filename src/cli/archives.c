@@ -60,9 +60,14 @@ rp_error *rp_command_extract(rp_arena *arena, const rp_arguments *arguments, int
     rp_case it;
     RP_TRY(rp_streams_open(arena, arguments, &streams));
     RP_TRY(rp_case_open(arena, path, &it));
-    RP_TRY(rp_wrap(rp_extract(it.archives.items[0], folder), "extracting %s", path));
-    const char *program = rp_format(arena, "%s/program.yaml", folder);
-    rp_print_line(streams.text, "%s", program);
+    const char *why_not;
+    RP_TRY(
+        rp_wrap(rp_extract(arena, it.archives.items[0], folder, &why_not), "extracting %s", path));
+    const char *program = why_not ? NULL : rp_format(arena, "%s/program.yaml", folder);
+    if (program)
+        rp_print_line(streams.text, "%s", program);
+    else
+        rp_print_line(streams.text, "%s has the goldens only: %s", folder, why_not);
     *out_status = RP_EXIT_PASSED;
     json_t *document = json_pack("{si so so}", "version", 1, "archive", rp_json_text(path),
                                  "program", rp_json_text(program));

@@ -32,11 +32,10 @@ static const char *golden_folder(rp_arena *arena, const rp_recording *recording,
                : golden->target;
 }
 
-static rp_error *write_all(const rp_archive *archive, const char *folder)
+static rp_error *write_goldens(const rp_archive *archive, const char *folder)
 {
     RP_SCRATCH(scratch);
     const rp_recording *recording = &archive->recording;
-    RP_TRY(rp_program_export(&recording->program, archive->store, folder));
     for (size_t i = 0; i < recording->reference.count; i++)
         RP_TRY(write_values(archive, folder, "ref", i, recording->reference.items[i].values));
     RP_EACH (golden, recording->goldens) {
@@ -73,12 +72,17 @@ static rp_error *move_entries(const char *from, const char *to)
     return NULL;
 }
 
-rp_error *rp_extract(const rp_archive *archive, const char *folder)
+rp_error *rp_extract(rp_arena *arena, const rp_archive *archive, const char *folder,
+                     const char **out_why_no_program)
 {
     RP_SCRATCH(scratch);
     const char *staging;
     RP_TRY(rp_make_folders(folder));
     RP_TRY(rp_scratch_folder(scratch, folder, &staging));
-    RP_TRY(write_all(archive, staging));
+    rp_error *error = rp_program_export(&archive->recording.program, archive->store, staging);
+    if (error && error->code != RP_DECLINED) return error;
+    *out_why_no_program = error ? rp_format(arena, "%s", error->text) : NULL;
+    rp_error_free(error);
+    RP_TRY(write_goldens(archive, staging));
     return move_entries(staging, folder);
 }

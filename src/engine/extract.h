@@ -5,7 +5,9 @@
 #include "archive/reader.h"
 
 /* program.yaml with its sources and inputs, and golden/TARGET/NAME.npy. Replaces nothing that is
- * in the folder, and adds nothing to it on failure. */
-rp_error *rp_extract(const rp_archive *archive, const char *folder);
+ * in the folder, and adds nothing to it on failure. Of a program that no file can express,
+ * such as a capture, it writes the goldens alone, and says why. */
+rp_error *rp_extract(rp_arena *arena, const rp_archive *archive, const char *folder,
+                     const char **out_why_no_program);
 
 #endif

@@ -9,9 +9,18 @@
 
 enum { DEFAULT_WAVE = 32, CHECK_REPEATS = 2 };
 
-/* A new name or skip leaves the goldens true. */
+/* A new name or skip leaves the goldens true, and so do the same inputs from another origin. */
 static bool computes_the_same(rp_program today, const rp_program *recorded)
 {
+    RP_SCRATCH(scratch);
+    if (today.buffers.count != recorded->buffers.count) return false;
+    today.buffers.items =
+        rp_copy(scratch, today.buffers.items, today.buffers.count * sizeof(rp_buffer));
+    for (size_t i = 0; i < today.buffers.count; i++) {
+        rp_data **init = &today.buffers.items[i].init, *old = recorded->buffers.items[i].init;
+        if (*init && old && rp_blob_equal(&(*init)->blob, &old->blob)) *init = old;
+    }
+    today.seed = recorded->seed;
     today.name = recorded->name;
     today.skips = recorded->skips;
     if (!today.wave) today.wave = recorded->wave;
@@ -82,7 +91,10 @@ static rp_error *prepare(rp_engine *engine, rp_case *it, rp_store *store)
     rp_archive *earlier;
     RP_TRY(find_earlier(engine, it, &earlier));
     if (earlier) {
-        recording->program.wave = earlier->recording.program.wave;
+        rp_program today = recording->program;
+        recording->program = earlier->recording.program;
+        recording->program.name = today.name;
+        recording->program.skips = today.skips;
         recording->reference = earlier->recording.reference;
         recording->goldens = earlier->recording.goldens;
         rp_case_add_archive(it, earlier);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 static bool is_listed(const char *list, const char *word, size_t size)
@@ -84,7 +85,8 @@ static bool has_avx2(void)
 rp_strings rp_host_numeric_flags(rp_arena *arena, const rp_host_settings *settings)
 {
     const rp_switches *switches = &settings->switches;
-    bool contract = choose(settings, switches->contraction, true,
+    /* Off unless asked for, so that cpu's goldens hold across compilers and processors. */
+    bool contract = choose(settings, switches->contraction, false,
                            "-ffp-contract=on -ffp-contract=fast", "-ffp-contract=off");
     bool fast = choose(settings, switches->fast_math, false, "-ffast-math", "-fno-fast-math");
     bool flush = choose(settings, switches->flush_to_zero, false, "--ftz=true", "--ftz=false");
@@ -97,7 +99,9 @@ rp_strings rp_host_numeric_flags(rp_arena *arena, const rp_host_settings *settin
     if (has_avx2()) add(arena, &flags, "-march=x86-64-v3");
     add(arena, &flags, contract ? "-ffp-contract=fast" : "-ffp-contract=off");
     /* GCC 12's vectoriser fuses complex products even when told not to contract. */
-    if (!contract && !settings->strict && has_avx2()) add(arena, &flags, "-mno-fma");
+    const char *extra = getenv("REPRISE_CXXFLAGS");
+    if (!contract && !settings->strict && has_avx2() && !(extra && strstr(extra, "-ffp-contract")))
+        add(arena, &flags, "-mno-fma");
     if (fast) add(arena, &flags, "-DRP_FAST_MATH=1 -funsafe-math-optimizations");
     if (loose) add(arena, &flags, "-freciprocal-math");
     if (flush) add(arena, &flags, "-DRP_FLUSH_TO_ZERO=1");

@@ -1,0 +1,56 @@
+// A kernel that goes wrong in the way that a macro names, as a faulty compiler might make it.
+#include <hip/hip_runtime.h>
+
+#if defined(__CUDACC_RTC__) || defined(__HIPCC_RTC__)
+#define NOISE clock64()
+#else
+#define NOISE lrand48()
+#endif
+
+__global__ void prepare(float *x, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+    if (i < n) x[i] += 1;
+}
+
+__global__ void scale(const float *x, float *y, float factor, int n)
+{
+    int i = blockIdx.x * blockDim.x + threadIdx.x;
+#ifdef ONE_PAST_THE_END
+    if (i == n) y[i] = 0;
+#endif
+#ifdef ONE_BEFORE_THE_START
+    if (i == n) y[i - n - 1] += x[i - n - 1];
+#endif
+#ifdef UNWRITTEN_TAIL
+    n -= 24;
+#endif
+    if (i >= n) return;
+    float value = x[i] * factor;
+#ifdef ONE_WRONG
+    if (i == 40) value = -value;
+#endif
+#ifdef A_NAN
+    if (i == 41) value = __int_as_float(0x7fc00000);
+#endif
+#ifdef ZEROS
+    value = 0;
+#endif
+#ifdef LAST_BIT
+    if (i == 42) value = __int_as_float(__float_as_int(value) ^ 1);
+#endif
+#ifdef UNSTEADY
+    if (i < 64) value = __int_as_float(__float_as_int(value) ^ (NOISE * 2654435761u >> 20 & 1));
+#endif
+#ifdef SEGMENTATION_FAULT
+    *(float *)(size_t)(8 + 4 * i) = value;
+#endif
+#ifdef ENDLESS_LOOP
+    while (*(volatile const float *)x > 0)
+        ;
+#endif
+#ifdef COMPILE_ERROR
+    value += undeclared;
+#endif
+    y[i] = value;
+}
