@@ -132,7 +132,10 @@ RP_ALWAYS_INLINE unsigned lane_id()
 
 /* The scheduler's own code needs no checking or tracking. */
 #ifdef __clang__
-#define RP_UNWATCHED __attribute__((noinline, no_sanitize("kernel-address", "thread", "coverage")))
+/* Without the last, atomics are instrumented all the same, and their hooks call themselves. */
+#define RP_UNWATCHED                                                                               \
+    __attribute__((noinline, no_sanitize("kernel-address", "thread", "coverage"),                  \
+                   disable_sanitizer_instrumentation))
 #else
 #define RP_UNWATCHED                                                                               \
     __attribute__((noipa, no_sanitize("kernel-address", "thread"), no_sanitize_coverage))
