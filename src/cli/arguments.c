@@ -58,6 +58,14 @@ static rp_error *read_positive(rp_arena *arena, const char *text, void *field)
     return rp_fail(RP_INVALID, "expected a number above 0");
 }
 
+static rp_error *read_ratio(rp_arena *arena, const char *text, void *field)
+{
+    rp_error *error = read_positive(arena, text, field);
+    if (!error && *(double *)field >= 1) return NULL;
+    rp_error_free(error);
+    return rp_fail(RP_INVALID, "expected a ratio of 1 or more: 1.2 allows 20%% more time");
+}
+
 static rp_error *read_targets(rp_arena *arena, const char *text, void *field)
 {
     rp_strings names = rp_split(arena, text, ", ");
@@ -107,6 +115,8 @@ static const struct option_row {
      "record: drop an old program's goldens; accept: admit what has no reference"},
     {"repeat", 0, "N", read_count, FIELD(engine.repeats), "runs of each case on each target"},
     {"timeout", 0, "SECONDS", read_positive, FIELD(engine.timeout), "for one step; by default 300"},
+    {"max-slowdown", 0, "RATIO", read_ratio, FIELD(engine.max_slowdown),
+     "fail a step that takes this many times its golden's time"},
     {"filter", 0, "GLOB", read_another, FIELD(selection.filters), "only the cases that match"},
     {"exclude", 0, "GLOB", read_another, FIELD(selection.excludes), "not the cases that match"},
     {"exact", 0, NULL, read_flag, FIELD(policy.exact), "drift and close fail"},

@@ -73,6 +73,8 @@ static rp_error *keep_archives_case(rp_arena *arena, const char *path, rp_planne
 rp_error *rp_command_check(rp_arena *arena, const rp_arguments *arguments, int *out_status)
 {
     const char *against = arguments->against;
+    if (arguments->engine.max_slowdown > 0 && !against)
+        return rp_fail(RP_INVALID, "--max-slowdown needs --against, for the times to compare with");
     bool in_folder = against && rp_is_folder(against);
     rp_planned_cases cases;
     rp_ledger ledger;

@@ -1,5 +1,7 @@
 #include "engine/against.h"
 
+#include "base/text.h"
+
 static rp_error *check_form(const char *what, const char *name, rp_type type, rp_shape shape,
                             rp_type recorded_type, rp_shape recorded_shape)
 {
@@ -54,6 +56,16 @@ static rp_error *take_output(rp_arena *arena, const rp_output *output, const rp_
     return NULL;
 }
 
+/* An edited kernel is timed against the old one; a step of another name or kind is not. */
+static bool has_same_steps(const rp_program *program, const rp_program *recorded)
+{
+    RP_SCRATCH(scratch);
+    bool same = program->steps.count == recorded->steps.count;
+    for (size_t i = 0; same && i < program->steps.count; i++)
+        same = rp_same_text(rp_step_text(scratch, program, i), rp_step_text(scratch, recorded, i));
+    return same;
+}
+
 static rp_error *pair_up(rp_arena *arena, const rp_recording *recorded, rp_recording *recording)
 {
     rp_program *program = &recording->program;
@@ -62,7 +74,7 @@ static rp_error *pair_up(rp_arena *arena, const rp_recording *recorded, rp_recor
     RP_EACH (output, recorded->program.outputs)
         if (rp_program_find_output(program, output->name) == RP_NONE)
             return rp_fail(RP_INVALID, "its output %s is not one of the program's", output->name);
-    /* Timings, fingerprints and binaries are those of other steps. */
+    /* Fingerprints and binaries are those of other code. */
     RP_EACH (golden, recorded->goldens)
         *RP_PUSH(arena, recording->goldens) = (rp_golden){.target = golden->target,
                                                           .kind = golden->kind,
@@ -70,6 +82,9 @@ static rp_error *pair_up(rp_arena *arena, const rp_recording *recorded, rp_recor
                                                           .recorded = golden->recorded,
                                                           .repeats = golden->repeats,
                                                           .stack = golden->stack};
+    if (has_same_steps(program, &recorded->program))
+        for (size_t i = 0; i < recording->goldens.count; i++)
+            recording->goldens.items[i].timings = recorded->goldens.items[i].timings;
     RP_EACH (output, program->outputs)
         RP_TRY(take_output(arena, output, recorded, recording));
     return NULL;
@@ -96,7 +111,9 @@ rp_outcomes rp_check_against(rp_arena *arena, rp_engine *engine, const rp_planne
     rp_error *error = prepare(arena, planned, path, &it);
     it.name = planned->name;
     /* Thorough, since today's rules may be tighter than those that the golden passed. */
-    rp_trial_plan plan = {.repeats = RP_MAX(engine->options.repeats, 1), .thorough = true};
+    rp_trial_plan plan = {.repeats = RP_MAX(engine->options.repeats, 1),
+                          .thorough = true,
+                          .max_slowdown = engine->options.max_slowdown};
     if (error)
         rp_engine_refuse(engine, &it, rp_engine_named(engine), error, &outcomes);
     else

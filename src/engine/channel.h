@@ -9,8 +9,7 @@
 enum { RP_WORKER_SOCKET = 3, RP_WORKER_PROGRESS, RP_WORKER_RESULT, RP_WORKER_FDS_END };
 
 typedef enum {
-    RP_ASK_IDENTITY, /* the target's family, kind, model, wave size and count of devices */
-    RP_ASK_STACK,    /* those and its stack */
+    RP_ASK_STACK, /* the target's family, kind, model, wave size, count of devices and stack */
     RP_ASK_TRIAL,
 } rp_question;
 

@@ -2,10 +2,13 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "engine/slowdown.h"
 #include "target/open.h"
 
 #include <limits.h>
 #include <unistd.h>
+
+enum { LEAST_TIMED_RUNS = 5, PAUSE_MICROSECONDS = 100000 };
 
 static void add_station(rp_engine *engine, const char *name)
 {
@@ -52,7 +55,7 @@ rp_stations rp_engine_named(const rp_engine *engine)
 const json_t *rp_engine_identify(rp_engine *engine, rp_station *station)
 {
     if (station->identity) return station->identity;
-    rp_supervisor_ask(station->supervisor, (rp_request){.question = RP_ASK_IDENTITY});
+    rp_supervisor_ask(station->supervisor, (rp_request){.question = RP_ASK_STACK});
     station->identity = rp_json_own(engine->arena, rp_supervisor_wait(station->supervisor, NULL));
     const char *family = rp_json_get_text(station->identity, "target");
     if (family && rp_same_text(station->name, RP_DEFAULT_TARGET)) station->name = family;
@@ -79,6 +82,7 @@ void rp_engine_refuse(rp_engine *engine, const rp_case *it, rp_stations stations
         if (rp_same_text(station->name, RP_DEFAULT_TARGET)) rp_engine_identify(engine, station);
         json_t *result = rp_result_new();
         rp_result_fail(result, rp_fail(error->code, "%s", error->text));
+        json_object_set(result, "unfinished", json_object_get(station->identity, "unfinished"));
         add_outcome(engine, it, station, result, outcomes);
     }
     rp_error_free(error);
@@ -114,12 +118,13 @@ static void finish_outcome(const rp_case *it, int product_fd, rp_outcome *outcom
                                    rp_json_get_text(result, "reason")));
     bool sealed = rp_json_get_flag(result, "sealed");
     json_object_del(result, "sealed");
+    json_object_del(result, "absent");
     if (sealed)
         rp_result_fail(result, rp_archive_open_thin(it->arena, product_fd, &outcome->product));
 }
 
-void rp_engine_run(rp_engine *engine, const rp_case *it, rp_stations stations, rp_trial_plan plan,
-                   rp_outcomes *outcomes)
+static void run_together(rp_engine *engine, const rp_case *it, rp_stations stations,
+                         rp_trial_plan plan, rp_outcomes *outcomes)
 {
     int *product_fds = RP_NEW(it->arena, int, stations.count);
     rp_error **failures = RP_NEW(it->arena, rp_error *, stations.count);
@@ -133,5 +138,42 @@ void rp_engine_run(rp_engine *engine, const rp_case *it, rp_stations stations, r
         }
         json_t *result = rp_supervisor_wait(station->supervisor, &it->recording.program);
         finish_outcome(it, product_fds[i], add_outcome(engine, it, station, result, outcomes));
+    }
+}
+
+/* A slowdown stands only if it is still there each time that it is measured again. */
+static void measure_again(rp_engine *engine, const rp_case *it, rp_stations station,
+                          rp_trial_plan plan, rp_outcome *outcome)
+{
+    for (int round = 0; round < 2 && json_object_get(outcome->result, "slowdown"); round++) {
+        usleep(PAUSE_MICROSECONDS);
+        rp_outcomes again = {0};
+        run_together(engine, it, station, plan, &again);
+        json_t *later = again.items->result, *slowdown = json_object_get(later, "slowdown");
+        if (rp_result_verdict(later) > rp_result_verdict(outcome->result)) *outcome = *again.items;
+        json_object_set(outcome->result, "seconds", json_object_get(later, "seconds"));
+        if (slowdown)
+            json_object_set(outcome->result, "slowdown", slowdown);
+        else
+            json_object_del(outcome->result, "slowdown");
+    }
+    rp_slowdown_confirm(&it->recording.program, outcome->result);
+}
+
+void rp_engine_run(rp_engine *engine, const rp_case *it, rp_stations stations, rp_trial_plan plan,
+                   rp_outcomes *outcomes)
+{
+    bool compares_times = plan.max_slowdown > 0, keeps_times = plan.thorough && plan.fingerprints;
+    if (!compares_times && !keeps_times) {
+        run_together(engine, it, stations, plan, outcomes);
+        return;
+    }
+    RP_EACH (station, stations) {
+        rp_trial_plan own = plan;
+        if (compares_times && station != engine->stations.items)
+            own.repeats = RP_MAX(plan.repeats, LEAST_TIMED_RUNS);
+        run_together(engine, it, (rp_stations){station, 1}, own, outcomes);
+        measure_again(engine, it, (rp_stations){station, 1}, own,
+                      &outcomes->items[outcomes->count - 1]);
     }
 }

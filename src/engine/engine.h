@@ -12,6 +12,7 @@ typedef struct {
     rp_target_options target_options;
     uint64_t repeats; /* 0 leaves it to the command */
     double timeout;
+    double max_slowdown; /* or 0 */
     bool stored_binary, force;
     rp_rule_changes rules;
 } rp_engine_options;
@@ -20,7 +21,7 @@ typedef struct {
 typedef struct {
     const char *name;
     rp_supervisor *supervisor;
-    json_t *identity; /* the answer to RP_ASK_IDENTITY, once asked */
+    json_t *identity; /* the answer to RP_ASK_STACK, once asked */
 } rp_station;
 
 typedef struct {
@@ -53,7 +54,8 @@ typedef struct {
 } rp_outcome;
 typedef RP_LIST(rp_outcome) rp_outcomes;
 
-/* Appends an outcome for each station. They live in the case's arena. */
+/* Appends an outcome for each station. They live in the case's arena. Stations run at once,
+ * or in turn where times are compared or kept. */
 void rp_engine_run(rp_engine *engine, const rp_case *it, rp_stations stations, rp_trial_plan plan,
                    rp_outcomes *outcomes);
 

@@ -6,7 +6,8 @@ rp_outcomes rp_replay(rp_arena *arena, rp_engine *engine, const char *path)
     rp_case it;
     rp_error *error = rp_case_open(arena, path, &it);
     rp_trial_plan plan = {.repeats = RP_MAX(engine->options.repeats, 1),
-                          .stored_binary = engine->options.stored_binary};
+                          .stored_binary = engine->options.stored_binary,
+                          .max_slowdown = engine->options.max_slowdown};
     if (error)
         rp_engine_refuse(engine, &it, rp_engine_named(engine), error, &outcomes);
     else

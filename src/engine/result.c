@@ -10,7 +10,7 @@ static const char *const NAMES[RP_VERDICT_COUNT] = {
     [RP_VERDICT_SKIPPED] = "skipped",     [RP_VERDICT_UNSTABLE] = "unstable",
     [RP_VERDICT_MISMATCH] = "mismatch",   [RP_VERDICT_ERROR] = "error",
     [RP_VERDICT_HANG] = "hang",           [RP_VERDICT_CRASH] = "crash",
-    [RP_VERDICT_INVALID] = "invalid",
+    [RP_VERDICT_INVALID] = "invalid",     [RP_VERDICT_SLOWER] = "slower",
 };
 
 const char *rp_verdict_name(rp_verdict verdict)

@@ -1,7 +1,9 @@
 #include "engine/supervisor.h"
 
 #include "base/text.h"
+#include "engine/interrupt.h"
 #include "engine/result.h"
+#include "target/open.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -17,15 +19,21 @@
 /* A short timeout is meant for kernels; compilers and drivers get at least this long. */
 static const double LEAST_PATIENCE = 60;
 static const double SECONDS_TO_EXIT = 10;
+/* A device may need a moment after a fault. One that is gone must not cost each case a wait. */
+enum { MOST_FAILED_STARTS = 3 };
 
 struct rp_supervisor {
+    rp_arena *arena;
     const char *target;
     rp_target_options options;
     double timeout;
-    rp_error *failure; /* to start the worker */
+    rp_error *failure;      /* to start the worker */
+    unsigned failed_starts; /* in a row */
+    const char *why_failed;
 
     rp_arena *worker; /* owns the rest; NULL while there is no worker */
     pid_t pid;
+    bool answered;
     int socket, result_fd;
     rp_progress *progress;
 };
@@ -50,13 +58,14 @@ static int dismiss(rp_supervisor *self, bool gently)
     rp_arena_free(self->worker);
     self->worker = NULL;
     self->pid = 0;
+    self->answered = false;
     return status;
 }
 
 static void close_supervisor(void *resource)
 {
     rp_supervisor *self = resource;
-    dismiss(self, true);
+    dismiss(self, !rp_interrupted());
     rp_error_free(self->failure);
 }
 
@@ -64,7 +73,8 @@ rp_supervisor *rp_supervisor_new(rp_arena *arena, const char *target, rp_target_
                                  double timeout)
 {
     rp_supervisor *self = RP_NEW(arena, rp_supervisor, 1);
-    *self = (rp_supervisor){.target = target, .options = options, .timeout = timeout};
+    *self =
+        (rp_supervisor){.arena = arena, .target = target, .options = options, .timeout = timeout};
     rp_arena_defer(arena, close_supervisor, self);
     return self;
 }
@@ -128,9 +138,18 @@ static rp_error *start(rp_supervisor *self)
     return errno ? rp_fail_errno(RP_FAILED, "starting a worker") : NULL;
 }
 
+bool rp_supervisor_gave_up(const rp_supervisor *supervisor)
+{
+    return supervisor->failed_starts >= MOST_FAILED_STARTS;
+}
+
 void rp_supervisor_ask(rp_supervisor *supervisor, rp_request request)
 {
-    if (!supervisor->worker) supervisor->failure = start(supervisor);
+    if (rp_supervisor_gave_up(supervisor))
+        supervisor->failure =
+            rp_fail(RP_FAILED, "the device no longer starts: %s", supervisor->why_failed);
+    else if (!supervisor->worker)
+        supervisor->failure = start(supervisor);
     if (supervisor->failure) return;
     request.options = supervisor->options;
     supervisor->progress->probe = 0;
@@ -147,11 +166,12 @@ static double patience(const rp_supervisor *self)
 
 static bool answers_in_time(const rp_supervisor *self)
 {
+    struct pollfd events[] = {{self->socket, POLLIN, 0}, {rp_interrupt_fd(), POLLIN, 0}};
     /* The phase may change to a less patient one at any moment. */
-    while (!readable_within(self->socket, RP_MIN(self->timeout, 1) / 4))
-        if (patience(self) < rp_now() - self->progress->since)
-            return readable_within(self->socket, 0);
-    return true;
+    int milliseconds = (int)(RP_MIN(self->timeout, 1) * 250) + 1;
+    while (poll(events, RP_COUNT(events), milliseconds) <= 0)
+        if (patience(self) < rp_now() - self->progress->since) break;
+    return readable_within(self->socket, 0);
 }
 
 static json_t *read_result(const rp_supervisor *self)
@@ -174,6 +194,17 @@ static rp_error *death(int status)
                    number == SIGKILL ? ", perhaps for lack of memory" : "");
 }
 
+static void note_start(rp_supervisor *self, bool started, const json_t *result)
+{
+    self->failed_starts = started ? 0 : self->failed_starts + 1;
+    if (!started)
+        self->why_failed = rp_format(self->arena, "%s", rp_json_get_text(result, "reason"));
+    /* A later worker must not choose again, and move to cpu if the GPU has gone. */
+    const char *family = rp_json_get_text(result, "target");
+    if (family && rp_same_text(self->target, RP_DEFAULT_TARGET))
+        self->target = rp_format(self->arena, "%s", family);
+}
+
 json_t *rp_supervisor_wait(rp_supervisor *supervisor, const rp_program *program)
 {
     if (supervisor->failure) {
@@ -190,6 +221,8 @@ json_t *rp_supervisor_wait(rp_supervisor *supervisor, const rp_program *program)
     bool replied = in_time && recv(supervisor->socket, &reply, sizeof reply, 0) == sizeof reply;
     json_t *result = read_result(supervisor);
     if (replied && supervisor->progress->phase == RP_PHASE_DONE) {
+        supervisor->answered = true;
+        note_start(supervisor, rp_json_get_text(result, "device"), result);
         /* After a fault or a failed call, a GPU's context cannot be trusted with the next case. */
         bool on_host =
             rp_same_text(supervisor->target, "ref") || rp_same_text(supervisor->target, "cpu");
@@ -202,9 +235,17 @@ json_t *rp_supervisor_wait(rp_supervisor *supervisor, const rp_program *program)
 
     const char *place = rp_progress_text(scratch, supervisor->progress, program);
     if (program) rp_result_set_step(result, program, supervisor->progress->step);
-    rp_error *error =
-        in_time ? NULL : rp_fail(RP_STUCK, "still running after %g s", patience(supervisor));
+    bool started = supervisor->answered || supervisor->progress->phase != RP_PHASE_START;
+    rp_error *error = NULL;
+    /* A batch system signals the workers too, so a death at this time is no crash. */
+    if (rp_interrupted()) {
+        error = rp_fail(RP_FAILED, "interrupted");
+        json_object_set_new(result, "unfinished", json_true());
+    } else if (!in_time) {
+        error = rp_fail(RP_STUCK, "still running after %g s", patience(supervisor));
+    }
     int status = replied ? reply.status : dismiss(supervisor, false);
     rp_result_fail(result, rp_wrap(error ? error : death(status), "%s", place));
+    note_start(supervisor, started, result);
     return result;
 }

@@ -17,4 +17,7 @@ void rp_supervisor_ask(rp_supervisor *supervisor, rp_request request);
  * step of a crash or a hang, and may be NULL. */
 json_t *rp_supervisor_wait(rp_supervisor *supervisor, const rp_program *program);
 
+/* The target failed to start several times in a row, and requests now fail at once. */
+bool rp_supervisor_gave_up(const rp_supervisor *supervisor);
+
 #endif

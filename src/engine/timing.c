@@ -28,6 +28,19 @@ static rp_timing summarise(const rp_timings *timings, size_t first_step, size_t 
                        .spread = sums[runs - 1] - sums[0]};
 }
 
+rp_timing rp_timings_of_step(const rp_timings *timings, size_t step)
+{
+    return summarise(timings, step, 1);
+}
+
+double rp_timings_best(const rp_timings *timings, size_t step)
+{
+    double best = timings->of_run[0][step];
+    for (size_t run = 1; run < timings->runs; run++)
+        best = RP_MIN(best, timings->of_run[run][step]);
+    return best;
+}
+
 rp_timing rp_timings_total(const rp_timings *timings)
 {
     return summarise(timings, 0, timings->steps);
@@ -36,5 +49,5 @@ rp_timing rp_timings_total(const rp_timings *timings)
 void rp_timings_store(rp_arena *arena, const rp_timings *timings, rp_golden *golden)
 {
     for (size_t step = 0; step < timings->steps; step++)
-        *RP_PUSH(arena, golden->timings) = summarise(timings, step, 1);
+        *RP_PUSH(arena, golden->timings) = rp_timings_of_step(timings, step);
 }

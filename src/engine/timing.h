@@ -15,6 +15,10 @@ typedef struct {
 /* Copies the seconds of each step. */
 void rp_timings_add(rp_arena *arena, rp_timings *timings, const double *seconds);
 
+/* These two need at least one run. */
+rp_timing rp_timings_of_step(const rp_timings *timings, size_t step);
+double rp_timings_best(const rp_timings *timings, size_t step);
+
 /* Of whole runs; zeros if there were none. */
 rp_timing rp_timings_total(const rp_timings *timings);
 void rp_timings_store(rp_arena *arena, const rp_timings *timings, rp_golden *golden);

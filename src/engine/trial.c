@@ -2,7 +2,7 @@
 
 #include "base/text.h"
 #include "engine/changes.h"
-#include "engine/timing.h"
+#include "engine/slowdown.h"
 #include "engine/watches.h"
 
 /* Bits that moved are run this often at least, to tell `drift` from `unstable`. */
@@ -254,5 +254,8 @@ void rp_trial_run(const rp_trial *trial, json_t *result)
     json_object_set_new(result, "seconds",
                         json_pack("{sf sf}", "setup", self.setup_seconds, "run",
                                   rp_timings_total(&self.timings).seconds));
+    if (!error && !rp_verdict_fails(rp_result_verdict(result)))
+        rp_slowdown_measure(&self.timings, self.build.program, trial->golden, self.build.target,
+                            trial->plan.max_slowdown, result);
     rp_trial_fail(&self.build, result, error);
 }

@@ -8,10 +8,11 @@
 
 typedef struct {
     uint64_t repeats;
-    bool thorough;      /* probe, apply rules whatever the golden says, and hand back a golden */
-    bool fingerprints;  /* in that golden */
-    bool makes_truth;   /* on `ref`: hand back the reference too */
-    bool stored_binary; /* run the golden's binary */
+    bool thorough;       /* probe, apply rules whatever the golden says, and hand back a golden */
+    bool fingerprints;   /* in that golden */
+    bool makes_truth;    /* on `ref`: hand back the reference too */
+    bool stored_binary;  /* run the golden's binary */
+    double max_slowdown; /* above 0, rp_engine_run gives `slower` beyond this ratio */
     rp_switches switches;
 } rp_trial_plan;
 

@@ -2,6 +2,7 @@
 
 #include "archive/writer.h"
 #include "base/file.h"
+#include "engine/interrupt.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -55,5 +56,7 @@ rp_error *rp_update_write(const char *path, const rp_recording *recording, rp_st
     rp_draft *draft;
     RP_TRY(rp_draft_begin(scratch, path, &draft));
     RP_TRY(rp_wrap(write_and_check(scratch, draft->fd, recording, sources, kept), "%s", path));
+    /* What a run that was cut short leaves is no recording. */
+    if (rp_interrupted()) return rp_fail(RP_FAILED, "interrupted");
     return rp_draft_commit(draft, true);
 }

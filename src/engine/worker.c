@@ -122,13 +122,12 @@ static int answer_trial(rp_arena *arena, const worker *self, const rp_request *r
     return 0;
 }
 
-static void identify(rp_arena *arena, rp_target *target, bool with_stack, json_t *answer)
+static void identify(rp_arena *arena, rp_target *target, json_t *answer)
 {
     rp_json_set_text(answer, "target", target->family);
     rp_json_set_text(answer, "kind", target->kind);
     rp_json_set_count(answer, "wave", target->wave);
     rp_json_set_count(answer, "devices", target->devices);
-    if (!with_stack) return;
     rp_stack stack = target->calls->describe(target, arena);
     json_object_set_new(answer, "stack", rp_stack_json(&stack));
 }
@@ -163,7 +162,7 @@ int rp_worker_main(const char *target_name)
         if (self.target && request.question == RP_ASK_TRIAL) {
             reply.status = answer_trial(arena, &self, &request, result);
         } else {
-            if (self.target) identify(arena, self.target, request.question == RP_ASK_STACK, result);
+            if (self.target) identify(arena, self.target, result);
             finish(&self, result);
         }
         if (send(RP_WORKER_SOCKET, &reply, sizeof reply, MSG_NOSIGNAL) < 0) return 0;

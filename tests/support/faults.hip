@@ -49,6 +49,10 @@ __global__ void scale(const float *x, float *y, float factor, int n)
     while (*(volatile const float *)x > 0)
         ;
 #endif
+#ifdef SLOW
+    for (int turn = 0; i == 0 && turn < 20000000; turn++)
+        value = x[0] * factor + 0 * value;
+#endif
 #ifdef COMPILE_ERROR
     value += undeclared;
 #endif
