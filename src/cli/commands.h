@@ -15,6 +15,9 @@ rp_error *rp_command_verify(rp_arena *arena, const rp_arguments *arguments, int 
 rp_error *rp_command_inspect(rp_arena *arena, const rp_arguments *arguments, int *out_status);
 rp_error *rp_command_extract(rp_arena *arena, const rp_arguments *arguments, int *out_status);
 
+/* diff.c */
+rp_error *rp_command_diff(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+
 /* targets.c */
 rp_error *rp_command_targets(rp_arena *arena, const rp_arguments *arguments, int *out_status);
 

@@ -25,6 +25,9 @@ static const rp_command COMMANDS[] = {
      "reprise inspect saxpy.reprise --json -", "json", 1, 1, rp_command_inspect},
     {"extract", "ARCHIVE", "Write out an archive's program, sources, inputs and goldens",
      "reprise extract saxpy.reprise -o saxpy", "output json", 1, 1, rp_command_extract},
+    {"diff", "A B", "Compare two recordings, or two folders of them, and run no code",
+     "reprise diff old.reprise new.reprise", SELECTING "target rule exact strict skip-broken", 2, 2,
+     rp_command_diff},
     {"targets", "", "List the devices and stacks found, and why the others are missing",
      "reprise targets", "json timeout trace", 0, 0, rp_command_targets},
 };

@@ -173,6 +173,20 @@ rp_error *rp_judge_run(const rp_judge *judge, rp_watch *watch, const rp_contents
     return NULL;
 }
 
+rp_error *rp_judge_stored(const rp_judge *judge, rp_watch *watch, const rp_values *values)
+{
+    const rp_blob *blob = &values->blob;
+    watch->first = *values;
+    watch->seen = true;
+    bool identical = same_bits(watch->golden, blob) && !watch->golden->varies;
+    if (values->omitted && !identical && !same_bits(yardstick(watch), blob)) {
+        raise_verdict(watch, RP_VERDICT_UNCHECKED, "its bytes were not kept");
+        return NULL;
+    }
+    rp_contents actual = rp_stored_contents(judge->store, blob, watch->output.type);
+    return judge_bits(judge, watch, &actual, blob);
+}
+
 static rp_error *judge_second_poison(const rp_judge *judge, rp_watch *watch,
                                      const rp_contents *actual, const rp_blob *blob)
 {

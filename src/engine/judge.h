@@ -32,6 +32,8 @@ typedef struct {
 
 /* For each plain run. */
 rp_error *rp_judge_run(const rp_judge *judge, rp_watch *watch, const rp_contents *actual);
+/* In place of runs: values that are in the store. */
+rp_error *rp_judge_stored(const rp_judge *judge, rp_watch *watch, const rp_values *values);
 /* For a later run with one RP_PROBE flag; with several, it only notes whether the bits moved. */
 rp_error *rp_judge_probe(const rp_judge *judge, rp_watch *watch, const rp_contents *actual,
                          unsigned probe);

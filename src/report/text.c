@@ -1,6 +1,7 @@
 #include "report/text.h"
 
 #include "base/text.h"
+#include "report/finding.h"
 #include "report/terminal.h"
 
 #include <inttypes.h>
@@ -69,8 +70,12 @@ static void print_explanation(rp_text_report *report, const json_t *result)
     for (size_t i = 0; i < RP_MIN(details.count, MOST_DETAIL_LINES); i++)
         rp_print_line(report->out, INDENT "%s", details.items[i]);
     print_outputs(report->out, result);
+    rp_strings findings = rp_finding_lines(scratch, result);
+    RP_EACH (line, findings)
+        rp_print_line(report->out, INDENT "%s", *line);
     const json_t *changes = json_object_get(result, "stack_changes");
-    if (changes && (rp_verdict_fails(verdict) || verdict == RP_VERDICT_DRIFT))
+    bool asked = json_array_size(changes) && json_object_get(result, "baseline");
+    if (changes && (asked || rp_verdict_fails(verdict) || verdict == RP_VERDICT_DRIFT))
         print_stack_changes(report, changes);
     RP_JSON_EACH (warning, json_object_get(result, "warnings"))
         rp_print_line(report->out, INDENT "warning: %s", json_string_value(warning.value));

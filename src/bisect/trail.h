@@ -1,0 +1,35 @@
+/* The fingerprints of a run, step by step. */
+#ifndef RP_BISECT_TRAIL_H
+#define RP_BISECT_TRAIL_H
+
+#include "archive/recording.h"
+
+/* A fingerprint is a sum over words, so its rise at a step depends only on the words that the step
+ * changed. Frameworks keep many tensors in one allocation: the rise is blind to the others. */
+typedef struct {
+    uint64_t buffer, hash;
+    uint64_t rise; /* the hash itself at a buffer's first change */
+    bool varies;
+} rp_mark;
+
+typedef struct {
+    rp_mark *items;
+    size_t count;
+} rp_marks;
+
+typedef struct {
+    rp_mark *marks;
+    size_t *first_of_step; /* with one more for the end */
+} rp_trail;
+
+rp_trail rp_trail_new(rp_arena *arena, const rp_program *program, const rp_golden *golden);
+
+/* Of the steps from `first` up to, and without, `end`. */
+rp_marks rp_trail_span(const rp_trail *trail, uint64_t first, uint64_t end);
+rp_marks rp_trail_at(const rp_trail *trail, uint64_t step);
+
+/* A mark with the same hash or the same rise, of whichever buffer; or NULL. */
+const rp_mark *rp_marks_find_like(rp_marks marks, const rp_mark *mark);
+const rp_mark *rp_marks_find_buffer(rp_marks marks, uint64_t buffer);
+
+#endif
