@@ -19,38 +19,41 @@ def test_help(reprise, command):
     assert run.status == 0 and f"example: reprise {command}" in run.out and "--json" in run.out
 
 
-@pytest.mark.parametrize("line, words", [
-    ("frobnicate", "unknown command 'frobnicate'"),
-    ("replay", "replay needs PATH"),
-    ("replay a --frob", "unknown option --frob"),
-    ("replay a --exa", "unknown option --exa"),
-    ("replay a -x", "unknown option -x"),
-    ("replay a --repeat", "--repeat needs a value"),
-    ("replay a --repeat 0", "--repeat '0': expected a whole number"),
-    ("replay a --repeat -1", "--repeat '-1': expected a whole number"),
-    ("replay a --timeout nan", "--timeout 'nan': expected a number above 0"),
-    ("replay a --target gpu", "unknown target 'gpu'"),
-    ("replay a --size n=1", "replay does not take --size"),
-    ("replay a --json missing/r.json", "cannot write missing/r.json"),
-    ("replay --json a.reprise b.reprise", "--json takes the file to write"),
-    ("replay .", "no .reprise file in this folder"),
-    ("replay missing.reprise", "missing.reprise: No such file"),
-    ("replay scale.yaml", "scale.yaml: "),
-    ("inspect a b", "unexpected argument b"),
-    ("inspect scale.yaml", "scale.yaml: "),
-    ("extract a.reprise", "extract needs -o"),
-    ("record scale.yaml", "record needs -o"),
-    ("record scale.yaml -o scale.yaml", "--force replaces it"),
-    ("record scale.yaml -o scale.yaml/a.reprise", "scale.yaml: not a folder"),
-    ("record missing.yaml -o a.reprise", "missing.yaml: No such file"),
-    ("check a.reprise", "is an archive, not a program file"),
-    ("check scale.yaml --size m=1", "no program has a size 'm'"),
-    ("check scale.yaml --size n", "expected NAME=N"),
-    ("check scale.yaml --size n=1001", "scale.yaml:"),
-    ("check scale.yaml --filter other", "leave no case"),
-    ("check scale.yaml --against missing.reprise", "missing.reprise: No such file"),
-    ("accept a --rule y", "expected GLOB={...}"),
-])
+@pytest.mark.parametrize(
+    "line, words",
+    [
+        ("frobnicate", "unknown command 'frobnicate'"),
+        ("replay", "replay needs PATH"),
+        ("replay a --frob", "unknown option --frob"),
+        ("replay a --exa", "unknown option --exa"),
+        ("replay a -x", "unknown option -x"),
+        ("replay a --repeat", "--repeat needs a value"),
+        ("replay a --repeat 0", "--repeat '0': expected a whole number"),
+        ("replay a --repeat -1", "--repeat '-1': expected a whole number"),
+        ("replay a --timeout nan", "--timeout 'nan': expected a number above 0"),
+        ("replay a --target gpu", "unknown target 'gpu'"),
+        ("replay a --size n=1", "replay does not take --size"),
+        ("replay a --json missing/r.json", "cannot write missing/r.json"),
+        ("replay --json a.reprise b.reprise", "--json takes the file to write"),
+        ("replay .", "no .reprise file in this folder"),
+        ("replay missing.reprise", "missing.reprise: No such file"),
+        ("replay scale.yaml", "scale.yaml: "),
+        ("inspect a b", "unexpected argument b"),
+        ("inspect scale.yaml", "scale.yaml: "),
+        ("extract a.reprise", "extract needs -o"),
+        ("record scale.yaml", "record needs -o"),
+        ("record scale.yaml -o scale.yaml", "--force replaces it"),
+        ("record scale.yaml -o scale.yaml/a.reprise", "scale.yaml: not a folder"),
+        ("record missing.yaml -o a.reprise", "missing.yaml: No such file"),
+        ("check a.reprise", "is an archive, not a program file"),
+        ("check scale.yaml --size m=1", "no program has a size 'm'"),
+        ("check scale.yaml --size n", "expected NAME=N"),
+        ("check scale.yaml --size n=1001", "scale.yaml:"),
+        ("check scale.yaml --filter other", "leave no case"),
+        ("check scale.yaml --against missing.reprise", "missing.reprise: No such file"),
+        ("accept a --rule y", "expected GLOB={...}"),
+    ],
+)
 def test_bad_usage_gets_one_message_and_changes_nothing(reprise, line, words):
     write_scale(reprise)
     before = {path: path.read_bytes() for path in reprise.folder.iterdir()}
@@ -141,15 +144,22 @@ def test_odd_names_stay_text(reprise):
 
 def test_trace_shows_the_launches(reprise):
     run = reprise.on_target("replay", record_scale(reprise), "--trace")
-    assert any(line.startswith(f"trace {TARGET}: ") and "scale" in line for line in run.err.split("\n"))
+    assert any(
+        line.startswith(f"trace {TARGET}: ") and "scale" in line for line in run.err.split("\n")
+    )
 
 
 def test_inspect_and_verify_need_no_compiler(reprise):
     archive, env = record_scale(reprise), {"PATH": "/nowhere", "XDG_CACHE_HOME": "/nowhere"}
     assert reprise.run("verify", archive, env=env).status == 0
     text = reprise.plain("inspect", archive, env=env).out
-    for line in ["size n = 1000", "x: f32[1000], uniform", "1  scale<<<(4, 1, 1), (256, 1, 1)>>>",
-                 "source: faults.hip", "goldens (2)"]:
+    for line in [
+        "size n = 1000",
+        "x: f32[1000], uniform",
+        "1  scale<<<(4, 1, 1), (256, 1, 1)>>>",
+        "source: faults.hip",
+        "goldens (2)",
+    ]:
         assert line in text
 
 
@@ -161,7 +171,9 @@ def test_extract_gives_what_record_takes_back(reprise):
     for target in ["ref", TARGET]:
         y = np.load(reprise / f"out/golden/{target}/y.npy")
         assert hashlib.sha256(y.tobytes()).hexdigest() == digest and (y == (x + 1) * 3).all()
-    assert reprise.record("out/program.yaml", "again.reprise").on()["outputs"][0]["sha256"] == digest
+    assert (
+        reprise.record("out/program.yaml", "again.reprise").on()["outputs"][0]["sha256"] == digest
+    )
     assert reprise.record("out/program.yaml", "scale.reprise").outcome() == (0, "identical")
 
 

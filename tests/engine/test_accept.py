@@ -54,10 +54,16 @@ def test_a_first_golden_that_nothing_vouches_for_takes_force(reprise):
 def test_a_rule_is_changed_with_the_new_golden(reprise):
     archive = record_scale(reprise, outputs={"y": {"exact": True}})
     assert reprise.on_target("accept", archive, env=fault("LAST_BIT")).status == 1
-    assert reprise.on_target("accept", archive, "--rule", "y={ulp: 1}", env=fault("LAST_BIT")).status == 0
+    assert (
+        reprise.on_target("accept", archive, "--rule", "y={ulp: 1}", env=fault("LAST_BIT")).status
+        == 0
+    )
     assert reprise.run("inspect", archive).document["outputs"][0]["rule"] == "1 ULP"
-    for rule, words in [("y={exact: true}", "breaks that rule"), ("z*={ulp: 1}", "no output matches"),
-                        ("y={type: f16}", "has a type already")]:
+    for rule, words in [
+        ("y={exact: true}", "breaks that rule"),
+        ("z*={ulp: 1}", "no output matches"),
+        ("y={type: f16}", "has a type already"),
+    ]:
         run = reprise.run("accept", archive, "--target", "ref", "--rule", rule)
         assert run.status == 2 and words in run.err
 
@@ -65,8 +71,12 @@ def test_a_rule_is_changed_with_the_new_golden(reprise):
 def test_accepts_at_once_lose_no_golden(reprise):
     archive = record_scale(reprise)
     with ThreadPoolExecutor() as pool:
-        runs = list(pool.map(lambda target: reprise.run("accept", archive, "--target", target),
-                             ["ref", TARGET] * 3))
+        runs = list(
+            pool.map(
+                lambda target: reprise.run("accept", archive, "--target", target),
+                ["ref", TARGET] * 3,
+            )
+        )
     assert [run.status for run in runs] == [0] * 6
     assert len(reprise.goldens(archive)) == 8
     assert reprise.run("verify", archive).status == 0

@@ -29,7 +29,9 @@ def test_inputs_from_numpy_give_the_digest_that_numpy_gives(reprise):
     expected = hashlib.sha256(((x + 1) * 3).astype("<f4").tobytes()).hexdigest()
     assert [result["outputs"][0]["sha256"] for result in run.results] == [expected, expected]
     assert [(result["verdict"], result["stored"]) for result in run.results] == [
-        ("identical", True), ("close", True)]
+        ("identical", True),
+        ("close", True),
+    ]
 
 
 def test_a_golden_has_its_stack_timings_binary_and_fingerprints(reprise):
@@ -62,8 +64,9 @@ def test_sizes_from_nothing_to_several_chunks(reprise, n):
 
 
 def test_a_failing_run_is_a_reproducer_and_no_golden(reprise):
-    run = reprise.on_target("record", write_scale(reprise), "-o", "scale.reprise",
-                            env=fault("ONE_WRONG"))
+    run = reprise.on_target(
+        "record", write_scale(reprise), "-o", "scale.reprise", env=fault("ONE_WRONG")
+    )
     assert run.outcome() == (1, "mismatch") and not run.on()["stored"]
     assert kinds(reprise) == ["ref"]
     assert reprise.on_target("replay", "scale.reprise", env=fault("ONE_WRONG")).status == 1
@@ -84,8 +87,12 @@ def test_a_tail_that_no_target_writes_is_found(reprise, kind):
 
 
 def test_a_sum_onto_memory_that_nobody_set_is_found(reprise):
-    program = one_kernel(reprise, "__global__ void k(int *y) { y[threadIdx.x] += 1; }",
-                         {"y": {"type": "i32", "shape": [64]}}, ["y"])
+    program = one_kernel(
+        reprise,
+        "__global__ void k(int *y) { y[threadIdx.x] += 1; }",
+        {"y": {"type": "i32", "shape": [64]}},
+        ["y"],
+    )
     run = reprise.on_target("check", program)
     assert run.outcome() == run.outcome("ref") == (1, "mismatch")
     assert "has no init" in run.on()["reason"]
@@ -93,19 +100,29 @@ def test_a_sum_onto_memory_that_nobody_set_is_found(reprise):
 
 def test_a_kernel_that_ref_faults_gets_no_golden(reprise):
     source = "__global__ void k(const int *x, int *y) { y[threadIdx.x] = x[threadIdx.x + 1] > 0; }"
-    buffers = {"x": {"type": "i32", "shape": [64], "init": {"fill": 1}},
-               "y": {"type": "i32", "shape": [64]}}
-    run = reprise.on_target("record", one_kernel(reprise, source, buffers, ["x", "y"]), "-o", "k.reprise")
+    buffers = {
+        "x": {"type": "i32", "shape": [64], "init": {"fill": 1}},
+        "y": {"type": "i32", "shape": [64]},
+    }
+    run = reprise.on_target(
+        "record", one_kernel(reprise, source, buffers, ["x", "y"]), "-o", "k.reprise"
+    )
     assert run.outcome("ref") == (1, "mismatch") and "thread (63, 0, 0)" in run.on("ref")["reason"]
     assert run.on("ref")["step"] == 0 and run.on()["verdict"] == "unchecked"
     assert kinds(reprise, "k.reprise") == []
 
 
-@pytest.mark.parametrize("body, doubt", [
-    ("__shared__ int s[65]; s[t] = t; __syncthreads(); y[t] = s[t + 1];", "uninitialised shared"),
-    ("y[t] = t; __syncthreads(); atomicExch(&y[0], t);", "order of threads"),
-    ("if (t == 0) atomicExch(&y[0], blockIdx.x);", "order of blocks"),
-])
+@pytest.mark.parametrize(
+    "body, doubt",
+    [
+        (
+            "__shared__ int s[65]; s[t] = t; __syncthreads(); y[t] = s[t + 1];",
+            "uninitialised shared",
+        ),
+        ("y[t] = t; __syncthreads(); atomicExch(&y[0], t);", "order of threads"),
+        ("if (t == 0) atomicExch(&y[0], blockIdx.x);", "order of blocks"),
+    ],
+)
 def test_a_result_that_ref_doubts_is_never_the_truth(reprise, body, doubt):
     source = "__global__ void k(int *y) { int t = threadIdx.x; %s }" % body
     buffers = {"y": {"type": "i32", "shape": [64], "init": {"fill": 0}}}
@@ -120,30 +137,28 @@ def test_a_result_that_ref_doubts_is_never_the_truth(reprise, body, doubt):
 
 def test_an_order_that_moves_only_last_bits_leaves_the_truth(reprise):
     source = "__global__ void k(const float *x, float *y) { atomicAdd(y, x[threadIdx.x]); }"
-    buffers = {"x": {"type": "f32", "shape": [64], "init": {"uniform": [0, 1]}},
-               "y": {"type": "f32", "shape": [], "init": {"fill": 0}}}
+    buffers = {
+        "x": {"type": "f32", "shape": [64], "init": {"uniform": [0, 1]}},
+        "y": {"type": "f32", "shape": [], "init": {"fill": 0}},
+    }
     run = reprise.on_target("check", one_kernel(reprise, source, buffers, ["x", "y"]))
     assert run.outcome("ref") == (0, "identical") and run.outcome() == (0, "close")
 
 
+@pytest.mark.skipif(TARGET != "cuda", reason="the assembly is NVIDIA's")
 def test_what_ref_refuses_by_name_still_gets_a_golden(reprise):
-    source = """__global__ void k(int *y) { y[threadIdx.x] = 7;
-        #ifndef PLAIN
-        asm volatile("mov.u32 %0, 7;" : "=r"(y[threadIdx.x]));
-        #endif
-        }"""
-    program = one_kernel(reprise, source, {"y": {"type": "i32", "shape": [64]}}, ["y"],
-                         skip={"ref": "it is a test"} if TARGET != "cuda" else {})
-    if TARGET != "cuda":
-        reprise.write("k.hip", "__global__ void k(int *y) { y[threadIdx.x] = 7; }")
+    source = '__global__ void k(int *y) { asm("mov.u32 %0, 7;" : "=r"(y[threadIdx.x])); }'
+    program = one_kernel(reprise, source, {"y": {"type": "i32", "shape": [64]}}, ["y"])
     run = reprise.record(program, "k.reprise")
-    assert run.on("ref")["verdict"] == "skipped"
+    assert run.on("ref")["verdict"] == "skipped" and "inline assembly" in run.on("ref")["reason"]
     assert (run.on()["verdict"], run.on()["stored"]) == ("unchecked", True)
     assert reprise.on_target("replay", "k.reprise").outcome() == (0, "identical")
 
 
 def test_an_outside_truth_replaces_the_references(reprise):
-    buffers = scale_program()["buffers"] | {"x": {"type": "f32", "shape": ["n"], "init": {"fill": 1}}}
+    buffers = scale_program()["buffers"] | {
+        "x": {"type": "f32", "shape": ["n"], "init": {"fill": 1}}
+    }
     program = write_scale(reprise, buffers=buffers, outputs={"y": {"expect": "y.npy"}})
     np.save(reprise / "y.npy", np.full(1000, 6, "f4"))
     assert reprise.on_target("check", program).outcome("ref") == (0, "close")
@@ -160,8 +175,10 @@ def test_another_buffers_value_on_ref_is_a_truth(reprise, factor, outcome):
     assert reprise.on_target("replay", "scale.reprise").status == outcome[0]
 
 
-@pytest.mark.parametrize("factor, rule, warned", [
-    (3, {}, False), (1e-6, {"atol": 1e-3}, True), (0, {}, True), (3, {"rms": 1}, True)])
+@pytest.mark.parametrize(
+    "factor, rule, warned",
+    [(3, {}, False), (1e-6, {"atol": 1e-3}, True), (0, {}, True), (3, {"rms": 1}, True)],
+)
 def test_a_warning_where_zeros_would_pass(reprise, factor, rule, warned):
     run = reprise.record(write_scale(reprise, factor=factor, outputs={"y": rule}), "scale.reprise")
     assert ("y: all zeros would pass" in run.err) == warned
@@ -210,17 +227,34 @@ def test_arguments_that_do_not_fit_are_an_error(reprise):
 
 
 def test_every_repeat_starts_from_the_same_device_variables(reprise):
-    reprise.write("k.hip", """__device__ int calls = 10; __device__ int table[4];
-        __global__ void k(int *y) { *y = ++calls + table[1]++; }""")
-    step = {"kernel": "k", "source": "k.hip", "block": [1], "grid": [1], "args": ["y"],
-            "symbols": {"table": "t"}}
-    buffers = {"y": {"type": "i32", "shape": []},
-               "t": {"type": "i32", "shape": [2], "init": {"values": [0, 100]}}}
-    program = {"name": "k", "buffers": buffers, "steps": [step, step], "outputs": {"y": {}, "t": {}}}
+    reprise.write(
+        "k.hip",
+        """__device__ int calls = 10; __device__ int table[4];
+        __global__ void k(int *y) { *y = ++calls + table[1]++; }""",
+    )
+    step = {
+        "kernel": "k",
+        "source": "k.hip",
+        "block": [1],
+        "grid": [1],
+        "args": ["y"],
+        "symbols": {"table": "t"},
+    }
+    buffers = {
+        "y": {"type": "i32", "shape": []},
+        "t": {"type": "i32", "shape": [2], "init": {"values": [0, 100]}},
+    }
+    program = {
+        "name": "k",
+        "buffers": buffers,
+        "steps": [step, step],
+        "outputs": {"y": {}, "t": {}},
+    }
     run = reprise.record(reprise.write("k.yaml", program), "k.reprise")
     assert [(output["sha256"], output["varies"]) for output in run.on()["outputs"]] == [
         (hashlib.sha256(np.array(values, "<i4").tobytes()).hexdigest(), False)
-        for values in ([12 + 101], [0, 102])]
+        for values in ([12 + 101], [0, 102])
+    ]
 
 
 class TestAgainst:
@@ -245,6 +279,7 @@ class TestAgainst:
     def test_todays_rule_applies_even_to_the_goldens_bits(self, reprise):
         reprise.record(write_scale(reprise), "scale.reprise", env=fault("LAST_BIT"))
         write_scale(reprise, outputs={"y": {"exact": True}})
-        run = reprise.on_target("check", "scale.yaml", "--against", "scale.reprise",
-                                env=fault("LAST_BIT"))
+        run = reprise.on_target(
+            "check", "scale.yaml", "--against", "scale.reprise", env=fault("LAST_BIT")
+        )
         assert run.outcome() == (1, "mismatch")

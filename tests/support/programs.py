@@ -46,4 +46,6 @@ def one_kernel(reprise, source, buffers, args, block=64, grid=1, **changes):
     reprise.write("k.hip", source)
     step = {"kernel": "k", "source": "k.hip", "block": [block], "grid": [grid], "args": args}
     return reprise.write(
-        "k.yaml", {"name": "k", "buffers": buffers, "steps": [step], "outputs": {"y": {}}, **changes})
+        "k.yaml",
+        {"name": "k", "buffers": buffers, "steps": [step], "outputs": {"y": {}}, **changes},
+    )

@@ -1,0 +1,114 @@
+"""The table of driver calls, against the vendors' own headers and libraries."""
+
+import ctypes
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import ROOT
+
+pytestmark = pytest.mark.once
+
+CUDA = Path("/usr/local/cuda")
+
+# Pointers and 64-bit integers travel alike. What a pointer points to must have the same size,
+# unless either side leaves it opaque.
+SAME_ABI = r"""
+#include <cstddef>
+#include <type_traits>
+#include "target/gpu/symbols.h"
+
+template <class T, class = void> constexpr size_t size_of = 0;
+template <class T>
+constexpr size_t size_of<T, std::enable_if_t<std::is_scalar_v<T>>> = sizeof(T);
+template <class T> constexpr size_t pointee =
+    std::is_pointer_v<T> ? size_of<std::remove_pointer_t<T>> : 0;
+template <class A, class B> constexpr bool alike =
+    std::is_scalar_v<A> && std::is_scalar_v<B> && sizeof(A) == sizeof(B) &&
+    std::is_floating_point_v<A> == std::is_floating_point_v<B> &&
+    (!pointee<A> || !pointee<B> || pointee<A> == pointee<B>);
+
+template <class... Ours> struct row {
+    template <class R, class... Theirs, class = std::enable_if_t<
+        sizeof...(Ours) == sizeof...(Theirs) && alike<R, int>>>
+    static constexpr bool fits(R (*)(Theirs...)) { return (alike<Ours, Theirs> && ...); }
+};
+template <class... Ours> row<Ours...> row_of(int (*)(Ours...));
+#define OWN(field, symbol, parameters) \
+    static_assert(decltype(row_of((int (*) parameters) nullptr))::fits(&symbol), #symbol);
+#define HIP(field, hip, cuda, parameters) OWN(field, hip, parameters)
+#define CUDA(field, hip, cuda, parameters) OWN(field, cuda, parameters)
+#define SAME(ours, theirs) static_assert(size_t(ours) == size_t(theirs), #theirs);
+"""
+
+HIP = """
+RP_DRIVER_CALLS(HIP) RP_HIP_CALLS(OWN) RP_COMPILER_CALLS(HIP)
+SAME(RP_GPU_INVALID_VALUE, hipErrorInvalidValue) SAME(RP_GPU_NOT_FOUND, hipErrorNotFound)
+SAME(RP_GPU_OUT_OF_MEMORY, hipErrorOutOfMemory) SAME(RP_GPU_NO_DEVICE, hipErrorNoDevice)
+SAME(RP_GPU_INVALID_DEVICE, hipErrorInvalidDevice)
+SAME(RP_GPU_NO_BINARY, hipErrorNoBinaryForGpu)
+SAME(RP_HIP_WAVE_SIZE, hipDeviceAttributeWarpSize)
+SAME(RP_HIP_PROPERTIES_SIZE, sizeof(hipDeviceProp_t))
+SAME(RP_HIP_ARCHITECTURE_OFFSET, offsetof(hipDeviceProp_t, gcnArchName))
+"""
+
+NVIDIA = """
+RP_DRIVER_CALLS(CUDA) RP_CUDA_CALLS(OWN) RP_CUDA_NEWER_CALLS(OWN) RP_COMPILER_CALLS(CUDA)
+SAME(RP_GPU_INVALID_VALUE, CUDA_ERROR_INVALID_VALUE) SAME(RP_GPU_NOT_FOUND, CUDA_ERROR_NOT_FOUND)
+SAME(RP_GPU_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY) SAME(RP_GPU_NO_DEVICE, CUDA_ERROR_NO_DEVICE)
+SAME(RP_GPU_INVALID_DEVICE, CUDA_ERROR_INVALID_DEVICE)
+SAME(RP_GPU_NO_BINARY, CUDA_ERROR_NO_BINARY_FOR_GPU)
+SAME(RP_CUDA_STUB_LIBRARY, CUDA_ERROR_STUB_LIBRARY)
+SAME(RP_CUDA_WAVE_SIZE, CU_DEVICE_ATTRIBUTE_WARP_SIZE)
+SAME(RP_CUDA_MAJOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR)
+SAME(RP_CUDA_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
+SAME(RP_CUDA_DYNAMIC_SHARED_LIMIT, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
+"""
+
+HIP_HEADERS = "#include <hip/hip_runtime_api.h>\n#include <hip/hiprtc.h>\n"
+CUDA_HEADERS = "#include <cuda.h>\n#include <nvrtc.h>\n"
+
+
+def complaints(headers, checks):
+    command = [
+        "g++",
+        "-std=c++17",
+        "-fsyntax-only",
+        "-w",
+        "-D__HIP_PLATFORM_AMD__",
+        "-D__HIP_DISABLE_CPP_FUNCTIONS__",
+        f"-I{ROOT}/src",
+        f"-I{CUDA}/include",
+        "-xc++",
+        "-",
+    ]
+    text = headers + SAME_ABI + checks
+    return subprocess.run(command, input=text, text=True, capture_output=True).stderr
+
+
+def test_hip_calls_fit_the_headers():
+    assert complaints(HIP_HEADERS, HIP) == ""
+
+
+@pytest.mark.skipif(not (CUDA / "include/nvrtc.h").exists(), reason="no CUDA toolkit")
+def test_cuda_calls_fit_the_headers():
+    assert complaints(CUDA_HEADERS, NVIDIA) == ""
+
+
+@pytest.mark.parametrize("parameters", ["(uint64_t *, unsigned)", "(int *, size_t)", "(size_t)"])
+def test_the_check_finds_a_wrong_row(parameters):
+    assert "error" in complaints(HIP_HEADERS, f"OWN(allocate, hipMalloc, {parameters})")
+
+
+def test_the_real_runtime_exports_every_hip_call():
+    text = """#include "target/gpu/symbols.h"
+        #define NAME(field, symbol, ...) symbol
+        names: RP_DRIVER_CALLS(NAME) RP_HIP_CALLS(NAME) RP_COMPILER_CALLS(NAME)"""
+    expanded = subprocess.run(
+        ["cpp", "-P", f"-I{ROOT}/src"], input=text, text=True, check=True, capture_output=True
+    ).stdout
+    names = expanded.split("names:")[1].split()
+    runtime = ctypes.CDLL("libamdhip64.so.5")
+    assert "hipModuleLaunchKernel" in names
+    assert [name for name in names if not hasattr(runtime, name)] == []
