@@ -43,6 +43,16 @@ RP_OVERRIDABLE unsigned umin(unsigned a, unsigned b) { return a < b ? a : b; }
 RP_OVERRIDABLE unsigned umax(unsigned a, unsigned b) { return a < b ? b : a; }
 // clang-format on
 
+#define RP_DOT_PRODUCT(Word, Byte)                                                                 \
+    RP_OVERRIDABLE Word __dp4a(Word a, Word b, Word sum)                                           \
+    {                                                                                              \
+        for (int shift = 0; shift < 32; shift += 8)                                                \
+            sum = Word(unsigned(sum) + Byte(a >> shift) * Byte(b >> shift));                       \
+        return sum;                                                                                \
+    }
+RP_DOT_PRODUCT(int, int8_t)
+RP_DOT_PRODUCT(unsigned, uint8_t)
+
 /* For the 16-bit floats and their pairs, through the word that holds them. */
 template <class T> RP_DEVICE T rp_atomic_add_narrow(T *to, T value)
 {

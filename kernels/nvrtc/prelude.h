@@ -82,3 +82,23 @@ RP_LONG_ATOMIC(atomicXor)
 
 /* In HIP it is a constant, and gives arrays their sizes. */
 constexpr int rp_warp_size = 32;
+
+/* As in <cmath>, integers and mixed arguments are taken as doubles. */
+// clang-format off
+template <class T> struct rp_promoted {};
+#define RP_PROMOTED(T) template <> struct rp_promoted<T> { using type = double; };
+RP_PROMOTED(short) RP_PROMOTED(int) RP_PROMOTED(long) RP_PROMOTED(long long) RP_PROMOTED(char) RP_PROMOTED(uchar)
+RP_PROMOTED(ushort) RP_PROMOTED(uint) RP_PROMOTED(ulong) RP_PROMOTED(unsigned long long) RP_PROMOTED(signed char)
+RP_PROMOTED(float) RP_PROMOTED(double)
+#define RP_CLASSIFIER(name)
+#define RP_MATH_1(name) \
+    template <class T, class Real = typename rp_promoted<T>::type, class Result = decltype(name(0.0))> \
+    RP_DEVICE Result name(T x) { return name(Real(x)); }
+#define RP_MATH_2(name) \
+    template <class T, class U, class Real = typename rp_promoted<T>::type, class = typename rp_promoted<U>::type> \
+    RP_DEVICE Real name(T x, U y) { return name(Real(x), Real(y)); }
+RP_MATH_FUNCTIONS
+#undef RP_CLASSIFIER
+#undef RP_MATH_1
+#undef RP_MATH_2
+    // clang-format on

@@ -89,29 +89,10 @@ RP_FUNCTOR(greater_equal, >=, bool) RP_FUNCTOR(equal_to, ==, bool)
 RP_FUNCTOR(logical_and, &&, bool) RP_FUNCTOR(logical_or, ||, bool)
 
 using ::abs; using ::labs; using ::llabs; using ::frexp; using ::modf; using ::ldexp; using ::scalbn;
-#define RP_C_MATH(name) using ::name; using ::name##f;
-/* hiprtc's own already promote integers and mixed arguments. */
-#ifdef __HIP__
+using ::fma; using ::fmaf;
 #define RP_CLASSIFIER(name) using ::name;
-#define RP_MATH_1 RP_C_MATH
-#define RP_MATH_2 RP_C_MATH
-#else
-#define RP_CLASSIFIER(name) using ::name; \
-    template <class T, enable_if_t<is_integral<T>::value, int> = 0> RP_DEVICE auto name(T x) -> decltype(::name(0.0)) { return ::name(double(x)); }
-#define RP_MATH_1(name) RP_CLASSIFIER(name) using ::name##f;
-#define RP_MATH_2(name) RP_C_MATH(name) \
-    template <class T, class U, enable_if_t<is_arithmetic<T>::value && is_arithmetic<U>::value, int> = 0> \
-    RP_DEVICE double name(T x, U y) { return ::name(double(x), double(y)); }
-#endif
-RP_CLASSIFIER(isnan) RP_CLASSIFIER(isinf) RP_CLASSIFIER(isfinite) RP_CLASSIFIER(signbit)
-RP_MATH_1(acos) RP_MATH_1(acosh) RP_MATH_1(asin) RP_MATH_1(asinh) RP_MATH_1(atan) RP_MATH_1(atanh)
-RP_MATH_1(cbrt) RP_MATH_1(ceil) RP_MATH_1(cos) RP_MATH_1(cosh) RP_MATH_1(erf) RP_MATH_1(erfc)
-RP_MATH_1(exp) RP_MATH_1(exp2) RP_MATH_1(expm1) RP_MATH_1(fabs) RP_MATH_1(floor) RP_MATH_1(ilogb)
-RP_MATH_1(lgamma) RP_MATH_1(llrint) RP_MATH_1(llround) RP_MATH_1(log) RP_MATH_1(log10) RP_MATH_1(log1p)
-RP_MATH_1(log2) RP_MATH_1(logb) RP_MATH_1(lrint) RP_MATH_1(lround) RP_MATH_1(nearbyint) RP_MATH_1(rint)
-RP_MATH_1(round) RP_MATH_1(sin) RP_MATH_1(sinh) RP_MATH_1(sqrt) RP_MATH_1(tan) RP_MATH_1(tanh)
-RP_MATH_1(tgamma) RP_MATH_1(trunc)
-RP_MATH_2(atan2) RP_MATH_2(copysign) RP_MATH_2(fdim) RP_MATH_2(fmax) RP_MATH_2(fmin) RP_MATH_2(fmod)
-RP_MATH_2(hypot) RP_MATH_2(nextafter) RP_MATH_2(pow) RP_MATH_2(remainder) RP_C_MATH(fma)
+#define RP_MATH_1(name) using ::name; using ::name##f;
+#define RP_MATH_2 RP_MATH_1
+RP_MATH_FUNCTIONS
 } // namespace rp_std
 // clang-format on

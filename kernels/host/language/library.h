@@ -55,6 +55,9 @@ extern "C" void *malloc(size_t) noexcept { reprise::decline_heap(); }
 void *operator new(size_t) { reprise::decline_heap(); }
 void *operator new[](size_t) { reprise::decline_heap(); }
 // clang-format on
+
+/* The C++ library, if loading the module brings it in, must get the real ones. */
+__asm__(".hidden malloc, _Znwm, _Znam");
 #endif
 
 // clang-format off

@@ -35,7 +35,7 @@ static size_t match(const parser *in, const char *text)
 static bool accept(parser *in, const char *text)
 {
     size_t size = match(in, text);
-    in->at += size;
+    if (size) in->at += size;
     return size > 0;
 }
 

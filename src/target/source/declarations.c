@@ -369,6 +369,7 @@ static bool needs_host(const scope *in, const rp_declaration *found)
         const rp_word *word = AT(i)->word;
         bool own = found->names.count && word == found->names.items[0];
         if (is_host_name(in->translation, i) && !(own && !rp_is(AT(i - 1), "::"))) return true;
+        own |= rp_is(AT(i - 1 - rp_is(AT(i - 1), "(")), "sizeof");
         if (plain && !own && word->for_host && !word->for_device &&
             !rp_is_any(AT(i - 1), ". -> ::"))
             return true;

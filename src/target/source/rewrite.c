@@ -72,6 +72,16 @@ static void rewrite_assembly(rp_translation *translation, size_t at)
                                  rp_quoted(translation->arena, reason)));
 }
 
+/* In old releases of hiprtc, threadIdx.x is an object, and min(threadIdx.x, n) is ambiguous. */
+static void rewrite_index(rp_translation *translation, size_t at)
+{
+    if (rp_is_any(AT(at - 1), ". -> :: &") || !rp_is(AT(at + 1), ".") ||
+        !rp_is_any(AT(at + 2), "x y z") || !rp_is_any(AT(at + 3), ", ) ;"))
+        return;
+    replace(translation, at, at + 2,
+            rp_format(translation->arena, "(+%s.%s)", AT(at)->word->text, AT(at + 2)->word->text));
+}
+
 void rp_rewrite(rp_translation *translation)
 {
     bool on_host = translation->dialect == RP_DIALECT_HOST;
@@ -80,6 +90,9 @@ void rp_rewrite(rp_translation *translation)
         if (token->dropped || token->replacement || token->kind != RP_TOKEN_NAME) continue;
         if (on_host && rp_is(token, "__shared__")) rewrite_dynamic_shared(translation, at);
         if (on_host && rp_is_any(token, RP_ASSEMBLY_WORDS)) rewrite_assembly(translation, at);
+        if (translation->dialect == RP_DIALECT_HIPRTC &&
+            rp_is_any(token, "threadIdx blockIdx blockDim gridDim"))
+            rewrite_index(translation, at);
         /* C++17 has no "register", though the vendors' compilers let it by. */
         if (rp_is(token, "register")) replace(translation, at, at, "");
         /* Source for the run-time compilers often declares these itself, its own way. */

@@ -92,6 +92,7 @@ template <unsigned Threads> __global__ void check(int *result)
                   "");
     atomicAdd(&errors[5],
               std::max({1, id, -3}) != max(id, 1) || std::pow(2.0f, 3) != 8 || !std::isnan(NAN));
+    atomicAdd(&errors[6], min(threadIdx.x, blockDim.x) != id || sqrt(4) + fmax(1.0, 2.0f) != 4);
     assert(id < Threads);
     if (id < 0) printf("%d\n", id);
 }
