@@ -29,6 +29,19 @@ static rp_error *check_values(const rp_values *values, const rp_output *output)
     return NULL;
 }
 
+static rp_error *check_bound(const rp_bound *bound, const rp_output *output)
+{
+    const rp_rule *rule = &bound->rule;
+    size_t width = rp_type_size(output->type);
+    bool fits = rp_type_is_float(output->type) && width >= sizeof(rp_allowance) &&
+                rule->atol >= 0 && rule->rtol >= 0 && rule->rms >= 0 &&
+                (rule->kind == RP_RULE_EACH) == (bound->allowances != NULL);
+    if (fits && (!bound->allowances ||
+                 bound->allowances->size == output->range.size / width * sizeof(rp_allowance)))
+        return NULL;
+    return rp_fail(RP_INVALID, "the bound of output %s does not fit it", output->name);
+}
+
 static rp_error *check_count(const char *what, size_t count, const char *of, size_t expected)
 {
     if (count == expected) return NULL;
@@ -42,6 +55,7 @@ static rp_error *check_reference(const rp_recording *recording)
     for (size_t i = 0; i < count; i++) {
         const rp_truth *truth = &recording->reference.items[i];
         const rp_output *output = &recording->program.outputs.items[i];
+        if (truth->bound) RP_TRY(check_bound(truth->bound, output));
         if (truth->values)
             RP_TRY(check_values(truth->values, output));
         else if (!truth->missing)

@@ -30,10 +30,18 @@ typedef struct {
     rp_bytes unknown;
 } rp_values;
 
+/* An operator's own error bound, which stands in for an output's default rule. */
+typedef struct {
+    rp_rule rule;
+    rp_blob *allowances; /* with RP_RULE_EACH, an rp_allowance for each element */
+    rp_bytes unknown;
+} rp_bound;
+
 /* What tolerances apply against: the values from `ref` or `expect`, or why there are none. */
 typedef struct {
     rp_values *values;
     const char *missing;
+    rp_bound *bound; /* or NULL */
     rp_bytes unknown;
 } rp_truth;
 

@@ -9,7 +9,8 @@ static const char *const types[] = {"bytes", "bool", "i8",  "u8",     "i16",    
                                     "u32",   "i64",  "u64", "f8e4m3", "f8e5m2", "f16", "bf16",
                                     "f32",   "f64",  "c64", "c128",   NULL};
 static const char *const recipe_kinds[] = {"fill", "uniform", "normal", NULL};
-static const char *const rule_kinds[] = {"default", "exact", "ulp", "near", "rms", NULL};
+static const char *const rule_kinds[] = {"default", "exact", "ulp",   "near",
+                                         "rms",     "each",  "norms", NULL};
 static const char *const module_kinds[] = {"source", "cuda", "hip", NULL};
 static const char *const step_kinds[] = {"allocate", "free",   "upload",   "copy", "fill",
                                          "read",     "launch", "operator", NULL};
@@ -168,7 +169,12 @@ RP_SCHEMA(rp_values,
     RP_FIELD(rp_values, sha256),
     RP_FIELD(rp_values, varies));
 
+RP_SCHEMA(rp_bound,
+    RP_FIELD_POINTER(rp_bound, allowances, rp_blob),
+    RP_FIELD_STRUCT(rp_bound, rule, rp_rule));
+
 RP_SCHEMA(rp_truth,
+    RP_FIELD_POINTER(rp_truth, bound, rp_bound),
     RP_FIELD_OPTIONAL_TEXT(rp_truth, missing),
     RP_FIELD_POINTER(rp_truth, values, rp_values));
 

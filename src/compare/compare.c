@@ -12,12 +12,14 @@ typedef struct {
     bool by_ulp;
     uint64_t ulp;
     long double atol, rtol;
+    long double part_limit; /* of RP_RULE_NORMS */
 } bound;
 
 /* How one element differs. */
 typedef struct {
     uint64_t ulp;
     bool nan, infinity;           /* out of place */
+    long double largest_part;     /* of the error */
     long double error, magnitude; /* moduli, of the parts that are finite on both sides */
 } gap;
 
@@ -25,6 +27,12 @@ typedef struct {
 static long double times(long double tolerance, long double magnitude)
 {
     return magnitude == 0 ? 0 : tolerance * magnitude;
+}
+
+double rp_default_tolerance(rp_type type)
+{
+    rp_float_format format = rp_float_format_of(type);
+    return ldexp(format.size == 1 ? 1 : format.size == 2 ? 4 : 80, -(int)format.fraction_bits);
 }
 
 static bound bound_of(const rp_criterion *criterion)
@@ -39,10 +47,13 @@ static bound bound_of(const rp_criterion *criterion)
     case RP_RULE_ULP: return (bound){kind, .by_ulp = true, .ulp = rule->ulp};
     case RP_RULE_NEAR: return (bound){kind, .atol = rule->atol, .rtol = rule->rtol};
     case RP_RULE_RMS: return (bound){kind, .atol = times(rule->rms, criterion->scale.peak)};
+    case RP_RULE_EACH: return (bound){.kind = kind};
+    case RP_RULE_NORMS:
+        return (bound){kind, .atol = fmin(rule->rms, rule->atol), .part_limit = rule->atol};
     case RP_RULE_DEFAULT: {
         rp_float_format format = rp_float_format_of(type);
         if (format.size == 1) return (bound){kind, .by_ulp = true, .ulp = 1};
-        long double rtol = ldexpl(format.size == 2 ? 4 : 80, -(int)format.fraction_bits);
+        long double rtol = rp_default_tolerance(type);
         return (bound){kind, .atol = rtol * criterion->scale.rms, .rtol = rtol};
     }
     default: return (bound){RP_RULE_EXACT, .by_ulp = true};
@@ -92,7 +103,9 @@ static gap measure_gap(const rp_parts *parts, const void *expected, const void *
         uint64_t a = rp_load_bits(actual, parts->size, at);
         if (!count_steps(parts, e, a, &found)) continue;
         long double value = rp_part_value(parts, e);
-        found.error = modulus(found.error, rp_part_value(parts, a) - value);
+        long double error = fabsl(rp_part_value(parts, a) - value);
+        found.largest_part = RP_MAX(found.largest_part, error);
+        found.error = modulus(found.error, error);
         found.magnitude = modulus(found.magnitude, value);
     }
     return found;
@@ -101,7 +114,9 @@ static gap measure_gap(const rp_parts *parts, const void *expected, const void *
 /* Badness is infinite only for a NaN or an infinity out of place: rp_tally_finish relies on it. */
 static bool is_bad(const bound *limit, const gap *found, double *out_badness)
 {
-    if (found->nan || (found->infinity && limit->kind != RP_RULE_ULP)) {
+    bool overflow_allowed =
+        limit->kind == RP_RULE_ULP || (limit->kind == RP_RULE_EACH && isinf(limit->atol));
+    if (found->nan || (found->infinity && !overflow_allowed)) {
         *out_badness = INFINITY;
         return true;
     }
@@ -111,7 +126,8 @@ static bool is_bad(const bound *limit, const gap *found, double *out_badness)
     }
     long double allowed = limit->atol + times(limit->rtol, found->magnitude);
     if (found->error == 0 || found->error <= allowed) return false;
-    *out_badness = rp_saturate(found->error - allowed);
+    *out_badness =
+        rp_saturate(limit->kind == RP_RULE_NORMS ? found->largest_part : found->error - allowed);
     return true;
 }
 
@@ -120,6 +136,7 @@ typedef struct {
     const uint8_t *expected, *actual;
     size_t count;
     uint64_t first_index;
+    const rp_allowance *allowances; /* or NULL */
 } block;
 
 static rp_difference difference_at(const block *data, size_t index)
@@ -137,12 +154,14 @@ static rp_tally compare_each(const bound *limit, const block *data)
     rp_tally tally = {0};
     long double squared_error = 0;
     size_t first = 0, worst = 0;
+    bound own = *limit;
     for (size_t i = 0; i < data->count; i++) {
         gap found = measure_gap(&parts, data->expected, data->actual, i);
         tally.max_ulp = RP_MAX(tally.max_ulp, found.ulp);
         squared_error += found.error * found.error;
         double badness;
-        if (!is_bad(limit, &found, &badness)) continue;
+        if (data->allowances) own.atol = rp_allowance_value(data->allowances[i]);
+        if (!is_bad(&own, &found, &badness)) continue;
         if (!tally.bad) first = i;
         if (!tally.bad || badness > tally.worst_badness) {
             worst = i;
@@ -168,6 +187,12 @@ static rp_tally compare_block(const bound *limit, const block *data)
 
     /* A bound in ULP is met by now, but the squared error is still to be summed. */
     double atol = limit->by_ulp ? INFINITY : (double)limit->atol, squared_error;
+    if (data->allowances) {
+        rp_allowance least = UINT16_MAX;
+        for (size_t i = 0; i < data->count; i++)
+            least = RP_MIN(least, data->allowances[i]);
+        atol = rp_allowance_value(least);
+    }
     if (!rp_block_is_near(data->type, data->expected, data->actual, data->count, atol,
                           (double)limit->rtol, &squared_error))
         return compare_each(limit, data);
@@ -182,9 +207,12 @@ rp_tally rp_compare(const rp_criterion *criterion, const void *expected, const v
     size_t size = rp_type_size(criterion->type);
     rp_tally tally = {0};
     for (size_t done = 0; done < count; done += RP_BLOCK) {
-        block data = {criterion->type, (const uint8_t *)expected + done * size,
-                      (const uint8_t *)actual + done * size, RP_MIN(count - done, RP_BLOCK),
-                      first_index + done};
+        block data = {criterion->type,
+                      (const uint8_t *)expected + done * size,
+                      (const uint8_t *)actual + done * size,
+                      RP_MIN(count - done, RP_BLOCK),
+                      first_index + done,
+                      criterion->allowances ? criterion->allowances + done : NULL};
         if (memcmp(data.expected, data.actual, data.count * size) == 0) continue;
         rp_tally part = compare_block(&limit, &data);
         rp_tally_merge(&tally, &part);
@@ -213,8 +241,11 @@ static long double rms_error(const rp_criterion *criterion, const rp_tally *tall
 void rp_tally_finish(const rp_criterion *criterion, rp_tally *tally)
 {
     bound limit = bound_of(criterion);
-    if (limit.kind != RP_RULE_RMS || !tally->bad || isinf(tally->worst_badness)) return;
-    if (rms_error(criterion, tally) <= limit.atol)
+    if (!tally->bad || isinf(tally->worst_badness)) return;
+    long double rms = rms_error(criterion, tally);
+    if ((limit.kind == RP_RULE_RMS && rms <= limit.atol) ||
+        (limit.kind == RP_RULE_NORMS && rms <= criterion->rule.rms &&
+         tally->worst_badness <= limit.part_limit))
         *tally = (rp_tally){.max_ulp = tally->max_ulp, .squared_error = tally->squared_error};
 }
 
@@ -227,6 +258,9 @@ const char *rp_tally_text(rp_arena *arena, const rp_criterion *criterion, const 
     if (kind == RP_RULE_RMS && !isinf(tally->worst_badness) && criterion->scale.peak > 0)
         how = rp_format(arena, "%s; the whole has RMS %.3Lg", how,
                         rms_error(criterion, tally) / criterion->scale.peak);
+    if (kind == RP_RULE_NORMS && !isinf(tally->worst_badness))
+        return rp_format(arena, "errors of %.3g at most and %.3Lg in RMS, %s", tally->worst_badness,
+                         rms_error(criterion, tally), how);
     if (tally->bad_nan)
         how = rp_format(arena, "%s; %" PRIu64 " NaN against a number", how, tally->bad_nan);
     return rp_format(arena, "%" PRIu64 " of %" PRIu64 " %s", tally->bad, criterion->count, how);

@@ -9,7 +9,12 @@ typedef struct {
     rp_rule rule;
     rp_scale scale; /* of all the expected data */
     uint64_t count; /* of all the expected data */
+    /* For RP_RULE_EACH, those of the elements given to rp_compare. */
+    const rp_allowance *allowances;
 } rp_criterion;
+
+/* The default rule's c times epsilon, for a floating-point type. */
+double rp_default_tolerance(rp_type type);
 
 typedef struct {
     uint64_t index;
@@ -33,7 +38,8 @@ rp_tally rp_compare(const rp_criterion *criterion, const void *expected, const v
 void rp_tally_merge(rp_tally *tally, const rp_tally *later);
 /* After the last merge; then `bad` is 0 exactly when the data passes. The RMS rule judges the
  * whole: until now it counts each element that is alone beyond the bound, and here forgives
- * them if the whole is within it and none is a NaN or an infinity out of place. */
+ * them if the whole is within it and none is a NaN or an infinity out of place. So does
+ * RP_RULE_NORMS, if none is beyond its `atol` either. */
 void rp_tally_finish(const rp_criterion *criterion, rp_tally *tally);
 
 /* "3 of 1000 beyond 2 ULP", of a finished tally that fails. */

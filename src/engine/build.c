@@ -40,11 +40,24 @@ static rp_error *read_stored(rp_arena *arena, const rp_build *build, const rp_go
     return rp_fail(RP_DECLINED, "the golden for %s has no stored binary", golden->kind);
 }
 
+static rp_error *prepare_operators(const rp_build *build, const rp_golden *stored)
+{
+    for (size_t i = 0; i < build->program->steps.count; i++) {
+        if (!rp_ops_call(build->ops, i)) continue;
+        rp_progress_set(build->progress, RP_PHASE_COMPILE, i);
+        RP_TRY(rp_ops_prepare(build->ops, i));
+        if (stored && rp_ops_have_kernels(build->ops))
+            return rp_fail(RP_DECLINED, "an operator's kernels have no stored binary");
+    }
+    return NULL;
+}
+
 rp_error *rp_build_modules(rp_arena *arena, rp_build *build, const rp_golden *stored)
 {
     const rp_program *program = build->program;
     build->modules = RP_NEW(arena, rp_built_module, program->modules.count);
     build->kernel_of_step = RP_NEW(arena, size_t, program->steps.count);
+    RP_TRY(rp_ops_new(arena, program, build->store, build->target, &build->ops));
     gather_uses(arena, build);
     for (size_t i = 0; i < program->modules.count; i++) {
         rp_built_module *module = &build->modules[i];
@@ -55,5 +68,5 @@ rp_error *rp_build_modules(rp_arena *arena, rp_build *build, const rp_golden *st
                    : build->target->calls->build(build->target, arena, &module->unit,
                                                  &module->binary));
     }
-    return NULL;
+    return prepare_operators(build, stored);
 }

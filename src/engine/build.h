@@ -3,7 +3,7 @@
 #define RP_ENGINE_BUILD_H
 
 #include "engine/progress.h"
-#include "target/target.h"
+#include "ops/ops.h"
 
 typedef struct {
     rp_unit unit;
@@ -20,9 +20,11 @@ typedef struct {
     rp_progress *progress;
     rp_built_module *modules;
     size_t *kernel_of_step; /* among its unit's kernels */
+    rp_ops *ops;
 } rp_build;
 
-/* Fills in `modules` and `kernel_of_step`. With a golden, its binaries stand in for compiling. */
+/* Fills in `modules`, `kernel_of_step` and `ops`. With a golden, its binaries stand in for
+ * compiling. */
 rp_error *rp_build_modules(rp_arena *arena, rp_build *build, const rp_golden *stored);
 
 #endif

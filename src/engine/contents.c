@@ -183,14 +183,39 @@ rp_error *rp_contents_measure(rp_arena *arena, const rp_contents *contents, rp_w
     return NULL;
 }
 
-rp_criterion rp_output_criterion(const rp_output *output, const rp_values *expected)
+rp_criterion rp_output_criterion(const rp_output *output, const rp_values *expected,
+                                 const rp_bound *bound)
 {
-    return (rp_criterion){output->type, output->rule, expected->scale,
-                          output->range.size / rp_type_size(output->type)};
+    return (rp_criterion){
+        .type = output->type,
+        .rule = bound && output->rule.kind == RP_RULE_DEFAULT ? bound->rule : output->rule,
+        .scale = expected->scale,
+        .count = output->range.size / rp_type_size(output->type),
+    };
+}
+
+rp_error *rp_compare_chunk(rp_criterion criterion, const rp_bound *bound, rp_store *store,
+                           size_t chunk, const void *expected, const void *actual,
+                           rp_tally *out_tally)
+{
+    RP_SCRATCH(scratch);
+    uint64_t most = RP_CHUNK_SIZE / rp_type_size(criterion.type), first = chunk * most;
+    if (criterion.rule.kind == RP_RULE_EACH) {
+        /* No element is narrower than its allowance, so one chunk of those is enough. */
+        uint64_t at = first * sizeof(rp_allowance);
+        size_t index = at / RP_CHUNK_SIZE;
+        char *bytes = RP_NEW(scratch, char, rp_chunk_size(bound->allowances->size, index));
+        RP_TRY(rp_blob_read_chunk(store, bound->allowances, index, bytes));
+        criterion.allowances = (const rp_allowance *)(bytes + at % RP_CHUNK_SIZE);
+    }
+    *out_tally =
+        rp_compare(&criterion, expected, actual, RP_MIN(most, criterion.count - first), first);
+    return NULL;
 }
 
 typedef struct {
     const rp_criterion *criterion;
+    const rp_bound *bound;
     rp_store *store;
     const rp_blob *expected, *actual_blob;
     walk actual;
@@ -206,10 +231,10 @@ typedef struct {
 static rp_error *compare_chunk(void *context, size_t chunk, const void *actual, size_t size)
 {
     const chunk_comparison *self = context;
-    size_t width = rp_type_size(self->whole->criterion->type);
-    self->whole->tallies[chunk] = rp_compare(self->whole->criterion, self->expected, actual,
-                                             size / width, chunk * (RP_CHUNK_SIZE / width));
-    return NULL;
+    const comparison *whole = self->whole;
+    (void)size;
+    return rp_compare_chunk(*whole->criterion, whole->bound, whole->store, chunk, self->expected,
+                            actual, &whole->tallies[chunk]);
 }
 
 static rp_error *compare_task(void *context, size_t chunk, unsigned lane)
@@ -225,7 +250,7 @@ static rp_error *compare_task(void *context, size_t chunk, unsigned lane)
     return visit_chunk(&actual, chunk, lane);
 }
 
-rp_error *rp_contents_compare(const rp_criterion *criterion, rp_store *store,
+rp_error *rp_contents_compare(const rp_criterion *criterion, const rp_bound *bound, rp_store *store,
                               const rp_blob *expected, const rp_contents *actual,
                               const rp_blob *actual_blob, rp_tally *out_tally)
 {
@@ -233,6 +258,7 @@ rp_error *rp_contents_compare(const rp_criterion *criterion, rp_store *store,
     size_t count = expected->chunks.count;
     comparison self = {
         .criterion = criterion,
+        .bound = bound,
         .store = store,
         .expected = expected,
         .actual_blob = actual_blob,

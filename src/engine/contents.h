@@ -32,11 +32,18 @@ rp_error *rp_contents_sha256(const rp_contents *contents, rp_digest *out_sha256)
 rp_error *rp_contents_measure(rp_arena *arena, const rp_contents *contents, rp_writer *writer,
                               rp_store *known, rp_values *out_values);
 
-rp_criterion rp_output_criterion(const rp_output *output, const rp_values *expected);
+/* `bound` is the truth's, or NULL. */
+rp_criterion rp_output_criterion(const rp_output *output, const rp_values *expected,
+                                 const rp_bound *bound);
+
+/* rp_compare on one chunk of an output. */
+rp_error *rp_compare_chunk(rp_criterion criterion, const rp_bound *bound, rp_store *store,
+                           size_t chunk, const void *expected, const void *actual,
+                           rp_tally *out_tally);
 
 /* The finished tally. `actual_blob` has the digests of `actual`: only chunks that differ are read.
  */
-rp_error *rp_contents_compare(const rp_criterion *criterion, rp_store *store,
+rp_error *rp_contents_compare(const rp_criterion *criterion, const rp_bound *bound, rp_store *store,
                               const rp_blob *expected, const rp_contents *actual,
                               const rp_blob *actual_blob, rp_tally *out_tally);
 

@@ -54,8 +54,9 @@ static rp_error *apply_rule(const rp_judge *judge, const rp_watch *watch, const 
                             const rp_contents *actual, const rp_blob *blob, rp_tally *out_tally,
                             const char **out_failure)
 {
-    rp_criterion criterion = rp_output_criterion(&watch->output, expected);
-    RP_TRY(rp_contents_compare(&criterion, judge->store, &expected->blob, actual, blob, out_tally));
+    rp_criterion criterion = rp_output_criterion(&watch->output, expected, watch->bound);
+    RP_TRY(rp_contents_compare(&criterion, watch->bound, judge->store, &expected->blob, actual,
+                               blob, out_tally));
     *out_failure = out_tally->bad ? rp_tally_text(judge->arena, &criterion, out_tally) : NULL;
     return NULL;
 }
@@ -152,6 +153,42 @@ static rp_error *judge_bits(const rp_judge *judge, rp_watch *watch, const rp_con
     else if (!identical)
         return note_drift(judge, watch, &tally);
     return NULL;
+}
+
+static rp_error *store_allowances(const rp_judge *judge, const double *errors, uint64_t count,
+                                  rp_blob *out_blob)
+{
+    RP_SCRATCH(scratch);
+    enum { MOST = RP_CHUNK_SIZE / sizeof(rp_allowance) };
+    rp_allowance *chunk = RP_NEW(scratch, rp_allowance, RP_MIN(count, MOST));
+    out_blob->size = count * sizeof *chunk;
+    for (uint64_t first = 0; first < count; first += MOST) {
+        size_t length = RP_MIN(count - first, MOST);
+        for (size_t i = 0; i < length; i++)
+            chunk[i] = rp_allowance_of(errors[first + i]);
+        rp_digest *digest = RP_PUSH(judge->arena, out_blob->chunks);
+        *digest = rp_sha256(chunk, length * sizeof *chunk);
+        RP_TRY(rp_writer_add_chunk(judge->writer, digest, chunk, length * sizeof *chunk, RP_U16));
+    }
+    return NULL;
+}
+
+rp_error *rp_judge_take_bound(const rp_judge *judge, rp_watch *watch, const rp_ops *ops)
+{
+    const rp_output *output = &watch->output;
+    size_t width = rp_type_size(output->type);
+    if (watch->expected) watch->bound = watch->expected->bound;
+    if (watch->bound || output->expect_buffer != RP_NONE || !rp_type_is_float(output->type) ||
+        width < sizeof(rp_allowance))
+        return NULL;
+    const double *errors;
+    rp_rule rule = rp_ops_bound(ops, output, &errors);
+    if (rule.kind == RP_RULE_DEFAULT) return NULL;
+    watch->bound = RP_NEW(judge->arena, rp_bound, 1);
+    watch->bound->rule = rule;
+    if (rule.kind != RP_RULE_EACH) return NULL;
+    watch->bound->allowances = RP_NEW(judge->arena, rp_blob, 1);
+    return store_allowances(judge, errors, output->range.size / width, watch->bound->allowances);
 }
 
 rp_error *rp_judge_run(const rp_judge *judge, rp_watch *watch, const rp_contents *actual)

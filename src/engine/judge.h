@@ -4,6 +4,7 @@
 
 #include "engine/poison.h"
 #include "engine/result.h"
+#include "ops/ops.h"
 
 typedef struct {
     rp_arena *arena;
@@ -12,12 +13,15 @@ typedef struct {
     bool recheck;      /* apply the rule even to bits that equal the golden's */
 } rp_judge;
 
-typedef struct {
+typedef struct rp_watch rp_watch;
+struct rp_watch {
     rp_output output;
     const rp_values *truth, *golden; /* either may be NULL */
     const char *why_no_truth;
-    bool makes_truth; /* this is `ref`, recording */
-    bool poisoned;    /* its buffer starts so */
+    rp_bound *bound;          /* an operator's, or NULL */
+    const rp_watch *expected; /* while the truth is made, of the buffer that it expects */
+    bool makes_truth;         /* this is `ref`, recording */
+    bool poisoned;            /* its buffer starts so */
 
     bool seen;
     rp_values first;
@@ -28,7 +32,10 @@ typedef struct {
     rp_suspects suspects;
     bool moved;        /* some probe changed its bits */
     const char *doubt; /* why it cannot be the truth, or NULL */
-} rp_watch;
+};
+
+/* On `ref`, before the first run is judged: takes the bound of the operator that wrote it. */
+rp_error *rp_judge_take_bound(const rp_judge *judge, rp_watch *watch, const rp_ops *ops);
 
 /* For each plain run. */
 rp_error *rp_judge_run(const rp_judge *judge, rp_watch *watch, const rp_contents *actual);

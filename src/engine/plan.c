@@ -3,6 +3,8 @@
 #include "archive/reader.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "ops/ops.h"
+#include "ops/token.h"
 
 #include <errno.h>
 #include <fnmatch.h>
@@ -10,6 +12,7 @@
 #include <search.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 bool rp_is_folder(const char *path)
 {
@@ -118,7 +121,72 @@ static rp_error *open_program(rp_arena *arena, const char *path, rp_sizes chosen
     if (rp_ends_with(path, RP_ARCHIVE_SUFFIX))
         return rp_fail(RP_INVALID, "%s: is an archive, not a program file; `replay` runs those",
                        path);
-    return rp_program_file_open(arena, path, chosen, out_file);
+    RP_TRY(rp_program_file_open(arena, path, chosen, out_file));
+    rp_program_file_allow_operators(*out_file, &rp_ops_rules);
+    return NULL;
+}
+
+/* Test runners print a token after the name of its suite and a slash. */
+static const char *without_suite(const char *text)
+{
+    const char *slash = strrchr(text, '/');
+    return slash && rp_is_token(slash + 1) ? slash + 1 : text;
+}
+
+static void plan_token(rp_arena *arena, const char *path, size_t line, const char *token,
+                       rp_selection selection, rp_planned_cases *cases)
+{
+    const char *name = rp_token_case_name(arena, token);
+    if (is_selected(selection, path, name))
+        *RP_PUSH(arena, *cases) = (rp_planned){path, name, .index = line, .token = token};
+}
+
+static rp_error *plan_token_list(rp_arena *arena, const char *path, rp_selection selection,
+                                 rp_planned_cases *cases)
+{
+    static const char blanks[] = " \t\r", mark[] = "\xef\xbb\xbf";
+    rp_bytes bytes;
+    RP_TRY(rp_file_read(arena, path, &bytes));
+    char *rest = (char *)bytes.data;
+    if (strlen(rest) != bytes.size) return rp_fail(RP_INVALID, "%s: is not UTF-8 text", path);
+    if (rp_starts_with(rest, mark)) rest += strlen(mark);
+    bool any = false;
+    for (size_t number = 1; rest; number++) {
+        char *line = strsep(&rest, "\n");
+        line += strspn(line, blanks);
+        size_t length = strcspn(line, "#");
+        while (length && strchr(blanks, line[length - 1]))
+            length--;
+        line[length] = '\0';
+        if (length) plan_token(arena, path, number, without_suite(line), selection, cases);
+        any |= length > 0;
+    }
+    return any ? NULL : rp_fail(RP_INVALID, "%s: there is no token in it", path);
+}
+
+static void plan_unreadable(rp_arena *arena, const char *path, const rp_error *error,
+                            rp_selection selection, rp_planned_cases *cases)
+{
+    if (error && !matches_any(selection.excludes, path, path))
+        *RP_PUSH(arena, *cases) = (rp_planned){path, rp_path_stem(arena, path),
+                                               .unreadable = rp_format(arena, "%s", error->text)};
+}
+
+/* False if the operand is neither a token nor a list of them. */
+static bool plan_tokens(rp_arena *arena, const char *operand, rp_selection selection,
+                        rp_planned_cases *cases)
+{
+    if (rp_ends_with(operand, ".tokens") || rp_ends_with(operand, ".txt")) {
+        rp_error *error = plan_token_list(arena, operand, selection, cases);
+        plan_unreadable(arena, operand, error, selection, cases);
+        rp_error_free(error);
+        return true;
+    }
+    const char *token = without_suite(operand);
+    bool is_file = access(operand, F_OK) == 0 && !rp_is_folder(operand);
+    if (is_file || !rp_is_token(token) || strchr(token, '.')) return false;
+    plan_token(arena, token, 0, token, selection, cases);
+    return true;
 }
 
 rp_error *rp_plan_programs(rp_arena *arena, rp_strings paths, rp_sizes chosen,
@@ -127,18 +195,16 @@ rp_error *rp_plan_programs(rp_arena *arena, rp_strings paths, rp_sizes chosen,
     rp_planned_cases cases = {0};
     bool *size_known = RP_NEW(arena, bool, chosen.count);
     RP_EACH (path, paths) {
+        if (plan_tokens(arena, *path, selection, &cases)) continue;
         rp_program_file *file = NULL;
         rp_error *error = open_program(arena, *path, chosen, &file);
         for (size_t i = 0; i < chosen.count; i++)
             size_known[i] |= error || rp_program_file_has_size(file, chosen.items[i].name);
-        if (error && !matches_any(selection.excludes, *path, *path))
-            *RP_PUSH(arena, cases) =
-                (rp_planned){*path, rp_path_stem(arena, *path),
-                             .unreadable = rp_format(arena, "%s", error->text)};
+        plan_unreadable(arena, *path, error, selection, &cases);
         for (size_t i = 0; !error && i < rp_program_file_case_count(file); i++) {
             const char *name = rp_format(arena, "%s", rp_program_file_case_name(file, i));
             if (is_selected(selection, *path, name))
-                *RP_PUSH(arena, cases) = (rp_planned){*path, name, file, i, NULL};
+                *RP_PUSH(arena, cases) = (rp_planned){*path, name, file, .index = i};
         }
         rp_error_free(error);
     }
@@ -153,6 +219,12 @@ rp_error *rp_planned_load(rp_arena *arena, const rp_planned *planned, rp_sizes d
                           rp_program *out_program, rp_store **out_store)
 {
     if (planned->unreadable) return rp_fail(RP_INVALID, "%s", planned->unreadable);
+    if (planned->token) {
+        rp_error *error = rp_token_load(arena, planned->token, out_program, out_store);
+        if (error && error->code == RP_INVALID && planned->index)
+            rp_error_prefix(error, "%s:%zu", planned->path, planned->index);
+        return error;
+    }
     return rp_program_file_load(arena, planned->file, planned->index, defaults, out_program,
                                 out_store);
 }

@@ -20,10 +20,12 @@ typedef struct {
     const rp_program_file *file;
     size_t index;
     const char *unreadable; /* why there is no file */
+    const char *token;      /* in place of a file; `index` is then its line in a list, or 0 */
 } rp_planned;
 typedef RP_LIST(rp_planned) rp_planned_cases;
 
-/* The cases of program files. A file that cannot be read is one case, which says so. */
+/* The cases of program files, tokens and lists of tokens. A file that cannot be read is one case,
+ * which says so. */
 rp_error *rp_plan_programs(rp_arena *arena, rp_strings paths, rp_sizes chosen,
                            rp_selection selection, rp_planned_cases *out_cases);
 

@@ -136,7 +136,8 @@ static rp_error *warn_of_zeros(const rp_case *it, rp_outcomes outcomes)
             }
         if (expected)
             RP_TRY(rp_rules_warn_of_zeros(&recording->program.outputs.items[i], expected,
-                                          rp_case_store(it), outcome->result));
+                                          recording->reference.items[i].bound, rp_case_store(it),
+                                          outcome->result));
     }
     return NULL;
 }

@@ -55,7 +55,8 @@ static rp_error *check_goldens(rp_store *store, const rp_recording *recording, s
     const rp_output *output = &recording->program.outputs.items[index];
     const rp_values *truth = truth_of(recording, index);
     if (!truth || truth->omitted) return NULL;
-    rp_criterion criterion = rp_output_criterion(output, truth);
+    const rp_bound *bound = recording->reference.items[index].bound;
+    rp_criterion criterion = rp_output_criterion(output, truth, bound);
     RP_EACH (golden, recording->goldens) {
         const rp_values *values = &golden->outputs.items[index];
         if (values->omitted ||
@@ -63,8 +64,8 @@ static rp_error *check_goldens(rp_store *store, const rp_recording *recording, s
             continue;
         rp_contents contents = rp_stored_contents(store, &values->blob, output->type);
         rp_tally tally;
-        RP_TRY(
-            rp_contents_compare(&criterion, store, &truth->blob, &contents, &values->blob, &tally));
+        RP_TRY(rp_contents_compare(&criterion, bound, store, &truth->blob, &contents, &values->blob,
+                                   &tally));
         if (tally.bad)
             return rp_fail(RP_INVALID, "the golden for %s breaks that rule: %s", golden->kind,
                            rp_tally_text(scratch, &criterion, &tally));
@@ -103,27 +104,29 @@ rp_error *rp_rules_apply(rp_arena *arena, rp_rule_changes changes, rp_store *sto
 }
 
 rp_error *rp_rules_warn_of_zeros(const rp_output *output, const rp_values *expected,
-                                 rp_store *store, json_t *result)
+                                 const rp_bound *bound, rp_store *store, json_t *result)
 {
     RP_SCRATCH(scratch);
     uint64_t size = output->range.size;
     if (!size || expected->omitted) return NULL;
-    size_t width = rp_type_size(output->type), longest = rp_chunk_size(size, 0);
+    size_t longest = rp_chunk_size(size, 0);
     uint8_t *data = RP_NEW(scratch, uint8_t, longest), *zeros = RP_NEW(scratch, uint8_t, longest);
-    rp_criterion criterion = rp_output_criterion(output, expected);
+    rp_criterion criterion = rp_output_criterion(output, expected, bound);
     rp_tally tally = {0};
     for (size_t chunk = 0; chunk < rp_chunk_count(size); chunk++) {
         RP_TRY(rp_blob_read_chunk(store, &expected->blob, chunk, data));
-        rp_tally part = rp_compare(&criterion, data, zeros, rp_chunk_size(size, chunk) / width, 0);
+        rp_tally part;
+        RP_TRY(rp_compare_chunk(criterion, bound, store, chunk, data, zeros, &part));
         rp_tally_merge(&tally, &part);
-        /* Only the RMS rule can forgive an element later. */
-        if (tally.bad && output->rule.kind != RP_RULE_RMS) return NULL;
+        /* Only these rules can forgive an element later. */
+        rp_rule_kind kind = criterion.rule.kind;
+        if (tally.bad && kind != RP_RULE_RMS && kind != RP_RULE_NORMS) return NULL;
     }
     rp_tally_finish(&criterion, &tally);
     if (tally.bad) return NULL;
     const char *why = tally.max_ulp == 0 ? "the expected values are all zero"
                                          : rp_format(scratch, "%s is wider than the values",
-                                                     rp_rule_text(scratch, &output->rule));
+                                                     rp_rule_text(scratch, &criterion.rule));
     rp_json_append(
         result, "warnings",
         rp_json_text(rp_format(scratch, "%s: all zeros would pass: %s", output->name, why)));

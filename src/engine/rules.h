@@ -23,6 +23,6 @@ rp_error *rp_rules_apply(rp_arena *arena, rp_rule_changes changes, rp_store *sto
 
 /* Adds a warning to the result if zeros in place of `expected` would pass. */
 rp_error *rp_rules_warn_of_zeros(const rp_output *output, const rp_values *expected,
-                                 rp_store *store, json_t *result);
+                                 const rp_bound *bound, rp_store *store, json_t *result);
 
 #endif

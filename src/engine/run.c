@@ -30,6 +30,11 @@ static uint64_t address_of(const rp_run *run, uint64_t buffer, uint64_t offset)
     return run->buffers[buffer].allocation.address + offset;
 }
 
+static uint64_t operand_address(const void *run, uint64_t buffer)
+{
+    return address_of(run, buffer, 0);
+}
+
 bool rp_run_has(const rp_run *run, uint64_t buffer)
 {
     return run->buffers[buffer].owner;
@@ -145,6 +150,7 @@ rp_error *rp_run_begin(rp_arena *arena, const rp_build *build, bool second_poiso
         .modules = RP_NEW(arena, live_module, program->modules.count),
     };
     RP_TRY(load_modules(arena, run));
+    rp_ops_begin(arena, build->ops, (rp_ops_memory){operand_address, run, second_poison});
     rp_arena_defer(arena, destroy_buffers, run);
     for (size_t i = 0; i < program->buffers.count; i++) {
         rp_progress_set(build->progress, RP_PHASE_SET_UP, RP_NONE);
@@ -218,11 +224,10 @@ rp_error *rp_run_step(rp_run *run, uint64_t step, double *out_seconds)
     rp_progress_set(run->build->progress, RP_PHASE_STEP, step);
     *out_seconds = 0;
     if (it->kind == RP_STEP_READ) return NULL;
-    if (it->kind == RP_STEP_LAUNCH) return launch_kernel(run, step, out_seconds);
-    if (it->kind == RP_STEP_OPERATOR)
-        return rp_fail(RP_FAILED, "this release does not have that operator");
+    if (it->kind == RP_STEP_OPERATOR) return rp_ops_apply(run->build->ops, step, out_seconds);
+    RP_TRY(rp_ops_before_step(run->build->ops, step));
     double started = rp_now();
-    RP_TRY(move_memory(run, it));
-    *out_seconds = rp_now() - started;
-    return NULL;
+    RP_TRY(it->launch ? launch_kernel(run, step, out_seconds) : move_memory(run, it));
+    if (!it->launch) *out_seconds = rp_now() - started;
+    return rp_ops_after_step(run->build->ops, step);
 }

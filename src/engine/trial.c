@@ -26,6 +26,8 @@ static rp_error *judge_due(trial_state *self, const rp_run *run, uint64_t step, 
         rp_watch *watch = self->watches.by_time[*next];
         if (watch->output.after != step) break;
         rp_progress_set(self->build.progress, RP_PHASE_CHECK, step);
+        if (watch->makes_truth && !watch->seen)
+            RP_TRY(rp_judge_take_bound(&self->judge, watch, self->build.ops));
         rp_contents actual = rp_run_contents(run, &watch->output.range, watch->output.type);
         RP_TRY(rp_wrap(probe ? rp_judge_probe(&self->judge, watch, &actual, probe)
                              : rp_judge_run(&self->judge, watch, &actual),
@@ -168,7 +170,9 @@ static rp_error *run_all(trial_state *self)
         if (rp_watches_worst(&self->watches) == RP_VERDICT_DRIFT)
             wanted = RP_MAX(wanted, RUNS_AFTER_DRIFT);
     }
-    if (self->trial->plan.makes_truth) return question_reference(self);
+    /* A token has no kernel of the user's to doubt, and oracles are slow. */
+    if (self->trial->plan.makes_truth)
+        return self->build.program->origin == RP_TOKEN ? NULL : question_reference(self);
     return needs_second_poison(self) ? run_and_blame(self, RP_PROBE_POISON) : NULL;
 }
 

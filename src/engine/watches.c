@@ -24,6 +24,7 @@ static rp_watch *watch_expected_buffer(rp_watches *watches, const rp_program *pr
     *watch = (rp_watch){.output = *output, .makes_truth = true};
     watch->output.name = program->buffers.items[output->expect_buffer].name;
     watch->output.range = (rp_range){.buffer = output->expect_buffer, .size = output->range.size};
+    watch->output.expect_buffer = RP_NONE;
     watch->poisoned = starts_poisoned(program, &watch->output);
     return watch;
 }
@@ -42,6 +43,7 @@ rp_watches rp_watches_new(rp_arena *arena, const rp_recording *recording, const 
         *watch = (rp_watch){
             .output = *output,
             .truth = truth.values,
+            .bound = truth.bound,
             .golden = golden ? &golden->outputs.items[i] : NULL,
             .why_no_truth = truth.missing ? truth.missing : "none was recorded",
             .makes_truth = makes_truth,
@@ -56,7 +58,8 @@ rp_watches rp_watches_new(rp_arena *arena, const rp_recording *recording, const 
         watches.truth_giver[i] = watch;
         if (output->expect_buffer == RP_NONE) continue;
         watches.truth_giver[i] = watch_expected_buffer(&watches, program, output);
-        watch->truth = &watches.truth_giver[i]->first;
+        watch->expected = watches.truth_giver[i];
+        watch->truth = &watch->expected->first;
     }
     for (size_t i = 0; i < watches.count; i++)
         watches.by_time[i] = &watches.items[i];
@@ -94,9 +97,11 @@ void rp_watches_settle(rp_arena *arena, rp_watches *watches)
 rp_truth rp_watches_truth(const rp_watches *watches, size_t output)
 {
     rp_watch *giver = watches->truth_giver[output];
-    if (!giver) return (rp_truth){.values = (rp_values *)watches->items[output].truth};
+    const rp_watch *own = &watches->items[output];
+    if (!giver) return (rp_truth){.values = (rp_values *)own->truth, .bound = own->bound};
     if (rp_verdict_fails(giver->verdict)) return (rp_truth){.missing = giver->reason};
-    return giver->doubt ? (rp_truth){.missing = giver->doubt} : (rp_truth){.values = &giver->first};
+    return giver->doubt ? (rp_truth){.missing = giver->doubt}
+                        : (rp_truth){.values = &giver->first, .bound = giver->bound};
 }
 
 void rp_watches_report(const rp_watches *watches, json_t *result)

@@ -77,6 +77,7 @@ static bool prepare(rp_arena *arena, rp_trial *trial, json_t *result)
         rp_build_modules(arena, &trial->build, trial->plan.stored_binary ? trial->golden : NULL);
     bool built = !error;
     trial->stack = target->calls->describe(target, arena);
+    rp_ops_describe(trial->build.ops, arena, &trial->stack);
     trial->build_seconds = rp_now() - started;
     if (trial->golden)
         json_object_set_new(result, "stack_changes",

@@ -96,6 +96,9 @@ typedef struct {
      * aligned to 16 bytes, and fit the signature. The grid is not empty. */
     rp_error *(*launch)(rp_target *target, const rp_kernel *kernel, const rp_launch *launch,
                         void **arguments, double *out_seconds);
+    /* On a GPU: calls `work`, which gives the default stream its work, and waits for the end. */
+    rp_error *(*time)(rp_target *target, rp_error *(*work)(void *context), void *context,
+                      double *out_seconds);
 } rp_target_calls;
 
 /* The first member of each implementation's own struct. */

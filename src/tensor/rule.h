@@ -10,6 +10,9 @@ typedef enum {
     RP_RULE_ULP,
     RP_RULE_NEAR, /* |actual - expected| <= atol + rtol * |expected| */
     RP_RULE_RMS,  /* rms(actual - expected) <= rms * max|expected| */
+    /* The rest are operators' bounds, which no program states. */
+    RP_RULE_EACH,  /* |actual - expected| <= the element's own allowance */
+    RP_RULE_NORMS, /* each real or imaginary part within atol, and rms(|difference|) <= rms */
 } rp_rule_kind;
 
 typedef struct {
@@ -18,6 +21,13 @@ typedef struct {
     double atol, rtol, rms;
     rp_bytes unknown;
 } rp_rule;
+
+/* An allowance is the top 16 bits of a double that is not negative. */
+typedef uint16_t rp_allowance;
+
+/* Rounds up, by a sixteenth at most. */
+rp_allowance rp_allowance_of(double error);
+double rp_allowance_value(rp_allowance allowance);
 
 /* What rules need to know of the whole of the expected data, over its finite elements. */
 typedef struct {

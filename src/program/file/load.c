@@ -21,6 +21,7 @@ struct rp_program_file {
     const rp_node *root;
     RP_LIST(declared_size) sizes;
     rp_strings case_names;
+    const rp_operator_rules *operators;
 };
 
 static rp_error *read_listed_values(rp_arena *arena, declared_size *size)
@@ -94,17 +95,38 @@ static rp_error *name_cases(rp_arena *arena, rp_program_file *file)
     return NULL;
 }
 
-rp_error *rp_program_file_open(rp_arena *arena, const char *path, rp_sizes chosen,
+static rp_error *open_document(rp_arena *arena, const rp_node *root, rp_sizes chosen,
                                rp_program_file **out_file)
 {
     rp_program_file *file = RP_NEW(arena, rp_program_file, 1);
-    RP_TRY(rp_document_read(arena, path, &file->root));
+    file->root = root;
     RP_TRY(rp_node_expect_keys(file->root, "name sizes buffers steps outputs seed wave skip",
                                "a program"));
     RP_TRY(declare_sizes(arena, file, chosen));
     RP_TRY(name_cases(arena, file));
     *out_file = file;
     return NULL;
+}
+
+rp_error *rp_program_file_open(rp_arena *arena, const char *path, rp_sizes chosen,
+                               rp_program_file **out_file)
+{
+    const rp_node *root;
+    RP_TRY(rp_document_read(arena, path, &root));
+    return open_document(arena, root, chosen, out_file);
+}
+
+rp_error *rp_program_file_parse(rp_arena *arena, const char *label, const char *text,
+                                rp_program_file **out_file)
+{
+    const rp_node *root;
+    RP_TRY(rp_document_parse(arena, label, (rp_bytes){(const uint8_t *)text, strlen(text)}, &root));
+    return open_document(arena, root, (rp_sizes){0}, out_file);
+}
+
+void rp_program_file_allow_operators(rp_program_file *file, const rp_operator_rules *rules)
+{
+    file->operators = rules;
 }
 
 bool rp_program_file_has_size(const rp_program_file *file, const char *name)
@@ -202,6 +224,7 @@ rp_error *rp_program_file_load(rp_arena *arena, const rp_program_file *file, siz
                         .scratch = scratch,
                         .folder = rp_path_folder(scratch, file->root->path),
                         .program = &program,
+                        .operators = file->operators,
                         .store = rp_memory_store_new(arena),
                         .buffers = rp_names_new(scratch),
                         .modules = rp_names_new(scratch)};

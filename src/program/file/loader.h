@@ -3,6 +3,7 @@
 #define RP_PROGRAM_FILE_LOADER_H
 
 #include "program/file/number.h"
+#include "program/load.h"
 #include "program/names.h"
 #include "tensor/npy.h"
 
@@ -14,9 +15,10 @@ typedef struct {
     const char *folder;
     rp_program *program;
     rp_store *store;
-    rp_sizes scope;    /* the sizes, and then the variables of the loops around */
-    rp_names *buffers; /* to items of program->buffers */
-    rp_names *modules; /* a path and options, to a uint64_t index */
+    rp_sizes scope;                     /* the sizes, and then the variables of the loops around */
+    rp_names *buffers;                  /* to items of program->buffers */
+    rp_names *modules;                  /* a path and options, to a uint64_t index */
+    const rp_operator_rules *operators; /* or NULL */
 } rp_loader;
 
 /* A copy of the node's text that lives as long as the program. */
@@ -35,6 +37,7 @@ rp_error *rp_load_buffers(rp_loader *loader, const rp_node *buffers);
 void rp_digest_recipes(rp_loader *loader);
 rp_error *rp_load_steps(rp_loader *loader, const rp_node *steps);
 rp_error *rp_load_launch(rp_loader *loader, const rp_node *node, rp_step *out_step);
+rp_error *rp_load_operator(rp_loader *loader, const rp_node *node, rp_step *out_step);
 /* The module of a kernel step: one that the program has already, if it can be. */
 rp_error *rp_load_module(rp_loader *loader, const rp_node *step, uint64_t *out_index);
 rp_error *rp_load_outputs(rp_loader *loader, const rp_node *outputs);

@@ -273,10 +273,62 @@ static rp_error *put_fill(const printer *self, FILE *out, const rp_step *step)
     return NULL;
 }
 
-static rp_error *put_step(const printer *self, FILE *out, const rp_step *step)
+static void put_operands(const printer *self, FILE *out, const char *key, rp_indices buffers)
+{
+    fprintf(out, "\n  %s: [", key);
+    RP_EACH (buffer, buffers)
+        put_after(out, buffer > buffers.items ? ", " : "",
+                  self->program->buffers.items[*buffer].name);
+    fputc(']', out);
+}
+
+/* Named by its contents, so that steps with the same file share it. */
+static const char *add_attribute_file(printer *self, const rp_blob *blob)
+{
+    rp_digest digest = rp_sha256(blob->chunks.items, blob->chunks.count * sizeof(rp_digest));
+    const char *path = rp_format(self->arena, "files/%.16s", rp_digest_hex(&digest).text);
+    RP_EACH (file, self->result.files)
+        if (strcmp(file->path, path) == 0) return path;
+    *RP_PUSH(self->arena, self->result.files) = (rp_named_file){.path = path, .data.blob = *blob};
+    return path;
+}
+
+static rp_error *put_attribute(printer *self, FILE *out, const rp_attribute *attribute)
+{
+    put_after(out, "\n    ", attribute->name);
+    fputs(": ", out);
+    if (attribute->text || attribute->blob) {
+        put_text(out,
+                 attribute->text ? attribute->text : add_attribute_file(self, attribute->blob));
+        return NULL;
+    }
+    size_t reals = attribute->reals.count, integers = attribute->integers.count;
+    if (reals)
+        return put_elements(out, RP_F64, reals > 1 ? reals : 0,
+                            (const uint8_t *)attribute->reals.items);
+    if (integers)
+        return put_elements(out, RP_I64, integers > 1 ? integers : 0,
+                            (const uint8_t *)attribute->integers.items);
+    fputs("[]", out);
+    return NULL;
+}
+
+static rp_error *put_operator(printer *self, FILE *out, const rp_operator *op)
+{
+    put_after(out, "- op: ", op->name);
+    put_operands(self, out, "in", op->inputs);
+    put_operands(self, out, "out", op->outputs);
+    if (op->attributes.count) fputs("\n  with:", out);
+    RP_EACH (attribute, op->attributes)
+        RP_TRY(put_attribute(self, out, attribute));
+    return NULL;
+}
+
+static rp_error *put_step(printer *self, FILE *out, const rp_step *step)
 {
     switch (step->kind) {
     case RP_STEP_LAUNCH: return put_launch(self, out, step->launch);
+    case RP_STEP_OPERATOR: return put_operator(self, out, step->op);
     case RP_STEP_COPY: return put_copy(self, out, step);
     case RP_STEP_FILL: return put_fill(self, out, step);
     default: return CANNOT("a step of this kind");

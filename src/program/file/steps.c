@@ -36,13 +36,6 @@ static rp_error *load_fill(rp_loader *loader, const rp_node *node, rp_step *out_
     return rp_read_element(loader->scope, value, type, pattern);
 }
 
-static rp_error *load_operator(rp_loader *loader, const rp_node *node, rp_step *out_step)
-{
-    (void)loader;
-    (void)out_step;
-    return rp_fail_at(node, "'op' steps are not supported by this release");
-}
-
 typedef struct {
     const char *key;  /* that marks this kind */
     const char *keys; /* all that it may have */
@@ -54,7 +47,7 @@ static const step_form FORMS[] = {
      rp_load_launch},
     {"copy", "copy to", load_copy},
     {"fill", "fill value", load_fill},
-    {"op", "op in out with", load_operator},
+    {"op", "op in out with", rp_load_operator},
     {"for", "for steps", NULL},
 };
 

@@ -12,6 +12,28 @@ static rp_stack describe(rp_target *target, rp_arena *arena)
     return ((rp_gpu *)target)->stack;
 }
 
+static rp_error *finish_timing(const rp_gpu *gpu, double *out_seconds)
+{
+    const rp_driver *driver = &gpu->driver;
+    /* A quick fault may already fail this call; the wait then says what it really was. */
+    rp_error *recorded = RP_DRIVER(driver, event_record, gpu->finished, NULL);
+    RP_TRY(rp_error_first(rp_driver_wait(driver), recorded));
+
+    float milliseconds = 0;
+    RP_TRY(RP_DRIVER(driver, event_elapsed, &milliseconds, gpu->started, gpu->finished));
+    *out_seconds = milliseconds * 1e-3;
+    return NULL;
+}
+
+static rp_error *time_work(rp_target *target, rp_error *(*work)(void *), void *context,
+                           double *out_seconds)
+{
+    const rp_gpu *gpu = (rp_gpu *)target;
+    RP_TRY(RP_DRIVER(&gpu->driver, event_record, gpu->started, NULL));
+    RP_TRY(work(context));
+    return finish_timing(gpu, out_seconds);
+}
+
 static rp_error *launch(rp_target *target, const rp_kernel *kernel, const rp_launch *step,
                         void **arguments, double *out_seconds)
 {
@@ -31,14 +53,7 @@ static rp_error *launch(rp_target *target, const rp_kernel *kernel, const rp_lau
     RP_TRY(RP_DRIVER(driver, launch, kernel->handle, (unsigned)grid[0], (unsigned)grid[1],
                      (unsigned)grid[2], (unsigned)block[0], (unsigned)block[1], (unsigned)block[2],
                      (unsigned)step->shared, NULL, arguments, NULL));
-    /* A quick fault may already fail this call; the wait then says what it really was. */
-    rp_error *recorded = RP_DRIVER(driver, event_record, gpu->finished, NULL);
-    RP_TRY(rp_error_first(rp_driver_wait(driver), recorded));
-
-    float milliseconds = 0;
-    RP_TRY(RP_DRIVER(driver, event_elapsed, &milliseconds, gpu->started, gpu->finished));
-    *out_seconds = milliseconds * 1e-3;
-    return NULL;
+    return finish_timing(gpu, out_seconds);
 }
 
 static rp_error *prepare_fingerprints(rp_gpu *gpu)
@@ -85,6 +100,7 @@ static const rp_target_calls CALLS = {
     .fill = rp_gpu_fill,
     .fingerprint = fingerprint,
     .launch = launch,
+    .time = time_work,
 };
 
 static void close_gpu(void *resource)

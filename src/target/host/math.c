@@ -1,5 +1,7 @@
 #include "target/host/math.h"
 
+#include "tensor/bits.h"
+
 #include <float.h>
 #include <math.h>
 #include <string.h>
@@ -29,6 +31,25 @@ static void evaluate_precisely(const rp_math_function *function, const double *x
     if (!mpfr_regular_p(result)) return;
     if (excess > 0) mpfr_nextbelow(result);
     if (excess < 0) mpfr_nextabove(result);
+}
+
+static float round_to_half(double value)
+{
+    return (float)rp_float_decode(RP_F16, rp_float_encode(RP_F16, value));
+}
+
+float rp_math_f16(const rp_math_function *function, const double *x)
+{
+    if (function->estimate) {
+        double estimate = function->estimate(x);
+        float inner = round_to_half(estimate * (1 - 0x1p-40));
+        if (inner == round_to_half(estimate * (1 + 0x1p-40))) return inner;
+    }
+    MPFR_DECL_INIT(result, PRECISE_BITS);
+    evaluate_precisely(function, x, result);
+    /* Of the doubles on either side, the odd one is on no tie. */
+    double inner = mpfr_get_d(result, MPFR_RNDZ);
+    return round_to_half(rp_double_bits(inner) & 1 ? inner : mpfr_get_d(result, MPFR_RNDA));
 }
 
 float rp_math_f32(const rp_math_function *function, const double *x)

@@ -28,7 +28,8 @@ extern const rp_math_function rp_math_functions[];
 /* NULL if there is none. */
 const rp_math_function *rp_math_find(const char *name);
 
-/* The nearest value to the true result, ties to even. For the first, arguments are floats. */
+/* The nearest value to the true result, ties to even. For the first two, arguments are floats. */
+float rp_math_f16(const rp_math_function *function, const double *x);
 float rp_math_f32(const rp_math_function *function, const double *x);
 double rp_math_f64(const rp_math_function *function, const double *x);
 

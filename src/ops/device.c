@@ -1,0 +1,204 @@
+#include "ops/device.h"
+
+#include "base/clock.h"
+#include "base/parallel.h"
+#include "base/text.h"
+#include "ops/state.h"
+#include "target/embedded.h"
+#include "target/stack.h"
+
+#include <string.h>
+
+/* The file, and then each that it includes from its folder. */
+static rp_error *gather_files(rp_arena *arena, const char *first, rp_op_module *self)
+{
+    static const char directive[] = "#include \"";
+    rp_strings names = {0};
+    rp_strings_intern(arena, &names, first);
+    for (size_t i = 0; i < names.count; i++) {
+        const char *text = rp_embedded_file(rp_format(arena, "ops/%s", names.items[i]));
+        if (!text) return rp_fail(RP_FAILED, "there is no kernels/ops/%s", names.items[i]);
+        *RP_PUSH(arena, self->module.files) =
+            (rp_file){.name = names.items[i],
+                      .blob = rp_memory_store_add(self->unit.store,
+                                                  (rp_bytes){(const uint8_t *)text, strlen(text)})};
+        while ((text = strstr(text, directive))) {
+            text += strlen(directive);
+            rp_strings_intern(arena, &names, rp_copy(arena, text, strcspn(text, "\"")));
+        }
+    }
+    return NULL;
+}
+
+rp_error *rp_op_compile(rp_op_call *call, const char *file, const char *options,
+                        const char *kernels, rp_op_module **out_module)
+{
+    rp_ops *ops = call->owner;
+    rp_arena *arena = ops->arena;
+    const char *key = rp_format(arena, "%s\n%s\n%s", file, options ? options : "", kernels);
+    RP_EACH (known, ops->modules) {
+        *out_module = *known;
+        if (rp_same_text((*known)->key, key)) return NULL;
+    }
+    rp_op_module *self = *out_module = RP_NEW(arena, rp_op_module, 1);
+    self->key = key;
+    self->module.options = rp_split(arena, options, " ");
+    self->unit = (rp_unit){.module = &self->module,
+                           .store = rp_memory_store_new(arena),
+                           .kernels = rp_split(arena, kernels, ";"),
+                           .wave = 32};
+    RP_TRY(gather_files(arena, rp_format(arena, "%s", file), self));
+    RP_TRY(ops->target->calls->build(ops->target, arena, &self->unit, &self->binary));
+    *RP_PUSH(arena, ops->modules) = self;
+    return NULL;
+}
+
+static rp_error *find_kernel(const rp_ops *ops, rp_op_module *module, const char *name,
+                             const rp_kernel **out_kernel)
+{
+    rp_target *target = ops->target;
+    size_t index = rp_strings_find(module->unit.kernels, name);
+    if (index == module->unit.kernels.count)
+        return rp_fail(RP_FAILED, "the kernel %s was not compiled", name);
+    if (!module->loaded) {
+        module->kernels = RP_NEW(ops->run_arena, rp_kernel, module->unit.kernels.count);
+        RP_TRY(target->calls->load(target, ops->run_arena, &module->unit, &module->binary,
+                                   &module->loaded));
+    }
+    *out_kernel = &module->kernels[index];
+    if (module->kernels[index].handle) return NULL;
+    return target->calls->find_kernel(target, ops->run_arena, module->loaded, name,
+                                      &module->kernels[index]);
+}
+
+rp_error *rp_op_launch(rp_op_call *call, rp_op_module *module, rp_launch launch,
+                       const rp_bytes *arguments, size_t count)
+{
+    RP_SCRATCH(scratch);
+    if (!launch.grid[0]) return NULL;
+    for (size_t i = 1; i < 3; i++) {
+        launch.grid[i] = RP_MAX(launch.grid[i], 1);
+        launch.block[i] = RP_MAX(launch.block[i], 1);
+    }
+    const rp_kernel *kernel;
+    RP_TRY(find_kernel(call->owner, module, launch.kernel, &kernel));
+    void **values = RP_NEW(scratch, void *, count);
+    for (size_t i = 0; i < count; i++) {
+        RP_PUSH(scratch, launch.arguments)->bytes = arguments[i];
+        values[i] = rp_copy(scratch, arguments[i].data, arguments[i].size);
+    }
+    RP_TRY(rp_wrap(rp_signature_check(&kernel->signature, call->owner->program, &launch), "%s",
+                   launch.kernel));
+    double seconds = 0;
+    RP_TRY(call->target->calls->launch(call->target, kernel, &launch, values, &seconds));
+    call->seconds += seconds;
+    return NULL;
+}
+
+rp_launch rp_op_spread(const char *kernel, uint64_t count)
+{
+    enum { BLOCK = 256, MOST_BLOCKS = 1 << 16 };
+    return (rp_launch){.kernel = kernel,
+                       .grid = {RP_MIN((count + BLOCK - 1) / BLOCK, MOST_BLOCKS)},
+                       .block = {BLOCK}};
+}
+
+rp_vendor rp_op_vendor(const rp_op_call *call)
+{
+    return rp_same_text(call->target->family, rp_vendor_name(RP_HIP)) ? RP_HIP : RP_CUDA;
+}
+
+static rp_error *open_host_library(rp_arena *arena, const char *sonames, rp_library *out_library)
+{
+    rp_error *first = NULL;
+    rp_strings names = rp_split(arena, sonames, " ");
+    RP_EACH (name, names) {
+        rp_error *error = rp_library_open_system(arena, *name, out_library);
+        if (!error) {
+            rp_error_free(first);
+            return NULL;
+        }
+        first = rp_error_first(first, error);
+    }
+    return first;
+}
+
+rp_error *rp_op_library(rp_op_call *call, const char *role, const char *sonames,
+                        rp_library *out_library)
+{
+    rp_error *error = call->target->is_host
+                          ? open_host_library(call->arena, sonames, out_library)
+                          : rp_library_open(call->arena, rp_op_vendor(call), sonames, out_library);
+    if (error)
+        error->code = RP_FAILED;
+    else
+        rp_op_note_library(call, role, out_library->path, NULL);
+    return rp_wrap(error, "loading the %s", role);
+}
+
+void rp_op_note_library(rp_op_call *call, const char *role, const char *path, const char *version)
+{
+    rp_ops *ops = call->owner;
+    if (version) version = rp_format(ops->arena, "%s", version);
+    RP_EACH (known, ops->libraries.components) {
+        if (!rp_same_text(known->role, role)) continue;
+        if (version) known->version = version;
+        return;
+    }
+    rp_stack_add(ops->arena, &ops->libraries, rp_format(ops->arena, "%s", role), path, version);
+}
+
+rp_error *rp_op_workspace(rp_op_call *call, const char *name, uint64_t size, uint64_t *out_address)
+{
+    rp_target *target = call->target;
+    rp_allocation allocation;
+    RP_TRY(target->calls->allocate(target, call->scratch, name, size, &allocation));
+    *out_address = allocation.address;
+    /* The first is NaN in every floating-point type. */
+    uint8_t byte = call->owner->memory.second_poison ? 0x5a : 0xff;
+    return size ? target->calls->fill(target, allocation.address, size, (rp_bytes){&byte, 1})
+                : NULL;
+}
+
+typedef struct {
+    rp_target *target;
+    uint64_t address, size;
+    char *host;
+    rp_access access;
+} transfer;
+
+static rp_error *transfer_chunk(void *context, size_t chunk, unsigned lane)
+{
+    (void)lane;
+    const transfer *self = context;
+    rp_target *target = self->target;
+    size_t offset = chunk * RP_CHUNK_SIZE, size = rp_chunk_size(self->size, chunk);
+    void *view;
+    RP_TRY(target->calls->map(target, self->address + offset, size, self->access, &view));
+    if (self->access == RP_WRITE)
+        memcpy(view, self->host + offset, size);
+    else
+        memcpy(self->host + offset, view, size);
+    return target->calls->unmap(target, self->address + offset, size, self->access, view);
+}
+
+rp_error *rp_op_upload(rp_op_call *call, uint64_t address, const void *data, uint64_t size)
+{
+    return rp_parallel_for(rp_chunk_count(size), transfer_chunk,
+                           &(transfer){call->target, address, size, (char *)data, RP_WRITE});
+}
+
+rp_error *rp_op_download(rp_op_call *call, void *out_data, uint64_t address, uint64_t size)
+{
+    return rp_parallel_for(rp_chunk_count(size), transfer_chunk,
+                           &(transfer){call->target, address, size, out_data, RP_READ});
+}
+
+rp_error *rp_op_time(rp_op_call *call, rp_error *(*work)(void *context), void *context)
+{
+    rp_target *target = call->target;
+    double seconds = 0, started = rp_now();
+    RP_TRY(target->is_host ? work(context) : target->calls->time(target, work, context, &seconds));
+    call->seconds += target->is_host ? rp_now() - started : seconds;
+    return NULL;
+}

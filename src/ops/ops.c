@@ -1,0 +1,85 @@
+#include "base/text.h"
+#include "ops/state.h"
+
+static bool is_reference(const rp_ops *ops)
+{
+    return rp_same_text(ops->target->family, "ref");
+}
+
+rp_error *rp_ops_new(rp_arena *arena, const rp_program *program, rp_store *store, rp_target *target,
+                     rp_ops **out_ops)
+{
+    rp_ops *ops = RP_NEW(arena, rp_ops, 1);
+    *ops = (rp_ops){.arena = arena, .program = program, .target = target};
+    for (size_t i = 0; i < program->steps.count; i++) {
+        const rp_operator *step = program->steps.items[i].op;
+        if (!step) continue;
+        if (!ops->calls) ops->calls = RP_NEW(arena, rp_op_call *, program->steps.count);
+        RP_TRY(rp_wrap(rp_op_call_new(arena, program, store, step, &ops->calls[i]), "step %zu", i));
+        ops->calls[i]->owner = ops;
+        ops->calls[i]->target = target;
+    }
+    *out_ops = ops;
+    return NULL;
+}
+
+const rp_op_call *rp_ops_call(const rp_ops *ops, uint64_t step)
+{
+    return ops->calls ? ops->calls[step] : NULL;
+}
+
+rp_error *rp_ops_prepare(rp_ops *ops, uint64_t step)
+{
+    rp_op_call *call = ops->calls[step];
+    rp_error *(*prepare)(rp_op_call *) =
+        is_reference(ops) ? call->op->prepare_oracle : call->op->prepare;
+    return prepare ? prepare(call) : NULL;
+}
+
+bool rp_ops_have_kernels(const rp_ops *ops)
+{
+    return ops->modules.count;
+}
+
+void rp_ops_describe(const rp_ops *ops, rp_arena *arena, rp_stack *stack)
+{
+    if (!ops || !ops->libraries.components.count) return;
+    /* The list may be the target's own, which outlives the case. */
+    rp_stack before = *stack;
+    stack->components = (rp_stack){0}.components;
+    RP_EACH (component, before.components)
+        *RP_PUSH(arena, stack->components) = *component;
+    RP_EACH (library, ops->libraries.components)
+        *RP_PUSH(arena, stack->components) = *library;
+}
+
+void rp_ops_begin(rp_arena *arena, rp_ops *ops, rp_ops_memory memory)
+{
+    ops->run_arena = arena;
+    ops->memory = memory;
+    RP_EACH (module, ops->modules)
+        (*module)->loaded = NULL;
+    if (ops->calls && is_reference(ops)) rp_shadows_begin(ops);
+}
+
+static void locate(const rp_ops *ops, rp_operands operands)
+{
+    RP_EACH (operand, operands) {
+        operand->address = ops->memory.address_of(ops->memory.run, operand->buffer);
+        operand->data = ops->target->is_host ? (void *)operand->address : NULL;
+    }
+}
+
+rp_error *rp_ops_apply(rp_ops *ops, uint64_t step, double *out_seconds)
+{
+    RP_SCRATCH(scratch);
+    rp_op_call *call = ops->calls[step];
+    call->scratch = scratch;
+    call->seconds = 0;
+    locate(ops, call->in);
+    locate(ops, call->out);
+    rp_error *error = is_reference(ops) ? rp_shadows_consult(call) : call->op->run(call);
+    call->scratch = NULL;
+    *out_seconds = call->seconds;
+    return error;
+}

@@ -1,0 +1,39 @@
+/* The operator steps of a program, as the engine sees them. */
+#ifndef RP_OPS_OPS_H
+#define RP_OPS_OPS_H
+
+#include "ops/op.h"
+
+/* What the loader of program files needs to know of operators. */
+extern const rp_operator_rules rp_ops_rules;
+
+/* Checks every operator step of a sound program; RP_INVALID names the step. */
+rp_error *rp_ops_new(rp_arena *arena, const rp_program *program, rp_store *store, rp_target *target,
+                     rp_ops **out_ops);
+/* NULL if the step is of another kind. */
+const rp_op_call *rp_ops_call(const rp_ops *ops, uint64_t step);
+/* For each operator step, before the first run. */
+rp_error *rp_ops_prepare(rp_ops *ops, uint64_t step);
+bool rp_ops_have_kernels(const rp_ops *ops);
+/* Adds the libraries that were loaded. */
+void rp_ops_describe(const rp_ops *ops, rp_arena *arena, rp_stack *stack);
+
+/* Where a run has its buffers. */
+typedef struct {
+    uint64_t (*address_of)(const void *run, uint64_t buffer);
+    const void *run;
+    bool second_poison;
+} rp_ops_memory;
+
+/* Starts a run, which lasts until the arena is freed. There is one at a time. */
+void rp_ops_begin(rp_arena *arena, rp_ops *ops, rp_ops_memory memory);
+rp_error *rp_ops_apply(rp_ops *ops, uint64_t step, double *out_seconds);
+/* Around each step of another kind, for `ref` to follow what becomes of the bounds. */
+rp_error *rp_ops_before_step(rp_ops *ops, uint64_t step);
+rp_error *rp_ops_after_step(rp_ops *ops, uint64_t step);
+
+/* On `ref`, the bound on an output that is the whole of an operator's result now; else the default
+ * rule. For RP_RULE_EACH, `out_errors` has one for each element, until the next step. */
+rp_rule rp_ops_bound(const rp_ops *ops, const rp_output *output, const double **out_errors);
+
+#endif

@@ -1,0 +1,183 @@
+/* On `ref`, following the error bound of each buffer from step to step. */
+#include "base/clock.h"
+#include "compare/compare.h"
+#include "compare/scale.h"
+#include "ops/oracle.h"
+#include "ops/state.h"
+#include "tensor/bits.h"
+#include "tensor/element.h"
+#include "tensor/environment.h"
+
+#include <sys/mman.h>
+
+static void clear(rp_shadow *shadow)
+{
+    if (shadow->errors) munmap(shadow->errors, shadow->error_count * sizeof(double));
+    *shadow = (rp_shadow){0};
+}
+
+static void clear_all(void *resource)
+{
+    rp_ops *ops = resource;
+    for (size_t i = 0; i < ops->program->buffers.count; i++)
+        clear(&ops->shadows[i]);
+    ops->shadows = NULL;
+}
+
+void rp_shadows_begin(rp_ops *ops)
+{
+    ops->shadows = RP_NEW(ops->run_arena, rp_shadow, ops->program->buffers.count);
+    rp_arena_defer(ops->run_arena, clear_all, ops);
+}
+
+static rp_error *map_errors(const char *name, uint64_t count, double **out_errors)
+{
+    *out_errors = count <= SIZE_MAX / sizeof(double) ? rp_map_memory(count * sizeof(double)) : NULL;
+    return *out_errors ? NULL : rp_fail(RP_DECLINED, "too little memory for the bound on %s", name);
+}
+
+rp_error *rp_oracle_bound_each(rp_op_call *call, rp_operand *output)
+{
+    (void)call;
+    if (!rp_type_is_float(output->type) || !output->count || output->error) return NULL;
+    output->rule = (rp_rule){.kind = RP_RULE_EACH};
+    return map_errors(output->name, output->count, &output->error);
+}
+
+static double magnitude_at(const rp_operand *operand, uint64_t index)
+{
+    rp_type part = rp_type_component(operand->type);
+    const char *element = (const char *)operand->data + index * rp_type_size(operand->type);
+    double real = rp_element_to_double(part, element);
+    if (part == operand->type) return fabs(real);
+    return hypot(real, rp_element_to_double(part, element + rp_type_size(part)));
+}
+
+static rp_error *spell_out(rp_shadow *shadow, const rp_operand *input)
+{
+    RP_TRY(map_errors(input->name, input->count, &shadow->errors));
+    shadow->error_count = input->count;
+    double parts = rp_type_component(input->type) == input->type ? 1 : M_SQRT2;
+    double absolute = parts * shadow->rule.atol, relative = 0;
+    if (shadow->source == RP_FROM_KERNEL) {
+        rp_scale_sum sum = rp_scale_measure(input->type, input->data, input->count);
+        relative = rp_default_tolerance(input->type);
+        absolute = relative * rp_scale_finish(&sum).rms;
+    }
+    double steps = parts * (double)shadow->rule.ulp;
+    for (uint64_t i = 0; i < input->count; i++) {
+        double magnitude = magnitude_at(input, i);
+        if (!isfinite(magnitude)) continue;
+        /* Steps grow at a power of two. */
+        double reach = magnitude + steps * rp_type_spacing(input->type, magnitude);
+        shadow->errors[i] =
+            absolute + relative * magnitude + steps * rp_type_spacing(input->type, reach);
+    }
+    return NULL;
+}
+
+static rp_error *give_error(rp_shadow *shadow, rp_operand *input)
+{
+    bool same = shadow->source == RP_SAME_EVERYWHERE || shadow->rule.kind == RP_RULE_EXACT ||
+                (shadow->rule.kind == RP_RULE_ULP && !shadow->rule.ulp);
+    if (!same && !shadow->errors && rp_type_is_float(input->type) && input->count)
+        RP_TRY(spell_out(shadow, input));
+    input->error = shadow->errors;
+    return NULL;
+}
+
+rp_error *rp_shadows_consult(rp_op_call *call)
+{
+    RP_STANDARD_ARITHMETIC();
+    rp_shadow *shadows = call->owner->shadows;
+    RP_EACH (input, call->in)
+        RP_TRY(give_error(&shadows[input->buffer], input));
+    RP_EACH (output, call->out) {
+        output->error = NULL;
+        output->rule = (rp_rule){.kind = RP_RULE_EXACT};
+    }
+    double started = rp_now();
+    rp_error *error = call->op->oracle(call);
+    call->seconds = rp_now() - started;
+    RP_EACH (output, call->out) {
+        clear(&shadows[output->buffer]);
+        shadows[output->buffer] =
+            (rp_shadow){RP_FROM_OPERATOR, output->rule, output->error, output->count, 0};
+    }
+    return error;
+}
+
+/* A kernel is given buffers that it only reads, and those keep their bounds. */
+static rp_error *watch_buffer(rp_ops *ops, uint64_t buffer, bool after)
+{
+    rp_shadow *shadow = &ops->shadows[buffer];
+    if (shadow->source == RP_FROM_KERNEL) return NULL;
+    uint64_t hash;
+    RP_TRY(ops->target->calls->fingerprint(
+        ops->target, ops->memory.address_of(ops->memory.run, buffer),
+        rp_buffer_size(&ops->program->buffers.items[buffer]), &hash));
+    if (after && hash != shadow->hash) {
+        clear(shadow);
+        shadow->source = RP_FROM_KERNEL;
+    }
+    shadow->hash = hash;
+    return NULL;
+}
+
+static rp_error *watch_launch(rp_ops *ops, const rp_launch *launch, bool after)
+{
+    RP_EACH (argument, launch->arguments)
+        RP_EACH (relocation, argument->relocations)
+            RP_TRY(watch_buffer(ops, relocation->buffer, after));
+    RP_EACH (symbol, launch->symbols)
+        RP_TRY(watch_buffer(ops, symbol->buffer, after));
+    return NULL;
+}
+
+rp_error *rp_ops_before_step(rp_ops *ops, uint64_t step)
+{
+    const rp_launch *launch = ops->program->steps.items[step].launch;
+    return ops->shadows && launch ? watch_launch(ops, launch, false) : NULL;
+}
+
+static bool is_whole(const rp_ops *ops, const rp_range *range)
+{
+    return range->size == rp_buffer_size(&ops->program->buffers.items[range->buffer]);
+}
+
+static rp_error *follow_move(rp_ops *ops, const rp_step *step)
+{
+    const rp_buffer *buffers = ops->program->buffers.items, *written = &buffers[step->to->buffer];
+    rp_shadow *to = &ops->shadows[step->to->buffer];
+    rp_shadow from = step->from ? ops->shadows[step->from->buffer] : (rp_shadow){0};
+    bool alike = !step->from || from.source == RP_SAME_EVERYWHERE ||
+                 (is_whole(ops, step->from) && buffers[step->from->buffer].type == written->type);
+    if (!alike || !is_whole(ops, step->to)) {
+        bool same = from.source == RP_SAME_EVERYWHERE && to->source == RP_SAME_EVERYWHERE;
+        from = (rp_shadow){.source = same ? RP_SAME_EVERYWHERE : RP_FROM_KERNEL};
+    }
+    clear(to);
+    *to = from;
+    if (!from.errors) return NULL;
+    RP_TRY(map_errors(written->name, from.error_count, &to->errors));
+    memcpy(to->errors, from.errors, from.error_count * sizeof(double));
+    return NULL;
+}
+
+rp_error *rp_ops_after_step(rp_ops *ops, uint64_t step)
+{
+    const rp_step *it = &ops->program->steps.items[step];
+    if (!ops->shadows) return NULL;
+    if (it->launch) return watch_launch(ops, it->launch, true);
+    return it->to && it->to->size ? follow_move(ops, it) : NULL;
+}
+
+rp_rule rp_ops_bound(const rp_ops *ops, const rp_output *output, const double **out_errors)
+{
+    uint64_t buffer = output->range.buffer;
+    if (!ops->shadows || ops->shadows[buffer].source != RP_FROM_OPERATOR ||
+        !is_whole(ops, &output->range) || output->type != ops->program->buffers.items[buffer].type)
+        return (rp_rule){0};
+    *out_errors = ops->shadows[buffer].errors;
+    return ops->shadows[buffer].rule;
+}

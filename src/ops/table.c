@@ -1,0 +1,23 @@
+#include "ops/table.h"
+
+// clang-format off
+/* X(name) is rp_op_name. */
+#define OPERATORS(X) \
+    X(math) \
+    /* the end */
+
+/* X(name) is rp_grammar_name. */
+#define GRAMMARS(X) \
+    /* the end */
+
+#define DECLARE_OPERATOR(name) extern const rp_op rp_op_##name;
+#define DECLARE_GRAMMAR(name) extern const rp_grammar rp_grammar_##name;
+#define OPERATOR(name) &rp_op_##name,
+#define GRAMMAR(name) &rp_grammar_##name,
+
+OPERATORS(DECLARE_OPERATOR)
+GRAMMARS(DECLARE_GRAMMAR)
+
+const rp_op *const rp_op_table[] = {OPERATORS(OPERATOR) NULL};
+const rp_grammar *const rp_grammar_table[] = {GRAMMARS(GRAMMAR) NULL};
+// clang-format on
