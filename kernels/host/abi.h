@@ -51,11 +51,13 @@ typedef struct {
     /* The running fiber, in a queue that begins and ends with the scheduler. */
     rp_host_fiber **cursor;
     uint32_t eventful;      /* some fiber waits for something other than a plain barrier */
+    uint32_t finished;      /* how many have in this round */
+    uint32_t barrier_site;  /* where those at a barrier are, if that is checked; else 0 */
     const uint64_t *offers; /* by thread: the values of the last exchange */
     void **arguments;
 } rp_host_core;
 
-enum { RP_STOP_VIOLATION, RP_STOP_TRAP, RP_STOP_DECLINE };
+enum { RP_STOP_VIOLATION, RP_STOP_TRAP, RP_STOP_DECLINE, RP_STOP_DEADLOCK };
 enum { RP_ACCESS_WRITE = 1, RP_ACCESS_VOLATILE = 2 };
 
 /* The library's section ".reprise". The loader reads the numbers and writes the functions before
@@ -74,7 +76,8 @@ typedef struct {
     uintptr_t start, size;
 } rp_host_region;
 
-/* Regions that recent accesses were found in, by the address's huge page and by its 256 bytes. */
+/* Regions that recent accesses were found in, by the address's huge page, or where that entry is
+ * null by its 256 bytes. */
 enum { RP_HOST_HINTS = 2048, RP_HOST_COARSE_SHIFT = 21, RP_HOST_FINE_SHIFT = 8 };
 typedef struct {
     const rp_host_region *coarse[RP_HOST_HINTS], *fine[RP_HOST_HINTS];
@@ -84,8 +87,8 @@ typedef struct {
     const char *name;
     const void *signature;
     /* A fiber's whole life. In each block it runs threads in turn, from its own to the last or
-     * until the block is interrupted, and then waits as finished. */
-    void (*run)(void);
+     * until the block is interrupted, and then waits as finished. The inline switch passes `at`. */
+    void (*run)(rp_host_fiber **at);
 } rp_host_kernel;
 
 typedef struct {
@@ -100,8 +103,10 @@ typedef struct {
     const rp_host_variable *variables;
     rp_host_core *(*enter_grid)(const rp_host_index *grid, const rp_host_index *block);
     void (*enter_block)(const rp_host_index *block);
-    /* Gives the running thread, and makes every fiber stop after the thread it has. */
+    /* Gives the thread that began last, and makes every fiber stop after the one it has. */
     void (*interrupt)(rp_host_index *out_thread);
+    /* Holds during a call from the library. */
+    void (*running)(rp_host_index *out_thread);
     rp_host_hints *hints;     /* null unless accesses are checked */
     const rp_host_link *link; /* keeps the linker from dropping it */
 } rp_host_library;
@@ -112,21 +117,22 @@ typedef struct {
  * it starts on the next. No other register is saved: the compiler spills the few that are live. */
 __attribute__((always_inline)) static inline rp_host_fiber **rp_host_switch(rp_host_fiber **at)
 {
-    rp_host_fiber *from = at[0], *to = at[1];
-    at++;
-    __asm__ volatile("leaq 1f(%%rip), %%rax\n\t"
-                     "movq %%rsp, (%0)\n\t"
-                     "movq %%rax, 8(%0)\n\t"
-                     "movq %%rbp, 16(%0)\n\t"
-                     "movq (%1), %%rsp\n\t"
-                     "movq 16(%1), %%rbp\n\t"
-                     "jmpq *8(%1)\n"
+    __asm__ volatile("movq (%0), %%rsi\n\t"
+                     "addq $8, %0\n\t"
+                     "movq (%0), %%rdx\n\t"
+                     "leaq 1f(%%rip), %%rax\n\t"
+                     "movq %%rsp, (%%rsi)\n\t"
+                     "movq %%rax, 8(%%rsi)\n\t"
+                     "movq %%rbp, 16(%%rsi)\n\t"
+                     "movq (%%rdx), %%rsp\n\t"
+                     "movq 16(%%rdx), %%rbp\n\t"
+                     "jmpq *8(%%rdx)\n"
                      "1:"
-                     : "+D"(from), "+S"(to), "+d"(at)
+                     : "+D"(at)
                      :
-                     : "rax", "rbx", "rcx", "r8", "r9", "r10", "r11", "r12", "r13", "r14", "r15",
-                       "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7", "xmm8",
-                       "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15",
+                     : "rax", "rbx", "rcx", "rdx", "rsi", "r8", "r9", "r10", "r11", "r12", "r13",
+                       "r14", "r15", "xmm0", "xmm1", "xmm2", "xmm3", "xmm4", "xmm5", "xmm6", "xmm7",
+                       "xmm8", "xmm9", "xmm10", "xmm11", "xmm12", "xmm13", "xmm14", "xmm15",
 #ifdef __AVX512F__
                        "xmm16", "xmm17", "xmm18", "xmm19", "xmm20", "xmm21", "xmm22", "xmm23",
                        "xmm24", "xmm25", "xmm26", "xmm27", "xmm28", "xmm29", "xmm30", "xmm31", "k0",

@@ -9,6 +9,7 @@ namespace reprise
 {
 
 static __thread bool interrupted;
+static __thread uint3 newest_thread;
 
 RP_UNWATCHED static rp_host_core *enter_grid(const rp_host_index *grid, const rp_host_index *block)
 {
@@ -25,8 +26,26 @@ RP_UNWATCHED static void enter_block(const rp_host_index *block)
 
 RP_UNWATCHED static void interrupt(rp_host_index *out_thread)
 {
-    *out_thread = {threadIdx.x, threadIdx.y, threadIdx.z};
+    *out_thread = {newest_thread.x, newest_thread.y, newest_thread.z};
     interrupted = true;
+}
+
+RP_UNWATCHED static void running(rp_host_index *out_thread)
+{
+    *out_thread = {threadIdx.x, threadIdx.y, threadIdx.z};
+}
+
+RP_SCHEDULING void finish()
+{
+    (*core.cursor)->wait = RP_WAIT_FINISHED;
+    core.finished++;
+    set_thread({0, 0, 0});
+    suspend();
+}
+
+RP_SCHEDULING void begin_at(rp_host_fiber **at)
+{
+    core.cursor = at;
 }
 
 RP_SCHEDULING rp_host_index first_thread()
@@ -52,8 +71,9 @@ template <auto kernel, class... P> RP_ALWAYS_INLINE void run_threads(const P &..
             int global = int(base + first.x);
             do {
                 set_thread({unsigned(global) - base, y, z});
+                newest_thread.x = threadIdx.x, newest_thread.y = y, newest_thread.z = z;
                 /* Checks are put in after optimisation, and must find the index in memory. */
-                if (RP_STRICT) __asm__ volatile("" : : : "memory");
+                if (RP_STRICT) __asm__ volatile("" : : "m"(threadIdx));
                 kernel(arguments...);
                 if (interrupted) return;
             } while (++global < end);
@@ -64,7 +84,7 @@ template <auto kernel, class... P> RP_ALWAYS_INLINE void run_blocks(P... argumen
 {
     for (;;) {
         run_threads<kernel>(arguments...);
-        wait(RP_WAIT_FINISHED, 0, 0, 0);
+        finish();
     }
 }
 
@@ -88,8 +108,9 @@ template <auto kernel, class... P>
 #if !RP_TRACKED
 __attribute__((flatten))
 #endif
-void run_fiber()
+void run_fiber(rp_host_fiber **at)
 {
+    if (RP_INLINE_SWITCH) begin_at(at);
     unpack<kernel, P...>(count_to<sizeof...(P)>());
 }
 
@@ -114,6 +135,12 @@ template <class T> constexpr rp_host_variable variable_entry(const char *name, T
 extern const rp_host_kernel rp_kernels[];
 extern const rp_host_variable rp_variables[];
 
-extern "C" __attribute__((visibility("default"))) const rp_host_library rp_host_exports = {
-    rp_kernels, rp_variables, reprise::enter_grid, reprise::enter_block, reprise::interrupt,
-    RP_HINTS,   &rp_link};
+extern "C" __attribute__((visibility("default")))
+const rp_host_library rp_host_exports = {rp_kernels,
+                                         rp_variables,
+                                         reprise::enter_grid,
+                                         reprise::enter_block,
+                                         reprise::interrupt,
+                                         reprise::running,
+                                         RP_HINTS,
+                                         &rp_link};

@@ -75,17 +75,24 @@ static rp_host_hints hints;
 #undef RP_HINTS
 #define RP_HINTS &reprise::hints
 
-#define RP_HINTED(table, shift, address, bytes)                                                    \
-    (region = __atomic_load_n(&reprise::hints.table[((address) >> shift) % RP_HOST_HINTS],         \
-                              __ATOMIC_RELAXED),                                                   \
-     __builtin_expect(region && (address) >= region->start &&                                      \
-                          (address)-region->start + (bytes) <= region->size,                       \
-                      1))
+namespace reprise
+{
+RP_ALWAYS_INLINE bool is_hinted(uintptr_t address, size_t size)
+{
+    const rp_host_region *coarse = hints.coarse[(address >> RP_HOST_COARSE_SHIFT) % RP_HOST_HINTS];
+    const rp_host_region *fine = hints.fine[(address >> RP_HOST_FINE_SHIFT) % RP_HOST_HINTS];
+    /* Other cores write hints: read each once, and choose without a branch. */
+    __asm__("" : "+r"(coarse), "+r"(fine));
+    const rp_host_region *region = coarse ? coarse : fine;
+    __asm__("" : "+r"(region));
+    uintptr_t end;
+    return region && !__builtin_add_overflow(address - region->start, size, &end) &&
+           end <= region->size;
+}
+} // namespace reprise
 
 #define RP_ACCESS(address, size, how)                                                              \
-    const rp_host_region *region;                                                                  \
-    if (!RP_HINTED(coarse, RP_HOST_COARSE_SHIFT, uintptr_t(address), size) &&                      \
-        !RP_HINTED(fine, RP_HOST_FINE_SHIFT, uintptr_t(address), size))                            \
+    if (__builtin_expect(!reprise::is_hinted(uintptr_t(address), size), 0))                        \
     rp_link.access(uintptr_t(address), size, how, 0)
 
 // clang-format off

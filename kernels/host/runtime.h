@@ -152,15 +152,37 @@ RP_ALWAYS_INLINE void set_thread(uint3 thread)
     threadIdx.x = thread.x, threadIdx.y = thread.y, threadIdx.z = thread.z;
 }
 
+/* Tells GCC that nothing reads what was stored there, so that it need not be stored. */
+template <class T> RP_ALWAYS_INLINE void forget(T &variable)
+{
+#if !defined(__clang__) && !RP_STRICT && !RP_TRACKED
+    struct __attribute__((may_alias)) mortal {
+        T value;
+        RP_ALWAYS_INLINE ~mortal() {}
+    };
+    reinterpret_cast<mortal &>(variable).~mortal();
+#endif
+}
+
+RP_SCHEDULING void switch_portably()
+{
+    rp_host_fiber **at = core.cursor++;
+    rp_link.switch_fiber(at[0], at[1]);
+}
+
 /* Runs the next fiber of the queue. */
 RP_ALWAYS_INLINE void suspend()
 {
     const uint3 thread = {threadIdx.x, threadIdx.y, threadIdx.z};
-    rp_host_fiber **at = core.cursor++;
+    forget(threadIdx);
 #if RP_INLINE_SWITCH
+    rp_host_fiber **at = core.cursor;
+    /* A new fiber reports its first basic block before it can store this. */
+    if (RP_TRACKED) core.cursor++;
+    forget(core.cursor);
     core.cursor = rp_host_switch(at);
 #else
-    rp_link.switch_fiber(at[0], at[1]);
+    switch_portably();
 #endif
     set_thread(thread);
 }
@@ -183,11 +205,26 @@ RP_SCHEDULING wait_result wait(unsigned reason, unsigned long long value, unsign
     return {self->value, self->mask};
 }
 
+RP_SCHEDULING void arrive_first(unsigned site)
+{
+    if (core.barrier_site && core.barrier_site != site)
+        rp_link.stop(
+            RP_STOP_DEADLOCK,
+            "deadlock: it waits at the barrier on line %u, but others wait at the one on line %u",
+            site, core.barrier_site);
+    core.barrier_site = site;
+}
+
 /* A thread that has returned counts as arrived, here and in every wait below. `site` is the
  * caller's line: wrappers take it as a default argument and pass it on. */
-RP_SCHEDULING void block_barrier(unsigned site)
+#if RP_TRACKED
+RP_SCHEDULING
+#else
+RP_ALWAYS_INLINE
+#endif
+void block_barrier(unsigned site)
 {
-    if (RP_STRICT) (*core.cursor)->site = site;
+    if (RP_STRICT && __builtin_expect(site != core.barrier_site, 0)) arrive_first(site);
     suspend();
 }
 
@@ -198,6 +235,7 @@ struct barrier_count {
 
 RP_ALWAYS_INLINE barrier_count block_barrier_count(bool predicate, unsigned site = __builtin_LINE())
 {
+    if (RP_STRICT) arrive_first(site);
     const wait_result result = wait(RP_WAIT_COUNTING_BARRIER, predicate, 0, site);
     return {unsigned(result.value), unsigned(result.mask)};
 }

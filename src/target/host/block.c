@@ -77,7 +77,7 @@ void rp_core_wait(rp_core *core, unsigned reason, unsigned site)
 void rp_core_halt(rp_core *core, rp_error *error)
 {
     rp_host_index thread;
-    core->grid->loaded->library->interrupt(&thread);
+    core->grid->loaded->library->running(&thread);
     core->error = rp_core_blame(core, thread, error);
     core->halted = true;
     rp_host_fiber **at = core->shared_with_library->cursor;
@@ -97,10 +97,10 @@ static bool start_fibers(rp_core *core, unsigned count)
     return true;
 }
 
-static void run_round(rp_core *core, unsigned count)
+static void run_round(rp_core *core, unsigned first, unsigned end)
 {
-    core->queue[0] = core->queue[1 + count] = &core->scheduler;
-    rp_fiber_switch(core, core->queue);
+    core->queue[first] = core->queue[1 + end] = &core->scheduler;
+    rp_fiber_switch(core, core->queue + first);
 }
 
 /* Nothing of an earlier block may decide when a thread yields, as that differs from run to run. */
@@ -115,27 +115,33 @@ static void forget(rp_history *history)
 static void start_threads(rp_core *core, unsigned first)
 {
     const rp_grid *grid = core->grid;
-    unsigned count = grid->threads - first;
-    if (!count || !start_fibers(core, 1 + grid->threads)) return;
-    for (unsigned i = 0; i < count; i++) {
-        unsigned rank = grid->switches.reverse_threads ? grid->threads - 1 - i : first + i;
-        core->queue[1 + i] = core->by_rank[rank] = &core->fibers[1 + rank];
-        core->queue[1 + i]->wait = RP_WAIT_BARRIER;
+    unsigned threads = grid->threads;
+    bool reverse = grid->switches.reverse_threads;
+    if (first == threads || !start_fibers(core, 1 + threads)) return;
+    for (unsigned rank = first; rank < threads; rank++) {
+        rp_host_fiber *fiber = core->by_rank[rank] = &core->fibers[1 + rank];
+        fiber->wait = RP_WAIT_BARRIER;
+        core->queue[reverse ? threads - rank : 1 + rank] = fiber;
     }
-    run_round(core, count);
+    run_round(core, first, threads);
 }
 
-static void run_rounds(rp_core *core)
+/* The queue holds, from `first` to `end`, all threads that had not returned before the last round.
+ */
+static void run_rounds(rp_core *core, unsigned first, unsigned end)
 {
     rp_host_core *shared = core->shared_with_library;
-    bool checks_barriers = core->grid->loaded->image.link.checked, all_queued = false;
-    for (unsigned count = 0; !core->halted; run_round(core, count)) {
-        /* The usual round: all threads went from one barrier to the next. */
-        if (all_queued && !shared->eventful && !checks_barriers) continue;
-        count = rp_core_release(core);
-        if (!count) break;
-        all_queued = !shared->eventful;
-        shared->eventful = 0;
+    while (!core->halted && (shared->eventful || shared->finished < end - first)) {
+        /* Usually all threads went from one barrier to the next, and the queue can stay. */
+        if (shared->eventful || shared->finished) {
+            first = 0;
+            end = rp_core_release(core);
+            if (!end) break;
+        } else {
+            shared->barrier_site = 0;
+        }
+        shared->finished = 0;
+        run_round(core, first, end);
     }
     core->halted |= core->error != NULL;
 }
@@ -152,6 +158,8 @@ static void begin_block(rp_core *core)
         for (unsigned i = 0; i <= (core->interrupted || !core->started_fibers ? grid->threads : 0);
              i++)
             forget(&core->histories[i]);
+    rp_host_core *shared = core->shared_with_library;
+    shared->eventful = shared->finished = shared->barrier_site = 0;
     core->polls = core->repeats = core->stalls = 0;
     core->interrupted = core->lanes_independent = false;
 }
@@ -168,17 +176,18 @@ bool rp_core_run_block(rp_core *core)
         if (!start_fibers(core, 1)) return false;
         first->wait = RP_WAIT_BARRIER;
         core->queue[1] = first;
-        run_round(core, 1);
+        run_round(core, 0, 1);
         if (core->halted || first->wait == RP_WAIT_FINISHED) return !core->halted;
     }
 
     rp_host_index at;
     grid->loaded->library->interrupt(&at);
     core->interrupted = true;
-    unsigned rank = (at.z * grid->block_size.y + at.y) * grid->block_size.x + at.x;
-    for (unsigned i = 0; in_turn && i <= rank; i++)
-        core->by_rank[i] = i == rank ? first : NULL;
-    start_threads(core, in_turn ? rank + 1 : 0);
-    run_rounds(core);
+    unsigned rank = in_turn ? (at.z * grid->block_size.y + at.y) * grid->block_size.x + at.x : 0;
+    for (unsigned i = 0; i < rank; i++)
+        core->by_rank[i] = NULL;
+    start_threads(core, rank + in_turn);
+    if (in_turn) core->queue[1 + rank] = core->by_rank[rank] = first;
+    run_rounds(core, rank, grid->threads);
     return !core->halted;
 }

@@ -111,10 +111,10 @@ rp_error *rp_core_check_access(rp_core *core, uintptr_t address, size_t size, bo
 
     rp_host_hints *hints = core->grid->loaded->library->hints;
     if (!hints) return NULL;
-    const rp_host_region **hint =
-        large ? &hints->coarse[(address >> RP_HOST_COARSE_SHIFT) % RP_HOST_HINTS]
-              : &hints->fine[(address >> RP_HOST_FINE_SHIFT) % RP_HOST_HINTS];
-    if (__atomic_load_n(hint, __ATOMIC_RELAXED) != region)
-        __atomic_store_n(hint, region, __ATOMIC_RELEASE);
+    const rp_host_region **coarse =
+        &hints->coarse[(address >> RP_HOST_COARSE_SHIFT) % RP_HOST_HINTS];
+    const rp_host_region **fine = &hints->fine[(address >> RP_HOST_FINE_SHIFT) % RP_HOST_HINTS];
+    __atomic_store_n(coarse, large, __ATOMIC_RELEASE);
+    if (!large) __atomic_store_n(fine, region, __ATOMIC_RELEASE);
     return NULL;
 }

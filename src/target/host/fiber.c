@@ -44,7 +44,7 @@ rp_error *rp_fiber_start(rp_core *core, unsigned index)
     RP_TRY(map_stack(core, index));
     rp_host_fiber *fiber = &core->fibers[index];
     char *top = core->histories[index].stack_top;
-    void (*run)(void) = core->grid->entry->run;
+    void (*run)(void) = (void (*)(void))core->grid->entry->run;
     if (core->grid->loaded->image.link.inline_switch) {
         /* As after a call. */
         *fiber = (rp_host_fiber){top - sizeof(void *), .resume_at = (void *)(uintptr_t)run};
@@ -71,7 +71,7 @@ void rp_fiber_switch(const rp_core *core, rp_host_fiber **at)
     core->shared_with_library->cursor = at + 1;
 #if RP_INLINE_SWITCH
     if (core->grid->loaded->image.link.inline_switch) {
-        rp_host_switch(at);
+        core->shared_with_library->cursor = rp_host_switch(at);
         return;
     }
 #endif

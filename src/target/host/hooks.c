@@ -20,7 +20,8 @@ void rp_hook_stop(int why, const char *format, ...)
 {
     static const rp_code codes[] = {[RP_STOP_VIOLATION] = RP_VIOLATION,
                                     [RP_STOP_TRAP] = RP_FAULT,
-                                    [RP_STOP_DECLINE] = RP_DECLINED};
+                                    [RP_STOP_DECLINE] = RP_DECLINED,
+                                    [RP_STOP_DEADLOCK] = RP_STUCK};
     char text[1024];
     va_list arguments;
     va_start(arguments, format);

@@ -34,10 +34,9 @@ static bool at_barrier(const rp_host_fiber *fiber)
 
 static const char *wait_text(rp_arena *arena, const round *self, const rp_host_fiber *fiber)
 {
+    unsigned line = self->core->shared_with_library->barrier_site;
     if (at_barrier(fiber))
-        return self->core->grid->loaded->image.link.checked
-                   ? rp_format(arena, "at the barrier on line %u", fiber->site)
-                   : "at a barrier";
+        return line ? rp_format(arena, "at the barrier on line %u", line) : "at a barrier";
     if (fiber->wait == RP_WAIT_MASK)
         return rp_format(arena, "for the lanes of mask 0x%" PRIx64, fiber->mask);
     return rp_format(arena, "for its tile of %u threads", (uint32_t)fiber->mask);
@@ -53,30 +52,21 @@ static rp_error *deadlock(const round *self, unsigned rank, unsigned other)
                          wait_text(scratch, self, fibers[other])));
 }
 
-static unsigned release_barrier(round *self, unsigned arrived)
+static void release_barrier(round *self, unsigned arrived)
 {
-    rp_core *core = self->core;
-    bool checked = core->grid->loaded->image.link.checked;
-    bool counting = self->waiting[RP_WAIT_COUNTING_BARRIER] > 0;
-    uint64_t count = 0;
-    for (unsigned rank = 0, first = UINT32_MAX; (checked || counting) && rank < self->threads;
-         rank++) {
-        const rp_host_fiber *fiber = core->by_rank[rank];
-        if (!fiber) continue;
-        first = RP_MIN(first, rank);
-        if (checked && fiber->site != core->by_rank[first]->site) {
-            core->error = deadlock(self, first, rank);
-            return 0;
-        }
-        count += fiber->wait == RP_WAIT_COUNTING_BARRIER && fiber->value;
-    }
-    for (unsigned rank = 0; counting && rank < self->threads; rank++)
-        if (core->by_rank[rank]) {
-            core->by_rank[rank]->value = count;
-            core->by_rank[rank]->mask = arrived;
-        }
+    rp_host_fiber **fibers = self->core->by_rank;
     memset(self->goes, true, self->threads);
-    return arrived;
+    self->core->shared_with_library->barrier_site = 0;
+    if (!self->waiting[RP_WAIT_COUNTING_BARRIER]) return;
+    uint64_t count = 0;
+    for (unsigned rank = 0; rank < self->threads; rank++)
+        count +=
+            fibers[rank] && fibers[rank]->wait == RP_WAIT_COUNTING_BARRIER && fibers[rank]->value;
+    for (unsigned rank = 0; rank < self->threads; rank++)
+        if (fibers[rank]) {
+            fibers[rank]->value = count;
+            fibers[rank]->mask = arrived;
+        }
 }
 
 /* The threads that a mask or a tile names: those of [first, end) whose bit is set. */
