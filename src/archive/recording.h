@@ -24,8 +24,9 @@ typedef struct {
 typedef struct {
     rp_digest sha256; /* of all its bytes */
     rp_blob blob;
-    bool omitted; /* the bytes were too many to keep: the blob has only their digests */
-    bool varies;  /* repeats differed; these are the first run's bytes */
+    bool omitted;         /* the bytes were too many to keep: the blob has only their digests */
+    bool varies;          /* repeats differed; these are the first run's bytes */
+    uint64_t fingerprint; /* if not 0, all that is known of them: the digests are zeros */
     rp_scale scale;
     rp_bytes unknown;
 } rp_values;

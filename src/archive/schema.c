@@ -163,6 +163,7 @@ RP_SCHEMA(rp_stack,
 
 RP_SCHEMA(rp_values,
     RP_FIELD_STRUCT(rp_values, blob, rp_blob),
+    RP_FIELD(rp_values, fingerprint),
     RP_FIELD(rp_values, omitted),
     RP_FIELD_NAMED("peak", rp_values, scale.peak),
     RP_FIELD_NAMED("rms", rp_values, scale.rms),

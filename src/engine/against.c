@@ -1,5 +1,7 @@
 #include "engine/against.h"
 
+#include "engine/contents.h"
+
 #include "base/text.h"
 
 static rp_error *check_form(const char *what, const char *name, rp_type type, rp_shape shape,
@@ -25,17 +27,6 @@ static rp_error *take_inputs(rp_program *program, const rp_program *recorded)
     return NULL;
 }
 
-/* Stands for an output that was not recorded: nothing equals it, and it has no bytes. */
-static rp_values no_values(rp_arena *arena, uint64_t size)
-{
-    size_t count = rp_chunk_count(size);
-    return (rp_values){
-        .blob = {.size = size, .chunks = {RP_NEW(arena, rp_digest, count), count, count}},
-        .omitted = true,
-        .varies = true,
-    };
-}
-
 static rp_error *take_output(rp_arena *arena, const rp_output *output, const rp_recording *recorded,
                              rp_recording *recording)
 {
@@ -51,7 +42,7 @@ static rp_error *take_output(rp_arena *arena, const rp_output *output, const rp_
     *RP_PUSH(arena, recording->reference) = truth;
     for (size_t i = 0; i < recording->goldens.count; i++)
         *RP_PUSH(arena, recording->goldens.items[i].outputs) =
-            index == RP_NONE ? no_values(arena, output->range.size)
+            index == RP_NONE ? rp_no_values(arena, output->range.size)
                              : recorded->goldens.items[i].outputs.items[index];
     return NULL;
 }
@@ -90,7 +81,8 @@ static rp_error *pair_up(rp_arena *arena, const rp_recording *recorded, rp_recor
     return NULL;
 }
 
-static rp_error *prepare(rp_arena *arena, const rp_planned *planned, const char *path, rp_case *it)
+rp_error *rp_against_prepare(rp_arena *arena, const rp_planned *planned, const char *path,
+                             rp_case *it)
 {
     if (planned->unreadable) return rp_fail(RP_INVALID, "%s", planned->unreadable);
     RP_TRY(rp_case_open(arena, path, it));
@@ -108,7 +100,7 @@ rp_outcomes rp_check_against(rp_arena *arena, rp_engine *engine, const rp_planne
 {
     rp_outcomes outcomes = {0};
     rp_case it = {.arena = arena, .path = path};
-    rp_error *error = prepare(arena, planned, path, &it);
+    rp_error *error = rp_against_prepare(arena, planned, path, &it);
     it.name = planned->name;
     /* Thorough, since today's rules may be tighter than those that the golden passed. */
     rp_trial_plan plan = {.repeats = RP_MAX(engine->options.repeats, 1),

@@ -2,6 +2,7 @@
 
 #include "base/parallel.h"
 #include "compare/scale.h"
+#include "tensor/fingerprint.h"
 
 #include <stdlib.h>
 
@@ -136,6 +137,25 @@ rp_error *rp_contents_sha256(const rp_contents *contents, rp_digest *out_sha256)
         error = visit_chunk(&self, chunk, 0);
     *out_sha256 = rp_hasher_end(self.context);
     return error;
+}
+
+static rp_error *add_to_fingerprint(void *sum, size_t chunk, const void *data, size_t size)
+{
+    *(_Atomic uint64_t *)sum += rp_fingerprint_part(data, size, chunk * RP_CHUNK_SIZE);
+    return NULL;
+}
+
+rp_error *rp_contents_fingerprint(const rp_contents *contents, uint64_t *out_hash)
+{
+    _Atomic uint64_t sum = 0;
+    RP_TRY(rp_contents_visit(contents, add_to_fingerprint, (void *)&sum));
+    *out_hash = sum;
+    return NULL;
+}
+
+rp_values rp_no_values(rp_arena *arena, uint64_t size)
+{
+    return (rp_values){.blob = new_blob(arena, size), .omitted = true, .varies = true};
 }
 
 typedef struct {

@@ -28,9 +28,15 @@ rp_error *rp_contents_upload(rp_target *target, uint64_t address, rp_store *stor
 rp_error *rp_contents_digest(rp_arena *arena, const rp_contents *contents, rp_blob *out_blob);
 /* The digest of the whole, on one core. */
 rp_error *rp_contents_sha256(const rp_contents *contents, rp_digest *out_sha256);
-/* Both of those and the scale. With a writer, it stores the chunks that `known` lacks. */
+/* As rp_fingerprint gives it. */
+rp_error *rp_contents_fingerprint(const rp_contents *contents, uint64_t *out_hash);
+/* The digests, the SHA-256 and the scale. With a writer, it stores the chunks that `known` lacks.
+ */
 rp_error *rp_contents_measure(rp_arena *arena, const rp_contents *contents, rp_writer *writer,
                               rp_store *known, rp_values *out_values);
+
+/* Stands for values that were not recorded: nothing equals it, and it has no bytes. */
+rp_values rp_no_values(rp_arena *arena, uint64_t size);
 
 /* `bound` is the truth's, or NULL. */
 rp_criterion rp_output_criterion(const rp_output *output, const rp_values *expected,

@@ -125,6 +125,11 @@ static rp_error *judge_bits(const rp_judge *judge, rp_watch *watch, const rp_con
 {
     const rp_values *golden = watch->golden, *expected = yardstick(watch);
     bool stable = golden && !golden->varies, identical = stable && same_bits(golden, blob);
+    if (stable && golden->fingerprint) {
+        uint64_t hash;
+        RP_TRY(rp_contents_fingerprint(actual, &hash));
+        identical = hash == golden->fingerprint;
+    }
     if (stable && watch->first.varies)
         raise_verdict(watch, RP_VERDICT_UNSTABLE,
                       "repeats differ from each other, and the golden's did not");
@@ -137,7 +142,8 @@ static rp_error *judge_bits(const rp_judge *judge, rp_watch *watch, const rp_con
     }
     if (!expected && stable) {
         raise_verdict(watch, RP_VERDICT_MISMATCH,
-                      "differs from the golden, whose bytes were not kept");
+                      golden->fingerprint ? "differs from the golden's fingerprint"
+                                          : "differs from the golden, whose bytes were not kept");
         return NULL;
     }
     if (!expected) return judge_alone(judge, watch, actual, blob);
@@ -216,7 +222,8 @@ rp_error *rp_judge_stored(const rp_judge *judge, rp_watch *watch, const rp_value
     watch->first = *values;
     watch->seen = true;
     bool identical = same_bits(watch->golden, blob) && !watch->golden->varies;
-    if (values->omitted && !identical && !same_bits(yardstick(watch), blob)) {
+    if (values->fingerprint ||
+        (values->omitted && !identical && !same_bits(yardstick(watch), blob))) {
         raise_verdict(watch, RP_VERDICT_UNCHECKED, "its bytes were not kept");
         return NULL;
     }

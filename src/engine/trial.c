@@ -45,12 +45,24 @@ static rp_error *begin_run(trial_state *self, rp_arena *arena, unsigned probe, r
     switches->reverse_blocks ^= (probe & RP_PROBE_BLOCKS) != 0;
     switches->fill_absent_lanes = probe != RP_PROBE_LANES;
     self->build.progress->probe = probe;
-    rp_error *error = rp_run_begin(arena, &self->build, probe & RP_PROBE_POISON, out_run);
+    bool second_poison = self->trial->plan.second_poison || (probe & RP_PROBE_POISON);
+    rp_error *error = rp_run_begin(arena, &self->build, second_poison, out_run);
     /* Code that gave a golden on this kind of device, and loads no longer, is a regression. */
     if (error && error->code == RP_DECLINED && self->trial->golden &&
         self->build.progress->step != RP_NONE)
         error->code = RP_FAILED;
     return error;
+}
+
+static size_t steps_end(const trial_state *self)
+{
+    return self->build.program->steps.count - self->trial->plan.without_last;
+}
+
+static bool is_taken(const trial_state *self, size_t step)
+{
+    return step >= self->trial->plan.without_first ||
+           self->build.program->steps.items[step].kind <= RP_STEP_FREE;
 }
 
 static rp_error *run_once(trial_state *self, unsigned probe)
@@ -68,8 +80,8 @@ static rp_error *run_once(trial_state *self, unsigned probe)
         RP_TRY(rp_change_log_begin(scratch, program, run, &log));
     double *seconds = RP_NEW(scratch, double, program->steps.count);
     size_t next_watch = 0;
-    for (size_t step = 0; step < program->steps.count; step++) {
-        RP_TRY(rp_run_step(run, step, &seconds[step]));
+    for (size_t step = 0; step < steps_end(self); step++) {
+        if (is_taken(self, step)) RP_TRY(rp_run_step(run, step, &seconds[step]));
         rp_progress_set(self->build.progress, RP_PHASE_CHECK, step);
         if (log) RP_TRY(rp_change_log_step(log, step));
         RP_TRY(judge_due(self, run, step, &next_watch));
@@ -90,9 +102,9 @@ static rp_error *run_watching_guards(trial_state *self, unsigned probe)
     RP_SCRATCH(scratch);
     rp_run *run;
     RP_TRY(begin_run(self, scratch, probe, &run));
-    for (size_t step = 0; step < self->build.program->steps.count; step++) {
+    for (size_t step = 0; step < steps_end(self); step++) {
         double seconds;
-        RP_TRY(rp_run_step(run, step, &seconds));
+        if (is_taken(self, step)) RP_TRY(rp_run_step(run, step, &seconds));
         RP_TRY(rp_run_check_guards(run));
     }
     rp_progress_set(self->build.progress, RP_PHASE_CHECK, RP_NONE);
@@ -167,9 +179,10 @@ static rp_error *run_all(trial_state *self)
 {
     for (uint64_t wanted = self->trial->plan.repeats; self->golden.repeats < wanted;) {
         RP_TRY(run_and_blame(self, 0));
-        if (rp_watches_worst(&self->watches) == RP_VERDICT_DRIFT)
+        if (rp_watches_worst(&self->watches) == RP_VERDICT_DRIFT && !self->trial->plan.bare)
             wanted = RP_MAX(wanted, RUNS_AFTER_DRIFT);
     }
+    if (self->trial->plan.bare) return NULL;
     /* A token has no kernel of the user's to doubt, and oracles are slow. */
     if (self->trial->plan.makes_truth)
         return self->build.program->origin == RP_TOKEN ? NULL : question_reference(self);

@@ -14,6 +14,10 @@ typedef struct {
     bool stored_binary;  /* run the golden's binary */
     double max_slowdown; /* above 0, rp_engine_run gives `slower` beyond this ratio */
     rp_switches switches;
+    /* For bisect: exactly `repeats` runs and no probe; from the other poison; and without some of
+     * the first and the last steps, though the first still allocate and free. */
+    bool bare, second_poison;
+    uint64_t without_first, without_last;
 } rp_trial_plan;
 
 typedef struct {
