@@ -8,3 +8,6 @@ typedef double2 cufftDoubleComplex, hipfftDoubleComplex;
 typedef int rocblas_int, rocsparse_int;
 typedef long rocblas_stride;
 typedef unsigned long long CUdeviceptr;
+
+/* A stream or the like, as a member that only the host uses. */
+typedef void *rp_host_handle;

@@ -86,6 +86,13 @@
 #define __builtin_nontemporal_store(value, to) ((void)(*(to) = (value)))
 #endif
 
+#define cudaStream_t rp_host_handle
+#define cudaEvent_t rp_host_handle
+#define cublasHandle_t rp_host_handle
+#define hipStream_t rp_host_handle
+#define hipEvent_t rp_host_handle
+#define hipblasHandle_t rp_host_handle
+#define rocblas_handle rp_host_handle
 #define CUtexObject cudaTextureObject_t
 #define CUsurfObject cudaSurfaceObject_t
 #if RP_FOR_HOST

@@ -69,6 +69,7 @@ void rp_rewrite_casts(rp_translation *translation)
 {
     enum { REACH = 3 }; /* how far the functions above look without checking */
     rp_token *tokens = translation->tokens.items;
+    if (!tokens) return;
     const rp_token *end = tokens + translation->tokens.count;
     for (size_t i = 0; i + REACH <= translation->tokens.count; i++) {
         rp_token *at = tokens + i;

@@ -16,8 +16,8 @@
     "cerr cin endl function thread mutex *_ptr random_device mt19937* *_distribution *_engine "    \
     "filesystem getenv rand time *_error exception"
 #define HOST_LIBRARY_NAMES                                                                         \
-    "cudaError* cudaStream* cudaEvent* cudaDataType* cudaDeviceProp CUDA_R_* CUDA_C_* hipError* "  \
-    "hipStream* hipEvent* hipDataType hipDeviceProp_t HIP_R_* HIP_C_* cublas* CUBLAS_* cufft* "    \
+    "rp_host_handle cudaError* cudaDataType* cudaDeviceProp CUDA_R_* CUDA_C_* hipError* "          \
+    "hipDataType hipDeviceProp_t HIP_R_* HIP_C_* cublas* CUBLAS_* cufft* "                         \
     "CUFFT_* cusparse* CUSPARSE_* cudnn* CUDNN_* hipblas* HIPBLAS_* hipfft* HIPFFT_* hipsparse* "  \
     "rocblas* rocfft* rocsparse* nccl* MPI_* boost FILE"
 

@@ -55,7 +55,7 @@ static const struct {
       "reprise/host/language/math_constants.h"}},
     {"wmma", {NULL, "mma.h"}},
     {"cub hipcub", {"reprise/reductions.h", "reprise/nvrtc/cub.h", "reprise/reductions.h"}},
-    {RP_LIBRARY_TYPES,
+    {RP_LIBRARY_TYPES " rp_host_handle",
      {"reprise/library_types.h", "reprise/library_types.h", "reprise/library_types.h"}},
     {RANDOM_NAMES, {NULL, "curand_kernel.h"}},
     {"__nv_fp8*", {NULL, "cuda_fp8.h"}},

@@ -59,13 +59,12 @@ void rp_define_macro(rp_expander *expander, const rp_token *name, const rp_token
     rp_macro *macro = RP_NEW(expander->words->arena, rp_macro, 1);
     *macro = (rp_macro){.body = name + 1, .end = end};
     macro->takes_arguments = name + 1 < end && rp_is(name + 1, "(") && !name[1].spaced;
-    if (macro->takes_arguments)
-        macro->body = read_parameters(expander->words, macro, name + 2, end);
-    if (macro->body)
-        name->word->macro = macro;
-    else
-        rp_expander_fail(expander, name, "the parameters of %s are malformed", name->word->text);
+    name->word->macro = macro;
     name->word->settled = true;
+    if (!macro->takes_arguments) return;
+    macro->body = read_parameters(expander->words, macro, name + 2, end);
+    if (!macro->body)
+        rp_expander_fail(expander, name, "the parameters of %s are malformed", name->word->text);
 }
 
 typedef struct {

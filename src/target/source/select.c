@@ -82,8 +82,8 @@ static bool is_needed(const selector *self, const rp_declaration *declaration)
     case RP_INSTANTIATES: return false;
     case RP_ASSERTS: return declaration->parent || is_checkable(self, declaration);
     case RP_USES_NAMESPACE:
-        return name->is_namespace || name->for_device ||
-               rp_uses_library(self->translation, name->text);
+        return name && (name->is_namespace || name->for_device ||
+                        rp_uses_library(self->translation, name->text));
     case RP_DECLARES_FUNCTION:
         if (declaration->implicit) return is_member(declaration) || has_operands(self, declaration);
         /* A friend is found by its arguments, and a virtual function through its object. */

@@ -124,6 +124,7 @@ static void files_are_taken_as_people_save_them(void **state)
         (sample){.source = "\xef\xbb\xbf#define A \\\r\n 1\r\n__global__ void k() { A; } // \xe9"},
         &saved));
     assert_string_equal(clean, saved);
+    assert_string_equal(kept_text(*state, (sample){.source = ""}), "");
 }
 
 static void mistakes_name_their_place(void **state)
@@ -133,6 +134,7 @@ static void mistakes_name_their_place(void **state)
         {"#endif", "main.cu:1: error: #endif without #if"},
         {"\n\n#error no good", "main.cu:3: error: #error no good"},
         {"#if 1 +\n#endif", "main.cu:1: error: this condition lacks a value"},
+        {"#ifdef\n#endif", "this condition lacks a value"},
         {"#if 1 / 0\n#endif", "divides by zero"},
         {"#define F(a, b) a\nF(1)", "main.cu:2: error: the macro F takes 2 arguments"},
         {"#define F(a b) a", "the parameters of F are malformed"},

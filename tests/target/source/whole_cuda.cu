@@ -30,6 +30,7 @@ const string errors = "a name that the kernel has too";
 
 template <class Element> struct Span {
     Element *data;
+    cudaStream_t stream;
     Span(vector<Element> &from) : data(from.data()) {}
     BOTH explicit Span(Element *from) : data(from) {}
     BOTH Element &operator[](int i) const { return data[i]; }
