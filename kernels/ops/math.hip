@@ -5,16 +5,24 @@
 #include <hip/hip_fp16.h>
 #endif
 
+#include "math_cases.h"
 #include "math_list.h"
-
-typedef unsigned long long u64;
 
 #if BITS == 64
 typedef double wide;
 #define NAMED(name) name
+typedef unsigned long long real_bits;
+#define FROM_BITS __longlong_as_double
+#define TO_BITS __double_as_longlong
 #else
 typedef float wide;
 #define NAMED(name) name##f
+#endif
+
+#if BITS == 32
+typedef unsigned real_bits;
+#define FROM_BITS __uint_as_float
+#define TO_BITS __float_as_uint
 #endif
 
 static __device__ wide NAMED(div)(wide a, wide b)
@@ -53,6 +61,9 @@ static __device__ wide evaluate_wide(int function, wide a, wide b, wide c)
 
 #if BITS == 16
 typedef __half real;
+typedef unsigned short real_bits;
+#define FROM_BITS __ushort_as_half
+#define TO_BITS __half_as_ushort
 
 /* What the vendors have no 16-bit form of is rounded from float, as their users do. */
 static __device__ real evaluate(int function, real a, real b, real c)
@@ -80,9 +91,26 @@ typedef wide real;
 #endif
 
 __global__ void math_each(int function, const real *a, const real *b, const real *c, real *y,
-                          u64 count)
+                          rp_word count)
 {
-    for (u64 i = (u64)blockIdx.x * blockDim.x + threadIdx.x; i < count;
-         i += (u64)gridDim.x * blockDim.x)
+    for (rp_word i = (rp_word)blockIdx.x * blockDim.x + threadIdx.x; i < count;
+         i += (rp_word)gridDim.x * blockDim.x)
         y[i] = evaluate(function, a[i], b[i], c[i]);
+}
+
+/* Each block takes `piece` cases. Either of `results` and `sums` may be null. */
+__global__ void math_sweep(int function, rp_sweep_inputs inputs, rp_word first, rp_word piece,
+                           rp_word end, real_bits *results, rp_word *sums)
+{
+    rp_word sum = 0;
+    for (rp_word at = blockIdx.x * piece + threadIdx.x;
+         at < (blockIdx.x + 1) * piece && first + at < end; at += blockDim.x) {
+        real_bits result =
+            TO_BITS(evaluate(function, FROM_BITS(rp_sweep_argument(BITS, inputs, first + at, 0)),
+                             FROM_BITS(rp_sweep_argument(BITS, inputs, first + at, 1)),
+                             FROM_BITS(rp_sweep_argument(BITS, inputs, first + at, 2))));
+        if (results) results[at] = result;
+        sum += rp_sweep_term(BITS, inputs.key, first + at, result);
+    }
+    if (sums) sums[blockIdx.x * blockDim.x + threadIdx.x] = sum;
 }

@@ -1,6 +1,7 @@
 #include "cli/output.h"
 
 #include "base/text.h"
+#include "report/reproducibility.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -72,10 +73,12 @@ rp_error *rp_ledger_close(rp_ledger *ledger, int *out_status)
 {
     RP_SCRATCH(scratch);
     rp_score score = rp_score_results(ledger->results, ledger->text.policy);
-    rp_text_report_summary(&ledger->text, &score);
     *out_status = score.exit_status;
     json_t *document =
         json_pack("{si ss so sO}", "version", 1, "shard", "0/1", "planned",
                   rp_json_count(json_array_size(ledger->results)), "results", ledger->results);
+    rp_reproducibility_gather(document);
+    rp_reproducibility_print(ledger->text.out, document);
+    rp_text_report_summary(&ledger->text, &score);
     return rp_streams_write_json(&ledger->streams, rp_json_own(scratch, document));
 }

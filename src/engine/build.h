@@ -18,6 +18,7 @@ typedef struct {
     const rp_program *program;
     rp_store *store;
     rp_progress *progress;
+    const rp_golden *golden; /* this device's, for operators to consult; may be NULL */
     rp_built_module *modules;
     size_t *kernel_of_step; /* among its unit's kernels */
     rp_ops *ops;

@@ -97,6 +97,7 @@ static rp_error *start_trial(rp_engine *engine, const rp_case *it, rp_station *s
     if (it->archives.count + 2 > RP_MOST_REQUEST_FDS)
         return rp_fail(RP_FAILED, "a case in too many temporary files");
 
+    plan.spread = engine->options.repeats > 1;
     rp_request request = {.question = RP_ASK_TRIAL, .plan = plan};
     if (plan.thorough) {
         RP_TRY(rp_scratch_file(it->arena, out_product_fd));

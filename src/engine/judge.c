@@ -1,6 +1,7 @@
 #include "engine/judge.h"
 
 #include "engine/progress.h"
+#include "engine/sweep.h"
 #include "tensor/element.h"
 
 #include <inttypes.h>
@@ -133,6 +134,7 @@ static rp_error *judge_bits(const rp_judge *judge, rp_watch *watch, const rp_con
     if (stable && watch->first.varies)
         raise_verdict(watch, RP_VERDICT_UNSTABLE,
                       "repeats differ from each other, and the golden's did not");
+    if (watch->sweep) return rp_judge_sweep(judge, watch, actual, stable, identical);
     if (identical && (!judge->recheck || !expected)) return NULL;
 
     if (watch->output.type == RP_BYTES && !stable && (golden || watch->first.varies)) {
@@ -287,7 +289,7 @@ rp_error *rp_judge_probe(const rp_judge *judge, rp_watch *watch, const rp_conten
     return NULL;
 }
 
-static json_t *difference_json(rp_type type, const rp_difference *difference)
+json_t *rp_difference_json(rp_type type, const rp_difference *difference)
 {
     RP_SCRATCH(scratch);
     return json_pack("{so ss ss ss ss}", "index", rp_json_count(difference->index), "expected",
@@ -311,9 +313,10 @@ json_t *rp_watch_json(const rp_watch *watch)
         "max_ulp", rp_json_count(tally->max_ulp));
     if (watch->reason) rp_json_set_text(entry, "reason", watch->reason);
     if (watch->drift) rp_json_set_text(entry, "drift", watch->drift);
+    if (watch->sweep) rp_sweep_report(watch, entry);
     if (tally->bad) {
-        json_object_set_new(entry, "first", difference_json(watch->output.type, &tally->first));
-        json_object_set_new(entry, "worst", difference_json(watch->output.type, &tally->worst));
+        json_object_set_new(entry, "first", rp_difference_json(watch->output.type, &tally->first));
+        json_object_set_new(entry, "worst", rp_difference_json(watch->output.type, &tally->worst));
     }
     return entry;
 }

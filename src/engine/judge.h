@@ -4,6 +4,7 @@
 
 #include "engine/poison.h"
 #include "engine/result.h"
+#include "ops/math_sweep.h"
 #include "ops/ops.h"
 
 typedef struct {
@@ -20,6 +21,7 @@ struct rp_watch {
     const char *why_no_truth;
     rp_bound *bound;          /* an operator's, or NULL */
     const rp_watch *expected; /* while the truth is made, of the buffer that it expects */
+    const rp_sweep *sweep;    /* if it is a sweep's table */
     bool makes_truth;         /* this is `ref`, recording */
     bool poisoned;            /* its buffer starts so */
 
@@ -28,7 +30,8 @@ struct rp_watch {
     rp_verdict verdict;
     const char *reason;
     rp_tally tally;
-    const char *drift; /* "nearer" to the reference than the golden is, "further", or NULL */
+    rp_sweep_row swept; /* all of a sweep's rows, merged */
+    const char *drift;  /* "nearer" to the reference than the golden is, "further", or NULL */
     rp_suspects suspects;
     bool moved;        /* some probe changed its bits */
     const char *doubt; /* why it cannot be the truth, or NULL */
@@ -45,6 +48,7 @@ rp_error *rp_judge_stored(const rp_judge *judge, rp_watch *watch, const rp_value
 rp_error *rp_judge_probe(const rp_judge *judge, rp_watch *watch, const rp_contents *actual,
                          unsigned probe);
 
+json_t *rp_difference_json(rp_type type, const rp_difference *difference);
 /* An entry of a result's outputs. */
 json_t *rp_watch_json(const rp_watch *watch);
 

@@ -150,7 +150,8 @@ rp_error *rp_run_begin(rp_arena *arena, const rp_build *build, bool second_poiso
         .modules = RP_NEW(arena, live_module, program->modules.count),
     };
     RP_TRY(load_modules(arena, run));
-    rp_ops_begin(arena, build->ops, (rp_ops_memory){operand_address, run, second_poison});
+    rp_ops_begin(arena, build->ops,
+                 (rp_ops_memory){operand_address, run, second_poison, &build->progress->since});
     rp_arena_defer(arena, destroy_buffers, run);
     for (size_t i = 0; i < program->buffers.count; i++) {
         rp_progress_set(build->progress, RP_PHASE_SET_UP, RP_NONE);

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "engine/changes.h"
 #include "engine/slowdown.h"
+#include "engine/spread.h"
 #include "engine/watches.h"
 
 /* Bits that moved are run this often at least, to tell `drift` from `unstable`. */
@@ -15,6 +16,7 @@ typedef struct {
     rp_judge judge;
     rp_watches watches;
     rp_timings timings;
+    rp_spread *spread; /* or NULL */
     rp_golden golden;
     double setup_seconds;
 } trial_state;
@@ -80,9 +82,12 @@ static rp_error *run_once(trial_state *self, unsigned probe)
         RP_TRY(rp_change_log_begin(scratch, program, run, &log));
     double *seconds = RP_NEW(scratch, double, program->steps.count);
     size_t next_watch = 0;
+    rp_spread *spread = probe ? NULL : self->spread;
     for (size_t step = 0; step < steps_end(self); step++) {
+        if (spread) RP_TRY(rp_spread_before_step(spread, run, step));
         if (is_taken(self, step)) RP_TRY(rp_run_step(run, step, &seconds[step]));
         rp_progress_set(self->build.progress, RP_PHASE_CHECK, step);
+        if (spread) RP_TRY(rp_spread_after_step(spread, run, step));
         if (log) RP_TRY(rp_change_log_step(log, step));
         RP_TRY(judge_due(self, run, step, &next_watch));
     }
@@ -236,6 +241,7 @@ static rp_error *conduct(trial_state *self)
         self->judge.store = rp_writer_store(self->judge.writer);
         self->judge.store->next = trial->build.store;
     }
+    if (trial->plan.spread) self->spread = rp_spread_new(self->arena, &self->build);
     RP_TRY(run_all(self));
     rp_watches_settle(self->arena, &self->watches);
     return trial->plan.thorough ? write_product(self) : NULL;
@@ -268,6 +274,7 @@ void rp_trial_run(const rp_trial *trial, json_t *result)
     rp_error *error = conduct(&self);
     if (!error && trial->plan.thorough) json_object_set_new(result, "sealed", json_true());
     rp_watches_report(&self.watches, result);
+    if (self.spread) rp_spread_report(self.spread, result);
     json_object_set_new(result, "seconds",
                         json_pack("{sf sf}", "setup", self.setup_seconds, "run",
                                   rp_timings_total(&self.timings).seconds));

@@ -11,6 +11,7 @@ typedef struct {
     bool thorough;       /* probe, apply rules whatever the golden says, and hand back a golden */
     bool fingerprints;   /* in that golden */
     bool makes_truth;    /* on `ref`: hand back the reference too */
+    bool spread;         /* report how the repeats of each operator differ */
     bool stored_binary;  /* run the golden's binary */
     double max_slowdown; /* above 0, rp_engine_run gives `slower` beyond this ratio */
     rp_switches switches;

@@ -46,6 +46,7 @@ rp_watches rp_watches_new(rp_arena *arena, const rp_recording *recording, const 
             .bound = truth.bound,
             .golden = golden ? &golden->outputs.items[i] : NULL,
             .why_no_truth = truth.missing ? truth.missing : "none was recorded",
+            .sweep = rp_sweep_of(arena, program, output),
             .makes_truth = makes_truth,
             .poisoned = starts_poisoned(program, output),
         };
@@ -98,6 +99,7 @@ rp_truth rp_watches_truth(const rp_watches *watches, size_t output)
 {
     rp_watch *giver = watches->truth_giver[output];
     const rp_watch *own = &watches->items[output];
+    if (own->sweep) return (rp_truth){.missing = "a sweep is checked as it runs"};
     if (!giver) return (rp_truth){.values = (rp_values *)own->truth, .bound = own->bound};
     if (rp_verdict_fails(giver->verdict)) return (rp_truth){.missing = giver->reason};
     return giver->doubt ? (rp_truth){.missing = giver->doubt}

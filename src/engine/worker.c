@@ -72,6 +72,7 @@ static bool prepare(rp_arena *arena, rp_trial *trial, json_t *result)
     }
 
     double started = rp_now();
+    trial->build.golden = trial->golden;
     target->switches = trial->plan.switches;
     rp_error *error =
         rp_build_modules(arena, &trial->build, trial->plan.stored_binary ? trial->golden : NULL);

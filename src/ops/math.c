@@ -63,19 +63,22 @@ static rp_error *consult(void *context, size_t task, unsigned lane)
         double value = rp_math_truth(what, x), error = 0;
         if (y->error) {
             error = rp_math_sway(what, x, errors);
-            error += (double)what->ulp * rp_type_spacing(y->type, fabs(value) + error);
+            error += (double)what->ulp * fmax(rp_type_spacing(y->type, fabs(value) + error),
+                                              rp_math_coarser_unit(what, x, value));
         }
         rp_oracle_store(y, i, value, error);
     }
+    mpfr_free_cache2(MPFR_FREE_LOCAL_CACHE);
     return NULL;
 }
 
 static rp_error *oracle(rp_op_call *call)
 {
     rp_operand *y = call->out.items;
-    y->rule = (rp_rule){.kind = RP_RULE_ULP, .ulp = ((const math_plan *)call->plan)->what.ulp};
+    const rp_math_case *what = &((const math_plan *)call->plan)->what;
+    y->rule = (rp_rule){.kind = RP_RULE_ULP, .ulp = what->ulp};
     RP_EACH (input, call->in)
-        if (input->error) RP_TRY(rp_oracle_bound_each(call, y));
+        if (input->error || what->code == RP_MATH_lgamma) RP_TRY(rp_oracle_bound_each(call, y));
     return rp_parallel_for((y->count + ELEMENTS_A_TASK - 1) / ELEMENTS_A_TASK, consult, call);
 }
 

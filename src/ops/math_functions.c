@@ -1,7 +1,7 @@
 #include "ops/math_functions.h"
 
 #include "base/text.h"
-#include "kernels/ops/math_list.h"
+#include "ops/oracle.h"
 #include "program/document.h"
 #include "tensor/bits.h"
 
@@ -49,6 +49,16 @@ static const rp_math_function *exact_form(int code)
     }
 }
 
+static int parity_of(const char *name)
+{
+    RP_SCRATCH(scratch);
+    static const char odd[] =
+        " asin asinh atan atanh cbrt erf rint sin sincossin sinh sinpi tan tanh ";
+    static const char even[] = " cos cosh cospi sincoscos ";
+    const char *word = rp_format(scratch, " %s ", name);
+    return strstr(odd, word) ? -1 : strstr(even, word) != NULL;
+}
+
 rp_error *rp_math_case_find(const char *name, rp_type type, rp_math_case *out_case)
 {
     RP_SCRATCH(scratch);
@@ -61,6 +71,7 @@ rp_error *rp_math_case_find(const char *name, rp_type type, rp_math_case *out_ca
                                    .arity = FUNCTIONS[code].arity,
                                    .type = type,
                                    .ulp = FUNCTIONS[code].ulp[rp_type_size(type) / 4],
+                                   .parity = parity_of(name),
                                    .exact = exact_form(code)};
         return NULL;
     }
@@ -70,7 +81,18 @@ rp_error *rp_math_case_find(const char *name, rp_type type, rp_math_case *out_ca
 double rp_math_truth(const rp_math_case *what, const double *x)
 {
     if (what->type == RP_F64) return rp_math_f64(what->exact, x);
-    return what->type == RP_F32 ? rp_math_f32(what->exact, x) : rp_math_f16(what->exact, x);
+    /* Half the inputs of a sweep may lie outside the domain, and MPFR is slow to say so. */
+    double estimate = what->exact->estimate(x);
+    if (isnan(estimate) && what->code != RP_MATH_lgamma) return NAN;
+    return what->type == RP_F32 ? rp_math_round_f32(what->exact, x, estimate)
+                                : rp_math_round_f16(what->exact, x, estimate);
+}
+
+double rp_math_coarser_unit(const rp_math_case *what, const double *x, double truth)
+{
+    if (what->code != RP_MATH_lgamma || !(*x < -2) || !isfinite(truth)) return 0;
+    double terms = fmax(lgamma_r(1 - *x, &(int){0}), 1);
+    return terms > 2 * fabs(truth) ? rp_type_spacing(what->type, terms) : 0;
 }
 
 double rp_math_sway(const rp_math_case *what, const double *x, const double *errors)
@@ -92,5 +114,5 @@ double rp_math_sway(const rp_math_case *what, const double *x, const double *err
 rp_error *rp_math_compile(rp_op_call *call, const rp_math_case *what, rp_op_module **out_module)
 {
     const char *options = rp_format(call->arena, "-DBITS=%zu", 8 * rp_type_size(what->type));
-    return rp_op_compile(call, "math.hip", options, "math_each", out_module);
+    return rp_op_compile(call, "math.hip", options, "math_each;math_sweep", out_module);
 }

@@ -87,6 +87,9 @@ rp_error *rp_op_choice(const rp_op_call *call, const char *name, const char *cho
 rp_error *rp_op_file(const rp_op_call *call, rp_arena *arena, const char *name,
                      rp_bytes *out_bytes);
 
+/* In a long `run` or `oracle`, from any thread: starts the step's --timeout again. */
+void rp_op_still_working(const rp_op_call *call);
+
 /* For shape rules: RP_INVALID, naming the operand, unless it is so. `types` is "f16 f32", say. */
 rp_error *rp_operand_expect_type(const rp_operand *operand, const char *types);
 rp_error *rp_operand_expect(const rp_operand *operand, rp_type type, rp_shape shape);

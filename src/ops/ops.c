@@ -1,3 +1,4 @@
+#include "base/clock.h"
 #include "base/text.h"
 #include "ops/state.h"
 
@@ -28,8 +29,9 @@ const rp_op_call *rp_ops_call(const rp_ops *ops, uint64_t step)
     return ops->calls ? ops->calls[step] : NULL;
 }
 
-rp_error *rp_ops_prepare(rp_ops *ops, uint64_t step)
+rp_error *rp_ops_prepare(rp_ops *ops, uint64_t step, const rp_golden *golden)
 {
+    ops->golden = golden;
     rp_op_call *call = ops->calls[step];
     rp_error *(*prepare)(rp_op_call *) =
         is_reference(ops) ? call->op->prepare_oracle : call->op->prepare;
@@ -60,6 +62,11 @@ void rp_ops_begin(rp_arena *arena, rp_ops *ops, rp_ops_memory memory)
     RP_EACH (module, ops->modules)
         (*module)->loaded = NULL;
     if (ops->calls && is_reference(ops)) rp_shadows_begin(ops);
+}
+
+void rp_op_still_working(const rp_op_call *call)
+{
+    *call->owner->memory.last_sign_of_life = rp_now();
 }
 
 static void locate(const rp_ops *ops, rp_operands operands)

@@ -12,8 +12,8 @@ rp_error *rp_ops_new(rp_arena *arena, const rp_program *program, rp_store *store
                      rp_ops **out_ops);
 /* NULL if the step is of another kind. */
 const rp_op_call *rp_ops_call(const rp_ops *ops, uint64_t step);
-/* For each operator step, before the first run. */
-rp_error *rp_ops_prepare(rp_ops *ops, uint64_t step);
+/* For each operator step, before the first run. The golden is this device's, or NULL. */
+rp_error *rp_ops_prepare(rp_ops *ops, uint64_t step, const rp_golden *golden);
 bool rp_ops_have_kernels(const rp_ops *ops);
 /* Adds the libraries that were loaded. */
 void rp_ops_describe(const rp_ops *ops, rp_arena *arena, rp_stack *stack);
@@ -23,6 +23,7 @@ typedef struct {
     uint64_t (*address_of)(const void *run, uint64_t buffer);
     const void *run;
     bool second_poison;
+    _Atomic double *last_sign_of_life; /* by rp_now */
 } rp_ops_memory;
 
 /* Starts a run, which lasts until the arena is freed. There is one at a time. */

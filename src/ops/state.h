@@ -27,6 +27,7 @@ struct rp_ops {
     rp_arena *arena;
     const rp_program *program;
     rp_target *target;
+    const rp_golden *golden;
     rp_op_call **calls; /* of each step; NULL if the program has no operator */
     RP_LIST(rp_op_module *) modules;
     rp_stack libraries;

@@ -4,10 +4,12 @@
 /* X(name) is rp_op_name. */
 #define OPERATORS(X) \
     X(math) \
+    X(math_sweep) \
     /* the end */
 
 /* X(name) is rp_grammar_name. */
 #define GRAMMARS(X) \
+    X(math) \
     /* the end */
 
 #define DECLARE_OPERATOR(name) extern const rp_op rp_op_##name;

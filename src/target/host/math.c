@@ -38,30 +38,29 @@ static float round_to_half(double value)
     return (float)rp_float_decode(RP_F16, rp_float_encode(RP_F16, value));
 }
 
-float rp_math_f16(const rp_math_function *function, const double *x)
+float rp_math_round_f16(const rp_math_function *function, const double *x, double estimate)
 {
-    if (function->estimate) {
-        double estimate = function->estimate(x);
-        float inner = round_to_half(estimate * (1 - 0x1p-40));
-        if (inner == round_to_half(estimate * (1 + 0x1p-40))) return inner;
-    }
+    float inner = round_to_half(estimate * (1 - 0x1p-40));
+    if (inner == round_to_half(estimate * (1 + 0x1p-40))) return inner;
     MPFR_DECL_INIT(result, PRECISE_BITS);
     evaluate_precisely(function, x, result);
     /* Of the doubles on either side, the odd one is on no tie. */
-    double inner = mpfr_get_d(result, MPFR_RNDZ);
-    return round_to_half(rp_double_bits(inner) & 1 ? inner : mpfr_get_d(result, MPFR_RNDA));
+    double lesser = mpfr_get_d(result, MPFR_RNDZ);
+    return round_to_half(rp_double_bits(lesser) & 1 ? lesser : mpfr_get_d(result, MPFR_RNDA));
+}
+
+float rp_math_round_f32(const rp_math_function *function, const double *x, double estimate)
+{
+    float inner = (float)(estimate * (1 - 0x1p-40));
+    if (inner == (float)(estimate * (1 + 0x1p-40))) return inner;
+    MPFR_DECL_INIT(result, PRECISE_BITS);
+    evaluate_precisely(function, x, result);
+    return mpfr_get_flt(result, MPFR_RNDN);
 }
 
 float rp_math_f32(const rp_math_function *function, const double *x)
 {
-    if (function->estimate) {
-        double estimate = function->estimate(x);
-        float inner = (float)(estimate * (1 - 0x1p-40));
-        if (inner == (float)(estimate * (1 + 0x1p-40))) return inner;
-    }
-    MPFR_DECL_INIT(result, PRECISE_BITS);
-    evaluate_precisely(function, x, result);
-    return mpfr_get_flt(result, MPFR_RNDN);
+    return rp_math_round_f32(function, x, function->estimate ? function->estimate(x) : NAN);
 }
 
 double rp_math_f64(const rp_math_function *function, const double *x)

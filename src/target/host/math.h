@@ -28,10 +28,13 @@ extern const rp_math_function rp_math_functions[];
 /* NULL if there is none. */
 const rp_math_function *rp_math_find(const char *name);
 
-/* The nearest value to the true result, ties to even. For the first two, arguments are floats. */
-float rp_math_f16(const rp_math_function *function, const double *x);
+/* The nearest value to the true result, ties to even. For the first, arguments are floats. */
 float rp_math_f32(const rp_math_function *function, const double *x);
 double rp_math_f64(const rp_math_function *function, const double *x);
+
+/* The same for arguments that are floats, given the function's estimate, or NaN for none. */
+float rp_math_round_f16(const rp_math_function *function, const double *x, double estimate);
+float rp_math_round_f32(const rp_math_function *function, const double *x, double estimate);
 
 /* What kernels ask for by name: an entry of the table, or "f32" or "f64" for the two above. */
 void *rp_host_math_lookup(const char *name);

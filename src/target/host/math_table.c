@@ -44,7 +44,13 @@ ESTIMATES(tgamma, tgamma(*x), tgammal(*x))
 PRECISE(tgamma, mpfr_gamma(result, x, MPFR_RNDN))
 
 /* Not every library is accurate near its zeros, of which the negative axis is full. */
-ESTIMATES(lgamma, *x > 0 ? lgamma_r(*x, &(int){0}) : NAN, *x > 0 ? lgammal_r(*x, &(int){0}) : NAN)
+static double trusted_lgamma(double x)
+{
+    double value = lgamma_r(x, &(int){0});
+    return x > 0 || fabs(value) > 1 ? value : NAN;
+}
+
+ESTIMATES(lgamma, trusted_lgamma(*x), *x > 0 ? lgammal_r(*x, &(int){0}) : NAN)
 PRECISE(lgamma, mpfr_lgamma(result, &(int){0}, x, MPFR_RNDN))
 
 /* MPFR gives +infinity at -0, where GPUs keep the sign. */
