@@ -75,8 +75,8 @@ static void rewrite_assembly(rp_translation *translation, size_t at)
 /* In old releases of hiprtc, threadIdx.x is an object, and min(threadIdx.x, n) is ambiguous. */
 static void rewrite_index(rp_translation *translation, size_t at)
 {
-    if (rp_is_any(AT(at - 1), ". -> :: &") || !rp_is(AT(at + 1), ".") ||
-        !rp_is_any(AT(at + 2), "x y z") || !rp_is_any(AT(at + 3), ", ) ;"))
+    if (!rp_is_any(AT(at - 1), "( ,") || !rp_is(AT(at + 1), ".") ||
+        !rp_is_any(AT(at + 2), "x y z") || !rp_is_any(AT(at + 3), ", )"))
         return;
     replace(translation, at, at + 2,
             rp_format(translation->arena, "(+%s.%s)", AT(at)->word->text, AT(at + 2)->word->text));
