@@ -50,7 +50,8 @@ typedef struct {
 typedef struct {
     /* The running fiber, in a queue that begins and ends with the scheduler. */
     rp_host_fiber **cursor;
-    uint32_t eventful;      /* some fiber waits for something other than a plain barrier */
+    uint32_t eventful; /* some fiber waits for something other than a plain barrier */
+    uint32_t run_on; /* how many more blocks along x the first fiber may run without being asked */
     uint32_t finished;      /* how many have in this round */
     uint32_t barrier_site;  /* where those at a barrier are, if that is checked; else 0 */
     const uint64_t *offers; /* by thread: the values of the last exchange */

@@ -84,7 +84,10 @@ template <auto kernel, class... P> RP_ALWAYS_INLINE void run_blocks(P... argumen
 {
     for (;;) {
         run_threads<kernel>(arguments...);
-        finish();
+        if (core.run_on)
+            core.run_on--, blockIdx.x++;
+        else
+            finish();
     }
 }
 

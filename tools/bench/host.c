@@ -12,7 +12,7 @@
 #include <sched.h>
 #include <string.h>
 
-enum { BLOCK = 256, TILE = 16, ROUNDS = 5 };
+enum { BLOCK = 256, TILE = 16, ROUNDS = 11 };
 enum { SAXPY_SIZE = 1 << 24, REDUCE_SIZE = 1 << 22, SIDE = 512 };
 
 RP_VECTORISED static void plain_saxpy(const float *restrict x, float *restrict y)

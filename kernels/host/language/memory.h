@@ -21,6 +21,7 @@ template <class T> RP_INLINE void __builtin_nontemporal_store(reprise::exactly<T
 /* These two skip the nearest cache, so programs use them to see another block's writes. */
 template <class T> RP_INLINE T __ldcg(const T *address)
 {
+    reprise::before_atomic(address);
     __asm__ __volatile__("" : : : "memory");
     return *address;
 }

@@ -65,6 +65,14 @@ rp_error *rp_core_blame(const rp_core *core, rp_host_index thread, rp_error *err
                    thread.x, thread.y, thread.z);
 }
 
+void rp_core_settle(rp_core *core)
+{
+    unsigned done = core->run_on_granted - core->shared_with_library->run_on;
+    core->block += done;
+    core->block_index.x += done;
+    core->run_on_granted = core->shared_with_library->run_on = 0;
+}
+
 void rp_core_wait(rp_core *core, unsigned reason, unsigned site)
 {
     rp_host_fiber **at = core->shared_with_library->cursor;
@@ -77,6 +85,7 @@ void rp_core_wait(rp_core *core, unsigned reason, unsigned site)
 void rp_core_halt(rp_core *core, rp_error *error)
 {
     rp_host_index thread;
+    rp_core_settle(core);
     core->grid->loaded->library->running(&thread);
     core->error = rp_core_blame(core, thread, error);
     core->halted = true;
@@ -108,7 +117,7 @@ static void forget(rp_history *history)
 {
     memset(history->recent, 0, sizeof history->recent);
     history->polls = history->repeats = history->path.depth = 0;
-    history->after_volatile = false;
+    history->atomic_at = 0;
 }
 
 /* Gives fibers to the threads from this rank on, and runs each until it first waits. */
@@ -146,6 +155,23 @@ static void run_rounds(rp_core *core, unsigned first, unsigned end)
     core->halted |= core->error != NULL;
 }
 
+static bool fills_each_block(const rp_core *core)
+{
+    const rp_grid *grid = core->grid;
+    return core->shared.count && (grid->loaded->image.link.checked || grid->switches.other_fill);
+}
+
+/* Blocks that need nothing done between them run back to back, which matters when they are short.
+ */
+static void grant_run_on(rp_core *core)
+{
+    const rp_grid *grid = core->grid;
+    if (grid->switches.reverse_blocks || fills_each_block(core)) return;
+    uint32_t row_end = RP_MIN(grid->size.x, INT_MAX / grid->block_size.x);
+    uint64_t blocks = RP_MIN(row_end - core->block_index.x, core->end - core->block);
+    core->run_on_granted = core->shared_with_library->run_on = (unsigned)blocks - 1;
+}
+
 static void begin_block(rp_core *core)
 {
     const rp_grid *grid = core->grid;
@@ -153,7 +179,7 @@ static void begin_block(rp_core *core)
     uint64_t number = grid->switches.reverse_blocks ? grid->blocks - 1 - core->block : core->block;
     core->block_index = index_of(number, grid->size);
     grid->loaded->library->enter_block(&core->block_index);
-    if (link->checked || grid->switches.other_fill) fill_shared(core);
+    if (fills_each_block(core)) fill_shared(core);
     if (core->polls || link->tracked || !core->started_fibers)
         for (unsigned i = 0; i <= (core->interrupted || !core->started_fibers ? grid->threads : 0);
              i++)
@@ -176,7 +202,9 @@ bool rp_core_run_block(rp_core *core)
         if (!start_fibers(core, 1)) return false;
         first->wait = RP_WAIT_BARRIER;
         core->queue[1] = first;
+        grant_run_on(core);
         run_round(core, 0, 1);
+        rp_core_settle(core);
         if (core->halted || first->wait == RP_WAIT_FINISHED) return !core->halted;
     }
 

@@ -23,7 +23,7 @@ typedef struct {
     char *stack_top;
     uint64_t recent[RP_RECENT_POLLS]; /* addresses polled, mixed with what was there */
     unsigned polls, repeats;
-    bool after_volatile;
+    uintptr_t atomic_at; /* the address of the atomic operation that it is in the middle of */
     rp_path path;
 } rp_history;
 
@@ -56,7 +56,7 @@ struct rp_core {
     /* Of the block. */
     bool interrupted, halted, lanes_independent;
     uint64_t polls, repeats;
-    unsigned stalls;
+    unsigned stalls, run_on_granted;
 
     /* Fiber 0 starts each block. Fiber 1 + r is for the thread of rank r. */
     rp_host_fiber scheduler, fibers[1 + RP_MAX_THREADS];
@@ -112,6 +112,8 @@ void rp_core_enter_grid(rp_core *core);
 void rp_core_leave_grid(rp_core *core);
 /* False if it was halted, with or without an error of its own. */
 bool rp_core_run_block(rp_core *core);
+/* Catches up with the blocks that the library has gone on to, and lets it go no further. */
+void rp_core_settle(rp_core *core);
 /* On a fiber: waits, or ends the block for good. */
 void rp_core_wait(rp_core *core, unsigned reason, unsigned site);
 void rp_core_halt(rp_core *core, rp_error *error);

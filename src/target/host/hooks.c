@@ -67,6 +67,7 @@ static void check(rp_core *core, uintptr_t address, size_t size, bool writes)
 /* Takes the turn if other blocks can see the address, and notes whether the thread is spinning. */
 __attribute__((no_sanitize("address"))) static void note_poll(rp_core *core, uintptr_t address)
 {
+    if (core->run_on_granted) rp_core_settle(core);
     if (!core->has_turn && !rp_region_holds(&core->local, address, 1) && !rp_grid_await_turn(core))
         rp_core_halt(core, NULL);
 
@@ -88,11 +89,19 @@ void rp_hook_poll(const volatile void *address)
 {
     rp_core *core = rp_this_core;
     if (!core) return;
-    if (address) check(core, (uintptr_t)address, 1, true);
+    /* The access that follows will report a bad address, and knows its size. */
+    rp_error *outside = address && core->grid->loaded->image.link.checked
+                            ? rp_core_check_access(core, (uintptr_t)address, 1, false)
+                            : NULL;
+    if (outside) address = NULL;
+    rp_error_free(outside);
     note_poll(core, (uintptr_t)address);
-    const rp_history *history = running_history(core);
-    if (history->repeats % YIELD_REPEATS == YIELD_REPEATS - 1 ||
-        history->polls % YIELD_POLLS == 0 || rp_core_is_stalled(core))
+    rp_history *history = running_history(core);
+    history->atomic_at = (uintptr_t)address;
+    if (core->grid->loaded->image.has_volatile)
+        rp_core_wait(core, RP_WAIT_LOCKSTEP, 0);
+    else if (history->repeats % YIELD_REPEATS == YIELD_REPEATS - 1 ||
+             history->polls % YIELD_POLLS == 0 || rp_core_is_stalled(core))
         rp_core_wait(core, RP_WAIT_YIELD, 0);
 }
 
@@ -102,17 +111,19 @@ void rp_hook_access(uintptr_t address, size_t size, unsigned how, uintptr_t code
     if (!core) return;
     /* Only a library built for lockstep says where the access is. */
     if (code && (rp_region_holds(&core->stacks, address, size) ||
-                 rp_region_holds(&core->private, address, size)))
+                 rp_region_holds(&core->private, address, size) ||
+                 rp_region_holds(&core->offered, address, size)))
         return;
     check(core, address, size, how & RP_ACCESS_WRITE);
-    if (!code) return;
+    if (!core->grid->loaded->image.has_volatile) return;
 
-    /* The access after a volatile one waits too, so that all lanes have made that one by then. */
     rp_history *history = running_history(core);
-    bool waits = history->after_volatile || how & RP_ACCESS_VOLATILE;
-    history->after_volatile = how & RP_ACCESS_VOLATILE;
+    bool is_atomic = !(how & RP_ACCESS_VOLATILE) && address == history->atomic_at;
+    if (how & RP_ACCESS_WRITE) history->atomic_at = 0;
     if (how & RP_ACCESS_VOLATILE) note_poll(core, address);
-    if (waits) rp_core_wait(core, RP_WAIT_LOCKSTEP, (unsigned)code);
+    /* Plain accesses wait too: they may read what another lane writes through a volatile pointer.
+     */
+    if (!is_atomic) rp_core_wait(core, RP_WAIT_LOCKSTEP, (unsigned)code);
 }
 
 void rp_hook_pass(uintptr_t code, uintptr_t frame)

@@ -53,6 +53,8 @@ static void read_symbols(rp_arena *arena, Elf *elf, Elf_Scn *table, size_t names
         rp_named_region it = {{symbol.st_value, symbol.st_size},
                               elf_strptr(elf, names, symbol.st_name)};
         if (!it.name || !symbol.st_size || symbol.st_shndx == SHN_UNDEF) continue;
+        /* The linker has dropped the hooks that nothing calls. */
+        image->has_volatile |= rp_starts_with(it.name, "__tsan_") && strstr(it.name, "volatile");
         if (GELF_ST_TYPE(symbol.st_info) == STT_OBJECT) *RP_PUSH(arena, image->variables) = it;
         if (GELF_ST_TYPE(symbol.st_info) != STT_TLS) continue;
         if (rp_same_text(it.name, "rp_core"))

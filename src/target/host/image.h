@@ -13,6 +13,7 @@ typedef RP_LIST(rp_named_region) rp_named_regions;
 
 typedef struct {
     rp_host_link link;
+    bool has_volatile;  /* only known of a library that reports accesses for lockstep */
     size_t link_offset; /* in the file */
     /* From the start of the library's thread-local storage. */
     rp_named_regions shared;

@@ -120,17 +120,18 @@ static void add_program(rp_toolchain *self, const char *name)
     if (path) rp_strings_intern(self->arena, &self->programs, path);
 }
 
-/* With -v the compiler prints each command after a space, and with -t the linker each input. */
+/* With -v the compiler prints each command and include folder after a space, and with -t the
+ * linker prints each input. */
 static void read_account(rp_toolchain *self, const char *log, const char *folder)
 {
     rp_arena *arena = self->arena;
     rp_hasher *hasher = rp_hasher_begin();
     rp_strings lines = rp_split(arena, log, "\n");
     RP_EACH (item, lines) {
-        const char *line = *item, *rest = line, *name = strrchr(folder, '/');
-        for (const char *at; (at = strstr(rest, name)); rest = at + strlen(name))
-            rp_hasher_add(hasher, rest, (size_t)(at - rest));
-        rp_hasher_add_text(hasher, rest);
+        const char *line = *item, *name = strrchr(folder, '/');
+        rp_strings words = rp_split(arena, line[0] == ' ' ? line : NULL, " ");
+        RP_EACH (word, words)
+            if (!strstr(*word, name)) rp_hasher_add_text(hasher, *word);
 
         if (!self->version && (strstr(line, "clang version") || strstr(line, "gcc version"))) {
             self->version = rp_join(arena, rp_split(arena, line, " "), " ");
@@ -185,6 +186,12 @@ static rp_digest identify(const rp_toolchain *self)
     return rp_hasher_end(hasher);
 }
 
+static void add_digest(rp_toolchain *self, const char *role, rp_digest digest)
+{
+    *RP_PUSH(self->arena, self->stack.components) = (rp_component){
+        .role = role, .build = rp_format(self->arena, "%s", rp_digest_hex(&digest).text)};
+}
+
 static void describe(rp_toolchain *self)
 {
     rp_arena *arena = self->arena;
@@ -204,10 +211,8 @@ static void describe(rp_toolchain *self)
     RP_EACH (library, libraries.components)
         if (library->build) *RP_PUSH(arena, names) = library->build;
     const char *builds = rp_join(arena, names, " ");
-    rp_digest digest = rp_sha256(builds, strlen(builds));
-    *RP_PUSH(arena, self->stack.components) =
-        (rp_component){.role = "compiler's libraries",
-                       .build = rp_format(arena, "%s", rp_digest_hex(&digest).text)};
+    add_digest(self, "compiler's libraries", rp_sha256(builds, strlen(builds)));
+    add_digest(self, "compiler's commands", self->account);
 }
 
 static rp_error *probe(rp_toolchain *self)

@@ -1,0 +1,62 @@
+/* Kernels for test_execution.c that rely on a wave's lanes staying together. */
+__device__ void add_halves(volatile int *sums, int lane)
+{
+    for (int half = 16; half; half /= 2)
+        if (lane < half) sums[lane] += sums[lane + half];
+}
+
+__global__ void reduce(int *out)
+{
+    __shared__ int sums[128];
+    sums[threadIdx.x] = threadIdx.x;
+    __syncthreads();
+    add_halves(sums + threadIdx.x / 32 * 32, threadIdx.x % 32);
+    out[threadIdx.x] = sums[threadIdx.x / 32 * 32];
+}
+
+__global__ void scan(int *out)
+{
+    __shared__ volatile int sums[32];
+    sums[threadIdx.x] = 1;
+    for (int distance = 1; distance < 32; distance *= 2)
+        if (threadIdx.x >= distance) sums[threadIdx.x] += sums[threadIdx.x - distance];
+    out[threadIdx.x] = sums[31 - threadIdx.x];
+}
+
+__device__ int lanes_here()
+{
+    return __popcll(__ballot(1));
+}
+
+/* Lanes reach the one ballot from two calls, and in different turns of a loop. */
+__global__ void diverge(int *out)
+{
+    int seen = 0;
+    for (int turn = 0; turn < 4; turn++)
+        if (threadIdx.x % 4 == turn) seen += lanes_here();
+    out[threadIdx.x] = seen + 100 * lanes_here();
+}
+
+__global__ void lock(int *out)
+{
+    volatile int *total = out + 1;
+    while (atomicCAS(out, 0, 1)) {
+    }
+    *total = *total + 1;
+    atomicExch(out, 0);
+}
+
+__global__ void relay(int *out)
+{
+    volatile int *flags = out;
+    if (threadIdx.x) return;
+    while (blockIdx.x + 1 < gridDim.x && !flags[blockIdx.x + 1]) {
+    }
+    flags[blockIdx.x] = flags[blockIdx.x + 1] + 1;
+}
+
+__global__ void tally(int *out)
+{
+    if (threadIdx.x == 7) *(volatile int *)out = 1000;
+    atomicAdd(out, 1);
+}
