@@ -24,7 +24,7 @@ SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-fr
 
 find = $(sort $(shell find $(1) -type f -name '$(2)' 2>/dev/null))
 SOURCES := $(filter-out src/cli/main.c,$(call find,src,*.c))
-KERNEL_FILES := $(call find,kernels,*)
+EMBEDDED_FILES := $(call find,kernels src/report/page,*)
 TEST_SOURCES := $(call find,tests,test_*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
 SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(call find,tests/support,*.c))
@@ -51,9 +51,9 @@ $(BUILD)/tests/%.o: LANGUAGE += -Itests
 # The loops over tensors are written for the vectoriser.
 $(BUILD)/src/compare/%.o $(BUILD)/src/tensor/%.o: COMPILE += -ftree-vectorize -fno-math-errno
 
-$(BUILD)/embedded.c: tools/embed.sh $(KERNEL_FILES) $(shell find kernels -type d)
+$(BUILD)/embedded.c: tools/embed.sh $(EMBEDDED_FILES) $(shell find kernels -type d)
 	@mkdir -p $(@D)
-	tools/embed.sh $(KERNEL_FILES) > $@
+	tools/embed.sh $(EMBEDDED_FILES) > $@
 
 $(BUILD)/embedded.o: $(BUILD)/embedded.c | $(AFTER_SETUP)
 	$(COMPILE) -c $< -o $@

@@ -1,5 +1,5 @@
 #!/bin/sh
-# Prints the C source of rp_embedded_file for the given files of kernels/.
+# Prints the C source of rp_embedded_file for the given files.
 set -eu
 
 echo '#include "target/embedded.h"'

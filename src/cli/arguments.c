@@ -130,6 +130,8 @@ static const struct option_row {
     {"trace", 0, NULL, read_flag, FIELD(engine.target_options.trace),
      "print each driver call on standard error"},
     {"json", 0, "FILE", read_text, FIELD(json), "write JSON there too; - is standard output"},
+    {"junit", 0, "FILE", read_text, FIELD(junit), "write JUnit XML there, for a CI system"},
+    {"html", 0, "FILE", read_text, FIELD(html), "write a page there, for people"},
     {"help", 'h', NULL, read_flag, FIELD(help), "show this"},
 };
 
@@ -160,6 +162,8 @@ static rp_error *read_option(rp_arena *arena, const rp_command *command, int cod
     if (!option) return rp_fail(RP_INVALID, "unknown option %s", word);
     if (!takes(command, option))
         return rp_fail(RP_INVALID, "%s does not take --%s", command->name, option->name);
+    *RP_PUSH(arena, arguments->given) =
+        (rp_pair){.name = option->name, .value = option->value ? optarg : NULL};
     return rp_wrap(option->read(arena, optarg, (char *)arguments + option->field), "--%s '%s'",
                    option->name, optarg);
 }
@@ -172,7 +176,7 @@ rp_error *rp_arguments_parse(rp_arena *arena, const rp_command *command, int arg
         table[i] =
             (struct option){OPTIONS[i].name, OPTIONS[i].value ? required_argument : no_argument,
                             NULL, FIRST_CODE + (int)i};
-    rp_arguments arguments = {.engine.timeout = DEFAULT_TIMEOUT};
+    rp_arguments arguments = {.command = command->name, .engine.timeout = DEFAULT_TIMEOUT};
     /* The leading - keeps the arguments in order, and gives each operand the code 1. */
     for (int at = 1, code; (code = getopt_long(argc, argv, "-:ho:", table, NULL)) != -1;
          at = optind) {

@@ -9,8 +9,10 @@
 #include <stdio.h>
 
 typedef struct {
+    const char *command;
+    rp_pairs given; /* each option's long name, and its value or NULL */
     rp_strings operands;
-    const char *output, *json, *against;
+    const char *output, *json, *junit, *html, *against;
     rp_sizes sizes;
     rp_selection selection;
     rp_policy policy;

@@ -4,7 +4,7 @@
 #include "report/terminal.h"
 #include "reprise/version.h"
 
-#define SELECTING "filter exclude json "
+#define SELECTING "filter exclude json junit html "
 #define RUNNING SELECTING "target repeat timeout exact strict skip-broken no-cache trace "
 
 static const rp_command COMMANDS[] = {

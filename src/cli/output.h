@@ -1,4 +1,4 @@
-/* Where a command's text and JSON go. */
+/* Where a command's text, JSON and reports go. */
 #ifndef RP_CLI_OUTPUT_H
 #define RP_CLI_OUTPUT_H
 
@@ -6,19 +6,28 @@
 #include "cli/arguments.h"
 #include "report/text.h"
 
+typedef enum { RP_FORMAT_JSON, RP_FORMAT_JUNIT, RP_FORMAT_HTML, RP_FORMAT_COUNT } rp_report_format;
+
 typedef struct {
-    FILE *text;      /* standard error while JSON has standard output */
-    FILE *json;      /* standard output, a pipe or a device; or */
+    FILE *stream;    /* standard output, a pipe or a device; or */
     rp_draft *draft; /* a file; or neither */
+} rp_sink;
+
+typedef struct {
+    FILE *text; /* standard error while a sink has standard output */
+    rp_sink sinks[RP_FORMAT_COUNT];
+    rp_policy policy;
 } rp_output_streams;
 
-/* Fails now, not after the run, if the JSON cannot be written. */
+/* Fails now, not after the run, if a file cannot be written. */
 rp_error *rp_streams_open(rp_arena *arena, const rp_arguments *arguments,
                           rp_output_streams *out_streams);
+/* Also writes the reports that are made of its results. */
 rp_error *rp_streams_write_json(const rp_output_streams *streams, const json_t *document);
 
 /* The results of a command that runs cases. */
 typedef struct {
+    const rp_arguments *arguments;
     rp_output_streams streams;
     rp_text_report text;
     json_t *results;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "cli/output.h"
+#include "cli/reproduce.h"
 #include "engine/against.h"
 #include "engine/record.h"
 
@@ -52,7 +53,8 @@ rp_error *rp_command_record(rp_arena *arena, const rp_arguments *arguments, int 
     RP_EACH (planned, cases) {
         RP_SCRATCH(scratch);
         const char *path = into_folder ? archive_in(scratch, output, planned->name) : output;
-        rp_ledger_add(&ledger, rp_record(scratch, engine, planned, path));
+        rp_outcomes outcomes = rp_record(scratch, engine, planned, path);
+        rp_ledger_add(&ledger, rp_reproduce_program(arguments, planned, outcomes));
     }
     return rp_ledger_close(&ledger, out_status);
 }
@@ -87,8 +89,9 @@ rp_error *rp_command_check(rp_arena *arena, const rp_arguments *arguments, int *
     RP_EACH (planned, cases) {
         RP_SCRATCH(scratch);
         const char *path = in_folder ? archive_in(scratch, against, planned->name) : against;
-        rp_ledger_add(&ledger, path ? rp_check_against(scratch, engine, planned, path)
-                                    : rp_record(scratch, engine, planned, NULL));
+        rp_outcomes outcomes = path ? rp_check_against(scratch, engine, planned, path)
+                                    : rp_record(scratch, engine, planned, NULL);
+        rp_ledger_add(&ledger, rp_reproduce_program(arguments, planned, outcomes));
     }
     return rp_ledger_close(&ledger, out_status);
 }

@@ -148,7 +148,7 @@ static rp_difference difference_at(const block *data, size_t index)
     return difference;
 }
 
-static rp_tally compare_each(const bound *limit, const block *data)
+static rp_tally compare_each(const bound *limit, const block *data, rp_mark *marks)
 {
     rp_parts parts = rp_parts_of(data->type);
     rp_tally tally = {0};
@@ -161,7 +161,9 @@ static rp_tally compare_each(const bound *limit, const block *data)
         squared_error += found.error * found.error;
         double badness;
         if (data->allowances) own.atol = rp_allowance_value(data->allowances[i]);
-        if (!is_bad(&own, &found, &badness)) continue;
+        bool bad = is_bad(&own, &found, &badness);
+        if (marks) marks[i] = (rp_mark){found.ulp, bad, found.nan};
+        if (!bad) continue;
         if (!tally.bad) first = i;
         if (!tally.bad || badness > tally.worst_badness) {
             worst = i;
@@ -183,7 +185,7 @@ static rp_tally compare_block(const bound *limit, const block *data)
     rp_block_distance distance =
         rp_block_measure_ulp(data->type, data->expected, data->actual, data->count);
     if (distance.misplaced || (limit->by_ulp && distance.max_ulp > limit->ulp))
-        return compare_each(limit, data);
+        return compare_each(limit, data, NULL);
 
     /* A bound in ULP is met by now, but the squared error is still to be summed. */
     double atol = limit->by_ulp ? INFINITY : (double)limit->atol, squared_error;
@@ -195,8 +197,16 @@ static rp_tally compare_block(const bound *limit, const block *data)
     }
     if (!rp_block_is_near(data->type, data->expected, data->actual, data->count, atol,
                           (double)limit->rtol, &squared_error))
-        return compare_each(limit, data);
+        return compare_each(limit, data, NULL);
     return (rp_tally){.max_ulp = distance.max_ulp, .squared_error = squared_error};
+}
+
+static rp_tally observe_block(const rp_criterion *criterion, const bound *limit, const block *data)
+{
+    rp_mark marks[RP_BLOCK];
+    rp_tally tally = compare_each(limit, data, marks);
+    criterion->observe(criterion->observer, data->first_index, marks, data->count);
+    return tally;
 }
 
 rp_tally rp_compare(const rp_criterion *criterion, const void *expected, const void *actual,
@@ -214,7 +224,8 @@ rp_tally rp_compare(const rp_criterion *criterion, const void *expected, const v
                       first_index + done,
                       criterion->allowances ? criterion->allowances + done : NULL};
         if (memcmp(data.expected, data.actual, data.count * size) == 0) continue;
-        rp_tally part = compare_block(&limit, &data);
+        rp_tally part = criterion->observe ? observe_block(criterion, &limit, &data)
+                                           : compare_block(&limit, &data);
         rp_tally_merge(&tally, &part);
     }
     return tally;

@@ -4,6 +4,15 @@
 
 #include "tensor/rule.h"
 
+/* How one element differs. */
+typedef struct {
+    uint64_t ulp;
+    bool bad, nan; /* it breaks the rule; it is NaN against a number */
+} rp_mark;
+
+/* Told of stretches of elements that take in every one that differs, from any thread. */
+typedef void rp_observer(void *context, uint64_t first_index, const rp_mark *marks, size_t count);
+
 typedef struct {
     rp_type type;
     rp_rule rule;
@@ -11,6 +20,8 @@ typedef struct {
     uint64_t count; /* of all the expected data */
     /* For RP_RULE_EACH, those of the elements given to rp_compare. */
     const rp_allowance *allowances;
+    rp_observer *observe; /* or NULL */
+    void *observer;
 } rp_criterion;
 
 /* The default rule's c times epsilon, for a floating-point type. */

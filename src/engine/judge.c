@@ -1,6 +1,7 @@
 #include "engine/judge.h"
 
 #include "engine/progress.h"
+#include "engine/survey.h"
 #include "engine/sweep.h"
 #include "tensor/element.h"
 
@@ -63,10 +64,14 @@ static rp_error *apply_rule(const rp_judge *judge, const rp_watch *watch, const 
 }
 
 /* A failure keeps the tally that showed it; a pass keeps the widest. */
-static void keep_tally(rp_watch *watch, const rp_tally *tally)
+static rp_error *keep_tally(const rp_judge *judge, rp_watch *watch, const rp_values *expected,
+                            const rp_contents *actual, const rp_blob *blob, const rp_tally *tally)
 {
-    if (!watch->tally.bad && (tally->bad || tally->max_ulp > watch->tally.max_ulp))
-        watch->tally = *tally;
+    if (watch->tally.bad || (!tally->bad && tally->max_ulp <= watch->tally.max_ulp)) return NULL;
+    watch->tally = *tally;
+    if (!tally->bad) return NULL;
+    return rp_survey(judge->arena, &watch->output, watch->bound, judge->store, expected, actual,
+                     blob, &watch->survey);
 }
 
 static rp_error *note_drift(const rp_judge *judge, rp_watch *watch, const rp_tally *now)
@@ -107,7 +112,7 @@ static rp_error *judge_alone(const rp_judge *judge, rp_watch *watch, const rp_co
     rp_tally tally;
     const char *failure;
     RP_TRY(apply_rule(judge, watch, &watch->first, actual, blob, &tally, &failure));
-    keep_tally(watch, &tally);
+    RP_TRY(keep_tally(judge, watch, &watch->first, actual, blob, &tally));
     if (failure && watch->makes_truth)
         watch->doubt = "it varies from run to run by more than its tolerance";
     else if (failure)
@@ -153,7 +158,7 @@ static rp_error *judge_bits(const rp_judge *judge, rp_watch *watch, const rp_con
     rp_tally tally;
     const char *failure;
     RP_TRY(apply_rule(judge, watch, expected, actual, blob, &tally, &failure));
-    keep_tally(watch, &tally);
+    RP_TRY(keep_tally(judge, watch, expected, actual, blob, &tally));
     if (failure)
         raise_verdict(watch, RP_VERDICT_MISMATCH, failure);
     else if (!stable)
@@ -255,7 +260,7 @@ static rp_error *judge_second_poison(const rp_judge *judge, rp_watch *watch,
     const char *failure;
     RP_TRY(apply_rule(judge, watch, expected, actual, blob, &tally, &failure));
     if (!failure) return NULL;
-    keep_tally(watch, &tally);
+    RP_TRY(keep_tally(judge, watch, expected, actual, blob, &tally));
     raise_verdict(watch, RP_VERDICT_MISMATCH,
                   rp_format(judge->arena,
                             "depends on a buffer that has no init and was never written: with "
@@ -317,6 +322,7 @@ json_t *rp_watch_json(const rp_watch *watch)
     if (tally->bad) {
         json_object_set_new(entry, "first", rp_difference_json(watch->output.type, &tally->first));
         json_object_set_new(entry, "worst", rp_difference_json(watch->output.type, &tally->worst));
+        json_object_set(entry, "survey", watch->survey);
     }
     return entry;
 }

@@ -30,6 +30,7 @@ struct rp_watch {
     rp_verdict verdict;
     const char *reason;
     rp_tally tally;
+    json_t *survey;     /* of a tally that fails */
     rp_sweep_row swept; /* all of a sweep's rows, merged */
     const char *drift;  /* "nearer" to the reference than the golden is, "further", or NULL */
     rp_suspects suspects;

@@ -56,3 +56,12 @@ rp_score rp_score_results(const json_t *results, rp_policy policy)
         score.exit_status = RP_EXIT_UNTESTED;
     return score;
 }
+
+const char *rp_score_outcome(rp_arena *arena, const rp_score *score)
+{
+    if (score->exit_status == RP_EXIT_FAILED)
+        return rp_format(arena, "%zu FAILED", score->failures);
+    if (score->exit_status == RP_EXIT_BAD_INPUT) return "bad input";
+    if (score->idle_target) return rp_format(arena, "nothing passed on %s", score->idle_target);
+    return score->exit_status == RP_EXIT_UNTESTED ? "some cases are broken" : "passed";
+}

@@ -22,5 +22,7 @@ typedef struct {
 } rp_score;
 
 rp_score rp_score_results(const json_t *results, rp_policy policy);
+/* "passed", "3 FAILED", "nothing passed on hip" */
+const char *rp_score_outcome(rp_arena *arena, const rp_score *score);
 
 #endif

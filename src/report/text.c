@@ -62,7 +62,7 @@ static void print_stack_changes(rp_text_report *report, const json_t *changes)
     }
 }
 
-static void print_explanation(rp_text_report *report, const json_t *result)
+void rp_text_report_explanation(rp_text_report *report, const json_t *result)
 {
     RP_SCRATCH(scratch);
     rp_verdict verdict = rp_result_verdict(result);
@@ -100,7 +100,7 @@ void rp_text_report_result(rp_text_report *report, const json_t *result)
     if (rp_json_get_flag(result, "stored")) *RP_PUSH(scratch, words) = "(golden stored)";
     if (*reason) *RP_PUSH(scratch, words) = reason;
     rp_print_line(report->out, "%-9s  %s", rp_verdict_name(verdict), rp_join(scratch, words, "  "));
-    print_explanation(report, result);
+    rp_text_report_explanation(report, result);
     fflush(report->out);
 }
 
@@ -112,16 +112,8 @@ void rp_text_report_summary(const rp_text_report *report, const rp_score *score)
         if (score->of_verdict[verdict])
             *RP_PUSH(scratch, counts) =
                 rp_format(scratch, "%zu %s", score->of_verdict[verdict], rp_verdict_name(verdict));
-    const char *outcome = "passed";
-    if (score->exit_status == RP_EXIT_FAILED)
-        outcome = rp_format(scratch, "%zu FAILED", score->failures);
-    else if (score->exit_status == RP_EXIT_BAD_INPUT)
-        outcome = "bad input";
-    else if (score->idle_target)
-        outcome = rp_format(scratch, "nothing passed on %s", score->idle_target);
-    else if (score->exit_status == RP_EXIT_UNTESTED)
-        outcome = "some cases are broken";
-    rp_print_line(report->out, "%s: %s", outcome, rp_join(scratch, counts, ", "));
+    rp_print_line(report->out, "%s: %s", rp_score_outcome(scratch, score),
+                  rp_join(scratch, counts, ", "));
 }
 
 void rp_print_stack(FILE *out, const json_t *stack, const char *indent)

@@ -15,6 +15,8 @@ typedef struct {
 
 /* Bad input goes to standard error. The result must outlive the report. */
 void rp_text_report_result(rp_text_report *report, const json_t *result);
+/* The indented lines under a result's first. */
+void rp_text_report_explanation(rp_text_report *report, const json_t *result);
 void rp_text_report_summary(const rp_text_report *report, const rp_score *score);
 
 /* A list of {what, value}, a line each. */

@@ -1,8 +1,9 @@
-/* The files of kernels/, which the build puts into the binary. */
+/* The files of kernels/ and src/report/page/, which the build puts into the binary. */
 #ifndef RP_TARGET_EMBEDDED_H
 #define RP_TARGET_EMBEDDED_H
 
-/* The text of "host/prelude.h", say; NULL if there is no such file. */
+/* The text of "host/prelude.h" or "src/report/page/page.css", say; NULL if there is no such file.
+ */
 const char *rp_embedded_file(const char *name);
 
 #endif

@@ -1,0 +1,155 @@
+#include "cli/reproduce.h"
+
+#include "base/text.h"
+#include "target/open.h"
+#include "target/stack.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* The options that bear on a verdict, other than the target and the sizes. */
+static const char CARRIED[] = "against rule repeat timeout max-slowdown exact strict stored-binary "
+                              "no-cache stacks series";
+/* With these, a target's number means the same device again. */
+static const char *const DEVICE_VARIABLES[] = {"CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
+                                               "ROCR_VISIBLE_DEVICES"};
+
+typedef struct {
+    rp_arena *arena;
+    rp_strings words; /* quoted */
+} line;
+
+static const char *replace_each(rp_arena *arena, const char *text, const char *set,
+                                const char *format)
+{
+    rp_text_builder builder;
+    FILE *out = rp_text_begin(&builder);
+    for (; *text; text++)
+        fprintf(out, strchr(set, *text) ? format : "%c", *text);
+    return rp_text_end(arena, &builder);
+}
+
+static const char *quote(rp_arena *arena, const char *word)
+{
+    static const char plain[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@";
+    if (*word && *word != '=' && !word[strspn(word, plain)]) return word;
+    return rp_format(arena, "'%s'", replace_each(arena, word, "'", "'\\%c'"));
+}
+
+static void add(line *self, const char *word)
+{
+    *RP_PUSH(self->arena, self->words) = quote(self->arena, word);
+}
+
+static void add_path(line *self, const char *path)
+{
+    add(self, *path == '-' ? rp_format(self->arena, "./%s", path) : path);
+}
+
+static void add_option(line *self, const char *name, const char *value)
+{
+    add(self, rp_format(self->arena, "--%s", name));
+    if (value) add(self, value);
+}
+
+static void add_filter(line *self, const char *name)
+{
+    add_option(self, "filter", replace_each(self->arena, name, "*?[\\", "\\%c"));
+}
+
+static void add_variable(line *self, const char *name, const char *value)
+{
+    if (!value) return;
+    *RP_PUSH(self->arena, self->words) =
+        rp_format(self->arena, "%s=%s", name, quote(self->arena, value));
+}
+
+static line begin(rp_arena *arena, const char *command, const json_t *result)
+{
+    line self = {arena, {0}};
+    if (rp_json_get_text(result, "target") && !rp_same_text(command, "diff")) {
+        rp_pairs variables = rp_stack_begin(arena, NULL).environment;
+        RP_EACH (variable, variables)
+            add_variable(&self, variable->name, variable->value);
+        for (size_t i = 0; i < RP_COUNT(DEVICE_VARIABLES); i++)
+            add_variable(&self, DEVICE_VARIABLES[i], getenv(DEVICE_VARIABLES[i]));
+    }
+    add(&self, "reprise");
+    add(&self, command);
+    return self;
+}
+
+static void finish(line *self, const rp_arguments *arguments, json_t *result)
+{
+    const char *target = rp_json_get_text(result, "target");
+    if (target && !rp_same_text(target, RP_DEFAULT_TARGET)) add_option(self, "target", target);
+    rp_strings carried = rp_split(self->arena, CARRIED, " ");
+    RP_EACH (option, arguments->given)
+        if (rp_strings_find(carried, option->name) < carried.count)
+            add_option(self, option->name, option->value);
+    rp_json_set_text(result, "command", rp_join(self->arena, self->words, " "));
+}
+
+static bool needs_command(const json_t *result)
+{
+    bool plain = rp_result_verdict(result) == RP_VERDICT_IDENTICAL;
+    return (!plain || json_object_get(result, "found")) && !json_object_get(result, "command");
+}
+
+static bool was_given(const rp_arguments *arguments, const char *name)
+{
+    RP_EACH (option, arguments->given)
+        if (rp_same_text(option->name, name)) return true;
+    return false;
+}
+
+/* Running it again should change no archive, but only the commands that store take --rule. */
+static const char *harmless_command(const rp_arguments *arguments, const char *instead)
+{
+    bool stores =
+        rp_same_text(arguments->command, "record") || rp_same_text(arguments->command, "accept");
+    return stores && !was_given(arguments, "rule") ? instead : arguments->command;
+}
+
+rp_outcomes rp_reproduce_program(const rp_arguments *arguments, const rp_planned *planned,
+                                 rp_outcomes outcomes)
+{
+    RP_EACH (outcome, outcomes) {
+        if (!needs_command(outcome->result)) continue;
+        RP_SCRATCH(scratch);
+        const char *command = harmless_command(arguments, "check");
+        line self = begin(scratch, command, outcome->result);
+        add_path(&self, planned->token ? planned->token : planned->path);
+        if (planned->file && rp_program_file_case_count(planned->file) > 1)
+            add_filter(&self, planned->name);
+        RP_EACH (size, arguments->sizes)
+            if (planned->file && rp_program_file_has_size(planned->file, size->name))
+                add_option(&self, "size",
+                           rp_format(scratch, "%s=%" PRIu64, size->name, size->value));
+        if (rp_same_text(command, "record"))
+            add_option(&self, "output", rp_json_get_text(outcome->result, "archive"));
+        finish(&self, arguments, outcome->result);
+    }
+    return outcomes;
+}
+
+void rp_reproduce_archive(const rp_arguments *arguments, json_t *result)
+{
+    const char *archive = rp_json_get_text(result, "archive");
+    const char *name = rp_json_get_text(result, "name");
+    if (!archive || !needs_command(result) || rp_same_text(arguments->command, "report")) return;
+    RP_SCRATCH(scratch);
+    bool captured = rp_same_text(arguments->command, "record");
+    bool is_diff = rp_same_text(arguments->command, "diff");
+    line self = begin(scratch, captured ? "replay" : harmless_command(arguments, "replay"), result);
+    if (is_diff || was_given(arguments, "series") || was_given(arguments, "against")) {
+        RP_EACH (operand, arguments->operands)
+            add_path(&self, *operand);
+        if (is_diff && name && rp_is_folder(arguments->operands.items[0])) add_filter(&self, name);
+    } else {
+        add_path(&self, archive);
+    }
+    finish(&self, arguments, result);
+}

@@ -1,0 +1,191 @@
+#include "report/junit.h"
+
+#include "base/text.h"
+#include "report/text.h"
+
+#include <string.h>
+
+typedef enum { PASSED, SKIPPED, FAILURE, ERROR, STATE_COUNT } state;
+
+typedef struct {
+    size_t tests, of_state[STATE_COUNT];
+    double seconds;
+} totals;
+
+/* What XML 1.0 cannot hold is spelled as on the terminal. Readers turn raw white space in an
+ * attribute into blanks, and a raw carriage return anywhere into a line feed. */
+static void put_text(FILE *out, const char *text, bool in_attribute)
+{
+    while (*text) {
+        uint32_t code;
+        size_t length = rp_utf8_decode(text, &code);
+        bool blank = code == '\t' || code == '\n' || code == '\r';
+        if (!length || (code < ' ' && !blank) || (code >= 0x7f && code < 0xa0))
+            fprintf(out, "\\x%02x", length ? code : (unsigned char)*text);
+        else if (code == 0xfffe || code == 0xffff)
+            fprintf(out, "\\u%04x", code);
+        else if (strchr(in_attribute ? "&<>\r\"\t\n" : "&<>\r", *text))
+            fprintf(out, "&#%u;", code);
+        else
+            fwrite(text, 1, length, out);
+        text += RP_MAX(length, 1);
+    }
+}
+
+static void put_attribute(FILE *out, const char *name, const char *value)
+{
+    fprintf(out, " %s=\"", name);
+    put_text(out, value ? value : "", true);
+    fputc('"', out);
+}
+
+static state state_of(const json_t *result, rp_policy policy)
+{
+    switch (rp_result_standing(result, policy)) {
+    case RP_PASSED: return PASSED;
+    case RP_NEITHER:
+    case RP_BROKEN: return SKIPPED;
+    default: return rp_result_verdict(result) >= RP_VERDICT_ERROR ? ERROR : FAILURE;
+    }
+}
+
+static double seconds_of(const json_t *result)
+{
+    const json_t *seconds = json_object_get(result, "seconds");
+    return json_number_value(json_object_get(seconds, "setup")) +
+           json_number_value(json_object_get(seconds, "run"));
+}
+
+static totals add_up(const json_t *results, rp_policy policy)
+{
+    totals sum = {.tests = json_array_size(results)};
+    RP_JSON_EACH (result, results) {
+        sum.of_state[state_of(result.value, policy)]++;
+        sum.seconds += seconds_of(result.value);
+    }
+    return sum;
+}
+
+static void put_totals(FILE *out, const totals *sum)
+{
+    fprintf(out, " tests=\"%zu\" failures=\"%zu\" errors=\"%zu\" time=\"%.3f\"", sum->tests,
+            sum->of_state[FAILURE], sum->of_state[ERROR], sum->seconds);
+}
+
+static const char *explanation(rp_arena *arena, const json_t *result)
+{
+    rp_text_builder builder;
+    rp_text_report report = {.out = rp_text_begin(&builder)};
+    rp_text_report_explanation(&report, result);
+    const char *host = rp_json_get_text(result, "host");
+    const char *device = rp_json_get_text(result, "device");
+    const char *command = rp_json_get_text(result, "command");
+    if (host && device) fprintf(report.out, "on %s: %s\n", host, device);
+    if (command) fprintf(report.out, "to reproduce: %s\n", command);
+    return rp_text_end(arena, &builder);
+}
+
+static void put_case(FILE *out, const char *suite, const char *name, const json_t *result,
+                     rp_policy policy)
+{
+    static const char *const TAGS[STATE_COUNT] = {"system-out", "skipped", "failure", "error"};
+    RP_SCRATCH(scratch);
+    fputs("    <testcase", out);
+    put_attribute(out, "classname", suite);
+    put_attribute(out, "name", name);
+    fprintf(out, " time=\"%.3f\"", seconds_of(result));
+    state outcome = state_of(result, policy);
+    const char *verdict = rp_verdict_name(rp_result_verdict(result));
+    const char *reason = rp_json_get_text(result, "reason");
+    const char *message =
+        reason && *reason ? rp_format(scratch, "%s: %s", verdict, reason) : verdict;
+    if (outcome == PASSED && rp_result_verdict(result) == RP_VERDICT_IDENTICAL) {
+        fputs("/>\n", out);
+        return;
+    }
+    fprintf(out, ">\n      <%s", TAGS[outcome]);
+    if (outcome >= FAILURE) put_attribute(out, "type", verdict);
+    if (outcome != PASSED) put_attribute(out, "message", message);
+    fputc('>', out);
+    put_text(out, rp_format(scratch, "%s\n%s", message, explanation(scratch, result)), false);
+    fprintf(out, "</%s>\n    </testcase>\n", TAGS[outcome]);
+}
+
+/* CI systems keep one test of each name, which could hide a failure behind a pass. */
+static const char *unique_name(rp_arena *arena, json_t *taken, const json_t *result)
+{
+    const char *name = rp_json_get_text(result, "archive");
+    if (!name) name = rp_json_get_text(result, "name");
+    if (!name) name = "";
+    const char *unique = name;
+    for (uint64_t n = rp_json_get_count(taken, name); json_object_get(taken, unique);) {
+        rp_json_set_count(taken, name, ++n);
+        unique = rp_format(arena, "%s (%zu)", name, (size_t)n);
+    }
+    rp_json_set_count(taken, unique, 1);
+    return unique;
+}
+
+static void put_suite(FILE *out, const char *name, const json_t *results, rp_policy policy)
+{
+    RP_SCRATCH(scratch);
+    totals sum = add_up(results, policy);
+    json_t *taken = rp_json_own(scratch, json_object());
+    fputs("  <testsuite", out);
+    put_attribute(out, "name", name);
+    put_totals(out, &sum);
+    fprintf(out, " skipped=\"%zu\">\n", sum.of_state[SKIPPED]);
+    RP_JSON_EACH (result, results)
+        put_case(out, name, unique_name(scratch, taken, result.value), result.value, policy);
+    fputs("  </testsuite>\n", out);
+}
+
+/* Hosts are left out of names where there is one, so that a test keeps its history when the next
+ * job runs on another. */
+static bool has_several_hosts(const json_t *results)
+{
+    const char *first = rp_json_get_text(json_array_get(results, 0), "host");
+    RP_JSON_EACH (result, results)
+        if (!rp_same_text(first, rp_json_get_text(result.value, "host"))) return true;
+    return false;
+}
+
+static const char *suite_name(rp_arena *arena, const json_t *result, bool with_host)
+{
+    const char *target = rp_json_get_text(result, "target");
+    const char *host = with_host ? rp_json_get_text(result, "host") : NULL;
+    if (!target) return "reprise";
+    return host && *host ? rp_format(arena, "reprise.%s@%s", target, host)
+                         : rp_format(arena, "reprise.%s", target);
+}
+
+/* A run can fall short with no result at fault, and must not look green then. */
+static json_t *shortfall(rp_arena *arena, const json_t *results, rp_policy policy)
+{
+    rp_score score = rp_score_results(results, policy);
+    if (score.exit_status != RP_EXIT_UNTESTED) return NULL;
+    json_t *result = rp_json_own(arena, rp_result_new());
+    rp_json_set_text(result, "name", "the run as a whole");
+    rp_result_raise(result, RP_VERDICT_ERROR, rp_score_outcome(arena, &score));
+    return result;
+}
+
+void rp_junit_write(FILE *out, const json_t *results, rp_policy policy)
+{
+    RP_SCRATCH(scratch);
+    json_t *all = rp_json_own(scratch, json_copy((json_t *)results));
+    json_array_append(all, shortfall(scratch, results, policy));
+    json_t *suites = rp_json_own(scratch, json_object());
+    bool with_host = has_several_hosts(results);
+    RP_JSON_EACH (result, all)
+        rp_json_append(suites, suite_name(scratch, result.value, with_host),
+                       json_incref(result.value));
+
+    totals sum = add_up(all, policy);
+    fputs("<?xml version=\"1.0\" encoding=\"UTF-8\"?>\n<testsuites name=\"reprise\"", out);
+    put_totals(out, &sum);
+    fputs(">\n", out);
+    for (void *at = json_object_iter(suites); at; at = json_object_iter_next(suites, at))
+        put_suite(out, json_object_iter_key(at), json_object_iter_value(at), policy);
+    fputs("</testsuites>\n", out);
+}
