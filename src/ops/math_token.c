@@ -4,7 +4,7 @@
 
 #include <inttypes.h>
 
-enum { SHORTEST_SLICE = 4096, MOST_SLICES = 1024, MOST_CASES_ON_REF = 1 << 24 };
+enum { SHORTEST_SLICE = 1 << 14, MOST_SLICES = 1024, MOST_CASES_ON_REF = 1 << 24 };
 
 static rp_error *expand(rp_words *words, FILE *out)
 {

@@ -71,6 +71,7 @@ RP_HASTY_MATH(RP_ROUNDED_F64)
 RP_ROUNDED(rsqrt, 1)
 RP_C_FUNCTION(void, sincos, (double x, double *s, double *c)) { *s = sin(x), *c = cos(x); }
 #else
+RP_ROUNDED_F64(cbrt, 1) /* glibc's is 3 ULP out, where GPUs are within 1 */
 RP_C_FUNCTION(float, rsqrtf, (float x)) { return 1 / __builtin_sqrtf(x); }
 RP_C_FUNCTION(double, rsqrt, (double x)) { return 1 / __builtin_sqrt(x); }
 extern "C" float exp2f(float) noexcept;
