@@ -6,12 +6,21 @@
 # make lint       check format, lint and types; `make format` applies the format
 # make bench      time the product beside plain baselines; docs/performance.md has figures
 # make bundle     build/bundle/, which runs on a Linux host without the build's packages
+# make install    under PREFIX and DESTDIR; `make uninstall` takes it out; see docs/install.md
+# make dist       build/reprise-VERSION.tar.gz, of the last commit
+# make deb        build/reprise_VERSION_ARCH.deb
 
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PYTHON ?= /usr/bin/python3
 JOBS ?= $(shell nproc)
+PREFIX ?= /usr/local
+BINDIR ?= $(PREFIX)/bin
+LIBDIR ?= $(PREFIX)/lib
+INCLUDEDIR ?= $(PREFIX)/include
+DATADIR ?= $(PREFIX)/share
 
+VERSION := $(shell sed -n 's/.* REPRISE_VERSION "\(.*\)"/\1/p' include/reprise/version.h)
 PACKAGES = msgpack libzstd libcrypto yaml-0.1 jansson mpfr libelf
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wformat=2 -Wno-format-nonliteral
@@ -23,19 +32,22 @@ LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -liberty -pthread -lm -ldl
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 find = $(sort $(shell find $(1) -type f -name '$(2)' 2>/dev/null))
-SOURCES := $(filter-out src/cli/main.c,$(call find,src,*.c))
-EMBEDDED_FILES := $(call find,kernels src/report/page,*)
+SOURCES := $(filter-out src/api/% src/cli/main.c,$(call find,src,*.c))
+EMBEDDED_FILES := $(call find,kernels src/report/page src/cli/manual,*)
 TEST_SOURCES := $(call find,tests,test_*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
 SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(call find,tests/support,*.c))
 BENCHMARKS := $(patsubst %.c,$(BUILD)/%,$(call find,tools/bench,*.c))
+API_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(call find,src/api,*.c))
 TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 
 .PHONY: all setup replay test unit-test command-test sanitize lint format bench bundle clean
+.PHONY: install uninstall dist deb
 .DELETE_ON_ERROR:
 .SECONDARY:
 
-all: $(BUILD)/reprise
+MANUALS := $(addprefix $(BUILD)/reprise.,man bash zsh)
+all: $(BUILD)/reprise $(BUILD)/libreprise.so.$(VERSION) $(MANUALS)
 
 setup:
 	tools/setup.sh $(if $(filter test sanitize lint format bench,$(MAKECMDGOALS)),--develop)
@@ -65,6 +77,16 @@ $(BUILD)/libreprise.a: $(OBJECTS)
 $(BUILD)/reprise: $(BUILD)/src/cli/main.o $(BUILD)/libreprise.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
+$(API_OBJECTS): COMPILE += -fPIC
+
+$(BUILD)/libreprise.so.$(VERSION): $(API_OBJECTS) src/api/exports.map
+	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(basename $(basename $(@F))) \
+		-Wl,--version-script,src/api/exports.map $(API_OBJECTS) \
+		$(shell pkg-config --libs jansson) -ldl -o $@
+
+$(MANUALS): $(BUILD)/reprise.%: $(BUILD)/reprise
+	$< --internal-manual $* > $@
+
 $(TESTS): $(BUILD)/%: $(BUILD)/%.o $(SUPPORT) $(BUILD)/libreprise.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -lcmocka -o $@
 
@@ -85,7 +107,7 @@ unit-test: $(TESTS)
 	@printf '%s\n' $(TESTS) | XDG_CACHE_HOME=$(abspath $(BUILD))/cache xargs -P $(JOBS) -n 1 \
 		sh -c '$$0 > $$0.log 2>&1; status=$$?; cat $$0.log; exit $$status'
 
-command-test: $(BUILD)/reprise
+command-test: all
 	REPRISE=$(abspath $(BUILD))/reprise $(PYTHON) -m pytest -q -n $(JOBS) $(PYTEST_FLAGS)
 
 sanitize: | $(AFTER_SETUP)
@@ -100,6 +122,21 @@ format: | $(AFTER_SETUP)
 
 bundle: $(BUILD)/reprise
 	tools/bundle.sh $(BUILD)/reprise $(BUILD)/bundle
+
+install: all
+install uninstall:
+	DESTDIR="$(DESTDIR)" BINDIR="$(BINDIR)" LIBDIR="$(LIBDIR)" INCLUDEDIR="$(INCLUDEDIR)" \
+		DATADIR="$(DATADIR)" tools/install.sh $@ $(BUILD) $(VERSION)
+
+dist:
+	@mkdir -p $(BUILD)
+	git archive --prefix=reprise-$(VERSION)/ -o $(BUILD)/reprise-$(VERSION).tar.gz HEAD
+
+deb: all
+	rm -rf $(BUILD)/debian
+	$(MAKE) install DESTDIR=$(BUILD)/debian/reprise PREFIX=/usr \
+		LIBDIR=/usr/lib/$$(dpkg-architecture -qDEB_HOST_MULTIARCH)
+	tools/deb.sh $(VERSION) $(BUILD)
 
 clean:
 	rm -rf $(BUILD)

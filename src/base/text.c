@@ -90,3 +90,12 @@ void rp_strings_extend(rp_arena *arena, rp_strings *strings, rp_strings more)
     RP_EACH (text, more)
         *RP_PUSH(arena, *strings) = *text;
 }
+
+char *rp_escape(rp_arena *arena, const char *text, const char *set, const char *format)
+{
+    rp_text_builder builder;
+    FILE *out = rp_text_begin(&builder);
+    for (; *text; text++)
+        fprintf(out, strchr(set, *text) ? format : "%c", *text);
+    return rp_text_end(arena, &builder);
+}

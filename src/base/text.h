@@ -28,6 +28,8 @@ size_t rp_utf8_decode(const char *text, uint32_t *out_code);
 /* The pieces between any of `separators`, without empty ones. NULL gives none. */
 rp_strings rp_split(rp_arena *arena, const char *text, const char *separators);
 char *rp_join(rp_arena *arena, rp_strings strings, const char *separator);
+/* Each character of `set` becomes `format`, in which %c is that character. */
+char *rp_escape(rp_arena *arena, const char *text, const char *set, const char *format);
 
 /* The index of `text`, or strings.count. */
 size_t rp_strings_find(rp_strings strings, const char *text);

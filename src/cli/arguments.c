@@ -198,14 +198,23 @@ rp_error *rp_arguments_parse(rp_arena *arena, const rp_command *command, int arg
     return NULL;
 }
 
+rp_option_helps rp_command_options(rp_arena *arena, const rp_command *command)
+{
+    rp_option_helps options = {0};
+    for (const struct option_row *row = OPTIONS; row < OPTIONS + RP_COUNT(OPTIONS); row++)
+        if (takes(command, row))
+            *RP_PUSH(arena, options) =
+                (rp_option_help){row->name, row->letter, row->value, row->help};
+    return options;
+}
+
 void rp_command_print_help(FILE *out, const rp_command *command)
 {
     RP_SCRATCH(scratch);
     fprintf(out, "usage: reprise %s [options] %s\n\n%s\n\n", command->name, command->operands,
             command->summary);
-    for (const struct option_row *option = OPTIONS; option < OPTIONS + RP_COUNT(OPTIONS);
-         option++) {
-        if (!takes(command, option)) continue;
+    rp_option_helps options = rp_command_options(scratch, command);
+    RP_EACH (option, options) {
         const char *letter = option->letter ? rp_format(scratch, "-%c, ", option->letter) : "";
         fprintf(out, "  %-20s %s\n",
                 rp_format(scratch, "%s--%s %s", letter, option->name,

@@ -34,6 +34,15 @@ typedef struct {
 rp_error *rp_arguments_parse(rp_arena *arena, const rp_command *command, int argc, char **argv,
                              rp_arguments *out_arguments);
 
+typedef struct {
+    const char *name;
+    char letter;       /* or 0 */
+    const char *value; /* NULL for a flag */
+    const char *help;
+} rp_option_help;
+typedef RP_LIST(rp_option_help) rp_option_helps;
+
+rp_option_helps rp_command_options(rp_arena *arena, const rp_command *command);
 void rp_command_print_help(FILE *out, const rp_command *command);
 
 #endif

@@ -1,5 +1,6 @@
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/manual.h"
 #include "engine/worker.h"
 #include "report/terminal.h"
 #include "reprise/version.h"
@@ -57,6 +58,8 @@ static rp_error *dispatch(rp_arena *arena, int argc, char **argv, int *out_statu
         }
         return command->run(arena, &arguments, out_status);
     }
+    if (argc == 2 && rp_same_text(argv[0], RP_MANUAL_ARGUMENT))
+        return rp_manual_print(stdout, argv[1], (rp_commands){COMMANDS, RP_COUNT(COMMANDS)});
     if (rp_same_text(argv[0], "--version"))
         printf("reprise %s (archive format %d)\n", REPRISE_VERSION, REPRISE_FORMAT_VERSION);
     else if (rp_same_text(argv[0], "--help") || rp_same_text(argv[0], "-h") ||

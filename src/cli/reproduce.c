@@ -20,22 +20,12 @@ typedef struct {
     rp_strings words; /* quoted */
 } line;
 
-static const char *replace_each(rp_arena *arena, const char *text, const char *set,
-                                const char *format)
-{
-    rp_text_builder builder;
-    FILE *out = rp_text_begin(&builder);
-    for (; *text; text++)
-        fprintf(out, strchr(set, *text) ? format : "%c", *text);
-    return rp_text_end(arena, &builder);
-}
-
 static const char *quote(rp_arena *arena, const char *word)
 {
     static const char plain[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+=.,/:@";
     if (*word && *word != '=' && !word[strspn(word, plain)]) return word;
-    return rp_format(arena, "'%s'", replace_each(arena, word, "'", "'\\%c'"));
+    return rp_format(arena, "'%s'", rp_escape(arena, word, "'", "'\\%c'"));
 }
 
 static void add(line *self, const char *word)
@@ -56,7 +46,7 @@ static void add_option(line *self, const char *name, const char *value)
 
 static void add_filter(line *self, const char *name)
 {
-    add_option(self, "filter", replace_each(self->arena, name, "*?[\\", "\\%c"));
+    add_option(self, "filter", rp_escape(self->arena, name, "*?[\\", "\\%c"));
 }
 
 static void add_variable(line *self, const char *name, const char *value)

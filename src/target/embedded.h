@@ -1,4 +1,4 @@
-/* The files of kernels/ and src/report/page/, which the build puts into the binary. */
+/* The files that the Makefile lists in EMBEDDED_FILES, which the build puts into the binary. */
 #ifndef RP_TARGET_EMBEDDED_H
 #define RP_TARGET_EMBEDDED_H
 
