@@ -1,6 +1,7 @@
 /* The parts of CUB that are device code; <cub/cub.cuh> as a whole does not compile at run time. */
 #pragma once
 
+#include <cub/block/block_adjacent_difference.cuh>
 #include <cub/block/block_discontinuity.cuh>
 #include <cub/block/block_histogram.cuh>
 #include <cub/block/block_load.cuh>
@@ -9,8 +10,12 @@
 #include <cub/block/block_reduce.cuh>
 #include <cub/block/block_scan.cuh>
 #include <cub/block/block_store.cuh>
+#include <cub/warp/warp_exchange.cuh>
+#include <cub/warp/warp_load.cuh>
+#include <cub/warp/warp_merge_sort.cuh>
 #include <cub/warp/warp_reduce.cuh>
 #include <cub/warp/warp_scan.cuh>
+#include <cub/warp/warp_store.cuh>
 
 namespace hipcub = cub;
 

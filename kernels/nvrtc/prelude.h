@@ -3,8 +3,6 @@
 
 #include <reprise/rtc/types.h>
 
-typedef unsigned char uchar;
-
 #define __builtin_huge_valf() __builtin_bit_cast(float, 0x7f800000U)
 #define __builtin_huge_val() __builtin_bit_cast(double, 0x7ff0000000000000ULL)
 #define __builtin_inff() __builtin_huge_valf()
@@ -87,7 +85,7 @@ constexpr int rp_warp_size = 32;
 // clang-format off
 template <class T> struct rp_promoted {};
 #define RP_PROMOTED(T) template <> struct rp_promoted<T> { using type = double; };
-RP_PROMOTED(short) RP_PROMOTED(int) RP_PROMOTED(long) RP_PROMOTED(long long) RP_PROMOTED(char) RP_PROMOTED(uchar)
+RP_PROMOTED(short) RP_PROMOTED(int) RP_PROMOTED(long) RP_PROMOTED(long long) RP_PROMOTED(char) RP_PROMOTED(uint8_t)
 RP_PROMOTED(ushort) RP_PROMOTED(uint) RP_PROMOTED(ulong) RP_PROMOTED(unsigned long long) RP_PROMOTED(signed char)
 RP_PROMOTED(float) RP_PROMOTED(double)
 #define RP_CLASSIFIER(name)

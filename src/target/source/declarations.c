@@ -335,6 +335,9 @@ static void read_statement(reader *self)
     self->found->kind = rp_is(AT(first), "static_assert")   ? RP_ASSERTS
                         : rp_is(AT(first + 1), "namespace") ? RP_USES_NAMESPACE
                                                             : RP_DECLARES_ALIAS;
+    /* Both names are there already. */
+    if (rp_is(AT(first), "namespace") && rp_is_any(AT(first + 1), "cub hipcub"))
+        self->found->kind = RP_REPEATS;
     bool is_alias = rp_is(AT(skip_attributes(in, first + 2)), "=");
     if (self->found->kind != RP_ASSERTS) add_name(self, AT(is_alias ? first + 1 : last - 1)->word);
 }
@@ -415,7 +418,7 @@ static rp_error *read_declaration(scope *in, size_t *at, size_t end)
         read_statement(&self);
     else
         RP_TRY(read_declarators(&self));
-    if (instantiates) found->kind = RP_INSTANTIATES;
+    if (instantiates) found->kind = RP_REPEATS;
     *at = found->end = RP_MIN(self.at, end);
     enrol(in, found);
     return NULL;

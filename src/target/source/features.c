@@ -80,7 +80,7 @@ static const struct {
      "matrix instructions", HOST | NVRTC},
     {"__builtin_amdgcn_*", "(", "an AMD built-in function", HOST | NVRTC},
     {"cudaLaunchDevice* cudaGetParameterBuffer* cudaDeviceSynchronize cudaStreamCreateWithFlags "
-     "cudaGraphLaunch hipLaunchKernelGGL",
+     "cudaGraphLaunch cudaGraphSetConditional hipLaunchKernelGGL",
      "(", "device-side launch", HOST | NVRTC | HIPRTC},
     {"thrust rocprim cutlass cute", ":: ;", "a library of device code", HOST | NVRTC | HIPRTC},
     {"curand curand_* curandState*", NULL, "the cuRAND library", HOST | HIPRTC},
@@ -89,6 +89,8 @@ static const struct {
     {"cuda", "::", "the libcu++ library", HOST | HIPRTC},
     /* Other compilers ignore the attribute, and would take the vector for a scalar. */
     {"ext_vector_type __ext_vector_type__", "(", "Clang's own vector types", HOST | NVRTC},
+    {"__hip_atomic_*", "(", "an AMD built-in function", HOST | NVRTC},
+    {"__nv_atomic_*", "(", "an NVIDIA built-in function", HOST | HIPRTC},
     {"__pipeline_*", "(", "asynchronous copies", HOST | HIPRTC},
     {"__nv_fp8*", NULL, "8-bit floating point", HOST | HIPRTC},
     {"__hip_fp8*", NULL, "8-bit floating point", HOST | NVRTC},

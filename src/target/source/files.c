@@ -125,6 +125,7 @@ bool rp_header_may_define(rp_header_name header, const char *macro)
     /* A library's macros start with its name. Those of the user's own header may be anything. */
     size_t prefix = strcspn(header.name, "/._-");
     if (prefix && strncasecmp(header.name, macro, prefix) == 0 && macro[prefix] == '_') return true;
-    if (rp_listed(header.name, LIBRARY_HEADERS) || rp_listed(macro, "_* WIN32 WIN64")) return false;
+    if (rp_listed(header.name, LIBRARY_HEADERS) || rp_listed(macro, "_* WIN32 WIN64 DOXYGEN*"))
+        return false;
     return header.quoted || strcasestr(header.name, "config");
 }

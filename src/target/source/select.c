@@ -79,7 +79,7 @@ static bool is_needed(const selector *self, const rp_declaration *declaration)
                !name->for_device && rp_is_any(AT(declaration->begin), BUILT_IN_TYPES " static");
     }
     switch (declaration->kind) {
-    case RP_INSTANTIATES: return false;
+    case RP_REPEATS: return false;
     case RP_ASSERTS: return declaration->parent || is_checkable(self, declaration);
     case RP_USES_NAMESPACE:
         return name && (name->is_namespace || name->for_device ||

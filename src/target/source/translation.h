@@ -10,7 +10,7 @@
 /* Those of kernels/library_types.h. */
 #define RP_LIBRARY_TYPES                                                                           \
     "cufftReal cufftDoubleReal cufftComplex cufftDoubleComplex hipfftReal hipfftDoubleReal "       \
-    "hipfftComplex hipfftDoubleComplex rocblas_int rocsparse_int rocblas_stride CUdeviceptr"
+    "hipfftComplex hipfftDoubleComplex rocblas_int rocsparse_int rocblas_stride CUdeviceptr uchar"
 
 /* A namespace with a name, and those around it. */
 typedef struct rp_namespace {
@@ -36,7 +36,7 @@ struct rp_declaration {
         RP_DECLARES_ALIAS,
         RP_USES_NAMESPACE,
         RP_ASSERTS,
-        RP_INSTANTIATES,
+        RP_REPEATS, /* what is there without it, as an explicit instantiation does */
     } kind;
     bool on_device; /* marked so, or constexpr */
     bool is_constant, is_static, is_virtual, is_template, has_body;

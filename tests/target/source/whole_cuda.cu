@@ -14,6 +14,7 @@
 #include "absent_timer.h"
 
 using namespace std;
+namespace hipcub = cub;
 namespace cg = cooperative_groups;
 
 #ifdef __CUDACC__
@@ -75,7 +76,7 @@ template <unsigned Threads> __global__ void check(int *result)
 
     using Reduce = cub::BlockReduce<int, Threads>;
     __shared__ typename Reduce::TempStorage sums, peaks;
-    int sum = Reduce(sums).Sum(id), peak = Reduce(peaks).Reduce(id, cub::Max(), 35);
+    int sum = Reduce(sums).Sum(id), peak = Reduce(peaks).Reduce(id, hipcub::Max(), 35);
     if (id == 0) errors[3] = sum != Threads * (Threads - 1) / 2 || peak != 34;
 
     __nv_bfloat16 narrow = __float2bfloat16(257.0f);

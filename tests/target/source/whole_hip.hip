@@ -29,7 +29,7 @@ __global__ void __launch_bounds__(64) check(int *errors)
     const rocblas_int id = hipThreadIdx_x;
     staged[id] = lanes[id % warpSize] = 0;
     __syncthreads();
-    int sum = 0;
+    uchar sum = 0;
 #pragma unroll UNROLL
     for (int i = 0; i < 4; i++)
         sum = Operation()(sum, add_step(i, staged[id]));
