@@ -29,6 +29,14 @@ json_t *rp_json_count(uint64_t count)
     return json_integer((json_int_t)RP_MIN(count, (1ULL << 53) - 1));
 }
 
+json_t *rp_json_texts(rp_strings texts)
+{
+    json_t *list = json_array();
+    RP_EACH (text, texts)
+        json_array_append_new(list, rp_json_text(*text));
+    return list;
+}
+
 void rp_json_set_text(json_t *object, const char *key, const char *text)
 {
     json_object_set_new(object, key, rp_json_text(text));

@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 
+#include "cli/batch.h"
 #include "cli/output.h"
 #include "engine/accept.h"
 #include "engine/extract.h"
@@ -7,36 +8,45 @@
 #include "report/inspect.h"
 #include "report/terminal.h"
 
-typedef rp_outcomes archive_action(rp_arena *arena, rp_engine *engine, const char *path);
+typedef struct {
+    rp_outcomes (*act)(rp_arena *arena, rp_engine *engine, const char *path);
+} archive_action;
+
+static rp_outcomes run_archive(const void *action, rp_arena *arena, rp_engine *engine,
+                               const rp_job *job)
+{
+    return ((const archive_action *)action)->act(arena, engine, job->path);
+}
 
 static rp_error *for_each_archive(rp_arena *arena, const rp_arguments *arguments,
-                                  archive_action *act, int *out_status)
+                                  archive_action action, rp_batch batch, int *out_status)
 {
     rp_strings paths;
-    rp_ledger ledger;
     RP_TRY(rp_plan_archives(arena, arguments->operands, arguments->selection, &paths));
-    RP_TRY(rp_ledger_open(arena, arguments, &ledger));
-    rp_engine *engine = rp_engine_new(arena, arguments->engine);
-    RP_EACH (path, paths) {
-        RP_SCRATCH(scratch);
-        rp_ledger_add(&ledger, act(scratch, engine, *path));
-    }
-    return rp_ledger_close(&ledger, out_status);
+    RP_EACH (path, paths)
+        *RP_PUSH(arena, batch.jobs) = (rp_job){.path = *path, .name = rp_path_stem(arena, *path)};
+    batch.of_archives = true;
+    batch.run = run_archive;
+    batch.context = &action;
+    return rp_batch_run(arena, arguments, batch, out_status);
 }
 
 rp_error *rp_command_replay(rp_arena *arena, const rp_arguments *arguments, int *out_status)
 {
-    return for_each_archive(arena, arguments, rp_replay, out_status);
+    return for_each_archive(arena, arguments, (archive_action){rp_replay}, (rp_batch){0},
+                            out_status);
 }
 
 rp_error *rp_command_accept(rp_arena *arena, const rp_arguments *arguments, int *out_status)
 {
-    return for_each_archive(arena, arguments, rp_accept, out_status);
+    return for_each_archive(arena, arguments, (archive_action){rp_accept},
+                            (rp_batch){.makes_goldens = true}, out_status);
 }
 
 rp_error *rp_command_verify(rp_arena *arena, const rp_arguments *arguments, int *out_status)
 {
-    return for_each_archive(arena, arguments, rp_verify, out_status);
+    return for_each_archive(arena, arguments, (archive_action){rp_verify},
+                            (rp_batch){.runs_no_code = true}, out_status);
 }
 
 rp_error *rp_command_inspect(rp_arena *arena, const rp_arguments *arguments, int *out_status)

@@ -10,6 +10,7 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
+#include <wordexp.h>
 
 static const double DEFAULT_TIMEOUT = 300;
 
@@ -64,6 +65,41 @@ static rp_error *read_ratio(rp_arena *arena, const char *text, void *field)
     if (!error && *(double *)field >= 1) return NULL;
     rp_error_free(error);
     return rp_fail(RP_INVALID, "expected a ratio of 1 or more: 1.2 allows 20%% more time");
+}
+
+static rp_error *read_bytes(rp_arena *arena, const char *text, void *field)
+{
+    static const char units[] = "KMGT";
+    size_t digits = strspn(text, "0123456789");
+    const char *unit = text[digits] ? strchr(units, toupper((unsigned char)text[digits])) : NULL;
+    int shift = unit ? 10 * (int)(unit - units + 1) : 0;
+    uint64_t *bytes = field;
+    rp_error *error = read_whole_number(rp_copy(arena, text, digits), 1, bytes);
+    bool sound = !error && !text[digits + (unit != NULL)] && *bytes <= UINT64_MAX >> shift;
+    rp_error_free(error);
+    *bytes <<= shift;
+    return sound ? NULL : rp_fail(RP_INVALID, "expected bytes, or a size such as 512M or 8G");
+}
+
+static rp_error *read_shard(rp_arena *arena, const char *text, void *field)
+{
+    (void)arena;
+    return rp_shard_parse(text, field) ? NULL
+                                       : rp_fail(RP_INVALID, "expected I/N, with I from 0 to N-1");
+}
+
+static rp_error *read_command(rp_arena *arena, const char *text, void *field)
+{
+    wordexp_t expansion;
+    if (wordexp(text, &expansion, WRDE_NOCMD | WRDE_UNDEF))
+        return rp_fail(RP_INVALID, "expected one command, quoted as in a shell, with no pipe, "
+                                   "redirection, substituted command or unset variable");
+    rp_strings *words = field;
+    words->count = 0;
+    for (size_t i = 0; i < expansion.we_wordc; i++)
+        *RP_PUSH(arena, *words) = rp_format(arena, "%s", expansion.we_wordv[i]);
+    wordfree(&expansion);
+    return words->count ? NULL : rp_fail(RP_INVALID, "it is empty");
 }
 
 static rp_error *read_targets(rp_arena *arena, const char *text, void *field)
@@ -129,6 +165,20 @@ static const struct option_row {
     {"no-cache", 0, NULL, read_flag, FIELD(engine.target_options.no_cache), "always compile"},
     {"trace", 0, NULL, read_flag, FIELD(engine.target_options.trace),
      "print each driver call on standard error"},
+    {"jobs", 0, "N", read_count, FIELD(jobs), "the most cases at once, for each rank"},
+    {"memory", 0, "SIZE", read_bytes, FIELD(memory),
+     "of the host, for the cases that run at once; by default half of it"},
+    {"shard", 0, "I/N", read_shard, FIELD(shard), "only part I of N, from 0; `report` merges them"},
+    {"launcher", 0, "COMMAND", read_command, FIELD(launcher),
+     "run on the ranks that this starts, such as 'srun -n 64'"},
+    {"work-dir", 0, "FOLDER", read_text, FIELD(work_folder),
+     "one that all ranks can write to; by default the current one"},
+    {"every-device", 0, NULL, read_flag, FIELD(every_device),
+     "run every case on every device, and name those that disagree"},
+    {"resume", 0, "FILE", read_text, FIELD(resume),
+     "keep the results in this JSON that still hold"},
+    {"only-failed", 0, "FILE", read_text, FIELD(only_failed),
+     "only the cases that failed in this JSON"},
     {"json", 0, "FILE", read_text, FIELD(json), "write JSON there too; - is standard output"},
     {"junit", 0, "FILE", read_text, FIELD(junit), "write JUnit XML there, for a CI system"},
     {"html", 0, "FILE", read_text, FIELD(html), "write a page there, for people"},
@@ -176,7 +226,10 @@ rp_error *rp_arguments_parse(rp_arena *arena, const rp_command *command, int arg
         table[i] =
             (struct option){OPTIONS[i].name, OPTIONS[i].value ? required_argument : no_argument,
                             NULL, FIRST_CODE + (int)i};
-    rp_arguments arguments = {.command = command->name, .engine.timeout = DEFAULT_TIMEOUT};
+    rp_arguments arguments = {.command = command->name,
+                              .words = {(const char **)argv, (size_t)argc, (size_t)argc},
+                              .shard.count = 1,
+                              .engine.timeout = DEFAULT_TIMEOUT};
     /* The leading - keeps the arguments in order, and gives each operand the code 1. */
     for (int at = 1, code; (code = getopt_long(argc, argv, "-:ho:", table, NULL)) != -1;
          at = optind) {

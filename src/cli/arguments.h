@@ -4,13 +4,14 @@
 
 #include "engine/engine.h"
 #include "engine/plan.h"
-#include "report/score.h"
+#include "report/results.h"
 
 #include <stdio.h>
 
 typedef struct {
     const char *command;
-    rp_pairs given; /* each option's long name, and its value or NULL */
+    rp_pairs given;   /* each option's long name, and its value or NULL */
+    rp_strings words; /* the command's name, and all that follows it */
     rp_strings operands;
     const char *output, *json, *junit, *html, *against;
     rp_sizes sizes;
@@ -18,6 +19,13 @@ typedef struct {
     rp_policy policy;
     rp_engine_options engine;
     bool help;
+
+    uint64_t jobs, memory; /* or 0 */
+    rp_shard shard;
+    rp_strings launcher;
+    bool every_device;
+    const char *resume, *only_failed, *work_folder;
+    const char *rank_folder; /* set in the ranks that a launcher starts */
 } rp_arguments;
 
 typedef struct {

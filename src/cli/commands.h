@@ -18,6 +18,9 @@ rp_error *rp_command_extract(rp_arena *arena, const rp_arguments *arguments, int
 /* diff.c */
 rp_error *rp_command_diff(rp_arena *arena, const rp_arguments *arguments, int *out_status);
 
+/* report.c */
+rp_error *rp_command_report(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+
 /* targets.c */
 rp_error *rp_command_targets(rp_arena *arena, const rp_arguments *arguments, int *out_status);
 

@@ -1,12 +1,15 @@
 #include "base/text.h"
 #include "cli/commands.h"
+#include "cli/launcher.h"
 #include "cli/manual.h"
+#include "engine/interrupt.h"
 #include "engine/worker.h"
 #include "report/terminal.h"
 #include "reprise/version.h"
 
 #define SELECTING "filter exclude json junit html "
-#define RUNNING SELECTING "target repeat timeout exact strict skip-broken no-cache trace "
+#define SHARING SELECTING "jobs shard launcher work-dir only-failed "
+#define RUNNING SHARING "target repeat timeout exact strict skip-broken no-cache trace "
 
 static const rp_command COMMANDS[] = {
     {"record", "PROGRAM.yaml...", "Run programs on ref and the targets, and store their goldens",
@@ -17,11 +20,13 @@ static const rp_command COMMANDS[] = {
      SIZE_MAX, rp_command_check},
     {"replay", "PATH...", "Run archives, or folders of them, and compare with their goldens",
      "reprise replay corpus --target ref,cuda --json result.json",
-     RUNNING "stored-binary max-slowdown", 1, SIZE_MAX, rp_command_replay},
+     RUNNING "stored-binary max-slowdown memory every-device resume", 1, SIZE_MAX,
+     rp_command_replay},
     {"accept", "PATH...", "Add this device's passing results to archives as their newest golden",
-     "reprise accept corpus --target hip", RUNNING "rule force", 1, SIZE_MAX, rp_command_accept},
+     "reprise accept corpus --target hip", RUNNING "rule force memory", 1, SIZE_MAX,
+     rp_command_accept},
     {"verify", "PATH...", "Check every byte of archives, and run no code", "reprise verify corpus",
-     SELECTING "skip-broken", 1, SIZE_MAX, rp_command_verify},
+     SHARING "skip-broken", 1, SIZE_MAX, rp_command_verify},
     {"inspect", "ARCHIVE", "Show an archive's program, goldens, stacks and sizes",
      "reprise inspect saxpy.reprise --json -", "json", 1, 1, rp_command_inspect},
     {"extract", "ARCHIVE", "Write out an archive's program, sources, inputs and goldens",
@@ -29,6 +34,9 @@ static const rp_command COMMANDS[] = {
     {"diff", "A B", "Compare two recordings, or two folders of them, and run no code",
      "reprise diff old.reprise new.reprise", SELECTING "target rule exact strict skip-broken", 2, 2,
      rp_command_diff},
+    {"report", "RESULT.json...", "Merge results, and fail where a shard is missing",
+     "reprise report shard-*.json --json all.json", "json junit html exact strict skip-broken", 1,
+     SIZE_MAX, rp_command_report},
     {"targets", "", "List the devices and stacks found, and why the others are missing",
      "reprise targets", "json timeout trace", 0, 0, rp_command_targets},
 };
@@ -46,12 +54,15 @@ static void print_help(FILE *out)
           out);
 }
 
-static rp_error *dispatch(rp_arena *arena, int argc, char **argv, int *out_status)
+static rp_error *dispatch(rp_arena *arena, rp_strings words, const char *rank_folder,
+                          int *out_status)
 {
+    char **argv = (char **)words.items;
     for (const rp_command *command = COMMANDS; command < COMMANDS + RP_COUNT(COMMANDS); command++) {
         if (!rp_same_text(argv[0], command->name)) continue;
         rp_arguments arguments;
-        RP_TRY(rp_arguments_parse(arena, command, argc, argv, &arguments));
+        RP_TRY(rp_arguments_parse(arena, command, (int)words.count, argv, &arguments));
+        arguments.rank_folder = rank_folder;
         if (arguments.help) {
             rp_command_print_help(stdout, command);
             return NULL;
@@ -70,6 +81,23 @@ static rp_error *dispatch(rp_arena *arena, int argc, char **argv, int *out_statu
     return NULL;
 }
 
+static int run(int argc, char **argv)
+{
+    RP_SCRATCH(arena);
+    int status = RP_EXIT_PASSED;
+    rp_strings words = {(const char **)argv + 1, (size_t)argc - 1, (size_t)argc - 1};
+    rp_error *error = argc == 3 && rp_same_text(argv[1], RP_RANK_ARGUMENT)
+                          ? rp_launcher_join(arena, argv[2], dispatch)
+                          : dispatch(arena, words, NULL, &status);
+    if (!error && (fflush(stdout) || ferror(stdout)))
+        error = rp_fail_errno(RP_FAILED, "writing to standard output");
+    if (!error) return status;
+    rp_print_line(stderr, "reprise: %s", error->text);
+    status = error->code == RP_INVALID ? RP_EXIT_BAD_INPUT : RP_EXIT_FAILED;
+    rp_error_free(error);
+    return status;
+}
+
 int main(int argc, char **argv)
 {
     if (argc == 3 && rp_same_text(argv[1], RP_WORKER_ARGUMENT)) return rp_worker_main(argv[2]);
@@ -77,14 +105,7 @@ int main(int argc, char **argv)
         print_help(stderr);
         return RP_EXIT_BAD_INPUT;
     }
-    RP_SCRATCH(arena);
-    int status = RP_EXIT_PASSED;
-    rp_error *error = dispatch(arena, argc - 1, argv + 1, &status);
-    if (!error && (fflush(stdout) || ferror(stdout)))
-        error = rp_fail_errno(RP_FAILED, "writing to standard output");
-    if (!error) return status;
-    rp_print_line(stderr, "reprise: %s", error->text);
-    status = error->code == RP_INVALID ? RP_EXIT_BAD_INPUT : RP_EXIT_FAILED;
-    rp_error_free(error);
+    int status = run(argc, argv);
+    rp_interrupt_pass_on();
     return status;
 }

@@ -29,8 +29,13 @@ static rp_error *open_sink(rp_arena *arena, const char *option, const char *path
         return rp_fail(RP_INVALID, "--%s takes the file to write, or -, and not %s", option, path);
 
     struct stat status;
-    if (stat(path, &status) != 0 || S_ISREG(status.st_mode))
-        return rp_draft_begin(arena, path, &out_sink->draft);
+    if (stat(path, &status) != 0 || S_ISREG(status.st_mode)) {
+        RP_SCRATCH(scratch);
+        rp_draft *draft;
+        RP_TRY(rp_draft_begin(scratch, path, &draft));
+        out_sink->path = rp_format(arena, "%s", draft->path);
+        return NULL;
+    }
     out_sink->stream = fopen(path, "we");
     if (!out_sink->stream) return rp_fail_errno(RP_INVALID, "cannot write %s", path);
     rp_arena_defer(arena, close_stream, out_sink->stream);
@@ -39,7 +44,7 @@ static rp_error *open_sink(rp_arena *arena, const char *option, const char *path
 
 static bool collide(const rp_sink *a, const rp_sink *b)
 {
-    if (a->draft && b->draft) return rp_same_text(a->draft->path, b->draft->path);
+    if (a->path && b->path) return rp_same_text(a->path, b->path);
     return a->stream == stdout && b->stream == stdout;
 }
 
@@ -66,7 +71,7 @@ static rp_error *write_format(const rp_output_streams *streams, rp_report_format
 {
     static const char *const names[RP_FORMAT_COUNT] = {"JSON", "JUnit XML", "HTML"};
     const rp_sink *sink = &streams->sinks[format];
-    if (!sink->stream && !sink->draft) return NULL;
+    if (!sink->stream && !sink->path) return NULL;
     RP_SCRATCH(scratch);
     rp_text_builder builder;
     FILE *out = sink->stream ? sink->stream : rp_text_begin(&builder);
@@ -82,9 +87,7 @@ static rp_error *write_format(const rp_output_streams *streams, rp_report_format
     failed |= fflush(out) || ferror(out);
     const char *text = sink->stream ? NULL : rp_text_end(scratch, &builder);
     if (failed) return rp_fail_errno(RP_FAILED, "writing the %s", names[format]);
-    if (!text) return NULL;
-    RP_TRY(rp_wrap(rp_write_at(sink->draft->fd, text, builder.size, 0), "%s", sink->draft->path));
-    return rp_draft_commit(sink->draft, false);
+    return text ? rp_file_write(sink->path, text, builder.size) : NULL;
 }
 
 rp_error *rp_streams_write_json(const rp_output_streams *streams, const json_t *document)
@@ -95,13 +98,20 @@ rp_error *rp_streams_write_json(const rp_output_streams *streams, const json_t *
     return error;
 }
 
+bool rp_streams_have_files(const rp_output_streams *streams)
+{
+    for (rp_report_format format = 0; format < RP_FORMAT_COUNT; format++)
+        if (streams->sinks[format].path) return true;
+    return false;
+}
+
 rp_error *rp_ledger_open(rp_arena *arena, const rp_arguments *arguments, rp_ledger *out_ledger)
 {
     RP_TRY(rp_streams_open(arena, arguments, &out_ledger->streams));
     out_ledger->text =
         (rp_text_report){.out = out_ledger->streams.text, .policy = arguments->policy};
     out_ledger->arguments = arguments;
-    out_ledger->results = rp_json_own(arena, json_array());
+    out_ledger->document = rp_json_own(arena, rp_results_new(arguments->policy));
     return NULL;
 }
 
@@ -109,21 +119,32 @@ void rp_ledger_add(rp_ledger *ledger, rp_outcomes outcomes)
 {
     RP_EACH (outcome, outcomes) {
         rp_reproduce_archive(ledger->arguments, outcome->result);
-        json_array_append(ledger->results, outcome->result);
+        rp_json_append(ledger->document, "results", json_incref(outcome->result));
         rp_text_report_result(&ledger->text, outcome->result);
     }
 }
 
+static void sum_up(json_t *document)
+{
+    rp_json_set_count(document, "planned", json_array_size(json_object_get(document, "results")));
+    rp_reproducibility_gather(document);
+}
+
+void rp_ledger_save(rp_ledger *ledger)
+{
+    sum_up(ledger->document);
+    for (rp_report_format format = 0; format < RP_FORMAT_COUNT; format++)
+        if (ledger->streams.sinks[format].path)
+            rp_error_free(write_format(&ledger->streams, format, ledger->document));
+}
+
 rp_error *rp_ledger_close(rp_ledger *ledger, int *out_status)
 {
-    RP_SCRATCH(scratch);
-    rp_score score = rp_score_results(ledger->results, ledger->text.policy);
+    const json_t *results = json_object_get(ledger->document, "results");
+    rp_score score = rp_score_results(results, ledger->text.policy);
     *out_status = score.exit_status;
-    json_t *document =
-        json_pack("{si ss so sO}", "version", 1, "shard", "0/1", "planned",
-                  rp_json_count(json_array_size(ledger->results)), "results", ledger->results);
-    rp_reproducibility_gather(document);
-    rp_reproducibility_print(ledger->text.out, document);
-    rp_text_report_summary(&ledger->text, &score);
-    return rp_streams_write_json(&ledger->streams, rp_json_own(scratch, document));
+    sum_up(ledger->document);
+    rp_reproducibility_print(ledger->text.out, ledger->document);
+    rp_text_report_summary(&ledger->text, results, &score);
+    return rp_streams_write_json(&ledger->streams, ledger->document);
 }

@@ -9,8 +9,8 @@
 typedef enum { RP_FORMAT_JSON, RP_FORMAT_JUNIT, RP_FORMAT_HTML, RP_FORMAT_COUNT } rp_report_format;
 
 typedef struct {
-    FILE *stream;    /* standard output, a pipe or a device; or */
-    rp_draft *draft; /* a file; or neither */
+    FILE *stream;     /* standard output, a pipe or a device; or */
+    const char *path; /* a file; or neither */
 } rp_sink;
 
 typedef struct {
@@ -25,16 +25,21 @@ rp_error *rp_streams_open(rp_arena *arena, const rp_arguments *arguments,
 /* Also writes the reports that are made of its results. */
 rp_error *rp_streams_write_json(const rp_output_streams *streams, const json_t *document);
 
+bool rp_streams_have_files(const rp_output_streams *streams);
+
 /* The results of a command that runs cases. */
 typedef struct {
     const rp_arguments *arguments;
     rp_output_streams streams;
     rp_text_report text;
-    json_t *results;
+    json_t *document; /* with the results so far */
 } rp_ledger;
 
 rp_error *rp_ledger_open(rp_arena *arena, const rp_arguments *arguments, rp_ledger *out_ledger);
 void rp_ledger_add(rp_ledger *ledger, rp_outcomes outcomes);
+/* Brings the files up to date. A failure is left for the closing to report. */
+void rp_ledger_save(rp_ledger *ledger);
+/* Prints the summary, and writes every report from the document. */
 rp_error *rp_ledger_close(rp_ledger *ledger, int *out_status);
 
 #endif

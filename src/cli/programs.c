@@ -1,7 +1,7 @@
 #include "cli/commands.h"
 
 #include "base/text.h"
-#include "cli/output.h"
+#include "cli/batch.h"
 #include "cli/reproduce.h"
 #include "engine/against.h"
 #include "engine/record.h"
@@ -10,6 +10,36 @@ static const char *archive_in(rp_arena *arena, const char *folder, const char *n
 {
     return rp_format(arena, "%s%s%s" RP_ARCHIVE_SUFFIX, folder,
                      rp_ends_with(folder, "/") ? "" : "/", name);
+}
+
+typedef struct {
+    rp_planned_cases cases;
+    const rp_arguments *arguments;
+} program_batch;
+
+static rp_outcomes run_program(const void *context, rp_arena *arena, rp_engine *engine,
+                               const rp_job *job)
+{
+    const program_batch *self = context;
+    const rp_planned *planned = &self->cases.items[job->number];
+    rp_outcomes outcomes = self->arguments->against
+                               ? rp_check_against(arena, engine, planned, job->path)
+                               : rp_record(arena, engine, planned, job->path);
+    return rp_reproduce_program(self->arguments, planned, outcomes);
+}
+
+/* `place` is an archive, a folder of them, or NULL. */
+static rp_error *run_programs(rp_arena *arena, const rp_arguments *arguments,
+                              rp_planned_cases cases, const char *place, bool is_folder,
+                              int *out_status)
+{
+    program_batch context = {cases, arguments};
+    rp_batch batch = {.makes_goldens = arguments->output, .run = run_program, .context = &context};
+    RP_EACH (planned, cases)
+        *RP_PUSH(arena, batch.jobs) =
+            (rp_job){.path = is_folder ? archive_in(arena, place, planned->name) : place,
+                     .name = planned->name};
+    return rp_batch_run(arena, arguments, batch, out_status);
 }
 
 static rp_error *check_names_differ(rp_arena *arena, rp_planned_cases cases)
@@ -44,19 +74,10 @@ rp_error *rp_command_record(rp_arena *arena, const rp_arguments *arguments, int 
         return rp_fail(RP_INVALID, "record needs -o OUT" RP_ARCHIVE_SUFFIX " or -o FOLDER");
     rp_planned_cases cases;
     bool into_folder;
-    rp_ledger ledger;
     RP_TRY(rp_plan_programs(arena, arguments->operands, arguments->sizes, arguments->selection,
                             &cases));
     RP_TRY(check_destination(arena, output, cases, &into_folder));
-    RP_TRY(rp_ledger_open(arena, arguments, &ledger));
-    rp_engine *engine = rp_engine_new(arena, arguments->engine);
-    RP_EACH (planned, cases) {
-        RP_SCRATCH(scratch);
-        const char *path = into_folder ? archive_in(scratch, output, planned->name) : output;
-        rp_outcomes outcomes = rp_record(scratch, engine, planned, path);
-        rp_ledger_add(&ledger, rp_reproduce_program(arguments, planned, outcomes));
-    }
-    return rp_ledger_close(&ledger, out_status);
+    return run_programs(arena, arguments, cases, output, into_folder, out_status);
 }
 
 /* One archive stands for one case, so of several it takes the one of its name. */
@@ -79,19 +100,9 @@ rp_error *rp_command_check(rp_arena *arena, const rp_arguments *arguments, int *
         return rp_fail(RP_INVALID, "--max-slowdown needs --against, for the times to compare with");
     bool in_folder = against && rp_is_folder(against);
     rp_planned_cases cases;
-    rp_ledger ledger;
     RP_TRY(rp_plan_programs(arena, arguments->operands, arguments->sizes, arguments->selection,
                             &cases));
     if (against && !in_folder && cases.count > 1)
         RP_TRY(keep_archives_case(arena, against, &cases));
-    RP_TRY(rp_ledger_open(arena, arguments, &ledger));
-    rp_engine *engine = rp_engine_new(arena, arguments->engine);
-    RP_EACH (planned, cases) {
-        RP_SCRATCH(scratch);
-        const char *path = in_folder ? archive_in(scratch, against, planned->name) : against;
-        rp_outcomes outcomes = path ? rp_check_against(scratch, engine, planned, path)
-                                    : rp_record(scratch, engine, planned, NULL);
-        rp_ledger_add(&ledger, rp_reproduce_program(arguments, planned, outcomes));
-    }
-    return rp_ledger_close(&ledger, out_status);
+    return run_programs(arena, arguments, cases, against, in_folder, out_status);
 }

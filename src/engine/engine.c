@@ -19,12 +19,17 @@ static void add_station(rp_engine *engine, const char *name)
     };
 }
 
+const char *rp_host_name(rp_arena *arena)
+{
+    char *host = RP_NEW(arena, char, HOST_NAME_MAX + 1);
+    gethostname(host, HOST_NAME_MAX);
+    return host;
+}
+
 rp_engine *rp_engine_new(rp_arena *arena, rp_engine_options options)
 {
     rp_engine *engine = RP_NEW(arena, rp_engine, 1);
-    char *host = RP_NEW(arena, char, HOST_NAME_MAX + 1);
-    gethostname(host, HOST_NAME_MAX);
-    *engine = (rp_engine){.arena = arena, .options = options, .host = host};
+    *engine = (rp_engine){.arena = arena, .options = options, .host = rp_host_name(arena)};
     add_station(engine, "ref");
     RP_EACH (name, options.targets) {
         if (rp_same_text(*name, "ref"))
@@ -60,6 +65,13 @@ const json_t *rp_engine_identify(rp_engine *engine, rp_station *station)
     const char *family = rp_json_get_text(station->identity, "target");
     if (family && rp_same_text(station->name, RP_DEFAULT_TARGET)) station->name = family;
     return station->identity;
+}
+
+void rp_engine_move(rp_station *station, const char *name)
+{
+    rp_supervisor_move(station->supervisor, name);
+    station->name = name;
+    station->identity = NULL;
 }
 
 static rp_outcome *add_outcome(const rp_engine *engine, const rp_case *it,

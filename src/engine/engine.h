@@ -32,6 +32,8 @@ typedef struct {
     const char *host;
 } rp_engine;
 
+const char *rp_host_name(rp_arena *arena);
+
 /* Starts no worker until one is needed; freeing the arena ends them. */
 rp_engine *rp_engine_new(rp_arena *arena, rp_engine_options options);
 
@@ -47,6 +49,9 @@ rp_stations rp_engine_devices(const rp_engine *engine);
 
 /* Has a verdict only if the target does not start. */
 const json_t *rp_engine_identify(rp_engine *engine, rp_station *station);
+
+/* Ends the station's worker, and makes it that of another target. */
+void rp_engine_move(rp_station *station, const char *name);
 
 typedef struct {
     json_t *result;

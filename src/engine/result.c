@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 static const char *const NAMES[RP_VERDICT_COUNT] = {
@@ -23,6 +24,26 @@ json_t *rp_result_new(void)
     return json_pack("{sn sn sn sn sn sn ss s{sf sf} s[]}", "archive", "name", "target", "host",
                      "device", "verdict", "reason", "", "seconds", "setup", 0.0, "run", 0.0,
                      "outputs");
+}
+
+json_t *rp_result_missing(const char *name, const char *reason)
+{
+    json_t *result = rp_result_new();
+    rp_json_set_text(result, "name", name);
+    rp_json_set_text(result, "host", "");
+    rp_result_raise(result, RP_VERDICT_ERROR, reason);
+    json_object_set_new(result, "unfinished", json_true());
+    return result;
+}
+
+const char *rp_result_place(rp_arena *arena, const json_t *result)
+{
+    const char *target = rp_json_get_text(result, "target"),
+               *host = rp_json_get_text(result, "host");
+    const char *place = rp_format(arena, "%s%s%s", target ? target : "",
+                                  target && host && *host ? " on " : "", host ? host : "");
+    if (!json_object_get(result, "rank")) return place;
+    return rp_format(arena, "%s (rank %" PRIu64 ")", place, rp_json_get_count(result, "rank"));
 }
 
 rp_verdict rp_result_verdict(const json_t *result)

@@ -38,6 +38,12 @@ static inline bool rp_verdict_fails(rp_verdict verdict)
 /* Every key that results always have, and no verdict yet. */
 json_t *rp_result_new(void);
 
+/* An unfinished `error`, in place of results that should be there and are not. */
+json_t *rp_result_missing(const char *name, const char *reason);
+
+/* "cuda:3 on n17", or "cpu on n17 (rank 2)"; also of an entry of a document's "devices". */
+const char *rp_result_place(rp_arena *arena, const json_t *result);
+
 /* Of a result, or of one of its outputs. One with no verdict is an error. */
 rp_verdict rp_result_verdict(const json_t *result);
 

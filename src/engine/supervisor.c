@@ -79,6 +79,13 @@ rp_supervisor *rp_supervisor_new(rp_arena *arena, const char *target, rp_target_
     return self;
 }
 
+void rp_supervisor_move(rp_supervisor *supervisor, const char *target)
+{
+    dismiss(supervisor, true);
+    supervisor->target = target;
+    supervisor->failed_starts = 0;
+}
+
 /* Moves a descriptor clear of the numbers that the worker's will get. */
 static int own_high(rp_arena *arena, int fd)
 {
@@ -145,7 +152,9 @@ bool rp_supervisor_gave_up(const rp_supervisor *supervisor)
 
 void rp_supervisor_ask(rp_supervisor *supervisor, rp_request request)
 {
-    if (rp_supervisor_gave_up(supervisor))
+    if (rp_interrupted())
+        supervisor->failure = rp_fail(RP_FAILED, "interrupted");
+    else if (rp_supervisor_gave_up(supervisor))
         supervisor->failure =
             rp_fail(RP_FAILED, "the device no longer starts: %s", supervisor->why_failed);
     else if (!supervisor->worker)
@@ -210,6 +219,7 @@ json_t *rp_supervisor_wait(rp_supervisor *supervisor, const rp_program *program)
     if (supervisor->failure) {
         json_t *result = rp_result_new();
         rp_result_fail(result, supervisor->failure);
+        if (rp_interrupted()) json_object_set_new(result, "unfinished", json_true());
         supervisor->failure = NULL;
         dismiss(supervisor, false);
         return result;

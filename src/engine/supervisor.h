@@ -10,6 +10,9 @@ typedef struct rp_supervisor rp_supervisor;
 rp_supervisor *rp_supervisor_new(rp_arena *arena, const char *target, rp_target_options options,
                                  double timeout);
 
+/* Ends the worker; the next is for this target. */
+void rp_supervisor_move(rp_supervisor *supervisor, const char *target);
+
 /* Returns at once, so that several workers can run together. */
 void rp_supervisor_ask(rp_supervisor *supervisor, rp_request request);
 

@@ -79,6 +79,10 @@ static bool prepare(rp_arena *arena, rp_trial *trial, json_t *result)
     bool built = !error;
     trial->stack = target->calls->describe(target, arena);
     rp_ops_describe(trial->build.ops, arena, &trial->stack);
+    rp_stack libraries = {0};
+    rp_ops_describe(trial->build.ops, arena, &libraries);
+    if (libraries.components.count)
+        json_object_set_new(result, "libraries", rp_stack_json(&libraries));
     trial->build_seconds = rp_now() - started;
     if (trial->golden)
         json_object_set_new(result, "stack_changes",
@@ -130,6 +134,8 @@ static void identify(rp_arena *arena, rp_target *target, json_t *answer)
     rp_json_set_text(answer, "kind", target->kind);
     rp_json_set_count(answer, "wave", target->wave);
     rp_json_set_count(answer, "devices", target->devices);
+    rp_json_set_count(answer, "memory", target->memory);
+    if (target->address) rp_json_set_text(answer, "address", target->address);
     rp_stack stack = target->calls->describe(target, arena);
     json_object_set_new(answer, "stack", rp_stack_json(&stack));
 }

@@ -1,7 +1,5 @@
 #include "report/score.h"
 
-#include "base/text.h"
-
 /* `ref` is what the others are exact against, and has no golden when it first runs. */
 static bool is_inexact(const json_t *result)
 {
@@ -22,25 +20,29 @@ rp_standing rp_result_standing(const json_t *result, rp_policy policy)
     return rp_json_get_flag(result, "stored") ? RP_PASSED : RP_NEITHER;
 }
 
-static const char *find_idle_target(const json_t *results, rp_policy policy)
+/* Devices that shared out a target's cases count as one. */
+static const json_t *find_idle(const json_t *results, rp_policy policy)
 {
     RP_SCRATCH(scratch);
-    rp_strings targets = {0}, passed = {0};
+    json_t *idle = rp_json_own(scratch, json_object());
     RP_JSON_EACH (result, results) {
-        const char *target = rp_json_get_text(result.value, "target");
-        if (!target || rp_json_get_flag(result.value, "implied")) continue;
-        rp_strings_intern(scratch, &targets, target);
+        if (!rp_json_get_text(result.value, "target") || rp_json_get_flag(result.value, "implied"))
+            continue;
+        const char *key = rp_json_get_text(result.value, "pool");
+        if (!key) key = rp_result_place(scratch, result.value);
         if (rp_result_standing(result.value, policy) == RP_PASSED)
-            rp_strings_intern(scratch, &passed, target);
+            json_object_set_new(idle, key, json_null());
+        else if (!json_object_get(idle, key))
+            json_object_set(idle, key, result.value);
     }
-    RP_EACH (target, targets)
-        if (rp_strings_find(passed, *target) == passed.count) return *target;
+    for (void *at = json_object_iter(idle); at; at = json_object_iter_next(idle, at))
+        if (json_object_size(json_object_iter_value(at))) return json_object_iter_value(at);
     return NULL;
 }
 
 rp_score rp_score_results(const json_t *results, rp_policy policy)
 {
-    rp_score score = {.idle_target = find_idle_target(results, policy)};
+    rp_score score = {.idle = find_idle(results, policy)};
     rp_standing worst = RP_PASSED;
     RP_JSON_EACH (result, results) {
         rp_standing standing = rp_result_standing(result.value, policy);
@@ -52,7 +54,7 @@ rp_score rp_score_results(const json_t *results, rp_policy policy)
         score.exit_status = RP_EXIT_FAILED;
     else if (worst == RP_BAD_INPUT)
         score.exit_status = RP_EXIT_BAD_INPUT;
-    else if (worst == RP_BROKEN || score.idle_target)
+    else if (worst == RP_BROKEN || score.idle)
         score.exit_status = RP_EXIT_UNTESTED;
     return score;
 }
@@ -62,6 +64,12 @@ const char *rp_score_outcome(rp_arena *arena, const rp_score *score)
     if (score->exit_status == RP_EXIT_FAILED)
         return rp_format(arena, "%zu FAILED", score->failures);
     if (score->exit_status == RP_EXIT_BAD_INPUT) return "bad input";
-    if (score->idle_target) return rp_format(arena, "nothing passed on %s", score->idle_target);
+    if (score->idle) {
+        const char *name = rp_json_get_text(score->idle, "pool");
+        if (!name && json_object_get(score->idle, "rank"))
+            name = rp_result_place(arena, score->idle);
+        return rp_format(arena, "nothing passed on %s",
+                         name ? name : rp_json_get_text(score->idle, "target"));
+    }
     return score->exit_status == RP_EXIT_UNTESTED ? "some cases are broken" : "passed";
 }

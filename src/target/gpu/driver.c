@@ -28,13 +28,17 @@ static rp_error *bind_calls(rp_driver *self)
 #define OPTIONAL(field, symbol, parameters)                                                        \
     self->field.name = #symbol;                                                                    \
     rp_error_free(rp_library_bind(&self->library, #symbol, &self->field.call));
+#define OPTIONAL_HIP(field, hip, cuda, parameters) OPTIONAL(field, hip, parameters)
+#define OPTIONAL_CUDA(field, hip, cuda, parameters) OPTIONAL(field, cuda, parameters)
 
     if (self->vendor == RP_HIP) {
         RP_DRIVER_CALLS(HIP)
+        RP_DRIVER_OPTIONAL_CALLS(OPTIONAL_HIP)
         RP_HIP_CALLS(OWN)
         return rp_library_bind(&self->library, "hipGetErrorName", &self->hip_error_name);
     }
     RP_DRIVER_CALLS(CUDA)
+    RP_DRIVER_OPTIONAL_CALLS(OPTIONAL_CUDA)
     RP_CUDA_CALLS(OWN)
     RP_CUDA_NEWER_CALLS(OPTIONAL)
     return NULL;

@@ -26,6 +26,7 @@ typedef struct {
 
     const char *(*hip_error_name)(int);
     RP_DRIVER_CALLS(RP_SHARED_CALL)
+    RP_DRIVER_OPTIONAL_CALLS(RP_SHARED_CALL)
     RP_HIP_CALLS(RP_OWN_CALL)
     RP_CUDA_CALLS(RP_OWN_CALL)
     RP_CUDA_NEWER_CALLS(RP_OWN_CALL)

@@ -131,6 +131,13 @@ rp_error *rp_gpu_open(rp_arena *arena, rp_vendor vendor, int ordinal, rp_target_
     target->model = driver->model;
     target->wave = (unsigned)driver->wave;
     target->devices = (unsigned)driver->devices;
+    size_t memory = 0;
+    char address[64] = {0};
+    if (driver->total_memory.call) RP_DRIVER_STATUS(driver, total_memory, &memory, driver->device);
+    if (driver->bus_address.call)
+        RP_DRIVER_STATUS(driver, bus_address, address, sizeof address - 1, driver->device);
+    target->memory = memory;
+    target->address = *address ? rp_format(arena, "%s", address) : NULL;
 
     rp_arena_defer(arena, close_gpu, gpu);
     RP_TRY(RP_DRIVER(driver, event_create, &gpu->started, 0));

@@ -41,6 +41,11 @@
     X(event_record, hipEventRecord, cuEventRecord, (void *, void *)) \
     X(event_elapsed, hipEventElapsedTime, cuEventElapsedTime, (float *, void *, void *))
 
+/* Nothing fails for want of these. */
+#define RP_DRIVER_OPTIONAL_CALLS(X) \
+    X(total_memory, hipDeviceTotalMem, cuDeviceTotalMem_v2, (size_t *, int)) \
+    X(bus_address, hipDeviceGetPCIBusId, cuDeviceGetPCIBusId, (char *, int, int))
+
 /* Rows of (field, name, parameters). */
 #define RP_HIP_CALLS(X) \
     X(set_device, hipSetDevice, (int)) \

@@ -1,0 +1,164 @@
+#include "cli/batch.h"
+
+#include "base/clock.h"
+#include "cli/launcher.h"
+#include "cli/output.h"
+#include "cli/share.h"
+#include "engine/interrupt.h"
+#include "report/agreement.h"
+#include "report/meter.h"
+#include "target/open.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <unistd.h>
+
+/* The files of results are kept up to date, should the process or its machine die. */
+static const double SECONDS_BETWEEN_SAVES = 5, MOST_TIME_SAVING = 0.05;
+
+typedef struct {
+    rp_ledger ledger;
+    rp_board *board;
+    rp_meter meter;
+    size_t failures, saved_cases;
+    double next_save;
+} collector;
+
+static void save(collector *self)
+{
+    if (!rp_streams_have_files(&self->ledger.streams)) return;
+    double started = rp_now();
+    rp_board_fill(self->board, "the run was still going", self->ledger.document);
+    rp_ledger_save(&self->ledger);
+    self->saved_cases = rp_board_headway(self->board).done;
+    self->next_save =
+        rp_now() + RP_MAX(SECONDS_BETWEEN_SAVES, (rp_now() - started) / MOST_TIME_SAVING);
+}
+
+static void print_ready_cases(collector *self, bool at_end)
+{
+    for (json_t *results; (results = rp_board_next_case(self->board, at_end));) {
+        rp_meter_clear(&self->meter);
+        rp_text_report_results(&self->ledger.text, results);
+        json_decref(results);
+    }
+}
+
+static void tick(void *context)
+{
+    collector *self = context;
+    rp_headway headway = rp_board_headway(self->board);
+    rp_meter_show(&self->meter, headway, self->failures);
+    if (headway.done > self->saved_cases && rp_now() > self->next_save) save(self);
+}
+
+static void hear(void *context, size_t rank, json_t *event)
+{
+    collector *self = context;
+    rp_board_take(self->board, rank, event);
+    RP_JSON_EACH (result, json_object_get(event, "results"))
+        self->failures += rp_result_standing(result.value, self->ledger.text.policy) == RP_FAILURE;
+    print_ready_cases(self, false);
+}
+
+static json_t *describe_run(const rp_arguments *arguments, const char *corpus)
+{
+    const rp_engine_options *engine = &arguments->engine;
+    return json_pack("{ss ss s[] so sb sf sb sb}", "command", arguments->command, "corpus", corpus,
+                     "targets", "repeat", rp_json_count(engine->repeats), "stored_binary",
+                     engine->stored_binary, "max_slowdown", engine->max_slowdown, "every_device",
+                     arguments->every_device, "only_failed", arguments->only_failed != NULL);
+}
+
+static rp_error *choose_jobs(rp_arena *arena, const rp_arguments *arguments, rp_jobs *jobs)
+{
+    *jobs = rp_jobs_of_hand(arena, *jobs, arguments->shard.index, arguments->shard.count);
+    if (!arguments->only_failed) return NULL;
+    RP_SCRATCH(scratch);
+    json_t *earlier;
+    RP_TRY(rp_results_read(scratch, arguments->only_failed, &earlier));
+    return rp_wrap(
+        rp_history_keep_failed(rp_history_new(scratch, earlier), arguments->policy, jobs), "%s",
+        arguments->only_failed);
+}
+
+/* A file that is not there yet is no error, so that a job which may be requeued has one command. */
+static rp_error *read_earlier(rp_arena *arena, const char *path, const json_t *run,
+                              json_t **out_document)
+{
+    *out_document = NULL;
+    if (!path || (access(path, F_OK) != 0 && errno == ENOENT)) return NULL;
+    RP_TRY(rp_results_read(arena, path, out_document));
+    return rp_wrap(rp_history_check_run(*out_document, run), "%s", path);
+}
+
+static rp_error *open_collector(rp_arena *arena, const rp_arguments *arguments,
+                                const rp_batch *batch, json_t *run, collector *self)
+{
+    RP_TRY(rp_ledger_open(arena, arguments, &self->ledger));
+    json_object_set(self->ledger.document, "run", run);
+    rp_json_set_text(
+        self->ledger.document, "shard",
+        rp_format(arena, "%" PRIu64 "/%" PRIu64, arguments->shard.index, arguments->shard.count));
+    self->ledger.text.shows_hosts = arguments->launcher.count;
+    self->ledger.text.folds_devices = arguments->every_device;
+    rp_strings targets = arguments->engine.targets;
+    if (!targets.count && !batch->runs_no_code) *RP_PUSH(arena, targets) = RP_DEFAULT_TARGET;
+    self->board = rp_board_new(arena, batch->jobs, targets, arguments->every_device,
+                               arguments->launcher.count);
+    self->meter = rp_meter_begin();
+    self->next_save = rp_now() + SECONDS_BETWEEN_SAVES;
+    return NULL;
+}
+
+/* `trouble` is what became of the launcher, or NULL. */
+static rp_error *close_collector(rp_arena *arena, const rp_arguments *arguments, collector *self,
+                                 const char *trouble, int *out_status)
+{
+    json_t *document = self->ledger.document;
+    print_ready_cases(self, true);
+    rp_meter_clear(&self->meter);
+    const char *why = rp_interrupted() ? "interrupted" : trouble;
+    bool complete = rp_board_fill(self->board, why ? why : "it ended early", document);
+    if (complete && trouble)
+        rp_json_append(document, "results", rp_result_missing("launcher", trouble));
+    const char *mixed = arguments->every_device ? NULL : rp_find_mixed_stacks(arena, document);
+    if (mixed) rp_json_append(document, "results", rp_result_missing("stack", mixed));
+    return rp_ledger_close(&self->ledger, out_status);
+}
+
+rp_error *rp_batch_run(rp_arena *arena, const rp_arguments *arguments, rp_batch batch,
+                       int *out_status)
+{
+    for (size_t i = 0; i < batch.jobs.count; i++)
+        batch.jobs.items[i].number = i;
+    if (arguments->rank_folder) return rp_launcher_serve(arena, arguments, batch);
+    if (arguments->launcher.count && !arguments->engine.targets.count && !batch.runs_no_code)
+        return rp_fail(RP_INVALID, "--launcher needs --target, so that a machine which has lost "
+                                   "its GPUs cannot pass on cpu");
+
+    if (batch.of_archives) rp_jobs_survey(arena, batch.jobs, batch.makes_goldens);
+    rp_jobs all = batch.jobs;
+    json_t *run = rp_json_own(arena, describe_run(arguments, rp_jobs_id(arena, all))), *earlier;
+    collector self = {0};
+    RP_TRY(choose_jobs(arena, arguments, &batch.jobs));
+    RP_TRY(read_earlier(arena, arguments->resume, run, &earlier));
+    RP_TRY(open_collector(arena, arguments, &batch, run, &self));
+    /* From here on, the file no longer holds some earlier run's pass. */
+    if (!earlier) save(&self);
+
+    rp_interrupt_catch();
+    rp_listener listener = {hear, tick, &self};
+    const char *trouble = NULL;
+    if (!arguments->launcher.count) {
+        hear(&self, 0, rp_json_own(arena, rp_share_greeting(RP_ONLY_RANK)));
+        rp_share_run(arguments, &batch, RP_ONLY_RANK, earlier, listener);
+    } else if (batch.jobs.count) {
+        RP_TRY(rp_launcher_run(arena, arguments, all, batch.jobs, earlier, listener, &trouble));
+        /* What there was to resume from is worth more than a file that says only this. */
+        if (earlier && !rp_board_headway(self.board).done)
+            return rp_fail(RP_FAILED, "no rank reported a case: %s",
+                           trouble ? trouble : "the launcher ended early");
+    }
+    return close_collector(arena, arguments, &self, trouble, out_status);
+}

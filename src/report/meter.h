@@ -1,0 +1,19 @@
+/* How far a run has come, on standard error: a bar on a terminal, and elsewhere a line now and
+ * then. */
+#ifndef RP_REPORT_METER_H
+#define RP_REPORT_METER_H
+
+#include "report/board.h"
+
+typedef struct {
+    bool on_terminal, drawn;
+    double started, shown;
+} rp_meter;
+
+rp_meter rp_meter_begin(void);
+/* May be called as often as one likes. */
+void rp_meter_show(rp_meter *meter, rp_headway headway, size_t failures);
+/* Before anything else is printed. */
+void rp_meter_clear(rp_meter *meter);
+
+#endif
