@@ -82,6 +82,8 @@ typedef struct {
 enum { RP_HOST_HINTS = 2048, RP_HOST_COARSE_SHIFT = 21, RP_HOST_FINE_SHIFT = 8 };
 typedef struct {
     const rp_host_region *coarse[RP_HOST_HINTS], *fine[RP_HOST_HINTS];
+    uintptr_t
+        whole[RP_HOST_HINTS]; /* the last addresses of huge pages that lie all in one region */
 } rp_host_hints;
 
 typedef struct {
@@ -104,10 +106,8 @@ typedef struct {
     const rp_host_variable *variables;
     rp_host_core *(*enter_grid)(const rp_host_index *grid, const rp_host_index *block);
     void (*enter_block)(const rp_host_index *block);
-    /* Gives the thread that began last, and makes every fiber stop after the one it has. */
+    /* Gives the running thread, and makes every fiber stop after the one it has. */
     void (*interrupt)(rp_host_index *out_thread);
-    /* Holds during a call from the library. */
-    void (*running)(rp_host_index *out_thread);
     rp_host_hints *hints;     /* null unless accesses are checked */
     const rp_host_link *link; /* keeps the linker from dropping it */
 } rp_host_library;

@@ -9,7 +9,6 @@ namespace reprise
 {
 
 static __thread bool interrupted;
-static __thread uint3 newest_thread;
 
 RP_UNWATCHED static rp_host_core *enter_grid(const rp_host_index *grid, const rp_host_index *block)
 {
@@ -26,13 +25,8 @@ RP_UNWATCHED static void enter_block(const rp_host_index *block)
 
 RP_UNWATCHED static void interrupt(rp_host_index *out_thread)
 {
-    *out_thread = {newest_thread.x, newest_thread.y, newest_thread.z};
-    interrupted = true;
-}
-
-RP_UNWATCHED static void running(rp_host_index *out_thread)
-{
     *out_thread = {threadIdx.x, threadIdx.y, threadIdx.z};
+    interrupted = true;
 }
 
 RP_SCHEDULING void finish()
@@ -69,9 +63,9 @@ template <auto kernel, class... P> RP_ALWAYS_INLINE void run_threads(const P &..
     for (unsigned z = first.z; z < blockDim.z; z++)
         for (unsigned y = first.y; y < blockDim.y; y++) {
             int global = int(base + first.x);
+            threadIdx.y = y, threadIdx.z = z;
             do {
-                set_thread({unsigned(global) - base, y, z});
-                newest_thread.x = threadIdx.x, newest_thread.y = y, newest_thread.z = z;
+                threadIdx.x = unsigned(global) - base;
                 /* Checks are put in after optimisation, and must find the index in memory. */
                 if (RP_STRICT) __asm__ volatile("" : : "m"(threadIdx));
                 kernel(arguments...);
@@ -138,12 +132,7 @@ template <class T> constexpr rp_host_variable variable_entry(const char *name, T
 extern const rp_host_kernel rp_kernels[];
 extern const rp_host_variable rp_variables[];
 
-extern "C" __attribute__((visibility("default")))
-const rp_host_library rp_host_exports = {rp_kernels,
-                                         rp_variables,
-                                         reprise::enter_grid,
-                                         reprise::enter_block,
-                                         reprise::interrupt,
-                                         reprise::running,
-                                         RP_HINTS,
-                                         &rp_link};
+extern "C" RP_LINKED __attribute__((visibility("default")))
+const rp_host_library rp_host_exports = {
+    rp_kernels, rp_variables, reprise::enter_grid, reprise::enter_block, reprise::interrupt,
+    RP_HINTS,   &rp_link};

@@ -5,7 +5,13 @@
 
 #include <reprise/host/runtime.h>
 
-#define RP_HOOK extern "C" RP_UNWATCHED __attribute__((used))
+/* GCC is told that this is the whole program, so that it compiles only the kernels in use. */
+#ifdef __clang__
+#define RP_LINKED __attribute__((used))
+#else
+#define RP_LINKED __attribute__((used, externally_visible))
+#endif
+#define RP_HOOK extern "C" RP_UNWATCHED RP_LINKED
 #define RP_CALLER uintptr_t(__builtin_return_address(0))
 #define RP_HINTS nullptr
 
@@ -79,6 +85,11 @@ namespace reprise
 {
 RP_ALWAYS_INLINE bool is_hinted(uintptr_t address, size_t size)
 {
+    const uintptr_t page_end = (address + size - 1) | ((1 << RP_HOST_COARSE_SHIFT) - 1);
+    if (__builtin_expect(hints.whole[(address >> RP_HOST_COARSE_SHIFT) % RP_HOST_HINTS] == page_end,
+                         1) &&
+        size <= 1 << RP_HOST_COARSE_SHIFT)
+        return true;
     const rp_host_region *coarse = hints.coarse[(address >> RP_HOST_COARSE_SHIFT) % RP_HOST_HINTS];
     const rp_host_region *fine = hints.fine[(address >> RP_HOST_FINE_SHIFT) % RP_HOST_HINTS];
     /* Other cores write hints: read each once, and choose without a branch. */

@@ -152,18 +152,6 @@ RP_ALWAYS_INLINE void set_thread(uint3 thread)
     threadIdx.x = thread.x, threadIdx.y = thread.y, threadIdx.z = thread.z;
 }
 
-/* Tells GCC that nothing reads what was stored there, so that it need not be stored. */
-template <class T> RP_ALWAYS_INLINE void forget(T &variable)
-{
-#if !defined(__clang__) && !RP_STRICT && !RP_TRACKED
-    struct __attribute__((may_alias)) mortal {
-        T value;
-        RP_ALWAYS_INLINE ~mortal() {}
-    };
-    reinterpret_cast<mortal &>(variable).~mortal();
-#endif
-}
-
 RP_SCHEDULING void switch_portably()
 {
     rp_host_fiber **at = core.cursor++;
@@ -174,12 +162,10 @@ RP_SCHEDULING void switch_portably()
 RP_ALWAYS_INLINE void suspend()
 {
     const uint3 thread = {threadIdx.x, threadIdx.y, threadIdx.z};
-    forget(threadIdx);
 #if RP_INLINE_SWITCH
     rp_host_fiber **at = core.cursor;
     /* A new fiber reports its first basic block before it can store this. */
     if (RP_TRACKED) core.cursor++;
-    forget(core.cursor);
     core.cursor = rp_host_switch(at);
 #else
     switch_portably();

@@ -3,6 +3,7 @@
  * can go on runs until it next waits. */
 #include "target/host/core.h"
 
+#include <assert.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -14,6 +15,7 @@ _Thread_local rp_core *rp_this_core;
 
 static rp_host_index index_of(uint64_t number, rp_host_index size)
 {
+    assert(size.x && size.y);
     if (number < size.x) return (rp_host_index){(uint32_t)number, 0, 0};
     uint64_t row = number / size.x;
     return (rp_host_index){(uint32_t)(number % size.x), (uint32_t)(row % size.y),
@@ -86,7 +88,7 @@ void rp_core_halt(rp_core *core, rp_error *error)
 {
     rp_host_index thread;
     rp_core_settle(core);
-    core->grid->loaded->library->running(&thread);
+    core->grid->loaded->library->interrupt(&thread);
     core->error = rp_core_blame(core, thread, error);
     core->halted = true;
     rp_host_fiber **at = core->shared_with_library->cursor;
@@ -116,7 +118,7 @@ static void run_round(rp_core *core, unsigned first, unsigned end)
 static void forget(rp_history *history)
 {
     memset(history->recent, 0, sizeof history->recent);
-    history->polls = history->repeats = history->path.depth = 0;
+    history->polls = history->repeats = 0;
     history->atomic_at = 0;
 }
 
@@ -180,10 +182,12 @@ static void begin_block(rp_core *core)
     core->block_index = index_of(number, grid->size);
     grid->loaded->library->enter_block(&core->block_index);
     if (fills_each_block(core)) fill_shared(core);
-    if (core->polls || link->tracked || !core->started_fibers)
+    if (core->polls || !core->started_fibers)
         for (unsigned i = 0; i <= (core->interrupted || !core->started_fibers ? grid->threads : 0);
              i++)
             forget(&core->histories[i]);
+    for (unsigned i = 0; link->tracked && i <= grid->threads; i++)
+        core->paths[i].depth = 0;
     rp_host_core *shared = core->shared_with_library;
     shared->eventful = shared->finished = shared->barrier_site = 0;
     core->polls = core->repeats = core->stalls = 0;

@@ -115,6 +115,10 @@ rp_error *rp_core_check_access(rp_core *core, uintptr_t address, size_t size, bo
         &hints->coarse[(address >> RP_HOST_COARSE_SHIFT) % RP_HOST_HINTS];
     const rp_host_region **fine = &hints->fine[(address >> RP_HOST_FINE_SHIFT) % RP_HOST_HINTS];
     __atomic_store_n(coarse, large, __ATOMIC_RELEASE);
+    const uintptr_t page_size = (uintptr_t)1 << RP_HOST_COARSE_SHIFT, page = address / page_size;
+    if (rp_region_holds(region, page * page_size, page_size))
+        __atomic_store_n(&hints->whole[page % RP_HOST_HINTS], address | (page_size - 1),
+                         __ATOMIC_RELAXED);
     if (!large) __atomic_store_n(fine, region, __ATOMIC_RELEASE);
     return NULL;
 }

@@ -24,7 +24,6 @@ typedef struct {
     uint64_t recent[RP_RECENT_POLLS]; /* addresses polled, mixed with what was there */
     unsigned polls, repeats;
     uintptr_t atomic_at; /* the address of the atomic operation that it is in the middle of */
-    rp_path path;
 } rp_history;
 
 typedef struct rp_grid rp_grid;
@@ -64,6 +63,7 @@ struct rp_core {
     rp_host_fiber *queue[1 + RP_MAX_THREADS + 1];
     uint64_t offers[RP_MAX_THREADS];
     rp_history histories[1 + RP_MAX_THREADS];
+    rp_path paths[1 + RP_MAX_THREADS];
 };
 
 struct rp_grid {

@@ -119,10 +119,11 @@ typedef const char *const spellings[2];
 
 /* No optimisation may assume that a thread's variables are safe from others while it waits. GCC's
  * vectoriser of straight code takes threadIdx's address, after which no loop is vectorised. */
-static spellings ALWAYS = {"-fno-gnu-unique -fno-ipa-reference -fno-extern-tls-init "
-                           "-fno-aggressive-loop-optimizations -fno-tree-slp-vectorize "
-                           "-fmax-errors=5" QUICK_THREAD_LOCALS,
-                           "-ferror-limit=5 -Wno-c++11-narrowing -Wno-register"};
+static spellings ALWAYS = {
+    "-fwhole-program -fno-gnu-unique -fno-ipa-reference -fno-extern-tls-init "
+    "-fno-aggressive-loop-optimizations -fno-tree-slp-vectorize "
+    "-fmax-errors=5" QUICK_THREAD_LOCALS,
+    "-ferror-limit=5 -Wno-c++11-narrowing -Wno-register"};
 static spellings CHECKS = {
     "-fsanitize=kernel-address --param=asan-instrumentation-with-call-threshold=0 "
     "--param=asan-stack=0 --param=asan-globals=0 -fno-sanitize-address-use-after-scope",
@@ -159,11 +160,13 @@ rp_strings rp_host_compile_flags(rp_arena *arena, const rp_toolchain *toolchain,
         add(arena, &flags,
             "-DRP_STRICT=1 -fsanitize=shift-exponent "
             "-fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset");
+    rp_strings_extend(arena, &flags, toolchain->flags);
+    /* What follows is no matter of taste, and would not survive optimisation at link time. */
+    add(arena, &flags, "-fno-lto");
     if (settings->lanes == RP_LANES_LOCKSTEP)
         add(arena, &flags, LOCKSTEP[clang]);
     else if (settings->strict)
         add(arena, &flags, CHECKS[clang]);
-    rp_strings_extend(arena, &flags, toolchain->flags);
     if (settings->lanes != RP_LANES_FREE) add(arena, &flags, TRACKING[clang]);
     return flags;
 }

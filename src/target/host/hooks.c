@@ -131,7 +131,7 @@ void rp_hook_pass(uintptr_t code, uintptr_t frame)
     rp_core *core = rp_this_core;
     if (!core) return;
     rp_history *history = running_history(core);
-    rp_path *path = &history->path;
+    rp_path *path = &core->paths[history - core->histories];
     /* A function's blocks come before all those of its caller, which it has yet to return to. */
     uint64_t place = (uint64_t)(uint32_t)(frame - (uintptr_t)history->stack_top) << 32 |
                      (uint32_t)(code - core->grid->loaded->base);

@@ -50,7 +50,7 @@ rp_error *rp_host_load(rp_target *target, rp_arena *arena, const rp_unit *unit,
     struct link_map *map;
     loaded->handle = dlopen(path_of(arena, loaded->fd), RTLD_NOW | RTLD_LOCAL);
     if (loaded->handle) loaded->library = dlsym(loaded->handle, "rp_host_exports");
-    if (!loaded->library || dlinfo(loaded->handle, RTLD_DI_LINKMAP, &map))
+    if (!loaded->handle || !loaded->library || dlinfo(loaded->handle, RTLD_DI_LINKMAP, &map))
         return rp_fail(RP_FAILED, "loading the library: %s", dlerror());
     loaded->base = map->l_addr;
     RP_EACH (variable, loaded->image.variables)

@@ -141,7 +141,7 @@ static void release_groups(round *self)
 /* Negative if the first thread is behind the second. */
 static int compare_paths(rp_core *core, const rp_host_fiber *first, const rp_host_fiber *second)
 {
-    const rp_path *a = &rp_history_of(core, first)->path, *b = &rp_history_of(core, second)->path;
+    const rp_path *a = &core->paths[first - core->fibers], *b = &core->paths[second - core->fibers];
     for (unsigned i = 0; i < a->depth && i < b->depth; i++) {
         if (a->marks[i].place != b->marks[i].place)
             return a->marks[i].place < b->marks[i].place ? -1 : 1;

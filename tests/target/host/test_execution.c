@@ -213,8 +213,8 @@ int main(void)
     alarm(300);
     arena = rp_arena_new();
     int failures = run_suite("cpu", false) + run_suite("ref", true);
-    setenv("REPRISE_CXXFLAGS", "-DRP_PORTABLE_SWITCH", 1);
-    failures += run_suite("cpu with ucontext", false);
+    setenv("REPRISE_CXXFLAGS", "-O0 -DRP_PORTABLE_SWITCH", 1);
+    failures += run_suite("cpu unoptimised, with ucontext", false);
     unsetenv("REPRISE_CXXFLAGS");
 
     const char *folder = temporary_folder(arena);
