@@ -69,7 +69,7 @@ static rp_error *dispatch(rp_arena *arena, rp_strings words, const char *rank_fo
         }
         return command->run(arena, &arguments, out_status);
     }
-    if (argc == 2 && rp_same_text(argv[0], RP_MANUAL_ARGUMENT))
+    if (words.count == 2 && rp_same_text(argv[0], RP_MANUAL_ARGUMENT))
         return rp_manual_print(stdout, argv[1], (rp_commands){COMMANDS, RP_COUNT(COMMANDS)});
     if (rp_same_text(argv[0], "--version"))
         printf("reprise %s (archive format %d)\n", REPRISE_VERSION, REPRISE_FORMAT_VERSION);
