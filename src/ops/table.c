@@ -5,11 +5,14 @@
 #define OPERATORS(X) \
     X(math) \
     X(math_sweep) \
+    X(gemm) \
+    X(matmul) \
     /* the end */
 
 /* X(name) is rp_grammar_name. */
 #define GRAMMARS(X) \
     X(math) \
+    X(gemm) \
     /* the end */
 
 #define DECLARE_OPERATOR(name) extern const rp_op rp_op_##name;

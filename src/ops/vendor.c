@@ -1,0 +1,69 @@
+#include "ops/vendor.h"
+
+#include "base/text.h"
+
+#include <dlfcn.h>
+
+static const char *version_of(rp_arena *arena, const rp_library *library, const char *name)
+{
+    int (*get_property)(int, int *), parts[3];
+    if (!name || !(*(void **)&get_property = dlsym(library->handle, name))) return NULL;
+    for (int i = 0; i < 3; i++)
+        if (get_property(i, &parts[i])) return NULL;
+    return rp_format(arena, "%d.%d.%d", parts[0], parts[1], parts[2]);
+}
+
+rp_error *rp_vendor_open(rp_op_call *call, const rp_vendor_library *library, void *table,
+                         size_t required, size_t size)
+{
+    RP_SCRATCH(scratch);
+    rp_vendor vendor = rp_op_vendor(call);
+    rp_library loaded;
+    RP_TRY(rp_op_library(call, library->role, library->sonames[vendor], &loaded));
+    rp_op_note_library(call, library->role, NULL,
+                       version_of(scratch, &loaded, library->get_property[vendor]));
+    const char *back_end = library->back_end[vendor];
+    if (back_end && (back_end = rp_loaded_library(scratch, back_end)))
+        rp_op_note_library(call, rp_format(scratch, "%s's back end", library->role), back_end,
+                           NULL);
+
+    rp_vendor_symbol *symbols = table;
+    for (size_t i = 0; i < size / sizeof *symbols; i++) {
+        const char *name = symbols[i].names[vendor];
+        /* In ROCm 6 the bare name of such a call takes older codes for types. */
+        const char *newer = rp_format(scratch, "%s_v2", name);
+        if (vendor == RP_HIP && rp_ends_with(name, "Ex") && dlsym(loaded.handle, newer))
+            name = newer;
+        if (i < required / sizeof *symbols || dlsym(loaded.handle, name))
+            RP_TRY(rp_library_bind(&loaded, name, &symbols[i].function));
+    }
+    return NULL;
+}
+
+rp_error *rp_vendor_error(const rp_op_call *call, const rp_vendor_library *library,
+                          const rp_vendor_symbol *symbol, int status)
+{
+    rp_vendor vendor = rp_op_vendor(call);
+    const char *function = symbol->names[vendor];
+    rp_trace(call->target, "%s: %d", function, status);
+    if (!status) return NULL;
+    const rp_vendor_status *known = library->statuses;
+    while (known->name && known->value[vendor] != status)
+        known++;
+    if (rp_same_text(known->name, "ALLOC_FAILED"))
+        return rp_fail(RP_DECLINED, "too little device memory for %s", function);
+    return rp_fail(RP_FAILED, "%s: %s (%d)", function, known->name ? known->name : "failed",
+                   status);
+}
+
+int rp_vendor_type(rp_type type)
+{
+    switch (type) {
+    case RP_F16: return RP_DATA_R_16F;
+    case RP_BF16: return RP_DATA_R_16BF;
+    case RP_F32: return RP_DATA_R_32F;
+    case RP_F64: return RP_DATA_R_64F;
+    case RP_C64: return RP_DATA_C_32F;
+    default: return RP_DATA_C_64F;
+    }
+}
