@@ -146,6 +146,17 @@ RP_ALWAYS_INLINE unsigned lane_id()
 #define RP_SCHEDULING RP_ALWAYS_INLINE
 #endif
 
+/* See src/target/source/loops.c. */
+#if RP_TRACKED
+RP_UNWATCHED static void loop_step()
+{
+    __asm__ volatile("");
+}
+#define RP_LOOP_STEP (__builtin_is_constant_evaluated() ? void() : ::reprise::loop_step())
+#else
+#define RP_LOOP_STEP void()
+#endif
+
 /* By members, because operator= would take the address. */
 RP_ALWAYS_INLINE void set_thread(uint3 thread)
 {

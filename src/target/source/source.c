@@ -67,6 +67,7 @@ rp_error *rp_source_assemble(rp_arena *arena, const rp_unit *unit, rp_dialect di
     RP_TRY(rp_select_device_code(translation));
     rp_rewrite(translation);
     if (dialect == RP_DIALECT_HOST) rp_rewrite_casts(translation);
+    if (dialect == RP_DIALECT_HOST) rp_mark_loops(translation);
     RP_TRY(rp_find_features(translation, &includes));
     rp_text_builder builder;
     rp_text_begin(&builder);

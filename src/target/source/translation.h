@@ -82,6 +82,9 @@ rp_error *rp_contain(FILE *out, rp_translation *translation, const char *own_tex
 /* casts.c: makes the casts of floats to integers saturate on the host. */
 void rp_rewrite_casts(rp_translation *translation);
 
+/* loops.c: ends each turn of a loop with RP_LOOP_STEP, for the host. */
+void rp_mark_loops(rp_translation *translation);
+
 /* write.c */
 void rp_write_tokens(FILE *out, rp_tokens tokens);
 /* Copies reprise's own text, with each <reprise/PATH> in place. `written` lists those so far. */

@@ -28,12 +28,25 @@ __device__ int lanes_here()
     return __popcll(__ballot(1));
 }
 
-/* Lanes reach the one ballot from two calls, and in different turns of a loop. */
+/* Lanes reach the one ballot from two calls, and in different turns of each kind of loop. */
 __global__ void diverge(int *out)
 {
     int seen = 0;
     for (int turn = 0; turn < 4; turn++)
         if (threadIdx.x % 4 == turn) seen += lanes_here();
+    int turn = 0;
+    while (turn < 4) {
+        if (threadIdx.x % 4 != turn++) continue;
+        seen += lanes_here();
+    }
+    for (;;) {
+        if (turn == 8) break;
+        if (threadIdx.x % 4 == turn++ % 4) seen += lanes_here();
+    }
+    do {
+        if (turn == 12) break;
+        if (threadIdx.x % 4 == turn++ % 4) seen += lanes_here();
+    } while (true);
     out[threadIdx.x] = seen + 100 * lanes_here();
 }
 

@@ -136,7 +136,7 @@ static void lanes_stay_in_step(void **state)
         for (int i = 0; i < 128; i++) {
             assert_int_equal(sums[i], 496 + i / 32 * 1024);
             assert_int_equal(scan[i % 32], 32 - i % 32);
-            assert_int_equal(seen[i % 32], 3208);
+            assert_int_equal(seen[i % 32], 3232);
         }
     }
 }
