@@ -101,10 +101,13 @@ double rp_math_sway(const rp_math_case *what, const double *x, const double *err
     for (unsigned k = 0; k < what->arity; k++) {
         double moved[RP_MATH_MOST_ARGUMENTS], most = 0;
         memcpy(moved, x, what->arity * sizeof *x);
-        for (int side = -1; side <= 1 && errors[k] > 0; side += 2) {
-            moved[k] = x[k] + side * errors[k];
-            /* fmax drops the NaN from beyond the end of a domain. */
-            most = fmax(most, fabs(rp_math_f64(what->exact, moved) - centre));
+        /* Poles and the ends of domains lie at the last three. */
+        const double places[] = {x[k] - errors[k], x[k] + errors[k], -1, 0, 1};
+        for (size_t i = 0; i < RP_COUNT(places) && errors[k] > 0; i++) {
+            moved[k] = places[i];
+            /* fmax drops the NaN from outside a domain. */
+            if (moved[k] >= places[0] && moved[k] <= places[1])
+                most = fmax(most, fabs(rp_math_f64(what->exact, moved) - centre));
         }
         total += most;
     }

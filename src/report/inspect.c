@@ -65,8 +65,10 @@ static json_t *output_json(const rp_recording *recording, size_t index)
     RP_SCRATCH(scratch);
     const rp_output *output = &recording->program.outputs.items[index];
     json_t *entry = tensor_json(output->name, output->type, output->shape, output->range.size);
-    rp_json_set_text(entry, "rule", rp_rule_text(scratch, &output->rule));
     rp_truth truth = recording->reference.count ? recording->reference.items[index] : (rp_truth){0};
+    const rp_rule *rule =
+        truth.bound && output->rule.kind == RP_RULE_DEFAULT ? &truth.bound->rule : &output->rule;
+    rp_json_set_text(entry, "rule", rp_rule_text(scratch, rule));
     rp_json_set_text(entry, "reference",
                      truth.values ? rp_digest_hex(&truth.values->sha256).text : NULL);
     if (truth.missing) rp_json_set_text(entry, "no_reference", truth.missing);
