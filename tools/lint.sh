@@ -8,7 +8,7 @@ files() {
     find "$@" -type f -regextype posix-extended -regex ".*\\.($pattern)" | sort
 }
 
-formatted=$(files 'c|h|hip|cu|cuh|cpp|hpp' src include kernels corpus tests tools)
+formatted=$(files 'c|h|hip|cu|cuh|cpp|hpp' src include kernels corpus docs tests tools)
 if [ "${1:-}" = --format ]; then
     echo "$formatted" | xargs clang-format -i
     exit

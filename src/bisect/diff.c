@@ -14,12 +14,25 @@ static const char *beneath(const char *folder, const char *path)
     return path + strspn(path, "/");
 }
 
+/* The selection may leave one side with nothing. */
+static rp_error *plan_side(rp_arena *arena, const char *folder, rp_selection selection,
+                           rp_strings *out_archives)
+{
+    rp_strings folders = {&folder, 1, 1};
+    RP_TRY(rp_plan_archives(arena, folders, (rp_selection){0}, out_archives));
+    rp_error *error = rp_plan_archives(arena, folders, selection, out_archives);
+    if (out_archives->count) return error;
+    rp_error_free(error);
+    return NULL;
+}
+
 static rp_error *pair_folders(rp_arena *arena, const char *a, const char *b, rp_selection selection,
                               rp_path_pairs *pairs)
 {
     rp_strings old, new;
-    RP_TRY(rp_plan_archives(arena, (rp_strings){&a, 1, 1}, selection, &old));
-    RP_TRY(rp_plan_archives(arena, (rp_strings){&b, 1, 1}, selection, &new));
+    RP_TRY(plan_side(arena, a, selection, &old));
+    RP_TRY(old.count ? plan_side(arena, b, selection, &new)
+                     : rp_plan_archives(arena, (rp_strings){&b, 1, 1}, selection, &new));
     rp_names *of_a = rp_names_new(arena), *of_b = rp_names_new(arena);
     RP_EACH (path, new)
         rp_names_set(of_b, beneath(b, *path), *path);

@@ -3,16 +3,6 @@
 #include "cli/output.h"
 #include "report/merge.h"
 
-static bool has_several_hosts(const json_t *results)
-{
-    const json_t *first = json_object_get(json_array_get(results, 0), "host");
-    RP_JSON_EACH (result, results) {
-        const json_t *host = json_object_get(result.value, "host");
-        if (json_string_length(host) && !json_equal(host, first)) return true;
-    }
-    return false;
-}
-
 rp_error *rp_command_report(rp_arena *arena, const rp_arguments *arguments, int *out_status)
 {
     rp_ledger ledger;
@@ -21,7 +11,7 @@ rp_error *rp_command_report(rp_arena *arena, const rp_arguments *arguments, int 
     const json_t *results = json_object_get(ledger.document, "results");
     ledger.streams.policy = ledger.text.policy =
         rp_results_policy(ledger.document, arguments->policy);
-    ledger.text.shows_hosts = has_several_hosts(results);
+    ledger.text.shows_hosts = rp_results_span_hosts(results);
     ledger.text.folds_devices =
         rp_json_get_flag(json_object_get(ledger.document, "run"), "every_device");
     rp_text_report_results(&ledger.text, results);

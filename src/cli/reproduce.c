@@ -137,7 +137,9 @@ void rp_reproduce_archive(const rp_arguments *arguments, json_t *result)
     if (is_diff || was_given(arguments, "series") || was_given(arguments, "against")) {
         RP_EACH (operand, arguments->operands)
             add_path(&self, *operand);
-        if (is_diff && name && rp_is_folder(arguments->operands.items[0])) add_filter(&self, name);
+        bool of_folders = is_diff && rp_is_folder(arguments->operands.items[0]) &&
+                          rp_is_folder(arguments->operands.items[1]);
+        if (of_folders && name) add_filter(&self, name);
     } else {
         add_path(&self, archive);
     }

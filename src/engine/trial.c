@@ -278,8 +278,9 @@ void rp_trial_run(const rp_trial *trial, json_t *result)
     json_object_set_new(result, "seconds",
                         json_pack("{sf sf}", "setup", self.setup_seconds, "run",
                                   rp_timings_total(&self.timings).seconds));
-    if (!error && !rp_verdict_fails(rp_result_verdict(result)))
+    double ratio = rp_verdict_fails(rp_result_verdict(result)) ? 0 : trial->plan.max_slowdown;
+    if (!error)
         rp_slowdown_measure(&self.timings, self.build.program, trial->golden, self.build.target,
-                            trial->plan.max_slowdown, result);
+                            ratio, result);
     rp_trial_fail(&self.build, result, error);
 }

@@ -76,9 +76,9 @@ static json_t *pack_result(pool *values, json_t *result, rp_policy policy)
     RP_SCRATCH(scratch);
     json_t *rest = rp_json_own(scratch, json_copy(result));
     const json_t *it = split_off(scratch, rest, "archive name");
-    const json_t *device = split_off(scratch, rest, "host target device");
+    const json_t *device = split_off(scratch, rest, "host rank target device");
     const json_t *seconds = json_object_get(result, "seconds");
-    split_off(scratch, rest, "seconds stack_changes command kernel_changes");
+    split_off(scratch, rest, "seconds stack_changes command kernel_changes case archive_id");
     trim_outputs(rest);
     rp_json_set_text(rest, "verdict", rp_verdict_name(rp_result_verdict(result)));
     rp_json_set_count(rest, "standing", rp_result_standing(result, policy));

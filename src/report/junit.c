@@ -140,23 +140,16 @@ static void put_suite(FILE *out, const char *name, const json_t *results, rp_pol
     fputs("  </testsuite>\n", out);
 }
 
-/* Hosts are left out of names where there is one, so that a test keeps its history when the next
- * job runs on another. */
-static bool has_several_hosts(const json_t *results)
-{
-    const char *first = rp_json_get_text(json_array_get(results, 0), "host");
-    RP_JSON_EACH (result, results)
-        if (!rp_same_text(first, rp_json_get_text(result.value, "host"))) return true;
-    return false;
-}
-
+/* A test keeps its history only while it keeps its name, so that has a host only where several
+ * ran the same cases. */
 static const char *suite_name(rp_arena *arena, const json_t *result, bool with_host)
 {
     const char *target = rp_json_get_text(result, "target");
-    const char *host = with_host ? rp_json_get_text(result, "host") : NULL;
+    const char *pool = rp_json_get_text(result, "pool"), *host = rp_json_get_text(result, "host");
     if (!target) return "reprise";
-    return host && *host ? rp_format(arena, "reprise.%s@%s", target, host)
-                         : rp_format(arena, "reprise.%s", target);
+    if (pool || !with_host || !host || !*host)
+        return rp_format(arena, "reprise.%s", pool ? pool : target);
+    return rp_format(arena, "reprise.%s", rp_result_place(arena, result));
 }
 
 /* A run can fall short with no result at fault, and must not look green then. */
@@ -176,7 +169,7 @@ void rp_junit_write(FILE *out, const json_t *results, rp_policy policy)
     json_t *all = rp_json_own(scratch, json_copy((json_t *)results));
     json_array_append(all, shortfall(scratch, results, policy));
     json_t *suites = rp_json_own(scratch, json_object());
-    bool with_host = has_several_hosts(results);
+    bool with_host = rp_results_span_hosts(results);
     RP_JSON_EACH (result, all)
         rp_json_append(suites, suite_name(scratch, result.value, with_host),
                        json_incref(result.value));

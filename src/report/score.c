@@ -73,3 +73,13 @@ const char *rp_score_outcome(rp_arena *arena, const rp_score *score)
     }
     return score->exit_status == RP_EXIT_UNTESTED ? "some cases are broken" : "passed";
 }
+
+bool rp_results_span_hosts(const json_t *results)
+{
+    const json_t *first = json_object_get(json_array_get(results, 0), "host");
+    RP_JSON_EACH (result, results) {
+        const json_t *host = json_object_get(result.value, "host");
+        if (json_string_length(host) && !json_equal(host, first)) return true;
+    }
+    return false;
+}

@@ -25,4 +25,6 @@ rp_score rp_score_results(const json_t *results, rp_policy policy);
 /* "passed", "3 FAILED", "nothing passed on hip" */
 const char *rp_score_outcome(rp_arena *arena, const rp_score *score);
 
+bool rp_results_span_hosts(const json_t *results);
+
 #endif

@@ -19,14 +19,14 @@ function histogramBins({ survey, bad_nan: nans }) {
     tick: bin === 0 || (bin % every === 0 && !(nans && bin > count - every)) ? binStart(bin) : "",
     range: binRange(bin),
   }));
-  return nans ? [...bins, { good: 0, bad: nans, tick: "NaN", range: "NaN against a number" }] : bins;
+  return nans ? [...bins, {}, { bad: nans, tick: "NaN", range: "NaN against a number" }] : bins;
 }
 
 // The scale is logarithmic, so that one bad element shows beside a billion good ones.
 function histogram(output) {
   const [left, top, width, height] = [40, 8, 460, 110];
   const bins = histogramBins(output);
-  const largest = Math.max(...bins.flatMap((bin) => [bin.good, bin.bad]));
+  const largest = Math.max(...bins.flatMap((bin) => [bin.good ?? 0, bin.bad ?? 0]));
   const decades = Math.max(Math.ceil(Math.log10(largest)), 1);
   const y = (count) => top + height * (1 - (Math.log10(count) + 0.4) / (decades + 0.4));
   const slot = width / bins.length;

@@ -3,7 +3,8 @@
 const section = (title, ...children) => html("section", {}, html("h3", {}, title), children);
 
 function commandBox(command) {
-  const code = html("code", { id: "command" }, command);
+  const code = html("code", { id: "command" },
+    command.split(/(\s+)/).map((word, at) => (at % 2 ? word : html("span", {}, word))));
   const button = html("button", { type: "button" }, "Copy");
   button.onclick = async () => {
     // Where the clipboard is out of reach, the selection is ready for Ctrl-C.
@@ -18,9 +19,10 @@ function differences(output) {
   const value = (text, bits) => [text, html("small", {}, bits)];
   const rows = ["first", "worst"].filter((which) => output[which]).map((which) => {
     const it = output[which];
-    return [which, coordinates(it.index, shape), value(it.expected, it.expected_bits), value(it.actual, it.actual_bits)];
+    const place = it.inputs ? value(it.inputs.join(", "), it.input_bits.join(", ")) : coordinates(it.index, shape);
+    return [which, place, value(it.expected, it.expected_bits), value(it.actual, it.actual_bits)];
   });
-  return rows.length > 0 && table(["Bad element", "At", "Expected", "Actual"], rows, { class: "plain numbers" });
+  return rows.length > 0 && table(["Element", "At", "Expected", "Actual"], rows, { class: "plain numbers" });
 }
 
 function outputSection(output, reasonAbove) {
@@ -45,14 +47,27 @@ function timings({ setup, run, golden, facts: { slowdown } }) {
     rows.push(...pair(label, slowdown.seconds * 1e6, slowdown.golden * 1e6));
   }
   return section("Timings", timeBars(rows), html("p", { class: "note" },
-    `Setting up took ${duration(setup)}.`, golden === null && " There is no golden's time to set beside this."));
+    `Setting up took ${duration(setup)}.`,
+    golden === null ? " There is no golden's time to set beside this."
+      : !slowdown && " A first run is often slow; only --max-slowdown allows for noise."));
+}
+
+function repeats({ reproducibility }) {
+  const rows = (reproducibility ?? []).map((it) => [
+    `${it.step}`, [it.operator, it.algorithm].filter(Boolean).join(", "),
+    `${it.differing} of ${it.compared}`, it.differing > 0 && `${number(it.max_ulp ?? 0)} ULP`,
+  ]);
+  return rows.length > 0 && section("Repeats", table(["Step", "Operator", "Differed", "By at most"], rows));
 }
 
 function factList({ it, device, facts }) {
   const rows = Object.entries({
     Program: it.archive && it.name,
-    Target: device.target && `${device.target} on ${device.host}`,
+    Target: device.target,
+    Host: device.host + (device.rank === undefined ? "" : `, rank ${device.rank}`),
     Device: device.device,
+    Disagrees: facts.disagrees && `with ${facts.disagrees.with} of the ${facts.disagrees.of} devices of its model`,
+    ...Object.fromEntries((facts.libraries ?? []).map(({ what, value }) => [what, value])),
     Baseline: facts.baseline,
     Step: facts.step,
     Kernel: facts.kernel,
@@ -75,6 +90,8 @@ function chooser(shown, results) {
   return list;
 }
 
+let addressTimer;
+
 function showDetail(results, result = results && worstOf(results)) {
   const panel = byId("detail");
   panel.replaceChildren();
@@ -91,11 +108,14 @@ function showDetail(results, result = results && worstOf(results)) {
     facts.outputs.map((output) => outputSection(output, facts.reason)),
     facts.outputs_left_out > 0 &&
       html("p", { class: "note" }, `The JSON has ${plural(facts.outputs_left_out, "more output")}.`),
+    repeats(facts),
     timings(result),
     changes && section("Stack", changes.length
       ? table(["What", "Golden", "Now"], changes.map(changeCells))
       : html("p", {}, "The same as the golden's.")),
   ]);
   panel.scrollTop = 0;
-  history.replaceState(null, "", `#${result.id}`);
+  // Browsers limit how often the address may change, and a held key goes faster.
+  clearTimeout(addressTimer);
+  addressTimer = setTimeout(() => history.replaceState(null, "", `#${result.id}`), 300);
 }

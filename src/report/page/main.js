@@ -8,7 +8,7 @@ function drawSummary(run) {
   const extent = [
     plural(countDistinct(results, (result) => result.it), "case"),
     plural(countDistinct(onDevices, (result) => result.device), "device"),
-    plural(countDistinct(results, (result) => result.device.host), "host"),
+    plural(countDistinct(results.filter(({ device }) => device.host), ({ device }) => device.host), "host"),
     plural(results.length, "result"),
     run.exact && "--exact",
     run.strict && "--strict",
@@ -24,7 +24,9 @@ function drawStack(run) {
   const changes = stackChanges(run);
   const where = ({ devices }) => {
     const names = devices.map(deviceName).sort(compareNames);
-    return html("span", { title: names.join(", ") }, names.length > 3 ? plural(names.length, "device") : names.join(", "));
+    const hosts = [...new Set(devices.map(({ host }) => host))];
+    const many = `${plural(names.length, "device")} of ${hosts.length > 2 ? plural(hosts.length, "host") : hosts.join(", ")}`;
+    return html("span", { title: names.join(", ") }, names.length > 2 ? many : names.join(", "));
   };
   const rows = changes.slice(0, MOST_CHANGES).map((change) =>
     [...changeCells(change), where(change), `${number(change.failures)} of ${number(change.count)}`]);
@@ -71,6 +73,7 @@ function start() {
     cases: byId("case-filter").value,
     devices: byId("device-filter").value,
     onlyFailures: byId("only-failures").checked,
+    onlyOdd: byId("only-odd").checked,
     byModel: byId("by-model").checked,
   }), wanted);
   const followLink = () => refresh(run.results[location.hash.slice(1)]);
@@ -78,6 +81,7 @@ function start() {
   drawSummary(run);
   drawStack(run);
   drawVerdicts(run, verdicts, refresh);
+  byId("only-odd").parentNode.hidden = !run.results.some(({ facts }) => facts.disagrees);
   byId("by-model").checked = isSparse(run);
   for (const input of document.querySelectorAll("input")) input.oninput = () => refresh();
   window.onhashchange = followLink;

@@ -16,15 +16,12 @@ class MatrixView {
   }
 
   // Selects `wanted` if it is there, and else the worst cell of the first row.
-  show({ rows, columns }, wanted) {
-    Object.assign(this, { rows, columns, first: null });
-    const row = Math.max(rows.findIndex(({ it }) => it === wanted?.it), 0);
-    const cells = [...(rows[row]?.cells ?? [])];
-    const results = cells.flatMap(([, own]) => own);
-    const chosen = results.includes(wanted) ? wanted : results.length && worstOf(results);
-    const [column, own] = cells.find(([, own]) => own.includes(chosen)) ?? [0];
-    this.select(row, column);
-    if (own) showDetail(own, chosen);
+  show({ rows, columns, columnOf }, wanted) {
+    Object.assign(this, { rows, columns, columnOf, first: null });
+    const found = rows.findIndex(({ it }) => it === wanted?.it);
+    const there = found >= 0 && columnOf.has(wanted.device);
+    const result = there ? wanted : rows[0]?.worst;
+    this.select(there ? found : 0, columnOf.get(result?.device) ?? 0, false, result);
   }
 
   drawCell(results, column, wide) {
@@ -32,8 +29,9 @@ class MatrixView {
     const worst = worstOf(results);
     const alike = results.filter((result) => result.verdict === worst.verdict).length;
     const share = alike < results.length ? ` ${alike}/${results.length}` : "";
-    const title = `${column.label}: ${worst.verdict}${share}`;
-    return html("td", { class: verdictClass(worst), title, "aria-label": title },
+    const odd = results.some(({ facts }) => facts.disagrees);
+    const title = `${column.label}: ${worst.verdict}${share}${odd ? ", unlike others of its model" : ""}`;
+    return html("td", { class: verdictClass(worst) + (odd ? " odd" : ""), title, "aria-label": title },
       wide ? worst.verdict + share : SIGNS[worst.verdict]);
   }
 
@@ -62,13 +60,13 @@ class MatrixView {
       : "No case matches";
   }
 
-  select(row, column, focus = false) {
+  select(row, column, focus = false, result = undefined) {
     const within = (value, count) => Math.max(Math.min(value, count - 1), 0);
     this.row = within(row, this.rows.length);
     this.column = within(column, this.columns.length);
     const first = this.row - (this.row % PAGE_ROWS);
     if (first !== this.first) this.drawPage(first);
-    showDetail(this.rows[this.row]?.cells.get(this.column));
+    showDetail(this.rows[this.row]?.cells.get(this.column), result);
 
     for (const name of ["tabindex", "aria-selected"]) this.cell?.removeAttribute(name);
     this.cell = this.element.tBodies[0].rows[this.row - first]?.cells[this.column + 1];
@@ -88,14 +86,13 @@ class MatrixView {
     this.select(this.row + step[0], this.column + step[1], true);
   }
 
-  // In reading order, or against it, and round the end.
+  // To the worst cell of the next row that has a failure, going round the end.
   goToFailure(direction) {
-    const width = this.columns.length;
-    const count = this.rows.length * width;
+    const count = this.rows.length;
     for (let steps = 1; steps <= count; steps++) {
-      const at = (this.row * width + this.column + direction * steps + count) % count;
-      const [row, column] = [Math.floor(at / width), at % width];
-      if (this.rows[row].cells.get(column)?.some(fails)) return this.select(row, column, true);
+      const row = (this.row + direction * steps + count) % count;
+      const { worst } = this.rows[row];
+      if (fails(worst)) return this.select(row, this.columnOf.get(worst.device), true);
     }
   }
 }

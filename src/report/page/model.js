@@ -15,10 +15,11 @@ function readRun(data) {
       command: data.values[command],
       verdict: facts.verdict,
       standing: facts.standing,
-      severity: facts.standing * data.verdicts.length + data.verdicts.indexOf(facts.verdict),
+      severity: (2 * facts.standing + Boolean(facts.disagrees)) * data.verdicts.length + data.verdicts.indexOf(facts.verdict),
     };
   });
-  return { ...data, results };
+  const devices = [...new Set(results.map(({ device }) => device))].filter(({ host }) => host);
+  return { ...data, results, manyPlaces: countDistinct(devices, ({ host, rank }) => `${host} ${rank}`) > 1 };
 }
 
 function groupBy(items, keyOf) {
@@ -35,7 +36,8 @@ const countDistinct = (items, keyOf) => new Set(items.map(keyOf)).size;
 const worstOf = (results) => results.reduce((a, b) => (b.severity > a.severity ? b : a));
 const compareNames = new Intl.Collator("en", { numeric: true }).compare;
 const caseName = (it) => it.archive ?? it.name ?? "";
-const deviceName = ({ host, target }) => [host, target].filter(Boolean).join(" ");
+const deviceName = ({ host, rank, target }) =>
+  [host, rank !== undefined && `rank ${rank}`, target].filter(Boolean).join(" ");
 const modelName = ({ target, device }) =>
   [target?.split(":")[0], device].filter(Boolean).join(" ") || "no device";
 
@@ -53,14 +55,13 @@ function matcher(query, ...fields) {
   };
 }
 
-function makeColumns(results, byModel) {
+function makeColumns(results, byModel, manyPlaces) {
   const devices = [...groupBy(results, (result) => result.device)];
   const groups = groupBy(devices, ([device]) => (byModel ? modelName(device) : device));
-  const manyHosts = countDistinct(devices, ([device]) => device.host) > 1;
   return [...groups.values()]
     .map((members) => {
       const [device] = members[0];
-      const name = manyHosts ? deviceName(device) : device.target ?? "archive";
+      const name = (manyPlaces ? deviceName(device) : device.target) || "no device";
       return {
         label: byModel ? modelName(device) : name,
         title: byModel ? modelName(device) : `${deviceName(device)}: ${device.device ?? "no device"}`,
@@ -79,20 +80,21 @@ function makeMatrix(run, filters) {
   const wanted = (result) =>
     (!filters.verdicts.size || filters.verdicts.has(result.verdict)) &&
     (!filters.onlyFailures || fails(result)) &&
+    (!filters.onlyOdd || result.facts.disagrees) &&
     (named(result.it) || explained(result.facts));
 
   const results = run.results.filter((result) => onDevice(result.device));
-  const columns = makeColumns(results, filters.byModel);
+  const columns = makeColumns(results, filters.byModel, run.manyPlaces);
   const columnOf = new Map(columns.flatMap((column, at) => column.devices.map((device) => [device, at])));
   const rows = [...groupBy(results, (result) => result.it)]
     .filter(([, own]) => own.some(wanted))
     .map(([it, own]) => ({
       it,
-      severity: worstOf(own).severity,
+      worst: worstOf(own),
       cells: groupBy(own, (result) => columnOf.get(result.device)),
     }))
-    .sort((a, b) => b.severity - a.severity || compareNames(caseName(a.it), caseName(b.it)));
-  return { columns, rows };
+    .sort((a, b) => b.worst.severity - a.worst.severity || compareNames(caseName(a.it), caseName(b.it)));
+  return { columns, rows, columnOf };
 }
 
 // Each distinct change, with the results that ran after it; those with most failures first.
@@ -106,5 +108,5 @@ function stackChanges(run) {
       const devices = [...new Set(results.map((result) => result.device))];
       return { ...group[0].change, devices, count: results.length, failures: results.filter(fails).length };
     })
-    .sort((a, b) => b.failures / b.count - a.failures / a.count || b.count - a.count);
+    .sort((a, b) => b.failures - a.failures || b.count - a.count);
 }
