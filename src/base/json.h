@@ -31,7 +31,7 @@ bool rp_json_get_flag(const json_t *object, const char *key);
     for (struct {                                                                                  \
              size_t at;                                                                            \
              json_t *value;                                                                        \
-         } item = {0, NULL};                                                                       \
+         }(item) = {0, NULL};                                                                      \
          ((item).value = json_array_get(array, (item).at)); (item).at++)
 
 #endif
