@@ -38,7 +38,7 @@ def test_of_an_archive(reprise, command, macro, options):
 def test_of_one_case_of_a_program(reprise):
     write_scale(reprise, AWKWARD + ".yaml", sizes={"n": [100, 200], "m": {"min": 1, "max": 9}})
     write_scale(reprise, "other.yaml", name="other")
-    run = reprise.on_target("record", "-o", "out", "--size", "m=2", "--", AWKWARD + ".yaml",
+    run = reprise.on_target("record", "-o", "out", "--size", "m=2", f"./{AWKWARD}.yaml",
                             "other.yaml", env=fault("ONE_WRONG"))
     failures = [result for result in run.results if result["target"] == TARGET]
     assert [again(reprise, result) for result in failures] == ["check"] * 3

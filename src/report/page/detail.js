@@ -71,9 +71,6 @@ function factList({ it, device, facts }) {
     Baseline: facts.baseline,
     Step: facts.step,
     Kernel: facts.kernel,
-    Cause: facts.cause,
-    "First bad stack": facts.first_bad_stack,
-    "Departs at": facts.departs,
   }).filter(([, value]) => value || value === 0);
   return html("dl", {}, rows.map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]));
 }
@@ -108,6 +105,8 @@ function showDetail(results, result = results && worstOf(results)) {
     facts.outputs.map((output) => outputSection(output, facts.reason)),
     facts.outputs_left_out > 0 &&
       html("p", { class: "note" }, `The JSON has ${plural(facts.outputs_left_out, "more output")}.`),
+    facts.stacks && section("Stacks tried", table(["Stack", "Verdict", "Reason"],
+      facts.stacks.map(({ name, verdict, reason }) => [name, verdict, reason]))),
     repeats(facts),
     timings(result),
     changes && section("Stack", changes.length
