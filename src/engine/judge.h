@@ -26,10 +26,10 @@ struct rp_watch {
     bool poisoned;            /* its buffer starts so */
 
     bool seen;
-    rp_values first;
     rp_verdict verdict;
-    const char *reason;
+    rp_values first;
     rp_tally tally;
+    const char *reason;
     json_t *survey;     /* of a tally that fails */
     rp_sweep_row swept; /* all of a sweep's rows, merged */
     const char *drift;  /* "nearer" to the reference than the golden is, "further", or NULL */

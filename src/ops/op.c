@@ -4,23 +4,28 @@
 #include "ops/table.h"
 #include "program/document.h"
 
-static rp_error *find_operator(const char *name, const rp_op **out_op)
+static const rp_op *find_operator(const char *name)
+{
+    const rp_op *const *op = rp_op_table;
+    while (*op && !rp_same_text((*op)->name, name))
+        op++;
+    return *op;
+}
+
+static rp_error *unknown_operator(const char *name)
 {
     RP_SCRATCH(scratch);
     rp_strings known = {0};
-    for (const rp_op *const *op = rp_op_table; *op; op++) {
-        *out_op = *op;
-        if (rp_same_text((*op)->name, name)) return NULL;
+    for (const rp_op *const *op = rp_op_table; *op; op++)
         *RP_PUSH(scratch, known) = (*op)->name;
-    }
     return rp_fail_unknown("operator", name, known);
 }
 
 static rp_error *kind_of(const char *op_name, const char *name, rp_attribute_kind *out_kind)
 {
     RP_SCRATCH(scratch);
-    const rp_op *op;
-    RP_TRY(find_operator(op_name, &op));
+    const rp_op *op = find_operator(op_name);
+    if (!op) return unknown_operator(op_name);
     if (!name) return NULL;
     rp_strings known = {0};
     for (const rp_op_attribute *row = op->attributes; row && row->name; row++) {
@@ -95,8 +100,8 @@ static rp_operands operands_of(rp_arena *arena, const rp_program *program, rp_in
 rp_error *rp_op_call_new(rp_arena *arena, const rp_program *program, rp_store *store,
                          const rp_operator *step, rp_op_call **out_call)
 {
-    const rp_op *op;
-    RP_TRY(find_operator(step->name, &op));
+    const rp_op *op = find_operator(step->name);
+    if (!op) return unknown_operator(step->name);
     RP_TRY(check_count(op, "input", step->inputs.count, op->least_inputs, op->most_inputs));
     RP_TRY(check_count(op, "output", step->outputs.count, op->least_outputs, op->most_outputs));
     rp_op_call *call = *out_call = RP_NEW(arena, rp_op_call, 1);

@@ -35,7 +35,7 @@ static double by_mpfr(const rp_math_case *what, const double *x)
     rp_float_format format = rp_float_format_of(what->type);
     mpfr_t y, a[RP_MATH_MOST_ARGUMENTS];
     mpfr_inits2(format.fraction_bits + 1, y, a[0], a[1], a[2], (mpfr_ptr)NULL);
-    for (unsigned k = 0; k < what->arity; k++)
+    for (unsigned k = 0; k < RP_MATH_MOST_ARGUMENTS; k++)
         mpfr_set_d(a[k], x[k], MPFR_RNDN);
     mpfr_exp_t least = mpfr_get_emin(), most = mpfr_get_emax();
     mpfr_set_emin(2 - (mpfr_exp_t)format.bias - format.fraction_bits);
