@@ -95,8 +95,10 @@ $(BUILD)/tools/bench/%.o: COMPILE += -O3
 $(BENCHMARKS): $(BUILD)/%: $(BUILD)/%.o $(BUILD)/libreprise.a
 	$(CC) $(CFLAGS) $(LDFLAGS) $^ $(LIBRARIES) -o $@
 
-bench: $(BENCHMARKS)
-	@set -e; for program in $^; do XDG_CACHE_HOME=$(abspath $(BUILD))/cache $$program; done
+bench: export XDG_CACHE_HOME = $(abspath $(BUILD))/cache
+bench: $(BENCHMARKS) $(BUILD)/reprise
+	@set -e; for program in $(BENCHMARKS); do $$program; done
+	$(PYTHON) tools/bench/replay.py $(BUILD)/reprise $(BENCH_FLAGS)
 
 replay: $(BUILD)/reprise
 	$(BUILD)/reprise replay corpus

@@ -19,7 +19,8 @@ def test_a_slow_kernel_fails_only_where_times_are_asked_for(reprise):
 
     write_scale(reprise, options=["-DSLOW"])
     run = reprise.on_target(
-        "check", "scale.yaml", "--against", "scale.reprise", "--max-slowdown", 2)
+        "check", "scale.yaml", "--against", "scale.reprise", "--max-slowdown", 2
+    )
     assert run.outcome() == (1, "slower")
 
 

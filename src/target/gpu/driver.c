@@ -140,6 +140,8 @@ void rp_driver_describe(const rp_driver *driver, rp_arena *arena, rp_stack *stac
                      ? rp_format(arena, "HIP %d.%d.%d", version / 10000000, version / 100000 % 100,
                                  version % 100000)
                      : rp_format(arena, "CUDA %d.%d", version / 1000, version % 1000 / 10));
-    const char *lower = rp_loaded_library(arena, "libhsa-runtime64");
+    /* The default target tries HIP first, so a CUDA worker may have it loaded too. */
+    const char *lower =
+        driver->vendor == RP_HIP ? rp_loaded_library(arena, "libhsa-runtime64") : NULL;
     if (lower) rp_stack_add(arena, stack, "HSA runtime", lower, NULL);
 }

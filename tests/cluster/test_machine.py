@@ -1,0 +1,161 @@
+"""Many cases on one machine."""
+
+import json
+import os
+import pty
+import signal
+import subprocess
+
+import pytest
+
+from harness import REPRISE
+from programs import fault
+from running import Running, descendants, is_alive, wait_until
+
+
+def column(run, key):
+    return [result.get(key) for result in run.results]
+
+
+def test_any_number_of_jobs_gives_the_same_report(reprise, corpus):
+    paths = corpus("copy", "scale", "copy", "scale", "scale", "copy")
+    reprise.write(paths[2], "no archive")
+    arguments = ["replay", "corpus", "--target", "ref,cpu", "--jobs"]
+    one, four = (reprise.run(*arguments, jobs, env=fault("ONE_WRONG")) for jobs in (1, 4))
+    assert (one.status, one.err) == (four.status, four.err) and one.status == 1
+    assert column(four, "archive") == [path for path in paths for _ in range(2)]
+    on_cpu = ["identical", "mismatch", "invalid", "mismatch", "mismatch", "identical"]
+    assert column(four, "verdict")[1::2] == on_cpu
+
+
+def test_a_hang_holds_up_only_its_own_lane(reprise, corpus):
+    corpus("stuck", "scale", "scale", "scale")
+    run = reprise.run("replay", "corpus", "--jobs", 2, "--timeout", 1, env=fault("ENDLESS_LOOP"))
+    assert column(run, "verdict") == ["hang", "identical", "identical", "identical"]
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_ends_every_worker_and_the_run_can_be_resumed(reprise, corpus, number):
+    corpus("scale", "stuck", "scale")
+    env = fault("ENDLESS_LOOP")
+    with Running(reprise, "replay", "corpus", "--jobs", 1, env=env) as command:
+        command.spinning_case()
+        family = descendants(command.process.pid)
+        command.process.send_signal(number)
+        run = command.finish()
+    wait_until(lambda: not any(map(is_alive, family)))
+    assert run.status == -number
+    assert column(run, "verdict") == ["identical", "error", "error"]
+    assert column(run, "unfinished") == [None, True, True]
+    assert column(run, "reason")[1:] == [
+        "step 1 (kernel scale): interrupted",
+        "not finished: interrupted",
+    ]
+    assert "corpus/02.reprise" in run.out and "2 FAILED" in run.out
+    assert reprise.run("report", "out.json").status == 1
+
+    run = reprise.run("replay", "corpus", "--resume", "out.json", "--timeout", 0.5, env=env)
+    assert (run.status, column(run, "verdict")) == (1, ["identical", "hang", "identical"])
+    assert column(run, "resumed") == [True, None, None]
+
+
+def test_a_killed_run_leaves_no_worker_and_no_earlier_pass(reprise, corpus):
+    corpus("stuck")
+    assert reprise.plain("replay", "corpus", "--json", "out.json").status == 0
+    with Running(reprise, "replay", "corpus", env=fault("ENDLESS_LOOP")) as command:
+        command.spinning_case()
+        family = descendants(command.process.pid)
+    wait_until(lambda: not any(map(is_alive, family)))
+    assert reprise.run("report", "out.json").outcome("default") == (1, "error")
+
+
+def test_an_interrupted_record_writes_no_archive(reprise, originals):
+    arguments = ["record", originals / "scale.yaml", "-o", "new.reprise"]
+    with Running(reprise, *arguments, env=fault("ENDLESS_LOOP")) as command:
+        command.spinning_case()
+        command.process.terminate()
+        assert not any(column(command.finish(), "stored"))
+    assert not (reprise / "new.reprise").exists()
+
+
+def test_resume_keeps_only_what_still_holds(reprise, corpus):
+    corpus("scale", "scale", "copy")
+    arguments = ["replay", "corpus", "--resume", "r.json"]
+    assert reprise.plain(*arguments, "--json", "r.json").status == 0
+    corpus("scale", "stuck", "copy", "copy")
+    assert column(reprise.run(*arguments), "resumed") == [True, None, True, None]
+
+    run = reprise.run(*arguments, env=fault("ONE_WRONG"))
+    assert run.status == 1 and not any(column(run, "resumed"))
+    assert not any(column(reprise.run(*arguments, "--target", "ref,cpu"), "resumed"))
+    run = reprise.run(*arguments, "--repeat", 3)
+    assert run.status == 2 and 'r.json: it is of another run: they differ in "repeat"' in run.err
+
+
+def test_a_resumed_failure_still_fails(reprise, corpus):
+    corpus("scale")
+    for _ in range(2):
+        arguments = ["replay", "corpus", "--resume", "r.json", "--json", "r.json"]
+        run = reprise.plain(*arguments, env=fault("ONE_WRONG"))
+    assert run.status == 1 and "(resumed)" in run.out
+
+
+def test_only_failed_narrows_down_until_nothing_fails(reprise, corpus):
+    paths = corpus("copy", "scale", "copy", "stuck")
+    reprise.plain("replay", "corpus", "--json", "r.json", env=fault("ONE_WRONG"))
+    run = reprise.run("replay", paths[0], "--only-failed", "r.json")
+    assert run.status == 2 and "what failed in it is not among these cases" in run.err
+    for expected in ([paths[1], paths[3]], []):
+        run = reprise.plain("replay", "./corpus", "--only-failed", "r.json", "--json", "r.json")
+        results = json.loads((reprise / "r.json").read_text())["results"]
+        assert (run.status, [result["archive"][2:] for result in results]) == (0, expected)
+    assert reprise.run("replay", "corpus", "--only-failed", "none.json").status == 2
+
+
+def on_terminal(reprise, *arguments, **env):
+    ours, theirs = pty.openpty()
+    env = {"PATH": os.environ["PATH"], "TERM": "xterm", **env}
+    env.update({name: reprise.env[name] for name in ("XDG_CACHE_HOME", "ASAN_OPTIONS")})
+    subprocess.run([REPRISE, *arguments], cwd=reprise.folder, env=env, stdout=theirs, stderr=theirs)
+    text = os.read(ours, 1 << 16).decode()
+    os.close(ours), os.close(theirs)
+    return text
+
+
+def test_a_terminal_gets_a_bar_and_colour(reprise, corpus):
+    corpus("scale", "stuck")
+    env = fault("ENDLESS_LOOP")
+    text = on_terminal(reprise, "replay", "corpus", "--timeout", "0.5", "--jobs", "1", **env)
+    assert "] 1 of 2 done" in text and "\r\x1b[K\x1b[31mhang\x1b[0m" in text
+    assert "\x1b[32midentical\x1b[0m" in text
+
+
+def test_colour_follows_the_conventions(reprise, corpus):
+    corpus("copy")
+    for env in ({"NO_COLOR": "1"}, {"TERM": "dumb"}, {"CLICOLOR": "0"}):
+        assert "\x1b[32m" not in on_terminal(reprise, "verify", "corpus", **env)
+    for name in ("NO_COLOR", "FORCE_COLOR", "CLICOLOR_FORCE"):
+        reprise.env.pop(name, None)
+    assert "\x1b" not in reprise.plain("verify", "corpus").out
+    assert "\x1b[32m" in reprise.plain("verify", "corpus", env={"CLICOLOR_FORCE": "1"}).out
+
+
+@pytest.mark.parametrize(
+    "option, value",
+    [
+        ("jobs", "0"),
+        ("memory", "1X"),
+        ("memory", "G"),
+        ("memory", "99999999999T"),
+        ("shard", "2/2"),
+        ("shard", "0/0"),
+        ("shard", "1"),
+        ("shard", "-1/2"),
+        ("launcher", " "),
+        ("launcher", "a | b"),
+        ("launcher", "'a"),
+    ],
+)
+def test_bad_values_are_named(reprise, option, value):
+    run = reprise.plain("replay", "corpus", f"--{option}", value)
+    assert run.status == 2 and f"--{option} '{value}'" in run.err
