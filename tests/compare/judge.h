@@ -15,7 +15,7 @@ static inline rp_criterion criterion_of(rp_type type, rp_rule rule, const void *
                                         size_t count)
 {
     rp_scale_sum sum = rp_scale_measure(type, expected, count);
-    return (rp_criterion){type, rule, rp_scale_finish(&sum), count, NULL};
+    return (rp_criterion){type, rule, rp_scale_finish(&sum), .count = count};
 }
 
 static inline rp_tally judge(rp_type type, rp_rule rule, const void *expected, const void *actual,
