@@ -7,12 +7,16 @@
     X(math_sweep) \
     X(gemm) \
     X(matmul) \
+    X(fft) \
+    X(spmv) \
     /* the end */
 
 /* X(name) is rp_grammar_name. */
 #define GRAMMARS(X) \
     X(math) \
     X(gemm) \
+    X(fft) \
+    X(spmv) \
     /* the end */
 
 #define DECLARE_OPERATOR(name) extern const rp_op rp_op_##name;

@@ -43,6 +43,59 @@
     X(EXECUTION_FAILED, 5, 13) X(INTERNAL_ERROR, 6, 14) X(NOT_SUPPORTED, 7, 15) \
     X(ARCH_MISMATCH, 8, 8)
 
+/* An FFT plan is a pointer in HIP and an int in CUDA, where it is the low half of this. */
+#ifndef RP_FFT_PLAN
+#define RP_FFT_PLAN uintptr_t
+#endif
+
+#define RP_FFT_CALLS(X) \
+    X(create, hipfftCreate, cufftCreate, (RP_FFT_PLAN *)) \
+    X(destroy, hipfftDestroy, cufftDestroy, (RP_FFT_PLAN)) \
+    X(set_allocation, hipfftSetAutoAllocation, cufftSetAutoAllocation, (RP_FFT_PLAN, int)) \
+    X(set_workspace, hipfftSetWorkArea, cufftSetWorkArea, (RP_FFT_PLAN, uint64_t)) \
+    X(plan, hipfftXtMakePlanMany, cufftXtMakePlanMany, \
+      (RP_FFT_PLAN, int, int64_t *, int64_t *, int64_t, int64_t, int, int64_t *, int64_t, int64_t, \
+       int, int64_t, size_t *, int)) \
+    X(execute, hipfftXtExec, cufftXtExec, (RP_FFT_PLAN, uint64_t, uint64_t, int))
+
+#define RP_FFT_HIP_CALLS(X) \
+    X(set_scale, hipfftExtPlanScaleFactor, none, (RP_FFT_PLAN, double))
+
+#define RP_FFT_STATUSES(X) \
+    X(INVALID_PLAN, 1, 1) X(ALLOC_FAILED, 2, 2) X(INVALID_TYPE, 3, 3) X(INVALID_VALUE, 4, 4) \
+    X(INTERNAL_ERROR, 5, 5) X(EXEC_FAILED, 6, 6) X(SETUP_FAILED, 7, 7) X(INVALID_SIZE, 8, 8) \
+    X(UNALIGNED_DATA, 9, 9) X(INVALID_DEVICE, 11, 11) X(NO_WORKSPACE, 13, 13) \
+    X(NOT_IMPLEMENTED, 14, 14) X(NOT_SUPPORTED, 16, 16)
+
+#define RP_SPMV_ARGUMENTS void *, int, const void *, void *, void *, const void *, void *, int, int
+#define RP_SPARSE_CALLS(X) \
+    X(create, hipsparseCreate, cusparseCreate, (void **)) \
+    X(csr, hipsparseCreateCsr, cusparseCreateCsr, \
+      (void **, int64_t, int64_t, int64_t, uint64_t, uint64_t, uint64_t, int, int, int, int)) \
+    X(coo, hipsparseCreateCoo, cusparseCreateCoo, \
+      (void **, int64_t, int64_t, int64_t, uint64_t, uint64_t, uint64_t, int, int, int)) \
+    X(vector, hipsparseCreateDnVec, cusparseCreateDnVec, (void **, int64_t, uint64_t, int)) \
+    X(destroy_matrix, hipsparseDestroySpMat, cusparseDestroySpMat, (void *)) \
+    X(destroy_vector, hipsparseDestroyDnVec, cusparseDestroyDnVec, (void *)) \
+    X(workspace_size, hipsparseSpMV_bufferSize, cusparseSpMV_bufferSize, \
+      (RP_SPMV_ARGUMENTS, size_t *)) \
+    X(multiply, hipsparseSpMV, cusparseSpMV, (RP_SPMV_ARGUMENTS, uint64_t))
+
+/* Missing before CUDA 12.4. */
+#define RP_SPARSE_NEWER_CALLS(X) \
+    X(preprocess, hipsparseSpMV_preprocess, cusparseSpMV_preprocess, (RP_SPMV_ARGUMENTS, uint64_t))
+
+/* Rows of (name after HIPSPARSE_ or CUSPARSE_, value). */
+#define RP_SPARSE_CONSTANTS(X) \
+    X(OPERATION_NON_TRANSPOSE, 0) X(OPERATION_TRANSPOSE, 1) X(INDEX_32I, 2) X(INDEX_64I, 3) \
+    X(INDEX_BASE_ZERO, 0) X(SPMV_COO_ALG1, 1) X(SPMV_CSR_ALG1, 2) X(SPMV_CSR_ALG2, 3) \
+    X(SPMV_COO_ALG2, 4)
+
+#define RP_SPARSE_STATUSES(X) \
+    X(NOT_INITIALIZED, 1, 1) X(ALLOC_FAILED, 2, 2) X(INVALID_VALUE, 3, 3) X(ARCH_MISMATCH, 4, 4) \
+    X(MAPPING_ERROR, 5, 5) X(EXECUTION_FAILED, 6, 6) X(INTERNAL_ERROR, 7, 7) \
+    X(MATRIX_TYPE_NOT_SUPPORTED, 8, 8) X(NOT_SUPPORTED, 10, 10) X(INSUFFICIENT_RESOURCES, 11, 11)
+
 /* Rows of (name after HIP_ or CUDA_, value). */
 #define RP_DATA_TYPES(X) \
     X(R_32F, 0) X(R_64F, 1) X(R_16F, 2) X(C_32F, 4) X(C_64F, 5) X(C_16F, 6) X(R_16BF, 14)
@@ -51,6 +104,15 @@
 #define RP_DATA_TYPE(name, value) RP_DATA_##name = (value),
 enum { RP_DATA_TYPES(RP_DATA_TYPE) };
 
-enum { RP_CUBLAS_NO_NARROW_REDUCTION = 16 };
+#define RP_SPARSE_CONSTANT(name, value) RP_SPARSE_##name = (value),
+enum { RP_SPARSE_CONSTANTS(RP_SPARSE_CONSTANT) };
+
+enum {
+    RP_CUBLAS_NO_NARROW_REDUCTION = 16,
+    RP_FFT_FORWARD = -1,
+    RP_FFT_INVERSE = 1,
+    RP_FFT_NOT_IMPLEMENTED = 14,
+    RP_FFT_NOT_SUPPORTED = 16,
+};
 
 #endif

@@ -101,6 +101,7 @@ typedef struct {
     RP_LIST(int64_t) integers;
     RP_LIST(double) reals;
     rp_blob *blob;
+    const char *path; /* that the blob has just been read from, for messages; not stored */
     rp_bytes unknown;
 } rp_attribute;
 typedef RP_LIST(rp_attribute) rp_attributes;

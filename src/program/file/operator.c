@@ -27,6 +27,7 @@ static rp_error *load_file(rp_loader *loader, const rp_node *node, rp_attribute 
     rp_bytes bytes;
     RP_TRY(rp_loader_path(loader, node, &path));
     RP_TRY(rp_at(node, rp_file_map(loader->arena, path, &bytes)));
+    attribute->path = rp_format(loader->arena, "%s", path);
     attribute->blob = RP_NEW(loader->arena, rp_blob, 1);
     *attribute->blob = rp_memory_store_add(loader->store, bytes);
     return NULL;
