@@ -126,6 +126,11 @@ static void remove_folder(void *path)
     nftw(path, remove_entry, 8, FTW_DEPTH | FTW_PHYS);
 }
 
+void rp_remove_folder(const char *path)
+{
+    remove_folder((void *)path);
+}
+
 rp_error *rp_scratch_folder(rp_arena *arena, const char *parent, const char **out_folder)
 {
     char *folder = rp_format(arena, "%s/.reprise-XXXXXX", parent);

@@ -17,6 +17,8 @@ rp_error *rp_write_at(int fd, const void *data, size_t size, uint64_t offset);
 
 /* mkdir -p */
 rp_error *rp_make_folders(const char *path);
+/* rm -rf */
+void rp_remove_folder(const char *path);
 const char *rp_path_folder(rp_arena *arena, const char *path);
 /* The last component, without its extension. */
 const char *rp_path_stem(rp_arena *arena, const char *path);

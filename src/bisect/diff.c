@@ -173,7 +173,6 @@ static rp_error *name_divergence(const rp_sides *sides, json_t *result)
                               &place));
     if (place.a == RP_NONE && place.b == RP_NONE) return NULL;
     rp_result_set_step(result, sides->b.program, place.b);
-    rp_json_set_text(result, "found", "change");
     const char *before = NULL, *after = NULL;
     if (place.a != RP_NONE) {
         rp_json_set_count(result, "baseline_step", place.a);

@@ -51,16 +51,16 @@ static rp_error *compare_uploads(const rp_sides *sides, const rp_data *a, const 
     return NULL;
 }
 
-static bool marks_differ(rp_marks a, rp_marks b)
+static bool marks_differ(rp_imprints a, rp_imprints b)
 {
     bool a_varies = false;
     RP_EACH (mark, a) {
-        const rp_mark *like = rp_marks_find_like(b, mark);
+        const rp_imprint *like = rp_imprints_find_like(b, mark);
         if (!mark->varies && (!like || like->varies)) return true;
         a_varies |= mark->varies;
     }
     RP_EACH (mark, b)
-        if (!a_varies && !rp_marks_find_like(a, mark)) return true;
+        if (!a_varies && !rp_imprints_find_like(a, mark)) return true;
     return false;
 }
 
@@ -73,14 +73,14 @@ typedef struct {
 /* Its first kernel that wrote steady bits, none of which the other stretch wrote. */
 static uint64_t first_unmatched(const stretch *own, const stretch *other)
 {
-    rp_marks others = rp_trail_span(&other->trail, other->first, other->end);
+    rp_imprints others = rp_trail_span(&other->trail, other->first, other->end);
     for (uint64_t step = own->first; step < own->end; step++) {
         if (!rp_step_name(&own->program->steps.items[step])) continue;
         bool steady = false, matched = false;
-        rp_marks marks = rp_trail_at(&own->trail, step);
+        rp_imprints marks = rp_trail_at(&own->trail, step);
         RP_EACH (mark, marks) {
             steady |= !mark->varies;
-            matched |= rp_marks_find_like(others, mark) != NULL;
+            matched |= rp_imprints_find_like(others, mark) != NULL;
         }
         if (steady && !matched) return step;
     }

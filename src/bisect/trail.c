@@ -4,14 +4,14 @@ rp_trail rp_trail_new(rp_arena *arena, const rp_program *program, const rp_golde
 {
     RP_SCRATCH(scratch);
     uint64_t *hashes = RP_NEW(scratch, uint64_t, program->buffers.count);
-    rp_trail trail = {RP_NEW(arena, rp_mark, golden->changes.count + 1),
+    rp_trail trail = {RP_NEW(arena, rp_imprint, golden->changes.count + 1),
                       RP_NEW(arena, size_t, program->steps.count + 1)};
     size_t next = 0;
     for (size_t step = 0; step < program->steps.count; step++) {
         for (; next < golden->changes.count && golden->changes.items[next].step == step; next++) {
             const rp_change *change = &golden->changes.items[next];
-            trail.marks[next] = (rp_mark){change->buffer, change->hash,
-                                          change->hash - hashes[change->buffer], change->varies};
+            trail.marks[next] = (rp_imprint){change->buffer, change->hash,
+                                             change->hash - hashes[change->buffer], change->varies};
             hashes[change->buffer] = change->hash;
         }
         trail.first_of_step[step + 1] = next;
@@ -19,25 +19,25 @@ rp_trail rp_trail_new(rp_arena *arena, const rp_program *program, const rp_golde
     return trail;
 }
 
-rp_marks rp_trail_span(const rp_trail *trail, uint64_t first, uint64_t end)
+rp_imprints rp_trail_span(const rp_trail *trail, uint64_t first, uint64_t end)
 {
     size_t from = trail->first_of_step[first];
-    return (rp_marks){trail->marks + from, trail->first_of_step[end] - from};
+    return (rp_imprints){trail->marks + from, trail->first_of_step[end] - from};
 }
 
-rp_marks rp_trail_at(const rp_trail *trail, uint64_t step)
+rp_imprints rp_trail_at(const rp_trail *trail, uint64_t step)
 {
     return rp_trail_span(trail, step, step + 1);
 }
 
-const rp_mark *rp_marks_find_like(rp_marks marks, const rp_mark *mark)
+const rp_imprint *rp_imprints_find_like(rp_imprints marks, const rp_imprint *mark)
 {
     RP_EACH (other, marks)
         if (other->hash == mark->hash || other->rise == mark->rise) return other;
     return NULL;
 }
 
-const rp_mark *rp_marks_find_buffer(rp_marks marks, uint64_t buffer)
+const rp_imprint *rp_imprints_find_buffer(rp_imprints marks, uint64_t buffer)
 {
     RP_EACH (mark, marks)
         if (mark->buffer == buffer) return mark;

@@ -10,26 +10,26 @@ typedef struct {
     uint64_t buffer, hash;
     uint64_t rise; /* the hash itself at a buffer's first change */
     bool varies;
-} rp_mark;
+} rp_imprint;
 
 typedef struct {
-    rp_mark *items;
+    rp_imprint *items;
     size_t count;
-} rp_marks;
+} rp_imprints;
 
 typedef struct {
-    rp_mark *marks;
+    rp_imprint *marks;
     size_t *first_of_step; /* with one more for the end */
 } rp_trail;
 
 rp_trail rp_trail_new(rp_arena *arena, const rp_program *program, const rp_golden *golden);
 
 /* Of the steps from `first` up to, and without, `end`. */
-rp_marks rp_trail_span(const rp_trail *trail, uint64_t first, uint64_t end);
-rp_marks rp_trail_at(const rp_trail *trail, uint64_t step);
+rp_imprints rp_trail_span(const rp_trail *trail, uint64_t first, uint64_t end);
+rp_imprints rp_trail_at(const rp_trail *trail, uint64_t step);
 
 /* A mark with the same hash or the same rise, of whichever buffer; or NULL. */
-const rp_mark *rp_marks_find_like(rp_marks marks, const rp_mark *mark);
-const rp_mark *rp_marks_find_buffer(rp_marks marks, uint64_t buffer);
+const rp_imprint *rp_imprints_find_like(rp_imprints marks, const rp_imprint *mark);
+const rp_imprint *rp_imprints_find_buffer(rp_imprints marks, uint64_t buffer);
 
 #endif

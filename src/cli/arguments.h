@@ -19,6 +19,11 @@ typedef struct {
     rp_policy policy;
     rp_engine_options engine;
     bool help;
+    struct {
+        const char *stacks;
+        rp_strings good_environment, command;
+        bool all, series;
+    } bisect;
 
     uint64_t jobs, memory; /* or 0 */
     rp_shard shard;

@@ -7,6 +7,10 @@
 /* programs.c */
 rp_error *rp_command_record(rp_arena *arena, const rp_arguments *arguments, int *out_status);
 rp_error *rp_command_check(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+/* The cases of the operands that --against has archives for. */
+rp_error *rp_plan_against(rp_arena *arena, const rp_arguments *arguments,
+                          rp_planned_cases *out_cases);
+const char *rp_archive_in(rp_arena *arena, const char *folder, const char *name);
 
 /* archives.c */
 rp_error *rp_command_replay(rp_arena *arena, const rp_arguments *arguments, int *out_status);
@@ -14,6 +18,9 @@ rp_error *rp_command_accept(rp_arena *arena, const rp_arguments *arguments, int 
 rp_error *rp_command_verify(rp_arena *arena, const rp_arguments *arguments, int *out_status);
 rp_error *rp_command_inspect(rp_arena *arena, const rp_arguments *arguments, int *out_status);
 rp_error *rp_command_extract(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+
+/* bisect.c */
+rp_error *rp_command_bisect(rp_arena *arena, const rp_arguments *arguments, int *out_status);
 
 /* diff.c */
 rp_error *rp_command_diff(rp_arena *arena, const rp_arguments *arguments, int *out_status);

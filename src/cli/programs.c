@@ -6,7 +6,7 @@
 #include "engine/against.h"
 #include "engine/record.h"
 
-static const char *archive_in(rp_arena *arena, const char *folder, const char *name)
+const char *rp_archive_in(rp_arena *arena, const char *folder, const char *name)
 {
     return rp_format(arena, "%s%s%s" RP_ARCHIVE_SUFFIX, folder,
                      rp_ends_with(folder, "/") ? "" : "/", name);
@@ -37,7 +37,7 @@ static rp_error *run_programs(rp_arena *arena, const rp_arguments *arguments,
     rp_batch batch = {.makes_goldens = arguments->output, .run = run_program, .context = &context};
     RP_EACH (planned, cases)
         *RP_PUSH(arena, batch.jobs) =
-            (rp_job){.path = is_folder ? archive_in(arena, place, planned->name) : place,
+            (rp_job){.path = is_folder ? rp_archive_in(arena, place, planned->name) : place,
                      .name = planned->name};
     return rp_batch_run(arena, arguments, batch, out_status);
 }
@@ -93,6 +93,16 @@ static rp_error *keep_archives_case(rp_arena *arena, const char *path, rp_planne
     return NULL;
 }
 
+rp_error *rp_plan_against(rp_arena *arena, const rp_arguments *arguments,
+                          rp_planned_cases *out_cases)
+{
+    const char *against = arguments->against;
+    RP_TRY(rp_plan_programs(arena, arguments->operands, arguments->sizes, arguments->selection,
+                            out_cases));
+    if (!against || rp_is_folder(against) || out_cases->count < 2) return NULL;
+    return keep_archives_case(arena, against, out_cases);
+}
+
 rp_error *rp_command_check(rp_arena *arena, const rp_arguments *arguments, int *out_status)
 {
     const char *against = arguments->against;
@@ -100,9 +110,6 @@ rp_error *rp_command_check(rp_arena *arena, const rp_arguments *arguments, int *
         return rp_fail(RP_INVALID, "--max-slowdown needs --against, for the times to compare with");
     bool in_folder = against && rp_is_folder(against);
     rp_planned_cases cases;
-    RP_TRY(rp_plan_programs(arena, arguments->operands, arguments->sizes, arguments->selection,
-                            &cases));
-    if (against && !in_folder && cases.count > 1)
-        RP_TRY(keep_archives_case(arena, against, &cases));
+    RP_TRY(rp_plan_against(arena, arguments, &cases));
     return run_programs(arena, arguments, cases, against, in_folder, out_status);
 }

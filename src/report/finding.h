@@ -4,7 +4,14 @@
 
 #include "base/json.h"
 
+#include <stdio.h>
+
 /* A line each; none for the result of another command. */
 rp_strings rp_finding_lines(rp_arena *arena, const json_t *result);
+
+/* The cases that each stack was the first to break. */
+void rp_print_culprits(FILE *out, const json_t *results);
+/* A row for each case, and a column for each stack. */
+void rp_print_stack_matrix(FILE *out, const json_t *results);
 
 #endif

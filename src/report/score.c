@@ -12,7 +12,8 @@ rp_standing rp_result_standing(const json_t *result, rp_policy policy)
     rp_verdict verdict = rp_result_verdict(result);
     if (verdict == RP_VERDICT_INVALID) return policy.skip_broken ? RP_BROKEN : RP_BAD_INPUT;
     if (policy.skip_broken && rp_json_get_flag(result, "compile_error")) return RP_BROKEN;
-    if (rp_verdict_fails(verdict)) return RP_FAILURE;
+    /* Whatever `bisect` found is what it was asked to look for. */
+    if (rp_verdict_fails(verdict) || json_object_get(result, "found")) return RP_FAILURE;
     if (rp_verdict_passes(verdict))
         return policy.exact && is_inexact(result) ? RP_FAILURE : RP_PASSED;
     if (policy.strict && !rp_json_get_flag(result, "asked")) return RP_FAILURE;

@@ -33,14 +33,14 @@ __global__ void mix(const float *a, const float *b, float *out, unsigned n, int 
     if (role == ODD && i % 2) value += 1;
     if (role == TAIL && i >= n - 5) value = 0;
     if (role == ROUGH) value = __uint_as_float(__float_as_uint(value) & ~0x1fffu);
-    if (role == CRASH) *(volatile float *)8 = value;
-    while (role == HANG && *(const volatile float *)a == *a) {
-    }
+    if (role == CRASH) out[1LL << 44] = value;
+    while (role == HANG && chance() < 2)
+        __threadfence();
     if (role == OVERRUN && i == 0) out[-1] = value;
     if (role == FLAKY) value = nudge(value, chance());
     if (role == UNWRITTEN && i == 7) return;
-    for (int k = 0; role == SLOW && k < 200000; k++)
-        *(volatile float *)&out[i] = value;
+    for (int k = 0; role == SLOW && k < 5000; k++)
+        value = nudge(value, chance() & (n >> 31));
 #endif
     out[i] = value;
 }

@@ -12,7 +12,7 @@ BAD = {FLAGS: "-DNOISY -DPLANTED"}
 
 
 def launch(kernel, *arguments, source="steps.hip"):
-    return {"kernel": kernel, "source": source, "block": [32], "threads": [N], "args": arguments}
+    return {"kernel": kernel, "source": source, "block": [32], "threads": [N], "args": [*arguments]}
 
 
 def mix(a, b, out, role=SOUND):

@@ -1,0 +1,309 @@
+#include "bisect/cause.h"
+
+#include "base/text.h"
+#include "bisect/shape.h"
+#include "engine/poison.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+typedef struct {
+    rp_lab *lab;
+    const rp_suspect *suspect;
+    const char *flags_variable;
+    rp_runner device, host; /* under the golden's flags; the same where the subject is `cpu` */
+    const char *cause;
+} inquiry;
+
+typedef enum { DID_NOT_RUN, GOOD, SAME_BAD, OTHER_BAD } finding;
+
+static bool same_bad_bits(const rp_suspect *suspect, const rp_observation *seen)
+{
+    const rp_golden *bad = suspect->alone.golden;
+    if (!bad || !seen->golden)
+        return !bad && !seen->golden &&
+               rp_result_verdict(seen->result) == rp_result_verdict(suspect->alone.result);
+    for (size_t i = 0; i < suspect->checks.count; i++)
+        if (!rp_blob_equal(&bad->outputs.items[i].blob, &seen->golden->outputs.items[i].blob))
+            return false;
+    return true;
+}
+
+static rp_error *try(const inquiry *self, const rp_runner *runner, rp_switches switches,
+                     finding *out_finding)
+{
+    RP_SCRATCH(scratch);
+    rp_experiment experiment = rp_suspect_experiment(self->suspect);
+    experiment.plan.switches = switches;
+    rp_observation seen;
+    RP_TRY(rp_lab_run(self->lab, scratch, runner, experiment, &seen));
+    *out_finding = seen.passed                           ? GOOD
+                   : same_bad_bits(self->suspect, &seen) ? SAME_BAD
+                   : seen.golden                         ? OTHER_BAD
+                                                         : DID_NOT_RUN;
+    return NULL;
+}
+
+static const struct setting {
+    const char *cause, *text, *option;
+    rp_switches switches;
+} SETTINGS[] = {
+    {"fma", "without fused multiply-adds", "-ffp-contract=off", {.contraction = RP_OFF}},
+    {"fma", "with fused multiply-adds", "-ffp-contract=fast", {.contraction = RP_ON}},
+    {"flush-to-zero", "with subnormals flushed", "--ftz=true", {.flush_to_zero = RP_ON}},
+    {"flush-to-zero", "with subnormals kept", "--ftz=false", {.flush_to_zero = RP_OFF}},
+    {"fast-math", "with fast math", "-ffast-math", {.fast_math = RP_ON}},
+    {"fast-math", "without fast math", "-fno-fast-math", {.fast_math = RP_OFF}},
+};
+
+static rp_program with_option(rp_arena *arena, const rp_program *program, const rp_step *step,
+                              const char *option)
+{
+    rp_program changed = *program;
+    if (!step->launch) return changed;
+    changed.modules.items =
+        rp_copy(arena, program->modules.items, program->modules.count * sizeof(rp_module));
+    rp_strings *options = &changed.modules.items[step->launch->module].options, longer = {0};
+    rp_strings_extend(arena, &longer, *options);
+    *RP_PUSH(arena, longer) = option;
+    *options = longer;
+    return changed;
+}
+
+/* A setting explains the fault if it turns a good result into the very same bad bits, or back. */
+static rp_error *try_setting(inquiry *self, rp_runner runner, finding usual,
+                             const rp_program *program, struct setting setting)
+{
+    finding changed;
+    runner.program = program;
+    RP_TRY(try(self, &runner, setting.switches, &changed));
+    if (changed != (usual == GOOD ? SAME_BAD : GOOD)) return NULL;
+    self->cause = setting.cause;
+    rp_lab_note(self->lab,
+                usual == GOOD ? "on %s it passes, and %s it gives exactly the bad bits"
+                              : "on %s it gives exactly the bad bits, and %s it passes",
+                runner.label, setting.text);
+    return NULL;
+}
+
+static rp_error *try_settings(inquiry *self, const rp_runner *runner)
+{
+    RP_SCRATCH(scratch);
+    const rp_step *step = &runner->program->steps.items[self->suspect->first];
+    bool on_host = runner->station == self->host.station;
+    finding usual;
+    RP_TRY(try(self, runner, (rp_switches){0}, &usual));
+    if (usual != GOOD && usual != SAME_BAD) return NULL;
+    for (size_t i = 0; !self->cause && i < RP_COUNT(SETTINGS); i++) {
+        rp_program program = with_option(scratch, runner->program, step, SETTINGS[i].option);
+        RP_TRY(try_setting(self, *runner, usual, &program, SETTINGS[i]));
+    }
+    if (self->cause || !on_host) return NULL;
+    rp_program program = *runner->program;
+    program.wave = program.wave == 64 ? 32 : 64;
+    const char *text = program.wave == 64 ? "with waves of 64" : "with waves of 32";
+    return try_setting(self, *runner, usual, &program,
+                       (struct setting){.cause = "wave-size", .text = text});
+}
+
+static rp_error *imitate(inquiry *self)
+{
+    RP_TRY(try_settings(self, &self->device));
+    if (self->cause || self->device.station == self->host.station) return NULL;
+    return try_settings(self, &self->host);
+}
+
+/* A compiler's fast math need not be the one that reprise imitates. */
+static rp_error *undo_fast_math(inquiry *self)
+{
+    RP_SCRATCH(scratch);
+    const char *flags = getenv(self->flags_variable);
+    if (!flags || !(strstr(flags, "math") || strstr(flags, "-Ofast"))) return NULL;
+    rp_pair variable = {.name = self->flags_variable,
+                        .value = rp_format(scratch, "%s -fno-fast-math", flags)};
+    rp_runner runner = rp_lab_runner(self->lab, scratch, "", self->lab->subject.station->name,
+                                     (rp_pairs){&variable, 1, 1});
+    finding found;
+    RP_TRY(try(self, &runner, (rp_switches){0}, &found));
+    if (found != GOOD) return NULL;
+    self->cause = "fast-math";
+    rp_lab_note(self->lab, "it passes with -fno-fast-math added to %s", variable.name);
+    return NULL;
+}
+
+typedef struct {
+    rp_bytes unwritten;
+    bool depends;
+} dependence;
+
+static void note_dependence(void *context, const rp_difference *difference, bool breaks_rule)
+{
+    dependence *self = context;
+    self->depends |=
+        breaks_rule && memcmp(difference->actual, self->unwritten.data, self->unwritten.size) != 0;
+}
+
+/* Whether what the step writes changes with the plan, beyond its rule. */
+static rp_error *depends_on(const inquiry *self, const rp_runner *runner, rp_experiment experiment,
+                            rp_trial_plan plan, bool *out_depends)
+{
+    RP_SCRATCH(scratch);
+    rp_checks checks = self->suspect->checks;
+    RP_EACH (check, checks)
+        *RP_PUSH(scratch, experiment.keep) = check->buffer;
+    rp_observation usual, again, changed;
+    RP_TRY(rp_lab_run(self->lab, scratch, runner, experiment, &usual));
+    RP_TRY(rp_lab_run(self->lab, scratch, runner, experiment, &again));
+    experiment.plan = plan;
+    RP_TRY(rp_lab_run(self->lab, scratch, runner, experiment, &changed));
+    *out_depends = false;
+    for (size_t i = 0; usual.golden && again.golden && changed.golden && i < checks.count; i++) {
+        rp_check check = checks.items[i];
+        check.truth = usual.state.items[i].truth;
+        /* One that varies by itself shows nothing. */
+        if (!rp_blob_equal(&check.truth.values->blob, &again.state.items[i].truth.values->blob))
+            continue;
+        dependence found = {rp_poison(scratch, check.output.type, !self->lab->second_poison),
+                            false};
+        RP_TRY(rp_visit_differences(rp_lab_store(self->lab), &check,
+                                    &changed.state.items[i].truth.values->blob, note_dependence,
+                                    &found));
+        *out_depends |= found.depends;
+    }
+    return NULL;
+}
+
+static rp_error *try_poison(inquiry *self)
+{
+    bool depends;
+    RP_TRY(depends_on(self, &self->lab->subject, (rp_experiment){.end = self->suspect->end},
+                      (rp_trial_plan){.second_poison = true}, &depends));
+    if (!depends) return NULL;
+    self->cause = "uninitialised";
+    rp_lab_note(self->lab, "its result changes with the poison in memory that nobody wrote");
+    return NULL;
+}
+
+static rp_error *try_undefined(inquiry *self)
+{
+    static const struct setting probes[] = {
+        {"uninitialised", "shared memory starts with other bytes", NULL, {.other_fill = true}},
+        {"order", "a block's threads run in reverse", NULL, {.reverse_threads = true}},
+        {"order", "the blocks run in reverse", NULL, {.reverse_blocks = true}},
+    };
+    /* On `ref` every run is the same, so a change is the switch's doing. */
+    rp_runner runner = rp_lab_reference(self->lab);
+    rp_experiment experiment = rp_suspect_experiment(self->suspect);
+    experiment.checks = (rp_checks){0};
+    experiment.plan.repeats = 1;
+    for (size_t i = 0; !self->cause && i < RP_COUNT(probes); i++) {
+        bool depends;
+        RP_TRY(depends_on(self, &runner, experiment,
+                          (rp_trial_plan){.switches = probes[i].switches}, &depends));
+        if (!depends) continue;
+        self->cause = probes[i].cause;
+        rp_lab_note(self->lab, "on ref its result leaves its tolerance when %s", probes[i].text);
+    }
+    return NULL;
+}
+
+static void blame_driver(inquiry *self)
+{
+    const rp_lab *lab = self->lab;
+    const char *model = rp_json_get_text(lab->result, "device");
+    if (self->suspect->varies) return;
+    if (!rp_same_text(model, lab->golden->model)) {
+        rp_lab_note(self->lab, "the golden's binary fails here too, but it was recorded on %s",
+                    lab->golden->model);
+        return;
+    }
+    self->cause = "driver";
+    rp_lab_note(self->lab, "the binary that gave the golden fails on the same inputs and the same "
+                           "model of device, so the change is below the compiler");
+}
+
+static rp_error *try_stored_binary(inquiry *self)
+{
+    rp_lab *lab = self->lab;
+    if (!lab->golden || !lab->golden->binaries.count) return NULL;
+    rp_runner runner = lab->subject;
+    runner.stored = lab->golden;
+    finding found;
+    RP_TRY(try(self, &runner, (rp_switches){0}, &found));
+    if (found == SAME_BAD) blame_driver(self);
+    if (found != GOOD) return NULL;
+    self->cause = "compiler";
+    rp_lab_note(lab, "the golden's binary passes here, and the same source compiled today fails");
+    return NULL;
+}
+
+static rp_runner under_golden_flags(rp_arena *arena, const inquiry *self, const char *target,
+                                    const char *variable)
+{
+    const rp_golden *golden = self->lab->golden;
+    rp_pairs environment = {0};
+    *RP_PUSH(arena, environment) = (rp_pair){
+        .name = variable,
+        .value = golden ? rp_pairs_find(golden->stack.environment, variable) : NULL,
+    };
+    return rp_lab_runner(self->lab, arena, rp_format(arena, "%s under the golden's flags", target),
+                         target, environment);
+}
+
+static rp_error *inquire(inquiry *self, const rp_step *step)
+{
+    const rp_suspect *suspect = self->suspect;
+    bool ends = suspect->alone.golden;
+    if (ends && !suspect->varies) RP_TRY(imitate(self));
+    if (ends && !self->cause) RP_TRY(undo_fast_math(self));
+    if (ends && !self->cause && step->launch) RP_TRY(try_undefined(self));
+    if (ends && !self->cause) RP_TRY(try_poison(self));
+    return !self->cause && step->launch ? try_stored_binary(self) : NULL;
+}
+
+static const char *time_stored_binary(rp_lab *lab)
+{
+    RP_SCRATCH(scratch);
+    rp_engine *engine = lab->subject.engine;
+    rp_case it = rp_lab_case(lab, scratch, lab->it->recording);
+    it.recording_fd = lab->it->recording_fd;
+    rp_trial_plan plan = {
+        .repeats = 1, .stored_binary = true, .max_slowdown = engine->options.max_slowdown};
+    rp_outcomes outcomes = {0};
+    rp_engine_run(engine, &it, (rp_stations){lab->subject.station, 1}, plan, &outcomes);
+    lab->runs++;
+    rp_verdict verdict = rp_result_verdict(outcomes.items->result);
+    if (verdict == RP_VERDICT_SLOWER) rp_lab_note(lab, "the golden's binary is slower here too");
+    if (!rp_verdict_passes(verdict)) return "unknown";
+    rp_lab_note(lab,
+                "the golden's binary is not slower here, and the same source compiled today is");
+    return "compiler";
+}
+
+rp_error *rp_find_cause(rp_lab *lab, const rp_suspect *suspect, const char **out_cause)
+{
+    RP_SCRATCH(scratch);
+    const rp_program *program = lab->subject.program;
+    if (suspect->slow) {
+        *out_cause = lab->golden->binaries.count ? time_stored_binary(lab) : "unknown";
+        return NULL;
+    }
+    const char *target = lab->subject.station->name;
+    bool on_host = rp_same_text(target, "cpu") || rp_runner_is_reference(&lab->subject);
+    inquiry self = {.lab = lab,
+                    .suspect = suspect,
+                    .flags_variable = on_host ? "REPRISE_CXXFLAGS" : "REPRISE_GPUFLAGS"};
+    self.host = under_golden_flags(scratch, &self, "cpu", "REPRISE_CXXFLAGS");
+    self.device =
+        on_host ? self.host : under_golden_flags(scratch, &self, target, self.flags_variable);
+
+    const rp_step *step =
+        suspect->end > suspect->first ? &program->steps.items[suspect->first] : NULL;
+    if (step && (step->op || (step->launch && program->modules.items[step->launch->module].kind ==
+                                                  RP_MODULE_SOURCE)))
+        RP_TRY(inquire(&self, step));
+    else if (step && step->launch && lab->golden && !lab->baseline)
+        blame_driver(&self);
+    *out_cause = self.cause ? self.cause : "unknown";
+    return NULL;
+}

@@ -1,0 +1,10 @@
+/* An archive of the one step at fault, its inputs and what it should give. */
+#ifndef RP_BISECT_REPRODUCER_H
+#define RP_BISECT_REPRODUCER_H
+
+#include "bisect/suspect.h"
+
+/* Writes nothing, and gives RP_DECLINED, unless the archive has just failed on the subject. */
+rp_error *rp_write_reproducer(rp_lab *lab, const rp_suspect *suspect, const char *path);
+
+#endif
