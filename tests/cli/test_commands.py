@@ -73,9 +73,8 @@ def test_a_bad_program_names_its_place_and_leaves_the_archive(reprise):
     assert "bad.yaml:3:7: " in message and "'type'" in message
 
 
-def test_a_failure_outranks_bad_input_which_outranks_nothing_passed(reprise):
+def test_a_failure_outranks_bad_input_which_outranks_a_pass(reprise):
     record_scale(reprise)
-    record_scale(reprise, "skipped.reprise", skip={"hip": "no", "cuda": "no"})
     both = ["scale.reprise", "missing.reprise"]
     assert reprise.on_target("replay", *both, env=fault("ONE_WRONG")).status == 1
     run = reprise.on_target("replay", *both)

@@ -1,12 +1,6 @@
 // A kernel that goes wrong in the way that a macro names, as a faulty compiler might make it.
 #include <hip/hip_runtime.h>
 
-#if defined(__CUDACC_RTC__) || defined(__HIPCC_RTC__)
-#define NOISE clock64()
-#else
-#define NOISE lrand48()
-#endif
-
 __global__ void prepare(float *x, int n)
 {
     int i = blockIdx.x * blockDim.x + threadIdx.x;
@@ -39,8 +33,9 @@ __global__ void scale(const float *x, float *y, float factor, int n)
 #ifdef LAST_BIT
     if (i == 42) value = __int_as_float(__float_as_int(value) ^ 1);
 #endif
-#ifdef UNSTEADY
-    if (i < 64) value = __int_as_float(__float_as_int(value) ^ (NOISE * 2654435761u >> 20 & 1));
+#ifdef UNSTEADY // names a source of noise
+    if (i < 64)
+        value = __int_as_float(__float_as_int(value) ^ (UNSTEADY() * 2654435761u >> 20 & 1));
 #endif
 #ifdef SEGMENTATION_FAULT
     *(float *)(size_t)(8 + 4 * i) = value;

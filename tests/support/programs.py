@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from harness import FLAGS
+from harness import FLAGS, TARGET
 
 FAULTS = Path(__file__).with_name("faults.hip")
 
@@ -38,6 +38,8 @@ def record_scale(reprise, archive="scale.reprise", **changes):
 
 def fault(macro):
     """The environment in which the tested device's compiler plants this fault."""
+    if macro == "UNSTEADY":
+        macro += "=lrand48" if TARGET == "cpu" else "=clock64"
     return {FLAGS: f"-D{macro}"}
 
 

@@ -1,0 +1,39 @@
+"""The archives of corpus/, whose GPU goldens were recorded on real hardware."""
+
+import pytest
+
+from harness import ROOT
+
+CORPUS = ROOT / "corpus"
+PASSES = {"identical", "drift", "close"}
+
+pytestmark = pytest.mark.once
+
+
+def test_every_byte_verifies_and_the_corpus_stays_small(reprise):
+    assert reprise.run("verify", CORPUS).status == 0
+    assert sum(path.stat().st_size for path in CORPUS.rglob("*")) < 20e6
+
+
+@pytest.mark.parametrize("folder", ["kernels", "conformance"])
+def test_ref_reproduces_the_truth_that_a_gpu_agreed_with(reprise, folder):
+    run = reprise.run("replay", CORPUS / folder, "--target", "ref", "--strict")
+    assert run.status == 0, run.err
+    for result in run.results:
+        # Only the payloads of NaNs may differ between compilers.
+        assert all(output["max_ulp"] == 0 for output in result["outputs"]), result
+        assert "cuda/sm_90" in [golden["kind"] for golden in reprise.goldens(result["archive"])]
+
+
+@pytest.mark.parametrize("folder", ["kernels", "conformance"])
+def test_the_programs_are_those_that_were_recorded(reprise, folder):
+    programs = sorted((CORPUS / folder).glob("*.yaml"))
+    run = reprise.on_target("check", *programs, "--against", CORPUS / folder, "--strict")
+    assert run.status == 0, run.err
+    assert len(run.results) == len(list((CORPUS / folder).glob("*.reprise")))
+
+
+def test_the_corpus_replays(reprise):
+    run = reprise.on_target("replay", CORPUS)
+    assert run.status == 0, run.err
+    assert {result["verdict"] for result in run.results} <= PASSES | {"skipped"}
