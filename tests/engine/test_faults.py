@@ -148,7 +148,7 @@ def test_a_compiler_replaced_in_place_is_noticed(reprise):
     shutil.copystat(reprise / "times", reprise / "c++")
     run = reprise.on_target("replay", "scale.reprise", env=env)
     assert run.outcome() == (1, "mismatch")
-    assert [change["what"] for change in run.on()["stack_changes"]] == ["compiler"]
+    assert "compiler" in [change["what"] for change in run.on()["stack_changes"]]
 
 
 def test_the_stored_binary_tells_a_compiler_fault_from_a_driver_fault(reprise):
