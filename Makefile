@@ -13,6 +13,7 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PYTHON ?= /usr/bin/python3
+CUDA_PATH ?= /usr/local/cuda
 JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
@@ -32,10 +33,10 @@ LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -liberty -pthread -lm -ldl
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 find = $(sort $(shell find $(1) -type f -name '$(2)' 2>/dev/null))
-SOURCES := $(filter-out src/api/% src/cli/main.c,$(call find,src,*.c))
+SOURCES := $(filter-out src/api/% src/cli/main.c src/inject/%,$(call find,src,*.c))
 EMBEDDED_FILES := $(call find,kernels src/report/page src/cli/manual,*)
 TEST_SOURCES := $(call find,tests,test_*.c)
-OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o
+OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o $(BUILD)/injected.o
 SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(call find,tests/support,*.c))
 BENCHMARKS := $(patsubst %.c,$(BUILD)/%,$(call find,tools/bench,*.c))
 API_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(call find,src/api,*.c))
@@ -69,6 +70,26 @@ $(BUILD)/embedded.c: tools/embed.sh $(EMBEDDED_FILES) $(shell find kernels -type
 
 $(BUILD)/embedded.o: $(BUILD)/embedded.c | $(AFTER_SETUP)
 	$(COMPILE) -c $< -o $@
+
+# The libraries that `record` puts into an application, and carries inside the command. The one for
+# CUDA is empty where the toolkit is not found.
+INJECT := $(wildcard src/inject/*.c) $(addprefix src/base/,arena.c error.c file.c memory.c text.c)
+CUPTI := $(firstword $(wildcard $(CUDA_PATH)/include/cupti.h $(CUDA_PATH)/extras/CUPTI/include/cupti.h))
+CUDA_HEADERS := $(if $(CUPTI),-isystem $(dir $(CUPTI)) -isystem $(CUDA_PATH)/include)
+injected = $(patsubst %.c,$(BUILD)/inject/%.o,$(INJECT) $(call find,src/inject/$(1),*.c))
+
+$(BUILD)/inject/%.o: %.c | $(AFTER_SETUP)
+	@mkdir -p $(@D)
+	$(filter-out -fsanitize=%,$(COMPILE)) $(CUDA_HEADERS) -fPIC -fvisibility=hidden -c $< -o $@
+
+$(BUILD)/inject/hip.so: $(call injected,hip)
+$(BUILD)/inject/cuda.so: $(if $(CUPTI),$(call injected,cuda))
+$(BUILD)/inject/%.so:
+	@mkdir -p $(@D)
+	$(if $^,$(CC) -shared -Xlinker -z -Xlinker defs $(LDFLAGS) $^ -pthread -ldl -o $@,touch $@)
+
+$(BUILD)/injected.o: src/capture/injected.S $(BUILD)/inject/hip.so $(BUILD)/inject/cuda.so
+	$(CC) -DHIP='"$(word 2,$^)"' -DCUDA='"$(word 3,$^)"' -c $< -o $@
 
 $(BUILD)/libreprise.a: $(OBJECTS)
 	@rm -f $@
@@ -117,7 +138,7 @@ sanitize: | $(AFTER_SETUP)
 		PYTEST_FLAGS='-m "not once"' test
 
 lint: | $(AFTER_SETUP)
-	JOBS=$(JOBS) PYTHON=$(PYTHON) tools/lint.sh $(LANGUAGE) $(WARNINGS) -Itests
+	JOBS=$(JOBS) PYTHON=$(PYTHON) tools/lint.sh $(LANGUAGE) $(WARNINGS) -Itests $(CUDA_HEADERS)
 
 format: | $(AFTER_SETUP)
 	tools/lint.sh --format
@@ -143,4 +164,4 @@ deb: all
 clean:
 	rm -rf $(BUILD)
 
--include $(call find,$(BUILD)/src $(BUILD)/tests $(BUILD)/tools,*.d)
+-include $(call find,$(BUILD)/src $(BUILD)/inject $(BUILD)/tests $(BUILD)/tools,*.d)

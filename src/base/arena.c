@@ -48,6 +48,18 @@ void rp_arena_free(rp_arena *arena)
     free(arena);
 }
 
+static void free_child(void *child)
+{
+    rp_arena_free(child);
+}
+
+rp_arena *rp_arena_child(rp_arena *parent)
+{
+    rp_arena *child = rp_arena_new();
+    rp_arena_defer(parent, free_child, child);
+    return child;
+}
+
 void rp_arena_leave_scope(rp_arena **arena)
 {
     rp_arena_free(*arena);

@@ -13,6 +13,8 @@ typedef struct rp_arena rp_arena;
 
 __attribute__((returns_nonnull)) rp_arena *rp_arena_new(void);
 void rp_arena_free(rp_arena *arena);
+/* One that is freed with its parent, for another thread to use. */
+__attribute__((returns_nonnull)) rp_arena *rp_arena_child(rp_arena *parent);
 void rp_arena_leave_scope(rp_arena **arena);
 
 /* Declares an arena that is freed at the end of the scope. */

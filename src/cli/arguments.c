@@ -130,6 +130,19 @@ static rp_error *read_rule(rp_arena *arena, const char *text, void *field)
     return rp_rule_change_parse(arena, text, RP_PUSH(arena, *(rp_rule_changes *)field));
 }
 
+static rp_error *read_window(rp_arena *arena, const char *text, void *field)
+{
+    const char *colon = strchr(text, ':');
+    if (!colon) return rp_fail(RP_INVALID, "expected A:B, for the launches from A and before B");
+    rp_window *window = field;
+    *window = (rp_window){.given = true, .end = UINT64_MAX};
+    if (colon > text)
+        RP_TRY(read_whole_number(rp_copy(arena, text, (size_t)(colon - text)), 0, &window->first));
+    return colon[1] ? read_whole_number(colon + 1, RP_MAX(window->first + 1, window->first),
+                                        &window->end)
+                    : NULL;
+}
+
 #define FIELD(member) offsetof(rp_arguments, member)
 
 static const struct option_row {
@@ -149,6 +162,12 @@ static const struct option_row {
     {"rule", 0, "GLOB={...}", read_rule, FIELD(engine.rules), "a type and a tolerance for outputs"},
     {"force", 0, NULL, read_flag, FIELD(engine.force),
      "record: drop an old program's goldens; accept: admit what has no reference"},
+    {"launches", 0, "A:B", read_window, FIELD(capture.launches),
+     "capture only the launches from A and before B, counted from 0"},
+    {"kernels", 0, "GLOB", read_text, FIELD(capture.kernels),
+     "capture only the kernels whose linked names match"},
+    {"max-size", 0, "BYTES", read_bytes, FIELD(capture.max_size),
+     "end a capture at this size before compression; takes K, M, G or T"},
     {"repeat", 0, "N", read_count, FIELD(engine.repeats), "runs of each case on each target"},
     {"timeout", 0, "SECONDS", read_positive, FIELD(engine.timeout), "for one step; by default 300"},
     {"max-slowdown", 0, "RATIO", read_ratio, FIELD(engine.max_slowdown),
@@ -244,11 +263,12 @@ rp_error *rp_arguments_parse(rp_arena *arena, const rp_command *command, int arg
         else
             RP_TRY(read_option(arena, command, code, argv[at], &arguments));
     }
+    bool captures = strstr(command->options, "launches");
     for (int i = optind; i < argc; i++)
-        *RP_PUSH(arena, arguments.operands) = argv[i];
+        *RP_PUSH(arena, *(captures ? &arguments.capture.command : &arguments.operands)) = argv[i];
 
     size_t count = arguments.operands.count;
-    if (!arguments.help && count < command->least_operands)
+    if (!arguments.help && !arguments.capture.command.count && count < command->least_operands)
         return rp_fail(RP_INVALID, "%s needs %s", command->name, command->operands);
     if (!arguments.help && count > command->most_operands)
         return rp_fail(RP_INVALID, "%s: unexpected argument %s", command->name,

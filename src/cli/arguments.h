@@ -2,6 +2,7 @@
 #ifndef RP_CLI_ARGUMENTS_H
 #define RP_CLI_ARGUMENTS_H
 
+#include "capture/application.h"
 #include "engine/engine.h"
 #include "engine/plan.h"
 #include "report/results.h"
@@ -18,6 +19,7 @@ typedef struct {
     rp_selection selection;
     rp_policy policy;
     rp_engine_options engine;
+    rp_capture_options capture;
     bool help;
     struct {
         const char *stacks;

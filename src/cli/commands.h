@@ -12,6 +12,9 @@ rp_error *rp_plan_against(rp_arena *arena, const rp_arguments *arguments,
                           rp_planned_cases *out_cases);
 const char *rp_archive_in(rp_arena *arena, const char *folder, const char *name);
 
+/* capture.c: record, given a command */
+rp_error *rp_command_capture(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+
 /* archives.c */
 rp_error *rp_command_replay(rp_arena *arena, const rp_arguments *arguments, int *out_status);
 rp_error *rp_command_accept(rp_arena *arena, const rp_arguments *arguments, int *out_status);

@@ -12,10 +12,10 @@
 #define RUNNING SHARING "target repeat timeout exact strict skip-broken no-cache trace "
 
 static const rp_command COMMANDS[] = {
-    {"record", "PROGRAM.yaml|TOKEN...",
-     "Run programs on ref and the targets, and store their goldens",
-     "reprise record saxpy.yaml -o saxpy.reprise", RUNNING "output size rule force", 1, SIZE_MAX,
-     rp_command_record},
+    {"record", "PROGRAM.yaml|TOKEN... | -- COMMAND...",
+     "Run programs, or capture an application, and store the goldens",
+     "reprise record saxpy.yaml -o saxpy.reprise",
+     RUNNING "output size rule force launches kernels max-size", 1, SIZE_MAX, rp_command_record},
     {"check", "PROGRAM.yaml|TOKEN...", "Run and compare programs, and store nothing",
      "reprise check saxpy.yaml --against saxpy.reprise", RUNNING "against size max-slowdown", 1,
      SIZE_MAX, rp_command_check},

@@ -72,6 +72,10 @@ rp_error *rp_command_record(rp_arena *arena, const rp_arguments *arguments, int 
     const char *output = arguments->output;
     if (!output)
         return rp_fail(RP_INVALID, "record needs -o OUT" RP_ARCHIVE_SUFFIX " or -o FOLDER");
+    const rp_capture_options *capture = &arguments->capture;
+    if (capture->command.count) return rp_command_capture(arena, arguments, out_status);
+    if (capture->launches.given || capture->kernels || capture->max_size)
+        return rp_fail(RP_INVALID, "--launches, --kernels and --max-size need a command after --");
     rp_planned_cases cases;
     bool into_folder;
     RP_TRY(rp_plan_programs(arena, arguments->operands, arguments->sizes, arguments->selection,

@@ -1,5 +1,6 @@
 #include "engine/build.h"
 
+#include "base/parallel.h"
 #include "base/text.h"
 
 static void gather_uses(rp_arena *arena, rp_build *build)
@@ -8,6 +9,7 @@ static void gather_uses(rp_arena *arena, rp_build *build)
     for (size_t i = 0; i < program->modules.count; i++)
         build->modules[i] = (rp_built_module){
             .unit = {&program->modules.items[i], build->store,
+                     .linked = program->origin == RP_CAPTURED,
                      .wave = program->wave == 64 ? 64 : 32},
             .first_step = RP_NONE,
         };
@@ -52,6 +54,32 @@ static rp_error *prepare_operators(const rp_build *build, const rp_golden *store
     return NULL;
 }
 
+typedef struct {
+    rp_build *build;
+    rp_arena **arenas;
+} unpacking;
+
+/* A failure is met again in turn, where it gets its step. */
+static rp_error *unpack_binary(void *context, size_t index, unsigned lane)
+{
+    (void)lane;
+    const unpacking *job = context;
+    rp_target *target = job->build->target;
+    rp_built_module *module = &job->build->modules[index];
+    if (!module->used || module->unit.module->kind == RP_MODULE_SOURCE) return NULL;
+    return target->calls->build(target, job->arenas[index], &module->unit, &module->binary);
+}
+
+/* A capture has tens of large ones. */
+static void unpack_binaries(rp_arena *arena, rp_build *build)
+{
+    size_t count = build->program->modules.count;
+    unpacking job = {build, RP_NEW(arena, rp_arena *, count)};
+    for (size_t i = 0; i < count; i++)
+        job.arenas[i] = rp_arena_child(arena);
+    rp_error_free(rp_parallel_for(count, unpack_binary, &job));
+}
+
 rp_error *rp_build_modules(rp_arena *arena, rp_build *build, const rp_golden *stored)
 {
     const rp_program *program = build->program;
@@ -59,9 +87,10 @@ rp_error *rp_build_modules(rp_arena *arena, rp_build *build, const rp_golden *st
     build->kernel_of_step = RP_NEW(arena, size_t, program->steps.count);
     RP_TRY(rp_ops_new(arena, program, build->store, build->target, &build->ops));
     gather_uses(arena, build);
+    if (program->origin == RP_CAPTURED && !build->target->is_host) unpack_binaries(arena, build);
     for (size_t i = 0; i < program->modules.count; i++) {
         rp_built_module *module = &build->modules[i];
-        if (!module->used) continue;
+        if (!module->used || module->binary.image.data) continue;
         rp_progress_set(build->progress, RP_PHASE_COMPILE, module->first_step);
         RP_TRY(stored && module->unit.module->kind == RP_MODULE_SOURCE
                    ? read_stored(arena, build, stored, i, &module->binary)

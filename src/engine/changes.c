@@ -10,12 +10,34 @@ struct rp_change_log {
     RP_LIST(rp_change) changes;
 };
 
-static rp_error *take(const rp_change_log *log, uint64_t buffer, uint64_t *out_hash)
+static rp_contents contents_of(const rp_change_log *log, uint64_t buffer)
 {
     rp_range whole = {.buffer = buffer,
                       .size = rp_buffer_size(&log->program->buffers.items[buffer])};
-    rp_contents it = rp_run_contents(log->run, &whole, RP_BYTES);
-    return it.target->calls->fingerprint(it.target, it.address, it.size, out_hash);
+    return rp_run_contents(log->run, &whole, RP_BYTES);
+}
+
+static rp_error *take(const rp_change_log *log, rp_indices buffers, uint64_t *out_hashes)
+{
+    if (!buffers.count) return NULL;
+    RP_SCRATCH(scratch);
+    rp_target *target = contents_of(log, buffers.items[0]).target;
+    rp_allocation *memory = RP_NEW(scratch, rp_allocation, buffers.count);
+    for (size_t i = 0; i < buffers.count; i++) {
+        rp_contents it = contents_of(log, buffers.items[i]);
+        memory[i] = (rp_allocation){.address = it.address, .size = it.size};
+    }
+    if (target->calls->fingerprint_all)
+        RP_TRY(target->calls->fingerprint_all(target, memory, buffers.count, out_hashes));
+    for (size_t i = 0; i < buffers.count; i++) {
+        rp_contents it = contents_of(log, buffers.items[i]);
+        /* Where things lie today is no change. */
+        if (rp_run_has_moved_pointers(log->run, buffers.items[i]))
+            RP_TRY(rp_contents_fingerprint(&it, &out_hashes[i]));
+        else if (!target->calls->fingerprint_all)
+            RP_TRY(target->calls->fingerprint(target, it.address, it.size, &out_hashes[i]));
+    }
+    return NULL;
 }
 
 rp_error *rp_change_log_begin(rp_arena *arena, const rp_program *program, const rp_run *run,
@@ -24,8 +46,8 @@ rp_error *rp_change_log_begin(rp_arena *arena, const rp_program *program, const 
     rp_change_log *log = RP_NEW(arena, rp_change_log, 1);
     *log = (rp_change_log){arena, program, run,
                            .hashes = RP_NEW(arena, uint64_t, program->buffers.count)};
-    for (size_t i = 0; i < program->buffers.count; i++)
-        if (rp_run_has(run, i)) RP_TRY(take(log, i, &log->hashes[i]));
+    for (uint64_t i = 0; i < program->buffers.count; i++)
+        if (rp_run_has(run, i)) RP_TRY(take(log, (rp_indices){&i, 1, 1}, &log->hashes[i]));
     *out_log = log;
     return NULL;
 }
@@ -64,14 +86,14 @@ rp_error *rp_change_log_step(rp_change_log *log, uint64_t step)
     const rp_step *it = &log->program->steps.items[step];
     rp_indices buffers = reachable(scratch, log, it);
     if (buffers.count) qsort(buffers.items, buffers.count, sizeof *buffers.items, compare_indices);
-    RP_EACH (buffer, buffers) {
-        if (buffer > buffers.items && buffer[-1] == *buffer) continue;
-        uint64_t hash;
-        RP_TRY(take(log, *buffer, &hash));
-        if (hash != log->hashes[*buffer] && it->kind != RP_STEP_ALLOCATE)
+    uint64_t *hashes = RP_NEW(scratch, uint64_t, buffers.count);
+    RP_TRY(take(log, buffers, hashes));
+    for (size_t i = 0; i < buffers.count; i++) {
+        uint64_t buffer = buffers.items[i];
+        if (hashes[i] != log->hashes[buffer] && it->kind != RP_STEP_ALLOCATE)
             *RP_PUSH(log->arena, log->changes) =
-                (rp_change){.step = step, .buffer = *buffer, .hash = hash};
-        log->hashes[*buffer] = hash;
+                (rp_change){.step = step, .buffer = buffer, .hash = hashes[i]};
+        log->hashes[buffer] = hashes[i];
     }
     return NULL;
 }

@@ -60,6 +60,7 @@ static rp_error *visit_chunk(void *context, size_t chunk, unsigned lane)
     uint64_t address = contents->address + chunk * RP_CHUNK_SIZE;
     void *view;
     RP_TRY(target->calls->map(target, address, size, RP_READ, &view));
+    if (contents->placement) rp_placement_translate(contents->placement, true, address, view, size);
     rp_error *error = self->visit(self->context, chunk, view, size);
     return rp_error_first(error, target->calls->unmap(target, address, size, RP_READ, view));
 }

@@ -4,7 +4,7 @@
 
 #include "archive/writer.h"
 #include "compare/compare.h"
-#include "target/target.h"
+#include "engine/placement.h"
 
 typedef struct {
     rp_type type;
@@ -13,6 +13,7 @@ typedef struct {
     uint64_t address;
     rp_store *store; /* `blob` in this store */
     const rp_blob *blob;
+    const rp_placement *placement; /* if pointers in it are to read as they were recorded */
 } rp_contents;
 
 rp_contents rp_stored_contents(rp_store *store, const rp_blob *blob, rp_type type);

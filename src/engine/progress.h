@@ -20,6 +20,8 @@ typedef struct {
     _Atomic rp_phase phase;
     _Atomic uint64_t step;  /* or RP_NONE */
     _Atomic unsigned probe; /* the RP_PROBE flags of this run */
+    /* For a capture's addresses: the worker finds them taken, and gives up unless it must run. */
+    _Atomic bool crowded, must_run, relocated;
 } rp_progress;
 
 /* How a run differs from a plain one, in ways that a correct program does not notice. */

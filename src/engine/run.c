@@ -1,5 +1,6 @@
 #include "engine/run.h"
 
+#include "engine/feeder.h"
 #include "engine/guard.h"
 #include "engine/poison.h"
 
@@ -9,6 +10,7 @@
 typedef struct {
     rp_arena *owner; /* NULL while the buffer does not exist */
     rp_allocation allocation;
+    bool has_moved_pointers;
 } live_buffer;
 
 typedef struct {
@@ -23,6 +25,8 @@ struct rp_run {
     bool second_poison;
     live_buffer *buffers;
     live_module *modules;
+    rp_placement *placement;
+    rp_feeder *feeder; /* of a capture */
 };
 
 static uint64_t address_of(const rp_run *run, uint64_t buffer, uint64_t offset)
@@ -40,9 +44,19 @@ bool rp_run_has(const rp_run *run, uint64_t buffer)
     return run->buffers[buffer].owner;
 }
 
+bool rp_run_has_moved_pointers(const rp_run *run, uint64_t buffer)
+{
+    return run->buffers[buffer].has_moved_pointers;
+}
+
 rp_contents rp_run_contents(const rp_run *run, const rp_range *range, rp_type type)
 {
+    /* The host gives a view of the memory itself, which must not be rewritten. */
+    bool translated =
+        !run->target->is_host && (rp_placement_searches(run->placement, range->size) ||
+                                  rp_run_has_moved_pointers(run, range->buffer));
     return (rp_contents){.type = type,
+                         .placement = translated ? run->placement : NULL,
                          .size = range->size,
                          .target = run->target,
                          .address = address_of(run, range->buffer, range->offset)};
@@ -59,6 +73,23 @@ static rp_error *find_variable(const rp_run *run, uint64_t module, const char *n
                    buffer->name, rp_buffer_size(buffer), name, out_variable->size);
 }
 
+static rp_error *find_memory(rp_run *run, const rp_buffer *buffer, live_buffer *live)
+{
+    uint64_t size = rp_buffer_size(buffer);
+    if (buffer->variable) {
+        RP_TRY(find_variable(run, buffer->variable->module, buffer->variable->name, buffer,
+                             &live->allocation));
+        rp_placement_add_variable(run->placement, buffer, live->allocation.address);
+    } else if (buffer->address) {
+        live->allocation =
+            (rp_allocation){.address = rp_placement_address(run->placement, buffer), .size = size};
+    } else {
+        return run->target->calls->allocate(run->target, live->owner, buffer->name, size,
+                                            &live->allocation);
+    }
+    return NULL;
+}
+
 static rp_error *create_buffer(rp_run *run, uint64_t index)
 {
     rp_target *target = run->target;
@@ -66,16 +97,16 @@ static rp_error *create_buffer(rp_run *run, uint64_t index)
     live_buffer *live = &run->buffers[index];
     uint64_t size = rp_buffer_size(buffer);
     live->owner = rp_arena_new();
-    RP_TRY(buffer->variable ? find_variable(run, buffer->variable->module, buffer->variable->name,
-                                            buffer, &live->allocation)
-                            : target->calls->allocate(target, live->owner, buffer->name, size,
-                                                      &live->allocation));
+    RP_TRY(find_memory(run, buffer, live));
     RP_TRY(rp_guard_write(target, &live->allocation, buffer, index));
     uint64_t address = live->allocation.address;
     if (buffer->init)
         return rp_wrap(rp_contents_upload(target, address, run->build->store, buffer->init),
                        "buffer %s", buffer->name);
     if (buffer->variable || !size) return NULL;
+    /* Under capture the application's memory began as zeros too. */
+    if (buffer->address)
+        return target->calls->fill(target, address, size, (rp_bytes){(const uint8_t *)"", 1});
     return target->calls->fill(target, address, size,
                                rp_poison(live->owner, buffer->type, run->second_poison));
 }
@@ -149,6 +180,10 @@ rp_error *rp_run_begin(rp_arena *arena, const rp_build *build, bool second_poiso
         .buffers = RP_NEW(arena, live_buffer, program->buffers.count),
         .modules = RP_NEW(arena, live_module, program->modules.count),
     };
+    /* First, since loading modules takes addresses. */
+    rp_progress_set(build->progress, RP_PHASE_SET_UP, RP_NONE);
+    RP_TRY(rp_placement_begin(arena, run->target, program, build->progress, &run->placement));
+    if (program->origin == RP_CAPTURED) run->feeder = rp_feeder_start(arena, program, build->store);
     RP_TRY(load_modules(arena, run));
     rp_ops_begin(arena, build->ops,
                  (rp_ops_memory){operand_address, run, second_poison, &build->progress->since});
@@ -199,6 +234,23 @@ static rp_error *launch_kernel(const rp_run *run, uint64_t step, double *out_sec
     return copy_symbols(run, launch, true);
 }
 
+static rp_error *upload_captured(const rp_run *run, const rp_step *step, uint64_t address)
+{
+    rp_target *target = run->target;
+    uint64_t index = (uint64_t)(step - run->program->steps.items), whole = step->to->size;
+    for (size_t chunk = 0; chunk < rp_chunk_count(whole); chunk++, address += RP_CHUNK_SIZE) {
+        size_t size = rp_chunk_size(whole, chunk);
+        void *view;
+        RP_TRY(target->calls->map(target, address, size, RP_WRITE, &view));
+        rp_error *error = rp_feeder_take(run->feeder, index, chunk, view);
+        if (rp_placement_searches(run->placement, whole))
+            run->buffers[step->to->buffer].has_moved_pointers |=
+                rp_placement_translate(run->placement, false, address, view, size);
+        RP_TRY(rp_error_first(error, target->calls->unmap(target, address, size, RP_WRITE, view)));
+    }
+    return NULL;
+}
+
 static rp_error *move_memory(rp_run *run, const rp_step *step)
 {
     rp_target *target = run->target;
@@ -211,10 +263,13 @@ static rp_error *move_memory(rp_run *run, const rp_step *step)
     }
     uint64_t address = address_of(run, to->buffer, to->offset);
     if (!to->size) return NULL;
+    if (step->kind == RP_STEP_UPLOAD && run->feeder) return upload_captured(run, step, address);
     if (step->kind == RP_STEP_UPLOAD)
         return rp_contents_upload(target, address, run->build->store, step->data);
     if (step->kind == RP_STEP_FILL)
         return target->calls->fill(target, address, to->size, step->pattern);
+    run->buffers[to->buffer].has_moved_pointers |=
+        rp_run_has_moved_pointers(run, step->from->buffer);
     return target->calls->copy(target, address,
                                address_of(run, step->from->buffer, step->from->offset), to->size);
 }

@@ -17,6 +17,8 @@ rp_error *rp_run_step(rp_run *run, uint64_t step, double *out_seconds);
 
 /* Whether a buffer exists now. */
 bool rp_run_has(const rp_run *run, uint64_t buffer);
+/* Whether it was given pointers that differ from those recorded. Its contents show the latter. */
+bool rp_run_has_moved_pointers(const rp_run *run, uint64_t buffer);
 rp_contents rp_run_contents(const rp_run *run, const rp_range *range, rp_type type);
 
 /* The guard zones of every buffer that exists. A buffer's are also checked when it is freed. */

@@ -21,6 +21,8 @@ static const double LEAST_PATIENCE = 60;
 static const double SECONDS_TO_EXIT = 10;
 /* A device may need a moment after a fault. One that is gone must not cost each case a wait. */
 enum { MOST_FAILED_STARTS = 3 };
+/* A capture's addresses are free in most new processes. */
+enum { MOST_CROWDED_WORKERS = 4 };
 
 struct rp_supervisor {
     rp_arena *arena;
@@ -30,6 +32,7 @@ struct rp_supervisor {
     rp_error *failure;      /* to start the worker */
     unsigned failed_starts; /* in a row */
     const char *why_failed;
+    rp_request request;
 
     rp_arena *worker; /* owns the rest; NULL while there is no worker */
     pid_t pid;
@@ -150,7 +153,7 @@ bool rp_supervisor_gave_up(const rp_supervisor *supervisor)
     return supervisor->failed_starts >= MOST_FAILED_STARTS;
 }
 
-void rp_supervisor_ask(rp_supervisor *supervisor, rp_request request)
+static void ask(rp_supervisor *supervisor, rp_request request, bool must_run)
 {
     if (rp_interrupted())
         supervisor->failure = rp_fail(RP_FAILED, "interrupted");
@@ -162,9 +165,17 @@ void rp_supervisor_ask(rp_supervisor *supervisor, rp_request request)
     if (supervisor->failure) return;
     request.options = supervisor->options;
     supervisor->progress->probe = 0;
+    supervisor->progress->crowded = supervisor->progress->relocated = false;
+    supervisor->progress->must_run = must_run;
     rp_progress_set(supervisor->progress, RP_PHASE_START, RP_NONE);
     if (ftruncate(supervisor->result_fd, 0) || !rp_request_send(supervisor->socket, &request))
         supervisor->failure = rp_fail_errno(RP_FAILED, "reaching the worker");
+}
+
+void rp_supervisor_ask(rp_supervisor *supervisor, rp_request request)
+{
+    supervisor->request = request;
+    ask(supervisor, request, false);
 }
 
 static double patience(const rp_supervisor *self)
@@ -214,7 +225,7 @@ static void note_start(rp_supervisor *self, bool started, const json_t *result)
         self->target = rp_format(self->arena, "%s", family);
 }
 
-json_t *rp_supervisor_wait(rp_supervisor *supervisor, const rp_program *program)
+static json_t *wait_once(rp_supervisor *supervisor, const rp_program *program, bool *out_crowded)
 {
     if (supervisor->failure) {
         json_t *result = rp_result_new();
@@ -230,6 +241,11 @@ json_t *rp_supervisor_wait(rp_supervisor *supervisor, const rp_program *program)
     bool in_time = answers_in_time(supervisor);
     bool replied = in_time && recv(supervisor->socket, &reply, sizeof reply, 0) == sizeof reply;
     json_t *result = read_result(supervisor);
+    *out_crowded = supervisor->progress->crowded;
+    if (supervisor->progress->relocated)
+        rp_json_append(result, "warnings",
+                       json_string("the recorded addresses could not be had, so pointers were "
+                                   "relocated"));
     if (replied && supervisor->progress->phase == RP_PHASE_DONE) {
         supervisor->answered = true;
         note_start(supervisor, rp_json_get_text(result, "device"), result);
@@ -258,4 +274,16 @@ json_t *rp_supervisor_wait(rp_supervisor *supervisor, const rp_program *program)
     rp_result_fail(result, rp_wrap(error ? error : death(status), "%s", place));
     note_start(supervisor, started, result);
     return result;
+}
+
+json_t *rp_supervisor_wait(rp_supervisor *supervisor, const rp_program *program)
+{
+    for (unsigned workers = 1;; workers++) {
+        bool crowded = false;
+        json_t *result = wait_once(supervisor, program, &crowded);
+        if (!crowded || rp_interrupted()) return result;
+        json_decref(result);
+        dismiss(supervisor, false);
+        ask(supervisor, supervisor->request, workers == MOST_CROWDED_WORKERS);
+    }
 }

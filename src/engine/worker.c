@@ -59,6 +59,10 @@ static bool prepare(rp_arena *arena, rp_trial *trial, json_t *result)
     rp_target *target = trial->build.target;
     const rp_program *program = trial->build.program = &trial->recording->program;
     trial->golden = rp_recording_find_golden(trial->recording, target->kind, target->model);
+    if (program->incomplete)
+        rp_json_append(
+            result, "warnings",
+            rp_json_text(rp_format(arena, "the capture stops short: %s", program->incomplete)));
     const char *skip = rp_pairs_find(program->skips, target->family);
     if (skip) {
         rp_result_raise(result, RP_VERDICT_SKIPPED, skip);

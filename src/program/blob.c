@@ -21,12 +21,24 @@ rp_error *rp_blob_read_chunk(rp_store *store, const rp_blob *blob, size_t chunk,
     return rp_fail(RP_INVALID, "chunk %s is missing", rp_digest_hex(digest).text);
 }
 
+typedef struct {
+    rp_store *store;
+    const rp_blob *blob;
+    uint8_t *data;
+} reading;
+
+static rp_error *read_chunk(void *context, size_t chunk, unsigned lane)
+{
+    (void)lane;
+    const reading *job = context;
+    return rp_blob_read_chunk(job->store, job->blob, chunk, job->data + chunk * RP_CHUNK_SIZE);
+}
+
 rp_error *rp_blob_read(rp_arena *arena, rp_store *store, const rp_blob *blob, rp_bytes *out_bytes)
 {
     if (blob->size > INT32_MAX) return rp_fail(RP_INVALID, "a source or binary of over 2 GiB");
     uint8_t *data = RP_NEW(arena, uint8_t, blob->size + 1);
-    for (size_t chunk = 0; chunk < blob->chunks.count; chunk++)
-        RP_TRY(rp_blob_read_chunk(store, blob, chunk, data + chunk * RP_CHUNK_SIZE));
+    RP_TRY(rp_parallel_for(blob->chunks.count, read_chunk, &(reading){store, blob, data}));
     *out_bytes = (rp_bytes){data, blob->size};
     return NULL;
 }

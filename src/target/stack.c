@@ -113,17 +113,27 @@ rp_pairs rp_stack_facts(rp_arena *arena, const rp_stack *stack)
     return facts;
 }
 
+static bool has_application(const rp_stack *stack)
+{
+    RP_EACH (component, stack->components)
+        if (rp_starts_with(component->role, RP_APPLICATION_ROLE)) return true;
+    return false;
+}
+
 rp_stack_changes rp_stack_compare(rp_arena *arena, const rp_stack *before, const rp_stack *after)
 {
     rp_pairs old = rp_stack_facts(arena, before), new = rp_stack_facts(arena, after);
     rp_stack_changes changes = {0};
+    bool applications = has_application(before) && has_application(after);
     RP_EACH (fact, old) {
+        if (!applications && rp_starts_with(fact->name, RP_APPLICATION_ROLE)) continue;
         const char *now = rp_pairs_find(new, fact->name);
         if (!rp_same_text(fact->value, now))
             *RP_PUSH(arena, changes) = (rp_stack_change){fact->name, fact->value, now};
     }
     RP_EACH (fact, new)
-        if (!rp_pairs_find(old, fact->name))
+        if (!rp_pairs_find(old, fact->name) &&
+            (applications || !rp_starts_with(fact->name, RP_APPLICATION_ROLE)))
             *RP_PUSH(arena, changes) = (rp_stack_change){fact->name, NULL, fact->value};
     return changes;
 }

@@ -15,6 +15,10 @@ void rp_stack_add(rp_arena *arena, rp_stack *stack, const char *role, const char
 /* The stack as people read it: "compiler" and "13.0, /path, build 1f2e", say. */
 rp_pairs rp_stack_facts(rp_arena *arena, const rp_stack *stack);
 
+/* How the roles begin of the libraries that a captured application had. A replay loads none, so
+ * they are compared only between stacks that both have some. */
+#define RP_APPLICATION_ROLE "application's "
+
 typedef struct {
     const char *what;
     const char *before, *after; /* NULL where it is absent */

@@ -17,6 +17,7 @@ typedef struct {
     const rp_module *module;
     rp_store *store;
     rp_strings kernels, variables; /* C++ names */
+    bool linked;                   /* or as they are linked, in a capture */
     unsigned wave;
     const rp_macro_source *predefined; /* a target sets it on its own copy; may be NULL */
 } rp_unit;
@@ -99,6 +100,16 @@ typedef struct {
     /* On a GPU: calls `work`, which gives the default stream its work, and waits for the end. */
     rp_error *(*time)(rp_target *target, rp_error *(*work)(void *context), void *context,
                       double *out_seconds);
+
+    /* The rest are for captures, and NULL on the host. */
+
+    /* Holds addresses for the target's life. RP_ABSENT if this process has other things there. */
+    rp_error *(*reserve)(rp_target *target, uint64_t address, uint64_t size);
+    /* Whole pages within one reserved range. */
+    rp_error *(*allocate_at)(rp_target *target, rp_arena *arena, uint64_t address, uint64_t size);
+    /* Of memory of any alignment, with one wait for all. */
+    rp_error *(*fingerprint_all)(rp_target *target, const rp_allocation *memory, size_t count,
+                                 uint64_t *out_hashes);
 } rp_target_calls;
 
 /* The first member of each implementation's own struct. */

@@ -21,8 +21,14 @@ typedef struct {
     void *spare_staging; /* each spare one starts with the address of the next */
 
     rp_kernel fingerprint_kernel;
-    rp_allocation fingerprint_sum;
+    rp_allocation fingerprint_sums;
+
+    RP_LIST(rp_allocation) reserved; /* ranges of addresses */
+    size_t stack_size;               /* of each thread, once a launch has asked for one */
 } rp_gpu;
+
+/* launch.c: gives the kernel to the default stream. */
+rp_error *rp_gpu_start_kernel(rp_gpu *gpu, void *kernel, const rp_launch *step, void **arguments);
 
 /* These implement the calls of the same names in rp_target_calls. */
 
@@ -35,6 +41,10 @@ rp_error *rp_gpu_unmap(rp_target *target, uint64_t address, size_t size, rp_acce
                        void *view);
 rp_error *rp_gpu_copy(rp_target *target, uint64_t to, uint64_t from, uint64_t size);
 rp_error *rp_gpu_fill(rp_target *target, uint64_t address, uint64_t size, rp_bytes pattern);
+
+/* addresses.c */
+rp_error *rp_gpu_reserve(rp_target *target, uint64_t address, uint64_t size);
+rp_error *rp_gpu_allocate_at(rp_target *target, rp_arena *arena, uint64_t address, uint64_t size);
 
 /* module.c */
 rp_error *rp_gpu_build(rp_target *target, rp_arena *arena, const rp_unit *unit,

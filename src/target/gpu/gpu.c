@@ -2,9 +2,12 @@
 
 #include "target/gpu/device.h"
 #include "target/stack.h"
+#include "tensor/fingerprint.h"
 
 #include <inttypes.h>
 #include <string.h>
+
+enum { SUMS_AT_ONCE = 1024 };
 
 static rp_stack describe(rp_target *target, rp_arena *arena)
 {
@@ -50,9 +53,7 @@ static rp_error *launch(rp_target *target, const rp_kernel *kernel, const rp_lau
                        "asking for %" PRIu64 " bytes of shared memory", step->shared));
 
     RP_TRY(RP_DRIVER(driver, event_record, gpu->started, NULL));
-    RP_TRY(RP_DRIVER(driver, launch, kernel->handle, (unsigned)grid[0], (unsigned)grid[1],
-                     (unsigned)grid[2], (unsigned)block[0], (unsigned)block[1], (unsigned)block[2],
-                     (unsigned)step->shared, NULL, arguments, NULL));
+    RP_TRY(rp_gpu_start_kernel(gpu, kernel->handle, step, arguments));
     return finish_timing(gpu, out_seconds);
 }
 
@@ -63,28 +64,56 @@ static rp_error *prepare_fingerprints(rp_gpu *gpu)
     if (!gpu->compiler) return rp_fail(RP_FAILED, "%s", gpu->why_no_compiler);
     RP_TRY(rp_gpu_compile_embedded(gpu->compiler, gpu->arena, "fingerprint.h", binary));
     RP_TRY(rp_gpu_load(&gpu->target, gpu->arena, NULL, binary, &loaded));
-    RP_TRY(rp_gpu_allocate(&gpu->target, gpu->arena, "a fingerprint", sizeof(uint64_t),
-                           &gpu->fingerprint_sum));
+    RP_TRY(rp_gpu_allocate(&gpu->target, gpu->arena, "fingerprints",
+                           SUMS_AT_ONCE * sizeof(uint64_t), &gpu->fingerprint_sums));
     return rp_gpu_find_kernel(&gpu->target, gpu->arena, loaded, "reprise_fingerprint",
                               &gpu->fingerprint_kernel);
 }
 
-static rp_error *fingerprint(rp_target *target, uint64_t address, uint64_t size, uint64_t *out_hash)
+static rp_error *start_fingerprint(rp_gpu *gpu, rp_allocation memory, uint64_t sum)
 {
     enum { BLOCK = 64, BYTES_A_BLOCK = BLOCK * 512, MOST_BLOCKS = 4096 };
+    rp_launch step = {.grid = {RP_MIN(memory.size / BYTES_A_BLOCK + 1, MOST_BLOCKS), 1, 1},
+                      .block = {BLOCK, 1, 1}};
+    void *arguments[] = {&memory.address, &memory.size, &sum};
+    return rp_gpu_start_kernel(gpu, gpu->fingerprint_kernel.handle, &step, arguments);
+}
+
+/* A device variable need not be aligned for the kernel. */
+static rp_error *fingerprint_on_host(const rp_gpu *gpu, rp_allocation memory, uint64_t *out_hash)
+{
+    RP_SCRATCH(scratch);
+    void *copy = RP_NEW(scratch, char, memory.size);
+    RP_TRY(RP_DRIVER(&gpu->driver, download, copy, memory.address, memory.size));
+    *out_hash = rp_fingerprint(copy, memory.size);
+    return NULL;
+}
+
+static rp_error *fingerprint_all(rp_target *target, const rp_allocation *memory, size_t count,
+                                 uint64_t *out_hashes)
+{
     rp_gpu *gpu = (rp_gpu *)target;
     if (!gpu->fingerprint_kernel.handle)
         RP_TRY(rp_wrap(prepare_fingerprints(gpu), "preparing to take fingerprints"));
+    uint64_t sums = gpu->fingerprint_sums.address;
+    for (size_t first = 0; first < count; first += SUMS_AT_ONCE) {
+        size_t end = RP_MIN(count, first + SUMS_AT_ONCE), size = (end - first) * sizeof sums;
+        memset(out_hashes + first, 0, size);
+        RP_TRY(RP_DRIVER(&gpu->driver, upload, sums, out_hashes + first, size));
+        for (size_t i = first; i < end; i++)
+            if (memory[i].address % sizeof sums == 0)
+                RP_TRY(start_fingerprint(gpu, memory[i], sums + (i - first) * sizeof sums));
+        RP_TRY(RP_DRIVER(&gpu->driver, download, out_hashes + first, sums, size));
+    }
+    for (size_t i = 0; i < count; i++)
+        if (memory[i].address % sizeof sums)
+            RP_TRY(fingerprint_on_host(gpu, memory[i], &out_hashes[i]));
+    return NULL;
+}
 
-    uint64_t zero = 0, *sum = &gpu->fingerprint_sum.address;
-    rp_launch step = {.kernel = "reprise_fingerprint",
-                      .grid = {RP_MIN(size / BYTES_A_BLOCK + 1, MOST_BLOCKS), 1, 1},
-                      .block = {BLOCK, 1, 1}};
-    void *arguments[] = {&address, &size, sum};
-    double seconds;
-    RP_TRY(RP_DRIVER(&gpu->driver, upload, *sum, &zero, sizeof zero));
-    RP_TRY(launch(target, &gpu->fingerprint_kernel, &step, arguments, &seconds));
-    return RP_DRIVER(&gpu->driver, download, out_hash, *sum, sizeof *out_hash);
+static rp_error *fingerprint(rp_target *target, uint64_t address, uint64_t size, uint64_t *out_hash)
+{
+    return fingerprint_all(target, &(rp_allocation){.address = address, .size = size}, 1, out_hash);
 }
 
 static const rp_target_calls CALLS = {
@@ -101,6 +130,9 @@ static const rp_target_calls CALLS = {
     .fingerprint = fingerprint,
     .launch = launch,
     .time = time_work,
+    .reserve = rp_gpu_reserve,
+    .allocate_at = rp_gpu_allocate_at,
+    .fingerprint_all = fingerprint_all,
 };
 
 static void close_gpu(void *resource)

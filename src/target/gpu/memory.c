@@ -83,6 +83,11 @@ rp_error *rp_gpu_copy(rp_target *target, uint64_t to, uint64_t from, uint64_t si
 /* The drivers' own fills stop at 4-byte patterns. Doubling serves every width. */
 rp_error *rp_gpu_fill(rp_target *target, uint64_t address, uint64_t size, rp_bytes pattern)
 {
+    const rp_driver *driver = &((rp_gpu *)target)->driver;
+    if (pattern.size == 1 && driver->fill_bytes.call) {
+        RP_TRY(RP_DRIVER(driver, fill_bytes, address, *pattern.data, size));
+        return rp_driver_wait(driver);
+    }
     uint64_t done = RP_MIN(size, 1U << 16);
     void *view;
     RP_TRY(rp_gpu_map(target, address, done, RP_WRITE, &view));

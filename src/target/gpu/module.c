@@ -26,7 +26,7 @@ rp_error *rp_gpu_build(rp_target *target, rp_arena *arena, const rp_unit *unit,
         return rp_fail(RP_DECLINED, "it has no code for %s", target->kind);
 
     const rp_strings *lists[] = {&unit->kernels, &unit->variables};
-    for (size_t i = 0; i < RP_COUNT(lists); i++)
+    for (size_t i = 0; i < RP_COUNT(lists) && !unit->linked; i++)
         RP_EACH (name, *lists[i]) {
             rp_pair *pair = RP_PUSH(arena, binary.names);
             pair->name = *name;

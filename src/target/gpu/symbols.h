@@ -41,10 +41,23 @@
     X(event_record, hipEventRecord, cuEventRecord, (void *, void *)) \
     X(event_elapsed, hipEventElapsedTime, cuEventElapsedTime, (float *, void *, void *))
 
-/* Nothing fails for want of these. */
+/* A driver may lack these. All but the first two serve captures. */
 #define RP_DRIVER_OPTIONAL_CALLS(X) \
     X(total_memory, hipDeviceTotalMem, cuDeviceTotalMem_v2, (size_t *, int)) \
-    X(bus_address, hipDeviceGetPCIBusId, cuDeviceGetPCIBusId, (char *, int, int))
+    X(bus_address, hipDeviceGetPCIBusId, cuDeviceGetPCIBusId, (char *, int, int)) \
+    X(fill_bytes, hipMemsetD8, cuMemsetD8_v2, (uint64_t, unsigned char, size_t)) \
+    X(limit_set, hipDeviceSetLimit, cuCtxSetLimit, (int, size_t)) \
+    X(address_reserve, hipMemAddressReserve, cuMemAddressReserve, \
+      (uint64_t *, size_t, size_t, uint64_t, uint64_t)) \
+    X(address_free, hipMemAddressFree, cuMemAddressFree, (uint64_t, size_t)) \
+    X(memory_create, hipMemCreate, cuMemCreate, (uint64_t *, size_t, const void *, uint64_t)) \
+    X(memory_release, hipMemRelease, cuMemRelease, (uint64_t)) \
+    X(memory_map, hipMemMap, cuMemMap, (uint64_t, size_t, size_t, uint64_t, uint64_t)) \
+    X(memory_unmap, hipMemUnmap, cuMemUnmap, (uint64_t, size_t)) \
+    X(memory_open, hipMemSetAccess, cuMemSetAccess, (uint64_t, size_t, const void *, size_t)) \
+    X(launch_cooperative, hipModuleLaunchCooperativeKernel, cuLaunchCooperativeKernel, \
+      (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, void *, \
+       void **))
 
 /* Rows of (field, name, parameters). */
 #define RP_HIP_CALLS(X) \
@@ -59,6 +72,7 @@
 
 /* Missing from drivers before CUDA 12.4. */
 #define RP_CUDA_NEWER_CALLS(X) \
+    X(launch_with, cuLaunchKernelEx, (const void *, void *, void **, void **)) \
     X(parameter_info, cuFuncGetParamInfo, (void *, size_t, size_t *, size_t *))
 
 #define RP_COMPILER_CALLS(X) \
@@ -76,6 +90,27 @@
     X(code, hiprtcGetCode, nvrtcGetCUBIN, (void *, char *))
 /* clang-format on */
 
+typedef struct {
+    int type, handle_types, location, device;
+    void *unused[2];
+} rp_gpu_memory_properties;
+
+typedef struct {
+    int location, device, flags;
+} rp_gpu_memory_access;
+
+typedef struct {
+    uint64_t id;
+    unsigned values[16];
+} rp_cuda_launch_attribute;
+
+typedef struct {
+    unsigned grid[3], block[3], shared;
+    void *stream;
+    rp_cuda_launch_attribute *attributes;
+    unsigned attribute_count;
+} rp_cuda_launch_config;
+
 enum {
     /* Statuses with the same number in both. */
     RP_GPU_INVALID_VALUE = 1,
@@ -85,11 +120,16 @@ enum {
     RP_GPU_NO_BINARY = 209,
     RP_GPU_NOT_FOUND = 500,
 
+    RP_GPU_STACK_LIMIT = 0,
+
     RP_CUDA_STUB_LIBRARY = 34,
     RP_CUDA_WAVE_SIZE = 10,
     RP_CUDA_MAJOR = 75,
     RP_CUDA_MINOR = 76,
     RP_CUDA_DYNAMIC_SHARED_LIMIT = 8,
+    RP_CUDA_LARGE_CLUSTERS = 14,
+    RP_CUDA_COOPERATIVE = 2,
+    RP_CUDA_CLUSTER = 4,
 
     RP_HIP_WAVE_SIZE = 87,
     /* The symbol hipGetDeviceProperties fills the struct of ROCm 5 in every version. */

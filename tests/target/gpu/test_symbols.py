@@ -43,6 +43,11 @@ template <class... Ours> row<Ours...> row_of(int (*)(Ours...));
 """
 
 HIP = """
+#if HIP_VERSION < 50700000
+hipError_t hipDeviceSetLimit(hipLimit_t, size_t);
+hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t, unsigned, unsigned, unsigned, unsigned,
+                                            unsigned, unsigned, unsigned, hipStream_t, void **);
+#endif
 RP_DRIVER_CALLS(HIP) RP_DRIVER_OPTIONAL_CALLS(HIP) RP_HIP_CALLS(OWN) RP_COMPILER_CALLS(HIP)
 SAME(RP_GPU_INVALID_VALUE, hipErrorInvalidValue) SAME(RP_GPU_NOT_FOUND, hipErrorNotFound)
 SAME(RP_GPU_OUT_OF_MEMORY, hipErrorOutOfMemory) SAME(RP_GPU_NO_DEVICE, hipErrorNoDevice)
@@ -56,6 +61,14 @@ SAME(RP_HIP_ARCHITECTURE_OFFSET, offsetof(hipDeviceProp_t, gcnArchName))
 NVIDIA = """
 RP_DRIVER_OPTIONAL_CALLS(CUDA)
 RP_DRIVER_CALLS(CUDA) RP_CUDA_CALLS(OWN) RP_CUDA_NEWER_CALLS(OWN) RP_COMPILER_CALLS(CUDA)
+SAME(RP_GPU_STACK_LIMIT, CU_LIMIT_STACK_SIZE)
+SAME(RP_CUDA_LARGE_CLUSTERS, CU_FUNC_ATTRIBUTE_NON_PORTABLE_CLUSTER_SIZE_ALLOWED)
+SAME(RP_CUDA_COOPERATIVE, CU_LAUNCH_ATTRIBUTE_COOPERATIVE)
+SAME(RP_CUDA_CLUSTER, CU_LAUNCH_ATTRIBUTE_CLUSTER_DIMENSION)
+SAME(sizeof(rp_gpu_memory_properties), sizeof(CUmemAllocationProp))
+SAME(sizeof(rp_gpu_memory_access), sizeof(CUmemAccessDesc))
+SAME(sizeof(rp_cuda_launch_attribute), sizeof(CUlaunchAttribute))
+SAME(offsetof(rp_cuda_launch_config, attribute_count), offsetof(CUlaunchConfig, numAttrs))
 SAME(RP_GPU_INVALID_VALUE, CUDA_ERROR_INVALID_VALUE) SAME(RP_GPU_NOT_FOUND, CUDA_ERROR_NOT_FOUND)
 SAME(RP_GPU_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY) SAME(RP_GPU_NO_DEVICE, CUDA_ERROR_NO_DEVICE)
 SAME(RP_GPU_INVALID_DEVICE, CUDA_ERROR_INVALID_DEVICE)

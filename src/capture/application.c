@@ -1,0 +1,170 @@
+#include "capture/application.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/text.h"
+#include "inject/spool.h"
+
+#include <dirent.h>
+#include <errno.h>
+#include <inttypes.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/statvfs.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* The libraries of src/inject/, which the Makefile embeds. One that was not built is empty. */
+extern const uint8_t rp_inject_hip[], rp_inject_hip_end[], rp_inject_cuda[], rp_inject_cuda_end[];
+
+static volatile sig_atomic_t child;
+
+bool rp_application_has_cuda(void)
+{
+    return (uintptr_t)rp_inject_cuda_end > (uintptr_t)rp_inject_cuda;
+}
+
+/* The loader splits LD_PRELOAD at spaces and colons. */
+static bool can_preload_from(const char *folder)
+{
+    struct statvfs system;
+    return !strpbrk(folder, " :") && statvfs(folder, &system) == 0 && !(system.f_flag & ST_NOEXEC);
+}
+
+static rp_error *unpack_libraries(rp_arena *arena, const char *folder, const char **out_folder)
+{
+    const char *temporary = can_preload_from(rp_temporary_root()) ? rp_temporary_root() : P_tmpdir;
+    if (!can_preload_from(folder)) RP_TRY(rp_scratch_folder(arena, temporary, &folder));
+    RP_TRY(rp_file_write(rp_format(arena, "%s/hip.so", folder), rp_inject_hip,
+                         (uintptr_t)rp_inject_hip_end - (uintptr_t)rp_inject_hip));
+    *out_folder = folder;
+    return rp_file_write(rp_format(arena, "%s/cuda.so", folder), rp_inject_cuda,
+                         (uintptr_t)rp_inject_cuda_end - (uintptr_t)rp_inject_cuda);
+}
+
+static void set(rp_arena *arena, rp_strings *variables, const char *name, const char *value)
+{
+    const char *start = rp_format(arena, "%s=", name),
+               *whole = rp_format(arena, "%s%s", start, value);
+    RP_EACH (variable, *variables)
+        if (rp_starts_with(*variable, start)) {
+            *variable = whole;
+            return;
+        }
+    *RP_PUSH(arena, *variables) = whole;
+}
+
+static void set_number(rp_arena *arena, rp_strings *variables, const char *name, uint64_t value)
+{
+    set(arena, variables, name, rp_format(arena, "%" PRIu64, value));
+}
+
+static char **environment(rp_arena *arena, const rp_capture_options *options, const char *spools,
+                          const char *libraries)
+{
+    rp_strings list = {0};
+    for (char **variable = environ; *variable; variable++)
+        *RP_PUSH(arena, list) = *variable;
+    const char *preloaded = getenv("LD_PRELOAD");
+    set(arena, &list, "LD_PRELOAD",
+        rp_format(arena, "%s%s%s/hip.so", preloaded ? preloaded : "", preloaded ? ":" : "",
+                  libraries));
+    if (rp_application_has_cuda())
+        set(arena, &list, "CUDA_INJECTION64_PATH", rp_format(arena, "%s/cuda.so", libraries));
+    /* JAX would take most of the device at once, and every step would have to hash it all. */
+    if (!getenv("XLA_PYTHON_CLIENT_PREALLOCATE"))
+        set(arena, &list, "XLA_PYTHON_CLIENT_PREALLOCATE", "false");
+
+    set(arena, &list, RP_SPOOL_FOLDER_VARIABLE, spools);
+    if (options->kernels) set(arena, &list, RP_SPOOL_KERNELS_VARIABLE, options->kernels);
+    if (options->max_size) set_number(arena, &list, RP_SPOOL_QUOTA_VARIABLE, options->max_size);
+    if (options->launches.given) {
+        set_number(arena, &list, RP_SPOOL_FIRST_VARIABLE, options->launches.first);
+        set_number(arena, &list, RP_SPOOL_END_VARIABLE, options->launches.end);
+    }
+    *RP_PUSH(arena, list) = NULL;
+    return (char **)list.items;
+}
+
+/* The terminal signals the application itself. */
+static void pass_on(int number, siginfo_t *information, void *context)
+{
+    (void)context;
+    int saved = errno;
+    if (child && information->si_code <= 0) kill(child, number);
+    errno = saved;
+}
+
+/* A request to stop is for the application; what it did until then is still kept. */
+static rp_error *run(rp_arena *arena, const rp_capture_options *options, char **variables,
+                     int *out_status)
+{
+    static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
+    struct sigaction before[RP_COUNT(numbers)];
+    struct sigaction passing = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
+    for (size_t i = 0; i < RP_COUNT(numbers); i++)
+        if (!sigaction(numbers[i], NULL, &before[i]) && before[i].sa_handler != SIG_IGN)
+            sigaction(numbers[i], &passing, NULL);
+
+    rp_strings words = {0};
+    rp_strings_extend(arena, &words, options->command);
+    *RP_PUSH(arena, words) = NULL;
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (options->output_to_errors)
+        posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    pid_t pid = 0;
+    errno = posix_spawnp(&pid, words.items[0], &actions, NULL, (char **)words.items, variables);
+    rp_error *error = errno ? rp_fail_errno(RP_INVALID, "cannot run %s", words.items[0]) : NULL;
+    posix_spawn_file_actions_destroy(&actions);
+    child = pid;
+    if (!error && waitpid(pid, out_status, 0) < 0)
+        error = rp_fail_errno(RP_FAILED, "waiting for %s", words.items[0]);
+    child = 0;
+    for (size_t i = 0; i < RP_COUNT(numbers); i++)
+        sigaction(numbers[i], &before[i], NULL);
+    return error;
+}
+
+static rp_error *list_spools(rp_arena *arena, const char *folder, rp_strings *out_paths)
+{
+    DIR *entries = opendir(folder);
+    if (!entries) return rp_fail_errno(RP_FAILED, "%s", folder);
+    for (const struct dirent *entry; (entry = readdir(entries));)
+        if (rp_ends_with(entry->d_name, RP_SPOOL_SUFFIX))
+            *RP_PUSH(arena, *out_paths) = rp_format(arena, "%s/%s", folder, entry->d_name);
+    closedir(entries);
+    return NULL;
+}
+
+rp_error *rp_application_run(rp_arena *arena, const rp_capture_options *options, const char *folder,
+                             rp_application *out_application)
+{
+    /* The application may change its working folder. */
+    char *absolute = realpath(folder, NULL);
+    if (!absolute) return rp_fail_errno(RP_INVALID, "%s", folder);
+    rp_arena_defer(arena, free, absolute);
+    const char *spools, *libraries;
+    RP_TRY(rp_scratch_folder(arena, absolute, &spools));
+    RP_TRY(unpack_libraries(arena, spools, &libraries));
+
+    rp_application application = {.seconds = -rp_now()};
+    RP_TRY(
+        run(arena, options, environment(arena, options, spools, libraries), &application.status));
+    application.seconds += rp_now();
+    RP_TRY(list_spools(arena, spools, &application.spools));
+    *out_application = application;
+    return NULL;
+}
+
+const char *rp_application_failure(rp_arena *arena, const rp_application *application)
+{
+    int status = application->status;
+    if (WIFSIGNALED(status))
+        return rp_format(arena, "the application ended with signal %d (%s)", WTERMSIG(status),
+                         strsignal(WTERMSIG(status)));
+    if (!WEXITSTATUS(status)) return NULL;
+    return rp_format(arena, "the application exited with status %d", WEXITSTATUS(status));
+}

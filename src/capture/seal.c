@@ -1,0 +1,204 @@
+#include "capture/seal.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "engine/admit.h"
+#include "engine/update.h"
+#include "target/stack.h"
+
+#include <inttypes.h>
+#include <string.h>
+#include <sys/wait.h>
+
+typedef struct {
+    rp_case it;
+    const rp_capture *capture;
+    const rp_application *application;
+    const char *failure; /* of the application */
+} sealing;
+
+static const char *why_incomplete(const sealing *self)
+{
+    const rp_capture *capture = self->capture;
+    if (capture->ending == RP_SPOOL_END) return NULL;
+    /* Many programs leave through _exit, so a spool with no end tells nothing by itself. */
+    const char *reason = capture->ending ? capture->reason : self->failure;
+    if (!reason) return NULL;
+    return rp_format(self->it.arena, "at step %zu, %s", capture->recording.program.steps.count,
+                     reason);
+}
+
+static rp_error *prepare(sealing *self)
+{
+    rp_case *it = &self->it;
+    rp_program *program = &it->recording.program;
+    program->name = it->name;
+    program->incomplete = why_incomplete(self);
+    RP_TRY(rp_wrap(rp_program_check(program), "the capture"));
+    return rp_case_pack(it, self->capture->store);
+}
+
+/* The trial held each output to the application's bytes, and calls a match `close`. */
+static void judge_against_application(const sealing *self, rp_outcome *outcome)
+{
+    const rp_recording *recording = &self->it.recording;
+    json_t *result = outcome->result;
+    rp_golden *golden = &outcome->product->recording.goldens.items[0];
+    size_t identical = 0;
+    for (size_t i = 0; i < golden->outputs.count; i++) {
+        rp_values *values = &golden->outputs.items[i];
+        json_t *output = json_array_get(json_object_get(result, "outputs"), i);
+        rp_verdict verdict = rp_result_verdict(output);
+        if (verdict == RP_VERDICT_MISMATCH && !json_object_get(result, "step"))
+            rp_result_set_step(result, &recording->program,
+                               recording->program.outputs.items[i].after);
+        if (verdict != RP_VERDICT_CLOSE) continue;
+        values->varies |=
+            !rp_blob_equal(&values->blob, &recording->reference.items[i].values->blob);
+        json_object_set_new(output, "varies", json_boolean(values->varies));
+        if (!values->varies) rp_json_set_text(output, "verdict", "identical");
+        identical += !values->varies;
+    }
+    if (identical && identical == golden->outputs.count)
+        rp_json_set_text(result, "verdict", "identical");
+    if (rp_result_verdict(result) == RP_VERDICT_MISMATCH)
+        rp_json_set_text(result, "reason",
+                         rp_format(self->it.arena,
+                                   "the replay does not give what the application read back at "
+                                   "step %" PRIu64 ": %s",
+                                   rp_json_get_count(result, "step"),
+                                   rp_json_get_text(result, "reason")));
+}
+
+static void warn(json_t *result, const char *text)
+{
+    rp_json_append(result, "warnings", rp_json_text(text));
+}
+
+static void warn_of_varying(const sealing *self, const rp_golden *golden, json_t *result)
+{
+    rp_arena *arena = self->it.arena;
+    size_t outputs = 0;
+    RP_EACH (values, golden->outputs)
+        outputs += values->varies;
+    RP_EACH (change, golden->changes) {
+        if (!change->varies) continue;
+        warn(result,
+             rp_format(arena, "%s is the first to vary from run to run; %zu of %zu read-backs vary",
+                       rp_step_text(arena, &self->it.recording.program, change->step), outputs,
+                       golden->outputs.count));
+        return;
+    }
+}
+
+static void add_libraries(const sealing *self, rp_stack *stack)
+{
+    rp_arena *arena = self->it.arena;
+    rp_strings roles = {0};
+    RP_EACH (path, self->capture->libraries) {
+        const char *slash = strrchr(*path, '/'), *name = slash ? slash + 1 : *path;
+        const char *role =
+            rp_format(arena, RP_APPLICATION_ROLE "%.*s", (int)strcspn(name, "."), name);
+        size_t known = roles.count;
+        if (rp_strings_intern(arena, &roles, role) == known)
+            rp_stack_add(arena, stack, role, *path, NULL);
+    }
+}
+
+static void admit(const sealing *self, rp_outcome *outcome)
+{
+    json_object_set_new(outcome->result, "stored", json_false());
+    if (!self->capture->launches) warn(outcome->result, "the application launched no kernel");
+    if (!self->it.recording.program.outputs.count) {
+        warn(outcome->result, "nothing was read back, so there is no golden; with --launches 0: "
+                              "the memory that kernels write becomes the outputs");
+        return;
+    }
+    if (!outcome->product) return;
+    rp_golden *golden = &outcome->product->recording.goldens.items[0];
+    judge_against_application(self, outcome);
+    warn_of_varying(self, golden, outcome->result);
+    add_libraries(self, &golden->stack);
+    rp_admit(outcome, true);
+}
+
+/* What came before the trouble is sound, and has its golden by now. */
+static void report_ending(const sealing *self, json_t *result)
+{
+    int status = self->application->status;
+    rp_spool_kind ending = self->capture->ending;
+    json_object_set_new(result, "application",
+                        json_pack("{si sf so}", WIFSIGNALED(status) ? "signal" : "status",
+                                  WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status),
+                                  "seconds", self->application->seconds, "launches",
+                                  rp_json_count(self->capture->launches)));
+    if (ending == RP_SPOOL_REFUSED || ending == RP_SPOOL_FAULTED) {
+        bool replay_failed = rp_verdict_fails(rp_result_verdict(result));
+        if (!replay_failed || ending == RP_SPOOL_REFUSED)
+            rp_result_raise(result,
+                            ending == RP_SPOOL_REFUSED ? RP_VERDICT_ERROR : RP_VERDICT_CRASH,
+                            self->it.recording.program.incomplete);
+    }
+    if (!self->failure) return;
+    if (rp_verdict_fails(rp_result_verdict(result)))
+        warn(result, self->failure);
+    else
+        rp_result_raise(result, WIFSIGNALED(status) ? RP_VERDICT_CRASH : RP_VERDICT_ERROR,
+                        self->failure);
+}
+
+static rp_error *write_archive(rp_case *it, rp_outcomes outcomes)
+{
+    RP_SCRATCH(lock);
+    rp_recording recording = it->recording;
+    rp_admit_goldens(it, outcomes, &recording);
+    if (recording.goldens.count) recording.reference.count = 0;
+    RP_TRY(rp_update_lock(lock, it->path));
+    return rp_update_write(it->path, &recording, rp_case_store(it), NULL);
+}
+
+/* A rule that does not fit must not cost the run of the application. */
+static rp_error *try_rules(rp_case *it, rp_rule_changes rules)
+{
+    if (!rules.count) return NULL;
+    rp_recording changed = it->recording;
+    changed.program.outputs.items = rp_copy(it->arena, changed.program.outputs.items,
+                                            changed.program.outputs.count * sizeof(rp_output));
+    RP_TRY(rp_wrap(rp_rules_apply(it->arena, rules, rp_case_store(it), &changed),
+                   "the archive was written without rules"));
+    it->recording = changed;
+    return rp_case_refresh(it);
+}
+
+rp_outcomes rp_capture_seal(rp_arena *arena, rp_engine_options options, const rp_capture *capture,
+                            const rp_application *application, const char *path)
+{
+    const rp_spool_origin *origin = &capture->origin;
+    if (!options.targets.count)
+        *RP_PUSH(arena, options.targets) =
+            origin->device ? rp_format(arena, "%s:%" PRIu64, origin->family, origin->device)
+                           : origin->family;
+    rp_engine *engine = rp_engine_new(arena, options);
+    sealing self = {
+        .it = {arena, path, rp_path_stem(arena, path), .recording = capture->recording},
+        .capture = capture,
+        .application = application,
+        .failure = rp_application_failure(arena, application),
+    };
+    rp_outcomes outcomes = {0};
+    rp_error *error = prepare(&self);
+    if (error) {
+        rp_engine_refuse(engine, &self.it, rp_engine_named(engine), error, &outcomes);
+        return outcomes;
+    }
+
+    rp_error *misfit = try_rules(&self.it, options.rules);
+    rp_engine_run(engine, &self.it, rp_engine_named(engine), rp_admit_plan(engine), &outcomes);
+    RP_EACH (outcome, outcomes) {
+        admit(&self, outcome);
+        report_ending(&self, outcome->result);
+    }
+    rp_admit_fail(outcomes, write_archive(&self.it, outcomes));
+    rp_result_fail(outcomes.items->result, misfit);
+    return outcomes;
+}

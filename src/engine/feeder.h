@@ -1,0 +1,16 @@
+/* Unpacks a program's uploads ahead of its steps, on all cores. A capture has hundreds of them,
+ * each too small to share out by itself. */
+#ifndef RP_ENGINE_FEEDER_H
+#define RP_ENGINE_FEEDER_H
+
+#include "program/program.h"
+
+typedef struct rp_feeder rp_feeder;
+
+/* Its threads end when the arena is freed. */
+rp_feeder *rp_feeder_start(rp_arena *arena, const rp_program *program, rp_store *store);
+
+/* Gives a chunk of an upload step. Calls come in order, and may leave some out. */
+rp_error *rp_feeder_take(rp_feeder *feeder, uint64_t step, size_t chunk, void *out_data);
+
+#endif

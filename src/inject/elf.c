@@ -1,0 +1,81 @@
+#include "inject/elf.h"
+
+#include <elf.h>
+#include <string.h>
+
+enum { CUDA_OBJECT = 13 }; /* a type of symbol */
+
+static Elf64_Ehdr header_of(const void *image)
+{
+    Elf64_Ehdr header = {0};
+    if (strncmp(image, ELFMAG, SELFMAG) == 0) memcpy(&header, image, sizeof header);
+    return header;
+}
+
+static Elf64_Shdr section_of(const void *image, size_t index)
+{
+    Elf64_Shdr section;
+    memcpy(&section, (const char *)image + header_of(image).e_shoff + index * sizeof section,
+           sizeof section);
+    return section;
+}
+
+/* With very many, the count is in the first of them. */
+static size_t section_count(const void *image)
+{
+    Elf64_Ehdr header = header_of(image);
+    return header.e_shnum || !header.e_shoff ? header.e_shnum : section_of(image, 0).sh_size;
+}
+
+size_t rp_elf_size(const void *image)
+{
+    Elf64_Ehdr header = header_of(image);
+    size_t size = RP_MAX(header.e_shoff + section_count(image) * sizeof(Elf64_Shdr),
+                         header.e_phoff + header.e_phnum * sizeof(Elf64_Phdr));
+    for (size_t i = 1; i < section_count(image); i++) {
+        Elf64_Shdr section = section_of(image, i);
+        if (section.sh_type != SHT_NOBITS) size = RP_MAX(size, section.sh_offset + section.sh_size);
+    }
+    return size;
+}
+
+rp_strings rp_elf_symbols(rp_arena *arena, rp_bytes image, bool data_only)
+{
+    rp_strings names = {0};
+    for (size_t i = 0; i < section_count(image.data) && !names.count; i++) {
+        Elf64_Shdr table = section_of(image.data, i);
+        if (table.sh_type != SHT_SYMTAB && table.sh_type != SHT_DYNSYM) continue;
+        const char *text =
+            (const char *)image.data + section_of(image.data, table.sh_link).sh_offset;
+        for (size_t at = 0; at < table.sh_size; at += sizeof(Elf64_Sym)) {
+            Elf64_Sym symbol;
+            memcpy(&symbol, image.data + table.sh_offset + at, sizeof symbol);
+            int type = ELF64_ST_TYPE(symbol.st_info);
+            bool is_data = symbol.st_size && (type == STT_OBJECT || type == CUDA_OBJECT);
+            if (symbol.st_shndx != SHN_UNDEF && (is_data || !data_only))
+                *RP_PUSH(arena, names) = text + symbol.st_name;
+        }
+    }
+    return names;
+}
+
+static size_t padded(size_t size)
+{
+    return (size + 3) & ~(size_t)3;
+}
+
+rp_bytes rp_elf_note(rp_bytes image, uint32_t type, size_t index)
+{
+    for (size_t i = 0; i < section_count(image.data); i++) {
+        Elf64_Shdr section = section_of(image.data, i);
+        Elf64_Nhdr note;
+        for (size_t at = 0; section.sh_type == SHT_NOTE && at + sizeof note <= section.sh_size;
+             at += padded(note.n_descsz)) {
+            memcpy(&note, image.data + section.sh_offset + at, sizeof note);
+            at += sizeof note + padded(note.n_namesz);
+            if (note.n_type == type && index-- == 0)
+                return (rp_bytes){image.data + section.sh_offset + at, note.n_descsz};
+        }
+    }
+    return (rp_bytes){0};
+}

@@ -1,0 +1,213 @@
+#include "inject/graph.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#define READER rp_recorder_graph_reader
+
+typedef struct {
+    void *handle;
+    size_t descendants; /* the entries after it that come from its child graph */
+    bool disabled;
+    rp_arena *arena; /* of the op */
+    rp_op op;
+} entry;
+typedef RP_LIST(entry) entries;
+
+typedef struct executable_graph {
+    struct executable_graph *next;
+    void *handle;
+    rp_arena *arena;
+    entries entries;
+    const char *refusal;
+} executable_graph;
+
+typedef struct {
+    void *handle;
+    RP_LIST(void *) dependencies;
+    size_t next_dependency;
+    bool reached;
+} graph_node;
+
+static const char UNREADABLE[] = "the graph's nodes cannot be read";
+static const char UNFOLLOWED[] = "a change to the graph could not be followed";
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static executable_graph *graphs;
+
+static bool flatten(rp_arena *arena, void *graph, entries *list);
+
+static bool add_entry(rp_arena *arena, void *node, entries *list)
+{
+    int type;
+    if (READER.type(node, &type)) return false;
+    size_t at = list->count;
+    entry *added = RP_PUSH(arena, *list);
+    *added = (entry){.handle = node, .arena = rp_arena_new()};
+    if (type <= RP_NODE_FILL || type == RP_NODE_ALLOCATE || type == RP_NODE_FREE)
+        added->op = READER.describe(added->arena, node, type);
+    else if (type == RP_NODE_HOST || type > RP_NODE_RECORD_EVENT)
+        added->op = rp_op_refused("host, conditional and semaphore nodes are not captured");
+    if (type != RP_NODE_GRAPH) return true;
+    void *child;
+    if (READER.child(node, &child) || !flatten(arena, child, list)) return false;
+    list->items[at].descendants = list->count - at - 1;
+    return true;
+}
+
+int rp_compare_handles(const void *a, const void *b)
+{
+    uintptr_t left = (uintptr_t) * (void *const *)a, right = (uintptr_t) * (void *const *)b;
+    return (left > right) - (left < right);
+}
+
+static bool read_node(rp_arena *arena, void *handle, graph_node *out_node)
+{
+    size_t *count = &out_node->dependencies.count;
+    out_node->handle = handle;
+    if (READER.dependencies(handle, NULL, count)) return false;
+    out_node->dependencies.items = RP_NEW(arena, void *, *count);
+    return !*count || !READER.dependencies(handle, out_node->dependencies.items, count);
+}
+
+/* Depth first from each node in the driver's order, so that graphs of one shape agree. */
+static bool flatten(rp_arena *arena, void *graph, entries *list)
+{
+    RP_SCRATCH(scratch);
+    size_t count = 0;
+    if (READER.nodes(graph, NULL, &count)) return false;
+    void **handles = RP_NEW(scratch, void *, count);
+    if (count && READER.nodes(graph, handles, &count)) return false;
+    graph_node *nodes = RP_NEW(scratch, graph_node, count);
+    graph_node **path = RP_NEW(scratch, graph_node *, count);
+    for (size_t i = 0; i < count; i++)
+        if (!read_node(scratch, handles[i], &nodes[i])) return false;
+    qsort(nodes, count, sizeof *nodes, rp_compare_handles);
+
+    for (size_t root = 0, depth = 0; root < count || depth;) {
+        graph_node *top = depth ? path[depth - 1] : NULL;
+        if (top && top->next_dependency == top->dependencies.count) {
+            if (!add_entry(arena, path[--depth]->handle, list)) return false;
+            continue;
+        }
+        void *handle = top ? top->dependencies.items[top->next_dependency++] : handles[root++];
+        graph_node *next = bsearch(&handle, nodes, count, sizeof *nodes, rp_compare_handles);
+        if (!next) return false;
+        if (!next->reached) path[depth++] = next;
+        next->reached = true;
+    }
+    return true;
+}
+
+static void free_ops(entries list)
+{
+    RP_EACH (it, list)
+        rp_arena_free(it->arena);
+}
+
+static executable_graph **link_to(void *executable)
+{
+    executable_graph **link = &graphs;
+    while (*link && (*link)->handle != executable)
+        link = &(*link)->next;
+    return link;
+}
+
+void rp_graph_destroyed(void *executable)
+{
+    pthread_mutex_lock(&lock);
+    executable_graph **link = link_to(executable), *graph = *link;
+    if (graph) *link = graph->next;
+    pthread_mutex_unlock(&lock);
+    if (!graph) return;
+    free_ops(graph->entries);
+    rp_arena_free(graph->arena);
+}
+
+void rp_graph_instantiated(void *executable, void *graph)
+{
+    rp_graph_destroyed(executable);
+    rp_arena *arena = rp_arena_new();
+    executable_graph *added = RP_NEW(arena, executable_graph, 1);
+    *added = (executable_graph){.handle = executable, .arena = arena};
+    if (!flatten(arena, graph, &added->entries)) added->refusal = UNREADABLE;
+    pthread_mutex_lock(&lock);
+    added->next = graphs;
+    graphs = added;
+    pthread_mutex_unlock(&lock);
+}
+
+static entry *find_entry(executable_graph *graph, void *node)
+{
+    if (!graph) return NULL;
+    RP_EACH (it, graph->entries)
+        if (it->handle == node) return it;
+    graph->refusal = UNFOLLOWED;
+    return NULL;
+}
+
+static void swap_ops(entry *a, entry *b)
+{
+    entry was = *a;
+    a->arena = b->arena;
+    a->op = b->op;
+    b->arena = was.arena;
+    b->op = was.op;
+}
+
+void rp_graph_updated(void *executable, void *node, void *graph)
+{
+    RP_SCRATCH(scratch);
+    entries fresh = {0};
+    bool read = flatten(scratch, graph, &fresh);
+    pthread_mutex_lock(&lock);
+    executable_graph *known = *link_to(executable);
+    entry *parent = node ? find_entry(known, node) : NULL;
+    if (known && (parent || !node)) {
+        entry *first = parent ? parent + 1 : known->entries.items;
+        if (!read || fresh.count != (parent ? parent->descendants : known->entries.count))
+            known->refusal = UNFOLLOWED;
+        for (size_t i = 0; !known->refusal && i < fresh.count; i++)
+            swap_ops(&first[i], &fresh.items[i]);
+    }
+    pthread_mutex_unlock(&lock);
+    free_ops(fresh);
+}
+
+void rp_graph_node_set(void *executable, void *node, rp_arena *arena, rp_op op)
+{
+    entry fresh = {.arena = arena, .op = op};
+    pthread_mutex_lock(&lock);
+    entry *it = find_entry(*link_to(executable), node);
+    if (it) {
+        /* Setting a kernel's parameters leaves its attributes. */
+        fresh.op.geometry.cooperative = it->op.geometry.cooperative;
+        for (int i = 0; i < 3 && it->op.geometry.cluster[0]; i++)
+            fresh.op.geometry.cluster[i] = it->op.geometry.cluster[i];
+        swap_ops(it, &fresh);
+    }
+    pthread_mutex_unlock(&lock);
+    rp_arena_free(fresh.arena);
+}
+
+void rp_graph_node_enabled(void *executable, void *node, bool enabled)
+{
+    pthread_mutex_lock(&lock);
+    entry *it = find_entry(*link_to(executable), node);
+    if (it) it->disabled = !enabled;
+    pthread_mutex_unlock(&lock);
+}
+
+/* The drivers do not let a graph change during its launch, so the ops' arenas outlast the work. */
+void rp_graph_add_work(void *executable, rp_work *work)
+{
+    pthread_mutex_lock(&lock);
+    const executable_graph *graph = *link_to(executable);
+    work->is_graph = true;
+    if (!graph || graph->refusal)
+        *RP_PUSH(work->arena, work->ops) = rp_op_refused(graph ? graph->refusal : UNREADABLE);
+    else
+        RP_EACH (it, graph->entries)
+            if (!it->disabled) *RP_PUSH(work->arena, work->ops) = it->op;
+    pthread_mutex_unlock(&lock);
+}

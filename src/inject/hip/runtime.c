@@ -1,0 +1,264 @@
+/* This library is preloaded, and stands between an application and the HIP runtime. */
+#include "inject/hip/runtime.h"
+
+#include "base/text.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <string.h>
+
+enum { NOT_SUPPORTED = 801, NON_BLOCKING = 1, RELAXED = 2, DEVICE_TO_HOST = 2 };
+#define PER_THREAD_STREAM ((void *)2)
+
+static _Thread_local bool inside;
+static _Thread_local int capture_mode;
+static void *_Atomic own_streams[64];
+
+static int find_runtime(struct dl_phdr_info *object, size_t size, void *out_path)
+{
+    (void)size;
+    const char *slash = strrchr(object->dlpi_name, '/');
+    if (!slash || !rp_starts_with(slash + 1, "libamdhip64")) return 0;
+    *(const char **)out_path = object->dlpi_name;
+    return 1;
+}
+
+static int unsupported(void)
+{
+    return NOT_SUPPORTED;
+}
+
+/* RTLD_NEXT misses a runtime that came with a Python module. */
+void *rp_hip_real(const char *name, void *_Atomic *cache)
+{
+    if (*cache) return *cache;
+    const char *path = NULL;
+    void *symbol = dlsym(RTLD_NEXT, name);
+    if (!symbol && dl_iterate_phdr(find_runtime, &path)) {
+        void *runtime = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
+        symbol = runtime ? dlsym(runtime, name) : NULL;
+    }
+    *cache = symbol;
+    return symbol ? symbol : __extension__(void *) unsupported;
+}
+
+int rp_hip_device(void)
+{
+    int device = 0;
+    RP_HIP_REAL(hipGetDevice, (int *))(&device);
+    return device;
+}
+
+static void set_device(int device)
+{
+    RP_HIP_REAL(hipSetDevice, (int))(device);
+}
+
+static int wait_stream(void *stream)
+{
+    return RP_HIP_REAL(hipStreamSynchronize, (void *))(stream);
+}
+
+static int wait_device(int device)
+{
+    int current = rp_hip_device();
+    set_device(device);
+    int status = RP_HIP_REAL(hipDeviceSynchronize, (void))();
+    set_device(current);
+    return status;
+}
+
+/* On a stream of its own, which neither waits for the application's nor joins their graphs. It is
+ * kept, since a stream costs this runtime a hardware queue. */
+static int download_or_zero(int device, void *to, uint64_t address, uint64_t size)
+{
+    void *stream = own_streams[(unsigned)device % RP_COUNT(own_streams)];
+    int current = rp_hip_device(), status = 0;
+    set_device(device);
+    if (!stream)
+        status = RP_HIP_REAL(hipStreamCreateWithFlags, (void **, unsigned))(&stream, NON_BLOCKING);
+    own_streams[(unsigned)device % RP_COUNT(own_streams)] = stream;
+    if (!status && to)
+        status = RP_HIP_REAL(hipMemcpyAsync, (void *, uint64_t, size_t, int, void *))(
+            to, address, size, DEVICE_TO_HOST, stream);
+    else if (!status)
+        status =
+            RP_HIP_REAL(hipMemsetAsync, (uint64_t, int, size_t, void *))(address, 0, size, stream);
+    if (!status) status = wait_stream(stream);
+    set_device(current);
+    return status;
+}
+
+static int zero(int device, uint64_t address, uint64_t size)
+{
+    return download_or_zero(device, NULL, address, size);
+}
+
+const rp_backend rp_recorder_backend = {"hip", wait_stream, wait_device, zero, download_or_zero};
+
+/* Relaxed, the recorder's calls do not spoil a graph that another stream is capturing. */
+static void swap_capture_mode(void)
+{
+    RP_HIP_REAL(hipThreadExchangeStreamCaptureMode, (int *))(&capture_mode);
+}
+
+static void begin_own_calls(rp_hip_call *call)
+{
+    call->had_error = RP_HIP_REAL(hipPeekAtLastError, (void))();
+    capture_mode = RELAXED;
+    swap_capture_mode();
+}
+
+/* From ROCm 7 the last error stays until it is read, and must not be one of the recorder's. */
+static void end_own_calls(const rp_hip_call *call)
+{
+    swap_capture_mode();
+    if (!call->had_error) RP_HIP_REAL(hipGetLastError, (void))();
+}
+
+bool rp_hip_enter(rp_hip_call *call, const char *name, void *stream)
+{
+    if (inside || !rp_recorder_is_on()) return false;
+    inside = true;
+    *call = (rp_hip_call){.work = {rp_arena_new(), name, .stream = stream}};
+    begin_own_calls(call);
+    if (!stream && rp_ends_with(name, "_spt")) call->work.stream = PER_THREAD_STREAM;
+    call->work.device = rp_hip_device();
+    int status = 0;
+    if (call->work.stream)
+        RP_HIP_REAL(hipStreamIsCapturing, (void *, int *))(call->work.stream, &status);
+    call->capturing = status;
+    return true;
+}
+
+void rp_hip_add(rp_hip_call *call, rp_op op)
+{
+    *RP_PUSH(call->work.arena, call->work.ops) = op;
+}
+
+void rp_hip_submitting(rp_hip_call *call)
+{
+    call->watched = call->work.ops.count && !call->capturing;
+    if (call->watched) rp_recorder_before(&call->work);
+    end_own_calls(call);
+}
+
+static void note_captured_copy(const rp_hip_call *call)
+{
+    int status;
+    uint64_t id;
+    void *graph, **last = NULL;
+    size_t count = 0;
+    RP_HIP_REAL(hipStreamGetCaptureInfo_v2,
+                (void *, int *, uint64_t *, void **, void ***, size_t *))
+    (call->work.stream, &status, &id, &graph, &last, &count);
+    if (count == 1) rp_hip_note_node(*last, call->work.ops.items[0]);
+}
+
+/* Before ROCm 7 every call replaces the last error, so none is made after one that failed. */
+void rp_hip_submitted(rp_hip_call *call, int status)
+{
+    const rp_work *work = &call->work;
+    if (!status) begin_own_calls(call);
+    if (call->watched)
+        rp_recorder_after(&call->work, status);
+    else if (!status && work->ops.count && !work->is_graph && work->ops.items->kind == RP_OP_COPY)
+        note_captured_copy(call);
+    rp_recorder_status(work->device, work->call, status);
+}
+
+int rp_hip_leave(rp_hip_call *call, int status)
+{
+    if (!status) end_own_calls(call);
+    rp_arena_free(call->work.arena);
+    inside = false;
+    return status;
+}
+
+static void resetting(int device)
+{
+    rp_recorder_resetting(device);
+    own_streams[(unsigned)device % RP_COUNT(own_streams)] = NULL;
+}
+
+RP_HIP_BEFORE(hipDeviceReset, (void), (), resetting(call.work.device))
+
+/* These two only show faults. */
+RP_HIP_AFTER(hipDeviceSynchronize, (void), (), (void)0)
+RP_HIP_AFTER(hipStreamSynchronize, (void *stream), (stream), (void)0)
+
+/* Some frameworks find their calls this way. */
+static void redirect(const char *name, void **function)
+{
+    Dl_info self;
+    void *library = dladdr(&rp_recorder_backend, &self)
+                        ? dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD)
+                        : NULL;
+    void *own = library && *function && rp_starts_with(name, "hip") ? dlsym(library, name) : NULL;
+    if (own) *function = own;
+}
+
+RP_HIP_AFTER(hipGetProcAddress,
+             (const char *name, void **function, int version, uint64_t flags, void *outcome),
+             (name, function, version, flags, outcome), redirect(name, function))
+
+/* These pass on enough words for any of their parameters, which hold no floating-point values. */
+#define WORDS(T) (T a, T b, T c, T d, T e, T f, T g, T h, T i, T j, T k, T l, T m, T n)
+#define REFUSED(name, why)                                                                         \
+    RP_HIP_AFTER(name, WORDS(uintptr_t), (a, b, c, d, e, f, g, h, i, j, k, l, m, n),               \
+                 rp_recorder_refuse(call.work.device, #name, why))
+
+/* Arrays are refused where they are made, which covers every call that takes one. */
+REFUSED(hipMallocArray, RP_NO_ARRAYS)
+REFUSED(hipMalloc3DArray, RP_NO_ARRAYS)
+REFUSED(hipMallocMipmappedArray, RP_NO_ARRAYS)
+REFUSED(hipArrayCreate, RP_NO_ARRAYS)
+REFUSED(hipArray3DCreate, RP_NO_ARRAYS)
+REFUSED(hipMipmappedArrayCreate, RP_NO_ARRAYS)
+REFUSED(hipCreateTextureObject, RP_NO_ARRAYS)
+REFUSED(hipTexObjectCreate, RP_NO_ARRAYS)
+REFUSED(hipBindTexture, RP_NO_ARRAYS)
+REFUSED(hipBindTexture2D, RP_NO_ARRAYS)
+REFUSED(hipTexRefSetAddress, RP_NO_ARRAYS)
+REFUSED(hipTexRefSetAddress2D, RP_NO_ARRAYS)
+
+REFUSED(hipIpcGetMemHandle, RP_NO_SHARING)
+REFUSED(hipIpcOpenMemHandle, RP_NO_SHARING)
+REFUSED(hipMemExportToShareableHandle, RP_NO_SHARING)
+REFUSED(hipMemImportFromShareableHandle, RP_NO_SHARING)
+REFUSED(hipMemPoolExportPointer, RP_NO_SHARING)
+REFUSED(hipMemPoolImportPointer, RP_NO_SHARING)
+REFUSED(hipImportExternalMemory, RP_NO_SHARING)
+REFUSED(hipGraphicsMapResources, RP_NO_SHARING)
+
+REFUSED(hipStreamWaitValue32, RP_NO_WAITING)
+REFUSED(hipStreamWaitValue64, RP_NO_WAITING)
+REFUSED(hipStreamBatchMemOp, RP_NO_WAITING)
+
+REFUSED(hipLaunchByPtr, RP_NO_SUCH_CALL)
+REFUSED(hipLaunchCooperativeKernelMultiDevice, RP_NO_SUCH_CALL)
+REFUSED(hipModuleLaunchCooperativeKernelMultiDevice, RP_NO_SUCH_CALL)
+REFUSED(hipExtLaunchMultiKernelMultiDevice, RP_NO_SUCH_CALL)
+REFUSED(hipMemcpyParam2D, RP_NO_SUCH_CALL)
+REFUSED(hipMemcpyParam2DAsync, RP_NO_SUCH_CALL)
+REFUSED(hipDrvMemcpy2DUnaligned, RP_NO_SUCH_CALL)
+REFUSED(hipDrvMemcpy3D, RP_NO_SUCH_CALL)
+REFUSED(hipDrvMemcpy3DAsync, RP_NO_SUCH_CALL)
+REFUSED(hipMemcpy3DPeer, RP_NO_SUCH_CALL)
+REFUSED(hipMemcpy3DPeerAsync, RP_NO_SUCH_CALL)
+REFUSED(hipMemcpyBatchAsync, RP_NO_SUCH_CALL)
+REFUSED(hipMemcpy3DBatchAsync, RP_NO_SUCH_CALL)
+REFUSED(hipMemsetD2D8, RP_NO_SUCH_CALL)
+REFUSED(hipMemsetD2D8Async, RP_NO_SUCH_CALL)
+REFUSED(hipMemsetD2D16, RP_NO_SUCH_CALL)
+REFUSED(hipMemsetD2D16Async, RP_NO_SUCH_CALL)
+REFUSED(hipMemsetD2D32, RP_NO_SUCH_CALL)
+REFUSED(hipMemsetD2D32Async, RP_NO_SUCH_CALL)
+REFUSED(hipGraphExecNodeSetParams, RP_NO_SUCH_CALL)
+REFUSED(hipGraphMemcpyNodeSetParamsToSymbol, RP_NO_SUCH_CALL)
+REFUSED(hipGraphMemcpyNodeSetParamsFromSymbol, RP_NO_SUCH_CALL)
+REFUSED(hipGraphExecMemcpyNodeSetParamsToSymbol, RP_NO_SUCH_CALL)
+REFUSED(hipGraphExecMemcpyNodeSetParamsFromSymbol, RP_NO_SUCH_CALL)
+REFUSED(hipDrvGraphAddMemcpyNode, RP_NO_SUCH_CALL)
+REFUSED(hipDrvGraphExecMemcpyNodeSetParams, RP_NO_SUCH_CALL)
+REFUSED(hipDrvGraphExecMemsetNodeSetParams, RP_NO_SUCH_CALL)

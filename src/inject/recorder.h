@@ -1,0 +1,135 @@
+/* What the front ends for CUDA and HIP tell the recorder. Every call here is thread-safe.
+ *
+ * Work is written down once the driver has taken it and before the application hears so. That is
+ * an order in which it can run one step at a time, whatever threads and streams it came from. */
+#ifndef RP_INJECT_RECORDER_H
+#define RP_INJECT_RECORDER_H
+
+#include "inject/spool.h"
+
+/* The recorder's own use of the driver. Each waits for its end, and gives the driver's status. */
+typedef struct {
+    const char *family;
+    int (*wait_stream)(void *stream);
+    int (*wait_device)(int device);
+    int (*zero)(int device, uint64_t address, uint64_t size);
+    int (*download)(int device, void *to, uint64_t from, uint64_t size);
+} rp_backend;
+
+/* Each front end defines it. */
+extern const rp_backend rp_recorder_backend;
+
+/* False outside a capture, and once there is nothing more to record. */
+bool rp_recorder_is_on(void);
+
+/* Ends the capture of this process, and names the call. */
+void rp_recorder_refuse(int device, const char *call, const char *why);
+bool rp_status_is_fault(int status);
+/* Ends the capture of the device if the status is that of a fault. */
+void rp_recorder_status(int device, const char *call, int status);
+
+/* Machine code, as loaded once on one device. */
+typedef struct {
+    int device;
+    rp_bytes bytes;
+    _Atomic bool unloaded; /* set before the bytes go, and ends its variables */
+    uint64_t number;       /* in its spool, counted from 1; 0 until it is written */
+} rp_image;
+
+/* Before any kernel of the image has run. */
+void rp_recorder_variable(rp_image *image, const char *name, uint64_t address, uint64_t size);
+
+typedef enum {
+    RP_MEMORY_DEVICE, /* is zeroed, as it is in a replay */
+    RP_MEMORY_POOLED, /* the front end zeroes it, in its stream's order */
+    RP_MEMORY_PINNED,
+    RP_MEMORY_MANAGED,
+} rp_memory_kind;
+
+void rp_recorder_allocated(rp_memory_kind kind, int device, uint64_t address, uint64_t size);
+/* Before the driver's call, after which another thread may be given the address. Frees what starts
+ * in the range. */
+void rp_recorder_freeing(uint64_t address, uint64_t size);
+void rp_recorder_resetting(int device);
+
+/* Virtual memory exists once it is created, mapped and opened to access. -1 is the host. */
+void rp_recorder_created(uint64_t handle, int device);
+void rp_recorder_mapped(const char *call, uint64_t handle, uint64_t address, uint64_t size);
+void rp_recorder_opened(uint64_t address, uint64_t size);
+
+typedef enum {
+    RP_OP_NOTHING,
+    RP_OP_COPY,     /* to, from and the extent; either may be on the host */
+    RP_OP_FILL,     /* to, the extent and the pattern */
+    RP_OP_LAUNCH,   /* image, kernel, geometry and arguments */
+    RP_OP_ALLOCATE, /* to and width; only in graphs */
+    RP_OP_FREE,     /* to; only in graphs */
+    RP_OP_REFUSED,  /* refusal */
+} rp_op_kind;
+
+typedef struct {
+    uint64_t address, row_pitch, slice_pitch;
+} rp_side;
+
+typedef struct {
+    rp_op_kind kind;
+    rp_side to, from;
+    uint64_t width, height, depth; /* in bytes, rows and slices */
+    uint64_t pattern, pattern_size;
+    rp_image *image;
+    const char *kernel;
+    rp_geometry geometry;
+    RP_LIST(rp_bytes) arguments;
+    const char *refusal;
+    const uint8_t *source; /* the recorder's copy of host memory that a graph uploads */
+} rp_op;
+
+static inline rp_op rp_op_copy(uint64_t to, uint64_t from, uint64_t size)
+{
+    return (rp_op){RP_OP_COPY, {.address = to}, {.address = from}, size, .height = 1, .depth = 1};
+}
+
+static inline rp_op rp_op_fill(uint64_t to, uint64_t pattern, uint64_t pattern_size, uint64_t count)
+{
+    return (rp_op){RP_OP_FILL, {.address = to},    .width = count * pattern_size, .height = 1,
+                   .depth = 1, .pattern = pattern, .pattern_size = pattern_size};
+}
+
+static inline rp_op rp_op_refused(const char *why)
+{
+    return (rp_op){RP_OP_REFUSED, .refusal = why};
+}
+
+/* The side of a box whose corner is at byte x of row y of slice z. */
+static inline rp_side rp_side_at(uint64_t base, uint64_t pitch, uint64_t rows, uint64_t x,
+                                 uint64_t y, uint64_t z)
+{
+    return (rp_side){base + x + (y + z * rows) * pitch, pitch, pitch * rows};
+}
+
+/* Adds a launch's next argument, from `pointers` or else from the buffer that `extra` gives. */
+void rp_op_add_argument(rp_arena *arena, rp_op *op, void **pointers, void **extra, size_t offset,
+                        size_t size);
+
+/* What one call of the application gives a stream to do. */
+typedef struct {
+    rp_arena *arena;
+    const char *call;
+    int device;
+    void *stream;
+    RP_LIST(rp_op) ops;
+    bool is_graph;
+    bool wanted, mirrored, has_turn; /* the recorder's */
+} rp_work;
+
+/* On either side of the driver's call, and on its thread. */
+void rp_recorder_before(rp_work *work);
+void rp_recorder_after(rp_work *work, int status);
+
+#define RP_NO_ARRAYS "arrays, textures and surfaces are not captured"
+#define RP_NO_SHARING "memory that another process or interface can write is not captured"
+#define RP_NO_WAITING "a stream that waits on memory cannot be replayed one step at a time"
+#define RP_NO_SUCH_CALL "this call is not captured"
+#define RP_NO_MANAGED_VARIABLES "managed variables are not captured"
+
+#endif

@@ -1,0 +1,195 @@
+/* The capture of this process: its settings, its spools, and its end. */
+#include "base/text.h"
+#include "inject/state.h"
+
+#include <errno.h>
+#include <fnmatch.h>
+#include <link.h>
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+static struct {
+    const char *folder, *kernels;
+    uint64_t first, end, quota, started;
+    bool selective;
+    _Atomic bool on;
+    rp_track tracks[RP_MOST_DEVICES];
+} session;
+
+static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+
+void rp_lock(void)
+{
+    pthread_mutex_lock(&lock);
+}
+
+void rp_unlock(void)
+{
+    for (int device = 0; device < RP_MOST_DEVICES; device++)
+        rp_spool_flush(session.tracks[device].spool);
+    pthread_mutex_unlock(&lock);
+}
+
+static uint64_t number_from(const char *variable, uint64_t otherwise)
+{
+    const char *text = getenv(variable);
+    return text ? strtoull(text, NULL, 10) : otherwise;
+}
+
+static const char *text_from(const char *variable)
+{
+    const char *text = getenv(variable);
+    return text ? strdup(text) : NULL;
+}
+
+/* No driver works in the child of a process that has used it. */
+static void leave_parent(void)
+{
+    lock = (pthread_mutex_t)PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
+    for (int device = 0; device < RP_MOST_DEVICES; device++) {
+        rp_spool_abandon(session.tracks[device].spool);
+        if (session.tracks[device].begun) session.on = false;
+    }
+}
+
+static void read_settings(void)
+{
+    session.folder = text_from(RP_SPOOL_FOLDER_VARIABLE);
+    session.kernels = text_from(RP_SPOOL_KERNELS_VARIABLE);
+    session.first = number_from(RP_SPOOL_FIRST_VARIABLE, 0);
+    session.end = number_from(RP_SPOOL_END_VARIABLE, UINT64_MAX);
+    session.quota = number_from(RP_SPOOL_QUOTA_VARIABLE, UINT64_MAX);
+    session.selective = session.kernels || getenv(RP_SPOOL_FIRST_VARIABLE);
+    session.on = session.folder;
+    pthread_atfork(NULL, NULL, leave_parent);
+}
+
+/* Other libraries' constructors call in before this one's would run. */
+bool rp_recorder_is_on(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, read_settings);
+    return session.on;
+}
+
+bool rp_is_selective(void)
+{
+    return session.selective;
+}
+
+/* Those that choose or make the kernels, and so explain a difference between two captures. */
+static int add_library(struct dl_phdr_info *object, size_t size, void *spool)
+{
+    static const char *const prefixes[] = {
+        "libcublas", "libcudnn",   "libcufft",  "libcusparse", "libcusolver", "libcurand",
+        "libcudart", "libnvrtc",   "libnvJit",  "librocblas",  "libhipblas",  "libMIOpen",
+        "librocfft", "librocspar", "librocsol", "librocrand",  "libhiprtc",   "libamdhip64",
+        "libtorch_", "libtriton",  "xla_"};
+    (void)size;
+    const char *path = object->dlpi_name, *slash = strrchr(path, '/');
+    for (size_t i = 0; slash && i < RP_COUNT(prefixes); i++)
+        if (rp_starts_with(slash + 1, prefixes[i]))
+            rp_spool_add(spool, (rp_spool_record){.kind = RP_SPOOL_LIBRARY}, path, strlen(path));
+    return 0;
+}
+
+static void close_track(rp_track *track, rp_spool_kind kind, const char *reason)
+{
+    if (!rp_spool_is_open(track->spool)) return;
+    dl_iterate_phdr(add_library, track->spool);
+    rp_spool_close(track->spool, kind, reason);
+}
+
+rp_track *rp_track_of(int device)
+{
+    rp_track *track = &session.tracks[(unsigned)device % RP_MOST_DEVICES];
+    if (track->begun || !session.on) return track;
+    struct timespec now;
+    clock_gettime(CLOCK_REALTIME, &now);
+    if (!session.started)
+        session.started = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+    rp_spool_origin origin = {.device = (uint64_t)device, .started = session.started};
+    snprintf(origin.family, sizeof origin.family, "%s", rp_recorder_backend.family);
+    snprintf(origin.program, sizeof origin.program, "%s", program_invocation_short_name);
+    track->begun = track->stale = true;
+    track->spool = rp_spool_create(session.folder, &origin, session.quota);
+    return track;
+}
+
+void rp_track_add(int device, rp_spool_record record, const void *payload, size_t size)
+{
+    rp_spool_add(rp_track_of(device)->spool, record, payload, size);
+}
+
+uint64_t rp_image_index(rp_image *image)
+{
+    if (!image->number) {
+        image->number = ++rp_track_of(image->device)->images;
+        rp_track_add(image->device, (rp_spool_record){.kind = RP_SPOOL_IMAGE}, image->bytes.data,
+                     image->bytes.size);
+    }
+    return image->number - 1;
+}
+
+bool rp_selects(int device, const char *kernel)
+{
+    uint64_t launch = rp_track_of(device)->launches++;
+    return launch >= session.first && launch < session.end &&
+           (!session.kernels || fnmatch(session.kernels, kernel, 0) == 0);
+}
+
+void rp_close_finished_window(int device)
+{
+    rp_track *track = rp_track_of(device);
+    if (track->launches >= session.end) close_track(track, RP_SPOOL_END, "");
+}
+
+static void close_all(rp_spool_kind kind, const char *reason)
+{
+    for (int device = 0; device < RP_MOST_DEVICES; device++)
+        close_track(&session.tracks[device], kind, reason);
+    session.on = false;
+}
+
+void rp_recorder_refuse(int device, const char *call, const char *why)
+{
+    if (!rp_recorder_is_on()) return;
+    RP_SCRATCH(scratch);
+    rp_lock();
+    rp_track_of(RP_MAX(device, 0));
+    close_all(RP_SPOOL_REFUSED, rp_format(scratch, "%s: %s", call, why));
+    rp_unlock();
+}
+
+bool rp_status_is_fault(int status)
+{
+    /* In both drivers. Between the last two are bad instructions and bad addresses. */
+    enum { ILLEGAL_ADDRESS = 700, TIMEOUT = 702, ASSERTION = 710, BAD_STACK = 714, FAILED = 719 };
+    return status == ILLEGAL_ADDRESS || status == TIMEOUT || status == ASSERTION ||
+           (status >= BAD_STACK && status <= FAILED);
+}
+
+void rp_recorder_status(int device, const char *call, int status)
+{
+    if (!rp_status_is_fault(status)) return;
+    RP_SCRATCH(scratch);
+    rp_lock();
+    close_track(rp_track_of(device), RP_SPOOL_FAULTED,
+                rp_format(scratch, "the GPU faulted: %s gave status %d", call, status));
+    rp_unlock();
+}
+
+/* Other destructors may still use the device, so the spools stay open. */
+__attribute__((destructor)) static void note_exit(void)
+{
+    if (!session.on) return;
+    rp_lock();
+    for (rp_track *track = session.tracks; track < session.tracks + RP_MOST_DEVICES; track++) {
+        if (!rp_spool_is_open(track->spool)) continue;
+        dl_iterate_phdr(add_library, track->spool);
+        rp_spool_add(track->spool, (rp_spool_record){.kind = RP_SPOOL_END}, NULL, 0);
+    }
+    rp_unlock();
+}

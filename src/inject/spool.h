@@ -1,0 +1,73 @@
+/* A spool is what one process did on one device: records, each followed by its payload and padded
+ * to 8 bytes. It may end anywhere. Only the build that wrote it reads it. */
+#ifndef RP_INJECT_SPOOL_H
+#define RP_INJECT_SPOOL_H
+
+#include "base/arena.h"
+
+/* How `record` instructs the libraries that it puts into an application. */
+#define RP_SPOOL_FOLDER_VARIABLE "REPRISE_CAPTURE_FOLDER"
+#define RP_SPOOL_FIRST_VARIABLE "REPRISE_CAPTURE_FIRST"
+#define RP_SPOOL_END_VARIABLE "REPRISE_CAPTURE_END"
+#define RP_SPOOL_KERNELS_VARIABLE "REPRISE_CAPTURE_KERNELS"
+#define RP_SPOOL_QUOTA_VARIABLE "REPRISE_CAPTURE_QUOTA"
+#define RP_SPOOL_SUFFIX ".spool"
+
+/* Images and buffers are numbered in the order of their records. */
+typedef enum {
+    RP_SPOOL_BEGIN = 1, /* an rp_spool_origin */
+    RP_SPOOL_LIBRARY,   /* a path */
+    RP_SPOOL_IMAGE,     /* machine code */
+    RP_SPOOL_VARIABLE,  /* a buffer of `size` at to.offset, in image from.index; its name */
+    RP_SPOOL_ALLOCATE,  /* a buffer of `size` zeros at to.offset */
+    RP_SPOOL_FREE,      /* to */
+    RP_SPOOL_UPLOAD,    /* to, size; the bytes */
+    RP_SPOOL_READ,      /* from, size; the bytes */
+    RP_SPOOL_COPY,      /* to, from, size */
+    RP_SPOOL_FILL,      /* to, size; the pattern */
+    RP_SPOOL_GEOMETRY,  /* an rp_geometry; begins a launch */
+    RP_SPOOL_ARGUMENT,  /* its bytes */
+    RP_SPOOL_POINTER,   /* at byte from.offset of that argument, the address of `to` */
+    RP_SPOOL_LAUNCH,    /* image from.index; the kernel's name; ends a launch */
+    RP_SPOOL_REFUSED,   /* these three end the steps, and their text says why */
+    RP_SPOOL_FAULTED,
+    RP_SPOOL_FULL,
+    RP_SPOOL_END, /* nothing more was to be recorded */
+} rp_spool_kind;
+
+typedef struct {
+    uint64_t index, offset;
+} rp_spool_place;
+
+typedef struct {
+    uint64_t kind, payload_size, size;
+    rp_spool_place to, from;
+} rp_spool_record;
+
+typedef struct {
+    char family[8], program[64];
+    uint64_t device;
+    uint64_t started; /* in nanoseconds; the same in all spools of a process */
+} rp_spool_origin;
+
+typedef struct {
+    uint32_t grid[3], block[3], shared;
+    uint32_t cooperative, cluster[3];
+    uint32_t stack; /* bytes for each thread, if the application set that */
+} rp_geometry;
+
+typedef struct rp_spool rp_spool;
+
+/* NULL if it cannot be made, which is said on standard error. */
+rp_spool *rp_spool_create(const char *folder, const rp_spool_origin *origin, uint64_t quota);
+
+/* These do nothing once it is closed. Passing the quota, or a failure to write, closes it. */
+void rp_spool_add(rp_spool *spool, rp_spool_record record, const void *payload, size_t size);
+void rp_spool_flush(rp_spool *spool);
+void rp_spool_close(rp_spool *spool, rp_spool_kind kind, const char *reason);
+
+bool rp_spool_is_open(const rp_spool *spool);
+/* In the child of a fork, which must not write to its parent's file. */
+void rp_spool_abandon(rp_spool *spool);
+
+#endif

@@ -1,0 +1,303 @@
+/* From copies, fills and launches at addresses to steps on buffers. */
+#include "inject/state.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+/* Tables of pointers are small; searching tensors too would only cost time. */
+enum { LARGEST_SEARCHED = 1 << 20 };
+
+static const char UNKNOWN_MEMORY[] = "it uses device memory whose allocation was not seen";
+
+/* While memory is mirrored, calls take turns, so that every change has one cause. */
+static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+
+static void *host_pointer(uint64_t address)
+{
+    return (void *)(uintptr_t)address;
+}
+
+static uint64_t word_at(const uint8_t *data)
+{
+    uint64_t word;
+    memcpy(&word, data, sizeof word);
+    return word;
+}
+
+void rp_op_add_argument(rp_arena *arena, rp_op *op, void **pointers, void **extra, size_t offset,
+                        size_t size)
+{
+    enum { BUFFER = 1, BUFFER_SIZE = 2 }; /* in both drivers */
+    const uint8_t *data = pointers ? pointers[op->arguments.count] : NULL;
+    size_t given = size;
+    for (; !pointers && extra && ((uintptr_t)*extra == BUFFER || (uintptr_t)*extra == BUFFER_SIZE);
+         extra += 2) {
+        if ((uintptr_t)*extra == BUFFER)
+            data = (const uint8_t *)extra[1] + offset;
+        else
+            given = RP_MIN(size, RP_MAX(*(size_t *)extra[1], offset) - offset);
+    }
+    uint8_t *copy = RP_NEW(arena, uint8_t, size);
+    if (data) memcpy(copy, data, given);
+    *RP_PUSH(arena, op->arguments) = (rp_bytes){copy, size};
+}
+
+static rp_region *device_region(uint64_t address)
+{
+    rp_region *region = rp_region_at(address);
+    return region && !rp_region_is_on_host(region) ? region : NULL;
+}
+
+/* The kernel reports an address that cannot be read, where reading it here would crash. */
+static bool is_host_memory(uint64_t address)
+{
+    static int probe = -1;
+    if (probe < 0) probe = memfd_create("reprise", MFD_CLOEXEC);
+    return rp_region_at(address) || pwrite(probe, host_pointer(address), 1, 0) == 1;
+}
+
+/* Pointers in data bring in the variables and the host memory that they point at. */
+static void follow_pointers(int device, const uint8_t *data, size_t size, bool to_device)
+{
+    for (size_t at = 0; size <= LARGEST_SEARCHED && at + 8 <= size; at += 8) {
+        rp_region *region = rp_region_at(word_at(data + at));
+        if (region && rp_region_is_on_host(region) && to_device) rp_region_share(region, device);
+        if (region && region->image && !rp_is_selective()) rp_region_place(region, region->address);
+    }
+}
+
+static void add_transfer(rp_spool_kind kind, rp_region *region, uint64_t address, const void *data,
+                         uint64_t size)
+{
+    follow_pointers(region->device, data, size, kind == RP_SPOOL_UPLOAD);
+    rp_spool_place place = rp_region_place(region, address);
+    rp_track_add(region->device, (rp_spool_record){kind, 0, size, place, place}, data, size);
+}
+
+/* These give why they refuse, or NULL. */
+
+static const char *add_device_copy(rp_region *target, uint64_t to, rp_region *source, uint64_t from,
+                                   uint64_t size)
+{
+    if (target->device != source->device) {
+        RP_SCRATCH(scratch);
+        void *data = RP_NEW(scratch, uint8_t, size);
+        if (rp_recorder_backend.download(target->device, data, to, size))
+            return "what it copied between devices cannot be read";
+        add_transfer(RP_SPOOL_READ, source, from, data, size);
+        add_transfer(RP_SPOOL_UPLOAD, target, to, data, size);
+    } else if (to != from) {
+        if (to < from + size && from < to + size) return "its source and destination overlap";
+        rp_spool_record record = {RP_SPOOL_COPY, .size = size, .to = rp_region_place(target, to)};
+        record.from = rp_region_place(source, from);
+        rp_track_add(target->device, record, NULL, 0);
+    }
+    return NULL;
+}
+
+/* Virtual memory lets a row run on from one region into the next. */
+static const char *add_row(const rp_op *op, uint64_t to, uint64_t from, uint64_t left)
+{
+    bool copies = op->kind == RP_OP_COPY;
+    for (uint64_t size; left; to += size, from += size, left -= size) {
+        rp_region *target = device_region(to), *source = copies ? device_region(from) : NULL;
+        size = target ? RP_MIN(left, target->address + target->size - to) : left;
+        if (source) size = RP_MIN(size, source->address + source->size - from);
+        if ((!target && !is_host_memory(to)) || (copies && !source && !is_host_memory(from)))
+            return UNKNOWN_MEMORY;
+
+        const char *refusal = NULL;
+        if (target && source)
+            refusal = add_device_copy(target, to, source, from, size);
+        else if (source)
+            add_transfer(RP_SPOOL_READ, source, from, host_pointer(to), size);
+        else if (target && copies)
+            add_transfer(RP_SPOOL_UPLOAD, target, to,
+                         op->source ? op->source + (from - op->from.address) : host_pointer(from),
+                         size);
+        else if (target)
+            rp_track_add(
+                target->device,
+                (rp_spool_record){RP_SPOOL_FILL, 0, size, .to = rp_region_place(target, to)},
+                &op->pattern, op->pattern_size);
+        if (refusal) return refusal;
+    }
+    return NULL;
+}
+
+static bool is_dense(const rp_op *op, rp_side side)
+{
+    return (op->height == 1 || side.row_pitch == op->width) &&
+           (op->depth == 1 || side.slice_pitch == op->width * op->height);
+}
+
+static uint64_t row_address(rp_side side, uint64_t row, uint64_t slice)
+{
+    return side.address + row * side.row_pitch + slice * side.slice_pitch;
+}
+
+static const char *add_box(const rp_op *op)
+{
+    if (is_dense(op, op->to) && (op->kind == RP_OP_FILL || is_dense(op, op->from)))
+        return add_row(op, op->to.address, op->from.address, op->width * op->height * op->depth);
+    const char *refusal = NULL;
+    for (uint64_t slice = 0; slice < op->depth; slice++)
+        for (uint64_t row = 0; row < op->height && !refusal; row++)
+            refusal = add_row(op, row_address(op->to, row, slice),
+                              row_address(op->from, row, slice), op->width);
+    return refusal;
+}
+
+static const char *add_launch(int device, const rp_op *op)
+{
+    rp_track_add(device, (rp_spool_record){.kind = RP_SPOOL_GEOMETRY}, &op->geometry,
+                 sizeof op->geometry);
+    RP_EACH (argument, op->arguments) {
+        rp_track_add(device, (rp_spool_record){.kind = RP_SPOOL_ARGUMENT}, argument->data,
+                     argument->size);
+        for (size_t at = 0; at + 8 <= argument->size; at += 8) {
+            uint64_t address = word_at(argument->data + at);
+            rp_region *region = rp_region_pointed_at(address);
+            if (!region || (rp_region_is_on_host(region) && !region->shadow)) continue;
+            /* In a struct it may be padding that an earlier call left on the stack. */
+            if (region->device != device && argument->size == 8)
+                return "its kernel uses the memory of another device";
+            if (region->device != device) continue;
+            rp_track_add(device,
+                         (rp_spool_record){RP_SPOOL_POINTER, .to = rp_region_place(region, address),
+                                           .from = {.offset = at}},
+                         NULL, 0);
+        }
+    }
+    rp_track_add(device,
+                 (rp_spool_record){RP_SPOOL_LAUNCH, .from = {.index = rp_image_index(op->image)}},
+                 op->kernel, strlen(op->kernel));
+    return NULL;
+}
+
+static const char *add_op(const rp_work *work, const rp_op *op)
+{
+    if (op->kind == RP_OP_ALLOCATE) {
+        rp_region *region = rp_region_add(
+            (rp_region){op->to.address, op->width, RP_MEMORY_POOLED, .device = work->device});
+        if (work->wanted) rp_region_place(region, region->address);
+    }
+    if (op->kind == RP_OP_FREE) rp_regions_remove(op->to.address, 1);
+    if (!work->wanted) {
+        rp_region *target = op->kind == RP_OP_COPY ? device_region(op->to.address) : NULL;
+        if (target && !device_region(op->from.address) && is_host_memory(op->from.address))
+            follow_pointers(target->device, host_pointer(op->from.address), op->width, true);
+        rp_track_of(target ? target->device : work->device)->stale = true;
+        return NULL;
+    }
+    if (op->kind == RP_OP_LAUNCH) return add_launch(work->device, op);
+    return op->kind == RP_OP_COPY || op->kind == RP_OP_FILL ? add_box(op) : op->refusal;
+}
+
+/* Whether the bytes that it moves are sure only once its stream has come to it. */
+static bool needs_wait(const rp_op *op)
+{
+    if (op->kind != RP_OP_COPY) return false;
+    const rp_region *target = device_region(op->to.address);
+    const rp_region *source = rp_region_at(op->from.address);
+    return source && (!target || rp_region_is_on_host(source) || source->device != target->device);
+}
+
+static bool any_needs_wait(const rp_work *work)
+{
+    RP_EACH (op, work->ops)
+        if (needs_wait(op)) return true;
+    return false;
+}
+
+/* A later node may read back into the very memory that an earlier one uploads. */
+static void save_sources(rp_work *work)
+{
+    RP_EACH (op, work->ops)
+        if (op->kind == RP_OP_COPY && op->height && op->depth && device_region(op->to.address) &&
+            !device_region(op->from.address) && is_host_memory(op->from.address))
+            op->source = rp_copy(work->arena, host_pointer(op->from.address),
+                                 row_address(op->from, op->height - 1, op->depth - 1) + op->width -
+                                     op->from.address);
+}
+
+static void choose(rp_work *work)
+{
+    bool launches = false, selected = false;
+    RP_EACH (op, work->ops) {
+        /* A launch that is refused has no name, and might have been one of those asked for. */
+        if (op->kind == RP_OP_REFUSED) selected = true;
+        if (op->kind != RP_OP_LAUNCH) continue;
+        launches = true;
+        selected |= rp_selects(work->device, op->kernel);
+        RP_EACH (argument, op->arguments)
+            follow_pointers(work->device, argument->data, argument->size, true);
+    }
+    work->wanted = selected || !rp_is_selective();
+    work->mirrored = launches && work->wanted && (rp_is_selective() || rp_regions_any_shared()) &&
+                     rp_spool_is_open(rp_track_of(work->device)->spool);
+    work->has_turn = rp_is_selective() || rp_regions_any_shared();
+}
+
+/* Ends the capture unless the status is 0. */
+static void expect(const rp_work *work, int status)
+{
+    rp_recorder_status(work->device, work->call, status);
+    if (status && rp_spool_is_open(rp_track_of(work->device)->spool))
+        rp_recorder_refuse(work->device, work->call, "the memory that it uses cannot be read");
+}
+
+void rp_recorder_before(rp_work *work)
+{
+    rp_lock();
+    choose(work);
+    bool saves = work->is_graph && work->wanted && any_needs_wait(work);
+    rp_unlock();
+    if (work->has_turn) pthread_mutex_lock(&turn);
+    if (!work->mirrored && !saves) return;
+
+    int status = rp_is_selective() ? rp_recorder_backend.wait_device(work->device)
+                                   : rp_recorder_backend.wait_stream(work->stream);
+    rp_lock();
+    rp_track *track = rp_track_of(work->device);
+    if (!status && work->mirrored)
+        status =
+            rp_regions_mirror(work->device, RP_SPOOL_UPLOAD, !rp_is_selective() || !track->stale);
+    if (!status && saves) save_sources(work);
+    track->stale = false;
+    expect(work, status);
+    rp_unlock();
+}
+
+/* After a fault, what was read back means nothing, but the launches before it are the evidence. */
+static void add_work(const rp_work *work, int fault)
+{
+    RP_EACH (op, work->ops) {
+        if (fault && needs_wait(op) && !op->source) return;
+        const char *refusal = add_op(work, op);
+        if (!refusal) continue;
+        rp_recorder_refuse(work->device, work->call, refusal);
+        return;
+    }
+}
+
+void rp_recorder_after(rp_work *work, int status)
+{
+    rp_lock();
+    bool waits = !status && work->wanted && (work->mirrored || any_needs_wait(work));
+    rp_unlock();
+    int failure = waits ? rp_recorder_backend.wait_stream(work->stream) : 0;
+
+    rp_lock();
+    if (!status || rp_status_is_fault(status)) add_work(work, status ? status : failure);
+    if (!status && !failure && work->mirrored)
+        failure = rp_regions_mirror(work->device, RP_SPOOL_READ, !rp_is_selective());
+    rp_recorder_status(work->device, work->call, status);
+    expect(work, failure);
+    rp_close_finished_window(work->device);
+    rp_unlock();
+    if (work->has_turn) pthread_mutex_unlock(&turn);
+}

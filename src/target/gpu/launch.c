@@ -1,0 +1,71 @@
+/* Starting a kernel with the attributes that a captured application gave it. */
+#include "base/text.h"
+#include "target/gpu/device.h"
+
+enum { PORTABLE_CLUSTER = 8 };
+
+typedef struct {
+    bool cooperative;
+    unsigned cluster[3];
+    size_t stack;
+} settings;
+
+static rp_error *read_settings(const rp_launch *step, settings *out_settings)
+{
+    RP_EACH (attribute, step->attributes) {
+        const int64_t *values = attribute->integers.items;
+        size_t count = attribute->integers.count;
+        if (rp_same_text(attribute->name, "cooperative") && count == 1)
+            out_settings->cooperative = values[0];
+        else if (rp_same_text(attribute->name, "stack") && count == 1)
+            out_settings->stack = (size_t)values[0];
+        else if (rp_same_text(attribute->name, "cluster") && count == 3)
+            for (size_t i = 0; i < count; i++)
+                out_settings->cluster[i] = (unsigned)values[i];
+        else
+            return rp_fail(RP_DECLINED, "this release does not know the launch attribute %s",
+                           attribute->name);
+    }
+    return NULL;
+}
+
+static rp_error *launch_in_clusters(const rp_driver *driver, void *kernel,
+                                    rp_cuda_launch_config config, settings wanted, void **arguments)
+{
+    const unsigned *size = wanted.cluster;
+    if (!driver->launch_with.call) return rp_fail(RP_DECLINED, "this driver has no clusters");
+    if (size[0] * size[1] * size[2] > PORTABLE_CLUSTER)
+        RP_TRY(RP_DRIVER(driver, function_set, kernel, RP_CUDA_LARGE_CLUSTERS, 1));
+    rp_cuda_launch_attribute attributes[] = {
+        {.id = RP_CUDA_CLUSTER, .values = {size[0], size[1], size[2]}},
+        {.id = RP_CUDA_COOPERATIVE, .values = {1}},
+    };
+    config.attributes = attributes;
+    config.attribute_count = wanted.cooperative ? 2 : 1;
+    return RP_DRIVER(driver, launch_with, &config, kernel, arguments, NULL);
+}
+
+rp_error *rp_gpu_start_kernel(rp_gpu *gpu, void *kernel, const rp_launch *step, void **arguments)
+{
+    const rp_driver *driver = &gpu->driver;
+    settings wanted = {0};
+    RP_TRY(read_settings(step, &wanted));
+    if (wanted.stack > gpu->stack_size && driver->limit_set.call) {
+        RP_TRY(RP_DRIVER(driver, limit_set, RP_GPU_STACK_LIMIT, wanted.stack));
+        gpu->stack_size = wanted.stack;
+    }
+    rp_cuda_launch_config config = {.shared = (unsigned)step->shared};
+    unsigned *grid = config.grid, *block = config.block;
+    for (size_t i = 0; i < 3; i++) {
+        grid[i] = (unsigned)step->grid[i];
+        block[i] = (unsigned)step->block[i];
+    }
+    if (wanted.cluster[0]) return launch_in_clusters(driver, kernel, config, wanted, arguments);
+    if (!wanted.cooperative)
+        return RP_DRIVER(driver, launch, kernel, grid[0], grid[1], grid[2], block[0], block[1],
+                         block[2], config.shared, NULL, arguments, NULL);
+    if (!driver->launch_cooperative.call)
+        return rp_fail(RP_DECLINED, "this driver has no cooperative launch of a module's kernel");
+    return RP_DRIVER(driver, launch_cooperative, kernel, grid[0], grid[1], grid[2], block[0],
+                     block[1], block[2], config.shared, NULL, arguments);
+}

@@ -1,0 +1,72 @@
+"""The application of tests/inject/, built by hipcc and run on a test double of the HIP runtime.
+
+With REPRISE_TEST_TARGET set to hip or cuda, it is built for the real one and runs there."""
+
+import fcntl
+import os
+import subprocess
+
+import pytest
+
+from harness import REPRISE, ROOT, TARGET
+
+SOURCE = ROOT / "tests/inject/application.hip"
+DOUBLE = ROOT / "tests/inject/runtime_double.c"
+# Another architecture comes first in the bundle, and must be left out of the archive.
+ARCHITECTURES = ["--offload-arch=gfx1030", "--offload-arch=gfx90a"] if TARGET == "cpu" else []
+
+
+def build(path, source, *command):
+    """Once for all of pytest's processes."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with open(f"{path}.lock", "w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        if not path.exists() or path.stat().st_mtime < source.stat().st_mtime:
+            subprocess.run([*command, source, "-o", path], check=True)
+    return path
+
+
+@pytest.fixture(scope="session")
+def built():
+    return REPRISE.parent / "capture" / TARGET
+
+
+@pytest.fixture(scope="session")
+def application(built):
+    if TARGET == "cuda":
+        return build(built / "application", SOURCE, "nvcc", "-x=cu", "-arch=native", "-lcuda")
+    return build(built / "application", SOURCE, "hipcc", "-O1", "-pthread", *ARCHITECTURES)
+
+
+@pytest.fixture(scope="session")
+def code_object(built):
+    return build(built / "kernels.hsaco", SOURCE, "hipcc", "-O1", "--genco", *ARCHITECTURES)
+
+
+@pytest.fixture(scope="session")
+def stack(built):
+    """The variables that choose the runtime."""
+    if TARGET != "cpu":
+        return {}
+    library = build(
+        built / "lib/libamdhip64.so.5", DOUBLE, "cc", "-std=c11", "-D_GNU_SOURCE", f"-I{ROOT}",
+        "-O2", "-shared", "-fPIC", "-Wl,-Bsymbolic,-soname,libamdhip64.so.5",
+        f"-Wl,--version-script={ROOT}/tests/inject/runtime_double.map")
+    paths = [str(library.parent), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
+    return {"ROCM_PATH": str(built), "LD_LIBRARY_PATH": ":".join(paths)}
+
+
+@pytest.fixture
+def reprise(reprise, stack):
+    reprise.env.update(stack)
+    return reprise
+
+
+@pytest.fixture
+def capture(reprise, application):
+    def run(scenes, *options, output="a.reprise", **keywords):
+        return reprise.run(
+            "record", "--repeat", 2, "-o", output, *options, "--", application, *scenes.split(),
+            **keywords)
+
+    return run

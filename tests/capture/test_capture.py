@@ -1,0 +1,268 @@
+"""record -- COMMAND, and the replay of what it writes."""
+
+import signal
+import subprocess
+import sys
+
+import pytest
+
+from harness import REPRISE, ROOT, TARGET
+
+FAMILY = "hip" if TARGET == "cpu" else TARGET
+on_the_double = pytest.mark.skipif(TARGET != "cpu", reason="it tells the test double what to do")
+WRONG = {"DOUBLE_WRONG": "1"}
+
+
+def replay(reprise, archive="a.reprise", **keywords):
+    return reprise.run("replay", archive, **keywords)
+
+
+def steps(reprise, archive="a.reprise"):
+    return [step["kind"] for step in reprise.run("inspect", archive).document["steps"]]
+
+
+def warnings(run):
+    return "\n".join(run.on(FAMILY).get("warnings", []))
+
+
+@pytest.mark.parametrize("scene, launches, outputs", [
+    ("chain", 4, 1), ("pointers", 2, 3), ("copies", 1, 1), ("streams", 12, 12), ("mapped", 2, 2),
+    ("managed", 2, 2), ("graph", 6, 3), ("pages", 1, 2), ("rejected chain", 4, 1)])
+def test_a_scene_replays_without_the_application(reprise, capture, application, scene, launches,
+                                                 outputs):
+    run = capture(scene)
+    result = run.on(FAMILY)
+    assert run.outcome(FAMILY) == (0, "identical"), run.err
+    assert not warnings(run)
+    assert (result["application"]["status"], result["application"]["launches"]) == (0, launches)
+    assert [output["name"] for output in result["outputs"]] == [f"read.{i}" for i in range(outputs)]
+    if scene != "copies":  # which prints what nobody wrote
+        alone = subprocess.check_output([application, *scene.split()], env=reprise.env, text=True)
+        assert run.err.startswith(alone)
+
+    again = replay(reprise)
+    assert again.outcome(FAMILY) == (0, "identical") and not warnings(again)
+    assert [path.name for path in reprise.folder.iterdir()] == ["a.reprise"]
+
+
+@on_the_double
+@pytest.mark.parametrize("scene", ["chain", "streams", "mapped", "managed", "graph", "pages"])
+def test_a_wrong_kernel_is_never_hidden_by_recorded_data(reprise, capture, scene):
+    capture(scene)
+    run = replay(reprise, env=WRONG)
+    assert run.outcome(FAMILY) == (1, "mismatch")
+    assert {output["verdict"] for output in run.on(FAMILY)["outputs"]} == {"mismatch"}
+
+
+@pytest.mark.skipif(TARGET != "cuda", reason="clusters are CUDA's")
+def test_launch_attributes_are_kept(capture):
+    assert capture("attributes").outcome(FAMILY) == (0, "identical")
+
+
+@pytest.mark.once
+@pytest.mark.skipif(TARGET == "cuda", reason="it loads a HIP code object")
+@pytest.mark.parametrize("version", [0, 1, 2, 3])
+def test_a_loaded_module_is_kept_for_this_architecture_alone(reprise, capture, code_object,
+                                                             version):
+    data = code_object.read_bytes()
+    if version and TARGET == "cpu":
+        import zlib
+
+        import zstandard
+
+        packed = zlib.compress(data) if version == 1 else zstandard.compress(data)
+        width = 8 if version == 3 else 4
+        sizes = [len(data)] if version == 1 else [16 + 2 * width + len(packed), len(data)]
+        data = b"CCOB" + bytes([version, 0, version > 1, 0])
+        data += b"".join(size.to_bytes(width, "little") for size in sizes) + bytes(8) + packed
+    run = capture("module", env={"CODE_OBJECT": str(reprise.write("code", data))})
+    assert run.outcome(FAMILY) == (0, "identical"), run.err
+    stream = subprocess.check_output(["zstd", "-dc", reprise / "a.reprise"])
+    assert b"gfx1030" not in stream
+
+
+@on_the_double
+@pytest.mark.parametrize("why", [
+    {"DOUBLE_ADDRESSES": "none"}, {"DOUBLE_ADDRESSES": "taken"}, {"DOUBLE_VERSION": "50200000"}])
+def test_pointers_are_relocated_where_the_addresses_cannot_be_had(reprise, capture, why):
+    capture("pointers pages mapped")
+    run = replay(reprise, env=why)
+    assert run.outcome(FAMILY) == (0, "identical") and "relocated" in warnings(run)
+
+
+@on_the_double
+def test_a_new_worker_is_tried_where_the_addresses_are_taken(reprise, capture):
+    capture("chain")
+    run = replay(reprise, env={"DOUBLE_ADDRESSES": "taken:tries"})
+    assert run.outcome(FAMILY) == (0, "identical") and not warnings(run)
+    assert len((reprise / "tries").read_text()) >= 3
+
+
+@on_the_double
+def test_record_fails_where_its_replay_differs_from_the_application(reprise, application):
+    run = reprise.run("record", "-o", "a.reprise", "--", "env", "DOUBLE_WRONG=1", application,
+                      "chain")
+    assert run.outcome(FAMILY) == (1, "mismatch")
+    assert "what the application read back at step 6" in run.on(FAMILY)["reason"]
+    assert reprise.goldens("a.reprise") == []
+    assert replay(reprise).outcome(FAMILY) == (1, "mismatch")
+
+
+def test_what_varies_is_unchecked_until_it_has_a_rule(reprise, capture):
+    run = capture("chain varying", "--repeat", 4)
+    assert run.outcome(FAMILY) == (0, "unchecked")
+    assert "(kernel stamp) is the first to vary" in warnings(run)
+    outputs = replay(reprise).on(FAMILY)["outputs"]
+    assert [output["verdict"] for output in outputs] == ["identical", "unchecked"]
+
+    rule = "read.1={type: f32, rtol: 0.01}"
+    assert reprise.run("accept", "a.reprise", "--rule", rule).status == 0
+    assert replay(reprise).outcome(FAMILY) == (0, "close")
+    assert capture("chain varying", "--rule", rule, output="b.reprise").outcome(FAMILY) == (
+        0, "close")
+    assert replay(reprise, "b.reprise").outcome(FAMILY) == (0, "close")
+
+
+def test_a_rule_that_does_not_fit_loses_nothing(reprise, capture):
+    run = capture("chain", "--rule", "y={type: f32}")
+    assert run.status == 2 and "no output matches" in run.err
+    assert replay(reprise).outcome(FAMILY) == (0, "identical")
+
+
+def test_a_capture_with_no_read_back_passes_nothing(reprise, capture):
+    run = capture("silent")
+    assert run.outcome(FAMILY) == (125, "unchecked") and "--launches 0:" in warnings(run)
+    assert replay(reprise).outcome(FAMILY) == (125, "unchecked")
+
+
+def test_other_devices_skip_machine_code(reprise, capture):
+    capture("chain")
+    assert reprise.run("replay", "a.reprise", "--target", "cpu").outcome("cpu") == (125, "skipped")
+    if TARGET == "cpu":
+        run = replay(reprise, env={"DOUBLE_ARCHITECTURE": "gfx1030"})
+        assert run.outcome(FAMILY) == (125, "skipped")
+        assert "no code for hip/gfx1030" in run.on(FAMILY)["reason"]
+
+
+@pytest.mark.parametrize("scenes, option, launches, outputs", [
+    ("silent", "--launches=0:", 1, 1), ("chain", "--launches=1:3", 2, 2),
+    ("chain exported", "--launches=:1", 1, 1), ("chain pointers", "--kernels=gath*", 2, 4),
+    ("chain pointers", "--launches=5:", 1, 2), ("graph", "--launches=3:4", 2, 2),
+    ("mapped", "--launches=1:", 1, 1)])
+def test_some_launches_are_captured_from_a_snapshot(reprise, capture, scenes, option, launches,
+                                                    outputs):
+    run = capture(scenes, option)
+    result = run.on(FAMILY)
+    assert run.outcome(FAMILY) == (0, "identical"), run.err
+    assert (result["application"]["launches"], len(result["outputs"])) == (launches, outputs)
+    if TARGET == "cpu" and "pointers" not in scenes:
+        assert replay(reprise, env=WRONG).outcome(FAMILY) == (1, "mismatch")
+
+
+def test_the_quota_ends_the_capture_and_not_the_application(reprise, capture):
+    run = capture("chain " * 100, "--max-size", "80K")
+    assert run.outcome(FAMILY) == (0, "identical") and "--max-size" in warnings(run)
+    assert 0 < run.on(FAMILY)["application"]["launches"] < 400
+    assert run.err.count("86 7646\n") == 100
+    assert "stops short" in warnings(replay(reprise))
+
+
+def test_what_cannot_be_captured_is_refused_by_name(reprise, capture):
+    run = capture("chain exported chain")
+    assert run.outcome(FAMILY) == (1, "error")
+    assert "at step 10, " in run.on(FAMILY)["reason"]
+    assert "IpcGetMemHandle: memory that another process" in run.on(FAMILY)["reason"]
+    assert run.err.count("86 7646\n") == 2
+    again = replay(reprise)
+    assert again.outcome(FAMILY) == (0, "identical") and "IpcGetMemHandle" in warnings(again)
+
+
+def test_a_killed_application_leaves_what_it_did(reprise, capture):
+    run = capture("chain killed")
+    assert run.outcome(FAMILY) == (1, "crash")
+    assert run.on(FAMILY)["application"]["signal"] == signal.SIGKILL
+    again = replay(reprise)
+    assert again.outcome(FAMILY) == (0, "identical") and "signal 9" in warnings(again)
+
+
+def test_a_fault_replays_at_its_step(reprise, capture):
+    for run in capture("chain fault"), replay(reprise):
+        assert run.outcome(FAMILY) == (1, "crash")
+        assert (run.on(FAMILY)["step"], run.on(FAMILY)["kernel"]) == (8, "step")
+
+
+def test_a_request_to_stop_goes_to_the_application(reprise, application):
+    command = [REPRISE, "record", "-o", "a.reprise", "--", application, "chain", "waiting"]
+    with subprocess.Popen(command, cwd=reprise.folder, env=reprise.env, stdout=subprocess.PIPE,
+                          text=True) as process:
+        assert [process.stdout.readline() for _ in range(2)] == ["86 7646\n", "waiting\n"]
+        process.terminate()
+        assert "signal 15" in process.communicate(timeout=60)[0]
+    assert replay(reprise).outcome(FAMILY) == (0, "identical")
+
+
+@pytest.mark.parametrize("output, stem", [("é dossier/", "é dossier/application"),
+                                          ("a.reprise", "./a")])
+def test_each_process_gets_an_archive(reprise, application, output, stem):
+    script = 'cd / && "$0" chain && "$0" && "$0" graph; exit 3'
+    run = reprise.run("record", "-o", output, "--repeat", 1, "--", "sh", "-c", script, application)
+    assert run.status == 1
+    assert [(result["archive"], result["application"]["launches"], result["reason"])
+            for result in run.results] == [
+        (f"{stem}-{i}-gpu0.reprise", launches, "the application exited with status 3")
+        for i, launches in enumerate([4, 6])]
+    again = replay(reprise, ".")
+    assert again.status == 0 and not any("warnings" in result for result in again.results)
+
+
+@on_the_double
+def test_a_runtime_that_python_loads_is_captured(reprise, built):
+    """Its symbols are then local, and not the next ones in the loader's order."""
+    source = reprise.write("module.c", """int hipMalloc(), hipMemset(), hipMemcpy();
+        void run(void) { void *p; char h[8]; hipMalloc(&p, 8L); hipMemset(p, 7, 8L);
+                         hipMemcpy(h, p, 8L, 2); }""")
+    subprocess.run(["cc", "-shared", "-fPIC", source, built / "lib/libamdhip64.so.5", "-o",
+                    reprise / "module.so"], check=True)
+    run = reprise.run("record", "-o", "a.reprise", "--", sys.executable, "-c",
+                      "import ctypes; ctypes.CDLL('./module.so').run()")
+    assert run.outcome(FAMILY) == (0, "identical") and "launched no kernel" in warnings(run)
+    assert steps(reprise) == ["allocate", "fill", "read"]
+
+
+@on_the_double
+def test_diff_names_the_first_kernel_that_differs(reprise, capture):
+    capture("pointers chain")
+    capture("pointers chain", output="same.reprise")
+    capture("pointers chain", output="b.reprise", env=WRONG)
+    run = reprise.run("diff", "a.reprise", "b.reprise")
+    assert (run.status, run.results[0]["kernel"]) == (1, "step")
+
+
+@pytest.mark.parametrize("arguments, status, message", [
+    (["--", "true"], 1, "nothing was captured"),
+    (["--", "false"], 1, "exited with status 1"),
+    (["--", "./absent"], 2, "cannot run ./absent"),
+    (["p.yaml", "--", "true"], 2, "without programs"),
+    (["p.yaml", "--kernels", "k"], 2, "need a command"),
+    (["--launches", "3:3", "--", "true"], 2, "4 or more"),
+    (["--launches", "3", "--", "true"], 2, "expected A:B"),
+    (["--max-size", "G", "--", "true"], 2, "expected bytes")])
+def test_bad_use_writes_nothing(reprise, arguments, status, message):
+    run = reprise.plain("record", "-o", "a.reprise", *arguments)
+    assert run.status == status and message in run.err
+    assert list(reprise.folder.iterdir()) == []
+
+
+def test_an_archive_is_replaced_only_by_force(reprise, capture):
+    capture("chain")
+    run = capture("graph")
+    assert run.status == 2 and "--force" in run.err and "4 382" not in run.err
+    assert capture("graph", "--force").status == 0
+
+
+@on_the_double
+def test_a_frozen_capture_still_replays(reprise):
+    frozen = ROOT / "tests/frozen/captured-v1.reprise"
+    assert reprise.run("verify", frozen).status == 0
+    assert replay(reprise, frozen).outcome(FAMILY) == (0, "identical")
+    assert replay(reprise, frozen, env=WRONG).outcome(FAMILY) == (1, "mismatch")

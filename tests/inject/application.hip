@@ -1,0 +1,348 @@
+// An ordinary application to capture, for hipcc and nvcc. Its arguments name the scenes to play.
+#ifdef __NVCC__
+#include <cooperative_groups.h>
+#include <cuda.h>
+#define GPU(name) cuda##name
+#define DRIVER(name) cu##name
+#define allocate_pinned cudaHostAlloc
+typedef CUdeviceptr Address;
+#else
+#include <hip/hip_runtime.h>
+#define GPU(name) hip##name
+#define DRIVER(name) hip##name
+#define allocate_pinned hipHostMalloc
+typedef void *Address;
+#endif
+
+#include <csignal>
+#include <cstdio>
+#include <cstdlib>
+#include <cstring>
+#include <thread>
+#include <unistd.h>
+
+#define CHECK(call)                                                                                \
+    if (int status = (call)) exit((fprintf(stderr, "%s: %d\n", #call, status), 9))
+
+enum { N = 64, BYTES = N * sizeof(int) };
+
+struct Link {
+    int weight;
+    int *values;
+};
+
+__device__ int total[N];
+__constant__ int factor;
+
+// runtime_double.c has the same kernels in C.
+extern "C" {
+__global__ void step(int *y, const int *x, int k)
+{
+    y[threadIdx.x] = x[threadIdx.x] * k + 1;
+}
+
+__global__ void gather(int *y, const Link *links, Link last)
+{
+    int i = threadIdx.x;
+    total[i] += links[0].values[i] * links[0].weight + links[1].values[i] * factor;
+    y[i] = total[i] + last.values[i] * last.weight;
+}
+
+__global__ void stamp(float *y)
+{
+    y[threadIdx.x] = 1 + (clock64() >> 4) % 4096 * 0x1p-22f;
+}
+}
+
+static int host[N];
+
+static int *uploaded(int first)
+{
+    int *x;
+    for (int i = 0; i < N; i++)
+        host[i] = first + i;
+    CHECK(GPU(Malloc)((void **)&x, BYTES));
+    CHECK(GPU(Memcpy)(x, host, BYTES, GPU(MemcpyHostToDevice)));
+    return x;
+}
+
+static void show(const int *values)
+{
+    printf("%d %d\n", values[0], values[N - 1]);
+    fflush(stdout);
+}
+
+static void read_back(const void *y)
+{
+    CHECK(GPU(Memcpy)(host, y, BYTES, GPU(MemcpyDeviceToHost)));
+    show(host);
+}
+
+static GPU(Stream_t) new_stream()
+{
+    GPU(Stream_t) stream;
+    CHECK(GPU(StreamCreateWithFlags)(&stream, GPU(StreamNonBlocking)));
+    return stream;
+}
+
+static int *pinned()
+{
+    int *memory;
+    CHECK(allocate_pinned((void **)&memory, BYTES, 0));
+    for (int i = 0; i < N; i++)
+        memory[i] = i;
+    return memory;
+}
+
+static void chain()
+{
+    int *x = uploaded(0);
+    for (int k = 2; k < 6; k++)
+        step<<<1, N>>>(x, x, k);
+    read_back(x);
+    CHECK(GPU(Free)(x));
+}
+
+static void pointers()
+{
+    int *y = uploaded(0), three = 3;
+    Link links[2] = {}, *table;
+    links[0].weight = 2;
+    links[0].values = uploaded(10);
+    CHECK(GPU(GetSymbolAddress)((void **)&links[1].values, total));
+    CHECK(GPU(MemcpyToSymbol)(total, host, BYTES));
+    CHECK(GPU(MemcpyToSymbol)(factor, &three, sizeof three));
+    CHECK(GPU(Malloc)((void **)&table, sizeof links));
+    CHECK(GPU(Memcpy)(table, links, sizeof links, GPU(MemcpyDefault)));
+    for (int i = 0; i < 2; i++)
+        gather<<<1, N>>>(y, table, links[1 - i]);
+    read_back(y);
+    CHECK(GPU(MemcpyFromSymbol)(host, total, BYTES));
+    show(host);
+    CHECK(GPU(Memcpy)(links, table, sizeof links, GPU(MemcpyDefault)));
+}
+
+// Also reads back memory that nobody wrote, where other data has been.
+static void copies()
+{
+    int *x = uploaded(5), *y;
+    CHECK(GPU(Free)(uploaded(77)));
+    CHECK(GPU(Malloc)((void **)&y, BYTES));
+    CHECK(GPU(Memset)(y, 1, 16));
+    CHECK(GPU(Memcpy)(y + 4, x, 16, GPU(MemcpyDeviceToDevice)));
+    CHECK(GPU(Memcpy2D)(y + 8, 32, host, 12, 8, 3, GPU(MemcpyHostToDevice)));
+    CHECK(GPU(Memset2D)(y + 40, 16, 2, 4, 2));
+    step<<<1, 4>>>(y, y, 2);
+    read_back(y);
+}
+
+static void streams()
+{
+    std::thread threads[4];
+    int *results[4];
+    for (int t = 0; t < 4; t++)
+        threads[t] = std::thread([t, &results] {
+            GPU(Stream_t) stream = new_stream();
+            int *staging = results[t] = pinned(), *x;
+            CHECK(GPU(MallocAsync)((void **)&x, BYTES, stream));
+            for (int round = 0; round < 3; round++) {
+                CHECK(GPU(MemcpyAsync)(x, staging, BYTES, GPU(MemcpyHostToDevice), stream));
+                step<<<1, N, 0, stream>>>(x, x, t + 2);
+                CHECK(GPU(MemcpyAsync)(staging, x, BYTES, GPU(MemcpyDeviceToHost), stream));
+            }
+            CHECK(GPU(FreeAsync)(x, stream));
+            CHECK(GPU(StreamSynchronize)(stream));
+        });
+    for (int t = 0; t < 4; t++)
+        threads[t].join(), show(results[t]);
+}
+
+// No call moves this memory.
+static void share(int *memory)
+{
+    for (int round = 0; round < 2; round++) {
+        memory[0] = 100 + round;
+        step<<<1, N>>>(memory, memory, 2);
+        CHECK(GPU(DeviceSynchronize)());
+        show(memory);
+    }
+}
+
+static void mapped()
+{
+    share(pinned());
+}
+
+static void managed()
+{
+    int *memory;
+    CHECK(GPU(MallocManaged)((void **)&memory, BYTES, GPU(MemAttachGlobal)));
+    memset(memory, 0, BYTES);
+    share(memory);
+}
+
+static void graph()
+{
+    GPU(Stream_t) stream = new_stream();
+    int *x = uploaded(0), *staging = pinned();
+    GPU(Graph_t) graphs[2];
+    GPU(GraphExec_t) executable;
+    for (int i = 0; i < 2; i++) {
+        CHECK(GPU(StreamBeginCapture)(stream, GPU(StreamCaptureModeGlobal)));
+        CHECK(GPU(MemcpyAsync)(x, staging, BYTES, GPU(MemcpyHostToDevice), stream));
+        step<<<1, N, 0, stream>>>(x, x, 2);
+        step<<<1, N, 0, stream>>>(x, x, 3 + i);
+        CHECK(GPU(MemcpyAsync)(staging, x, BYTES, GPU(MemcpyDeviceToHost), stream));
+        CHECK(GPU(StreamEndCapture)(stream, &graphs[i]));
+    }
+    CHECK(GPU(GraphInstantiate)(&executable, graphs[0], nullptr, nullptr, 0));
+    for (int round = 0; round < 3; round++) {
+        GPU(GraphNode_t) node;
+        GPU(GraphExecUpdateResult) result;
+        if (round == 2) CHECK(GPU(GraphExecUpdate)(executable, graphs[1], &node, &result));
+        CHECK(GPU(GraphLaunch)(executable, stream));
+        CHECK(GPU(StreamSynchronize)(stream));
+        show(staging);
+    }
+}
+
+// Two pages side by side, and work across their seam.
+static void pages()
+{
+    const size_t page = 2 << 20;
+#ifdef __NVCC__
+    CUmemGenericAllocationHandle handle;
+    CUmemAllocationProp properties = {
+        CU_MEM_ALLOCATION_TYPE_PINNED, {}, {CU_MEM_LOCATION_TYPE_DEVICE}};
+    CUmemAccessDesc access = {properties.location, CU_MEM_ACCESS_FLAGS_PROT_READWRITE};
+#else
+    hipMemGenericAllocationHandle_t handle;
+    hipMemAllocationProp properties = {};
+    properties.type = hipMemAllocationTypePinned;
+    properties.location.type = hipMemLocationTypeDevice;
+    hipMemAccessDesc access = {properties.location, hipMemAccessFlagsProtReadWrite};
+#endif
+    int *x = uploaded(3);
+    Address base;
+    CHECK(DRIVER(MemAddressReserve)(&base, 2 * page, 0, 0, 0));
+    for (int i = 0; i < 2; i++) {
+        CHECK(DRIVER(MemCreate)(&handle, page, &properties, 0));
+        CHECK(DRIVER(MemMap)((Address)((char *)base + i * page), page, 0, handle, 0));
+    }
+    CHECK(DRIVER(MemSetAccess)(base, 2 * page, &access, 1));
+    int *y = (int *)((char *)base + page) - N / 2;
+    step<<<1, N>>>(y, x, 7);
+    read_back(y);
+    CHECK(DRIVER(MemUnmap)(base, page));
+}
+
+static void varying()
+{
+    int *y = uploaded(0);
+    stamp<<<1, N>>>((float *)y);
+    CHECK(GPU(Memcpy)(host, y, BYTES, GPU(MemcpyDeviceToHost)));
+}
+
+static void silent()
+{
+    int *x = uploaded(0);
+    step<<<1, N>>>(x, x, 2);
+    CHECK(GPU(DeviceSynchronize)());
+}
+
+static void fault()
+{
+    step<<<1, N>>>(nullptr, nullptr, 2);
+    CHECK(GPU(DeviceSynchronize)());
+}
+
+static void exported()
+{
+    GPU(IpcMemHandle_t) handle;
+    CHECK(GPU(IpcGetMemHandle)(&handle, uploaded(0)));
+}
+
+static void killed()
+{
+    raise(SIGKILL);
+}
+
+static void waiting()
+{
+    puts("waiting");
+    fflush(stdout);
+    pause();
+}
+
+// A launch that the driver turns down is no step.
+static void rejected()
+{
+    step<<<1, 4096>>>(uploaded(0), nullptr, 2);
+    printf("%s\n", GPU(GetLastError)() ? "turned down" : "launched");
+}
+
+#ifdef __NVCC__
+__global__ void ranks(int *y, int whole_grid)
+{
+    auto grid = cooperative_groups::this_grid();
+    if (whole_grid) grid.sync();
+    y[grid.thread_rank()] += cooperative_groups::this_cluster().num_blocks();
+}
+
+static void attributes()
+{
+    int *y = uploaded(0);
+    int whole_grid = 1;
+    void *arguments[] = {&y, &whole_grid};
+    cudaLaunchAttribute cluster = {cudaLaunchAttributeClusterDimension};
+    cluster.val.clusterDim = {4, 1, 1};
+    cudaLaunchConfig_t config = {4, N / 4, 0, nullptr, &cluster, 1};
+    CHECK(cudaLaunchKernelEx(&config, ranks, y, 0));
+    CHECK(cudaLaunchCooperativeKernel(ranks, 4, N / 4, arguments));
+    read_back(y);
+}
+#else
+static void module()
+{
+    hipModule_t code;
+    hipFunction_t kernel;
+    struct {
+        int *y, *x, k;
+    } arguments = {uploaded(0), uploaded(4), 5};
+    size_t size = 20;
+    void *extra[] = {HIP_LAUNCH_PARAM_BUFFER_POINTER, &arguments, HIP_LAUNCH_PARAM_BUFFER_SIZE,
+                     &size, HIP_LAUNCH_PARAM_END};
+    CHECK(hipModuleLoad(&code, getenv("CODE_OBJECT")));
+    CHECK(hipModuleGetFunction(&kernel, code, "step"));
+    CHECK(hipModuleLaunchKernel(kernel, 1, 1, 1, N, 1, 1, 0, nullptr, nullptr, extra));
+    read_back(arguments.y);
+}
+#endif
+
+int main(int argc, char **argv)
+{
+    for (int i = 1; i < argc; i++) {
+#define SCENE(name)                                                                                \
+    if (strcmp(argv[i], #name) == 0) name()
+        SCENE(chain);
+        SCENE(pointers);
+        SCENE(copies);
+        SCENE(streams);
+        SCENE(mapped);
+        SCENE(managed);
+        SCENE(graph);
+        SCENE(pages);
+        SCENE(varying);
+        SCENE(silent);
+        SCENE(fault);
+        SCENE(exported);
+        SCENE(killed);
+        SCENE(waiting);
+        SCENE(rejected);
+#ifdef __NVCC__
+        SCENE(attributes);
+#else
+        SCENE(module);
+#endif
+    }
+}

@@ -1,0 +1,364 @@
+/* A test double of the HIP runtime, checked against the real headers. It is no GPU: its memory is
+ * the host's, and it runs the kernels of application.hip, known by name, as C. Work on a stream
+ * waits until the stream is waited for.
+ *
+ * DOUBLE_ADDRESSES: "none" cannot map memory at chosen addresses; "taken" never finds them free;
+ * "taken:FILE" finds them taken twice, and counts the tries in FILE.
+ * DOUBLE_WRONG makes `step` add 2, not 1. DOUBLE_ARCHITECTURE replaces gfx90a, and
+ * DOUBLE_VERSION the runtime's number. */
+#define __HIP_PLATFORM_AMD__ /* NOLINT(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) \
+                              */
+#include "kernels/fingerprint.h"
+
+#include <hip/hip_runtime_api.h>
+#include <stdbool.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+
+enum { N = 64, MOST = 64 };
+
+typedef struct {
+    int weight, *values;
+} chain_link;
+
+typedef struct {
+    int total[N], factor;
+} variables;
+
+typedef struct ihipModuleSymbol_t {
+    const void *stub;
+    char name[64];
+    variables *variables;
+} kernel;
+
+typedef struct hipGraphNode {
+    hipGraphNodeType type;
+    void *to;
+    const void *from;
+    size_t size;
+    int value;
+    const kernel *kernel;
+    hipKernelNodeParams launch;
+    uint64_t arguments[3][2];
+    void *pointers[3];
+    struct hipGraphNode *after;
+} node;
+
+/* A stream's waiting work, or a graph. */
+typedef struct ihipStream_t {
+    node nodes[MOST];
+    size_t count;
+    struct ihipStream_t *capture;
+    node *last;
+} queue;
+
+static _Thread_local hipError_t last_error;
+static hipError_t fault;
+static variables own_variables;
+static kernel symbols[MOST];
+static size_t symbol_count;
+
+static hipError_t fail(hipError_t status)
+{
+    return last_error = status;
+}
+
+static const size_t *sizes_of(const kernel *it)
+{
+    static const size_t step[] = {8, 8, 4}, gather[] = {8, 8, 16}, stamp[] = {8, 0, 0},
+                        fingerprint[] = {8, 8, 8};
+    return !strcmp(it->name, "step")     ? step
+           : !strcmp(it->name, "gather") ? gather
+           : !strcmp(it->name, "stamp")  ? stamp
+                                         : fingerprint;
+}
+
+static void fingerprint(const uint8_t *bytes, uint64_t size, uint64_t *sum)
+{
+    for (uint64_t at = 0; at < size; at += 8) {
+        uint64_t word = 0;
+        memcpy(&word, bytes + at, size - at < 8 ? size - at : 8);
+        *sum += rp_fingerprint_term(word, at / 8);
+    }
+}
+
+static void run_kernel(const node *it)
+{
+    const char *name = it->kernel->name;
+    variables *own = it->kernel->variables;
+    int *y = (int *)it->arguments[0][0], *x = (int *)it->arguments[1][0], k;
+    const chain_link *links = (const chain_link *)x;
+    chain_link last;
+    memcpy(&k, it->arguments[2], sizeof k);
+    memcpy(&last, it->arguments[2], sizeof last);
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    if (!strcmp(name, "reprise_fingerprint"))
+        fingerprint((uint8_t *)y, it->arguments[1][0], (uint64_t *)it->arguments[2][0]);
+    if (!y) fault = hipErrorIllegalAddress;
+    for (unsigned i = 0; y && i < it->launch.blockDim.x; i++) {
+        if (!strcmp(name, "step")) y[i] = x[i] * k + (getenv("DOUBLE_WRONG") ? 2 : 1);
+        if (!strcmp(name, "stamp")) ((float *)y)[i] = 1 + (float)(now.tv_nsec % 4093) * 0x1p-22F;
+        if (strcmp(name, "gather") != 0) continue;
+        own->total[i] += links[0].values[i] * links[0].weight + links[1].values[i] * own->factor;
+        y[i] = own->total[i] + last.values[i] * last.weight;
+    }
+}
+
+static void run(const node *it)
+{
+    if (it->type == hipGraphNodeTypeKernel) run_kernel(it);
+    if (it->type == hipGraphNodeTypeMemcpy) memmove(it->to, it->from, it->size);
+    if (it->type == hipGraphNodeTypeMemset) memset(it->to, it->value, it->size);
+}
+
+static hipError_t submit(hipStream_t stream, node it)
+{
+    if (!stream) {
+        run(&it);
+        return hipSuccess;
+    }
+    queue *list = stream->capture ? stream->capture : stream;
+    it.after = list->last;
+    list->last = &list->nodes[list->count++];
+    *list->last = it;
+    return hipSuccess;
+}
+
+hipError_t hipStreamSynchronize(hipStream_t stream)
+{
+    for (size_t i = 0; stream && i < stream->count; i++)
+        run(&stream->nodes[i]);
+    if (stream) stream->count = 0;
+    return fault;
+}
+
+static hipError_t launch(const kernel *it, dim3 block, void **pointers, void **extra,
+                         hipStream_t stream)
+{
+    if (!it || block.x > 1024) return fail(hipErrorInvalidConfiguration);
+    node added = {hipGraphNodeTypeKernel, .kernel = it,
+                  .launch = {.blockDim = block, .gridDim = {1, 1, 1}, .func = (void *)it->stub}};
+    for (size_t i = 0; i < 3 && sizes_of(it)[i]; i++)
+        memcpy(added.arguments[i], pointers ? pointers[i] : (char *)extra[1] + 8 * i,
+               sizes_of(it)[i]);
+    return submit(stream, added);
+}
+
+static const kernel *registered(const void *stub)
+{
+    for (size_t i = 0; i < symbol_count; i++)
+        if (symbols[i].stub == stub) return &symbols[i];
+    return NULL;
+}
+
+static kernel *name_symbol(kernel *it, const void *stub, const char *name, variables *own)
+{
+    *it = (kernel){stub, .variables = own};
+    snprintf(it->name, sizeof it->name, "%s", name);
+    return it;
+}
+
+static void *variable_named(variables *own, const char *name, size_t *out_size)
+{
+    *out_size = !strcmp(name, "total") ? sizeof own->total : sizeof own->factor;
+    return !strcmp(name, "total")    ? (void *)own->total
+           : !strcmp(name, "factor") ? &own->factor
+                                     : NULL;
+}
+
+static char *variable_of(const void *symbol)
+{
+    size_t size;
+    return variable_named(&own_variables, registered(symbol)->name, &size);
+}
+
+/* Full of another process's leftovers. */
+static hipError_t allocate(void **out, size_t size)
+{
+    *out = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (*out == MAP_FAILED) return fail(hipErrorOutOfMemory);
+    memset(*out, 0x80 | getpid(), size);
+    return hipSuccess;
+}
+
+static bool finds_addresses_taken(void)
+{
+    const char *mode = getenv("DOUBLE_ADDRESSES");
+    if (!mode || strncmp(mode, "taken", 5) != 0) return false;
+    FILE *tries = mode[5] ? fopen(mode + 6, "a") : NULL;
+    bool taken = !tries || ftell(tries) < 2;
+    if (tries) fputc('.', tries), fclose(tries);
+    return taken;
+}
+
+hipError_t hipMemAddressReserve(void **out, size_t size, size_t alignment, void *address,
+                                unsigned long long flags)
+{
+    *out = mmap(finds_addresses_taken() ? NULL : address, size, PROT_NONE,
+                MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+    return hipSuccess;
+}
+
+hipError_t hipMemSetAccess(void *address, size_t size, const hipMemAccessDesc *access, size_t count)
+{
+    const char *mode = getenv("DOUBLE_ADDRESSES");
+    if (mode && !strcmp(mode, "none")) return fail(hipErrorInvalidValue);
+    mprotect(address, size, PROT_READ | PROT_WRITE);
+    memset(address, 0x80 | getpid(), size);
+    return hipSuccess;
+}
+
+hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int device)
+{
+    const char *architecture = getenv("DOUBLE_ARCHITECTURE");
+    snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "%s",
+             architecture ? architecture : "gfx90a:sramecc+:xnack-");
+    return hipSuccess;
+}
+
+hipError_t hipModuleLoadData(hipModule_t *out, const void *image)
+{
+    *out = (hipModule_t)calloc(1, sizeof(variables));
+    return hipSuccess;
+}
+
+hipError_t hipGraphGetNodes(hipGraph_t graph, hipGraphNode_t *nodes, size_t *count)
+{
+    /* Last first, so that only the dependencies give the order. */
+    queue *list = (queue *)graph;
+    *count = list->count;
+    for (size_t i = 0; nodes && i < list->count; i++)
+        nodes[i] = &list->nodes[list->count - 1 - i];
+    return hipSuccess;
+}
+
+hipError_t hipGraphKernelNodeGetParams(hipGraphNode_t it, hipKernelNodeParams *out)
+{
+    for (size_t i = 0; i < 3; i++)
+        it->pointers[i] = it->arguments[i];
+    *out = it->launch;
+    out->kernelParams = it->pointers;
+    return hipSuccess;
+}
+
+hipError_t hipGraphLaunch(hipGraphExec_t executable, hipStream_t stream)
+{
+    const queue *list = (const queue *)executable;
+    for (size_t i = 0; i < list->count; i++)
+        submit(stream, list->nodes[i]);
+    return hipSuccess;
+}
+
+static _Thread_local struct {
+    dim3 grid, block;
+    hipStream_t stream;
+} configuration;
+
+/* The rest are one statement each. */
+/* clang-format off */
+/* NOLINTBEGIN */
+#define CALL(name, parameters, statement) hipError_t name parameters { statement; return hipSuccess; }
+#define COPY(to_, from_, size_) (node){hipGraphNodeTypeMemcpy, to_, from_, size_}
+#define FILL(to_, value_, size_) (node){hipGraphNodeTypeMemset, to_, NULL, size_, value_}
+typedef unsigned long long flags_t;
+
+CALL(hipInit, (unsigned flags), )
+/* An application gets that of the headers, whose structs it uses. */
+CALL(hipRuntimeGetVersion, (int *out), *out = getenv("DOUBLE_VERSION") ? atoi(getenv("DOUBLE_VERSION")) : symbols->stub ? HIP_VERSION : 60000000)
+CALL(hipGetDeviceCount, (int *out), *out = 1)
+CALL(hipDeviceGet, (hipDevice_t *out, int ordinal), *out = 0)
+CALL(hipGetDevice, (int *out), *out = 0)
+CALL(hipSetDevice, (int device), )
+CALL(hipDeviceGetName, (char *out, int size, hipDevice_t device), snprintf(out, size, "a test double"))
+CALL(hipDeviceGetAttribute, (int *out, hipDeviceAttribute_t which, int device), *out = 64)
+CALL(hipDeviceSynchronize, (void), return fault)
+CALL(hipPeekAtLastError, (void), return last_error)
+CALL(hipGetLastError, (void), hipError_t was = last_error; last_error = hipSuccess; return was)
+const char *hipGetErrorName(hipError_t status) { return "an error of the double"; }
+
+CALL(hipMalloc, (void **out, size_t size), return allocate(out, size))
+CALL(hipMallocAsync, (void **out, size_t size, hipStream_t stream), return allocate(out, size))
+CALL(hipMallocManaged, (void **out, size_t size, unsigned flags), return allocate(out, size))
+CALL(hipHostMalloc, (void **out, size_t size, unsigned flags), return allocate(out, size))
+CALL(hipFree, (void *memory), )
+CALL(hipFreeAsync, (void *memory, hipStream_t stream), )
+CALL(hipHostFree, (void *memory), )
+CALL(hipMemAddressFree, (void *address, size_t size), munmap(address, size))
+CALL(hipMemCreate, (hipMemGenericAllocationHandle_t *out, size_t size, const hipMemAllocationProp *properties, flags_t flags),
+     static char *next; *out = (void *)++next)
+CALL(hipMemRelease, (hipMemGenericAllocationHandle_t handle), )
+CALL(hipMemMap, (void *address, size_t size, size_t offset, hipMemGenericAllocationHandle_t handle, flags_t flags), )
+CALL(hipMemUnmap, (void *address, size_t size), mprotect(address, size, PROT_NONE))
+CALL(hipIpcGetMemHandle, (hipIpcMemHandle_t *out, void *memory), )
+
+CALL(hipMemcpy, (void *to, const void *from, size_t size, hipMemcpyKind kind), memmove(to, from, size); return fault)
+CALL(hipMemcpyHtoD, (void *to, void *from, size_t size), memmove(to, from, size))
+CALL(hipMemcpyDtoH, (void *to, void *from, size_t size), memmove(to, from, size))
+CALL(hipMemcpyDtoD, (void *to, void *from, size_t size), memmove(to, from, size))
+CALL(hipMemcpyAsync, (void *to, const void *from, size_t size, hipMemcpyKind kind, hipStream_t stream), submit(stream, COPY(to, from, size)))
+CALL(hipMemcpy2D, (void *to, size_t to_pitch, const void *from, size_t pitch, size_t size, size_t rows, hipMemcpyKind kind),
+     while (rows--) memmove((char *)to + rows * to_pitch, (const char *)from + rows * pitch, size))
+CALL(hipMemset, (void *to, int value, size_t size), memset(to, value, size))
+CALL(hipMemsetD8, (void *to, unsigned char value, size_t size), memset(to, value, size))
+CALL(hipMemsetAsync, (void *to, int value, size_t size, hipStream_t stream), submit(stream, FILL(to, value, size)))
+CALL(hipMemset2D, (void *to, size_t pitch, int value, size_t size, size_t rows), while (rows--) memset((char *)to + rows * pitch, value, size))
+CALL(hipGetSymbolAddress, (void **out, const void *symbol), *out = variable_of(symbol))
+CALL(hipMemcpyToSymbol, (const void *symbol, const void *from, size_t size, size_t offset, hipMemcpyKind kind), memcpy(variable_of(symbol) + offset, from, size))
+CALL(hipMemcpyFromSymbol, (void *to, const void *symbol, size_t size, size_t offset, hipMemcpyKind kind), memcpy(to, variable_of(symbol) + offset, size))
+
+CALL(hipStreamCreateWithFlags, (hipStream_t *out, unsigned flags), *out = calloc(1, sizeof(queue)))
+CALL(hipEventCreateWithFlags, (hipEvent_t *out, unsigned flags), *out = NULL)
+CALL(hipEventDestroy, (hipEvent_t event), )
+CALL(hipEventRecord, (hipEvent_t event, hipStream_t stream), )
+CALL(hipEventElapsedTime, (float *out, hipEvent_t start, hipEvent_t stop), *out = 1)
+
+CALL(hipStreamBeginCapture, (hipStream_t stream, hipStreamCaptureMode mode), stream->capture = calloc(1, sizeof(queue)))
+CALL(hipStreamEndCapture, (hipStream_t stream, hipGraph_t *out), *out = (hipGraph_t)stream->capture; stream->capture = NULL)
+CALL(hipStreamIsCapturing, (hipStream_t stream, hipStreamCaptureStatus *out), *out = stream->capture != NULL)
+CALL(hipStreamGetCaptureInfo_v2, (hipStream_t stream, hipStreamCaptureStatus *status, flags_t *id, hipGraph_t *graph, const hipGraphNode_t **last, size_t *count),
+     *last = &stream->capture->last; *count = 1)
+CALL(hipGraphCreate, (hipGraph_t *out, unsigned flags), *out = NULL)
+CALL(hipGraphAddEmptyNode, (hipGraphNode_t *out, hipGraph_t graph, const hipGraphNode_t *after, size_t count),
+     static node empty = {hipGraphNodeTypeEmpty}; *out = &empty)
+CALL(hipGraphNodeGetType, (hipGraphNode_t it, hipGraphNodeType *out), *out = it->type)
+CALL(hipGraphNodeGetDependencies, (hipGraphNode_t it, hipGraphNode_t *out, size_t *count), *count = it->after != NULL; if (out) *out = it->after)
+CALL(hipGraphInstantiate, (hipGraphExec_t *out, hipGraph_t graph, hipGraphNode_t *bad, char *log, size_t size),
+     *out = memcpy(malloc(sizeof(queue)), graph, sizeof(queue)))
+CALL(hipGraphExecUpdate, (hipGraphExec_t executable, hipGraph_t graph, hipGraphNode_t *bad, hipGraphExecUpdateResult *result),
+     memcpy(executable, graph, sizeof(queue)))
+
+CALL(hipModuleLoad, (hipModule_t *out, const char *path), return hipModuleLoadData(out, NULL))
+CALL(hipModuleUnload, (hipModule_t module), free(module); symbol_count = 0)
+CALL(hipModuleGetFunction, (hipFunction_t *out, hipModule_t module, const char *name),
+     static kernel sum; *out = name_symbol(strstr(name, "fingerprint") ? &sum : &symbols[symbol_count++], NULL, name, (variables *)module))
+CALL(hipModuleGetGlobal, (void **out, size_t *size, hipModule_t module, const char *name),
+     *out = variable_named((variables *)module, name, size); if (!*out) return fail(hipErrorNotFound))
+CALL(hipModuleLaunchKernel, (hipFunction_t function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz, unsigned shared, hipStream_t stream, void **pointers, void **extra),
+     return launch(function, (dim3){bx, by, bz}, pointers, extra, stream))
+CALL(hipLaunchKernel, (const void *stub, dim3 grid, dim3 block, void **pointers, size_t shared, hipStream_t stream),
+     return launch(registered(stub), block, pointers, NULL, stream))
+CALL(__hipPushCallConfiguration, (dim3 grid, dim3 block, size_t shared, hipStream_t stream),
+     configuration.grid = grid; configuration.block = block; configuration.stream = stream)
+CALL(__hipPopCallConfiguration, (dim3 *grid, dim3 *block, size_t *shared, hipStream_t *stream),
+     *grid = configuration.grid; *block = configuration.block; *shared = 0; *stream = configuration.stream)
+
+/* The headers do not declare these for C. */
+#define UNDECLARED(result, name, parameters, statement) result name parameters; result name parameters { statement; }
+UNDECLARED(void *, __hipRegisterFatBinary, (void *binary), return binary)
+UNDECLARED(void, __hipUnregisterFatBinary, (void *binary), )
+UNDECLARED(void, __hipRegisterFunction, (void *binary, void *stub, char *function, char *name), name_symbol(&symbols[symbol_count++], stub, name, &own_variables))
+UNDECLARED(void, __hipRegisterVar, (void *binary, void *stub, char *host, char *name), name_symbol(&symbols[symbol_count++], stub, name, &own_variables))
+
+/* A compiler for the one kernel that a replay compiles, which is known by name too. */
+UNDECLARED(int, hiprtcVersion, (int *major, int *minor), *major = *minor = 0; return 0)
+UNDECLARED(int, hiprtcGetCodeSize, (void *program, size_t *out), *out = 1; return 0)
+#define IDLE(name) UNDECLARED(int, name, (void), return 0)
+IDLE(hiprtcCreateProgram) IDLE(hiprtcDestroyProgram) IDLE(hiprtcAddNameExpression) IDLE(hiprtcCompileProgram)
+IDLE(hiprtcGetProgramLogSize) IDLE(hiprtcGetProgramLog) IDLE(hiprtcGetLoweredName) IDLE(hiprtcGetCode)
+/* NOLINTEND */
+    /* clang-format on */
