@@ -2,45 +2,13 @@
 
 import ctypes
 import subprocess
-from pathlib import Path
 
 import pytest
 
+from abi import CUDA, complaints
 from harness import ROOT
 
 pytestmark = pytest.mark.once
-
-CUDA = Path("/usr/local/cuda")
-
-# Pointers and 64-bit integers travel alike. What a pointer points to must have the same size,
-# unless either side leaves it opaque.
-SAME_ABI = r"""
-#include <cstddef>
-#include <type_traits>
-#include "target/gpu/symbols.h"
-
-template <class T, class = void> constexpr size_t size_of = 0;
-template <class T>
-constexpr size_t size_of<T, std::enable_if_t<std::is_scalar_v<T>>> = sizeof(T);
-template <class T> constexpr size_t pointee =
-    std::is_pointer_v<T> ? size_of<std::remove_pointer_t<T>> : 0;
-template <class A, class B> constexpr bool alike =
-    std::is_scalar_v<A> && std::is_scalar_v<B> && sizeof(A) == sizeof(B) &&
-    std::is_floating_point_v<A> == std::is_floating_point_v<B> &&
-    (!pointee<A> || !pointee<B> || pointee<A> == pointee<B>);
-
-template <class... Ours> struct row {
-    template <class R, class... Theirs, class = std::enable_if_t<
-        sizeof...(Ours) == sizeof...(Theirs) && alike<R, int>>>
-    static constexpr bool fits(R (*)(Theirs...)) { return (alike<Ours, Theirs> && ...); }
-};
-template <class... Ours> row<Ours...> row_of(int (*)(Ours...));
-#define OWN(field, symbol, parameters) \
-    static_assert(decltype(row_of((int (*) parameters) nullptr))::fits(&symbol), #symbol);
-#define HIP(field, hip, cuda, parameters) OWN(field, hip, parameters)
-#define CUDA(field, hip, cuda, parameters) OWN(field, cuda, parameters)
-#define SAME(ours, theirs) static_assert(size_t(ours) == size_t(theirs), #theirs);
-"""
 
 HIP = """
 #if HIP_VERSION < 50700000
@@ -80,25 +48,9 @@ SAME(RP_CUDA_MINOR, CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR)
 SAME(RP_CUDA_DYNAMIC_SHARED_LIMIT, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES)
 """
 
-HIP_HEADERS = "#include <hip/hip_runtime_api.h>\n#include <hip/hiprtc.h>\n"
-CUDA_HEADERS = "#include <cuda.h>\n#include <nvrtc.h>\n"
-
-
-def complaints(headers, checks):
-    command = [
-        "g++",
-        "-std=c++17",
-        "-fsyntax-only",
-        "-w",
-        "-D__HIP_PLATFORM_AMD__",
-        "-D__HIP_DISABLE_CPP_FUNCTIONS__",
-        f"-I{ROOT}/src",
-        f"-I{CUDA}/include",
-        "-xc++",
-        "-",
-    ]
-    text = headers + SAME_ABI + checks
-    return subprocess.run(command, input=text, text=True, capture_output=True).stderr
+TABLE = '#include "target/gpu/symbols.h"\n'
+HIP_HEADERS = TABLE + "#include <hip/hip_runtime_api.h>\n#include <hip/hiprtc.h>\n"
+CUDA_HEADERS = TABLE + "#include <cuda.h>\n#include <nvrtc.h>\n"
 
 
 def test_hip_calls_fit_the_headers():

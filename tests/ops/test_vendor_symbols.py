@@ -1,0 +1,81 @@
+"""The tables of library calls, against the vendors' own headers wherever those are installed."""
+
+import pytest
+
+from abi import CUDA, ROCM, complaints
+
+pytestmark = pytest.mark.once
+
+TABLE = """
+#include <cstdint>
+#define RP_FFT_PLAN PLAN
+#include "ops/vendor_symbols.h"
+"""
+
+# Their bare names take older codes for types in ROCm 6, and reprise then binds these.
+HIP_BLAS = """
+#define hipblasGemmEx hipblasGemmEx_v2
+#define hipblasGemmStridedBatchedEx hipblasGemmStridedBatchedEx_v2
+"""
+
+HIP = {
+    "hipblas/hipblas.h": "#if hipblasVersionMajor < 3" + HIP_BLAS + """#else
+        RP_BLAS_NEWER_CALLS(HIP)
+        #endif
+        #define CONSTANT(field, name, value, ...) SAME(value, name)
+        #define STATUS(name, value, other) SAME(value, HIPBLAS_STATUS_##name)
+        RP_BLAS_CALLS(HIP) RP_BLAS_CONSTANTS(CONSTANT) RP_BLAS_STATUSES(STATUS)""",
+    "hipfft/hipfftXt.h": """
+        #define STATUS(name, value, other) SAME(value, HIPFFT_##name)
+        RP_FFT_CALLS(HIP) RP_FFT_HIP_CALLS(HIP) RP_FFT_STATUSES(STATUS)
+        SAME(RP_FFT_FORWARD, HIPFFT_FORWARD) SAME(RP_FFT_INVERSE, HIPFFT_BACKWARD)""",
+    "hipsparse/hipsparse.h": """
+        #define CONSTANT(name, value) SAME(value, HIPSPARSE_##name)
+        #define STATUS(name, value, other) SAME(value, HIPSPARSE_STATUS_##name)
+        RP_SPARSE_CALLS(HIP) RP_SPARSE_NEWER_CALLS(HIP) RP_SPARSE_CONSTANTS(CONSTANT)
+        RP_SPARSE_STATUSES(STATUS)""",
+}
+
+NVIDIA = {
+    "cublas_v2.h": """
+        #define CONSTANT(field, hip, other, name, value) SAME(value, name)
+        #define STATUS(name, other, value) SAME(value, CUBLAS_STATUS_##name)
+        #define TYPE(name, value) SAME(value, CUDA_##name)
+        RP_BLAS_CALLS(CUDA) RP_BLAS_NEWER_CALLS(CUDA) RP_BLAS_CUDA_CALLS(CUDA)
+        RP_BLAS_CONSTANTS(CONSTANT) RP_BLAS_STATUSES(STATUS) RP_DATA_TYPES(TYPE)
+        SAME(RP_CUBLAS_NO_NARROW_REDUCTION, CUBLAS_MATH_DISALLOW_REDUCED_PRECISION_REDUCTION)""",
+    "cufftXt.h": """
+        #define STATUS(name, other, value) SAME(value, CUFFT_##name)
+        RP_FFT_CALLS(CUDA) RP_FFT_STATUSES(STATUS)
+        SAME(RP_FFT_FORWARD, CUFFT_FORWARD) SAME(RP_FFT_INVERSE, CUFFT_INVERSE)
+        SAME(RP_FFT_NOT_SUPPORTED, CUFFT_NOT_SUPPORTED)
+        SAME(RP_FFT_NOT_IMPLEMENTED, CUFFT_NOT_IMPLEMENTED)""",
+    "cusparse.h": """
+        #define CONSTANT(name, value) SAME(value, CUSPARSE_##name)
+        #define STATUS(name, other, value) SAME(value, CUSPARSE_STATUS_##name)
+        RP_SPARSE_CALLS(CUDA) RP_SPARSE_NEWER_CALLS(CUDA) RP_SPARSE_CONSTANTS(CONSTANT)
+        RP_SPARSE_STATUSES(STATUS)""",
+}
+
+
+def problems(root, header, plan, checks):
+    if not (root / "include" / header).exists():
+        pytest.skip(f"no {header} in {root}")
+    # cuBLAS overloads two of its calls for C++, which would hide the ones that it exports.
+    start = """#include <cuda_fp16.h>
+        #include <cuda_bf16.h>
+        #include <cuComplex.h>
+        #undef __cplusplus
+        """ if header == "cublas_v2.h" else ""
+    end = "#define __cplusplus 201703L\n" if start else ""
+    return complaints(f"{start}#include <{header}>\n{end}" + TABLE.replace(" PLAN", plan), checks)
+
+
+@pytest.mark.parametrize("header", HIP)
+def test_hip_libraries(header):
+    assert problems(ROCM, header, " uintptr_t", HIP[header]) == ""
+
+
+@pytest.mark.parametrize("header", NVIDIA)
+def test_cuda_libraries(header):
+    assert problems(CUDA, header, " int", NVIDIA[header]) == ""
