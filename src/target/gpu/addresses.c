@@ -7,7 +7,7 @@ enum { PINNED = 1, ON_DEVICE = 1, READ_AND_WRITE = 3, FIRST_HIP_VERSION = 600000
 
 typedef struct {
     const rp_driver *driver;
-    uint64_t address, size;
+    uint64_t handle, address, size;
 } mapping;
 
 static bool can_choose(const rp_driver *driver)
@@ -24,9 +24,10 @@ rp_error *rp_gpu_reserve(rp_target *target, uint64_t address, uint64_t size)
 {
     rp_gpu *gpu = (rp_gpu *)target;
     const rp_driver *driver = &gpu->driver;
+    if (gpu->cannot_map || !can_choose(driver))
+        return rp_fail(RP_DECLINED, "this driver cannot choose addresses");
     RP_EACH (held, gpu->reserved)
         if (held->address <= address && address + size <= held->address + held->size) return NULL;
-    if (!can_choose(driver)) return rp_fail(RP_DECLINED, "this driver cannot choose addresses");
 
     uint64_t given = 0;
     rp_error *error = RP_DRIVER(driver, address_reserve, &given, size, 0, address, 0);
@@ -43,23 +44,25 @@ static void unmap(void *resource)
 {
     const mapping *it = resource;
     RP_DRIVER_STATUS(it->driver, memory_unmap, it->address, it->size);
+    RP_DRIVER_STATUS(it->driver, memory_release, it->handle);
 }
 
 rp_error *rp_gpu_allocate_at(rp_target *target, rp_arena *arena, uint64_t address, uint64_t size)
 {
-    const rp_driver *driver = &((rp_gpu *)target)->driver;
+    rp_gpu *gpu = (rp_gpu *)target;
+    const rp_driver *driver = &gpu->driver;
     rp_gpu_memory_properties properties = {PINNED, 0, ON_DEVICE, .device = driver->device};
     rp_gpu_memory_access access = {ON_DEVICE, driver->device, READ_AND_WRITE};
-    uint64_t handle;
-    RP_TRY(RP_DRIVER(driver, memory_create, &handle, size, &properties, 0));
-    rp_error *error = RP_DRIVER(driver, memory_map, address, size, 0, handle, 0);
-    RP_DRIVER_STATUS(driver, memory_release, handle); /* the mapping keeps it */
-    if (error) return error;
-    mapping mapped = {driver, address, size};
-    error = RP_DRIVER(driver, memory_open, address, size, &access, 1);
-    if (error)
-        unmap(&mapped);
-    else
+    mapping mapped = {driver, .address = address, .size = size};
+    RP_TRY(RP_DRIVER(driver, memory_create, &mapped.handle, size, &properties, 0));
+    rp_error *error = RP_DRIVER(driver, memory_map, address, size, 0, mapped.handle, 0);
+    if (!error) error = RP_DRIVER(driver, memory_open, address, size, &access, 1);
+    if (!error) {
         rp_arena_defer(arena, unmap, rp_copy(arena, &mapped, sizeof mapped));
+        return NULL;
+    }
+    /* HIP can report a mapping that failed as a success, and crashes if it is then unmapped. */
+    RP_DRIVER_STATUS(driver, memory_release, mapped.handle);
+    gpu->cannot_map = true;
     return error;
 }

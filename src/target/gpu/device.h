@@ -24,7 +24,8 @@ typedef struct {
     rp_allocation fingerprint_sums;
 
     RP_LIST(rp_allocation) reserved; /* ranges of addresses */
-    size_t stack_size;               /* of each thread, once a launch has asked for one */
+    bool cannot_map;
+    size_t stack_size; /* of each thread, once a launch has asked for one */
 } rp_gpu;
 
 /* launch.c: gives the kernel to the default stream. */
