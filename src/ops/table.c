@@ -9,6 +9,21 @@
     X(matmul) \
     X(fft) \
     X(spmv) \
+    X(add) \
+    X(sub) \
+    X(mul) \
+    X(div) \
+    X(relu) \
+    X(sigmoid) \
+    X(reduce_sum) \
+    X(reduce_mean) \
+    X(reduce_max) \
+    X(softmax) \
+    X(layer_normalization) \
+    X(transpose) \
+    X(gather) \
+    X(cumsum) \
+    X(conv) \
     /* the end */
 
 /* X(name) is rp_grammar_name. */
