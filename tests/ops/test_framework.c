@@ -1,10 +1,9 @@
-/* Steps as an archive may hold them, the rules that are operators' alone, and the GPU compiler. */
+/* Steps as an archive may hold them, and the rules that are operators' alone. */
 #include "compare/compare.h"
 #include "ops/ops.h"
 #include "ops/oracle.h"
 #include "ops/token.h"
 #include "support/check.h"
-#include "target/gpu/compiler.h"
 
 #include <math.h>
 
@@ -89,33 +88,6 @@ static void spacing_is_a_last_place(void **state)
     assert_true(rp_type_spacing(RP_F64, 0) == 0x1p-1074);
 }
 
-static rp_gpu_compiler *hiprtc;
-
-static rp_error *compile(rp_target *target, rp_arena *arena, const rp_unit *unit,
-                         rp_binary *out_binary)
-{
-    (void)target;
-    return rp_gpu_compile(hiprtc, arena, unit, out_binary);
-}
-
-static void math_kernels_compile_for_gfx90a(void **state)
-{
-#ifdef __SANITIZE_ADDRESS__
-    skip(); /* it would only test hiprtc for leaks */
-#endif
-    static const char *const tokens[] = {"math_sin_f16_random_1", "math_sin_f32_random_1",
-                                         "math_sin_f64_random_1"};
-    rp_target target = {.calls = &(rp_target_calls){.build = compile}, .family = "hip"};
-    assert_ok(rp_gpu_compiler_open(*state, &target, RP_HIP, "gfx90a", &hiprtc));
-    for (size_t i = 0; i < RP_COUNT(tokens); i++) {
-        rp_program program = program_of(*state, tokens[i]);
-        rp_ops *ops;
-        assert_ok(rp_ops_new(*state, &program, NULL, &target, &ops));
-        assert_ok(rp_ops_prepare(ops, 0, NULL));
-        assert_true(rp_ops_have_kernels(ops));
-    }
-}
-
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -124,7 +96,6 @@ int main(void)
         ARENA_TEST(allowances_round_up_a_little),
         ARENA_TEST(both_norms_must_hold),
         ARENA_TEST(spacing_is_a_last_place),
-        ARENA_TEST(math_kernels_compile_for_gfx90a),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

@@ -1,10 +1,14 @@
-/* The real hiprtc, which needs no device, and what reprise reads from its code objects. */
+/* The real hiprtc and NVRTC, which need no device, and what reprise reads from code objects. */
 #include "base/text.h"
 #include "engine/build.h"
+#include "ops/ops.h"
+#include "ops/token.h"
 #include "program/load.h"
 #include "support/check.h"
 #include "target/gpu/compiler.h"
 #include "target/gpu/image.h"
+#include "target/gpu/library.h"
+#include "target/gpu/symbols.h"
 
 #include <glob.h>
 
@@ -19,16 +23,21 @@ static rp_error *compile(rp_target *target, rp_arena *arena, const rp_unit *unit
     return rp_gpu_compile(((compiling_target *)target)->compiler, arena, unit, out_binary);
 }
 
-static compiling_target *open_hiprtc(rp_arena *arena)
+static compiling_target *open_compiler(rp_arena *arena, rp_vendor vendor, const char *architecture)
 {
 #ifdef __SANITIZE_ADDRESS__
-    skip(); /* it would only test hiprtc for leaks */
+    skip(); /* it would only test the compiler for leaks */
 #endif
     static const rp_target_calls calls = {.build = compile};
     compiling_target *self = RP_NEW(arena, compiling_target, 1);
-    self->target = (rp_target){.calls = &calls, .family = "hip"};
-    assert_ok(rp_gpu_compiler_open(arena, &self->target, RP_HIP, "gfx90a", &self->compiler));
+    self->target = (rp_target){.calls = &calls, .family = rp_vendor_name(vendor)};
+    assert_ok(rp_gpu_compiler_open(arena, &self->target, vendor, architecture, &self->compiler));
     return self;
+}
+
+static compiling_target *open_hiprtc(rp_arena *arena)
+{
+    return open_compiler(arena, RP_HIP, "gfx90a");
 }
 
 /* NULL if the program asks to be skipped on hip. */
@@ -39,6 +48,7 @@ static const rp_build *build_program(rp_arena *arena, compiling_target *hip, con
     rp_build *build = RP_NEW(arena, rp_build, 1);
     *build = (rp_build){&hip->target, program, .progress = RP_NEW(arena, rp_progress, 1)};
     assert_ok(rp_program_file_open(arena, path, (rp_sizes){0}, &file));
+    rp_program_file_allow_operators(file, &rp_ops_rules);
     assert_ok(rp_program_file_load(arena, file, 0, (rp_sizes){0}, program, &build->store));
     if (rp_pairs_find(program->skips, "hip")) return NULL;
     assert_ok(rp_wrap(rp_build_modules(arena, build, NULL), "%s", path));
@@ -58,6 +68,50 @@ static void every_corpus_kernel_compiles_for_gfx90a(void **state)
         assert_memory_equal(build->modules[0].binary.image.data, "\177ELF", 4);
     }
     globfree(&found);
+}
+
+static void prepare_first_step(rp_arena *arena, rp_target *target, const rp_program *program)
+{
+    rp_ops *ops;
+    assert_ok(rp_ops_new(arena, program, NULL, target, &ops));
+    assert_ok(rp_ops_prepare(ops, 0, NULL));
+    assert_true(rp_ops_have_kernels(ops));
+}
+
+/* One case for each module that operators compile. */
+static void compile_operator_kernels(rp_arena *arena, compiling_target *gpu)
+{
+    static const char *const math[] = {"f16", "f32", "f64"};
+    static const char *const tensors[] = {"specials-f32", "specials-f64", "i64"};
+    rp_program program;
+    rp_store *store;
+    for (size_t i = 0; i < RP_COUNT(math); i++) {
+        assert_ok(rp_token_load(arena, rp_format(arena, "math_sin_%s_random_1", math[i]), &program,
+                                &store));
+        prepare_first_step(arena, &gpu->target, &program);
+    }
+    for (size_t i = 0; i < RP_COUNT(tensors); i++) {
+        const char *path =
+            rp_format(arena, "corpus/operators/tensors/arithmetic-%s.yaml", tensors[i]);
+        prepare_first_step(arena, &gpu->target, build_program(arena, gpu, path)->program);
+    }
+    assert_non_null(build_program(arena, gpu, "corpus/operators/tensors/own-softmax.yaml"));
+    assert_non_null(build_program(arena, gpu, "corpus/operators/tensors/gather-past-2g-u8.yaml"));
+}
+
+static void every_operator_kernel_compiles_for_gfx90a(void **state)
+{
+    compile_operator_kernels(*state, open_hiprtc(*state));
+}
+
+static void every_operator_kernel_compiles_for_sm_90(void **state)
+{
+    rp_library nvrtc;
+    rp_error *absent = rp_library_open(*state, RP_CUDA, RP_NVRTC_SONAMES, &nvrtc);
+    bool missing = absent;
+    rp_error_free(absent);
+    if (missing) skip(); /* `make setup` does not install CUDA */
+    compile_operator_kernels(*state, open_compiler(*state, RP_CUDA, "sm_90"));
 }
 
 static void the_fingerprint_kernel_compiles(void **state)
@@ -92,6 +146,8 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(every_corpus_kernel_compiles_for_gfx90a),
+        ARENA_TEST(every_operator_kernel_compiles_for_gfx90a),
+        ARENA_TEST(every_operator_kernel_compiles_for_sm_90),
         ARENA_TEST(the_fingerprint_kernel_compiles),
         ARENA_TEST(a_code_object_gives_names_signatures_and_its_architecture),
     };
