@@ -120,6 +120,24 @@ static const char *why_incomparable(comparison *self, const rp_output *output, u
                      rp_tensor_text(self->arena, other->type, other->shape));
 }
 
+static rp_error *judge_output(const rp_judge *judge, const rp_sides *sides, rp_watch *watch,
+                              const rp_values *later)
+{
+    const rp_values *golden = watch->golden;
+    RP_TRY(rp_judge_stored(judge, watch, later));
+    if (watch->verdict != RP_VERDICT_MISMATCH || watch->output.type != RP_BYTES || !golden ||
+        golden->omitted || later->omitted || later->varies)
+        return NULL;
+    bool differ;
+    RP_TRY(rp_sides_compare_data(sides, &(rp_data){.blob = golden->blob},
+                                 &(rp_data){.blob = later->blob}, &differ));
+    if (differ) return NULL;
+    watch->verdict = RP_VERDICT_CLOSE;
+    watch->reason = "differs only in device addresses";
+    watch->tally = (rp_tally){0};
+    return NULL;
+}
+
 static rp_error *judge_outputs(comparison *self, const rp_sides *sides, const rp_golden *golden,
                                json_t *result)
 {
@@ -133,7 +151,7 @@ static rp_error *judge_outputs(comparison *self, const rp_sides *sides, const rp
         if (watch->reason)
             watch->verdict = RP_VERDICT_MISMATCH;
         else
-            RP_TRY(rp_judge_stored(&judge, watch, &sides->b.golden->outputs.items[partner]));
+            RP_TRY(judge_output(&judge, sides, watch, &sides->b.golden->outputs.items[partner]));
     }
     rp_watches_report(&watches, result);
     return NULL;

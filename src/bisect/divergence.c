@@ -34,9 +34,8 @@ static bool differ_in_addresses_only(const rp_sides *sides, const uint8_t *a, co
     return memcmp(a + at, b + at, size - at) == 0;
 }
 
-/* Libraries upload tables of pointers, which differ between any two captures. */
-static rp_error *compare_uploads(const rp_sides *sides, const rp_data *a, const rp_data *b,
-                                 bool *out_differ)
+rp_error *rp_sides_compare_data(const rp_sides *sides, const rp_data *a, const rp_data *b,
+                                bool *out_differ)
 {
     *out_differ = a->blob.size != b->blob.size;
     for (size_t chunk = 0; !*out_differ && chunk < a->blob.chunks.count; chunk++) {
@@ -100,7 +99,7 @@ static rp_error *compare_pair(const rp_sides *sides, const stretch *a, const str
     const rp_step *left = &a->program->steps.items[a->end];
     const rp_step *right = &b->program->steps.items[b->end];
     *out_differ = false;
-    if (left->data) return compare_uploads(sides, left->data, right->data, out_differ);
+    if (left->data) return rp_sides_compare_data(sides, left->data, right->data, out_differ);
     /* In a capture, what a copy or a fill replaces may be another allocation's leftovers. */
     if (rp_step_name(left) || a->program->origin != RP_CAPTURED)
         *out_differ = marks_differ(rp_trail_at(&a->trail, a->end), rp_trail_at(&b->trail, b->end));

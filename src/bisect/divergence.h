@@ -17,6 +17,11 @@ typedef struct {
     rp_alignment alignment;
 } rp_sides;
 
+/* Whether data of A and of B differ in more than device addresses, as any two captures' tables of
+ * pointers do. */
+rp_error *rp_sides_compare_data(const rp_sides *sides, const rp_data *a, const rp_data *b,
+                                bool *out_differ);
+
 /* The first step of each that left other bits than its counterpart; RP_NONE where a side has no
  * such step. */
 typedef struct {

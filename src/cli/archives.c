@@ -1,5 +1,6 @@
 #include "cli/commands.h"
 
+#include "bisect/standalone.h"
 #include "cli/batch.h"
 #include "cli/output.h"
 #include "engine/accept.h"
@@ -71,8 +72,10 @@ rp_error *rp_command_extract(rp_arena *arena, const rp_arguments *arguments, int
     RP_TRY(rp_streams_open(arena, arguments, &streams));
     RP_TRY(rp_case_open(arena, path, &it));
     const char *why_not;
-    RP_TRY(
-        rp_wrap(rp_extract(arena, it.archives.items[0], folder, &why_not), "extracting %s", path));
+    bool stands_alone = rp_can_stand_alone(&it.recording);
+    RP_TRY(rp_wrap(rp_extract(arena, it.archives.items[0], folder,
+                              stands_alone ? rp_write_standalone : NULL, &why_not),
+                   "extracting %s", path));
     const char *program = why_not ? NULL : rp_format(arena, "%s/program.yaml", folder);
     if (program)
         rp_print_line(streams.text, "%s", program);
@@ -81,5 +84,10 @@ rp_error *rp_command_extract(rp_arena *arena, const rp_arguments *arguments, int
     *out_status = RP_EXIT_PASSED;
     json_t *document = json_pack("{si so so}", "version", 1, "archive", rp_json_text(path),
                                  "program", rp_json_text(program));
+    if (stands_alone) {
+        const char *source = rp_format(arena, "%s/" RP_STANDALONE_FOLDER "/main.cu", folder);
+        rp_print_line(streams.text, "%s", source);
+        rp_json_set_text(document, "standalone", source);
+    }
     return rp_streams_write_json(&streams, rp_json_own(arena, document));
 }

@@ -23,7 +23,7 @@ typedef struct {
     bool help;
     struct {
         const char *stacks;
-        rp_strings good_environment, command;
+        rp_strings good_environment;
         bool all, series;
     } bisect;
 

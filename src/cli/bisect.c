@@ -151,7 +151,7 @@ static void tell(const char *archive, const char *stack, const char *verdict, co
 
 static rp_error *open_stacks(rp_arena *arena, const rp_arguments *arguments, rp_stack_lab *out_lab)
 {
-    rp_strings command = arguments->bisect.command, targets = arguments->engine.targets;
+    rp_strings command = arguments->capture.command, targets = arguments->engine.targets;
     rp_stack_plan plan = {
         .target = targets.count ? targets.items[0] : NULL,
         .command = command,
@@ -176,7 +176,7 @@ static rp_error *open_stacks(rp_arena *arena, const rp_arguments *arguments, rp_
 
 static rp_error *bisect_stacks(rp_arena *arena, const rp_arguments *arguments, int *out_status)
 {
-    bool captures = arguments->bisect.command.count;
+    bool captures = arguments->capture.command.count;
     RP_TRY(refuse_others(arguments, captures ? "bisect -- COMMAND" : "bisect PATH --stacks",
                          captures ? RUN_OPTIONS CAPTURE_OPTIONS
                              "stacks all output exact strict rule"
@@ -211,7 +211,8 @@ rp_error *rp_command_bisect(rp_arena *arena, const rp_arguments *arguments, int 
 {
     if (arguments->engine.targets.count > 1)
         return rp_fail(RP_INVALID, "bisect takes one target at a time");
-    if (arguments->bisect.command.count && (!arguments->bisect.stacks || arguments->operands.count))
+    if (arguments->capture.command.count &&
+        (!arguments->bisect.stacks || arguments->operands.count))
         return rp_fail(RP_INVALID, "a command after -- needs --stacks, and goes without paths");
     if (arguments->bisect.series) return bisect_series(arena, arguments, out_status);
     if (arguments->bisect.stacks) return bisect_stacks(arena, arguments, out_status);

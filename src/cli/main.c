@@ -35,10 +35,12 @@ static const rp_command COMMANDS[] = {
     {"diff", "A B", "Compare two recordings, or two folders of them, and run no code",
      "reprise diff old.reprise new.reprise", SELECTING "target rule exact strict skip-broken", 2, 2,
      rp_command_diff},
-    {"bisect", "PATH...", "Find the first bad step, stack or recording, and the cause",
+    {"bisect", "PATH... | -- COMMAND...",
+     "Find the first bad step, stack or recording, and the cause",
      "reprise bisect model.reprise --stacks rocm.yaml -o small.reprise",
-     SELECTING "output against size stacks all series good-env rule target repeat timeout "
-               "max-slowdown exact strict skip-broken no-cache trace",
+     SELECTING
+     "output against size stacks all series good-env rule target repeat timeout "
+     "max-slowdown exact strict skip-broken no-cache trace launches kernels max-size force",
      1, SIZE_MAX, rp_command_bisect},
     {"report", "RESULT.json...", "Merge results, and fail where a shard is missing",
      "reprise report shard-*.json --json all.json", "json junit html exact strict skip-broken", 1,

@@ -73,7 +73,7 @@ static rp_error *move_entries(const char *from, const char *to)
 }
 
 rp_error *rp_extract(rp_arena *arena, const rp_archive *archive, const char *folder,
-                     const char **out_why_no_program)
+                     rp_extract_more *more, const char **out_why_no_program)
 {
     RP_SCRATCH(scratch);
     const char *staging;
@@ -84,5 +84,6 @@ rp_error *rp_extract(rp_arena *arena, const rp_archive *archive, const char *fol
     *out_why_no_program = error ? rp_format(arena, "%s", error->text) : NULL;
     rp_error_free(error);
     RP_TRY(write_goldens(archive, staging));
+    if (more) RP_TRY(more(archive, staging));
     return move_entries(staging, folder);
 }

@@ -4,10 +4,13 @@
 
 #include "archive/reader.h"
 
+/* Writes more files, which come and go with the rest. */
+typedef rp_error *rp_extract_more(const rp_archive *archive, const char *folder);
+
 /* program.yaml with its sources and inputs, and golden/TARGET/NAME.npy. Replaces nothing that is
  * in the folder, and adds nothing to it on failure. Of a program that no file can express,
  * such as a capture, it writes the goldens alone, and says why. */
 rp_error *rp_extract(rp_arena *arena, const rp_archive *archive, const char *folder,
-                     const char **out_why_no_program);
+                     rp_extract_more *more, const char **out_why_no_program);
 
 #endif

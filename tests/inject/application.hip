@@ -236,6 +236,22 @@ static void pages()
     CHECK(DRIVER(MemUnmap)(base, page));
 }
 
+// As frameworks do it: tensors are parts of one large allocation, and so is one that varies.
+static void pool()
+{
+    static int data[1 << 20];
+    const int apart = 1 << 16;
+    for (int &value : data)
+        value = rand() % (1 << 20);
+    int *x;
+    CHECK(GPU(Malloc)((void **)&x, sizeof data));
+    CHECK(GPU(Memcpy)(x, data, sizeof data, GPU(MemcpyHostToDevice)));
+    stamp<<<1, N>>>((float *)x + 9 * apart);
+    for (int k = 2; k < 6; k++, x += apart)
+        step<<<1, N>>>(x + apart, x, k);
+    read_back(x);
+}
+
 static void varying()
 {
     int *y = uploaded(0);
@@ -332,6 +348,7 @@ int main(int argc, char **argv)
         SCENE(managed);
         SCENE(graph);
         SCENE(pages);
+        SCENE(pool);
         SCENE(varying);
         SCENE(silent);
         SCENE(fault);

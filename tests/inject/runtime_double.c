@@ -4,7 +4,8 @@
  *
  * DOUBLE_ADDRESSES: "none" cannot map memory at chosen addresses; "taken" never finds them free;
  * "taken:FILE" finds them taken twice, and counts the tries in FILE.
- * DOUBLE_WRONG makes `step` add 2, not 1. DOUBLE_ARCHITECTURE replaces gfx90a, and
+ * DOUBLE_WRONG makes `step` add 2, not 1: with "1" always, else where that is its factor.
+ * DOUBLE_ARCHITECTURE replaces gfx90a, and
  * DOUBLE_VERSION the runtime's number. */
 #define __HIP_PLATFORM_AMD__ /* NOLINT(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) \
                               */
@@ -86,6 +87,12 @@ static void fingerprint(const uint8_t *bytes, uint64_t size, uint64_t *sum)
     }
 }
 
+static bool is_wrong(int k)
+{
+    const char *which = getenv("DOUBLE_WRONG");
+    return which && (!strcmp(which, "1") || strtol(which, NULL, 10) == k);
+}
+
 static void run_kernel(const node *it)
 {
     const char *name = it->kernel->name;
@@ -101,7 +108,7 @@ static void run_kernel(const node *it)
         fingerprint((uint8_t *)y, it->arguments[1][0], (uint64_t *)it->arguments[2][0]);
     if (!y) fault = hipErrorIllegalAddress;
     for (unsigned i = 0; y && i < it->launch.blockDim.x; i++) {
-        if (!strcmp(name, "step")) y[i] = x[i] * k + (getenv("DOUBLE_WRONG") ? 2 : 1);
+        if (!strcmp(name, "step")) y[i] = x[i] * k + (is_wrong(k) ? 2 : 1);
         if (!strcmp(name, "stamp")) ((float *)y)[i] = 1 + (float)(now.tv_nsec % 4093) * 0x1p-22F;
         if (strcmp(name, "gather") != 0) continue;
         own->total[i] += links[0].values[i] * links[0].weight + links[1].values[i] * own->factor;

@@ -69,7 +69,7 @@ rp_header_name rp_read_header_name(rp_arena *arena, const rp_token *at, const rp
 }
 
 /* `folder`/`name` without "." and ".."; NULL if that is outside the module. */
-static const char *resolve(rp_arena *arena, const char *folder, const char *name)
+const char *rp_resolve_include(rp_arena *arena, const char *folder, const char *name)
 {
     if (name[0] == '/') return NULL;
     rp_strings parts = rp_split(arena, rp_format(arena, "%s/%s", folder, name), "/\\"), kept = {0};
@@ -107,10 +107,10 @@ rp_source_file *rp_find_header(rp_source_files *files, const char *includer, rp_
     rp_source_file *file = NULL;
     if (rp_starts_with(header.name, "reprise/")) file = own_file(files, header.name);
     if (!file && header.quoted)
-        file =
-            file_named(files, resolve(scratch, rp_format(scratch, "%s/..", includer), header.name));
+        file = file_named(
+            files, rp_resolve_include(scratch, rp_format(scratch, "%s/..", includer), header.name));
     RP_EACH (folder, files->translation->unit->module->include_folders)
-        if (!file) file = file_named(files, resolve(scratch, *folder, header.name));
+        if (!file) file = file_named(files, rp_resolve_include(scratch, *folder, header.name));
     return file;
 }
 

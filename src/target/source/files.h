@@ -26,6 +26,8 @@ rp_error *rp_source_files_read(rp_translation *translation, rp_source_files *out
 bool rp_source_files_hold(const rp_source_files *files, const char *text);
 
 rp_header_name rp_read_header_name(rp_arena *arena, const rp_token *at, const rp_token *end);
+/* The name that a module's file would have; NULL if that leads out of the module. */
+const char *rp_resolve_include(rp_arena *arena, const char *folder, const char *name);
 /* NULL if it is outside the module. */
 rp_source_file *rp_find_header(rp_source_files *files, const char *includer, rp_header_name header);
 
