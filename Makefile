@@ -22,7 +22,7 @@ INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 
 VERSION := $(shell sed -n 's/.* REPRISE_VERSION "\(.*\)"/\1/p' include/reprise/version.h)
-PACKAGES = msgpack libzstd libcrypto yaml-0.1 jansson mpfr libelf
+PACKAGES = msgpack libzstd libcrypto yaml-0.1 jansson mpfr libelf libseccomp
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wformat=2 -Wno-format-nonliteral
 # Generated inputs must be the same bits everywhere, so no contraction.

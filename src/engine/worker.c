@@ -3,8 +3,10 @@
 #include "archive/reader.h"
 #include "base/file.h"
 #include "engine/channel.h"
+#include "engine/confine.h"
 #include "engine/result.h"
 #include "engine/stack_json.h"
+#include "target/host/host.h"
 #include "target/open.h"
 
 #include <fcntl.h>
@@ -16,7 +18,6 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
 typedef struct {
@@ -95,23 +96,37 @@ static bool prepare(rp_arena *arena, rp_trial *trial, json_t *result)
     return built;
 }
 
-/* Host kernels can wreck their process, so each case gets its own. */
-static int run_in_child(const worker *self, const rp_trial *trial, json_t *result)
+typedef struct {
+    const worker *worker;
+    const rp_trial *trial;
+    json_t *result;
+} host_case;
+
+static void run_host_case(void *context)
 {
-    pid_t parent = getpid(), child = fork();
-    if (child == 0) {
-        if (prctl(PR_SET_PDEATHSIG, SIGKILL) || getppid() != parent) _exit(1);
-        close(RP_WORKER_SOCKET);
-        rp_trial_run(trial, result);
-        finish(self, result);
-        _exit(0);
-    }
+    const host_case *it = context;
+    rp_trial_run(it->trial, it->result);
+    finish(it->worker, it->result);
+}
+
+/* Host kernels can wreck their process, and may be a stranger's, so each case gets its own. */
+static int run_in_child(const worker *self, const rp_request *request, const rp_trial *trial,
+                        json_t *result)
+{
+    if (trial->plan.stored_binary) rp_host_load_runtimes();
+    size_t products = trial->plan.thorough;
+    rp_confined_task task = {
+        .run = run_host_case,
+        .context = &(host_case){self, trial, result},
+        .to_read = {request->fds + products, request->fd_count - products},
+        .to_write = {(const int[]){RP_WORKER_RESULT, trial->product_fd}, 1 + products},
+    };
     int status = 0;
-    if (child < 0 || waitpid(child, &status, 0) < 0) {
-        rp_result_fail(result, rp_fail_errno(RP_FAILED, "starting a process for the case"));
-        finish(self, result);
-    }
-    return status;
+    rp_error *error = rp_confine(&task, &status);
+    if (!error) return status;
+    rp_trial_fail(&trial->build, result, error);
+    finish(self, result);
+    return 0;
 }
 
 static int answer_trial(rp_arena *arena, const worker *self, const rp_request *request,
@@ -125,7 +140,7 @@ static int answer_trial(rp_arena *arena, const worker *self, const rp_request *r
     } else if (prepare(arena, &trial, result)) {
         /* Should the run die, the supervisor still learns what changed in the stack. */
         write_result(result);
-        if (self->target->is_host) return run_in_child(self, &trial, result);
+        if (self->target->is_host) return run_in_child(self, request, &trial, result);
         rp_trial_run(&trial, result);
     }
     finish(self, result);

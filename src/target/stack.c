@@ -31,7 +31,7 @@ rp_stack rp_stack_begin(rp_arena *arena, const char *device)
         const char *value = getenv(RECORDED_VARIABLES[i]);
         if (value)
             *RP_PUSH(arena, stack.environment) =
-                (rp_pair){.name = RECORDED_VARIABLES[i], .value = value};
+                (rp_pair){.name = RECORDED_VARIABLES[i], .value = rp_format(arena, "%s", value)};
     }
     return stack;
 }

@@ -5,6 +5,7 @@
 #include "base/text.h"
 #include "target/cache.h"
 #include "target/host/flags.h"
+#include "target/host/host.h"
 #include "target/source/source.h"
 #include "target/source/translation.h"
 #include "target/stack.h"
@@ -154,8 +155,10 @@ rp_error *rp_host_build(rp_target *target, rp_arena *arena, const rp_unit *unit,
     job.link = rp_host_link_flags(scratch, &host->toolchain, host->strict);
     job.key = key_of(&host->toolchain, &job);
     if (target->options.no_cache || !rp_cache_find(arena, &job.key, out_binary))
-        return rp_source_explain(compile(host, arena, &job, out_binary), job.text);
-    rp_trace(target, "found %s in the cache", rp_digest_hex(&job.key).text);
+        RP_TRY(rp_source_explain(compile(host, arena, &job, out_binary), job.text));
+    else
+        rp_trace(target, "found %s in the cache", rp_digest_hex(&job.key).text);
+    rp_host_load_needed(out_binary->image);
     return NULL;
 }
 

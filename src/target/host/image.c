@@ -106,3 +106,21 @@ rp_error *rp_host_read_image(rp_arena *arena, rp_bytes library, rp_host_image *o
     *out_image = image;
     return NULL;
 }
+
+rp_host_needs rp_host_read_needs(rp_arena *arena, rp_bytes library)
+{
+    rp_host_needs needs = {0};
+    Elf *elf = begin_elf(arena, library);
+    GElf_Shdr header;
+    for (Elf_Scn *at = NULL; (at = elf_nextscn(elf, at)) && gelf_getshdr(at, &header);) {
+        Elf_Data *data = header.sh_type == SHT_DYNAMIC ? elf_getdata(at, NULL) : NULL;
+        GElf_Dyn entry;
+        for (int i = 0; gelf_getdyn(data, i, &entry); i++) {
+            const char *text = elf_strptr(elf, header.sh_link, entry.d_un.d_val);
+            if (text && entry.d_tag == DT_NEEDED) *RP_PUSH(arena, needs.libraries) = text;
+            if (entry.d_tag == DT_RUNPATH || entry.d_tag == DT_RPATH)
+                rp_strings_extend(arena, &needs.folders, rp_split(arena, text, ":"));
+        }
+    }
+    return needs;
+}

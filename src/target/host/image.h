@@ -30,4 +30,10 @@ rp_error *rp_host_separate_variables(const char *object_path);
 /* RP_DECLINED if it is for another processor or release. */
 rp_error *rp_host_read_image(rp_arena *arena, rp_bytes library, rp_host_image *out_image);
 
+typedef struct {
+    rp_strings libraries, folders;
+} rp_host_needs;
+
+rp_host_needs rp_host_read_needs(rp_arena *arena, rp_bytes library);
+
 #endif
