@@ -10,13 +10,14 @@
 
 /* The options that bear on a verdict, other than the target and the sizes. */
 static const char CARRIED[] = "against rule repeat timeout max-slowdown exact strict stored-binary "
-                              "no-cache stacks series good-env";
+                              "no-cache stacks good-env";
 /* With these, a target's number means the same device again. */
 static const char *const DEVICE_VARIABLES[] = {"CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
                                                "ROCR_VISIBLE_DEVICES"};
 
 typedef struct {
     rp_arena *arena;
+    const char *command;
     rp_strings words; /* quoted */
 } line;
 
@@ -58,7 +59,7 @@ static void add_variable(line *self, const char *name, const char *value)
 
 static line begin(rp_arena *arena, const char *command, const json_t *result)
 {
-    line self = {arena, {0}};
+    line self = {arena, command, {0}};
     if (rp_json_get_text(result, "target") && !rp_same_text(command, "diff")) {
         rp_pairs variables = rp_stack_begin(arena, NULL).environment;
         RP_EACH (variable, variables)
@@ -76,8 +77,9 @@ static void finish(line *self, const rp_arguments *arguments, json_t *result)
     const char *target = rp_json_get_text(result, "target");
     if (target && !rp_same_text(target, RP_DEFAULT_TARGET)) add_option(self, "target", target);
     rp_strings carried = rp_split(self->arena, CARRIED, " ");
+    bool takes_rules = !rp_same_text(self->command, "replay");
     RP_EACH (option, arguments->given)
-        if (rp_strings_find(carried, option->name) < carried.count)
+        if (rp_strings_find(carried, option->name) < carried.count && (takes_rules || !rp_same_text(option->name, "rule")))
             add_option(self, option->name, option->value);
     rp_json_set_text(result, "command", rp_join(self->arena, self->words, " "));
 }
@@ -125,23 +127,48 @@ rp_outcomes rp_reproduce_program(const rp_arguments *arguments, const rp_planned
     return outcomes;
 }
 
+/* A search through a series, today's programs or an application has no smaller form. */
+static void repeat_search(const rp_arguments *arguments, json_t *result)
+{
+    RP_SCRATCH(scratch);
+    line self = begin(scratch, arguments->command, result);
+    rp_strings destinations = rp_split(scratch, "output json junit html", " ");
+    RP_EACH (operand, arguments->operands)
+        add_path(&self, *operand);
+    RP_EACH (option, arguments->given)
+        if (rp_strings_find(destinations, option->name) == destinations.count)
+            add_option(&self, option->name, option->value);
+    if (arguments->bisect.command.count) add(&self, "--");
+    RP_EACH (word, arguments->bisect.command)
+        add(&self, *word);
+    rp_json_set_text(result, "command", rp_join(scratch, self.words, " "));
+}
+
+static void add_diff_operands(line *self, rp_strings sides, const json_t *result)
+{
+    const char *name = rp_json_get_text(result, "name");
+    add_path(self, sides.items[0]);
+    add_path(self, sides.items[1]);
+    if (name && rp_is_folder(sides.items[0]) && rp_is_folder(sides.items[1])) add_filter(self, name);
+}
+
 void rp_reproduce_archive(const rp_arguments *arguments, json_t *result)
 {
-    const char *archive = rp_json_get_text(result, "archive");
-    const char *name = rp_json_get_text(result, "name");
-    if (!archive || !needs_command(result) || rp_same_text(arguments->command, "report")) return;
-    RP_SCRATCH(scratch);
-    bool captured = rp_same_text(arguments->command, "record");
-    bool is_diff = rp_same_text(arguments->command, "diff");
-    line self = begin(scratch, captured ? "replay" : harmless_command(arguments, "replay"), result);
-    if (is_diff || was_given(arguments, "series") || was_given(arguments, "against")) {
-        RP_EACH (operand, arguments->operands)
-            add_path(&self, *operand);
-        bool of_folders = is_diff && rp_is_folder(arguments->operands.items[0]) &&
-                          rp_is_folder(arguments->operands.items[1]);
-        if (of_folders && name) add_filter(&self, name);
-    } else {
-        add_path(&self, archive);
+    const char *archive = rp_json_get_text(result, "archive"), *command = arguments->command;
+    if (!needs_command(result) || rp_same_text(command, "report")) return;
+    if (rp_same_text(command, "bisect") &&
+        (arguments->bisect.series || arguments->against || arguments->bisect.command.count)) {
+        repeat_search(arguments, result);
+        return;
     }
+    if (!archive) return;
+    RP_SCRATCH(scratch);
+    /* A capture's rules are in its archive by now. */
+    command = rp_same_text(command, "record") ? "replay" : harmless_command(arguments, "replay");
+    line self = begin(scratch, command, result);
+    if (rp_same_text(command, "diff"))
+        add_diff_operands(&self, arguments->operands, result);
+    else
+        add_path(&self, archive);
     finish(&self, arguments, result);
 }

@@ -126,8 +126,6 @@ def test_the_package_replays_its_corpus(tmp_path, code_cache):
     call("dpkg-deb", "-x", package, tmp_path)
     corpus = tmp_path / "usr/share/reprise/corpus"
     assert files_under(corpus) == files_under(ROOT / "corpus")
-    if not any(corpus.rglob("*.reprise")):
-        pytest.skip("the corpus has not been recorded")
     done = call(tmp_path / "usr/bin/reprise", "replay", corpus, "--filter", "saxpy", "--filter",
                 "matmul", "--target", "cpu", "--strict", cwd="/",
                 env=Workspace(tmp_path, code_cache).env)

@@ -50,3 +50,18 @@ def test_of_a_diff_with_an_archive_gone(reprise):
     run = reprise.run("diff", "a", "b", "--strict")
     gone = [result for result in run.results if result["name"] == "gone"]
     assert again(reprise, gone[0]) == "diff"
+
+
+@pytest.mark.once
+@pytest.mark.parametrize("words", [
+    ["scale.reprise", "--stacks", "stacks.yaml"],
+    ["scale.yaml", "--against", "scale.reprise", "--size", "n=100"],
+])
+def test_of_a_bisection(reprise, words):
+    reprise.record(write_scale(reprise), "scale.reprise", "--size", "n=100")
+    reprise.write("stacks.yaml", [{"name": "old", "env": fault("NOTHING")},
+                                  {"name": "new", "env": fault("ONE_WRONG")}])
+    run = reprise.on_target("bisect", *words, "--junit", "out.xml", "--html", "out.html",
+                            env=fault("ONE_WRONG"))
+    assert run.on()["finding"] in (reprise / "out.xml").read_text()
+    assert again(reprise, run.on()) == "bisect"
