@@ -22,13 +22,15 @@ echo "libreprise ${version%%.*} reprise (>= $version)" >$root/DEBIAN/shlibs
 (cd $root && find usr -type f -print0 | sort -z | xargs -0 md5sum) >$root/DEBIAN/md5sums
 echo 'Source: reprise' >debian/control
 libraries=$(dpkg-shlibdeps -O $root/usr/bin/reprise "$library")
+# What the command starts or loads as it runs, which the above cannot see.
+loaded='g++, libopenblas0-serial | libopenblas0, libfftw3-single3, libfftw3-double3, libfftw3-long3'
 cat >$root/DEBIAN/control <<END
 Package: reprise
 Version: $version
 Architecture: $architecture
 Maintainer: $maintainer
 Installed-Size: $(du -sk $root/usr | cut -f1)
-Depends: g++, ${libraries#shlibs:Depends=}
+Depends: $loaded, ${libraries#shlibs:Depends=}
 Section: devel
 Priority: optional
 Description: record and replay of GPU programs
