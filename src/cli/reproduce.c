@@ -79,7 +79,8 @@ static void finish(line *self, const rp_arguments *arguments, json_t *result)
     rp_strings carried = rp_split(self->arena, CARRIED, " ");
     bool takes_rules = !rp_same_text(self->command, "replay");
     RP_EACH (option, arguments->given)
-        if (rp_strings_find(carried, option->name) < carried.count && (takes_rules || !rp_same_text(option->name, "rule")))
+        if (rp_strings_find(carried, option->name) < carried.count &&
+            (takes_rules || !rp_same_text(option->name, "rule")))
             add_option(self, option->name, option->value);
     rp_json_set_text(result, "command", rp_join(self->arena, self->words, " "));
 }
@@ -138,8 +139,8 @@ static void repeat_search(const rp_arguments *arguments, json_t *result)
     RP_EACH (option, arguments->given)
         if (rp_strings_find(destinations, option->name) == destinations.count)
             add_option(&self, option->name, option->value);
-    if (arguments->bisect.command.count) add(&self, "--");
-    RP_EACH (word, arguments->bisect.command)
+    if (arguments->capture.command.count) add(&self, "--");
+    RP_EACH (word, arguments->capture.command)
         add(&self, *word);
     rp_json_set_text(result, "command", rp_join(scratch, self.words, " "));
 }
@@ -149,7 +150,8 @@ static void add_diff_operands(line *self, rp_strings sides, const json_t *result
     const char *name = rp_json_get_text(result, "name");
     add_path(self, sides.items[0]);
     add_path(self, sides.items[1]);
-    if (name && rp_is_folder(sides.items[0]) && rp_is_folder(sides.items[1])) add_filter(self, name);
+    if (name && rp_is_folder(sides.items[0]) && rp_is_folder(sides.items[1]))
+        add_filter(self, name);
 }
 
 void rp_reproduce_archive(const rp_arguments *arguments, json_t *result)
@@ -157,7 +159,7 @@ void rp_reproduce_archive(const rp_arguments *arguments, json_t *result)
     const char *archive = rp_json_get_text(result, "archive"), *command = arguments->command;
     if (!needs_command(result) || rp_same_text(command, "report")) return;
     if (rp_same_text(command, "bisect") &&
-        (arguments->bisect.series || arguments->against || arguments->bisect.command.count)) {
+        (arguments->bisect.series || arguments->against || arguments->capture.command.count)) {
         repeat_search(arguments, result);
         return;
     }
