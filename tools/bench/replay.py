@@ -106,12 +106,16 @@ class Bench:
 
     def record(self, name: str, counts: list[int], stored: bool = False, steps: int = 1) -> str:
         """Into a folder. Replay opens the reference only where bits differ, so it is left out."""
-        init: object = {"file": "x.npy"} if stored else {"normal": [0, 1]}
-        launch: dict[str, object] = {
+        init: object = {"normal": [0, 1]}
+        if stored:
+            write_normal("x.npy", counts[0])
+            init = {"file": "x.npy"}
+        launch = {
             "kernel": "scale",
             "source": "scale.hip",
             "block": [256],
             "threads": ["n"],
+            "args": ["x", "y", {"u64": "n"}],
         }
         program = {
             "name": name,
@@ -121,15 +125,11 @@ class Bench:
                 "x": {"type": "f32", "shape": ["n"], "init": init},
                 "y": {"type": "f32", "shape": ["n"]},
             },
-            "steps": [
-                {"for": {"k": steps}, "steps": [{**launch, "args": ["x", "y", {"u64": "n"}]}]}
-            ],
+            "steps": [{"for": {"k": steps}, "steps": [launch]}],
             "outputs": {"y": {}},
         }
         Path("scale.hip").write_text(KERNEL)
         Path("program.yaml").write_text(json.dumps(program))
-        if stored:
-            write_normal("x.npy", counts[0])
         options = ["--target", self.target, "--repeat", "1", "-o", f"{name}/"]
         run([self.reprise, "record", "program.yaml", *options])
         Path("x.npy").unlink(missing_ok=True)
