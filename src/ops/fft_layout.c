@@ -31,20 +31,25 @@ void rp_fft_walk(const rp_fft *fft, const rp_fft_side *side, uint64_t first, uin
     }
 }
 
-static double load(rp_type type, const void *reals, uint64_t index)
+RP_INLINE double load(rp_type type, const void *reals, uint64_t index)
 {
-    return rp_float_decode(type, rp_load_bits(reals, rp_float_format_of(type).size, index));
+    if (type == RP_F16) return rp_float_decode(RP_F16, ((const uint16_t *)reals)[index]);
+    return type == RP_F32 ? ((const float *)reals)[index] : ((const double *)reals)[index];
 }
 
-static void store(rp_type type, void *reals, uint64_t index, double value)
+RP_INLINE void store(rp_type type, void *reals, uint64_t index, double value)
 {
-    rp_store_bits(reals, rp_float_format_of(type).size, index, rp_float_encode(type, value));
+    if (type == RP_F16)
+        ((uint16_t *)reals)[index] = (uint16_t)rp_float_encode(RP_F16, value);
+    else if (type == RP_F32)
+        ((float *)reals)[index] = (float)value;
+    else
+        ((double *)reals)[index] = value;
 }
 
-double rp_fft_input(const rp_fft *fft, const void *dense, uint64_t index, unsigned part)
+static double hermitian(const rp_fft *fft, const void *dense, uint64_t index, unsigned part,
+                        double value)
 {
-    double value = load(fft->type, dense, index * fft->in.parts + part);
-    if (!fft->real || !fft->inverse) return value;
     uint64_t unit = fft->in.lengths[fft->rank], mirror = index % unit;
     if (mirror && 2 * mirror != fft->lengths[fft->rank]) return value;
     /* The element at the opposite frequency is stored too, and must be the conjugate. */
@@ -55,6 +60,17 @@ double rp_fft_input(const rp_fft *fft, const void *dense, uint64_t index, unsign
     double other = load(fft->type, dense, mirror * 2 + part) * (part ? -1 : 1);
     if (other == value) return value;
     return rp_float_decode(fft->type, rp_float_encode(fft->type, value / 2 + other / 2));
+}
+
+RP_INLINE double input(const rp_fft *fft, const void *dense, uint64_t index, unsigned part)
+{
+    double value = load(fft->type, dense, index * fft->in.parts + part);
+    return fft->real && fft->inverse ? hermitian(fft, dense, index, part, value) : value;
+}
+
+double rp_fft_input(const rp_fft *fft, const void *dense, uint64_t index, unsigned part)
+{
+    return input(fft, dense, index, part);
 }
 
 /* An array of reals between two margins. A layout may span many gigabytes and use little of them,
@@ -92,10 +108,14 @@ static void mark(void *context, uint64_t index, uint64_t position, uint64_t coun
 {
     (void)index;
     const mover *self = context;
-    uint64_t step = step_of(self), size = rp_type_size(self->image->type);
-    for (unsigned part = 0; part < self->side->parts; part++)
-        for (uint64_t i = 0, at = place_of(self, position, part); i < count; i++, at += step)
-            self->image->used[(MARGIN + at * size) / WINDOW] = true;
+    uint64_t size = rp_type_size(self->image->type), step = step_of(self) * size;
+    for (unsigned part = 0; part < self->side->parts; part++) {
+        uint64_t at = MARGIN + place_of(self, position, part) * size,
+                 last = at + (count - 1) * step;
+        for (; at < last; at += RP_MAX(step, WINDOW))
+            self->image->used[at / WINDOW] = true;
+        self->image->used[last / WINDOW] = true;
+    }
 }
 
 static void scatter(void *context, uint64_t index, uint64_t position, uint64_t count)
@@ -106,7 +126,7 @@ static void scatter(void *context, uint64_t index, uint64_t position, uint64_t c
     for (unsigned part = 0; part < self->side->parts; part++)
         for (uint64_t i = 0, at = place_of(self, position, part); i < count; i++, at += step)
             store(self->image->type, self->image->host + MARGIN, at,
-                  factor * rp_fft_input(self->fft, self->dense, index + i, part));
+                  factor * input(self->fft, self->dense, index + i, part));
 }
 
 static void gather(void *context, uint64_t index, uint64_t position, uint64_t count)
