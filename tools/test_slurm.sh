@@ -23,7 +23,7 @@ export SLURM_CONF="$folder/slurm.conf" XDG_CACHE_HOME="$folder/cache"
 
 fail() {
     echo "test_slurm: $*" >&2
-    tail -n 20 ./*.log >&2
+    tail -n 20 slurmctld.log slurmd.log run.log >&2
     exit 1
 }
 

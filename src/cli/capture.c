@@ -90,6 +90,9 @@ rp_error *rp_command_capture(rp_arena *arena, const rp_arguments *arguments, int
         arguments->selection.excludes.count)
         return rp_fail(RP_INVALID, "a command after -- goes without programs, --size, --filter "
                                    "and --exclude");
+    if (arguments->launcher.count || arguments->shard.count > 1 || arguments->only_failed)
+        return rp_fail(RP_INVALID, "a command after -- goes without --launcher, --shard and "
+                                   "--only-failed");
     bool into_folder = rp_is_folder(output) || !rp_ends_with(output, RP_ARCHIVE_SUFFIX);
     const char *folder = into_folder ? output : rp_path_folder(arena, output);
     rp_ledger ledger;

@@ -13,7 +13,8 @@ enum { TICK_NANOSECONDS = 100000000 };
 #define STAGING_BYTES ((uint64_t)256 << 20)
 
 typedef struct {
-    size_t lanes, running;
+    size_t lanes;
+    _Atomic size_t running;
     uint64_t device_memory; /* in use */
 } seat_state;
 
@@ -30,7 +31,8 @@ typedef struct {
     pthread_cond_t changed, lane_ended;
     size_t *next; /* of each column, in `order` */
     seat_state *seats;
-    size_t lanes, running;
+    size_t lanes;
+    _Atomic size_t running;
     uint64_t memory_used;
     bool alone; /* the running job wants no company */
 } scheduler;
@@ -81,16 +83,20 @@ static rp_outcomes run_within(lane *self, rp_arena *arena, const rp_job *job, de
     while (!fits(self, need))
         pthread_cond_wait(&shared->changed, &shared->lock);
     if (rp_interrupted()) return (rp_outcomes){0};
-    shared->running++, seat->running++;
-    shared->memory_used += need.host, seat->device_memory += need.device;
+    shared->running++;
+    seat->running++;
+    shared->memory_used += need.host;
+    seat->device_memory += need.device;
     shared->alone = need.alone;
     pthread_mutex_unlock(&shared->lock);
 
     rp_outcomes outcomes = shared->plan->run(shared->plan->context, arena, self->engine, job);
 
     pthread_mutex_lock(&shared->lock);
-    shared->running--, seat->running--;
-    shared->memory_used -= need.host, seat->device_memory -= need.device;
+    shared->running--;
+    seat->running--;
+    shared->memory_used -= need.host;
+    seat->device_memory -= need.device;
     shared->alone = false;
     pthread_cond_broadcast(&shared->changed);
     return outcomes;
@@ -162,8 +168,11 @@ static void work(lane *self, rp_arena *arena)
     options.targets = plan->seating->seats.items[self->seat];
     self->engine = self->number ? rp_engine_new(arena, options) : plan->seating->first;
     if (options.targets.count) self->stations = rp_engine_named(self->engine);
-    RP_EACH (station, self->stations)
-        rp_engine_identify(self->engine, station);
+    RP_EACH (station, self->stations) {
+        bool is_gpu = rp_json_get_count(rp_engine_identify(self->engine, station), "devices");
+        rp_supervisor_share(station->supervisor,
+                            is_gpu ? &shared->seats[self->seat].running : &shared->running);
+    }
 
     pthread_mutex_lock(&shared->lock);
     if (!is_of_another_model(self)) {

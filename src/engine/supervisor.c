@@ -29,8 +29,9 @@ struct rp_supervisor {
     const char *target;
     rp_target_options options;
     double timeout;
-    rp_error *failure;      /* to start the worker */
-    unsigned failed_starts; /* in a row */
+    const _Atomic size_t *sharers; /* or NULL */
+    rp_error *failure;             /* to start the worker */
+    unsigned failed_starts;        /* in a row */
     const char *why_failed;
     rp_request request;
 
@@ -80,6 +81,11 @@ rp_supervisor *rp_supervisor_new(rp_arena *arena, const char *target, rp_target_
         (rp_supervisor){.arena = arena, .target = target, .options = options, .timeout = timeout};
     rp_arena_defer(arena, close_supervisor, self);
     return self;
+}
+
+void rp_supervisor_share(rp_supervisor *supervisor, const _Atomic size_t *sharers)
+{
+    supervisor->sharers = sharers;
 }
 
 void rp_supervisor_move(rp_supervisor *supervisor, const char *target)
@@ -189,8 +195,16 @@ static bool answers_in_time(const rp_supervisor *self)
     struct pollfd events[] = {{self->socket, POLLIN, 0}, {rp_interrupt_fd(), POLLIN, 0}};
     /* The phase may change to a less patient one at any moment. */
     int milliseconds = (int)(RP_MIN(self->timeout, 1) * 250) + 1;
-    while (poll(events, RP_COUNT(events), milliseconds) <= 0)
-        if (patience(self) < rp_now() - self->progress->since) break;
+    double phase_began = 0, counted_until = 0, used = 0;
+    while (poll(events, RP_COUNT(events), milliseconds) <= 0) {
+        double limit = patience(self);
+        double since = self->progress->since, now = rp_now();
+        size_t sharers = self->sharers ? *self->sharers : 1;
+        if (since != phase_began) phase_began = counted_until = since, used = 0;
+        used += (now - counted_until) / (double)RP_MAX(sharers, 1);
+        counted_until = now;
+        if (used > limit) break;
+    }
     return readable_within(self->socket, 0);
 }
 
@@ -212,6 +226,16 @@ static rp_error *death(int status)
     int number = WTERMSIG(status);
     return rp_fail(RP_FAULT, "%s (signal %d)%s", strsignal(number), number,
                    number == SIGKILL ? ", perhaps for lack of memory" : "");
+}
+
+/* A batch system signals every process of a job, and may come to this one last. */
+static bool was_interrupted(int status)
+{
+    enum { MILLISECONDS_OF_GRACE = 2000 };
+    int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    if (rp_interrupt_fd() >= 0 && (number == SIGTERM || number == SIGINT || number == SIGHUP))
+        poll(&(struct pollfd){rp_interrupt_fd(), POLLIN, 0}, 1, MILLISECONDS_OF_GRACE);
+    return rp_interrupted();
 }
 
 static void note_start(rp_supervisor *self, bool started, const json_t *result)
@@ -249,6 +273,9 @@ static json_t *wait_once(rp_supervisor *supervisor, const rp_program *program, b
     if (replied && supervisor->progress->phase == RP_PHASE_DONE) {
         supervisor->answered = true;
         note_start(supervisor, rp_json_get_text(result, "device"), result);
+        /* The signal may have reached a compiler first. */
+        if (rp_interrupted() && rp_json_get_flag(result, "compile_error"))
+            json_object_set_new(result, "unfinished", json_true());
         /* After a fault or a failed call, a GPU's context cannot be trusted with the next case. */
         bool on_host =
             rp_same_text(supervisor->target, "ref") || rp_same_text(supervisor->target, "cpu");
@@ -262,15 +289,13 @@ static json_t *wait_once(rp_supervisor *supervisor, const rp_program *program, b
     const char *place = rp_progress_text(scratch, supervisor->progress, program);
     if (program) rp_result_set_step(result, program, supervisor->progress->step);
     bool started = supervisor->answered || supervisor->progress->phase != RP_PHASE_START;
-    rp_error *error = NULL;
-    /* A batch system signals the workers too, so a death at this time is no crash. */
-    if (rp_interrupted()) {
-        error = rp_fail(RP_FAILED, "interrupted");
-        json_object_set_new(result, "unfinished", json_true());
-    } else if (!in_time) {
-        error = rp_fail(RP_STUCK, "still running after %g s", patience(supervisor));
-    }
+    rp_error *error =
+        in_time ? NULL : rp_fail(RP_STUCK, "still running after %g s", patience(supervisor));
     int status = replied ? reply.status : dismiss(supervisor, false);
+    if (was_interrupted(status)) {
+        error = rp_error_first(rp_fail(RP_FAILED, "interrupted"), error);
+        json_object_set_new(result, "unfinished", json_true());
+    }
     rp_result_fail(result, rp_wrap(error ? error : death(status), "%s", place));
     note_start(supervisor, started, result);
     return result;

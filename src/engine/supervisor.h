@@ -10,6 +10,10 @@ typedef struct rp_supervisor rp_supervisor;
 rp_supervisor *rp_supervisor_new(rp_arena *arena, const char *target, rp_target_options options,
                                  double timeout);
 
+/* While `sharers` cases run on the device, each is charged only its share of the time, so that
+ * company makes no hang. The count must outlive the supervisor's requests. */
+void rp_supervisor_share(rp_supervisor *supervisor, const _Atomic size_t *sharers);
+
 /* Ends the worker; the next is for this target. */
 void rp_supervisor_move(rp_supervisor *supervisor, const char *target);
 

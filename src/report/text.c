@@ -211,12 +211,38 @@ static void print_dissenters(const rp_text_report *report, const json_t *results
     }
 }
 
+/* A GPU that its driver no longer lists has no result to fail, but its machine stands out. */
+static void print_short_hosts(const rp_text_report *report, const json_t *results)
+{
+    RP_SCRATCH(scratch);
+    json_t *counts = rp_json_own(scratch, json_object());
+    const json_t *first_case = json_object_get(json_array_get(results, 0), "case");
+    uint64_t most = 0;
+    RP_JSON_EACH (result, results) {
+        const char *host = text_or(result.value, "host", "");
+        if (!json_equal(json_object_get(result.value, "case"), first_case)) break;
+        const char *target = text_or(result.value, "target", "");
+        if (!*host || !(rp_starts_with(target, "hip") || rp_starts_with(target, "cuda"))) continue;
+        uint64_t count = rp_json_get_count(counts, host) + 1;
+        rp_json_set_count(counts, host, count);
+        most = RP_MAX(most, count);
+    }
+    for (void *at = json_object_iter(counts); at; at = json_object_iter_next(counts, at)) {
+        const char *host = json_object_iter_key(at);
+        if (rp_json_get_count(counts, host) < most)
+            rp_print_line(report->out,
+                          "warning: %s ran on %" PRIu64 " GPUs, and others on %" PRIu64, host,
+                          rp_json_get_count(counts, host), most);
+    }
+}
+
 void rp_text_report_summary(const rp_text_report *report, const json_t *results,
                             const rp_score *score)
 {
     RP_SCRATCH(scratch);
     print_unfinished(report, results);
     print_dissenters(report, results);
+    if (report->folds_devices) print_short_hosts(report, results);
     rp_strings counts = {0};
     for (rp_verdict verdict = 0; verdict < RP_VERDICT_COUNT; verdict++)
         if (score->of_verdict[verdict])

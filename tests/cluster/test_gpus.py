@@ -86,3 +86,14 @@ def test_every_device_means_a_broken_one_too_and_resumes_it(reprise, corpus, gpu
     run = reprise.run(*arguments, "--resume", "r.json")
     assert (run.status, verdicts(run)) == (0, ["close"] * 6)
     assert [result.get("resumed") for result in run.results] == [True, None, True] * 2
+
+
+def test_a_machine_with_fewer_gpus_than_the_others_stands_out(reprise, corpus, gpus):
+    corpus("copy")
+    for host, count in (("a", 3), ("b", 2)):
+        gpus.plug_in(count)
+        document = reprise.run("replay", "corpus", "--every-device").document
+        for result in document["results"]:
+            result["host"] = host
+        reprise.write(f"{host}.json", document)
+    assert "b ran on 2 GPUs, and others on 3" in reprise.run("report", "a.json", "b.json").err

@@ -5,6 +5,7 @@ import os
 import pty
 import signal
 import subprocess
+import time
 
 import pytest
 
@@ -57,6 +58,23 @@ def test_an_interrupt_ends_every_worker_and_the_run_can_be_resumed(reprise, corp
     run = reprise.run("replay", "corpus", "--resume", "out.json", "--timeout", 0.5, env=env)
     assert (run.status, column(run, "verdict")) == (1, ["identical", "hang", "identical"])
     assert column(run, "resumed") == [True, None, None]
+
+
+def test_workers_that_a_batch_system_ends_first_have_not_crashed(reprise, corpus):
+    corpus("stuck")
+    with Running(reprise, "replay", "corpus", env=fault("ENDLESS_LOOP")) as command:
+        case = command.spinning_case()
+        os.kill(case, signal.SIGTERM)
+        wait_until(lambda: not is_alive(case))
+        command.process.terminate()
+        assert column(command.finish(), "unfinished") == [True]
+
+
+def test_cases_that_share_a_device_are_charged_their_share_of_the_time(reprise, corpus):
+    corpus("stuck", "stuck", "stuck")
+    started = time.monotonic()
+    run = reprise.run("replay", "corpus", "--jobs", 3, "--timeout", 0.5, env=fault("ENDLESS_LOOP"))
+    assert column(run, "verdict") == ["hang"] * 3 and time.monotonic() - started > 1.2
 
 
 def test_a_killed_run_leaves_no_worker_and_no_earlier_pass(reprise, corpus):
