@@ -60,7 +60,7 @@ __global__ void gather(rp_elements x, rp_slabs slabs, rp_elements indices, rp_co
 
 /* One level of a reduction, from x to y[rows.count, parts]. */
 __global__ void fold(int kind, rp_elements x, rp_rows rows, rp_elements centres, rp_count parts,
-                     rp_count divisor, rp_elements y)
+                     double divisor, rp_elements y)
 {
     EACH_INDEX (i, rows.count * parts) {
         rp_count row = i / parts, start = offset_of(rows.starts, row);
@@ -74,7 +74,7 @@ __global__ void fold(int kind, rp_elements x, rp_rows rows, rp_elements centres,
             if (kind == RP_FOLD_SQUARES) term = (term - centre) * (term - centre);
             result = kind == RP_FOLD_MAX ? larger(x, result, term) : result + term;
         }
-        store(y, i, divisor == 1 ? result : quotient(x, result, divisor));
+        store(y, i, divisor == 1 ? result : quotient(x, result, (wide)divisor));
     }
 }
 
@@ -131,37 +131,43 @@ __global__ void normalize(rp_elements x, rp_count length, rp_elements means, rp_
     }
 }
 
-/* A sum in a tree, by one thread. Each digit of `count` tells how full a level is. */
+/* A sum in a tree, by one thread. Each digit of `count` tells how full a level is. Every level is
+ * visited, so that they can stay in registers. */
 struct cascade {
-    wide newest = 0, levels[15];
+    enum { LEVELS = 10 }; /* for more terms than a buffer can hold */
+    wide newest = 0, levels[LEVELS] = {};
     rp_count count = 0;
 
     __device__ void add(wide term)
     {
         newest += term;
         rp_count rest = ++count;
-        for (unsigned level = 0; rest % RP_FAN_IN == 0; level++) {
+        bool full = rest % RP_FAN_IN == 0;
+        if (!full) return;
+#pragma unroll
+        for (int level = 0; level < LEVELS; level++) {
+            wide sum = levels[level] + newest;
             rest /= RP_FAN_IN;
-            if (rest % RP_FAN_IN != 1) newest += levels[level];
-            levels[level] = newest;
-            if (rest % RP_FAN_IN) newest = 0;
+            full = full && rest % RP_FAN_IN == 0;
+            levels[level] = full ? 0 : sum;
+            newest = full ? sum : 0;
         }
     }
 
     __device__ wide total() const
     {
         wide sum = newest;
-        for (rp_count rest = count / RP_FAN_IN, level = 0; rest; rest /= RP_FAN_IN, level++)
-            if (rest % RP_FAN_IN) sum += levels[level];
+#pragma unroll
+        for (int level = 0; level < LEVELS; level++)
+            sum += levels[level];
         return sum;
     }
 };
 
-/* Where a tap falls along an axis of the input; negative in the padding. */
-static __device__ long long tapped(const rp_conv_axis &axis, long long output, long long tap)
+/* Where a tap falls along an axis of the input; beyond its length in the padding on either side. */
+static __device__ rp_count tapped(const rp_conv_axis &axis, rp_count output, long long tap)
 {
-    long long place = output * axis.stride + tap * axis.dilation - axis.pad;
-    return place < axis.input ? place : -1;
+    return output * axis.stride + tap * axis.dilation - axis.pad;
 }
 
 __global__ void convolve(rp_convolution shape, rp_elements x, rp_elements weights, rp_elements bias,
@@ -171,8 +177,8 @@ __global__ void convolve(rp_convolution shape, rp_elements x, rp_elements weight
     const rp_count channels = shape.channels / shape.groups;
     EACH_INDEX (i, count) {
         rp_count line = i / width.output, plane = line / height.output, map = plane / depth.output;
-        long long column = i % width.output, row = line % height.output;
-        long long layer = plane % depth.output;
+        rp_count column = i % width.output, row = line % height.output;
+        rp_count layer = plane % depth.output;
         rp_count filter = map % shape.filters, group = filter / (shape.filters / shape.groups);
         rp_count first = map / shape.filters * shape.channels + group * channels;
         rp_count weight = filter * channels * depth.taps * height.taps * width.taps;
@@ -181,11 +187,13 @@ __global__ void convolve(rp_convolution shape, rp_elements x, rp_elements weight
             for (long long p = 0; p < depth.taps; p++)
                 for (long long q = 0; q < height.taps; q++)
                     for (long long r = 0; r < width.taps; r++) {
-                        long long d = tapped(depth, layer, p), h = tapped(height, row, q);
-                        long long w = tapped(width, column, r);
+                        rp_count d = tapped(depth, layer, p), h = tapped(height, row, q);
+                        rp_count w = tapped(width, column, r);
+                        bool inside = d < (rp_count)depth.input && h < (rp_count)height.input &&
+                                      w < (rp_count)width.input;
                         rp_count from =
                             ((channel * depth.input + d) * height.input + h) * width.input + w;
-                        sum.add(((d | h | w) < 0 ? 0 : load(x, from)) * load(weights, weight++));
+                        sum.add((inside ? load(x, from) : 0) * load(weights, weight++));
                     }
         if (bias.data) sum.add(load(bias, filter));
         store(y, i, sum.total());

@@ -197,9 +197,9 @@ def tf32(x):
                                             ("f64", np.float32)])
 def test_planted_faults_are_beyond_the_bounds(reprise, kind, narrower):
     g = Graph(reprise, kind)
-    names = g.random(64, 64), g.random(4, 4096, mean=1), g.random(1, 64, 5, 5), g.random(4, 64, 3, 3)
-    square, rows, image, filters = names
-    s, r, x, w = (g.values[name] for name in names)
+    square, rows = g.random(64, 64), g.random(4, 4096, mean=1)
+    image, filters = g.random(1, 64, 5, 5), g.random(4, 64, 3, 3)
+    s, r, x, w = (g.values[name] for name in (square, rows, image, filters))
     last, one = g.indices([1]), g.given(1)
     running = r.astype(narrower).cumsum(1, narrower)
     faults = [
@@ -283,6 +283,13 @@ def test_a_kernel_is_checked_against_an_operator(reprise, loop, verdict):
     reprise.write("own_kernels.hip", source.replace("k < length", loop, 2))
     reprise.write("p.yaml", (CORPUS / "own-softmax.yaml").read_text())
     assert reprise.on_target("check", "p.yaml").on()["verdict"] == verdict
+
+
+@pytest.mark.once
+def test_the_corpus_passes_with_contraction(reprise):
+    run = reprise.on_target("check", *CORPUS.glob("*.yaml"), "--exclude", "*past-2g*", "--strict",
+                            env={FLAGS: "-ffp-contract=fast"})
+    assert run.status == 0 and len(run.results) > 60, run.err
 
 
 @pytest.mark.once

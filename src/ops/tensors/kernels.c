@@ -99,7 +99,8 @@ rp_error *rp_tensor_fold(rp_op_call *call, rp_fold fold, const rp_operand *y)
     rp_rows rows = rows_of(from.shape, fold.axes);
     uint64_t terms = rows.length;
     for (;;) {
-        uint64_t parts = rp_fan_parts(rows.length), divisor = parts == 1 && fold.mean ? terms : 1;
+        uint64_t parts = rp_fan_parts(rows.length);
+        double divisor = parts == 1 && fold.mean ? (double)terms : 1;
         rp_operand to = *y;
         if (parts > 1) RP_TRY(rp_tensor_workspace(call, rows.count * parts, &to));
         RP_TRY(RP_TENSOR_LAUNCH(call, "fold", to.count, RP_ARGUMENT(fold.kind), RP_ELEMENTS(&from),
