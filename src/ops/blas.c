@@ -219,6 +219,6 @@ rp_error *rp_product_run(rp_op_call *call, const rp_product *product)
                     .b = product->b.operand->address + product->b.offset * size,
                     .y = product->y->address + product->y_offset * size,
                     .beta = product->c ? product->beta : 0};
-    if (self.beta != 0) RP_TRY(spread_addend(call, product, self.y));
+    if (product->c && self.beta != 0) RP_TRY(spread_addend(call, product, self.y));
     return call->target->is_host ? run_on_host(&self) : run_on_gpu(&self);
 }

@@ -103,7 +103,8 @@ static rp_error *prepare(rp_op_call *call)
 
 #define MULTIPLY(real, x, y, a)                                                                    \
     do {                                                                                           \
-        real *to = (real *)(y), *from = (real *)(x), re = (real)(a)[0], im = (real)(a)[1];         \
+        __typeof__(real) *to = (real *)(y), *from = (real *)(x), re = (real)(a)[0],                \
+                         im = (real)(a)[1];                                                        \
         to[0] += is_complex ? re * from[0] - im * from[1] : re * from[0];                          \
         if (is_complex) to[1] += re * from[1] + im * from[0];                                      \
     } while (0)

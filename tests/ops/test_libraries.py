@@ -202,7 +202,8 @@ def test_spmv_oracle_is_exact_arithmetic(reprise, dtype, algorithm, transpose):
     parts[:, [0, 4, 8]] = 0
     field = "complex" if "complex" in dtype else "real"
     parts[1] *= field == "complex"
-    lines = [f"{i + 1} {j + 1} " + " ".join(map(str, parts[:1 + (field == "complex"), i, j].tolist()))
+    written = parts if field == "complex" else parts[:1]
+    lines = [" ".join(map(str, [i + 1, j + 1, *written[:, i, j].tolist()]))
              for i, j in zip(*np.nonzero(parts[0]))]
     reprise.write("m.mtx", f"%%MatrixMarket matrix coordinate {field} general\n9 40 {len(lines)}\n"
                   + "\n".join(reversed(lines)))
