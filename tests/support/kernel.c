@@ -22,12 +22,11 @@ rp_error *build_module(rp_arena *arena, rp_target *target, test_module *module)
     files->options = rp_split(arena, module->options, " ");
     module->arena = arena;
     module->target = target;
-    module->unit = (rp_unit){files,
-                             store,
-                             rp_split(arena, module->kernels, " "),
-                             rp_split(arena, module->variables, " "),
-                             module->wave ? module->wave : 32,
-                             NULL};
+    module->unit = (rp_unit){.module = files,
+                             .store = store,
+                             .kernels = rp_split(arena, module->kernels, " "),
+                             .variables = rp_split(arena, module->variables, " "),
+                             .wave = module->wave ? module->wave : 32};
     return target->calls->build(target, arena, &module->unit, &module->binary);
 }
 
