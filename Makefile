@@ -72,9 +72,10 @@ $(BUILD)/embedded.o: $(BUILD)/embedded.c | $(AFTER_SETUP)
 	$(COMPILE) -c $< -o $@
 
 # The libraries that `record` puts into an application, and carries inside the command. The one for
-# CUDA is empty where the toolkit is not found.
+# CUDA is empty where no toolkit of release 12.4 or later is found.
 INJECT := $(wildcard src/inject/*.c) $(addprefix src/base/,arena.c error.c file.c memory.c text.c)
-CUPTI := $(firstword $(wildcard $(CUDA_PATH)/include/cupti.h $(CUDA_PATH)/extras/CUPTI/include/cupti.h))
+CUPTI := $(and $(shell grep -ls cuFuncGetParamInfo $(CUDA_PATH)/include/cuda.h), \
+	$(firstword $(wildcard $(CUDA_PATH)/include/cupti.h $(CUDA_PATH)/extras/CUPTI/include/cupti.h)))
 CUDA_HEADERS := $(if $(CUPTI),-isystem $(dir $(CUPTI)) -isystem $(CUDA_PATH)/include)
 injected = $(patsubst %.c,$(BUILD)/inject/%.o,$(INJECT) $(call find,src/inject/$(1),*.c))
 
@@ -138,7 +139,8 @@ sanitize: | $(AFTER_SETUP)
 		PYTEST_FLAGS='-m "not once"' test
 
 lint: | $(AFTER_SETUP)
-	JOBS=$(JOBS) PYTHON=$(PYTHON) tools/lint.sh $(LANGUAGE) $(WARNINGS) -Itests $(CUDA_HEADERS)
+	JOBS=$(JOBS) PYTHON=$(PYTHON) CUPTI=$(CUPTI) \
+		tools/lint.sh $(LANGUAGE) $(WARNINGS) -Itests $(CUDA_HEADERS)
 
 format: | $(AFTER_SETUP)
 	tools/lint.sh --format

@@ -18,4 +18,6 @@ echo "$formatted" | xargs clang-format --dry-run --Werror
 files sh tools tests | xargs shellcheck .ci/run
 "$PYTHON" -m flake8 tools tests
 "$PYTHON" -m mypy --cache-dir=/dev/null tools
-files c src tests tools | xargs -P "$JOBS" -I FILE clang-tidy --quiet FILE -- "$@"
+# The CUDA front end needs the toolkit's headers.
+if [ -n "${CUPTI:-}" ]; then unreadable='^$'; else unreadable='^src/inject/cuda/'; fi
+files c src tests tools | grep -v "$unreadable" | xargs -P "$JOBS" -I FILE clang-tidy --quiet FILE -- "$@"

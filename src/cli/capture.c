@@ -83,16 +83,22 @@ static const char *numbered_path(rp_arena *arena, const char *folder, const char
                      rp_ends_with(folder, "/") ? "" : "/", stem, process, capture->origin.device);
 }
 
+static rp_error *check_arguments(rp_arena *arena, const rp_arguments *arguments)
+{
+    if (arguments->operands.count)
+        return rp_fail(RP_INVALID, "a command after -- goes without programs");
+    rp_strings others =
+        rp_split(arena, "size filter exclude jobs memory shard launcher only-failed", " ");
+    RP_EACH (option, arguments->given)
+        if (rp_strings_find(others, option->name) < others.count)
+            return rp_fail(RP_INVALID, "a command after -- goes without --%s", option->name);
+    return NULL;
+}
+
 rp_error *rp_command_capture(rp_arena *arena, const rp_arguments *arguments, int *out_status)
 {
     const char *output = arguments->output;
-    if (arguments->operands.count || arguments->sizes.count || arguments->selection.filters.count ||
-        arguments->selection.excludes.count)
-        return rp_fail(RP_INVALID, "a command after -- goes without programs, --size, --filter "
-                                   "and --exclude");
-    if (arguments->launcher.count || arguments->shard.count > 1 || arguments->only_failed)
-        return rp_fail(RP_INVALID, "a command after -- goes without --launcher, --shard and "
-                                   "--only-failed");
+    RP_TRY(check_arguments(arena, arguments));
     bool into_folder = rp_is_folder(output) || !rp_ends_with(output, RP_ARCHIVE_SUFFIX);
     const char *folder = into_folder ? output : rp_path_folder(arena, output);
     rp_ledger ledger;

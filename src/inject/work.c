@@ -276,7 +276,7 @@ void rp_recorder_before(rp_work *work)
 static void add_work(const rp_work *work, int fault)
 {
     RP_EACH (op, work->ops) {
-        if (fault && needs_wait(op) && !op->source) return;
+        if (fault && (op->kind == RP_OP_REFUSED || (needs_wait(op) && !op->source))) return;
         const char *refusal = add_op(work, op);
         if (!refusal) continue;
         rp_recorder_refuse(work->device, work->call, refusal);

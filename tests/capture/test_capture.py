@@ -216,6 +216,30 @@ def test_each_process_gets_an_archive(reprise, application, output, stem):
 
 
 @on_the_double
+def test_a_copy_between_devices_is_an_output_of_one_and_an_upload_to_the_other(reprise, capture):
+    reprise.env["DOUBLE_PAIR"] = "1"
+    run = capture("peers", output="out")
+    assert [(result["target"], result["verdict"]) for result in run.results] == [
+        ("hip", "identical"), ("hip:1", "identical")]
+    assert steps(reprise, "out/application-0-gpu0.reprise")[2:] == ["launch", "read"]
+    assert steps(reprise, "out/application-0-gpu1.reprise")[2:] == ["upload", "launch", "read"]
+    assert "hipLaunchKernel: its kernel uses the memory of another" in capture("trespass").err
+
+
+@pytest.mark.parametrize("damage, status, message", [
+    ('truncate -s -400 "$spool"', 1, "in the middle of a step"),
+    ('truncate -s 20 "$spool"', 1, "nothing was captured"),
+    ('printf "%056d" 0 | tr 0 "\\0" >> "$spool"', 1, "the spool is damaged")])
+def test_a_spool_may_end_anywhere(reprise, application, damage, status, message):
+    script = f'"$0" chain chain killed; spool=$(echo "$REPRISE_CAPTURE_FOLDER"/*.spool); {damage}'
+    run = reprise.plain("record", "-o", "a.reprise", "--", "sh", "-c", script, application)
+    assert run.status == status and message in run.out + run.err
+    if "middle" in message:
+        again = replay(reprise)
+        assert again.outcome(FAMILY) == (0, "identical") and len(again.on(FAMILY)["outputs"]) == 1
+
+
+@on_the_double
 def test_a_runtime_that_python_loads_is_captured(reprise, built):
     """Its symbols are then local, and not the next ones in the loader's order."""
     source = reprise.write("module.c", """int hipMalloc(), hipMemset(), hipMemcpy();
@@ -231,9 +255,10 @@ def test_a_runtime_that_python_loads_is_captured(reprise, built):
 
 @on_the_double
 def test_diff_names_the_first_kernel_that_differs(reprise, capture):
-    capture("pointers chain")
-    capture("pointers chain", output="same.reprise")
-    capture("pointers chain", output="b.reprise", env=WRONG)
+    capture("copies")
+    capture("copies", output="same.reprise")
+    assert reprise.run("diff", "a.reprise", "same.reprise").outcome(FAMILY) == (0, "identical")
+    capture("copies", output="b.reprise", env=WRONG)
     run = reprise.run("diff", "a.reprise", "b.reprise")
     assert (run.status, run.results[0]["kernel"]) == (1, "step")
 
@@ -243,6 +268,7 @@ def test_diff_names_the_first_kernel_that_differs(reprise, capture):
     (["--", "false"], 1, "exited with status 1"),
     (["--", "./absent"], 2, "cannot run ./absent"),
     (["p.yaml", "--", "true"], 2, "without programs"),
+    (["--shard", "0/2", "--", "true"], 2, "without --shard"),
     (["p.yaml", "--kernels", "k"], 2, "need a command"),
     (["--launches", "3:3", "--", "true"], 2, "4 or more"),
     (["--launches", "3", "--", "true"], 2, "expected A:B"),

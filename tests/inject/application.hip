@@ -252,6 +252,24 @@ static void pool()
     read_back(x);
 }
 
+static void peers()
+{
+    int *x = uploaded(0);
+    step<<<1, N>>>(x, x, 2);
+    CHECK(GPU(SetDevice)(1));
+    int *y = uploaded(0);
+    CHECK(GPU(MemcpyPeer)(y, 1, x, 0, BYTES));
+    step<<<1, N>>>(y, y, 3);
+    read_back(y);
+}
+
+static void trespass()
+{
+    int *x = uploaded(0);
+    CHECK(GPU(SetDevice)(1));
+    step<<<1, N>>>(x, x, 2);
+}
+
 static void varying()
 {
     int *y = uploaded(0);
@@ -349,6 +367,8 @@ int main(int argc, char **argv)
         SCENE(graph);
         SCENE(pages);
         SCENE(pool);
+        SCENE(peers);
+        SCENE(trespass);
         SCENE(varying);
         SCENE(silent);
         SCENE(fault);

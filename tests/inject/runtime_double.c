@@ -6,9 +6,8 @@
  * "taken:FILE" finds them taken twice, and counts the tries in FILE.
  * DOUBLE_WRONG makes `step` add 2, not 1: with "1" always, else where that is its factor.
  * DOUBLE_ARCHITECTURE replaces gfx90a, and
- * DOUBLE_VERSION the runtime's number. */
-#define __HIP_PLATFORM_AMD__ /* NOLINT(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) \
-                              */
+ * DOUBLE_VERSION the runtime's number. DOUBLE_PAIR gives it two devices. */
+#define __HIP_PLATFORM_AMD__
 #include "kernels/fingerprint.h"
 
 #include <hip/hip_runtime_api.h>
@@ -58,6 +57,7 @@ typedef struct ihipStream_t {
 } queue;
 
 static _Thread_local hipError_t last_error;
+static _Thread_local int current_device;
 static hipError_t fault;
 static variables own_variables;
 static kernel symbols[MOST];
@@ -277,10 +277,10 @@ typedef unsigned long long flags_t;
 CALL(hipInit, (unsigned flags), )
 /* An application gets that of the headers, whose structs it uses. */
 CALL(hipRuntimeGetVersion, (int *out), *out = getenv("DOUBLE_VERSION") ? atoi(getenv("DOUBLE_VERSION")) : symbols->stub ? HIP_VERSION : 60000000)
-CALL(hipGetDeviceCount, (int *out), *out = 1)
-CALL(hipDeviceGet, (hipDevice_t *out, int ordinal), *out = 0)
-CALL(hipGetDevice, (int *out), *out = 0)
-CALL(hipSetDevice, (int device), )
+CALL(hipGetDeviceCount, (int *out), *out = getenv("DOUBLE_PAIR") ? 2 : 1)
+CALL(hipDeviceGet, (hipDevice_t *out, int ordinal), *out = ordinal)
+CALL(hipGetDevice, (int *out), *out = current_device)
+CALL(hipSetDevice, (int device), current_device = device)
 CALL(hipDeviceGetName, (char *out, int size, hipDevice_t device), snprintf(out, size, "a test double"))
 CALL(hipDeviceGetAttribute, (int *out, hipDeviceAttribute_t which, int device), *out = 64)
 CALL(hipDeviceSynchronize, (void), return fault)
@@ -307,6 +307,7 @@ CALL(hipMemcpy, (void *to, const void *from, size_t size, hipMemcpyKind kind), m
 CALL(hipMemcpyHtoD, (void *to, void *from, size_t size), memmove(to, from, size))
 CALL(hipMemcpyDtoH, (void *to, void *from, size_t size), memmove(to, from, size))
 CALL(hipMemcpyDtoD, (void *to, void *from, size_t size), memmove(to, from, size))
+CALL(hipMemcpyPeer, (void *to, int target, const void *from, int source, size_t size), memmove(to, from, size))
 CALL(hipMemcpyAsync, (void *to, const void *from, size_t size, hipMemcpyKind kind, hipStream_t stream), submit(stream, COPY(to, from, size)))
 CALL(hipMemcpy2D, (void *to, size_t to_pitch, const void *from, size_t pitch, size_t size, size_t rows, hipMemcpyKind kind),
      while (rows--) memmove((char *)to + rows * to_pitch, (const char *)from + rows * pitch, size))

@@ -110,8 +110,11 @@ static void bind(cubin *it, CUmodule module)
     RP_EACH (name, names) {
         CUdeviceptr address;
         size_t size;
-        if (!rp_cu.cuModuleGetGlobal_v2(&address, &size, module, *name))
-            rp_recorder_variable(&it->image, *name, address, size);
+        unsigned managed = 0;
+        if (rp_cu.cuModuleGetGlobal_v2(&address, &size, module, *name)) continue;
+        rp_cu.cuPointerGetAttribute(&managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, address);
+        if (managed) rp_recorder_refuse(it->image.device, *name, RP_NO_MANAGED_VARIABLES);
+        rp_recorder_variable(&it->image, *name, address, size);
     }
 }
 

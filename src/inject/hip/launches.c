@@ -53,12 +53,11 @@ static rp_op in_blocks(rp_op op)
 LAUNCH_OF_THREADS(hipExtModuleLaunchKernel)
 LAUNCH_OF_THREADS(hipHccModuleLaunchKernel)
 /* Before ROCm 6.1 they had only their C++ names. */
-/* NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
+
 LAUNCH_OF_THREADS(
     _Z24hipExtModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_j)
 LAUNCH_OF_THREADS(
     _Z24hipHccModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_)
-/* NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
 
 /* ROCm 7's two forms differ only in the width of `shared`, which is padded in the narrower. */
 typedef struct {

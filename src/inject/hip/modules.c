@@ -148,7 +148,7 @@ static void add_alias(const void *handle, const void *known)
 }
 
 /* What hipcc's code calls before main, and at the end. They must not start the runtime. */
-/* NOLINTBEGIN(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
+
 #define REGISTRAR(result, name, parameters)                                                        \
     RP_HIP_EXPORT result name parameters;                                                          \
     typedef result name##_type parameters;                                                         \
@@ -200,7 +200,6 @@ REGISTRAR(void, __hipRegisterManagedVar,
     if (owner) owner->has_managed_variable = true;
     pthread_mutex_unlock(&lock);
 }
-/* NOLINTEND(bugprone-reserved-identifier, cert-dcl37-c, cert-dcl51-cpp) */
 
 /* A library's variables are left unknown, so a copy to one is refused. */
 static void loaded(void *handle, const void *code, bool is_module)
