@@ -21,6 +21,16 @@
 #define RP_LIMIT_MODEL 32
 #define RP_LIMIT_ALLOWANCE ((uint64_t)16 << 20)
 
+/* Nor much time: recipes and repeated chunks may stand for a chunk for each digest that the file
+ * has room for, plus the allowance. */
+#define RP_LIMIT_DATA_EXPANSION ((uint64_t)1 << 17)
+#define RP_LIMIT_DATA_ALLOWANCE ((uint64_t)64 << 30)
+
+static inline uint64_t rp_least_file_size(uint64_t data_size)
+{
+    return (data_size - RP_MIN(data_size, RP_LIMIT_DATA_ALLOWANCE)) / RP_LIMIT_DATA_EXPANSION;
+}
+
 static inline uint64_t rp_recording_size_limit(uint64_t frame_size)
 {
     return RP_MIN(RP_LIMIT_RECORDING, RP_LIMIT_ALLOWANCE + RP_LIMIT_EXPANSION * frame_size);

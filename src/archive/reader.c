@@ -5,6 +5,7 @@
 #include "archive/shelf.h"
 #include "base/file.h"
 
+#include <inttypes.h>
 #include <sys/stat.h>
 
 static rp_error *read_recording(rp_arena *arena, int fd, const rp_frame *frame,
@@ -58,6 +59,17 @@ rp_error *rp_archive_open_thin(rp_arena *arena, int fd, rp_archive **out_archive
     return NULL;
 }
 
+static rp_error *check_data(const rp_archive *archive)
+{
+    uint64_t size = rp_recording_data_size(&archive->recording);
+    if (archive->file_size < rp_least_file_size(size))
+        return rp_fail(RP_INVALID,
+                       "its data expands to %" PRIu64
+                       " bytes, past the limit for a file of %" PRIu64,
+                       size, archive->file_size);
+    return rp_shelf_check_holds(rp_shelf_of(archive->store), &archive->recording);
+}
+
 rp_error *rp_archive_open(rp_arena *arena, const char *path, rp_archive **out_archive)
 {
     int fd;
@@ -65,7 +77,7 @@ rp_error *rp_archive_open(rp_arena *arena, const char *path, rp_archive **out_ar
     RP_TRY(rp_file_open(arena, path, &fd, &size));
     rp_archive *archive = NULL;
     rp_error *error = rp_archive_open_thin(arena, fd, &archive);
-    if (archive) error = rp_shelf_check_holds(rp_shelf_of(archive->store), &archive->recording);
+    if (archive) error = check_data(archive);
     if (!error) *out_archive = archive;
     return rp_wrap(error, "%s", path);
 }

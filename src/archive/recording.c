@@ -26,6 +26,34 @@ bool rp_program_equal(const rp_program *a, const rp_program *b)
     return rp_codec_saves_as(&rp_program_schema, b, rp_space_bytes(workspace->content), &at);
 }
 
+static rp_error *forget_unknown(void *context, const rp_schema *schema, const void *object)
+{
+    (void)context;
+    *(rp_bytes *)((char *)object + schema->unknown_offset) = (rp_bytes){0};
+    return NULL;
+}
+
+static rp_error *copy_known(rp_arena *arena, const rp_program *program, rp_program *out_copy)
+{
+    RP_WORKSPACE(workspace);
+    rp_codec_save(&rp_program_schema, program, &workspace->content);
+    RP_TRY(rp_codec_load(arena, &rp_program_schema, rp_space_bytes(workspace->content), false,
+                         out_copy));
+    return rp_codec_walk(&rp_program_schema, out_copy, forget_unknown, NULL);
+}
+
+bool rp_program_equal_as_known(const rp_program *a, const rp_program *b)
+{
+    if (rp_program_equal(a, b)) return true;
+    RP_SCRATCH(scratch);
+    rp_program known[2] = {0};
+    rp_error *error =
+        rp_error_first(copy_known(scratch, a, &known[0]), copy_known(scratch, b, &known[1]));
+    bool equal = !error && rp_program_equal(&known[0], &known[1]);
+    rp_error_free(error);
+    return equal;
+}
+
 const char *rp_golden_model_file_name(rp_arena *arena, const rp_golden *golden)
 {
     enum { LONGEST = 100 };
@@ -64,4 +92,19 @@ rp_error *rp_recording_each_blob(const rp_recording *recording, rp_blob_visit *v
 {
     return rp_codec_walk(&rp_recording_schema, recording, visit_struct,
                          &(blob_walk){visit, context, NULL});
+}
+
+static rp_error *add_size(void *total, const rp_schema *schema, const void *object)
+{
+    if (schema == &rp_blob_schema) *(uint64_t *)total += ((const rp_blob *)object)->size;
+    if (schema == &rp_values_schema && ((const rp_values *)object)->omitted)
+        *(uint64_t *)total -= ((const rp_values *)object)->blob.size;
+    return NULL;
+}
+
+uint64_t rp_recording_data_size(const rp_recording *recording)
+{
+    uint64_t total = 0;
+    rp_codec_walk(&rp_recording_schema, recording, add_size, &total);
+    return total;
 }

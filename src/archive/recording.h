@@ -95,6 +95,9 @@ const rp_golden *rp_recording_find_golden(const rp_recording *recording, const c
 /* Whether two programs would be saved as the same bytes. */
 bool rp_program_equal(const rp_program *a, const rp_program *b);
 
+/* The same, apart from the optional fields of later releases. */
+bool rp_program_equal_as_known(const rp_program *a, const rp_program *b);
+
 /* RP_INVALID unless the program is sound, and the reference and the goldens fit it. A golden's
  * target is then usable as a file's name. */
 rp_error *rp_recording_check(const rp_recording *recording);
@@ -102,6 +105,9 @@ rp_error *rp_recording_check(const rp_recording *recording);
 /* The model as part of a file's name: "AMD Instinct MI250X/MI250" gives
  * "AMD-Instinct-MI250X-MI250". Never empty; two models may give the same. */
 const char *rp_golden_model_file_name(rp_arena *arena, const rp_golden *golden);
+
+/* The bytes of all that is stored or has a recipe, each time that it is referred to. */
+uint64_t rp_recording_data_size(const rp_recording *recording);
 
 /* Visits every blob until a visit fails. One that is not `stored` has only its digests. */
 typedef rp_error *rp_blob_visit(void *context, const rp_blob *blob, bool stored);

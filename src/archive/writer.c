@@ -226,6 +226,19 @@ static rp_error *check_loads(rp_bytes saved)
     return rp_recording_check(&loaded);
 }
 
+/* Adds chunks that do not compress, and that nothing refers to, until the file has this size. */
+static rp_error *pad(rp_writer *writer, uint64_t size)
+{
+    rp_digest noise[512];
+    for (uint64_t count = 0; writer->size < size;) {
+        for (size_t i = 0; i < RP_COUNT(noise); i++, count++)
+            noise[i] = rp_sha256(&count, sizeof count);
+        rp_digest digest = rp_sha256(noise, sizeof noise);
+        RP_TRY(rp_writer_add_chunk(writer, &digest, noise, sizeof noise, RP_U8));
+    }
+    return NULL;
+}
+
 rp_error *rp_writer_finish(rp_writer *writer, const rp_recording *recording, rp_store *sources)
 {
     RP_SCRATCH(scratch);
@@ -238,5 +251,6 @@ rp_error *rp_writer_finish(rp_writer *writer, const rp_recording *recording, rp_
     RP_TRY(rp_codec_walk(&rp_recording_schema, recording, want_unknown, &job));
     RP_TRY(rp_parallel_for(job.transfers.count, transfer_chunk, &job));
     RP_TRY(rp_shelf_check_holds(writer->shelf, recording));
+    RP_TRY(pad(writer, rp_least_file_size(rp_recording_data_size(recording))));
     return seal(writer, workspace);
 }

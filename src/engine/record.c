@@ -24,7 +24,7 @@ static bool computes_the_same(rp_program today, const rp_program *recorded)
     today.name = recorded->name;
     today.skips = recorded->skips;
     if (!today.wave) today.wave = recorded->wave;
-    return rp_program_equal(&today, recorded);
+    return rp_program_equal_as_known(&today, recorded);
 }
 
 /* The archive at the case's path if its goldens are to be kept; else NULL. */
@@ -111,6 +111,9 @@ static rp_error *take_reference(rp_case *it, const rp_outcome *ref)
 {
     rp_recording *recording = &it->recording;
     if (ref->product) {
+        for (size_t i = 0; i < recording->reference.count; i++)
+            ref->product->recording.reference.items[i].unknown =
+                recording->reference.items[i].unknown;
         recording->reference = ref->product->recording.reference;
         rp_case_add_archive(it, ref->product);
     } else {

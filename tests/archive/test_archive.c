@@ -70,6 +70,21 @@ static void blobs_of_awkward_sizes_come_back(void **state)
     }
 }
 
+/* A reader refuses a small file that stands for so much, so the writer makes it larger. */
+static void a_terabyte_of_zeros_opens(void **state)
+{
+    rp_arena *arena = *state;
+    rp_store *store = rp_memory_store_new(arena);
+    rp_blob zeros = rp_memory_store_add(
+        store, (rp_bytes){RP_NEW(arena, uint8_t, RP_CHUNK_SIZE), RP_CHUNK_SIZE});
+    rp_values values = {.blob.size = (uint64_t)1 << 39}; /* as an input, and as an output */
+    for (size_t i = 0; i < rp_chunk_count(values.blob.size); i++)
+        *RP_PUSH(arena, values.blob.chunks) = zeros.chunks.items[0];
+    rp_recording recording = plain_recording(arena, values);
+    rp_archive *archive = open_archive(arena, save(arena, &recording, store).path);
+    assert_in_range(archive->file_size, 15 << 19, 16 << 19);
+}
+
 static void a_buffer_over_4_gib_comes_back(void **state)
 {
     rp_arena *arena = *state;
@@ -262,6 +277,7 @@ int main(void)
         ARENA_TEST(the_sample_comes_back),
         ARENA_TEST(the_frozen_sample_still_reads),
         ARENA_TEST(blobs_of_awkward_sizes_come_back),
+        ARENA_TEST(a_terabyte_of_zeros_opens),
         ARENA_TEST(a_buffer_over_4_gib_comes_back),
         ARENA_TEST(planes_are_as_specified),
         ARENA_TEST(shuffling_is_used_where_it_helps),
