@@ -3,6 +3,7 @@
 # make replay     replay corpus/ on the first GPU, else on cpu
 # make test       run every test
 # make sanitize   the same under AddressSanitizer and UndefinedBehaviorSanitizer
+# make fuzz       a short seeded run of each parser under libFuzzer; see docs/development.md
 # make lint       check format, lint and types; `make format` applies the format
 # make bench      time the product beside plain baselines; docs/performance.md has figures
 # make bundle     build/bundle/, which runs on a Linux host without the build's packages
@@ -43,7 +44,7 @@ API_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(call find,src/api,*.c))
 TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 
 .PHONY: all setup replay test unit-test command-test sanitize lint format bench bundle clean
-.PHONY: install uninstall dist deb
+.PHONY: fuzz install uninstall dist deb
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -51,7 +52,7 @@ MANUALS := $(addprefix $(BUILD)/reprise.,man bash zsh)
 all: $(BUILD)/reprise $(BUILD)/libreprise.so.$(VERSION) $(MANUALS)
 
 setup:
-	tools/setup.sh $(if $(filter test sanitize lint format bench,$(MAKECMDGOALS)),--develop)
+	tools/setup.sh $(if $(filter test sanitize fuzz lint format bench,$(MAKECMDGOALS)),--develop)
 
 # With `make -j setup test`, nothing is compiled until the packages are there.
 AFTER_SETUP := $(filter setup,$(MAKECMDGOALS))
@@ -138,6 +139,25 @@ sanitize: | $(AFTER_SETUP)
 	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(CFLAGS) -O1 $(SANITIZERS)' \
 		PYTEST_FLAGS='-m "not once"' test
 
+# Only the parsers are built again, with clang; the library supplies whatever else they call.
+FUZZED := $(call find,tests/fuzz src/base src/program src/archive src/target/source src/report,*.c) \
+	$(filter-out %oracle.c,$(call find,src/ops,*.c)) src/tensor/npy.c src/tensor/type.c \
+	src/target/gpu/image.c src/bisect/stacks_file.c src/bisect/standalone.c src/capture/spool.c
+FUZZ_CFLAGS ?= -O0
+FUZZ_FLAGS ?= -seed=1 -runs=1000
+FUZZ_TARGETS ?= $$($(BUILD)/fuzz/fuzzer)
+
+$(BUILD)/fuzz/%.o: %.c | $(AFTER_SETUP)
+	@mkdir -p $(@D)
+	@clang $(LANGUAGE) -Itests $(WARNINGS) -gline-tables-only $(FUZZ_CFLAGS) $(SANITIZERS) \
+		-D__SANITIZE_ADDRESS__ -fsanitize=fuzzer-no-link -MMD -MP -c $< -o $@
+
+$(BUILD)/fuzz/fuzzer: $(FUZZED:%.c=$(BUILD)/fuzz/%.o) $(BUILD)/libreprise.a
+	@clang $(SANITIZERS) -fsanitize=fuzzer -Wl,--wrap=rp_digest_recipes $^ $(LIBRARIES) -o $@
+
+fuzz: $(BUILD)/fuzz/fuzzer
+	@printf '%s\n' $(FUZZ_TARGETS) | xargs -P $(JOBS) -I @ tests/fuzz/run.sh $< @ $(FUZZ_FLAGS)
+
 lint: | $(AFTER_SETUP)
 	JOBS=$(JOBS) PYTHON=$(PYTHON) CUPTI=$(CUPTI) \
 		tools/lint.sh $(LANGUAGE) $(WARNINGS) -Itests $(CUDA_HEADERS)
@@ -166,4 +186,4 @@ deb: all
 clean:
 	rm -rf $(BUILD)
 
--include $(call find,$(BUILD)/src $(BUILD)/inject $(BUILD)/tests $(BUILD)/tools,*.d)
+-include $(call find,$(BUILD)/src $(BUILD)/inject $(BUILD)/tests $(BUILD)/tools $(BUILD)/fuzz,*.d)

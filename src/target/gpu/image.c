@@ -1,11 +1,11 @@
 #include "target/gpu/image.h"
 
+#include "archive/cursor.h"
 #include "base/text.h"
 
 #include <ctype.h>
 #include <gelf.h>
 #include <libiberty/demangle.h>
-#include <msgpack.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -105,11 +105,15 @@ rp_signature rp_image_amd_signature(rp_arena *arena, rp_bytes image, const char 
     for (const uint8_t *at = image.data;
          !signature.known && (at = search(image, at, note, sizeof note));) {
         at += sizeof note;
+        /* msgpack-c allocates for the counts that it reads, so they are checked first. */
+        rp_cursor cursor = {at, image.data + image.size};
+        rp_error *error = rp_cursor_skip(&cursor);
         msgpack_unpacked metadata;
         msgpack_unpacked_init(&metadata);
-        size_t offset = (size_t)(at - image.data);
-        bool parsed =
-            msgpack_unpack_next(&metadata, (const char *)image.data, image.size, &offset) > 0;
+        bool parsed = !error && msgpack_unpack_next(&metadata, (const char *)at,
+                                                    (size_t)(cursor.at - at), &(size_t){0}) > 0;
+        rp_error_free(error);
+        at = cursor.at;
         const msgpack_object *kernels =
             parsed ? field(&metadata.data, "amdhsa.kernels", MSGPACK_OBJECT_ARRAY) : NULL;
         for (uint32_t i = 0; kernels && i < kernels->via.array.size; i++)
