@@ -152,7 +152,8 @@ static rp_error *plan_token_list(rp_arena *arena, const char *path, rp_selection
     if (rp_starts_with(rest, mark)) rest += strlen(mark);
     bool any = false;
     for (size_t number = 1; rest; number++) {
-        char *line = strsep(&rest, "\n");
+        bool crlf = rp_starts_with(rest + strcspn(rest, "\r\n"), "\r\n");
+        char *line = strsep(&rest, crlf ? "\n" : "\r\n");
         line += strspn(line, blanks);
         size_t length = strcspn(line, "#");
         while (length && strchr(blanks, line[length - 1]))

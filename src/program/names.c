@@ -44,8 +44,11 @@ rp_error *rp_name_check(const char *name)
 {
     RP_TRY(rp_label_check(name));
     size_t length = strlen(name);
-    const char *fault =
-        length > RP_MAX_NAME ? "is longer than 240 bytes" : name_fault(name, length);
+    if (length > RP_MAX_NAME)
+        return rp_fail(RP_INVALID,
+                       "a name of %zu bytes is longer than %d bytes, so it cannot name a file",
+                       length, RP_MAX_NAME);
+    const char *fault = name_fault(name, length);
     if (!fault) return NULL;
     return rp_fail(RP_INVALID, "the name '%s' %s, so it cannot name a file", name, fault);
 }
