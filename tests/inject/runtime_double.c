@@ -147,7 +147,7 @@ hipError_t hipStreamSynchronize(hipStream_t stream)
 static hipError_t launch(const kernel *it, dim3 block, void **pointers, void **extra,
                          hipStream_t stream)
 {
-    if (!it || block.x > 1024) return fail(hipErrorInvalidConfiguration);
+    if (!it || block.x > 1024 || (!pointers && !extra)) return fail(hipErrorInvalidConfiguration);
     node added = {hipGraphNodeTypeKernel, .kernel = it,
                   .launch = {.blockDim = block, .gridDim = {1, 1, 1}, .func = (void *)it->stub}};
     for (size_t i = 0; i < 3 && sizes_of(it)[i]; i++)
@@ -230,7 +230,8 @@ hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int device)
 
 hipError_t hipModuleLoadData(hipModule_t *out, const void *image)
 {
-    *out = (hipModule_t)calloc(1, sizeof(variables));
+    variables *own = calloc(1, sizeof *own);
+    *out = (hipModule_t)own;
     return hipSuccess;
 }
 

@@ -36,8 +36,8 @@ const char *rp_cu_bind(void);
 int rp_cu_device(void);
 
 /* code.c. CUPTI hands over each cubin with a number, but never says which module it became. */
-void rp_cu_cubin_loaded(const CUpti_ModuleResourceData *cubin, CUcontext context);
-void rp_cu_cubin_unloading(const CUpti_ModuleResourceData *cubin, CUcontext context);
+void rp_cu_cubin_loaded(const CUpti_ModuleResourceData *data, CUcontext context);
+void rp_cu_cubin_unloading(const CUpti_ModuleResourceData *data, CUcontext context);
 /* Whether a cubin was loaded on this thread since it last asked. */
 bool rp_cu_take_loaded(void);
 /* Those cubins are this module. */
@@ -52,8 +52,8 @@ rp_op rp_cu_launch(rp_arena *arena, void *kernel_or_function, rp_geometry geomet
                    void **extra);
 void rp_cu_apply_attribute(rp_op *op, CUlaunchAttributeID id, const CUlaunchAttributeValue *value);
 rp_op rp_cu_kernel_node(rp_arena *arena, const CUDA_KERNEL_NODE_PARAMS *node);
-rp_op rp_cu_copy_2d(const CUDA_MEMCPY2D *copy);
-rp_op rp_cu_copy_3d(const CUDA_MEMCPY3D *copy);
+rp_op rp_cu_copy_2d(const CUDA_MEMCPY2D *it);
+rp_op rp_cu_copy_3d(const CUDA_MEMCPY3D *it);
 rp_op rp_cu_fill_node(const CUDA_MEMSET_NODE_PARAMS *node);
 
 #define RP_CU_GEOMETRY(it)                                                                         \

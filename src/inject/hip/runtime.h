@@ -121,7 +121,7 @@ bool rp_hip_read_parameters(rp_arena *arena, rp_bytes image, const char *kernel,
 rp_op rp_hip_launch(rp_arena *arena, const void *function, rp_geometry geometry, void **pointers,
                     void **extra);
 /* Of the device variable that this host variable stands for; 0 if there is none. */
-uint64_t rp_hip_symbol_address(const void *symbol);
+uint64_t rp_hip_symbol_address(const void *host_variable);
 
 /* memory.c */
 rp_op rp_hip_copy_box(const rp_hip_copy_3d *copy);
