@@ -2,6 +2,8 @@
 
 #include "base/text.h"
 
+#include <inttypes.h>
+
 rp_error *rp_find_oracle(rp_lab *lab, rp_runners candidates, rp_checks checks,
                          const rp_runner **out_oracle)
 {
@@ -149,17 +151,30 @@ static rp_error *ruins_outputs(const search *self, size_t place, const rp_suspec
     return finish_on_oracle(self, self->cuts.items[place].good, state, out_ruins);
 }
 
-static rp_error *confirm(const search *self, size_t place, rp_suspect *suspect)
+/* The step at which they pass the tolerance is only the last straw. */
+static rp_error *find_first_of_many(search *self, size_t place, rp_suspect *suspect)
 {
-    rp_lab *lab = self->lab;
-    const char *label = self->oracle->label;
-    bool ruins = false;
+    rp_lab_note(self->lab,
+                "errors add up, and the outputs leave their tolerance with step %" PRIu64,
+                suspect->first);
+    size_t first;
+    RP_TRY(rp_halve(0, place, probe_beginnings, self, &first));
+    if (first < place) RP_TRY(isolate(self, first, false, suspect));
+    suspect->confirmed = suspect->isolated && !suspect->alone.passed;
+    return NULL;
+}
+
+static rp_error *confirm(search *self, size_t place, rp_suspect *suspect)
+{
+    bool ruins = true;
     if (suspect->alone.golden) RP_TRY(ruins_outputs(self, place, suspect, &ruins));
-    if (ruins && suspect->alone.passed) RP_TRY(rp_suspect_tighten(lab, suspect));
+    if (!ruins && suspect->wrong) return find_first_of_many(self, place, suspect);
+    if (ruins && suspect->alone.passed) RP_TRY(rp_suspect_tighten(self->lab, suspect));
     suspect->confirmed = !suspect->alone.passed;
     if (suspect->confirmed && suspect->first)
-        rp_lab_note(lab, "the outputs pass when %s takes over before this step, and not after it",
-                    label);
+        rp_lab_note(self->lab,
+                    "the outputs pass when %s takes over before this step, and not after it",
+                    self->oracle->label);
     return NULL;
 }
 

@@ -133,13 +133,7 @@ static rp_error *search_mismatch(rp_lab *lab, rp_runners oracles, rp_suspect *su
     if (!suspect->confirmed && newly_varies(lab, failed))
         RP_TRY(search_variation(lab, oracles, failed, suspect));
     if (suspect->confirmed || suspect->varies) return NULL;
-    if (is_found(suspect)) {
-        rp_lab_note(lab,
-                    "no step is wrong by itself: errors add up, and pass the tolerance at step "
-                    "%" PRIu64,
-                    suspect->first);
-        suspect->wrong = false;
-    }
+    suspect->wrong = false;
     if (has_fingerprints(lab))
         RP_TRY(rp_search_fingerprints(lab, (rp_symptom){failed, RP_NONE, false}, oracles, suspect));
     if (!is_found(suspect)) blame_only_step(lab, suspect);

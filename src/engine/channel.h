@@ -13,7 +13,7 @@ typedef enum {
     RP_ASK_TRIAL,
 } rp_question;
 
-enum { RP_MOST_REQUEST_FDS = 16 };
+enum { RP_MOST_REQUEST_FDS = 32 };
 
 typedef struct {
     rp_question question;

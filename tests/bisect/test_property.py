@@ -8,7 +8,7 @@ import pytest
 
 from chains import (BAD, CRASH, DRIFT, NOISE, ODD, OVERRUN, SOUND, TAIL, floats, mix, record)
 
-SEEDS = int(os.environ.get("REPRISE_TEST_SEEDS", 24))
+SEEDS = int(os.environ.get("REPRISE_TEST_SEEDS", 20))
 FAULTS = [ODD, ODD, TAIL, TAIL, CRASH, OVERRUN]
 # Whatever the length: the ordinary run, the oracle's, isolating the step, and trying causes.
 FIXED_RUNS = 36

@@ -17,7 +17,8 @@ def stacks(reprise, pattern):
     """A letter for each: good, bad, one whose launcher fails, and one that compiles nothing."""
     kinds = {"g": {"env": GOOD}, "b": {"env": BAD}, "x": {"launcher": ["false"]},
              "c": {"env": {FLAGS: "--no-such-flag"}}}
-    reprise.write("stacks.yaml", [{"name": f"v{i}", **kinds[kind]} for i, kind in enumerate(pattern)])
+    entries = [{"name": f"v{i}", **kinds[kind]} for i, kind in enumerate(pattern)]
+    reprise.write("stacks.yaml", entries)
 
 
 def search(reprise, *arguments, status=1):
@@ -31,6 +32,7 @@ def script(reprise, name, text):
     return f"./{name}"
 
 
+@pytest.mark.once
 def test_the_first_bad_stack_and_then_the_step(reprise):
     stacks(reprise, "g" * 11 + "b" * 20)
     result = search(reprise, record(reprise, chain(DRIFT, SOUND, ODD)), "-o", "s.reprise").on()
@@ -75,6 +77,7 @@ def test_all_finds_a_regression_that_was_mended_and_groups_archives(reprise):
     assert sorted(os.listdir(reprise / "small")) == ["drift-small.reprise", "odd-small.reprise"]
 
 
+@pytest.mark.once
 def test_it_resumes_after_an_interruption(reprise):
     """The launcher stands for one that reboots the machine, the first time."""
     counting = script(reprise, "count", 'echo "$STACK $2" >> log; echo "banner {"; exec "$@"')
@@ -89,6 +92,7 @@ def test_it_resumes_after_an_interruption(reprise):
     assert (reprise / "log").read_text().count("b replay") == 1
 
 
+@pytest.mark.once
 def test_it_waits_for_a_stack_that_the_machine_must_be_brought_to(reprise):
     machine = script(reprise, "machine", f'{FLAGS}=$(cat booted) exec "$@"')
     reprise.write("stacks.yaml", [
@@ -99,7 +103,8 @@ def test_it_waits_for_a_stack_that_the_machine_must_be_brought_to(reprise):
     assert search(reprise, archive, status=125).on()["next_stack"] == "new"
     reprise.write("booted", BAD[FLAGS])
     result = search(reprise, archive).on()
-    assert (result["last_good_stack"], result["first_bad_stack"], result["step"]) == ("old", "new", 1)
+    assert (result["last_good_stack"], result["first_bad_stack"]) == ("old", "new")
+    assert result["step"] == 1
 
 
 @pytest.mark.once
@@ -182,8 +187,9 @@ def test_as_the_command_of_git_bisect_run(reprise, over):
         git("add", "steps.hip", "flags")
         git("commit", "--allow-empty", "-m", f"commit {number}")
     git("bisect", "start", "HEAD", "HEAD~5")
-    command = ("check program.yaml --against a.reprise" if over == "kernels" else "replay a.reprise")
+    command = "check program.yaml --against" if over == "kernels" else "replay"
     flags = "" if over == "kernels" else f'{FLAGS}="$(cat flags)"'
-    git("bisect", "run", "sh", "-c", f"{flags} '{REPRISE}' {command} --target {TARGET} --skip-broken")
+    git("bisect", "run", "sh", "-c",
+        f"{flags} '{REPRISE}' {command} a.reprise --target {TARGET} --skip-broken")
     assert git("log", "-1", "--format=%s", "refs/bisect/bad").strip() == "commit 4"
     assert "git bisect skip" in git("bisect", "log")

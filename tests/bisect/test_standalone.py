@@ -1,5 +1,6 @@
 """The reproducer as one source file. Only a machine with a GPU can run it."""
 
+import shutil
 import subprocess
 
 import pytest
@@ -30,7 +31,8 @@ def run(folder):
 
 @pytest.mark.skipif(TARGET == "cpu", reason="it needs a GPU")
 def test_it_fails_as_the_reproducer_does_and_passes_when_mended(reprise):
-    reprise.on_target("bisect", record(reprise, chain(SOUND, ODD, SOUND)), "-o", "s.reprise", env=BAD)
+    archive = record(reprise, chain(SOUND, ODD, SOUND))
+    reprise.on_target("bisect", archive, "-o", "s.reprise", env=BAD)
     folder = extract(reprise, "s.reprise")
     build(folder)
     assert run(folder) == (0, "PASSED\n")
@@ -65,6 +67,8 @@ int main() { return 3; }
     build(folder)
     if TARGET != "cpu":
         assert run(folder) == (0, "PASSED\n")
+    elif shutil.which("nvcc"):
+        subprocess.run(["nvcc", "-arch=sm_90", "-c", "main.cu"], cwd=folder, check=True)
 
 
 @pytest.mark.skipif(TARGET != "cpu", reason="it needs no GPU")

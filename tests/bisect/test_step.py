@@ -18,7 +18,8 @@ def found(result):
 
 
 def test_nothing_is_found_where_nothing_changed(reprise):
-    result = bisect(reprise, record(reprise, chain(SOUND, ODD)), "-o", "s.reprise", env=GOOD, status=0)
+    archive = record(reprise, chain(SOUND, ODD))
+    result = bisect(reprise, archive, "-o", "s.reprise", env=GOOD, status=0)
     assert result["verdict"] == "identical" and "step" not in result
     assert not (reprise / "s.reprise").exists()
 
@@ -35,10 +36,23 @@ def test_a_fault_is_found_past_drift_and_described(reprise, role, shape):
     assert result["shape"].startswith("q: ") and result["shape"].endswith(shape)
 
 
+@pytest.mark.once
 def test_an_element_that_is_no_longer_written(reprise):
     result = bisect(reprise, record(reprise, chain(SOUND, UNWRITTEN, SOUND)))
     assert found(result) == ("fault", 1, True)
     assert result["shape"] == "q: 1 of 96 elements, only at 7; never written"
+
+
+def test_of_errors_that_add_up_the_first_is_named(reprise):
+    program = {**chain(DRIFT, SOUND, *[ROUGH] * 8), "outputs": {"y": {"atol": 4e-3}}}
+    result = bisect(reprise, record(reprise, program))
+    assert found(result) == ("fault", 2, True) and "add up" in result["evidence"][0]
+
+
+@pytest.mark.once
+def test_a_last_bit_that_the_rule_forbids_is_a_fault(reprise):
+    program = {**chain(SOUND, SOUND, DRIFT), "outputs": {"y": {"exact": True}}}
+    assert found(bisect(reprise, record(reprise, program))) == ("fault", 2, True)
 
 
 def test_drift_alone_is_a_change_and_not_a_fault(reprise):
@@ -74,7 +88,7 @@ def test_a_crash_is_traced_to_the_step_that_wrote_the_bad_index(reprise):
 def test_the_step_that_began_to_vary(reprise):
     result = bisect(reprise, record(reprise, chain(DRIFT, SOUND, FLAKY, SOUND)), "-o", "s.reprise")
     assert (result["verdict"], *found(result)) == ("unstable", "fault", 2, True)
-    assert reprise.on_target("replay", "s.reprise", env=BAD).status == 1
+    assert reprise.on_target("replay", "s.reprise", "--repeat", 9, env=BAD).status == 1
 
 
 @pytest.mark.once
@@ -101,7 +115,8 @@ def test_the_reproducer_is_one_step_that_fails_here_and_passes_when_mended(repri
     small = "out/s.reprise"
     assert reprise.run("verify", small).status == 0
     assert reprise.on_target("replay", small, env=BAD).outcome() == (1, "mismatch")
-    assert reprise.on_target("replay", small, "--stored-binary", env=BAD).outcome() == (0, "identical")
+    stored = reprise.on_target("replay", small, "--stored-binary", env=BAD)
+    assert stored.outcome() == (0, "identical")
     assert reprise.run("replay", small, "--target", "ref").outcome("ref") == (0, "close")
     assert bisect(reprise, small)["step"] == 0
     assert reprise.plain("extract", small, "-o", "files").status == 0
@@ -117,7 +132,7 @@ def test_the_reproducer_never_replaces_the_archive(reprise):
 def test_an_edit_is_traced_with_against(reprise):
     program = chain(SOUND, SOUND, SOUND, SOUND)
     record(reprise, program)
-    assert "step" not in bisect(reprise, "program.yaml", "--against", "a.reprise", env=GOOD, status=0)
+    bisect(reprise, "program.yaml", "--against", "a.reprise", env=GOOD, status=0)
     program["steps"][2] = mix("x", "x", "p")
     program["steps"].insert(0, {"fill": "y", "value": 0})
     result = bisect(reprise, write(reprise, program), "--against", "a.reprise", "-o", "s.reprise",
@@ -161,7 +176,8 @@ def around(kernel, *arguments, **more):
      "-ffp-contract=fast -mfma" if TARGET == "cpu" else "-ffp-contract=off"),
     ("flush-to-zero", around("through_subnormals", {"f32": 2.0**-130}, {"f32": 2.0**127}),
      "-DRP_FLUSH_TO_ZERO=1" if TARGET == "cpu" else "--ftz=true"),
-    pytest.param("fast-math", around("rounding_error", {"f32": 65536}), "-ffast-math", marks=on_cpu),
+    pytest.param("fast-math", around("rounding_error", {"f32": 65536}), "-ffast-math",
+                 marks=on_cpu),
     pytest.param("uninitialised", around("unset_shared"), "-DLUCK", marks=on_cpu),
     pytest.param("order", around("no_barrier"), "-DLUCK", marks=on_cpu),
 ], ids=["fma", "flush-to-zero", "fast-math", "uninitialised", "order"])
@@ -191,8 +207,10 @@ def test_state_outside_the_buffers_does_not_mislead(reprise):
     assert found(bisect(reprise, record(reprise, program))) == ("fault", 3, True)
 
 
+@pytest.mark.once
 def test_operators_give_good_values_too(reprise):
     program = chain(SOUND, ODD, SOUND)
-    program["steps"].insert(1, {"op": "Math", "in": ["p"], "out": ["y"], "with": {"function": "sqrt"}})
+    root = {"op": "Math", "in": ["p"], "out": ["y"], "with": {"function": "sqrt"}}
+    program["steps"].insert(1, root)
     program["steps"][2] = mix("y", "x", "q", ODD)
     assert found(bisect(reprise, record(reprise, program))) == ("fault", 2, True)

@@ -43,9 +43,17 @@ def test_fingerprints_give_the_first_launch_that_changed(reprise, capture, scene
         assert (reprise / "s.reprise").stat().st_size < (reprise / "a.reprise").stat().st_size / 10
 
 
+def test_a_fault_that_hides_from_watching(reprise, capture):
+    capture("chain")
+    result = reprise.run("bisect", "a.reprise", env={**WRONG, "DOUBLE_SHY": "1"}).on("hip")
+    assert (result["step"], result["confirmed"]) == (launches(reprise)[2], True)
+    assert "cut short" in result["evidence"][0]
+
+
 def test_a_good_stack_gives_the_values_behind_the_fingerprints(reprise, capture):
     capture("pool")
-    run = reprise.run("bisect", "a.reprise", "--good-env", "DOUBLE_WRONG", "-o", "s.reprise", env=WRONG)
+    run = reprise.run("bisect", "a.reprise", "--good-env", "DOUBLE_WRONG", "-o", "s.reprise",
+                      env=WRONG)
     result = run.on("hip")
     assert (result["found"], result["step"]) == ("fault", launches(reprise)[3]), run.err
     assert "shape" in result

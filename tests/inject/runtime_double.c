@@ -4,7 +4,8 @@
  *
  * DOUBLE_ADDRESSES: "none" cannot map memory at chosen addresses; "taken" never finds them free;
  * "taken:FILE" finds them taken twice, and counts the tries in FILE.
- * DOUBLE_WRONG makes `step` add 2, not 1: with "1" always, else where that is its factor.
+ * DOUBLE_WRONG makes `step` add 2, not 1: with "1" always, else where that is its factor;
+ * with DOUBLE_SHY, not right after a fingerprint.
  * DOUBLE_ARCHITECTURE replaces gfx90a, and
  * DOUBLE_VERSION the runtime's number. DOUBLE_PAIR gives it two devices. */
 #define __HIP_PLATFORM_AMD__
@@ -87,9 +88,12 @@ static void fingerprint(const uint8_t *bytes, uint64_t size, uint64_t *sum)
     }
 }
 
+static bool just_watched;
+
 static bool is_wrong(int k)
 {
     const char *which = getenv("DOUBLE_WRONG");
+    if (just_watched && getenv("DOUBLE_SHY")) return false;
     return which && (!strcmp(which, "1") || strtol(which, NULL, 10) == k);
 }
 
@@ -114,6 +118,7 @@ static void run_kernel(const node *it)
         own->total[i] += links[0].values[i] * links[0].weight + links[1].values[i] * own->factor;
         y[i] = own->total[i] + last.values[i] * last.weight;
     }
+    just_watched = !strcmp(name, "reprise_fingerprint");
 }
 
 static void run(const node *it)
