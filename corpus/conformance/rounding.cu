@@ -14,7 +14,8 @@ __global__ void directed(const double *reals, const long long *integers, float *
                         << MODES(__fdiv, x, y) << MODES(__fmaf, x, y, x) << MODES(__frcp, x)
                         << MODES(__fsqrt, x) << MODES(__double2float, a) << MODES(__int2float, i)
                         << MODES(__uint2float, i) << MODES(__ll2float, i) << MODES(__ull2float, i)
-                        << __frsqrt_rn(x) << __fadd_rn(__fmul_rn(x, y), -x);
+                        << __frsqrt_rn(x) << __fadd_rn(__fmul_rn(x, y), -x)
+                        << __saturatef(x + 0.5f);
     Rows<double>{doubles} << MODES(__dadd, a, b) << MODES(__dsub, a, b) << MODES(__dmul, a, b)
                           << MODES(__ddiv, a, b) << MODES(__fma, a, b, a) << MODES(__drcp, a)
                           << MODES(__dsqrt, a) << MODES(__ll2double, i) << MODES(__ull2double, i);

@@ -82,8 +82,25 @@ static void rewrite_index(rp_translation *translation, size_t at)
             rp_format(translation->arena, "(+%s.%s)", AT(at)->word->text, AT(at + 2)->word->text));
 }
 
+/* HIP's vectors have operators built in, where CUDA programs bring their own. The attribute makes
+ * clang choose the program's, in a call that would otherwise be ambiguous. */
+static void prefer_own_operator(rp_translation *translation, const rp_declaration *function)
+{
+    if (!function->kept || function->parent || function->qualifier || function->is_template) return;
+    for (size_t at = function->begin; at < function->head_end; at++) {
+        if (!rp_is(AT(at), "operator") || AT(at + 1)->kind != RP_TOKEN_MARK) continue;
+        /* One for the program's own class may have been declared there, as a friend. */
+        for (size_t later = at; later < function->head_end; later++)
+            if (AT(later)->word->is_type && !AT(later)->word->is_alias) return;
+        replace(translation, at, at, "__attribute__((enable_if(true, \"\"))) operator");
+    }
+}
+
 void rp_rewrite(rp_translation *translation)
 {
+    if (translation->dialect == RP_DIALECT_HIPRTC)
+        RP_EACH (declaration, translation->declarations)
+            prefer_own_operator(translation, *declaration);
     bool on_host = translation->dialect == RP_DIALECT_HOST;
     for (size_t at = 0; at < translation->tokens.count; at++) {
         const rp_token *token = AT(at);

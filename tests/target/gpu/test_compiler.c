@@ -11,6 +11,7 @@
 #include "target/gpu/symbols.h"
 
 #include <glob.h>
+#include <string.h>
 
 typedef struct {
     rp_target target;
@@ -40,7 +41,6 @@ static compiling_target *open_hiprtc(rp_arena *arena)
     return open_compiler(arena, RP_HIP, "gfx90a");
 }
 
-/* NULL if the program asks to be skipped on hip. */
 static const rp_build *build_program(rp_arena *arena, compiling_target *hip, const char *path)
 {
     rp_program_file *file;
@@ -50,10 +50,13 @@ static const rp_build *build_program(rp_arena *arena, compiling_target *hip, con
     assert_ok(rp_program_file_open(arena, path, (rp_sizes){0}, &file));
     rp_program_file_allow_operators(file, &rp_ops_rules);
     assert_ok(rp_program_file_load(arena, file, 0, (rp_sizes){0}, program, &build->store));
-    if (rp_pairs_find(program->skips, "hip")) return NULL;
     assert_ok(rp_wrap(rp_build_modules(arena, build, NULL), "%s", path));
     return build;
 }
+
+/* A program's own `skip` does not excuse it: these alone use names that HIP does not have. */
+#define CUDA_ONLY                                                                                  \
+    "/collectives.yaml /masks.yaml /narrow_intrinsics.yaml /packed.yaml /rounding.yaml"
 
 static void every_corpus_kernel_compiles_for_gfx90a(void **state)
 {
@@ -63,8 +66,8 @@ static void every_corpus_kernel_compiles_for_gfx90a(void **state)
     assert_int_equal(glob("corpus/conformance/*.yaml", GLOB_APPEND, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         RP_SCRATCH(scratch);
+        if (strstr(CUDA_ONLY, strrchr(found.gl_pathv[i], '/'))) continue;
         const rp_build *build = build_program(scratch, hip, found.gl_pathv[i]);
-        if (!build) continue;
         assert_memory_equal(build->modules[0].binary.image.data, "\177ELF", 4);
     }
     globfree(&found);
@@ -95,8 +98,8 @@ static void compile_operator_kernels(rp_arena *arena, compiling_target *gpu)
             rp_format(arena, "corpus/operators/tensors/arithmetic-%s.yaml", tensors[i]);
         prepare_first_step(arena, &gpu->target, build_program(arena, gpu, path)->program);
     }
-    assert_non_null(build_program(arena, gpu, "corpus/operators/tensors/own-softmax.yaml"));
-    assert_non_null(build_program(arena, gpu, "corpus/operators/tensors/gather-past-2g-u8.yaml"));
+    build_program(arena, gpu, "corpus/operators/tensors/own-softmax.yaml");
+    build_program(arena, gpu, "corpus/operators/tensors/gather-past-2g-u8.yaml");
 }
 
 static void every_operator_kernel_compiles_for_gfx90a(void **state)
@@ -126,7 +129,6 @@ static void a_code_object_gives_names_signatures_and_its_architecture(void **sta
 {
     const rp_build *build =
         build_program(*state, open_hiprtc(*state), "corpus/kernels/matmul.yaml");
-    assert_non_null(build);
     rp_binary binary = build->modules[0].binary;
     const char *linked;
     assert_ok(rp_image_find_symbol(*state, binary.image, "matmul<double,8>", &linked));

@@ -51,6 +51,10 @@ inline BOTH float2 operator+(float2 a, float2 b)
 {
     return make_float2(a.x + b.x, a.y + b.y);
 }
+inline BOTH float2 operator-(const float2 &a)
+{
+    return make_float2(-a.y, -a.x); // unlike HIP's own
+}
 inline BOTH void operator+=(float2 &a, float2 b)
 {
     a = a + b;
@@ -83,7 +87,7 @@ template <unsigned Threads> __global__ void check(int *result)
     cufftComplex pair = make_float2(1, 2);
     pair += pair;
     pair *= 2.0f;
-    atomicAdd(&errors[4], __bfloat162float(narrow) != 256 || pair.y != 8);
+    atomicAdd(&errors[4], __bfloat162float(narrow) != 256 || (-pair).x != -8);
 
     static_assert(is_same<decltype(std::sqrt(2)), double>::value, "integers become doubles");
     static_assert(is_same<uint64_t, size_t>::value, "as on the host");
