@@ -107,6 +107,14 @@ static rp_error *bisect_steps(rp_arena *arena, const rp_arguments *arguments, in
                                 "output good-env filter exclude repeat timeout max-slowdown exact "
                                 "strict skip-broken no-cache trace %s",
                                 arguments->against ? "against size" : "")));
+    RP_EACH (text, arguments->bisect.good_environment)
+        if (**text == '=') return rp_fail(RP_INVALID, "--good-env '%s' names no variable", *text);
+    RP_EACH (path, arguments->operands)
+        if (!arguments->against && (rp_ends_with(*path, ".yaml") || rp_ends_with(*path, ".yml")))
+            return rp_fail(
+                RP_INVALID,
+                "%s: a program file needs --against ARCHIVE, and a stacks file goes after --stacks",
+                *path);
     rp_planned_cases cases = {0};
     rp_strings archives;
     const char **reproducers;

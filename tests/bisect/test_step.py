@@ -214,3 +214,16 @@ def test_operators_give_good_values_too(reprise):
     program["steps"].insert(1, root)
     program["steps"][2] = mix("y", "x", "q", ODD)
     assert found(bisect(reprise, record(reprise, program))) == ("fault", 2, True)
+
+
+@pytest.mark.parametrize("arguments, complaint", [
+    (["program.yaml"], "needs --against"),
+    (["a.reprise", "--all"], "does not take --all"),
+    (["a.reprise", "--good-env", "=1"], "names no variable"),
+    (["a.reprise", "--target", "ref,cpu"], "one target"),
+    (["--series", "a.reprise"], "two archives"),
+    (["--", "true"], "needs --stacks"),
+])
+def test_bad_usage(reprise, arguments, complaint):
+    run = reprise.plain("bisect", *arguments)
+    assert run.status == 2 and complaint in run.err

@@ -287,8 +287,9 @@ def test_an_archive_is_replaced_only_by_force(reprise, capture):
 
 
 @on_the_double
-def test_a_frozen_capture_still_replays(reprise):
-    frozen = ROOT / "tests/frozen/captured-v1.reprise"
+@pytest.mark.parametrize("name", ["captured-v1", "captured-reproducer-v1"])
+def test_a_frozen_capture_still_replays(reprise, name):
+    frozen = ROOT / f"tests/frozen/{name}.reprise"
     assert reprise.run("verify", frozen).status == 0
     assert replay(reprise, frozen).outcome(FAMILY) == (0, "identical")
     assert replay(reprise, frozen, env=WRONG).outcome(FAMILY) == (1, "mismatch")
