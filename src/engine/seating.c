@@ -83,7 +83,7 @@ rp_seating *rp_seating_new(rp_arena *arena, rp_engine_options engine, rp_seating
     for (size_t seat = 0; seat < count; seat++) {
         rp_strings *names = RP_PUSH(arena, self->seats);
         for (size_t i = 0; i < stations.count; i++)
-            if (!options.every_device || seat < pools[i].count)
+            if (pools[i].count > (options.every_device ? seat : 0))
                 *RP_PUSH(arena, *names) = pools[i].items[seat % pools[i].count];
     }
     return self;

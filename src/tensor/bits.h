@@ -52,8 +52,8 @@ RP_INLINE uint64_t rp_load_bits(const void *elements, size_t size, size_t index)
     uint64_t eight;
     switch (size) {
     case 1: return *at;
-    case 2: memcpy(&two, at, size); return two;
-    case 4: memcpy(&four, at, size); return four;
+    case 2: memcpy(&two, at, sizeof two); return two;
+    case 4: memcpy(&four, at, sizeof four); return four;
     default: memcpy(&eight, at, sizeof eight); return eight;
     }
 }
