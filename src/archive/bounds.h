@@ -13,6 +13,8 @@
 #define RP_LIMIT_RECORDING ((uint64_t)4 << 30)
 #define RP_LIMIT_BLOB ((uint64_t)1 << 40)
 #define RP_LIMIT_STEPS ((uint64_t)1 << 24)
+#define RP_LIMIT_GOLDENS 16384
+#define RP_LIMIT_STACK 1024 /* its components, and its variables */
 #define RP_LIMIT_NESTING 32 /* of arrays and maps in an unknown field */
 
 /* A small file must not cost much memory: the recording may be this many times its frame, and

@@ -48,6 +48,12 @@ static rp_error *check_count(const char *what, size_t count, const char *of, siz
     return rp_fail(RP_INVALID, "%zu %s, but the program has %zu %s", count, what, expected, of);
 }
 
+static rp_error *check_limit(const char *what, size_t count, uint64_t limit)
+{
+    if (count <= limit) return NULL;
+    return rp_fail(RP_INVALID, "%zu %s are past the limit of %" PRIu64, count, what, limit);
+}
+
 static rp_error *check_reference(const rp_recording *recording)
 {
     size_t count = recording->reference.count;
@@ -84,6 +90,8 @@ static rp_error *check_golden(const rp_golden *golden, const rp_program *program
     if (!length || length > 32 || target[length])
         return rp_fail(RP_INVALID, "its target must be 1 to 32 of a-z, 0-9 and _");
     if (!golden->kind || !*golden->kind) return rp_fail(RP_INVALID, "it has no kind");
+    RP_TRY(check_limit("components", golden->stack.components.count, RP_LIMIT_STACK));
+    RP_TRY(check_limit("variables", golden->stack.environment.count, RP_LIMIT_STACK));
 
     RP_TRY(check_count("outputs", golden->outputs.count, "outputs", program->outputs.count));
     for (size_t i = 0; i < golden->outputs.count; i++)
@@ -105,9 +113,8 @@ static rp_error *check_golden(const rp_golden *golden, const rp_program *program
 rp_error *rp_recording_check(const rp_recording *recording)
 {
     const rp_program *program = &recording->program;
-    if (program->steps.count > RP_LIMIT_STEPS)
-        return rp_fail(RP_INVALID, "%zu steps are past the limit of %" PRIu64, program->steps.count,
-                       RP_LIMIT_STEPS);
+    RP_TRY(check_limit("steps", program->steps.count, RP_LIMIT_STEPS));
+    RP_TRY(check_limit("goldens", recording->goldens.count, RP_LIMIT_GOLDENS));
     RP_TRY(rp_recording_each_blob(recording, check_blob, NULL));
     RP_TRY(rp_wrap(rp_program_check(program), "program"));
     RP_TRY(rp_wrap(check_reference(recording), "reference"));

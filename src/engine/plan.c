@@ -177,7 +177,8 @@ static void plan_unreadable(rp_arena *arena, const char *path, const rp_error *e
 static bool plan_tokens(rp_arena *arena, const char *operand, rp_selection selection,
                         rp_planned_cases *cases)
 {
-    if (rp_ends_with(operand, ".tokens") || rp_ends_with(operand, ".txt")) {
+    const char *suffix = strrchr(operand, '.');
+    if (suffix && (strcasecmp(suffix, ".tokens") == 0 || strcasecmp(suffix, ".txt") == 0)) {
         rp_error *error = plan_token_list(arena, operand, selection, cases);
         plan_unreadable(arena, operand, error, selection, cases);
         rp_error_free(error);

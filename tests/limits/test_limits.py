@@ -46,6 +46,11 @@ def of_buffer(init, size):
                                                   "init": init}]}}
 
 
+def of_goldens(fields, count=1):
+    return sealed({"program": {"name": "p"},
+                   "goldens": [{"kind": "cpu", "target": "cpu", **fields}] * count})
+
+
 def repeated_chunk():
     return sealed(of_buffer({"blob": blob(bytes(CHUNK_SIZE), 1 << 18)}, TIB), [bytes(CHUNK_SIZE)])
 
@@ -68,6 +73,9 @@ ARCHIVES = {
     "nesting": (lambda: sealed({"z": nested(33)}), "nested deeper than the limit of 32"),
     "a blob": (lambda: sealed(of_buffer({"blob": {"size": TIB + 1}}, TIB + 1)),
                "past the limit of 1099511627776"),
+    "goldens": (lambda: of_goldens({}, 16385), "16385 goldens are past the limit"),
+    "components": (lambda: of_goldens({"stack": {"components": [{}] * 1025}}), "1025 components"),
+    "variables": (lambda: of_goldens({"stack": {"environment": [{}] * 1025}}), "1025 variables"),
     "a repeated chunk": (repeated_chunk, "its data expands to 1099511627776 bytes"),
     "a recipe": (repeated_recipe, "its data expands to 1099511627776 bytes"),
     "the index": (lambda: sealed({})[:-44] + struct.pack("<I8s32x", GIB + 1, b"reprise"),

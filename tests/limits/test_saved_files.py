@@ -104,7 +104,7 @@ def test_sources(reprise):
 
 
 def test_token_lists(reprise):
-    paths = write_all(reprise, TOKENS, ANY_TEXT, ".tokens")
+    paths = write_all(reprise, TOKENS, ANY_TEXT, ".tokens") + [reprise.write("A.TXT", TOKENS)]
     found = outputs(reprise.run("check", "--target", "ref", *paths))
     assert found == found[:2] * len(paths)
 
