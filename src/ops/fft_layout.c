@@ -159,6 +159,15 @@ static uint64_t window_size(const image *self, uint64_t window)
     return RP_MIN(self->size - window * WINDOW, WINDOW);
 }
 
+/* Programs allocate the batch times the distance, so the gap after the last transform is the
+ * library's to use, like those before it. */
+static uint64_t reals_of(const rp_fft_side *side)
+{
+    uint64_t last_reach = side->reach - (side->lengths[0] - 1) * side->strides[0];
+    uint64_t gap = side->strides[0] > last_reach ? side->strides[0] - last_reach : 0;
+    return rp_fft_planes_of(side).end + RP_MIN(gap, MARGIN) * side->parts;
+}
+
 /* For two sides, which may be the same one. */
 static rp_error *image_new(rp_op_call *call, const rp_fft *fft, const rp_fft_side *first,
                            const rp_fft_side *second, image *self)
@@ -166,7 +175,7 @@ static rp_error *image_new(rp_op_call *call, const rp_fft *fft, const rp_fft_sid
     bool on_host = call->target->is_host;
     /* FFTW has no halves. */
     *self = (image){.type = on_host && fft->type == RP_F16 ? RP_F32 : fft->type};
-    uint64_t reals = RP_MAX(rp_fft_planes_of(first).end, rp_fft_planes_of(second).end);
+    uint64_t reals = RP_MAX(reals_of(first), reals_of(second));
     self->size = reals * rp_type_size(self->type) + 2UL * MARGIN;
     self->windows = (self->size + WINDOW - 1) / WINDOW;
     if (!on_host) RP_TRY(rp_op_workspace(call, "the transform's data", self->size, &self->address));
@@ -201,7 +210,8 @@ static rp_error *check_margins(const image *self)
     const uint8_t *before = (const uint8_t *)self->host, *after = before + self->size - MARGIN;
     for (size_t i = 0; i < MARGIN; i++)
         if (before[i] != POISON || after[i] != POISON)
-            return rp_fail(RP_VIOLATION, "the library wrote %s its output",
+            return rp_fail(RP_VIOLATION, "the library wrote to byte %zu %s its output",
+                           before[i] != POISON ? MARGIN - i : i + 1,
                            before[i] != POISON ? "before the start of" : "past the end of");
     return NULL;
 }
