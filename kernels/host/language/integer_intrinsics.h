@@ -112,3 +112,12 @@ __ubsan_handle_shift_out_of_bounds(void *shift, void *, void *)
     reprise::decline("%s:%u shifts by a count outside the integer's width, on which GPUs disagree",
                      place->file, place->line);
 }
+
+/* Likewise. The host would die of it, where a GPU gives some number and goes on. */
+extern "C" [[noreturn]] __attribute__((used, cold)) RP_UNWATCHED void
+__ubsan_handle_divrem_overflow(void *division, void *, void *)
+{
+    const auto *place = static_cast<const reprise::checked_place *>(division);
+    reprise::decline("%s:%u divides an integer by zero, on which GPUs disagree", place->file,
+                     place->line);
+}

@@ -1,4 +1,5 @@
-/* Vector types: plain structs with CUDA's sizes and alignments, and HIP's operators. */
+/* Vector types: CUDA's sizes and alignments, and HIP's operators. Plain structs, unless
+ * src/target/source/vectors.c asks for HIP's constructors. */
 #pragma once
 
 #include <reprise/host/language/common.h>
@@ -27,11 +28,30 @@ template <class Element, int Count> struct vector_of;
     };
 
 // clang-format off
-#define RP_VECTOR_3(name, Element) struct name##3 { Element x, y, z; };
+#if RP_HIP_CONSTRUCTORS /* AMD's, where one value fills every element */
+#define RP_CONSTRUCTORS(Vector, Element, count, ...) \
+    Vector() = default; \
+    template <class A, reprise::only_if<std::is_convertible<A, Element>::value> = 0> \
+    RP_INLINE constexpr explicit Vector(A a) : Vector(__VA_ARGS__) {} \
+    template <class A, class B, class C = int, class D = int> \
+    RP_INLINE constexpr Vector(A a, B b RP_MORE_PARAMETERS_##count) : x(static_cast<Element>(a)), y(static_cast<Element>(b)) RP_MORE_ELEMENTS_##count(Element) {}
+#define RP_MORE_PARAMETERS_2
+#define RP_MORE_PARAMETERS_3 , C c
+#define RP_MORE_PARAMETERS_4 , C c, D d
+#define RP_MORE_ELEMENTS_2(Element)
+#define RP_MORE_ELEMENTS_3(Element) , z(static_cast<Element>(c))
+#define RP_MORE_ELEMENTS_4(Element) , z(static_cast<Element>(c)), w(static_cast<Element>(d))
+#else
+#define RP_CONSTRUCTORS(...)
+#endif
+#define RP_VECTOR_3(name, Element) \
+    struct name##3 { Element x, y, z; RP_CONSTRUCTORS(name##3, Element, 3, a, a, a) };
 #define RP_VECTORS_BESIDE_3(name, Element) \
     struct name##1 { Element x; }; \
-    struct alignas(2 * sizeof(Element)) name##2 { Element x, y; }; \
-    struct alignas(sizeof(Element) < 4 ? 4 * sizeof(Element) : 16) name##4 { Element x, y, z, w; }; \
+    struct alignas(2 * sizeof(Element)) name##2 \
+    { Element x, y; RP_CONSTRUCTORS(name##2, Element, 2, a, a) }; \
+    struct alignas(sizeof(Element) < 4 ? 4 * sizeof(Element) : 16) name##4 \
+    { Element x, y, z, w; RP_CONSTRUCTORS(name##4, Element, 4, a, a, a, a) }; \
     RP_VECTOR_SHAPE(name##1, Element, 1) RP_VECTOR_SHAPE(name##2, Element, 2) \
     RP_VECTOR_SHAPE(name##3, Element, 3) RP_VECTOR_SHAPE(name##4, Element, 4) \
     constexpr name##1 make_##name##1(Element x) { return {x}; } \

@@ -158,7 +158,7 @@ rp_strings rp_host_compile_flags(rp_arena *arena, const rp_toolchain *toolchain,
     }
     if (settings->strict)
         add(arena, &flags,
-            "-DRP_STRICT=1 -fsanitize=shift-exponent "
+            "-DRP_STRICT=1 -fsanitize=shift-exponent,integer-divide-by-zero "
             "-fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset");
     rp_strings_extend(arena, &flags, toolchain->flags);
     /* What follows is no matter of taste, and would not survive optimisation at link time. */

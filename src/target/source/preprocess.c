@@ -395,6 +395,7 @@ static const char *command_line(const preprocessor *self)
     }
     bool tests_hip = rp_source_files_hold(&self->files, "__HIP");
     bool is_hip = rp_ends_with(name, ".hip") || rp_source_files_hold(&self->files, "hip/hip_");
+    self->translation->is_hip = is_hip;
     bool tests_cuda = rp_source_files_hold(&self->files, "__CUDA") ||
                       rp_source_files_hold(&self->files, "__NVCC");
     fprintf(out,

@@ -42,6 +42,9 @@ static rp_error *write_text(rp_text_builder *builder, rp_translation *translatio
     rp_strings written = {0};
     note_missing_headers(out, translation);
     clear_options(out, translation->unit->module);
+    const char *vectors = "";
+    if (translation->dialect == RP_DIALECT_HOST) RP_TRY(rp_choose_vectors(translation, &vectors));
+    fputs(vectors, out);
     RP_TRY(rp_write_own_text(out, arena, &written, "reprise/prelude",
                              rp_format(arena, "#include <reprise/%s/prelude.h>\n%s",
                                        folders[translation->dialect], includes)));

@@ -49,6 +49,7 @@ typedef struct {
     rp_arena *arena;
     const rp_unit *unit;
     rp_dialect dialect;
+    bool is_hip; /* by its name or its includes */
     rp_words words;
     rp_tokens tokens;
     rp_tokens roots;            /* the names of the unit's kernels and variables, expanded */
@@ -81,6 +82,10 @@ rp_error *rp_contain(FILE *out, rp_translation *translation, const char *own_tex
 
 /* casts.c: makes the casts of floats to integers saturate on the host. */
 void rp_rewrite_casts(rp_translation *translation);
+
+/* vectors.c: the line, for before the host's prelude, that says whose vectors the source means.
+ * RP_DECLINED where that matters and cannot be told. */
+rp_error *rp_choose_vectors(const rp_translation *translation, const char **out_definition);
 
 /* loops.c: ends each turn of a loop with RP_LOOP_STEP, for the host. */
 void rp_mark_loops(rp_translation *translation);
