@@ -105,7 +105,7 @@ static void add_libraries(const sealing *self, rp_stack *stack)
     }
 }
 
-static void admit(const sealing *self, rp_outcome *outcome)
+static void admit(const sealing *self, rp_policy policy, rp_outcome *outcome)
 {
     json_object_set_new(outcome->result, "stored", json_false());
     if (!self->capture->launches) warn(outcome->result, "the application launched no kernel");
@@ -119,7 +119,7 @@ static void admit(const sealing *self, rp_outcome *outcome)
     judge_against_application(self, outcome);
     warn_of_varying(self, golden, outcome->result);
     add_libraries(self, &golden->stack);
-    rp_admit(outcome, true);
+    rp_admit(outcome, policy, true);
 }
 
 /* What came before the trouble is sound, and has its golden by now. */
@@ -195,7 +195,7 @@ rp_outcomes rp_capture_seal(rp_arena *arena, rp_engine_options options, const rp
     rp_error *misfit = try_rules(&self.it, options.rules);
     rp_engine_run(engine, &self.it, rp_engine_named(engine), rp_admit_plan(engine), &outcomes);
     RP_EACH (outcome, outcomes) {
-        admit(&self, outcome);
+        admit(&self, options.policy, outcome);
         report_ending(&self, outcome->result);
     }
     rp_admit_fail(outcomes, write_archive(&self.it, outcomes));

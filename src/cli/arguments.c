@@ -273,6 +273,7 @@ rp_error *rp_arguments_parse(rp_arena *arena, const rp_command *command, int arg
     if (!arguments.help && count > command->most_operands)
         return rp_fail(RP_INVALID, "%s: unexpected argument %s", command->name,
                        arguments.operands.items[command->most_operands]);
+    arguments.engine.policy = arguments.policy;
     *out_arguments = arguments;
     return NULL;
 }

@@ -21,7 +21,7 @@ static rp_error *force(rp_engine *engine, const rp_case *it, rp_station *station
     RP_TRY(rp_case_refresh(&bare));
     rp_outcomes again = {0};
     rp_engine_run(engine, &bare, (rp_stations){station, 1}, rp_admit_plan(engine), &again);
-    if (!rp_admit(again.items, true)) return NULL;
+    if (!rp_admit(again.items, engine->options.policy, true)) return NULL;
 
     again.items->product->recording.goldens.items[0].forced = true;
     json_t *result = again.items->result;
@@ -36,14 +36,17 @@ static rp_error *force(rp_engine *engine, const rp_case *it, rp_station *station
 static rp_error *decide(rp_engine *engine, const rp_case *it, rp_station *station,
                         rp_outcome *outcome)
 {
-    if (rp_admit(outcome, false) || !outcome->product) return NULL;
+    rp_policy policy = engine->options.policy;
+    if (rp_admit(outcome, policy, false) || !outcome->product ||
+        rp_result_objection(outcome->result, policy))
+        return NULL;
     if (rp_result_verdict(outcome->result) != RP_VERDICT_UNCHECKED)
         return engine->options.force ? force(engine, it, station, outcome) : NULL;
 
     /* A first golden that nothing vouches for takes the user's word. */
     rp_golden *golden = &outcome->product->recording.goldens.items[0];
     golden->forced = !rp_recording_find_golden(&it->recording, golden->kind, golden->model);
-    if (!rp_admit(outcome, !golden->forced || engine->options.force))
+    if (!rp_admit(outcome, policy, !golden->forced || engine->options.force))
         rp_json_append(outcome->result, "warnings",
                        json_string("no golden was stored; --force stores one that is unchecked"));
     return NULL;

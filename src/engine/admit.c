@@ -11,11 +11,12 @@ rp_trial_plan rp_admit_plan(const rp_engine *engine)
     };
 }
 
-bool rp_admit(rp_outcome *outcome, bool unchecked_too)
+bool rp_admit(rp_outcome *outcome, rp_policy policy, bool unchecked_too)
 {
     rp_verdict verdict = rp_result_verdict(outcome->result);
-    bool admitted = outcome->product && (rp_verdict_passes(verdict) ||
-                                         (unchecked_too && verdict == RP_VERDICT_UNCHECKED));
+    bool admitted =
+        outcome->product && !rp_result_objection(outcome->result, policy) &&
+        (rp_verdict_passes(verdict) || (unchecked_too && verdict == RP_VERDICT_UNCHECKED));
     json_object_set_new(outcome->result, "stored", json_boolean(admitted));
     return admitted;
 }

@@ -9,7 +9,7 @@ rp_trial_plan rp_admit_plan(const rp_engine *engine);
 
 /* Marks a run that passed as "stored", and with `unchecked_too` one that had nothing to be
  * compared with. Gives whether it did. */
-bool rp_admit(rp_outcome *outcome, bool unchecked_too);
+bool rp_admit(rp_outcome *outcome, rp_policy policy, bool unchecked_too);
 
 /* Appends the goldens of the outcomes that are marked, and gives the case their chunks. */
 void rp_admit_goldens(rp_case *it, rp_outcomes outcomes, rp_recording *recording);

@@ -95,6 +95,19 @@ rp_error *rp_against_prepare(rp_arena *arena, const rp_planned *planned, const c
     return rp_wrap(rp_case_pack(it, store), "%s", path);
 }
 
+/* A renamed input is seeded by its new name, and every output then differs for no visible cause. */
+static void warn_of_new_inputs(const rp_case *it, json_t *result)
+{
+    if (rp_result_verdict(result) != RP_VERDICT_MISMATCH) return;
+    const rp_program *recorded = &it->archives.items[0]->recording.program;
+    RP_EACH (buffer, it->recording.program.buffers)
+        if (buffer->init && rp_program_find_buffer(recorded, buffer->name) == RP_NONE)
+            rp_json_append(result, "warnings",
+                           rp_json_text(rp_format(
+                               it->arena, "the archive has no input %s, so its values are today's",
+                               buffer->name)));
+}
+
 rp_outcomes rp_check_against(rp_arena *arena, rp_engine *engine, const rp_planned *planned,
                              const char *path)
 {
@@ -110,5 +123,7 @@ rp_outcomes rp_check_against(rp_arena *arena, rp_engine *engine, const rp_planne
         rp_engine_refuse(engine, &it, rp_engine_named(engine), error, &outcomes);
     else
         rp_engine_run(engine, &it, rp_engine_named(engine), plan, &outcomes);
+    RP_EACH (outcome, outcomes)
+        warn_of_new_inputs(&it, outcome->result);
     return outcomes;
 }

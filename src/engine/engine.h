@@ -15,6 +15,7 @@ typedef struct {
     double max_slowdown; /* or 0 */
     bool stored_binary, force;
     rp_rule_changes rules;
+    rp_policy policy; /* what it fails is never stored as a golden */
 } rp_engine_options;
 
 /* One target and its worker. */

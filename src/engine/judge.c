@@ -1,11 +1,14 @@
 #include "engine/judge.h"
 
+#include "base/text.h"
 #include "engine/progress.h"
 #include "engine/survey.h"
 #include "engine/sweep.h"
 #include "tensor/element.h"
 
 #include <inttypes.h>
+
+#define READS_POISON "depends on a buffer that has no init and was never written"
 
 /* Where there is a truth to compare with, a golden's bytes beyond this are not kept. */
 #define LARGEST_KEPT_GOLDEN ((uint64_t)1 << 30)
@@ -216,7 +219,7 @@ rp_error *rp_judge_run(const rp_judge *judge, rp_watch *watch, const rp_contents
     }
     RP_TRY(take_first(judge, watch, actual));
     const rp_blob *blob = &watch->first.blob;
-    if (watch->poisoned && !same_bits(watch->golden, blob))
+    if (watch->poisoned && (!same_bits(watch->golden, blob) || rp_poison_is_ordinary(actual->type)))
         RP_TRY(rp_poison_search(judge->arena, actual, false, &watch->suspects));
     RP_TRY(judge_bits(judge, watch, actual, blob));
     watch->seen = true;
@@ -238,6 +241,11 @@ rp_error *rp_judge_stored(const rp_judge *judge, rp_watch *watch, const rp_value
     return judge_bits(judge, watch, &actual, blob);
 }
 
+bool rp_watch_read_poison(const rp_watch *watch)
+{
+    return watch->why_no_truth && rp_starts_with(watch->why_no_truth, READS_POISON);
+}
+
 static rp_error *judge_second_poison(const rp_judge *judge, rp_watch *watch,
                                      const rp_contents *actual, const rp_blob *blob)
 {
@@ -255,6 +263,8 @@ static rp_error *judge_second_poison(const rp_judge *judge, rp_watch *watch,
     }
 
     const rp_values *expected = yardstick(watch) ? yardstick(watch) : &watch->first;
+    if (expected->omitted && rp_watch_read_poison(watch))
+        raise_verdict(watch, RP_VERDICT_MISMATCH, READS_POISON);
     if (expected->omitted || rp_verdict_fails(watch->verdict) || watch->doubt) return NULL;
     rp_tally tally;
     const char *failure;
@@ -262,10 +272,7 @@ static rp_error *judge_second_poison(const rp_judge *judge, rp_watch *watch,
     if (!failure) return NULL;
     RP_TRY(keep_tally(judge, watch, expected, actual, blob, &tally));
     raise_verdict(watch, RP_VERDICT_MISMATCH,
-                  rp_format(judge->arena,
-                            "depends on a buffer that has no init and was never written: with "
-                            "another poison in it, %s",
-                            failure));
+                  rp_format(judge->arena, READS_POISON ": with another poison in it, %s", failure));
     return NULL;
 }
 
@@ -282,7 +289,8 @@ rp_error *rp_judge_probe(const rp_judge *judge, rp_watch *watch, const rp_conten
     watch->moved = true;
     if (probe == RP_PROBE_POISON) return judge_second_poison(judge, watch, actual, &blob);
     if (watch->doubt) return NULL;
-    if (probe == RP_PROBE_SHARED) watch->doubt = "it depends on uninitialised shared memory";
+    if (probe == RP_PROBE_SHARED)
+        watch->doubt = "it depends on uninitialised shared memory or local variables";
     if (probe != RP_PROBE_THREADS && probe != RP_PROBE_BLOCKS) return NULL;
 
     rp_tally tally;

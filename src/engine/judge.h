@@ -49,6 +49,9 @@ rp_error *rp_judge_stored(const rp_judge *judge, rp_watch *watch, const rp_value
 rp_error *rp_judge_probe(const rp_judge *judge, rp_watch *watch, const rp_contents *actual,
                          unsigned probe);
 
+/* Whether it has no truth because, on `ref`, it was computed from memory that nobody wrote. */
+bool rp_watch_read_poison(const rp_watch *watch);
+
 json_t *rp_difference_json(rp_type type, const rp_difference *difference);
 /* An entry of a result's outputs. */
 json_t *rp_watch_json(const rp_watch *watch);

@@ -13,6 +13,11 @@ rp_bytes rp_poison(rp_arena *arena, rp_type type, bool second)
     return (rp_bytes){element, size};
 }
 
+bool rp_poison_is_ordinary(rp_type type)
+{
+    return rp_type_is_float(type) ? rp_type_size(type) == 1 : type != RP_BOOL;
+}
+
 typedef struct {
     rp_bytes poison;
     bool second;

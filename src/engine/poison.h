@@ -8,6 +8,9 @@
 /* One element. The first poison is a NaN where the type has one, and the second is a number. */
 rp_bytes rp_poison(rp_arena *arena, rp_type type, bool second);
 
+/* Whether a sound kernel may well compute the first poison, so that a golden can hold it. */
+bool rp_poison_is_ordinary(rp_type type);
+
 /* All zeros before the first search. */
 typedef struct {
     uint8_t *bits; /* one for each element */

@@ -3,17 +3,25 @@
 #include "base/file.h"
 #include "engine/admit.h"
 #include "engine/contents.h"
+#include "engine/slack.h"
 #include "engine/update.h"
 
 #include <unistd.h>
 
 enum { DEFAULT_WAVE = 32, CHECK_REPEATS = 2 };
 
-/* A new name or skip leaves the goldens true, and so do the same inputs from another origin. */
+/* A new name, skip or rule leaves the goldens true, and so do the same inputs from another origin.
+ */
 static bool computes_the_same(rp_program today, const rp_program *recorded)
 {
     RP_SCRATCH(scratch);
-    if (today.buffers.count != recorded->buffers.count) return false;
+    if (today.buffers.count != recorded->buffers.count ||
+        today.outputs.count != recorded->outputs.count)
+        return false;
+    today.outputs.items =
+        rp_copy(scratch, today.outputs.items, today.outputs.count * sizeof(rp_output));
+    for (size_t i = 0; i < today.outputs.count; i++)
+        today.outputs.items[i].rule = recorded->outputs.items[i].rule;
     today.buffers.items =
         rp_copy(scratch, today.buffers.items, today.buffers.count * sizeof(rp_buffer));
     for (size_t i = 0; i < today.buffers.count; i++) {
@@ -35,8 +43,11 @@ static rp_error *find_earlier(const rp_engine *engine, const rp_case *it, rp_arc
     rp_case earlier;
     rp_error *error = rp_case_open(it->arena, it->path, &earlier);
     if (!error && computes_the_same(it->recording.program, &earlier.recording.program)) {
-        *out_archive = earlier.archives.items[0];
-        return NULL;
+        rp_archive *archive = earlier.archives.items[0];
+        error = rp_wrap(rp_rules_adopt(&it->recording.program, archive->store, &archive->recording),
+                        "%s", it->path);
+        if (!error) *out_archive = archive;
+        if (!error) return NULL;
     }
     size_t goldens = earlier.recording.goldens.count;
     rp_error *refusal = NULL;
@@ -138,9 +149,9 @@ static rp_error *warn_of_zeros(const rp_case *it, rp_outcomes outcomes)
                 outcome = other;
             }
         if (expected)
-            RP_TRY(rp_rules_warn_of_zeros(&recording->program.outputs.items[i], expected,
-                                          recording->reference.items[i].bound, rp_case_store(it),
-                                          outcome->result));
+            RP_TRY(rp_slack_warn(&recording->program.outputs.items[i], expected,
+                                 recording->reference.items[i].bound, rp_case_store(it),
+                                 outcome->result));
     }
     return NULL;
 }
@@ -150,7 +161,7 @@ static rp_error *store_archive(const rp_engine *engine, rp_case *it, rp_outcomes
     /* A run with nothing to be compared with is a golden, unless `ref` found fault with it. */
     bool vouched = !rp_verdict_fails(rp_result_verdict(outcomes.items[0].result));
     RP_EACH (outcome, outcomes)
-        if (!rp_admit(outcome, vouched) &&
+        if (!rp_admit(outcome, engine->options.policy, vouched) && !vouched &&
             rp_result_verdict(outcome->result) == RP_VERDICT_UNCHECKED)
             rp_json_append(
                 outcome->result, "warnings",

@@ -71,6 +71,26 @@ void rp_result_raise(json_t *result, rp_verdict verdict, const char *reason)
     rp_json_set_text(result, "details", rp_copy(scratch, details, size));
 }
 
+/* The `ref` that nobody named has no golden when it first runs, so its `close` is no change. */
+static bool is_inexact(rp_verdict verdict, bool implied)
+{
+    return verdict == RP_VERDICT_DRIFT || (verdict == RP_VERDICT_CLOSE && !implied);
+}
+
+const char *rp_result_objection(const json_t *result, rp_policy policy)
+{
+    rp_verdict verdict = rp_result_verdict(result);
+    if (rp_verdict_fails(verdict)) return NULL;
+    bool implied = rp_json_get_flag(result, "implied"), inexact = is_inexact(verdict, implied);
+    /* An unchecked output outranks the others, and must not hide their change. */
+    if (verdict == RP_VERDICT_UNCHECKED)
+        RP_JSON_EACH (output, json_object_get(result, "outputs"))
+            inexact |= is_inexact(rp_result_verdict(output.value), implied);
+    if (policy.exact && inexact) return "--exact";
+    bool excused = rp_verdict_passes(verdict) || rp_json_get_flag(result, "asked");
+    return policy.strict && !excused ? "--strict" : NULL;
+}
+
 static rp_verdict verdict_of(rp_code code)
 {
     switch (code) {

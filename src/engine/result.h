@@ -47,6 +47,13 @@ const char *rp_result_place(rp_arena *arena, const json_t *result);
 /* Of a result, or of one of its outputs. One with no verdict is an error. */
 rp_verdict rp_result_verdict(const json_t *result);
 
+typedef struct {
+    bool exact, strict, skip_broken;
+} rp_policy;
+
+/* "--exact" or "--strict", if that fails a result whose verdict does not; else NULL. */
+const char *rp_result_objection(const json_t *result, rp_policy policy);
+
 /* Sets the verdict and the reason, unless the result has a worse verdict already. Lines after the
  * reason's first become its details. */
 void rp_result_raise(json_t *result, rp_verdict verdict, const char *reason);

@@ -103,32 +103,17 @@ rp_error *rp_rules_apply(rp_arena *arena, rp_rule_changes changes, rp_store *sto
     return changes.count ? rp_wrap(rp_program_check(program), "--rule") : NULL;
 }
 
-rp_error *rp_rules_warn_of_zeros(const rp_output *output, const rp_values *expected,
-                                 const rp_bound *bound, rp_store *store, json_t *result)
+rp_error *rp_rules_adopt(const rp_program *today, rp_store *store, rp_recording *recording)
 {
-    RP_SCRATCH(scratch);
-    uint64_t size = output->range.size;
-    if (!size || expected->omitted) return NULL;
-    size_t longest = rp_chunk_size(size, 0);
-    uint8_t *data = RP_NEW(scratch, uint8_t, longest), *zeros = RP_NEW(scratch, uint8_t, longest);
-    rp_criterion criterion = rp_output_criterion(output, expected, bound);
-    rp_tally tally = {0};
-    for (size_t chunk = 0; chunk < rp_chunk_count(size); chunk++) {
-        RP_TRY(rp_blob_read_chunk(store, &expected->blob, chunk, data));
-        rp_tally part;
-        RP_TRY(rp_compare_chunk(criterion, bound, store, chunk, data, zeros, &part));
-        rp_tally_merge(&tally, &part);
-        /* Only these rules can forgive an element later. */
-        rp_rule_kind kind = criterion.rule.kind;
-        if (tally.bad && kind != RP_RULE_RMS && kind != RP_RULE_NORMS) return NULL;
+    for (size_t i = 0; i < today->outputs.count; i++) {
+        rp_output *output = &recording->program.outputs.items[i];
+        rp_rule *old = &output->rule, rule = today->outputs.items[i].rule;
+        if (rule.kind == old->kind && rule.ulp == old->ulp && rule.atol == old->atol &&
+            rule.rtol == old->rtol && rule.rms == old->rms)
+            continue;
+        *old = rule;
+        RP_TRY(
+            rp_wrap(check_goldens(store, recording, i), "output %s has a new rule", output->name));
     }
-    rp_tally_finish(&criterion, &tally);
-    if (tally.bad) return NULL;
-    const char *why = tally.max_ulp == 0 ? "the expected values are all zero"
-                                         : rp_format(scratch, "%s is wider than the values",
-                                                     rp_rule_text(scratch, &criterion.rule));
-    rp_json_append(
-        result, "warnings",
-        rp_json_text(rp_format(scratch, "%s: all zeros would pass: %s", output->name, why)));
     return NULL;
 }

@@ -1,10 +1,8 @@
-/* Changing the types and rules of a recording's outputs, and warning of rules that are too loose.
- */
+/* Changing the types and rules of a recording's outputs. */
 #ifndef RP_ENGINE_RULES_H
 #define RP_ENGINE_RULES_H
 
 #include "archive/recording.h"
-#include "base/json.h"
 
 typedef struct {
     const char *pattern; /* of outputs' names */
@@ -21,8 +19,7 @@ rp_error *rp_rule_change_parse(rp_arena *arena, const char *text, rp_rule_change
 rp_error *rp_rules_apply(rp_arena *arena, rp_rule_changes changes, rp_store *store,
                          rp_recording *recording);
 
-/* Adds a warning to the result if zeros in place of `expected` would pass. */
-rp_error *rp_rules_warn_of_zeros(const rp_output *output, const rp_values *expected,
-                                 const rp_bound *bound, rp_store *store, json_t *result);
+/* Gives the recording the rules of a program with the same outputs, on the same condition. */
+rp_error *rp_rules_adopt(const rp_program *today, rp_store *store, rp_recording *recording);
 
 #endif

@@ -173,8 +173,10 @@ static bool needs_second_poison(const trial_state *self)
 {
     /* Applications read back memory that they never wrote, such as padding. */
     if (self->build.program->origin == RP_CAPTURED) return false;
-    for (size_t i = 0; i < self->watches.count; i++)
-        if (self->watches.items[i].suspects.count) return true;
+    for (size_t i = 0; i < self->watches.count; i++) {
+        const rp_watch *watch = &self->watches.items[i];
+        if (watch->suspects.count || rp_watch_read_poison(watch)) return true;
+    }
     RP_EACH (buffer, self->build.program->buffers)
         if (!buffer->init && self->trial->plan.thorough) return true;
     return false;
@@ -189,7 +191,8 @@ static rp_error *run_all(trial_state *self)
     }
     if (self->trial->plan.bare) return NULL;
     /* A token has no kernel of the user's to doubt, and oracles are slow. */
-    if (self->trial->plan.makes_truth)
+    if (self->trial->plan.makes_truth ||
+        (self->trial->plan.thorough && rp_same_text(self->build.target->family, "ref")))
         return self->build.program->origin == RP_TOKEN ? NULL : question_reference(self);
     return needs_second_poison(self) ? run_and_blame(self, RP_PROBE_POISON) : NULL;
 }

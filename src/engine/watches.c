@@ -90,6 +90,11 @@ void rp_watches_settle(rp_arena *arena, rp_watches *watches)
         if (!watch->doubt) continue;
         watch->first.omitted = watch->first.varies = true;
         if (rp_verdict_fails(watch->verdict)) continue;
+        if (!watch->makes_truth && watch->golden && !watch->golden->varies) {
+            watch->verdict = RP_VERDICT_UNSTABLE;
+            watch->reason = rp_format(arena, "unlike the golden, %s", watch->doubt);
+            continue;
+        }
         watch->verdict = RP_VERDICT_UNCHECKED;
         watch->reason = rp_format(arena, "not kept as the truth: %s", watch->doubt);
     }

@@ -1,12 +1,5 @@
 #include "report/score.h"
 
-/* `ref` is what the others are exact against, and has no golden when it first runs. */
-static bool is_inexact(const json_t *result)
-{
-    return rp_result_verdict(result) != RP_VERDICT_IDENTICAL &&
-           !rp_json_get_flag(result, "implied");
-}
-
 rp_standing rp_result_standing(const json_t *result, rp_policy policy)
 {
     rp_verdict verdict = rp_result_verdict(result);
@@ -14,9 +7,8 @@ rp_standing rp_result_standing(const json_t *result, rp_policy policy)
     if (policy.skip_broken && rp_json_get_flag(result, "compile_error")) return RP_BROKEN;
     /* Whatever `bisect` found is what it was asked to look for. */
     if (rp_verdict_fails(verdict) || json_object_get(result, "found")) return RP_FAILURE;
-    if (rp_verdict_passes(verdict))
-        return policy.exact && is_inexact(result) ? RP_FAILURE : RP_PASSED;
-    if (policy.strict && !rp_json_get_flag(result, "asked")) return RP_FAILURE;
+    if (rp_result_objection(result, policy)) return RP_FAILURE;
+    if (rp_verdict_passes(verdict)) return RP_PASSED;
     /* Storing a golden is all that `record` and `accept` were asked for. */
     return rp_json_get_flag(result, "stored") ? RP_PASSED : RP_NEITHER;
 }

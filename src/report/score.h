@@ -6,10 +6,6 @@
 
 enum { RP_EXIT_PASSED, RP_EXIT_FAILED, RP_EXIT_BAD_INPUT, RP_EXIT_UNTESTED = 125 };
 
-typedef struct {
-    bool exact, strict, skip_broken;
-} rp_policy;
-
 typedef enum { RP_PASSED, RP_NEITHER, RP_BROKEN, RP_BAD_INPUT, RP_FAILURE } rp_standing;
 
 rp_standing rp_result_standing(const json_t *result, rp_policy policy);

@@ -119,6 +119,8 @@ void rp_text_report_result(rp_text_report *report, const json_t *result)
     *RP_PUSH(scratch, words) = case_text(result);
     if (rp_json_get_flag(result, "stored")) *RP_PUSH(scratch, words) = "(golden stored)";
     if (rp_json_get_flag(result, "resumed")) *RP_PUSH(scratch, words) = "(resumed)";
+    const char *objection = rp_result_objection(result, report->policy);
+    if (objection) *RP_PUSH(scratch, words) = rp_format(scratch, "(fails with %s)", objection);
     if (*reason) *RP_PUSH(scratch, words) = reason;
     print_verdict(report, report->out, result, rp_join(scratch, words, "  "));
     const json_t *disagrees = json_object_get(result, "disagrees");

@@ -80,3 +80,10 @@ def test_accepts_at_once_lose_no_golden(reprise):
     assert [run.status for run in runs] == [0] * 6
     assert len(reprise.goldens(archive)) == 8
     assert reprise.run("verify", archive).status == 0
+
+
+def test_what_exact_fails_is_not_stored(reprise):
+    before = record_scale(reprise).read_bytes()
+    run = reprise.on_target("accept", "scale.reprise", "--exact", "--force", env=fault("LAST_BIT"))
+    assert run.outcome() == (1, "drift") and "(fails with --exact)" in run.err
+    assert (reprise / "scale.reprise").read_bytes() == before

@@ -93,9 +93,10 @@ def test_a_sum_onto_memory_that_nobody_set_is_found(reprise):
         {"y": {"type": "i32", "shape": [64]}},
         ["y"],
     )
-    run = reprise.on_target("check", program)
+    run = reprise.on_target("record", program, "-o", "k.reprise")
     assert run.outcome() == run.outcome("ref") == (1, "mismatch")
     assert "has no init" in run.on()["reason"]
+    assert reprise.on_target("replay", "k.reprise").outcome() == (1, "mismatch")
 
 
 def test_a_kernel_that_ref_faults_gets_no_golden(reprise):
@@ -182,6 +183,55 @@ def test_another_buffers_value_on_ref_is_a_truth(reprise, factor, outcome):
 def test_a_warning_where_zeros_would_pass(reprise, factor, rule, warned):
     run = reprise.record(write_scale(reprise, factor=factor, outputs={"y": rule}), "scale.reprise")
     assert ("y: all zeros would pass" in run.err) == warned
+
+
+@pytest.mark.parametrize("values, rule, warning", [
+    ([-1e9] * 10 + [0.5] * 990, {}, "most could be zero"),
+    ([-1e9] * 900 + [0.5] * 100, {}, "most could be zero"),
+    ([-1e9] * 10 + [0.5] * 990, {"ulp": 2}, None),
+    ([-np.inf] * 900 + [0.5] * 100, {}, None),
+    ([-1] * 990 + [0.5] * 10, {}, None),
+    ([np.nan] * 990 + [0.5] * 10, {}, "most of the expected values are NaN"),
+])
+def test_a_warning_where_most_elements_go_unchecked(reprise, values, rule, warning):
+    np.save(reprise / "x.npy", np.float32(values))
+    buffers = scale_program()["buffers"] | {"x": {"init": {"file": "x.npy"}}}
+    program = write_scale(reprise, buffers=buffers, outputs={"y": rule})
+    warnings = reprise.run("check", program, "--target", "ref").on("ref").get("warnings", [])
+    assert [warning in text for text in warnings] == [True] * bool(warning)
+
+
+def test_what_strict_fails_is_not_stored(reprise):
+    program = write_scale(reprise, skip={"ref": "too slow"})
+    run = reprise.on_target("record", program, "-o", "scale.reprise", "--strict")
+    assert run.outcome() == (1, "unchecked") and "ref failed" not in run.err
+    assert kinds(reprise) == []
+
+
+def test_an_unwritten_element_is_found_where_the_golden_equals_the_poison(reprise):
+    source = """__global__ void k(unsigned char *y) {
+        #ifdef ONE_WRONG
+        if (threadIdx.x == 0xa5) return;
+        #endif
+        y[threadIdx.x] = threadIdx.x; }"""
+    buffers = {"y": {"type": "u8", "shape": [256]}}
+    reprise.record(one_kernel(reprise, source, buffers, ["y"], block=256), "k.reprise")
+    assert reprise.on_target("replay", "k.reprise").outcome() == (0, "identical")
+    run = reprise.on_target("replay", "k.reprise", env=fault("ONE_WRONG"))
+    assert run.outcome() == (1, "mismatch") and "never written, from element 165" in run.err
+
+
+def test_a_new_rule_keeps_the_goldens_that_meet_it(reprise):
+    reprise.record(write_scale(reprise), "scale.reprise", env=fault("LAST_BIT"))
+    reprise.record(write_scale(reprise, outputs={"y": {"ulp": 1}}), "scale.reprise",
+                   env=fault("LAST_BIT"))
+    assert kinds(reprise) == ["ref", TARGET] * 2
+    assert "1 ULP" in reprise.plain("inspect", "scale.reprise").out
+    program = write_scale(reprise, outputs={"y": {"exact": True}})
+    run = reprise.on_target("record", program, "-o", "scale.reprise")
+    assert run.outcome() == (2, "invalid") and "breaks that rule" in run.err
+    reprise.record(program, "scale.reprise", "--force")
+    assert kinds(reprise) == ["ref", TARGET]
 
 
 def test_recording_again_keeps_the_goldens(reprise):
@@ -272,6 +322,31 @@ class TestAgainst:
 
     def test_a_new_output_is_unchecked(self, reprise):
         assert self.check(reprise, outputs={"y": {}, "x": {}}).outcome() == (125, "unchecked")
+
+    def test_a_new_output_hides_no_drift_from_exact(self, reprise):
+        record_scale(reprise)
+        program = write_scale(reprise, outputs={"y": {}, "x": {}})
+        run = reprise.on_target("check", program, "--against", "scale.reprise", "--exact",
+                                env=fault("LAST_BIT"))
+        assert run.outcome() == (1, "unchecked")
+
+    def test_a_renamed_input_is_pointed_out(self, reprise):
+        record_scale(reprise)
+        reprise.write("scale.yaml", (reprise / "scale.yaml").read_text().replace('"x"', '"in"'))
+        run = reprise.on_target("check", "scale.yaml", "--against", "scale.reprise")
+        assert run.outcome() == (1, "mismatch") and "the archive has no input in" in run.err
+
+    def test_ref_finds_a_barrier_that_an_edit_lost(self, reprise):
+        source = """__global__ void k(int *y) { __shared__ int s[64]; int t = threadIdx.x;
+            s[t] = t + 1; %s y[t] = s[t / 2]; }"""
+        buffers = {"y": {"type": "i32", "shape": [64]}}
+        program = one_kernel(reprise, source % "__syncthreads();", buffers, ["y"])
+        reprise.run("record", program, "-o", "k.reprise", "--target", "ref")
+        check = ("check", program, "--against", "k.reprise", "--target", "ref")
+        assert reprise.run(*check).outcome("ref") == (0, "identical")
+        reprise.write("k.hip", source % "")
+        run = reprise.run(*check)
+        assert run.outcome("ref") == (1, "unstable") and "order of threads" in run.err
 
     def test_a_lost_output_is_refused(self, reprise):
         assert self.check(reprise, outputs={"x": {}}).outcome() == (2, "invalid")
