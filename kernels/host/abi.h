@@ -115,12 +115,16 @@ typedef struct {
 #if RP_INLINE_SWITCH
 /* Goes from the fiber at this place in the queue to the next, and gives the place it is resumed at.
  * That stays in a register throughout, so the processor need not wait for one fiber's stack before
- * it starts on the next. No other register is saved: the compiler spills the few that are live. */
+ * it starts on the next. No other register is saved: the compiler spills the few that are live.
+ * It fetches the stack of the fiber four places on in memory, so 256 bytes must follow the last. */
 __attribute__((always_inline)) static inline rp_host_fiber **rp_host_switch(rp_host_fiber **at)
 {
     __asm__ volatile("movq (%0), %%rsi\n\t"
                      "addq $8, %0\n\t"
                      "movq (%0), %%rdx\n\t"
+                     "movq 256(%%rdx), %%rax\n\t"
+                     "prefetcht0 (%%rax)\n\t"
+                     "prefetcht0 64(%%rax)\n\t"
                      "leaq 1f(%%rip), %%rax\n\t"
                      "movq %%rsp, (%%rsi)\n\t"
                      "movq %%rax, 8(%%rsi)\n\t"

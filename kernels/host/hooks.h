@@ -76,7 +76,7 @@ RP_HOOK void __tsan_atomic_signal_fence(int) {}
 
 namespace reprise
 {
-static rp_host_hints hints;
+static rp_host_hints hints __asm__("rp_hints") __attribute__((used));
 }
 #undef RP_HINTS
 #define RP_HINTS &reprise::hints
@@ -101,6 +101,39 @@ RP_ALWAYS_INLINE bool is_hinted(uintptr_t address, size_t size)
            end <= region->size;
 }
 } // namespace reprise
+
+/* GCC adds its calls too late to inline them, so the assembler does it: this puts is_hinted's
+ * first test before each, in the registers that the call would overwrite anyway. */
+#if defined(__x86_64__) && !defined(__clang__)
+static_assert(RP_HOST_COARSE_SHIFT == 21 && RP_HOST_HINTS == 2048 &&
+              offsetof(rp_host_hints, whole) == 32768);
+// clang-format off
+#define RP_SIZE_IF(size) \
+    ".irp hook, __asan_load" #size "_noabort@PLT, __asan_store" #size "_noabort@PLT\n" \
+    ".ifc \"\\target\", \"\\hook\"\n.set .Lrp_size, " #size "\n.endif\n.endr\n"
+__asm__(".macro call target:vararg\n"
+        ".set .Lrp_size, 0\n"
+        RP_SIZE_IF(1) RP_SIZE_IF(2) RP_SIZE_IF(4) RP_SIZE_IF(8) RP_SIZE_IF(16)
+        ".if .Lrp_size\n"
+        "movq %rdi, %rax\n"
+        "leaq .Lrp_size - 1(%rdi), %rdx\n"
+        "leaq rp_hints + 32768(%rip), %rcx\n"
+        "shrq $21, %rax\n"
+        "orq $(1 << 21) - 1, %rdx\n"
+        "andl $2047, %eax\n"
+        "cmpq (%rcx, %rax, 8), %rdx\n"
+        "jne .Lrp_ask\\@\n"
+        ".subsection 1\n"
+        ".Lrp_ask\\@: callq \\target\n"
+        "jmp .Lrp_known\\@\n"
+        ".subsection 0\n"
+        ".Lrp_known\\@:\n"
+        ".else\n"
+        "callq \\target\n"
+        ".endif\n"
+        ".endm");
+// clang-format on
+#endif
 
 #define RP_ACCESS(address, size, how)                                                              \
     if (__builtin_expect(!reprise::is_hinted(uintptr_t(address), size), 0))                        \

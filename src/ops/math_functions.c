@@ -25,8 +25,8 @@ static const struct {
     {                                                                                              \
         return call;                                                                               \
     }                                                                                              \
-    static const rp_math_function name##_function = {#name, arity, name##_estimate,                \
-                                                     name##_wide_estimate, name##_precise};
+    static const rp_math_function name##_function = {                                              \
+        #name, arity, name##_estimate, name##_wide_estimate, name##_precise, NULL};
 
 BASIC(div, 2, x[0] / x[1], (long double)x[0] / x[1], mpfr_div(result, x, x + 1, MPFR_RNDN))
 BASIC(fma, 3, x[0] * x[1] + x[2], fmal(x[0], x[1], x[2]),

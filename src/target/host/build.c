@@ -60,6 +60,7 @@ static rp_strings headers_in(rp_arena *arena, const char *rule)
 typedef struct {
     const char *text;
     rp_strings compile, link;
+    bool tracked;
     rp_digest key;
 } request;
 
@@ -72,6 +73,18 @@ static rp_error *run_step(rp_host *host, const char *folder, const char *files, 
     return rp_toolchain_run(&host->toolchain, folder, arguments);
 }
 
+static rp_error *check_tracking(const rp_host *host, const char *folder)
+{
+    RP_SCRATCH(scratch);
+    rp_bytes object;
+    RP_TRY(rp_file_read(scratch, rp_format(scratch, "%s/unit.o", folder), &object));
+    if (rp_host_tracking_holds(&host->toolchain, object)) return NULL;
+    return rp_fail(RP_DECLINED,
+                   "its lanes must move together, which %s prevents by overriding the optimisation "
+                   "that reprise asks for",
+                   host->toolchain.chosen);
+}
+
 static rp_error *compile(rp_host *host, rp_arena *arena, const request *job, rp_binary *out_binary)
 {
     RP_SCRATCH(scratch);
@@ -79,6 +92,7 @@ static rp_error *compile(rp_host *host, rp_arena *arena, const request *job, rp_
     RP_TRY(rp_private_folder(scratch, &folder));
     RP_TRY(rp_file_write(rp_format(scratch, "%s/unit.cpp", folder), job->text, strlen(job->text)));
     RP_TRY(run_step(host, folder, "-c unit.cpp -o unit.o -MD -MF unit.d", job->compile));
+    if (job->tracked) RP_TRY(check_tracking(host, folder));
     if (host->strict) RP_TRY(rp_host_separate_variables(rp_format(scratch, "%s/unit.o", folder)));
     RP_TRY(run_step(host, folder, "unit.o -o unit.so", job->link));
 
@@ -152,6 +166,7 @@ rp_error *rp_host_build(rp_target *target, rp_arena *arena, const rp_unit *unit,
         rp_source_assemble(scratch, &own, RP_DIALECT_HOST, epilogue_of(scratch, unit), &job.text));
     settings.lanes = rp_host_lanes_needed(job.text);
     job.compile = rp_host_compile_flags(scratch, &host->toolchain, &settings);
+    job.tracked = settings.lanes != RP_LANES_FREE;
     job.link = rp_host_link_flags(scratch, &host->toolchain, host->strict);
     job.key = key_of(&host->toolchain, &job);
     if (target->options.no_cache || !rp_cache_find(arena, &job.key, out_binary))

@@ -57,7 +57,8 @@ struct rp_core {
     uint64_t polls, repeats;
     unsigned stalls, run_on_granted;
 
-    /* Fiber 0 starts each block. Fiber 1 + r is for the thread of rank r. */
+    /* Fiber 0 starts each block. Fiber 1 + r is for the thread of rank r. A switch reads a little
+     * beyond them. */
     rp_host_fiber scheduler, fibers[1 + RP_MAX_THREADS];
     rp_host_fiber *by_rank[RP_MAX_THREADS]; /* NULL once a thread has returned */
     rp_host_fiber *queue[1 + RP_MAX_THREADS + 1];

@@ -167,8 +167,33 @@ rp_strings rp_host_compile_flags(rp_arena *arena, const rp_toolchain *toolchain,
         add(arena, &flags, LOCKSTEP[clang]);
     else if (settings->strict)
         add(arena, &flags, CHECKS[clang]);
-    if (settings->lanes != RP_LANES_FREE) add(arena, &flags, TRACKING[clang]);
+    if (settings->lanes == RP_LANES_FREE) return flags;
+    add(arena, &flags, TRACKING[clang]);
+    add(arena, &flags, "-frecord-gcc-switches");
     return flags;
+}
+
+bool rp_host_tracking_holds(const rp_toolchain *toolchain, rp_bytes object)
+{
+    RP_SCRATCH(scratch);
+    /* The record is one string, and comes after any of the program's own. */
+    static const char mark[] = " -fsanitize-coverage=";
+    const uint8_t *end = object.data + object.size, *found = NULL;
+    for (const uint8_t *at = object.data;
+         (at = memmem(at, (size_t)(end - at), mark, strlen(mark)));)
+        found = at++;
+    if (!found) return false;
+    while (found > object.data && isprint(found[-1]))
+        found--;
+    const char *record = (const char *)found, *level = "";
+    rp_strings words =
+        rp_split(scratch, rp_copy(scratch, record, strnlen(record, (size_t)(end - found))), " ");
+    bool reorders = false;
+    RP_EACH (word, words) {
+        if (rp_starts_with(*word, "-O")) level = *word;
+        if (is_any(*word, "-freorder-blocks -fno-reorder-blocks")) reorders = (*word)[2] == 'r';
+    }
+    return !reorders && rp_same_text(level, toolchain->is_clang ? "-O0" : "-Og");
 }
 
 rp_strings rp_host_link_flags(rp_arena *arena, const rp_toolchain *toolchain, bool strict)

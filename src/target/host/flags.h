@@ -28,4 +28,8 @@ rp_strings rp_host_compile_flags(rp_arena *arena, const rp_toolchain *toolchain,
 /* To follow the object's name. */
 rp_strings rp_host_link_flags(rp_arena *arena, const rp_toolchain *toolchain, bool strict);
 
+/* Whether an object whose lanes are tracked was really compiled with the optimisation that this
+ * needs, by the compiler's own record in it. A wrapper may have put other flags after ours. */
+bool rp_host_tracking_holds(const rp_toolchain *toolchain, rp_bytes object);
+
 #endif

@@ -65,6 +65,8 @@ float rp_math_f32(const rp_math_function *function, const double *x)
 
 double rp_math_f64(const rp_math_function *function, const double *x)
 {
+    double quick = function->quick ? function->quick(*x) : NAN;
+    if (!isnan(quick)) return quick;
     if (function->wide_estimate && LDBL_MANT_DIG >= 64) {
         long double estimate = function->wide_estimate(x);
         double inner = (double)(estimate * (1 - 0x1p-59L));

@@ -20,6 +20,8 @@ typedef struct {
     long double (*wide_estimate)(const double *x);
     /* To within a few last places of `result`. `x` is an array. Returns MPFR's ternary value. */
     int (*precise)(mpfr_ptr result, mpfr_srcptr x);
+    /* The nearest double, or NaN for doubt. Most functions have none. */
+    double (*quick)(double x);
 } rp_math_function;
 
 /* Ends with an entry that has no name. */

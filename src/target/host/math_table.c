@@ -2,6 +2,8 @@
  * to a few last places; the results do not depend on which library it is. */
 #include "target/host/math_special.h"
 
+#include "target/host/math_quick.h"
+
 #include <math.h>
 #include <stdbool.h>
 
@@ -24,14 +26,16 @@
 /* Functions of one argument that the C library and MPFR both have under the same name. */
 // clang-format off
 #define COMMON_FUNCTIONS(X) \
-    X(acos) X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cbrt) X(cos) X(cosh) X(erf) X(erfc) \
-    X(exp) X(exp10) X(exp2) X(expm1) X(log) X(log10) X(log1p) X(log2) X(sin) X(sinh) X(tan) X(tanh)
+    X(acos) X(acosh) X(asin) X(asinh) X(atan) X(atanh) X(cbrt) X(cosh) X(erf) X(erfc) \
+    X(exp10) X(exp2) X(expm1) X(log10) X(log1p) X(log2) X(sinh) X(tan) X(tanh)
+#define QUICK_FUNCTIONS(X) X(cos) X(exp) X(log) X(sin)
 // clang-format on
 
 #define COMMON(name)                                                                               \
     ESTIMATES(name, name(*x), name##l(*x))                                                         \
     PRECISE(name, mpfr_##name(result, x, MPFR_RNDN))
 COMMON_FUNCTIONS(COMMON)
+QUICK_FUNCTIONS(COMMON)
 
 ESTIMATES(atan2, atan2(x[0], x[1]), atan2l(x[0], x[1]))
 PRECISE(atan2, mpfr_atan2(result, x, x + 1, MPFR_RNDN))
@@ -133,21 +137,24 @@ PRECISE(jn, mpfr_jn(result, mpfr_get_si(x, MPFR_RNDZ), x + 1, MPFR_RNDN))
 PRECISE(yn, mpfr_yn(result, mpfr_get_si(x, MPFR_RNDZ), x + 1, MPFR_RNDN))
 
 #define ROW(name, arity)                                                                           \
-    {#name, arity, rp_##name##_estimate, rp_##name##_wide_estimate, rp_##name##_precise},
+    {#name, arity, rp_##name##_estimate, rp_##name##_wide_estimate, rp_##name##_precise, NULL},
+#define QUICK(name)                                                                                \
+    {#name,          1, rp_##name##_estimate, rp_##name##_wide_estimate, rp_##name##_precise,      \
+     rp_quick_##name},
 #define UNARY(name) ROW(name, 1)
-#define NO_WIDE_ESTIMATE(name) {#name, 1, rp_##name##_estimate, NULL, rp_##name##_precise},
+#define NO_WIDE_ESTIMATE(name) {#name, 1, rp_##name##_estimate, NULL, rp_##name##_precise, NULL},
 
 // clang-format off
 const rp_math_function rp_math_functions[] = {
-    COMMON_FUNCTIONS(UNARY)
+    COMMON_FUNCTIONS(UNARY) QUICK_FUNCTIONS(QUICK)
     UNARY(tgamma) UNARY(lgamma) UNARY(rsqrt) UNARY(rcbrt) UNARY(sinpi) UNARY(cospi)
     UNARY(erfcx) UNARY(erfinv) UNARY(erfcinv) UNARY(normcdf) UNARY(normcdfinv)
     ROW(atan2, 2) ROW(pow, 2) ROW(hypot, 2) ROW(rhypot, 2)
     ROW(norm3d, 3) ROW(rnorm3d, 3) ROW(norm4d, 4) ROW(rnorm4d, 4)
     NO_WIDE_ESTIMATE(j0) NO_WIDE_ESTIMATE(j1) NO_WIDE_ESTIMATE(y0) NO_WIDE_ESTIMATE(y1)
     NO_WIDE_ESTIMATE(cyl_bessel_i0) NO_WIDE_ESTIMATE(cyl_bessel_i1)
-    {"jn", 2, NULL, NULL, rp_jn_precise},
-    {"yn", 2, NULL, NULL, rp_yn_precise},
+    {"jn", 2, NULL, NULL, rp_jn_precise, NULL},
+    {"yn", 2, NULL, NULL, rp_yn_precise, NULL},
     {0},
 };
 // clang-format on

@@ -133,6 +133,18 @@ static void the_cache_notices_a_changed_compiler(void **state)
     unsetenv("REPRISE_CXX");
 }
 
+static void lockstep_is_declined_if_a_wrapper_optimises_it(void **state)
+{
+    const char *folder = temporary_folder(*state);
+    test_module module = {"__global__ void k(volatile int *x) { x[0] = x[1]; }", .kernels = "k"};
+    setenv("REPRISE_CXX", write_script(*state, folder, "after", "exec g++ \"$@\" -O3"), 1);
+    assert_fails(build_module(*state, open_host(*state, false), &module), RP_DECLINED,
+                 "lanes must move together");
+    setenv("REPRISE_CXX", write_script(*state, folder, "before", "exec g++ -O3 \"$@\""), 1);
+    assert_ok(build_module(*state, open_host(*state, false), &module));
+    unsetenv("REPRISE_CXX");
+}
+
 static void memory_is_aligned_guarded_and_finite(void **state)
 {
     rp_target *cpu = open_host(*state, false);
@@ -156,6 +168,7 @@ int main(void)
         ARENA_TEST(options_apply_on_cpu_alone),
         ARENA_TEST(each_switch_has_its_own_effect),
         ARENA_TEST(errors_come_first_and_leave_no_files),
+        ARENA_TEST(lockstep_is_declined_if_a_wrapper_optimises_it),
         ARENA_TEST(memory_is_aligned_guarded_and_finite),
         ARENA_TEST(the_cache_notices_a_changed_compiler),
     };

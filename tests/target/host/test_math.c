@@ -112,8 +112,8 @@ static void estimates_never_change_a_result(void **state)
     (void)state;
     unsigned short seed[3] = {1, 2, 3};
     for (const rp_math_function *function = rp_math_functions; function->name; function++) {
-        const rp_math_function slow = {function->name, function->arity, NULL, NULL,
-                                       function->precise};
+        const rp_math_function slow = {function->name, function->arity,   NULL,
+                                       NULL,           function->precise, NULL};
         for (int i = 0; i < SAMPLES && function->estimate; i++) {
             bool narrow = i % 2;
             double x[RP_MATH_MAX_ARITY];
