@@ -48,7 +48,8 @@ int main(int argc, char **argv)
     expect(reprise_replay(archive, (const char *[]){"--json=x", NULL}), REPRISE_BAD_INPUT,
            "--json");
     expect(reprise_replay(archive, (const char *[]){"--help", NULL}), REPRISE_FAILED, "no results");
-    expect(reprise_record(NULL, "none.reprise", (const char *[]){"--", "true", "--json", NULL}), REPRISE_FAILED, "nothing was captured");
+    expect(reprise_record(NULL, "none.reprise", (const char *[]){"--", "true", "--json", NULL}),
+           REPRISE_FAILED, "nothing was captured");
     expect(NULL, REPRISE_FAILED, "memory");
     expect_text(NULL, "", NULL);
 

@@ -1,0 +1,32 @@
+#!/bin/sh
+# Checks that the includes of src/ point one way.
+set -eu
+
+# A folder may include from those of lower layers. inject goes into users' applications, and api
+# into their tests, so they may include only what is named for them.
+layers='base tensor program archive,compare target ops engine capture,bisect report cli'
+apart='inject:base api:'
+also='capture:inject'
+
+grep -rnoE '^\s*#\s*include\s*["<][^/">]+/' src |
+    awk -F '[:"</]' -v layers="$layers" -v apart="$apart" -v also="$also" '
+    BEGIN {
+        for (level = split(layers, layer, " "); level; level--)
+            for (i = split(layer[level], names, ","); i; i--) height[names[i]] = level
+        for (i = split(apart, rules, " "); i; i--) {
+            split(rules[i], names, ":")
+            alone[names[1]]
+        }
+        for (i = split(apart " " also, rules, " "); i; i--) allowed[rules[i]]
+    }
+    {
+        from = $2
+        to = $(NF - 1)
+        if (from == to || (from ":" to) in allowed) next
+        if (!(to in height) && !(to in alone) && to != ".." && to != "src") next
+        if (from in height && to in height && height[to] < height[from]) next
+        sub(/:[^:]*$/, "")
+        print $0 ": " from " may not include from " to
+        failed = 1
+    }
+    END { exit failed }'
