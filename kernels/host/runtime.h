@@ -172,7 +172,14 @@ RP_SCHEDULING void switch_portably()
 /* Runs the next fiber of the queue. */
 RP_ALWAYS_INLINE void suspend()
 {
+#if RP_STRICT || RP_TRACKED
     const uint3 thread = {threadIdx.x, threadIdx.y, threadIdx.z};
+#else
+    /* Stores are much of what a switch costs, so y and z go as one word. */
+    typedef uint64_t two_indices __attribute__((aligned(4), may_alias));
+    const unsigned x = threadIdx.x;
+    const uint64_t y_and_z = *(two_indices *)&threadIdx.y;
+#endif
 #if RP_INLINE_SWITCH
     rp_host_fiber **at = core.cursor;
     /* A new fiber reports its first basic block before it can store this. */
@@ -181,7 +188,12 @@ RP_ALWAYS_INLINE void suspend()
 #else
     switch_portably();
 #endif
+#if RP_STRICT || RP_TRACKED
     set_thread(thread);
+#else
+    threadIdx.x = x;
+    *(two_indices *)&threadIdx.y = y_and_z;
+#endif
 }
 
 struct wait_result {
