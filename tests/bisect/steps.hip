@@ -39,7 +39,7 @@ __global__ void mix(const float *a, const float *b, float *out, unsigned n, int 
     if (role == OVERRUN && i == 0) out[-1] = value;
     if (role == FLAKY) value = nudge(value, chance());
     if (role == UNWRITTEN && i == 7) return;
-    for (int k = 0; role == SLOW && k < 5000; k++)
+    for (int k = 0; role == SLOW && k < 40000; k++)
         value = nudge(value, chance() & (n >> 31));
 #endif
     out[i] = value;
