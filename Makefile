@@ -74,7 +74,8 @@ $(BUILD)/embedded.o: $(BUILD)/embedded.c | $(AFTER_SETUP)
 
 # The libraries that `record` puts into an application, and carries inside the command. The one for
 # CUDA is empty where no toolkit of release 12.4 or later is found.
-INJECT := $(wildcard src/inject/*.c) $(addprefix src/base/,arena.c error.c file.c memory.c text.c)
+INJECT := $(wildcard src/inject/*.c) \
+	$(addprefix src/base/,arena.c error.c file.c janitor.c memory.c text.c)
 CUPTI := $(and $(shell grep -ls cuFuncGetParamInfo $(CUDA_PATH)/include/cuda.h), \
 	$(firstword $(wildcard $(CUDA_PATH)/include/cupti.h $(CUDA_PATH)/extras/CUPTI/include/cupti.h)))
 CUDA_HEADERS := $(if $(CUPTI),-isystem $(dir $(CUPTI)) -isystem $(CUDA_PATH)/include)

@@ -1,15 +1,15 @@
 #include "base/file.h"
 
-#include "base/clock.h"
-
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
+#include <inttypes.h>
 #include <libgen.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -131,22 +131,52 @@ void rp_remove_folder(const char *path)
     remove_folder((void *)path);
 }
 
-rp_error *rp_scratch_folder(rp_arena *arena, const char *parent, const char **out_folder)
+/* Known before the file is made, so that its janitor can be there first. */
+static char *new_name(rp_arena *arena, const char *folder)
 {
-    char *folder = rp_format(arena, "%s/.reprise-XXXXXX", parent);
-    if (!mkdtemp(folder)) return rp_fail_errno(RP_FAILED, "making a folder in %s", parent);
+    uint64_t number = (uint64_t)getpid();
+    getrandom(&number, sizeof number, 0);
+    return rp_format(arena, "%s/.reprise-%016" PRIx64, folder, number);
+}
+
+rp_error *rp_tended_folder(rp_arena *arena, const char *parent, const char **out_folder,
+                           rp_janitor **out_janitor)
+{
+    char *folder = new_name(arena, parent);
+    *out_janitor = rp_janitor_hire(arena, folder);
+    if (mkdir(folder, 0700)) return rp_fail_errno(RP_FAILED, "making a folder in %s", parent);
     rp_arena_defer(arena, remove_folder, folder);
     *out_folder = folder;
     return NULL;
 }
 
+rp_error *rp_scratch_folder(rp_arena *arena, const char *parent, const char **out_folder)
+{
+    rp_janitor *janitor;
+    return rp_tended_folder(arena, parent, out_folder, &janitor);
+}
+
+/* A file with no name leaves nothing behind a kill, but NFS and Lustre do not offer one. There it
+ * has a name, and a janitor, until `naming` is freed. */
+static int create(rp_arena *naming, const char *folder, const char *name, mode_t mode,
+                  bool *out_named)
+{
+    int fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
+    *out_named = fd < 0;
+    if (fd >= 0) return fd;
+    rp_janitor_hire(naming, name);
+    return open(name, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, mode);
+}
+
 rp_error *rp_scratch_file(rp_arena *arena, int *out_fd)
 {
     const char *folder = rp_temporary_root();
-    char *path = rp_format(arena, "%s/reprise.XXXXXX", folder);
-    int fd = mkostemp(path, O_CLOEXEC);
+    RP_SCRATCH(naming);
+    const char *name = new_name(naming, folder);
+    bool named;
+    int fd = create(naming, folder, name, 0600, &named);
     if (fd < 0) return rp_fail_errno(RP_FAILED, "creating a temporary file in %s", folder);
-    unlink(path);
+    if (named) unlink(name);
     rp_arena_own_fd(arena, fd);
     *out_fd = fd;
     return NULL;
@@ -171,14 +201,9 @@ rp_error *rp_draft_begin(rp_arena *arena, const char *path, rp_draft **out_draft
         return rp_fail(RP_INVALID, "cannot write %s: not a regular file", path);
 
     const char *folder = rp_path_folder(arena, draft->path);
-    draft->temporary_path =
-        rp_format(arena, "%s/.reprise-%.9f-%u", folder, rp_now(), (unsigned)getpid());
-    /* A file with no name leaves nothing behind a kill, but NFS and Lustre do not offer one. */
-    draft->fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, 0666);
-    if (draft->fd < 0) {
-        draft->fd = open(draft->temporary_path, O_CREAT | O_EXCL | O_RDWR | O_CLOEXEC, 0666);
-        draft->named = true;
-    }
+    draft->temporary_path = new_name(arena, folder);
+    draft->naming = rp_arena_child(arena);
+    draft->fd = create(draft->naming, folder, draft->temporary_path, 0666, &draft->named);
     if (draft->fd < 0) return rp_fail_errno(RP_INVALID, "cannot write %s", path);
     rp_arena_defer(arena, discard, draft);
     if (replaces) fchmod(draft->fd, old.st_mode & 0777);
@@ -186,17 +211,30 @@ rp_error *rp_draft_begin(rp_arena *arena, const char *path, rp_draft **out_draft
     return NULL;
 }
 
-rp_error *rp_draft_commit(rp_draft *draft, bool durable)
+static rp_error *put_in_place(rp_draft *draft)
 {
     RP_SCRATCH(scratch);
-    if (durable && fsync(draft->fd)) return rp_fail_errno(RP_FAILED, "writing %s", draft->path);
-    if (!draft->named && linkat(AT_FDCWD, rp_format(scratch, "/proc/self/fd/%d", draft->fd),
-                                AT_FDCWD, draft->temporary_path, AT_SYMLINK_FOLLOW))
-        return rp_fail_errno(RP_FAILED, "writing %s", draft->path);
-    draft->named = true;
+    if (!draft->named) {
+        const char *self = rp_format(scratch, "/proc/self/fd/%d", draft->fd);
+        if (linkat(AT_FDCWD, self, AT_FDCWD, draft->path, AT_SYMLINK_FOLLOW) == 0) return NULL;
+        rp_janitor_hire(draft->naming, draft->temporary_path);
+        if (linkat(AT_FDCWD, self, AT_FDCWD, draft->temporary_path, AT_SYMLINK_FOLLOW))
+            return rp_fail_errno(RP_FAILED, "writing %s", draft->path);
+        draft->named = true;
+    }
     if (rename(draft->temporary_path, draft->path))
         return rp_fail_errno(RP_FAILED, "replacing %s", draft->path);
     draft->named = false;
+    return NULL;
+}
+
+rp_error *rp_draft_commit(rp_draft *draft, bool durable)
+{
+    RP_SCRATCH(scratch);
+    /* A network file system tells of a full disk only when a descriptor is closed. */
+    if (durable ? fsync(draft->fd) : close(fcntl(draft->fd, F_DUPFD_CLOEXEC, 0)))
+        return rp_fail_errno(RP_FAILED, "writing %s", draft->path);
+    RP_TRY(put_in_place(draft));
 
     int folder = durable ? open(rp_path_folder(scratch, draft->path), O_RDONLY | O_CLOEXEC) : -1;
     if (folder >= 0) {

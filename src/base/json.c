@@ -1,6 +1,17 @@
 #include "base/json.h"
 
+#include <stdlib.h>
 #include <string.h>
+
+static void *allocate(size_t size)
+{
+    return rp_allocate(1, size);
+}
+
+void rp_json_never_fail(void)
+{
+    json_set_alloc_funcs(allocate, free);
+}
 
 static void release(void *value)
 {

@@ -6,6 +6,9 @@
 
 #include <jansson.h>
 
+/* Out of memory, Jansson would leave out a key or a result in silence. Call this first. */
+void rp_json_never_fail(void);
+
 /* Gives the caller's reference to the arena. */
 json_t *rp_json_own(rp_arena *arena, json_t *value);
 

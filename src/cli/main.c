@@ -7,6 +7,8 @@
 #include "report/terminal.h"
 #include "reprise/version.h"
 
+#include <signal.h>
+
 #define SELECTING "filter exclude json junit html "
 #define SHARING SELECTING "jobs shard launcher work-dir only-failed "
 #define RUNNING SHARING "target repeat timeout exact strict skip-broken no-cache trace "
@@ -108,6 +110,8 @@ static int run(int argc, char **argv)
 
 int main(int argc, char **argv)
 {
+    rp_json_never_fail();
+    signal(SIGCHLD, SIG_DFL); /* if ignored, no child's status could be had */
     if (argc == 3 && rp_same_text(argv[1], RP_WORKER_ARGUMENT)) return rp_worker_main(argv[2]);
     if (argc < 2) {
         print_help(stderr);

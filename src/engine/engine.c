@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "engine/distrust.h"
 #include "engine/slowdown.h"
 #include "target/open.h"
 
@@ -122,18 +123,34 @@ static rp_error *start_trial(rp_engine *engine, const rp_case *it, rp_station *s
     return NULL;
 }
 
-static void finish_outcome(const rp_case *it, int product_fd, rp_outcome *outcome)
+static rp_error *take_product(const rp_case *it, const rp_station *station, rp_trial_plan plan,
+                              int fd, rp_archive **out_product)
+{
+    rp_archive *product;
+    RP_TRY(rp_archive_open_thin(it->arena, fd, &product));
+    RP_TRY(rp_distrust_product(&product->recording, &it->recording.program, station->identity,
+                               plan.makes_truth));
+    *out_product = product;
+    return NULL;
+}
+
+static void finish_outcome(const rp_case *it, const rp_station *station, rp_trial_plan plan,
+                           int product_fd, rp_outcome *outcome)
 {
     json_t *result = outcome->result;
     if (rp_result_verdict(result) == RP_VERDICT_INVALID)
         rp_json_set_text(result, "reason",
                          rp_format(it->arena, "%s: %s", it->path ? it->path : it->name,
                                    rp_json_get_text(result, "reason")));
-    bool sealed = rp_json_get_flag(result, "sealed");
+    if (!json_is_string(json_object_get(result, "verdict")))
+        rp_result_raise(result, RP_VERDICT_ERROR, "the run left no verdict");
+    bool sealed = plan.thorough && rp_json_get_flag(result, "sealed");
     json_object_del(result, "sealed");
     json_object_del(result, "absent");
-    if (sealed)
-        rp_result_fail(result, rp_archive_open_thin(it->arena, product_fd, &outcome->product));
+    if (!sealed) return;
+    rp_error *error = take_product(it, station, plan, product_fd, &outcome->product);
+    if (error) error->code = RP_FAILED; /* the user's archive is not at fault */
+    rp_result_fail(result, rp_wrap(error, "what the run handed back"));
 }
 
 static void run_together(rp_engine *engine, const rp_case *it, rp_stations stations,
@@ -150,7 +167,8 @@ static void run_together(rp_engine *engine, const rp_case *it, rp_stations stati
             continue;
         }
         json_t *result = rp_supervisor_wait(station->supervisor, &it->recording.program);
-        finish_outcome(it, product_fds[i], add_outcome(engine, it, station, result, outcomes));
+        finish_outcome(it, station, plan, product_fds[i],
+                       add_outcome(engine, it, station, result, outcomes));
     }
 }
 

@@ -84,8 +84,11 @@ rp_error *rp_filter_prepare(void)
     if (fd < 0) return rp_fail_errno(RP_FAILED, "making a file for the filter");
     rp_arena_own_fd(scratch, fd);
     scmp_filter_ctx filter = seccomp_init(SCMP_ACT_TRAP);
+    errno = 0;
     int failure = filter ? add_rules(filter) : -ENOSYS;
     if (!failure) failure = seccomp_export_bpf(filter, fd);
+    /* Short of memory, libseccomp may give a wrong filter and call it a success. */
+    if (errno == ENOMEM) rp_out_of_memory();
     seccomp_release(filter);
     if (failure) return rp_fail(RP_FAILED, "compiling the filter: %s", strerror(-failure));
 

@@ -1,6 +1,8 @@
 #include "engine/supervisor.h"
 
+#include "base/file.h"
 #include "base/text.h"
+#include "engine/distrust.h"
 #include "engine/interrupt.h"
 #include "engine/result.h"
 #include "target/open.h"
@@ -105,23 +107,40 @@ static int own_high(rp_arena *arena, int fd)
     return high;
 }
 
+/* Compilers leave files when they are killed, so a worker's temporary folder is its own. If there
+ * can be none, whatever needs one says so. */
+static char **make_environment(rp_arena *arena, rp_janitor **out_janitor)
+{
+    const char *folder = rp_temporary_root();
+    rp_error_free(rp_tended_folder(arena, folder, &folder, out_janitor));
+    rp_strings variables = {0};
+    *RP_PUSH(arena, variables) = rp_format(arena, "TMPDIR=%s", folder);
+    for (char **entry = environ; *entry; entry++)
+        if (!rp_starts_with(*entry, "TMPDIR=")) *RP_PUSH(arena, variables) = *entry;
+    *RP_PUSH(arena, variables) = NULL;
+    return (char **)variables.items;
+}
+
 static int spawn(rp_supervisor *self, int socket, int progress_fd)
 {
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
     /* What kernels and drivers print must stay out of a report on standard output. */
-    posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    posix_spawn_file_actions_adddup2(&actions, socket, RP_WORKER_SOCKET);
-    posix_spawn_file_actions_adddup2(&actions, progress_fd, RP_WORKER_PROGRESS);
-    posix_spawn_file_actions_adddup2(&actions, self->result_fd, RP_WORKER_RESULT);
+    if (posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) ||
+        posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO) ||
+        posix_spawn_file_actions_adddup2(&actions, socket, RP_WORKER_SOCKET) ||
+        posix_spawn_file_actions_adddup2(&actions, progress_fd, RP_WORKER_PROGRESS) ||
+        posix_spawn_file_actions_adddup2(&actions, self->result_fd, RP_WORKER_RESULT))
+        rp_out_of_memory();
     posix_spawnattr_t attributes;
     posix_spawnattr_init(&attributes);
     posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
 
     char *arguments[] = {"reprise", RP_WORKER_ARGUMENT, (char *)self->target, NULL};
-    int failure =
-        posix_spawn(&self->pid, "/proc/self/exe", &actions, &attributes, arguments, environ);
+    rp_janitor *janitor;
+    int failure = posix_spawn(&self->pid, "/proc/self/exe", &actions, &attributes, arguments,
+                              make_environment(self->worker, &janitor));
+    if (!failure) rp_janitor_add_group(janitor, self->pid);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
     return failure;
@@ -198,7 +217,9 @@ static bool answers_in_time(const rp_supervisor *self)
     double phase_began = 0, counted_until = 0, used = 0;
     while (poll(events, RP_COUNT(events), milliseconds) <= 0) {
         double limit = patience(self);
-        double since = self->progress->since, now = rp_now();
+        /* A kernel can write to the progress, so its time is held to what is possible. */
+        double now = rp_now(), since = self->progress->since;
+        if (!(since <= rp_now())) since = phase_began;
         size_t sharers = self->sharers ? *self->sharers : 1;
         if (since != phase_began) phase_began = counted_until = since, used = 0;
         used += (now - counted_until) / (double)RP_MAX(sharers, 1);
@@ -206,17 +227,6 @@ static bool answers_in_time(const rp_supervisor *self)
         if (used > limit) break;
     }
     return readable_within(self->socket, 0);
-}
-
-static json_t *read_result(const rp_supervisor *self)
-{
-    RP_SCRATCH(scratch);
-    size_t size = (size_t)RP_MAX(lseek(self->result_fd, 0, SEEK_END), 0);
-    char *text = RP_NEW(scratch, char, size);
-    json_t *result = pread(self->result_fd, text, size, 0) == (ssize_t)size
-                         ? json_loadb(text, size, 0, NULL)
-                         : NULL;
-    return result ? result : rp_result_new();
 }
 
 static rp_error *death(int status)
@@ -264,7 +274,7 @@ static json_t *wait_once(rp_supervisor *supervisor, const rp_program *program, b
     rp_reply reply = {0};
     bool in_time = answers_in_time(supervisor);
     bool replied = in_time && recv(supervisor->socket, &reply, sizeof reply, 0) == sizeof reply;
-    json_t *result = read_result(supervisor);
+    json_t *result = rp_distrust_result(supervisor->result_fd);
     *out_crowded = supervisor->progress->crowded;
     if (supervisor->progress->relocated)
         rp_json_append(result, "warnings",
@@ -272,13 +282,13 @@ static json_t *wait_once(rp_supervisor *supervisor, const rp_program *program, b
                                    "relocated"));
     if (replied && supervisor->progress->phase == RP_PHASE_DONE) {
         supervisor->answered = true;
-        note_start(supervisor, rp_json_get_text(result, "device"), result);
         /* The signal may have reached a compiler first. */
         if (rp_interrupted() && rp_json_get_flag(result, "compile_error"))
             json_object_set_new(result, "unfinished", json_true());
         /* After a fault or a failed call, a GPU's context cannot be trusted with the next case. */
         bool on_host =
             rp_same_text(supervisor->target, "ref") || rp_same_text(supervisor->target, "cpu");
+        note_start(supervisor, on_host || rp_json_get_text(result, "device"), result);
         if (!on_host && rp_json_get_text(result, "verdict") &&
             rp_result_verdict(result) >= RP_VERDICT_ERROR &&
             !rp_json_get_flag(result, "compile_error"))
@@ -306,7 +316,7 @@ json_t *rp_supervisor_wait(rp_supervisor *supervisor, const rp_program *program)
     for (unsigned workers = 1;; workers++) {
         bool crowded = false;
         json_t *result = wait_once(supervisor, program, &crowded);
-        if (!crowded || rp_interrupted()) return result;
+        if (!crowded || workers > MOST_CROWDED_WORKERS || rp_interrupted()) return result;
         json_decref(result);
         dismiss(supervisor, false);
         ask(supervisor, supervisor->request, workers == MOST_CROWDED_WORKERS);

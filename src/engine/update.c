@@ -20,8 +20,8 @@ rp_error *rp_update_lock(rp_arena *arena, const char *path)
         if (!exists && errno == ENOENT)
             fd = open(rp_path_folder(arena, path), O_RDONLY | O_CLOEXEC);
         if (fd < 0) return rp_fail_errno(RP_INVALID, "cannot write %s", path);
-        /* Some cluster file systems have no locks; replacing the file is atomic even there. */
-        flock(fd, LOCK_EX);
+        /* Some cluster file systems have no locks; there rp_update_write notices other writers. */
+        TEMP_FAILURE_RETRY(flock(fd, LOCK_EX));
 
         struct stat locked, current;
         bool still_exists = stat(path, &current) == 0;
@@ -49,6 +49,12 @@ static rp_error *write_and_check(rp_arena *arena, int fd, const rp_recording *re
     return rp_archive_verify(written);
 }
 
+static bool was_replaced(const char *path, const rp_archive *archive)
+{
+    struct stat then, now;
+    return fstat(archive->fd, &then) || stat(path, &now) || then.st_ino != now.st_ino;
+}
+
 rp_error *rp_update_write(const char *path, const rp_recording *recording, rp_store *sources,
                           const rp_archive *kept)
 {
@@ -56,6 +62,11 @@ rp_error *rp_update_write(const char *path, const rp_recording *recording, rp_st
     rp_draft *draft;
     RP_TRY(rp_draft_begin(scratch, path, &draft));
     RP_TRY(rp_wrap(write_and_check(scratch, draft->fd, recording, sources, kept), "%s", path));
+    /* The slow part comes before the last look. */
+    if (fsync(draft->fd)) return rp_fail_errno(RP_FAILED, "writing %s", path);
+    if (kept && was_replaced(path, kept))
+        return rp_fail(RP_FAILED, "%s: another command replaced it meanwhile; run this one again",
+                       path);
     /* What a run that was cut short leaves is no recording. */
     if (rp_interrupted()) return rp_fail(RP_FAILED, "interrupted");
     return rp_draft_commit(draft, true);

@@ -87,6 +87,14 @@ rp_error *rp_option_check(const char *option)
                    option);
 }
 
+bool rp_option_defines_text(const char *option)
+{
+    if (!rp_starts_with(option, "-D")) return false;
+    const char *value = option + 2 + rp_identifier_length(option + 2);
+    value += *value == '=';
+    return value[strspn(value, "0123456789")] != 0;
+}
+
 static rp_error *add(rp_arena *arena, rp_option_reader *reader, const char *option)
 {
     if (rp_starts_with(option, "-I")) {

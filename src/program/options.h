@@ -12,6 +12,10 @@
 /* RP_INVALID unless it is in the list, and spelled as it is there. */
 rp_error *rp_option_check(const char *option);
 
+/* A -D that a compiler must not get. It has done its work when the source is preprocessed, and
+ * would put the archive's text, unchecked, into the toolchain's headers. Numbers are safe there. */
+bool rp_option_defines_text(const char *option);
+
 typedef struct {
     rp_strings options;         /* each passes rp_option_check */
     rp_strings include_folders; /* as they were given */

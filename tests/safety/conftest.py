@@ -1,9 +1,34 @@
+import subprocess
+from pathlib import Path
+
 import pytest
 
-from harness import TARGET
+from harness import ROOT, TARGET
 
 
 @pytest.fixture(autouse=True)
 def only_without_a_gpu():
     if TARGET != "cpu":
         pytest.skip("these are about the host")
+
+
+@pytest.fixture(scope="session")
+def system_double(tmp_path_factory):
+    library = tmp_path_factory.mktemp("double") / "system_double.so"
+    source = Path(__file__).with_name("system_double.c")
+    flags = ["-shared", "-fPIC", "-O1", "-D_GNU_SOURCE", f"-I{ROOT}/src", f"-I{ROOT}"]
+    subprocess.run(["cc", *flags, source, "-o", library], check=True)
+    return str(library)
+
+
+@pytest.fixture
+def copying(reprise):
+    """a.reprise, with goldens of ref and cpu. It has no kernel, and cpu has no compiler to ask."""
+    reprise.env["REPRISE_CXX"] = "no-compiler"
+    buffers = {
+        "x": {"type": "f32", "shape": [100], "init": {"uniform": [0, 1]}},
+        "y": {"type": "f32", "shape": [100]},
+    }
+    program = {"buffers": buffers, "steps": [{"copy": "x", "to": "y"}], "outputs": {"y": {}}}
+    reprise.record(reprise.write("a.yaml", program), "a.reprise")
+    return reprise / "a.reprise"

@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "program/options.h"
 #include "target/cache.h"
 #include "target/embedded.h"
 #include "target/gpu/flags.h"
@@ -270,7 +271,8 @@ static rp_strings without_macros(rp_arena *arena, rp_strings options)
 {
     rp_strings rest = {0};
     RP_EACH (option, options)
-        if (!rp_starts_with(*option, "-D") || rp_starts_with(*option, "-D_"))
+        if (!rp_starts_with(*option, "-D") ||
+            (rp_starts_with(*option, "-D_") && !rp_option_defines_text(*option)))
             *RP_PUSH(arena, rest) = *option;
     return rest;
 }

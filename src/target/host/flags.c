@@ -1,6 +1,7 @@
 #include "target/host/flags.h"
 
 #include "base/text.h"
+#include "program/options.h"
 
 #include <ctype.h>
 #include <stdlib.h>
@@ -151,6 +152,7 @@ rp_strings rp_host_compile_flags(rp_arena *arena, const rp_toolchain *toolchain,
     add(arena, &flags, ALWAYS[clang]);
     add(arena, &flags, rp_format(arena, "-DRP_WAVE=%u", settings->wave));
     RP_EACH (option, settings->options) {
+        if (rp_option_defines_text(*option)) continue;
         /* The device language is C++17, which takes nearly all that earlier standards do. */
         bool for_both = is_any(*option, "-D* -U* -std=c++2*");
         if (for_both || (!settings->strict && is_any(*option, "-O0 -O1 -O2 -O3")))

@@ -88,11 +88,12 @@ static rp_error *run(rp_arena *arena, const rp_toolchain *toolchain, const char 
 
     posix_spawn_file_actions_t actions;
     posix_spawn_file_actions_init(&actions);
-    posix_spawn_file_actions_addchdir_np(&actions, folder);
-    posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log_path,
-                                     O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0600);
-    posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO);
+    if (posix_spawn_file_actions_addchdir_np(&actions, folder) ||
+        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) ||
+        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log_path,
+                                         O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0600) ||
+        posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO))
+        rp_out_of_memory();
     pid_t child;
     errno = posix_spawn(&child, program, &actions, NULL, (char **)words.items,
                         environment_with(arena, settings));

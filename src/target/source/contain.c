@@ -57,33 +57,55 @@ static rp_error *check_group(const rp_translation *translation, size_t at, size_
 }
 
 /* Any such macro of the toolchain's might paste "asm" together, or make a string. */
-static bool may_build_tokens(const rp_translation *translation, size_t at)
+static bool may_build_tokens(const char *name, bool is_called)
 {
-    const char *name = AT(at)->word->text;
     if (rp_ends_with(name, "__")) return false;
-    return name[0] == '_' || (isupper((unsigned char)name[0]) && rp_is(AT(at + 1), "("));
+    return name[0] == '_' || (isupper((unsigned char)name[0]) && is_called);
+}
+
+static rp_error *clear_macro(FILE *out, rp_arena *arena, const rp_token *token, bool is_called,
+                             const char *own_text)
+{
+    const char *name = token->word->text;
+    if (token->kind != RP_TOKEN_NAME || token->word->cleared || !may_build_tokens(name, is_called))
+        return NULL;
+    token->word->cleared = true;
+    if (rp_starts_with(name, "RP_"))
+        return rp_fail(RP_COMPILE, "%s:%u: error: names that start with RP_ are reprise's own",
+                       token->file, token->line);
+    if (!strstr(own_text, rp_format(arena, "#define %s(", name)) &&
+        !strstr(own_text, rp_format(arena, "#define %s ", name)))
+        fprintf(out, "#undef %s\n", name);
+    return NULL;
+}
+
+/* The names of kernels and variables reach the compiler too. */
+static rp_error *contain_roots(FILE *out, rp_translation *translation, const char *own_text)
+{
+    const rp_tokens roots = translation->roots;
+    for (size_t i = 0; i < roots.count; i++) {
+        const rp_token *token = &roots.items[i];
+        if (rp_is_any(token, RP_ASSEMBLY_WORDS " _Pragma __pragma __attribute* __declspec "
+                                               "__has_include* __has_embed assert"))
+            return rp_fail(RP_COMPILE, "error: %s is no part of a kernel's or a variable's name",
+                           token->word->text);
+        RP_TRY(clear_macro(out, translation->arena, token,
+                           i + 1 < roots.count && rp_is(token + 1, "("), own_text));
+    }
+    return NULL;
 }
 
 rp_error *rp_contain(FILE *out, rp_translation *translation, const char *own_text)
 {
     if (translation->dialect == RP_DIALECT_NVRTC) return NULL;
+    RP_TRY(contain_roots(out, translation, own_text));
     for (size_t at = 0, checked = 0; at < translation->tokens.count; at++) {
         const rp_token *token = AT(at);
         if (token->dropped || token->replacement) continue;
         size_t end = at < checked ? 0 : group_end(translation, at);
         if (end) RP_TRY(check_group(translation, at, end));
         if (end && !rp_is_any(token, RP_ASSEMBLY_WORDS)) checked = end;
-        if (token->kind != RP_TOKEN_NAME || token->word->cleared ||
-            !may_build_tokens(translation, at))
-            continue;
-        token->word->cleared = true;
-        const char *name = token->word->text;
-        if (rp_starts_with(name, "RP_"))
-            return rp_fail(RP_COMPILE, "%s:%u: error: names that start with RP_ are reprise's own",
-                           token->file, token->line);
-        if (!strstr(own_text, rp_format(translation->arena, "#define %s(", name)) &&
-            !strstr(own_text, rp_format(translation->arena, "#define %s ", name)))
-            fprintf(out, "#undef %s\n", name);
+        RP_TRY(clear_macro(out, translation->arena, token, rp_is(AT(at + 1), "("), own_text));
     }
     return NULL;
 }

@@ -425,7 +425,7 @@ static void expand_roots(preprocessor *self, rp_strings names)
                 rp_strings_intern(self->arena, &translation->root_macros, "#define std rp_std\n");
             if (!token->word->macro || !pieces.count || pieces.items->word == token->word) continue;
             const char *text = rp_spell(self->arena, pieces.items, pieces.items + pieces.count);
-            if (strpbrk(text, "\"#;{}") || rp_listed(text, "*_Pragma* *asm*"))
+            if (strpbrk(text, "\"#;{}") || strstr(text, "_Pragma"))
                 FAIL(self, token, "the macro %s is no part of a name", token->word->text);
             rp_strings_intern(self->arena, &translation->root_macros,
                               rp_format(self->arena, "#undef %s\n#define %s %s\n",

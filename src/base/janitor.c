@@ -1,0 +1,70 @@
+#include "base/janitor.h"
+
+#include <errno.h>
+#include <signal.h>
+#include <spawn.h>
+#include <stdio.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* Its input ends when this process does. A dying process may yet add a file, hence the second try.
+ */
+static const char SCRIPT[] = "trap '' HUP INT TERM; exec 2>/dev/null\n"
+                             "while read -r line; do group=$line; done\n"
+                             "[ -z \"$group\" ] || kill -KILL \"-$group\"\n"
+                             "sweep() { command -p rm -rf -- \"$1\"; }\n"
+                             "sweep \"$1\" || { command -p sleep 1; sweep \"$1\"; }\n";
+
+struct rp_janitor {
+    pid_t pid;
+    int socket;
+};
+
+static void dismiss(void *resource)
+{
+    const rp_janitor *self = resource;
+    kill(self->pid, SIGKILL);
+    TEMP_FAILURE_RETRY(waitpid(self->pid, NULL, 0));
+    close(self->socket);
+}
+
+static bool spawn(rp_janitor *self, const char *path, int input)
+{
+    char *arguments[] = {"sh", "-c", (char *)SCRIPT, "reprise-janitor", (char *)path, NULL};
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    if (posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO)) rp_out_of_memory();
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    /* What is sent to this process's group must spare it. */
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
+    int failure =
+        posix_spawn(&self->pid, "/bin/sh", &actions, &attributes, arguments, (char *[]){NULL});
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return !failure;
+}
+
+rp_janitor *rp_janitor_hire(rp_arena *arena, const char *path)
+{
+    rp_janitor *self = RP_NEW(arena, rp_janitor, 1);
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) return NULL;
+    self->socket = ends[0];
+    bool hired = spawn(self, path, ends[1]);
+    close(ends[1]);
+    if (!hired) {
+        close(ends[0]);
+        return NULL;
+    }
+    rp_arena_defer(arena, dismiss, self);
+    return self;
+}
+
+void rp_janitor_add_group(const rp_janitor *janitor, pid_t group)
+{
+    char line[32];
+    int size = snprintf(line, sizeof line, "%d\n", (int)group);
+    if (janitor) send(janitor->socket, line, (size_t)size, MSG_NOSIGNAL);
+}

@@ -1,0 +1,18 @@
+/* What a case's process hands back was within reach of its kernels. It may lie about its own
+ * outcome, and about nothing else. */
+#ifndef RP_ENGINE_DISTRUST_H
+#define RP_ENGINE_DISTRUST_H
+
+#include "archive/recording.h"
+#include "base/json.h"
+
+/* Whatever the file holds, a result with the keys that all have, and none of those that only the
+ * command may set. Its verdict is a real one, or null. */
+json_t *rp_distrust_result(int fd);
+
+/* Passes one golden, of the device with this identity, and the reference if it was asked for, both
+ * of which fit `program`. That becomes the product's program. */
+rp_error *rp_distrust_product(rp_recording *product, const rp_program *program,
+                              const json_t *identity, bool has_reference);
+
+#endif

@@ -1,0 +1,166 @@
+"""Whatever fails, an archive is the old one or the new one, and nothing is left behind."""
+
+import os
+import shutil
+import signal
+import struct
+import subprocess
+from pathlib import Path
+
+import pytest
+
+from harness import REPRISE
+from programs import fault, record_scale, write_scale
+from running import Running, is_alive, proc_text, wait_until
+
+# Sanitizers cannot run under the double.
+pytestmark = pytest.mark.once
+ACCEPT = ["accept", "a.reprise", "--target", "cpu", "--repeat", "1"]
+
+
+@pytest.fixture(autouse=True)
+def own_temporary_folder(reprise):
+    (reprise / "tmp").mkdir()
+    reprise.env["TMPDIR"] = str(reprise / "tmp")
+
+
+def litter(reprise):
+    return list((reprise / "tmp").iterdir()) + list(reprise.folder.glob("**/.reprise*"))
+
+
+def processes(reprise):
+    """Those that a command in this workspace started."""
+    pids = (int(entry.name) for entry in Path("/proc").iterdir() if entry.name.isdigit())
+    return [pid for pid in pids if is_alive(pid) and any(
+        f"{reprise.folder}/tmp" in proc_text(pid, name) for name in ("environ", "cmdline"))]
+
+
+def targets(reprise, archive="a.reprise"):
+    return [golden["target"] for golden in reprise.goldens(archive)]
+
+
+def each_fault(reprise, double, kind, command, **env):
+    """Runs the command with its first call of the kind going wrong, then its second, and so on."""
+    counter = reprise / "counter"
+    env.update(LD_PRELOAD=double, DOUBLE_COUNTER=str(counter))
+    number = 0
+    while True:
+        number += 1
+        counter.write_bytes(bytes(16))
+        # This returns once all processes that have its output have ended.
+        run = reprise.plain(*command, env={**env, "DOUBLE_FAULT": f"{kind} {number}"}, timeout=60)
+        assert litter(reprise) == [], (number, run.err)
+        if struct.unpack("qq", counter.read_bytes())[0] < number:
+            assert run.status == 0 and number > 5, run.err
+            return
+        assert run.status in ([0, -signal.SIGKILL] if kind == "kill" else [0, 1, 2]), (number, run)
+        assert run.status <= 0 or run.out or run.err
+        yield run
+
+
+def check_accepts(reprise, runs):
+    archive = reprise / "a.reprise"
+    old, goldens, failures = archive.read_bytes(), targets(reprise), 0
+    for run in runs:
+        failures += run.status != 0
+        if archive.read_bytes() == old:
+            assert run.status != 0
+            continue
+        assert reprise.plain("verify", archive).status == 0
+        assert targets(reprise) == goldens + ["cpu"]
+        archive.write_bytes(old)
+    assert failures > 5
+
+
+@pytest.mark.parametrize("system", [{}, {"DOUBLE_NFS": "1"}], ids=["local", "nfs"])
+@pytest.mark.parametrize("kind", ["write", "full", "kill"])
+def test_accept(reprise, copying, system_double, kind, system):
+    check_accepts(reprise, each_fault(reprise, system_double, kind, ACCEPT, **system))
+
+
+def test_accept_out_of_memory(reprise, copying, system_double):
+    check_accepts(reprise, each_fault(reprise, system_double, "allocation", ACCEPT))
+
+
+@pytest.mark.parametrize("kind", ["write", "kill"])
+def test_record(reprise, copying, system_double, kind):
+    reprise.env["PATH"] = str(reprise.folder)  # with no compiler for ref to ask
+    command = ["record", "a.yaml", "-o", "new.reprise", "--target", "cpu", "--repeat", "1"]
+    for run in each_fault(reprise, system_double, kind, command):
+        if run.status == 0 or (reprise / "new.reprise").exists():
+            assert reprise.plain("verify", "new.reprise").status == 0
+            assert run.status != 0 or targets(reprise, "new.reprise") == ["ref", "cpu"]
+            (reprise / "new.reprise").unlink()
+
+
+@pytest.mark.parametrize("kind", ["write", "kill"])
+def test_extract(reprise, copying, system_double, kind):
+    def files(folder):
+        paths = (path for path in (reprise / folder).glob("**/*") if path.is_file())
+        return {path.relative_to(reprise / folder): path.read_bytes() for path in paths}
+
+    assert reprise.plain("extract", copying, "-o", "whole").status == 0
+    for run in each_fault(reprise, system_double, kind, ["extract", copying, "-o", "out"]):
+        assert files("out").items() <= files("whole").items()
+        assert run.status != 0 or files("out") == files("whole")
+        shutil.rmtree(reprise / "out", ignore_errors=True)
+
+
+@pytest.mark.parametrize("locks", [True, False])
+def test_accepts_at_once(reprise, copying, system_double, locks):
+    before = targets(reprise)
+    env = reprise.env if locks else {**reprise.env, "LD_PRELOAD": system_double, "DOUBLE_NFS": "1"}
+    commands = [subprocess.Popen([REPRISE, *ACCEPT], cwd=reprise.folder, env=env, text=True,
+                                 stdout=subprocess.PIPE) for _ in range(8)]
+    outputs = [command.communicate()[0] for command in commands]
+    assert reprise.plain("verify", copying).status == 0 and litter(reprise) == []
+    if locks:
+        assert [command.returncode for command in commands] == [0] * 8
+        assert targets(reprise) == before + ["cpu"] * 8
+    for command, output in zip(commands, outputs):
+        assert command.returncode == 0 or "another command replaced it" in output
+
+
+def write_stuck_compiler(reprise):
+    """Compiles the probe, and no kernel. Like the real ones, it has files of its own."""
+    path = reprise.write("c++", f"""#!/bin/sh
+        case "$*" in *unit.cpp*) mktemp; : >{reprise / "compiling"}; sleep 600;; esac
+        exec c++ "$@"
+    """)
+    path.chmod(0o755)
+    return {"REPRISE_CXX": str(path)}
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGKILL])
+@pytest.mark.parametrize("stage", ["compiler", "kernel"])
+def test_nothing_outlives_the_command(reprise, stage, number):
+    old = record_scale(reprise).read_bytes()
+    env = write_stuck_compiler(reprise) if stage == "compiler" else fault("ENDLESS_LOOP")
+    with Running(reprise, "accept", "scale.reprise", "--target", "cpu", env=env) as running:
+        if stage == "compiler":
+            wait_until((reprise / "compiling").exists)
+        else:
+            running.spinning_case()
+        assert litter(reprise) and len(processes(reprise)) > 2
+        running.process.send_signal(number)
+        assert running.process.wait(30) == -number
+    wait_until(lambda: not processes(reprise) and not litter(reprise), 10)
+    assert (reprise / "scale.reprise").read_bytes() == old
+
+
+def test_nothing_outlives_a_timeout(reprise):
+    record_scale(reprise)
+    run = reprise.on_target("replay", "scale.reprise", "--timeout", 0.2, env=fault("ENDLESS_LOOP"))
+    assert run.outcome() == (1, "hang")
+    assert litter(reprise) == [] and processes(reprise) == []
+
+
+def test_a_damaged_cache_entry_is_rebuilt(reprise):
+    reprise.env["XDG_CACHE_HOME"] = str(reprise / "cache")
+    check = ["check", write_scale(reprise), "--target", "ref"]
+    assert reprise.plain(*check).status == 0
+    (entry,) = (reprise / "cache/reprise").iterdir()
+    size = entry.stat().st_size
+    os.truncate(entry, size // 2)
+    assert reprise.plain(*check).status == 0 and entry.stat().st_size == size
+    assert "in the cache" in reprise.plain(*check, "--trace").err
