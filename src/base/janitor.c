@@ -19,12 +19,16 @@ static const char SCRIPT[] = "trap '' HUP INT TERM; exec 2>/dev/null\n"
 struct rp_janitor {
     pid_t pid;
     int socket;
+    const char *path;
 };
 
 static void dismiss(void *resource)
 {
     const rp_janitor *self = resource;
-    kill(self->pid, SIGKILL);
+    /* Removing a folder takes memory, so the owner may have failed to. Its group is gone. */
+    if (access(self->path, F_OK) || send(self->socket, "\n", 1, MSG_NOSIGNAL) != 1 ||
+        shutdown(self->socket, SHUT_WR))
+        kill(self->pid, SIGKILL);
     TEMP_FAILURE_RETRY(waitpid(self->pid, NULL, 0));
     close(self->socket);
 }
@@ -49,6 +53,7 @@ static bool spawn(rp_janitor *self, const char *path, int input)
 rp_janitor *rp_janitor_hire(rp_arena *arena, const char *path)
 {
     rp_janitor *self = RP_NEW(arena, rp_janitor, 1);
+    self->path = rp_format(arena, "%s", path);
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) return NULL;
     self->socket = ends[0];

@@ -8,8 +8,9 @@
 
 typedef struct rp_janitor rp_janitor;
 
-/* A small process that removes `path`, with all in it, if this one dies before the arena is freed.
- * Hire it before making the file. NULL if no process can be had; the work can go on without. */
+/* A small process that removes `path`, with all in it, if it is still there when this process dies
+ * or the arena is freed. Hire it before making the file. NULL if no process can be had; the work
+ * can go on without. */
 rp_janitor *rp_janitor_hire(rp_arena *arena, const char *path);
 
 /* It first kills this process group. */

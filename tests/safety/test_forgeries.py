@@ -33,8 +33,9 @@ def test_a_result_cannot_speak_for_the_command(reprise, copying, system_double):
 
 def spoilt(value, replace):
     """Copies of a JSON value, each with one part replaced."""
-    keys = value if isinstance(value, dict) else range(len(value[:1])) if type(value) is list else []
-    for key in keys:
+    if not value or not isinstance(value, (dict, list)):
+        return
+    for key in value if isinstance(value, dict) else [0]:
         for part in [replace(value[key]), *spoilt(value[key], replace)]:
             changed = copy.copy(value)
             changed[key] = part
