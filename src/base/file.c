@@ -1,5 +1,6 @@
 #include "base/file.h"
 
+#include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <ftw.h>
@@ -113,6 +114,17 @@ const char *rp_temporary_root(void)
 {
     const char *folder = getenv("TMPDIR");
     return folder && *folder ? folder : P_tmpdir;
+}
+
+rp_error *rp_folder_names(rp_arena *arena, const char *folder, rp_strings *names)
+{
+    DIR *listing = opendir(folder);
+    if (!listing) return rp_fail_errno(RP_FAILED, "%s", folder);
+    for (const struct dirent *entry; (entry = readdir(listing));)
+        if (strcmp(entry->d_name, ".") != 0 && strcmp(entry->d_name, "..") != 0)
+            *RP_PUSH(arena, *names) = rp_format(arena, "%s", entry->d_name);
+    closedir(listing);
+    return NULL;
 }
 
 static int remove_entry(const char *path, const struct stat *status, int kind, struct FTW *walk)

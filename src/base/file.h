@@ -15,6 +15,8 @@ rp_error *rp_file_map(rp_arena *arena, const char *path, rp_bytes *out_bytes);
 rp_error *rp_read_at(int fd, void *data, size_t size, uint64_t offset);
 rp_error *rp_write_at(int fd, const void *data, size_t size, uint64_t offset);
 
+/* Appends the names in a folder, in any order, without "." and "..". */
+rp_error *rp_folder_names(rp_arena *arena, const char *folder, rp_strings *names);
 /* mkdir -p */
 rp_error *rp_make_folders(const char *path);
 /* rm -rf */

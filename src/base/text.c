@@ -33,6 +33,16 @@ bool rp_ends_with(const char *text, const char *suffix)
     return length >= tail && strcmp(text + length - tail, suffix) == 0;
 }
 
+bool rp_is_listed(const char *word, const char *words)
+{
+    size_t wanted = strlen(word);
+    for (size_t length; *words; words += length + (words[length] == ' ')) {
+        length = strcspn(words, " ");
+        if (length == wanted && memcmp(words, word, length) == 0) return true;
+    }
+    return false;
+}
+
 size_t rp_utf8_decode(const char *text, uint32_t *out_code)
 {
     static const uint32_t least[] = {[2] = 0x80, [3] = 0x800, [4] = 0x10000};

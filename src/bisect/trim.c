@@ -1,6 +1,7 @@
 #include "bisect/trim.h"
 
 #include "base/file.h"
+#include "base/rounding.h"
 #include "base/text.h"
 #include "bisect/excerpt.h"
 
@@ -29,7 +30,7 @@ typedef struct {
 
 static size_t page_count(const region *it)
 {
-    return (rp_buffer_size(it->buffer) + PAGE - 1) / PAGE;
+    return rp_divide_up(rp_buffer_size(it->buffer), PAGE);
 }
 
 static void keep_from(closure *self, region *it, uint64_t offset, uint64_t reach)

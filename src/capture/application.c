@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "inject/spool.h"
 
-#include <dirent.h>
 #include <errno.h>
 #include <inttypes.h>
 #include <signal.h>
@@ -130,12 +129,11 @@ static rp_error *run(rp_arena *arena, const rp_capture_options *options, char **
 
 static rp_error *list_spools(rp_arena *arena, const char *folder, rp_strings *out_paths)
 {
-    DIR *entries = opendir(folder);
-    if (!entries) return rp_fail_errno(RP_FAILED, "%s", folder);
-    for (const struct dirent *entry; (entry = readdir(entries));)
-        if (rp_ends_with(entry->d_name, RP_SPOOL_SUFFIX))
-            *RP_PUSH(arena, *out_paths) = rp_format(arena, "%s/%s", folder, entry->d_name);
-    closedir(entries);
+    rp_strings names = {0};
+    RP_TRY(rp_folder_names(arena, folder, &names));
+    RP_EACH (name, names)
+        if (rp_ends_with(*name, RP_SPOOL_SUFFIX))
+            *RP_PUSH(arena, *out_paths) = rp_format(arena, "%s/%s", folder, *name);
     return NULL;
 }
 

@@ -214,9 +214,7 @@ enum { FIRST_CODE = 256 };
 
 static bool takes(const rp_command *command, const struct option_row *option)
 {
-    RP_SCRATCH(scratch);
-    rp_strings names = rp_split(scratch, command->options, " ");
-    return option->letter == 'h' || rp_strings_find(names, option->name) < names.count;
+    return option->letter == 'h' || rp_is_listed(option->name, command->options);
 }
 
 static const struct option_row *find_option(int code)

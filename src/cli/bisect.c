@@ -12,19 +12,12 @@
 #include <string.h>
 #include <sys/stat.h>
 
-static bool is_listed(const char *list, const char *name)
-{
-    RP_SCRATCH(scratch);
-    rp_strings names = rp_split(scratch, list, " ");
-    return rp_strings_find(names, name) < names.count;
-}
-
 /* The options that were given and are in the list, as words for another command. */
 static rp_strings given_of(rp_arena *arena, const rp_arguments *arguments, const char *list)
 {
     rp_strings words = {0};
     RP_EACH (option, arguments->given)
-        if (is_listed(list, option->name))
+        if (rp_is_listed(option->name, list))
             *RP_PUSH(arena, words) =
                 rp_format(arena, "--%s%s%s", option->name, option->value ? "=" : "",
                           option->value ? option->value : "");
@@ -34,7 +27,8 @@ static rp_strings given_of(rp_arena *arena, const rp_arguments *arguments, const
 static rp_error *refuse_others(const rp_arguments *arguments, const char *form, const char *list)
 {
     RP_EACH (option, arguments->given)
-        if (!is_listed(list, option->name) && !is_listed("json junit html target", option->name))
+        if (!rp_is_listed(option->name, list) &&
+            !rp_is_listed(option->name, "json junit html target"))
             return rp_fail(RP_INVALID, "%s does not take --%s", form, option->name);
     return NULL;
 }

@@ -83,14 +83,13 @@ static const char *numbered_path(rp_arena *arena, const char *folder, const char
                      rp_ends_with(folder, "/") ? "" : "/", stem, process, capture->origin.device);
 }
 
-static rp_error *check_arguments(rp_arena *arena, const rp_arguments *arguments)
+static rp_error *check_arguments(const rp_arguments *arguments)
 {
     if (arguments->operands.count)
         return rp_fail(RP_INVALID, "a command after -- goes without programs");
-    rp_strings others =
-        rp_split(arena, "size filter exclude jobs memory shard launcher only-failed", " ");
     RP_EACH (option, arguments->given)
-        if (rp_strings_find(others, option->name) < others.count)
+        if (rp_is_listed(option->name,
+                         "size filter exclude jobs memory shard launcher only-failed"))
             return rp_fail(RP_INVALID, "a command after -- goes without --%s", option->name);
     return NULL;
 }
@@ -98,7 +97,7 @@ static rp_error *check_arguments(rp_arena *arena, const rp_arguments *arguments)
 rp_error *rp_command_capture(rp_arena *arena, const rp_arguments *arguments, int *out_status)
 {
     const char *output = arguments->output;
-    RP_TRY(check_arguments(arena, arguments));
+    RP_TRY(check_arguments(arguments));
     bool into_folder = rp_is_folder(output) || !rp_ends_with(output, RP_ARCHIVE_SUFFIX);
     const char *folder = into_folder ? output : rp_path_folder(arena, output);
     rp_ledger ledger;

@@ -6,7 +6,6 @@
 #include "report/board.h"
 #include "target/stack.h"
 
-#include <dirent.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -158,14 +157,15 @@ static void read_rank(rp_inbox *self, size_t rank, rp_listener listener)
 
 void rp_inbox_read(rp_inbox *inbox, rp_listener listener, bool last_time)
 {
-    DIR *folder = opendir(inbox->folder);
-    for (struct dirent *entry; folder && (entry = readdir(folder));) {
-        if (!rp_starts_with(entry->d_name, RANK_PREFIX)) continue;
-        size_t rank = strtoul(entry->d_name + strlen(RANK_PREFIX), NULL, 10);
+    RP_SCRATCH(scratch);
+    rp_strings names = {0};
+    rp_error_free(rp_folder_names(scratch, inbox->folder, &names));
+    RP_EACH (name, names) {
+        if (!rp_starts_with(*name, RANK_PREFIX)) continue;
+        size_t rank = strtoul(*name + strlen(RANK_PREFIX), NULL, 10);
         make_room(inbox, rank + 1);
         read_rank(inbox, rank, listener);
     }
-    if (folder) closedir(folder);
     /* NFS remembers a folder's listing for a while, and also that a name was not there. */
     for (size_t rank = 0; last_time && rank < RP_MAX(inbox->offsets.count, 1); rank++) {
         make_room(inbox, 1);

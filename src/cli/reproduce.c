@@ -76,10 +76,9 @@ static void finish(line *self, const rp_arguments *arguments, json_t *result)
 {
     const char *target = rp_json_get_text(result, "target");
     if (target && !rp_same_text(target, RP_DEFAULT_TARGET)) add_option(self, "target", target);
-    rp_strings carried = rp_split(self->arena, CARRIED, " ");
     bool takes_rules = !rp_same_text(self->command, "replay");
     RP_EACH (option, arguments->given)
-        if (rp_strings_find(carried, option->name) < carried.count &&
+        if (rp_is_listed(option->name, CARRIED) &&
             (takes_rules || !rp_same_text(option->name, "rule")))
             add_option(self, option->name, option->value);
     rp_json_set_text(result, "command", rp_join(self->arena, self->words, " "));
@@ -133,11 +132,10 @@ static void repeat_search(const rp_arguments *arguments, json_t *result)
 {
     RP_SCRATCH(scratch);
     line self = begin(scratch, arguments->command, result);
-    rp_strings destinations = rp_split(scratch, "output json junit html", " ");
     RP_EACH (operand, arguments->operands)
         add_path(&self, *operand);
     RP_EACH (option, arguments->given)
-        if (rp_strings_find(destinations, option->name) == destinations.count)
+        if (!rp_is_listed(option->name, "output json junit html"))
             add_option(&self, option->name, option->value);
     if (arguments->capture.command.count) add(&self, "--");
     RP_EACH (word, arguments->capture.command)

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "program/export.h"
 
-#include <dirent.h>
 #include <stdlib.h>
 #include <sys/stat.h>
 
@@ -53,12 +52,7 @@ static rp_error *move_entries(const char *from, const char *to)
 {
     RP_SCRATCH(scratch);
     rp_strings names = {0};
-    DIR *listing = opendir(from);
-    if (!listing) return rp_fail_errno(RP_FAILED, "%s", from);
-    for (struct dirent *entry; (entry = readdir(listing));)
-        if (!rp_same_text(entry->d_name, ".") && !rp_same_text(entry->d_name, ".."))
-            *RP_PUSH(scratch, names) = rp_format(scratch, "%s", entry->d_name);
-    closedir(listing);
+    RP_TRY(rp_folder_names(scratch, from, &names));
 
     struct stat status;
     RP_EACH (name, names)

@@ -29,7 +29,7 @@ static void make_zone(const rp_allocation *allocation, rp_type type, uint64_t nu
         keep = (1ULL << format.fraction_bits) - 1;
         set |= (uint64_t)format.bias << format.fraction_bits;
     }
-    for (size_t i = 0; i < (out_zone->size + part - 1) / part; i++)
+    for (size_t i = 0; i * part < out_zone->size; i++)
         rp_store_bits(out_zone->pattern, part, i, (rp_fingerprint_term(number, i) & keep) | set);
 }
 

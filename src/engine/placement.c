@@ -1,5 +1,7 @@
 #include "engine/placement.h"
 
+#include "base/rounding.h"
+
 #include <stdlib.h>
 #include <string.h>
 
@@ -23,11 +25,6 @@ struct rp_placement {
     bool pages_moved;
 };
 
-static uint64_t round_up(uint64_t value, uint64_t unit)
-{
-    return (value + unit - 1) / unit * unit;
-}
-
 static int compare_starts(const void *a, const void *b)
 {
     uint64_t left = ((const span *)a)->start, right = ((const span *)b)->start;
@@ -39,7 +36,7 @@ static spans join(rp_arena *arena, spans parts, uint64_t unit)
 {
     spans joined = {0};
     RP_EACH (part, parts) {
-        uint64_t start = part->start / unit * unit, end = round_up(part->end, unit);
+        uint64_t start = part->start / unit * unit, end = rp_round_up(part->end, unit);
         span *last = joined.count ? &joined.items[joined.count - 1] : NULL;
         if (last && start <= last->end)
             last->end = RP_MAX(last->end, end);
@@ -83,7 +80,7 @@ static rp_error *move(rp_placement *self, rp_target *target, span *pages)
     rp_allocation memory;
     RP_TRY(target->calls->allocate(target, self->arena, "the application's memory",
                                    pages->end - pages->start + PAGE, &memory));
-    pages->now = round_up(memory.address, PAGE);
+    pages->now = rp_round_up(memory.address, PAGE);
     *RP_PUSH(self->arena, self->moved) = *pages;
     self->pages_moved = true;
     return NULL;

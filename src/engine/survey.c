@@ -1,5 +1,7 @@
 #include "engine/survey.h"
 
+#include "base/rounding.h"
+
 #include <stdatomic.h>
 
 /* Bin 0 is 0 ULP, bin k is 2^(k-1) up to 2^k - 1, and the last is NaN against a number. */
@@ -15,20 +17,15 @@ typedef struct {
     counts bins[BIN_COUNT], cells[MAP_ROWS * MAP_COLUMNS];
 } survey;
 
-static uint64_t divide_up(uint64_t a, uint64_t b)
-{
-    return (a + b - 1) / b;
-}
-
 static void lay_out(survey *self, rp_shape shape)
 {
     self->width = self->count;
     RP_EACH (extent, shape)
         if (*extent > 1) self->width = *extent;
     self->folded = self->width == self->count;
-    if (self->folded) self->width = MAP_COLUMNS * divide_up(self->count, RP_COUNT(self->cells));
-    self->cell_width = divide_up(self->width, MAP_COLUMNS);
-    self->cell_height = divide_up(divide_up(self->count, self->width), MAP_ROWS);
+    if (self->folded) self->width = MAP_COLUMNS * rp_divide_up(self->count, RP_COUNT(self->cells));
+    self->cell_width = rp_divide_up(self->width, MAP_COLUMNS);
+    self->cell_height = rp_divide_up(rp_divide_up(self->count, self->width), MAP_ROWS);
 }
 
 static void add_counts(counts total, const uint64_t part[2])
@@ -77,7 +74,7 @@ static json_t *map_json(const survey *self)
         uint64_t elements;
         for (size_t i = 0; i < MAP_COLUMNS && (elements = elements_in(self, row, i)); i++) {
             const _Atomic uint64_t *cell = self->cells[row * MAP_COLUMNS + i];
-            text[i] = ".123456789"[divide_up(9 * cell[true], elements)];
+            text[i] = ".123456789"[rp_divide_up(9 * cell[true], elements)];
             if (!cell[true] && cell[false]) text[i] = '-';
         }
         json_array_append_new(rows, json_string(text));

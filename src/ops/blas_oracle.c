@@ -1,5 +1,6 @@
 /* The oracle of matrix products, and their bound. docs/gemm.md explains each term. */
 #include "base/parallel.h"
+#include "base/rounding.h"
 #include "ops/blas.h"
 #include "ops/oracle.h"
 
@@ -230,8 +231,8 @@ rp_error *rp_product_oracle(rp_op_call *call, const rp_product *product)
     uint64_t k = product->k, fit = RP_MAX(TASK_TERMS / RP_MAX(k, 1), 1);
     job self = {.product = product,
                 .task_rows = RP_MIN(RP_MIN(fit, TASK_ROWS), product->m),
-                .strips = (product->n + WIDTH - 1) / WIDTH};
-    self.tasks_a_matrix = (product->m + self.task_rows - 1) / self.task_rows;
+                .strips = rp_divide_up(product->n, WIDTH)};
+    self.tasks_a_matrix = rp_divide_up(product->m, self.task_rows);
     uint64_t strips = self.strips * (product->b.stride ? product->batch : 1);
     RP_TRY(new_panel(&memory, product->b.operand, strips * k * WIDTH, &self.columns));
     RP_TRY(new_panel(&memory, product->a.operand, RP_MAX_LANES * self.task_rows * k, &self.rows));

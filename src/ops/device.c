@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/parallel.h"
+#include "base/rounding.h"
 #include "base/text.h"
 #include "ops/state.h"
 #include "target/embedded.h"
@@ -99,7 +100,7 @@ rp_launch rp_op_spread(const char *kernel, uint64_t count)
 {
     enum { BLOCK = 256, MOST_BLOCKS = 1 << 16 };
     return (rp_launch){.kernel = kernel,
-                       .grid = {RP_MIN((count + BLOCK - 1) / BLOCK, MOST_BLOCKS)},
+                       .grid = {RP_MIN(rp_divide_up(count, BLOCK), MOST_BLOCKS)},
                        .block = {BLOCK}};
 }
 

@@ -1,6 +1,7 @@
 /* Between a step's dense operands and the memory that an FFT library is given. The host does the
  * moving, so that no compiler under test has a part in it. */
 #include "base/parallel.h"
+#include "base/rounding.h"
 #include "ops/device.h"
 #include "ops/fft.h"
 #include "ops/oracle.h"
@@ -150,8 +151,7 @@ static rp_error *move_some(void *context, size_t task, unsigned lane)
 
 static rp_error *move(mover self)
 {
-    return rp_parallel_for((self.side->count + ELEMENTS_A_TASK - 1) / ELEMENTS_A_TASK, move_some,
-                           &self);
+    return rp_parallel_for(rp_divide_up(self.side->count, ELEMENTS_A_TASK), move_some, &self);
 }
 
 static uint64_t window_size(const image *self, uint64_t window)
@@ -177,7 +177,7 @@ static rp_error *image_new(rp_op_call *call, const rp_fft *fft, const rp_fft_sid
     *self = (image){.type = on_host && fft->type == RP_F16 ? RP_F32 : fft->type};
     uint64_t reals = RP_MAX(reals_of(first), reals_of(second));
     self->size = reals * rp_type_size(self->type) + 2UL * MARGIN;
-    self->windows = (self->size + WINDOW - 1) / WINDOW;
+    self->windows = rp_divide_up(self->size, WINDOW);
     if (!on_host) RP_TRY(rp_op_workspace(call, "the transform's data", self->size, &self->address));
     RP_TRY(rp_oracle_memory(call, self->size, 1, &self->host));
     self->used = RP_NEW(call->scratch, bool, self->windows);

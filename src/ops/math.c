@@ -1,5 +1,6 @@
 /* Math: a math function of each element. */
 #include "base/parallel.h"
+#include "base/rounding.h"
 #include "ops/device.h"
 #include "ops/math_functions.h"
 #include "ops/oracle.h"
@@ -79,7 +80,7 @@ static rp_error *oracle(rp_op_call *call)
     y->rule = (rp_rule){.kind = RP_RULE_ULP, .ulp = what->ulp};
     RP_EACH (input, call->in)
         if (input->error || what->code == RP_MATH_lgamma) RP_TRY(rp_oracle_bound_each(call, y));
-    return rp_parallel_for((y->count + ELEMENTS_A_TASK - 1) / ELEMENTS_A_TASK, consult, call);
+    return rp_parallel_for(rp_divide_up(y->count, ELEMENTS_A_TASK), consult, call);
 }
 
 const rp_op rp_op_math = {

@@ -1,6 +1,7 @@
 #include "ops/math_sweep.h"
 
 #include "base/parallel.h"
+#include "base/rounding.h"
 #include "base/text.h"
 #include "ops/state.h"
 
@@ -44,11 +45,6 @@ rp_error *rp_sweep_plan(const rp_math_case *what, uint64_t random, uint64_t seed
     return NULL;
 }
 
-static uint64_t divide_up(uint64_t total, uint64_t part)
-{
-    return (total + part - 1) / part;
-}
-
 static rp_error *check(rp_op_call *call)
 {
     sweep_plan *plan = call->plan = RP_NEW(call->arena, sweep_plan, 1);
@@ -68,9 +64,9 @@ static rp_error *check(rp_op_call *call)
         table->shape.items[1] != RP_SWEEP_COLUMNS || !sweep->rows || sweep->rows > MOST_ROWS)
         return rp_fail(RP_INVALID, "%s must be u64[N, %d], for 1 to %d slices", table->name,
                        RP_SWEEP_COLUMNS, MOST_ROWS);
-    uint64_t slice = divide_up(sweep->cases, sweep->rows);
+    uint64_t slice = rp_divide_up(sweep->cases, sweep->rows);
     sweep->piece = RP_MIN(slice, LONGEST_PIECE);
-    sweep->pieces_a_slice = divide_up(slice, sweep->piece);
+    sweep->pieces_a_slice = rp_divide_up(slice, sweep->piece);
     call->algorithm = rp_format(call->arena, "%s %s", what.name, rp_type_name(what.type));
     return NULL;
 }
@@ -185,7 +181,7 @@ static rp_error *launch_pieces(rp_op_call *call, uint64_t first, uint64_t count,
 static rp_error *take_digests(rp_op_call *call, uint64_t *out_digests)
 {
     const rp_sweep *sweep = &((const sweep_plan *)call->plan)->sweep;
-    uint64_t pieces = divide_up(sweep->cases, sweep->piece), address;
+    uint64_t pieces = rp_divide_up(sweep->cases, sweep->piece), address;
     size_t most = RP_MIN(pieces, PIECES_A_DIGEST) * THREADS_A_PIECE;
     uint64_t *sums = RP_NEW(call->scratch, uint64_t, most);
     RP_TRY(rp_op_workspace(call, "the digests", most * sizeof *sums, &address));
@@ -231,7 +227,7 @@ static rp_error *check_unknown(rp_op_call *call)
 {
     sweep_plan *plan = call->plan;
     const rp_sweep *sweep = &plan->sweep;
-    uint64_t pieces = divide_up(sweep->cases, sweep->piece), per_slice = sweep->pieces_a_slice;
+    uint64_t pieces = rp_divide_up(sweep->cases, sweep->piece), per_slice = sweep->pieces_a_slice;
     batch *work = RP_NEW(call->scratch, batch, 1);
     *work = (batch){.sweep = sweep, .target = call->target};
     for (uint64_t count; work->first < pieces; work->first += RP_MAX(count, 1)) {

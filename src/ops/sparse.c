@@ -20,7 +20,7 @@ static int compare_entries(const void *left, const void *right)
     const rp_sparse_entry *a = left, *b = right;
     if (a->row != b->row) return a->row < b->row ? -1 : 1;
     if (a->column != b->column) return a->column < b->column ? -1 : 1;
-    // NOLINTNEXTLINE(bugprone-suspicious-memory-comparison,cert-*): any fixed order will do
+    /* NOLINTNEXTLINE(bugprone-suspicious-memory-comparison): any fixed order will do */
     return memcmp(a->parts, b->parts, sizeof a->parts);
 }
 

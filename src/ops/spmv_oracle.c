@@ -1,5 +1,6 @@
 /* The oracle of SpMV, and a bound that holds for any order of adding, since atomics have none. */
 #include "base/parallel.h"
+#include "base/rounding.h"
 #include "ops/oracle.h"
 #include "ops/spmv.h"
 
@@ -97,5 +98,5 @@ rp_error *rp_spmv_oracle(rp_op_call *call, const rp_sparse *matrix)
     job self = {
         matrix, x, call->out.items, {.type = real, .data = x->data}, real == x->type ? 1 : 2};
     RP_TRY(rp_oracle_bound_each(call, call->out.items));
-    return rp_parallel_for((matrix->rows + ROWS_A_TASK - 1) / ROWS_A_TASK, store_rows, &self);
+    return rp_parallel_for(rp_divide_up(matrix->rows, ROWS_A_TASK), store_rows, &self);
 }

@@ -1,5 +1,7 @@
 #include "program/layout.h"
 
+#include "base/rounding.h"
+
 #include <string.h>
 
 enum { MAX_DEPTH = 32, MAX_ALIGNMENT = 16, POINTER_SIZE = 8 };
@@ -29,11 +31,6 @@ typedef struct {
     size_t size, alignment;
 } extent;
 
-static size_t round_up(size_t size, size_t alignment)
-{
-    return (size + alignment - 1) / alignment * alignment;
-}
-
 static bool read_field(reader *in, extent *out_extent)
 {
     rp_field field;
@@ -55,12 +52,12 @@ static bool read_value(reader *in, unsigned depth, extent *out_extent)
         in->at++;
         size_t first = in->layout.fields.count;
         if (depth == MAX_DEPTH || !read_value(in, depth + 1, &member)) return false;
-        size_t offset = round_up(whole.size, member.alignment);
+        size_t offset = rp_round_up(whole.size, member.alignment);
         for (size_t i = first; i < in->layout.fields.count; i++)
             in->layout.fields.items[i].offset += offset;
         whole = (extent){offset + member.size, RP_MAX(whole.alignment, member.alignment)};
     } while (*in->at == ',');
-    *out_extent = (extent){round_up(whole.size, whole.alignment), whole.alignment};
+    *out_extent = (extent){rp_round_up(whole.size, whole.alignment), whole.alignment};
     return *in->at++ == '}';
 }
 

@@ -63,22 +63,12 @@ rp_error *rp_node_expect(const rp_node *node, rp_node_kind kind, const char *wha
     return rp_fail_at(node, "%s must be %s, but is %s", what, kinds[kind], kinds[node->kind]);
 }
 
-static bool is_listed(const char *key, const char *keys)
-{
-    size_t wanted = strlen(key);
-    for (size_t length; *keys; keys += length + (keys[length] == ' ')) {
-        length = strcspn(keys, " ");
-        if (length == wanted && memcmp(keys, key, length) == 0) return true;
-    }
-    return false;
-}
-
 rp_error *rp_node_expect_keys(const rp_node *node, const char *keys, const char *what)
 {
     RP_TRY(rp_node_expect(node, RP_NODE_MAP, what));
     RP_EACH (entry, node->entries) {
         const char *key = entry->key->text;
-        if (is_listed(key, keys)) continue;
+        if (rp_is_listed(key, keys)) continue;
         if (strchr(key, ':'))
             return rp_fail_at(entry->key, "unknown key '%s'; put a space after the colon", key);
         RP_SCRATCH(scratch);
@@ -104,7 +94,7 @@ rp_error *rp_node_one_of(const rp_node *map, const char *keys, const rp_entry **
 {
     const rp_entry *found = NULL;
     RP_EACH (entry, map->entries) {
-        if (!is_listed(entry->key->text, keys)) continue;
+        if (!rp_is_listed(entry->key->text, keys)) continue;
         if (found)
             return rp_fail_at(entry->key, "'%s' cannot go with '%s'", entry->key->text,
                               found->key->text);

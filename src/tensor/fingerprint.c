@@ -1,6 +1,7 @@
 #include "tensor/fingerprint.h"
 
 #include "base/parallel.h"
+#include "base/rounding.h"
 #include "kernels/fingerprint.h"
 #include "tensor/bits.h"
 
@@ -42,6 +43,6 @@ static rp_error *add_piece(void *context, size_t index, unsigned lane)
 uint64_t rp_fingerprint(const void *data, uint64_t size)
 {
     summing job = {data, size, 0};
-    rp_error_free(rp_parallel_for((size + PIECE - 1) / PIECE, add_piece, &job));
+    rp_error_free(rp_parallel_for(rp_divide_up(size, PIECE), add_piece, &job));
     return job.sum;
 }

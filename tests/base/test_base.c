@@ -2,6 +2,7 @@
 #include "base/file.h"
 #include "base/json.h"
 #include "base/parallel.h"
+#include "base/text.h"
 #include "support/check.h"
 
 #include <glob.h>
@@ -80,6 +81,15 @@ static void json_takes_any_text_and_any_count(void **state)
                      9007199254740991);
 }
 
+static void only_whole_words_are_listed(void **state)
+{
+    (void)state;
+    assert_true(rp_is_listed("max", "max-size max"));
+    assert_false(rp_is_listed("max", "max-size size"));
+    assert_false(rp_is_listed("max-size", "max size"));
+    assert_false(rp_is_listed("", "max size "));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -89,6 +99,7 @@ int main(void)
         cmocka_unit_test(a_parallel_loop_gives_its_first_failure_after_all_before_it),
         cmocka_unit_test(sha256_is_the_standards),
         ARENA_TEST(json_takes_any_text_and_any_count),
+        cmocka_unit_test(only_whole_words_are_listed),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -20,17 +20,13 @@ def mpirun(ranks):
     ]
 
 
-def column(run, key):
-    return [result.get(key) for result in run.results]
-
-
 @with_mpi
 def test_ranks_split_the_corpus_and_a_failure_stops_none_of_them(reprise, corpus):
     paths = corpus("scale", "copy", "copy", "scale", "copy")
     run = reprise.on_target("replay", "corpus", *mpirun(3), env=fault("ONE_WRONG"))
-    assert (run.status, column(run, "archive")) == (1, paths)
-    assert column(run, "verdict") == ["mismatch", "identical", "identical", "mismatch", "identical"]
-    assert set(column(run, "rank")) == {0, 1, 2}
+    assert (run.status, run.column("archive")) == (1, paths)
+    assert run.column("verdict") == ["mismatch", "identical", "identical", "mismatch", "identical"]
+    assert set(run.column("rank")) == {0, 1, 2}
     assert os.listdir(reprise.folder) == ["corpus"]
 
 
@@ -41,7 +37,7 @@ def test_ranks_on_one_machine_divide_its_gpus(reprise, corpus, gpus):
     gpus.plug_in(5, flaky=3, exclusive=1)
     run = reprise.run("replay", "corpus", "--target", "cuda", "--every-device", *mpirun(2))
     assert run.status == 0
-    assert list(zip(column(run, "rank"), column(run, "target"))) == [
+    assert list(zip(run.column("rank"), run.column("target"))) == [
         (0, "cuda:0"),
         (0, "cuda:2"),
         (0, "cuda:4"),
@@ -57,7 +53,7 @@ def test_ranks_that_share_a_gpu_take_turns_when_timed(reprise, corpus, gpus):
     corpus("copy", "copy", "copy")
     gpus.plug_in(1)
     run = reprise.run("replay", "corpus", "--target", "cuda", "--max-slowdown", 2, *mpirun(3))
-    assert (run.status, column(run, "rank")) == (0, [0, 1, 2])
+    assert (run.status, run.column("rank")) == (0, [0, 1, 2])
     assert not gpus.logged("overlap")
 
 
@@ -86,8 +82,8 @@ def test_what_a_rank_did_not_finish_is_reported_and_can_be_resumed(reprise, corp
     assert f"not finished by rank {number} on" in own[-1]["reason"]
 
     again = reprise.run(*arguments, "--resume", "out.json", "--timeout", 0.5, env=env)
-    assert column(again, "resumed") == [None if it else True for it in column(run, "unfinished")]
-    assert column(again, "verdict") == ["identical"] * 3 + ["hang"] + ["identical"] * 4
+    assert again.column("resumed") == [None if it else True for it in run.column("unfinished")]
+    assert again.column("verdict") == ["identical"] * 3 + ["hang"] + ["identical"] * 4
 
 
 def test_a_launcher_needs_a_target(reprise, corpus):

@@ -14,25 +14,21 @@ from programs import fault
 from running import Running, descendants, is_alive, wait_until
 
 
-def column(run, key):
-    return [result.get(key) for result in run.results]
-
-
 def test_any_number_of_jobs_gives_the_same_report(reprise, corpus):
     paths = corpus("copy", "scale", "copy", "scale", "scale", "copy")
     reprise.write(paths[2], "no archive")
     arguments = ["replay", "corpus", "--target", "ref,cpu", "--jobs"]
     one, four = (reprise.run(*arguments, jobs, env=fault("ONE_WRONG")) for jobs in (1, 4))
     assert (one.status, one.err) == (four.status, four.err) and one.status == 1
-    assert column(four, "archive") == [path for path in paths for _ in range(2)]
+    assert four.column("archive") == [path for path in paths for _ in range(2)]
     on_cpu = ["identical", "mismatch", "invalid", "mismatch", "mismatch", "identical"]
-    assert column(four, "verdict")[1::2] == on_cpu
+    assert four.column("verdict")[1::2] == on_cpu
 
 
 def test_a_hang_holds_up_only_its_own_lane(reprise, corpus):
     corpus("stuck", "scale", "scale", "scale")
     run = reprise.run("replay", "corpus", "--jobs", 2, "--timeout", 1, env=fault("ENDLESS_LOOP"))
-    assert column(run, "verdict") == ["hang", "identical", "identical", "identical"]
+    assert run.column("verdict") == ["hang", "identical", "identical", "identical"]
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
@@ -46,9 +42,9 @@ def test_an_interrupt_ends_every_worker_and_the_run_can_be_resumed(reprise, corp
         run = command.finish()
     wait_until(lambda: not any(map(is_alive, family)))
     assert run.status == -number
-    assert column(run, "verdict") == ["identical", "error", "error"]
-    assert column(run, "unfinished") == [None, True, True]
-    assert column(run, "reason")[1:] == [
+    assert run.column("verdict") == ["identical", "error", "error"]
+    assert run.column("unfinished") == [None, True, True]
+    assert run.column("reason")[1:] == [
         "step 1 (kernel scale): interrupted",
         "not finished: interrupted",
     ]
@@ -56,8 +52,8 @@ def test_an_interrupt_ends_every_worker_and_the_run_can_be_resumed(reprise, corp
     assert reprise.run("report", "out.json").status == 1
 
     run = reprise.run("replay", "corpus", "--resume", "out.json", "--timeout", 0.5, env=env)
-    assert (run.status, column(run, "verdict")) == (1, ["identical", "hang", "identical"])
-    assert column(run, "resumed") == [True, None, None]
+    assert (run.status, run.column("verdict")) == (1, ["identical", "hang", "identical"])
+    assert run.column("resumed") == [True, None, None]
 
 
 def test_workers_that_a_batch_system_ends_first_have_not_crashed(reprise, corpus):
@@ -67,14 +63,14 @@ def test_workers_that_a_batch_system_ends_first_have_not_crashed(reprise, corpus
         os.kill(case, signal.SIGTERM)
         wait_until(lambda: not is_alive(case))
         command.process.terminate()
-        assert column(command.finish(), "unfinished") == [True]
+        assert command.finish().column("unfinished") == [True]
 
 
 def test_cases_that_share_a_device_are_charged_their_share_of_the_time(reprise, corpus):
     corpus("stuck", "stuck", "stuck")
     started = time.monotonic()
     run = reprise.run("replay", "corpus", "--jobs", 3, "--timeout", 0.5, env=fault("ENDLESS_LOOP"))
-    assert column(run, "verdict") == ["hang"] * 3 and time.monotonic() - started > 1.2
+    assert run.column("verdict") == ["hang"] * 3 and time.monotonic() - started > 1.2
 
 
 def test_a_killed_run_leaves_no_worker_and_no_earlier_pass(reprise, corpus):
@@ -92,7 +88,7 @@ def test_an_interrupted_record_writes_no_archive(reprise, originals):
     with Running(reprise, *arguments, env=fault("ENDLESS_LOOP")) as command:
         command.spinning_case()
         command.process.terminate()
-        assert not any(column(command.finish(), "stored"))
+        assert not any(command.finish().column("stored"))
     assert not (reprise / "new.reprise").exists()
 
 
@@ -101,11 +97,11 @@ def test_resume_keeps_only_what_still_holds(reprise, corpus):
     arguments = ["replay", "corpus", "--resume", "r.json"]
     assert reprise.plain(*arguments, "--json", "r.json").status == 0
     corpus("scale", "stuck", "copy", "copy")
-    assert column(reprise.run(*arguments), "resumed") == [True, None, True, None]
+    assert reprise.run(*arguments).column("resumed") == [True, None, True, None]
 
     run = reprise.run(*arguments, env=fault("ONE_WRONG"))
-    assert run.status == 1 and not any(column(run, "resumed"))
-    assert not any(column(reprise.run(*arguments, "--target", "ref,cpu"), "resumed"))
+    assert run.status == 1 and not any(run.column("resumed"))
+    assert not any(reprise.run(*arguments, "--target", "ref,cpu").column("resumed"))
     run = reprise.run(*arguments, "--repeat", 3)
     assert run.status == 2 and 'r.json: it is of another run: they differ in "repeat"' in run.err
 

@@ -274,15 +274,15 @@ static _Thread_local struct {
 
 /* The rest are one statement each. */
 /* clang-format off */
-/* NOLINTBEGIN */
 #define CALL(name, parameters, statement) hipError_t name parameters { statement; return hipSuccess; }
-#define COPY(to_, from_, size_) (node){hipGraphNodeTypeMemcpy, to_, from_, size_}
-#define FILL(to_, value_, size_) (node){hipGraphNodeTypeMemset, to_, NULL, size_, value_}
+#define COPY(to_, from_, size_) (node){.type = hipGraphNodeTypeMemcpy, .to = (to_), .from = (from_), .size = (size_)}
+#define FILL(to_, value_, size_) (node){.type = hipGraphNodeTypeMemset, .to = (to_), .size = (size_), .value = (value_)}
 typedef unsigned long long flags_t;
 
 CALL(hipInit, (unsigned flags), )
 /* An application gets that of the headers, whose structs it uses. */
-CALL(hipRuntimeGetVersion, (int *out), *out = getenv("DOUBLE_VERSION") ? atoi(getenv("DOUBLE_VERSION")) : symbols->stub ? HIP_VERSION : 60000000)
+CALL(hipRuntimeGetVersion, (int *out), const char *version = getenv("DOUBLE_VERSION");
+     *out = version ? atoi(version) : symbols->stub ? HIP_VERSION : 60000000)
 CALL(hipGetDeviceCount, (int *out), *out = getenv("DOUBLE_PAIR") ? 2 : 1)
 CALL(hipDeviceGet, (hipDevice_t *out, int ordinal), *out = ordinal)
 CALL(hipGetDevice, (int *out), *out = current_device)
@@ -338,7 +338,7 @@ CALL(hipStreamGetCaptureInfo_v2, (hipStream_t stream, hipStreamCaptureStatus *st
      *last = &stream->capture->last; *count = 1)
 CALL(hipGraphCreate, (hipGraph_t *out, unsigned flags), *out = NULL)
 CALL(hipGraphAddEmptyNode, (hipGraphNode_t *out, hipGraph_t graph, const hipGraphNode_t *after, size_t count),
-     static node empty = {hipGraphNodeTypeEmpty}; *out = &empty)
+     static node empty = {.type = hipGraphNodeTypeEmpty}; *out = &empty)
 CALL(hipGraphNodeGetType, (hipGraphNode_t it, hipGraphNodeType *out), *out = it->type)
 CALL(hipGraphNodeGetDependencies, (hipGraphNode_t it, hipGraphNode_t *out, size_t *count), *count = it->after != NULL; if (out) *out = it->after)
 CALL(hipGraphInstantiate, (hipGraphExec_t *out, hipGraph_t graph, hipGraphNode_t *bad, char *log, size_t size),
@@ -374,5 +374,4 @@ UNDECLARED(int, hiprtcGetCodeSize, (void *program, size_t *out), *out = 1; retur
 #define IDLE(name) UNDECLARED(int, name, (void), return 0)
 IDLE(hiprtcCreateProgram) IDLE(hiprtcDestroyProgram) IDLE(hiprtcAddNameExpression) IDLE(hiprtcCompileProgram)
 IDLE(hiprtcGetProgramLogSize) IDLE(hiprtcGetProgramLog) IDLE(hiprtcGetLoweredName) IDLE(hiprtcGetCode)
-/* NOLINTEND */
     /* clang-format on */

@@ -24,6 +24,10 @@ class Run:
     def results(self):
         return self.document["results"]
 
+    def column(self, key):
+        """Each result's value, or None."""
+        return [result.get(key) for result in self.results]
+
     def on(self, target=TARGET):
         """The only result of this target."""
         (result,) = [result for result in self.results if result["target"] == target]

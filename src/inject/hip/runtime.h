@@ -52,7 +52,7 @@ void *rp_hip_real(const char *name, void *_Atomic *cache);
 #define RP_HIP_REAL(name, parameters)                                                              \
     (__extension__({                                                                               \
         static void *_Atomic cache_;                                                               \
-        (int(*) parameters) rp_hip_real(#name, &cache_); /* NOLINT(bugprone-macro-parentheses) */  \
+        (int(*) parameters) rp_hip_real(#name, &cache_); /* NOLINT(*-macro-parentheses): a type */ \
     }))
 
 int rp_hip_device(void);

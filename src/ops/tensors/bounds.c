@@ -1,6 +1,7 @@
 #include "ops/tensors/bounds.h"
 
 #include "base/parallel.h"
+#include "base/rounding.h"
 #include "tensor/bits.h"
 
 #include <float.h>
@@ -157,5 +158,5 @@ rp_error *rp_oracle_each(const rp_op_call *call, uint64_t count, uint64_t cost,
 {
     enum { TERMS_A_TASK = 1 << 14 };
     walk self = {call, count, TERMS_A_TASK / RP_MAX(cost, 1) + 1, visit};
-    return rp_parallel_for((count + self.a_task - 1) / self.a_task, visit_some, &self);
+    return rp_parallel_for(rp_divide_up(count, self.a_task), visit_some, &self);
 }

@@ -22,7 +22,8 @@ struct rp_gpu_compiler {
     const char *architecture;
     rp_library library;
     struct {
-#define X(field, hip, cuda, parameters) int(*field) parameters; /* NOLINT(*-macro-parentheses) */
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration */
+#define X(field, hip, cuda, parameters) int(*field) parameters;
         RP_COMPILER_CALLS(X)
 #undef X
     } call;

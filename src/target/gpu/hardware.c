@@ -1,6 +1,7 @@
 #include "target/gpu/hardware.h"
 
-#include <dirent.h>
+#include "base/file.h"
+
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -36,15 +37,14 @@ const char *rp_hardware_find(rp_arena *arena, const char *devices, rp_vendor ven
     if (hides_all("CUDA_VISIBLE_DEVICES")) return NULL;
     if (vendor == RP_HIP && (hides_all("HIP_VISIBLE_DEVICES") || hides_all("ROCR_VISIBLE_DEVICES")))
         return NULL;
-    DIR *folder = opendir(devices);
-    const char *found = NULL;
-    for (struct dirent *entry; folder && !found && (entry = readdir(folder));) {
-        RP_SCRATCH(scratch);
-        const char *device = rp_format(scratch, "%s/%s", devices, entry->d_name);
+    RP_SCRATCH(scratch);
+    rp_strings names = {0};
+    rp_error_free(rp_folder_names(scratch, devices, &names));
+    RP_EACH (name, names) {
+        const char *device = rp_format(scratch, "%s/%s", devices, *name);
         if (is_compute_gpu(vendor, read_number(scratch, device, "vendor"),
                            read_number(scratch, device, "class") >> 8))
-            found = rp_format(arena, "%s", entry->d_name);
+            return rp_format(arena, "%s", *name);
     }
-    if (folder) closedir(folder);
-    return found;
+    return NULL;
 }

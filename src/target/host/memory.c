@@ -1,4 +1,5 @@
 /* Each buffer has its own pages, with wide stretches on both sides that nothing may touch. */
+#include "base/rounding.h"
 #include "target/host/state.h"
 
 #include "base/parallel.h"
@@ -54,11 +55,6 @@ static void release(void *resource)
     munmap(self->start, self->size);
 }
 
-static uintptr_t round_up(uintptr_t number, size_t unit)
-{
-    return (number + unit - 1) / unit * unit;
-}
-
 static rp_error *too_little_memory(const char *name, uint64_t size)
 {
     return rp_fail(RP_DECLINED, "too little memory for %s (%" PRIu64 " bytes)", name, size);
@@ -76,8 +72,8 @@ rp_error *rp_host_allocate(rp_target *target, rp_arena *arena, const char *name,
     if (self->start == MAP_FAILED) return too_little_memory(name, size);
     rp_arena_defer(arena, release, self);
 
-    char *first = (char *)round_up((uintptr_t)self->start + gap, HUGE_PAGE);
-    size_t usable = round_up(size + 2UL * RP_GUARD_SIZE, page);
+    char *first = (char *)rp_round_up((uintptr_t)self->start + gap, HUGE_PAGE);
+    size_t usable = rp_round_up(size + 2UL * RP_GUARD_SIZE, page);
     if (mprotect(first, usable, PROT_READ | PROT_WRITE)) return too_little_memory(name, size);
     if (usable >= HUGE_PAGE) madvise(first, usable, MADV_HUGEPAGE);
     self->address = (uintptr_t)first + RP_GUARD_SIZE;
