@@ -276,6 +276,14 @@ def test_arguments_that_do_not_fit_are_an_error(reprise):
     assert "argument 3 of 4 is f64 (8 bytes), but the kernel takes f32" in run.on()["reason"]
 
 
+def test_a_misspelt_kernel_is_shown_the_files_own(reprise):
+    steps = scale_program()["steps"]
+    steps[1]["kernel"] = "scael"
+    run = reprise.on_target("check", write_scale(reprise, steps=steps))
+    assert run.outcome() == (1, "error")
+    assert "faults.hip has no kernel scael; it has prepare, scale" in run.on()["reason"]
+
+
 def test_every_repeat_starts_from_the_same_device_variables(reprise):
     reprise.write(
         "k.hip",

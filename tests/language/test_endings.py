@@ -10,6 +10,8 @@ import pytest
     ("*out = 1u << (31 + (*in > 0));", "ref", "skipped", "k.hip:3 shifts by a count"),
     ("*out = 7 / (*in < 0);", "ref", "skipped", "k.hip:3 divides an integer by zero"),
     ("int4 v{7}; *out = v.w;", "cpu", "skipped", "k.hip:3: int4 from one value"),
+    ("*out = [](float x) -> int { if (x < 0) return 7; }(*in);", "cpu", "skipped",
+     "k.hip:3: a function ends without returning"),
     ("typedef int pair __attribute__((ext_vector_type(2)));", "cpu", "skipped", "vector types"),
     ("cooperative_groups::this_grid().sync();", "cpu", "skipped", "grid synchronisation"),
     ("*out = clock64();", "ref", "skipped", "clock"),

@@ -15,3 +15,9 @@ __global__ void k(int4 *out) { %s }"""
 ])
 def test_constructors(expect, body, wave, values):
     expect(KERNEL % body, {}, {"out": np.int32(values)}, block=1, wave=wave, targets="ref")
+
+
+def test_complex_functions_take_plain_vectors(expect):
+    source = """#include <hip/hip_complex.h>
+    __global__ void k(float2 *out) { *out = hipCmulf(make_float2(1, 2), float2{3}); }"""
+    expect(source, {}, {"out": np.float32([-3, 9])}, block=1, wave=64)

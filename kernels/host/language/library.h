@@ -64,3 +64,12 @@ __asm__(".hidden malloc, _Znwm, _Znam");
 RP_C_FUNCTION(long, clock, ()) { return clock64(); }
 RP_INLINE long long wall_clock64() { return clock64(); }
 // clang-format on
+
+/* Called by -fsanitize=return. The host's compilers would run on into whatever code comes next. */
+extern "C" [[noreturn]] __attribute__((used, cold)) RP_UNWATCHED void
+__ubsan_handle_missing_return(void *function)
+{
+    const auto *place = static_cast<const reprise::checked_place *>(function);
+    reprise::decline("%s:%u: a function ends without returning its value", place->file,
+                     place->line);
+}

@@ -148,7 +148,7 @@ rp_strings rp_host_compile_flags(rp_arena *arena, const rp_toolchain *toolchain,
         "-std=c++17 -w -pipe -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections "
         "-fno-strict-aliasing -fsigned-char -fno-math-errno -fno-trapping-math "
         "-fstack-clash-protection -fno-stack-protector -U_FORTIFY_SOURCE "
-        "-fsanitize=float-cast-overflow");
+        "-fsanitize=float-cast-overflow,return");
     add(arena, &flags, ALWAYS[clang]);
     add(arena, &flags, rp_format(arena, "-DRP_WAVE=%u", settings->wave));
     RP_EACH (option, settings->options) {

@@ -10,7 +10,9 @@
 #define COMPLEX_NAMES                                                                              \
     "cuComplex cuFloatComplex cuDoubleComplex hipComplex hipFloatComplex hipDoubleComplex "        \
     "make_cuComplex make_cuFloatComplex make_cuDoubleComplex make_hipComplex "                     \
-    "make_hipFloatComplex make_hipDoubleComplex"
+    "make_hipFloatComplex make_hipDoubleComplex cuCreal* cuCimag* cuConj* cuCadd* cuCsub* "        \
+    "cuCmul* cuCdiv* cuCabs* cuCfma* hipCreal* hipCimag* hipConj* hipCadd* hipCsub* hipCmul* "     \
+    "hipCdiv* hipCabs* hipCsqabs* hipCfma*"
 #define GROUP_NAMES                                                                                \
     "this_thread_block thread_block thread_block_tile thread_group tiled_partition this_grid "     \
     "grid_group coalesced_group coalesced_threads"

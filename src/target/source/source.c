@@ -33,6 +33,41 @@ rp_error *rp_source_explain(rp_error *error, const char *text)
     return longer;
 }
 
+static rp_strings kernels_of(const rp_translation *translation)
+{
+    rp_strings names = {0};
+    RP_EACH (it, translation->declarations) {
+        const rp_declaration *function = *it;
+        if (function->kind != RP_DECLARES_FUNCTION || !function->names.count) continue;
+        for (size_t at = function->begin; at < function->head_end; at++)
+            if (rp_is(rp_token_at(translation, at), "__global__"))
+                rp_strings_intern(translation->arena, &names, function->names.items[0]->text);
+    }
+    return names;
+}
+
+static bool mentions(const rp_translation *translation, const rp_word *word)
+{
+    RP_EACH (token, translation->tokens)
+        if (token->word == word) return true;
+    return false;
+}
+
+/* A compiler would blame reprise's own text for a misspelt name. */
+static rp_error *check_kernel_names(const rp_translation *translation)
+{
+    if (translation->missing_headers.count) return NULL;
+    RP_EACH (name, translation->unit->kernels) {
+        const rp_word *word = rp_word_find(&translation->words, *name, strcspn(*name, "< "));
+        if (!word || word->macro || mentions(translation, word)) continue;
+        rp_strings names = kernels_of(translation);
+        return rp_fail(RP_COMPILE, "%s has no kernel %s; it has %s",
+                       translation->unit->module->files.items[0].name, word->text,
+                       names.count ? rp_join(translation->arena, names, ", ") : "none");
+    }
+    return NULL;
+}
+
 static rp_error *write_text(rp_text_builder *builder, rp_translation *translation,
                             const char *includes, const char *epilogue)
 {
@@ -67,6 +102,7 @@ rp_error *rp_source_assemble(rp_arena *arena, const rp_unit *unit, rp_dialect di
     const char *includes;
     RP_TRY(rp_preprocess(translation));
     RP_TRY(rp_find_declarations(translation));
+    RP_TRY(check_kernel_names(translation));
     RP_TRY(rp_select_device_code(translation));
     rp_rewrite(translation);
     if (dialect == RP_DIALECT_HOST) rp_rewrite_casts(translation);

@@ -124,7 +124,7 @@ static void files_are_taken_as_people_save_them(void **state)
         (sample){.source = "\xef\xbb\xbf#define A \\\r\n 1\r\n__global__ void k() { A; } // \xe9"},
         &saved));
     assert_string_equal(clean, saved);
-    assert_string_equal(kept_text(*state, (sample){.source = ""}), "");
+    assert_string_equal(kept_text(*state, (sample){.source = "", .kernels = ""}), "");
 }
 
 static void mistakes_name_their_place(void **state)
