@@ -82,8 +82,9 @@ static rp_error *write_format(const rp_output_streams *streams, rp_report_format
     else if (format == RP_FORMAT_HTML)
         rp_html_write(out, results, streams->policy);
     else
-        failed = json_dumpf(document, out, JSON_INDENT(1) | JSON_REAL_PRECISION(6)) ||
-                 fputc('\n', out) == EOF;
+        failed =
+            json_dumpf(document, out, JSON_INDENT(1) | JSON_REAL_PRECISION(RP_RESULTS_DIGITS)) ||
+            fputc('\n', out) == EOF;
     failed |= fflush(out) || ferror(out);
     const char *text = sink->stream ? NULL : rp_text_end(scratch, &builder);
     if (failed) return rp_fail_errno(RP_FAILED, "writing the %s", names[format]);

@@ -3,6 +3,7 @@
 
 #include "base/text.h"
 #include "report/finding.h"
+#include "report/results.h"
 #include "reprise/version.h"
 #include "target/embedded.h"
 
@@ -67,7 +68,10 @@ static json_t *microseconds(const json_t *seconds, const char *key)
 {
     const json_t *value = json_object_get(seconds, key);
     if (!json_is_number(value)) return json_null();
-    return rp_json_count((uint64_t)fmin(fmax(round(json_number_value(value) * 1e6), 0), 0x1p53));
+    /* Rounded as in a file of results, so that `report` makes the same page of that. */
+    char digits[32];
+    snprintf(digits, sizeof digits, "%.*g", RP_RESULTS_DIGITS, json_number_value(value));
+    return rp_json_count((uint64_t)fmin(fmax(round(strtod(digits, NULL) * 1e6), 0), 0x1p53));
 }
 
 /* readRun, in page/model.js, takes this apart. */
@@ -125,7 +129,8 @@ void rp_html_write(FILE *out, const json_t *results, rp_policy policy)
     RP_EACH (line, lines) {
         if (rp_same_text(*line, "@results"))
             json_dump_callback(page_data(scratch, results, policy), put_escaped, out,
-                               JSON_COMPACT | JSON_ENSURE_ASCII | JSON_REAL_PRECISION(6));
+                               JSON_COMPACT | JSON_ENSURE_ASCII |
+                                   JSON_REAL_PRECISION(RP_RESULTS_DIGITS));
         else if (**line == '@')
             fputs(rp_embedded_file(rp_format(scratch, PAGE_FOLDER "%s", *line + 1)), out);
         else

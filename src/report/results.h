@@ -4,6 +4,9 @@
 
 #include "report/score.h"
 
+/* Of the real numbers in a file. */
+enum { RP_RESULTS_DIGITS = 6 };
+
 typedef struct {
     uint64_t index, count;
 } rp_shard;

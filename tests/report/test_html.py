@@ -71,6 +71,12 @@ def test_a_report_of_the_json_is_the_same_page(reprise):
     assert again.out == (reprise / "run.html").read_text()
 
 
+def test_times_round_alike_before_and_after_the_json(reprise):
+    seconds = {"setup": 0.01619849, "run": 1.2345678}
+    page = report(reprise, [made_up(0, "h", "cpu", seconds=seconds)], "--json", "again.json")
+    assert reprise.plain("report", "again.json", "--html", "-").out == page.read_text()
+
+
 @in_browser
 def test_a_failure_is_explained(reprise, browser):
     record_scale(reprise)
