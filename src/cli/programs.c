@@ -84,16 +84,20 @@ rp_error *rp_command_record(rp_arena *arena, const rp_arguments *arguments, int 
     return run_programs(arena, arguments, cases, output, into_folder, out_status);
 }
 
-/* One archive stands for one case, so of several it takes the one of its name. */
+/* Of a file with several cases, the archive stands for the one of its name. Any other file was
+ * asked for, and must not pass by being left out. */
 static rp_error *keep_archives_case(rp_arena *arena, const char *path, rp_planned_cases *cases)
 {
     rp_case it;
     RP_TRY(rp_case_open(arena, path, &it));
+    const rp_program_file *file = NULL;
+    RP_EACH (planned, *cases)
+        if (rp_same_text(planned->name, it.name)) file = planned->file;
     size_t kept = 0;
     RP_EACH (planned, *cases)
-        if (planned->unreadable || rp_same_text(planned->name, it.name))
+        if (!file || planned->file != file || rp_same_text(planned->name, it.name))
             cases->items[kept++] = *planned;
-    if (kept) cases->count = kept;
+    cases->count = kept;
     return NULL;
 }
 

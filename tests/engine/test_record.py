@@ -324,6 +324,13 @@ class TestAgainst:
     def test_uses_the_archives_inputs_and_sizes(self, reprise):
         assert self.check(reprise, seed=99).outcome() == (0, "identical")
 
+    def test_leaves_out_no_program_of_another_name(self, reprise):
+        record_scale(reprise)
+        write_scale(reprise, "fast.yaml", name="fast", factor=4)
+        run = reprise.on_target("check", "scale.yaml", "fast.yaml", "--against", "scale.reprise")
+        assert (run.status, run.column("verdict")) == (1, ["identical", "mismatch"])
+        assert run.column("name") == ["scale", "fast"]
+
     def test_refuses_another_shape(self, reprise):
         run = self.check(reprise, sizes={"n": 7})
         assert run.status == 2 and "x is f32[500] in the archive, but f32[7]" in run.err
