@@ -72,14 +72,17 @@ static json_t *describe_run(const rp_arguments *arguments, const char *corpus)
 
 static rp_error *choose_jobs(rp_arena *arena, const rp_arguments *arguments, rp_jobs *jobs)
 {
-    *jobs = rp_jobs_of_hand(arena, *jobs, arguments->shard.index, arguments->shard.count);
+    rp_jobs all = *jobs;
+    *jobs = rp_jobs_of_hand(arena, all, arguments->shard.index, arguments->shard.count);
     if (!arguments->only_failed) return NULL;
     RP_SCRATCH(scratch);
     json_t *earlier;
     RP_TRY(rp_results_read(scratch, arguments->only_failed, &earlier));
-    return rp_wrap(
-        rp_history_keep_failed(rp_history_new(scratch, earlier), arguments->policy, jobs), "%s",
-        arguments->only_failed);
+    const rp_history *history = rp_history_new(scratch, earlier);
+    rp_history_keep_failed(history, arguments->policy, jobs);
+    /* Of all the jobs, since the failures may all be another shard's. */
+    return rp_wrap(rp_history_check_retry(history, arguments->policy, all), "%s",
+                   arguments->only_failed);
 }
 
 /* A file that is not there yet is no error, so that a job which may be requeued has one command. */

@@ -1,6 +1,7 @@
 #include "report/history.h"
 
 #include "base/text.h"
+#include "report/score.h"
 
 struct rp_history {
     const json_t *document;
@@ -46,7 +47,7 @@ static bool has_failure(const json_t *results, rp_policy policy)
     return false;
 }
 
-rp_error *rp_history_keep_failed(const rp_history *history, rp_policy policy, rp_jobs *jobs)
+void rp_history_keep_failed(const rp_history *history, rp_policy policy, rp_jobs *jobs)
 {
     const json_t *all = json_object_get(history->document, "results");
     policy = rp_results_policy(history->document, policy);
@@ -60,8 +61,26 @@ rp_error *rp_history_keep_failed(const rp_history *history, rp_policy policy, rp
         if (results ? has_failure(results, policy) : has_gaps) jobs->items[kept++] = *job;
     }
     jobs->count = kept;
-    if (kept || !has_failure(all, policy)) return NULL;
-    return rp_fail(RP_INVALID, "what failed in it is not among these cases");
+}
+
+rp_error *rp_history_check_retry(const rp_history *history, rp_policy policy, rp_jobs jobs)
+{
+    RP_SCRATCH(scratch);
+    rp_jobs failed = jobs;
+    failed.items = rp_copy(scratch, jobs.items, jobs.count * sizeof(rp_job));
+    rp_history_keep_failed(history, policy, &failed);
+    const json_t *all = json_object_get(history->document, "results");
+    if (failed.count || !json_array_size(all)) return NULL;
+    policy = rp_results_policy(history->document, policy);
+    if (has_failure(all, policy))
+        return rp_fail(RP_INVALID, "what failed in it is not among these cases");
+    rp_score score = rp_score_results(all, policy);
+    if (score.idle)
+        return rp_fail(RP_INVALID, "nothing failed in it, but %s",
+                       rp_score_outcome(scratch, &score));
+    RP_EACH (job, jobs)
+        if (results_of(history, job)) return NULL;
+    return rp_fail(RP_INVALID, "it has none of these cases");
 }
 
 rp_error *rp_history_check_run(const json_t *document, const json_t *run)

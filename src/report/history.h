@@ -10,8 +10,11 @@ typedef struct rp_history rp_history;
 rp_history *rp_history_new(rp_arena *arena, const json_t *document);
 
 /* Keeps the jobs that failed, were bad input or did not finish; and, if a shard or a file was
- * missing, those of which there is no word. RP_INVALID if none of the failures is among them. */
-rp_error *rp_history_keep_failed(const rp_history *history, rp_policy policy, rp_jobs *jobs);
+ * missing, those of which there is no word. */
+void rp_history_keep_failed(const rp_history *history, rp_policy policy, rp_jobs *jobs);
+
+/* RP_INVALID where that would keep no job, although the earlier run was no pass of these. */
+rp_error *rp_history_check_retry(const rp_history *history, rp_policy policy, rp_jobs jobs);
 
 /* RP_INVALID unless the earlier run had the options that decide verdicts as `run` has them. */
 rp_error *rp_history_check_run(const json_t *document, const json_t *run);

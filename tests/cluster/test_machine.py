@@ -10,7 +10,7 @@ import time
 import pytest
 
 from harness import REPRISE
-from programs import fault
+from programs import fault, write_scale
 from running import Running, descendants, is_alive, wait_until
 
 
@@ -124,6 +124,25 @@ def test_only_failed_narrows_down_until_nothing_fails(reprise, corpus):
         results = json.loads((reprise / "r.json").read_text())["results"]
         assert (run.status, [result["archive"][2:] for result in results]) == (0, expected)
     assert reprise.run("replay", "corpus", "--only-failed", "none.json").status == 2
+
+
+def test_only_failed_makes_no_pass_of_what_never_passed(reprise, corpus):
+    paths = corpus("copy", "copy")
+    assert reprise.plain("replay", paths[0], "--json", "r.json").status == 0
+    run = reprise.plain("replay", paths[1], "--only-failed", "r.json")
+    assert run.status == 2 and "it has none of these cases" in run.err
+    program = write_scale(reprise, skip={"cpu": "not here"})
+    assert reprise.plain("check", program, "--json", "r.json").status == 125
+    run = reprise.plain("check", program, "--only-failed", "r.json")
+    assert run.status == 2 and "nothing passed on cpu" in run.err
+
+
+def test_only_failed_allows_a_shard_with_no_failure(reprise, corpus):
+    corpus("copy", "scale")
+    reprise.plain("replay", "corpus", "--json", "r.json", env=fault("ONE_WRONG"))
+    runs = [reprise.run("replay", "corpus", "--only-failed", "r.json", "--shard", shard)
+            for shard in ("0/2", "1/2")]
+    assert sorted((run.status, run.column("name")) for run in runs) == [(0, []), (0, ["scale"])]
 
 
 def on_terminal(reprise, *arguments, **env):
