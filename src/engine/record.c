@@ -156,6 +156,22 @@ static rp_error *warn_of_zeros(const rp_case *it, rp_outcomes outcomes)
     return NULL;
 }
 
+/* A grid of 0, or an input named as the output, agrees everywhere and tests nothing. */
+static void warn_if_idle(const rp_recording *recording, rp_outcomes outcomes)
+{
+    const rp_program *program = &recording->program;
+    for (size_t i = 0; i < program->outputs.count; i++) {
+        rp_range range = program->outputs.items[i].range;
+        const rp_data *init = program->buffers.items[range.buffer].init;
+        const rp_values *expected = recording->reference.items[i].values;
+        if (range.size && !(init && expected && rp_blob_equal(&init->blob, &expected->blob)))
+            return;
+    }
+    rp_json_append(outcomes.items->result, "warnings",
+                   json_string("doing nothing would pass: every output is empty, or ends as it "
+                               "began"));
+}
+
 static rp_error *store_archive(const rp_engine *engine, rp_case *it, rp_outcomes outcomes)
 {
     /* A run with nothing to be compared with is a golden, unless `ref` found fault with it. */
@@ -211,5 +227,6 @@ rp_outcomes rp_record(rp_arena *arena, rp_engine *engine, const rp_planned *plan
     if (!error && path) error = store_archive(engine, &it, outcomes);
     rp_admit_fail(outcomes, error);
     if (!error) rp_result_fail(outcomes.items->result, warn_of_zeros(&it, outcomes));
+    if (!error) warn_if_idle(&it.recording, outcomes);
     return outcomes;
 }

@@ -255,6 +255,18 @@ def test_dropping_goldens_takes_force(reprise, spoil):
     assert kinds(reprise) == ["ref", TARGET]
 
 
+@pytest.mark.parametrize("length, grid, outputs, warned", [
+    (64, 1, "y", False), (64, 1, "xy", False), (64, 0, "y", True), (64, 1, "x", True),
+    (0, 0, "y", True)])
+def test_warns_where_doing_nothing_would_pass(reprise, length, grid, outputs, warned):
+    source = "__global__ void k(const float *x, float *y) { y[threadIdx.x] += x[threadIdx.x]; }"
+    vector = {"type": "f32", "shape": [length], "init": {"uniform": [1, 2]}}
+    program = one_kernel(reprise, source, {"x": vector, "y": vector}, ["x", "y"], grid=grid,
+                         outputs={name: {} for name in outputs})
+    run = reprise.run("check", program, "--target", "ref")
+    assert (run.status, "doing nothing would pass" in run.err) == (0, warned)
+
+
 def test_several_cases_go_into_a_folder(reprise):
     program = write_scale(reprise, sizes={"n": [1, 300]})
     assert reprise.on_target("record", program, "-o", "one.reprise").status == 2

@@ -429,6 +429,7 @@ static void refuses_bad_buffers(void **state)
         {"type:f32, shape: 1", "put a space after the colon"},
         {"type: f32", "'shape' is missing"},
         {"type: f32, shape: [-1]", "is negative"},
+        {"type: f32, shape: [4,096]", "if '4,096' is one number"},
         {"type: f32, shape: [1e10, 1e10]", "the shape is too large"},
         {"type: f32, shape: 1e15, init: {fill: 0}", "more than 1 TiB"},
         {"type: f32, shape: 1e15, init: {values: [1]}", "there are 1 values"},

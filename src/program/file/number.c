@@ -167,8 +167,16 @@ rp_error *rp_read_counts(rp_sizes scope, const rp_node *node, size_t most, uint6
     *out_count = node->kind == RP_NODE_LIST ? node->entries.count : 1;
     if (node->kind != RP_NODE_LIST) return rp_read_count(scope, node, out_values);
     if (*out_count > most) return rp_fail_at(node, "there are more than %zu dimensions", most);
-    RP_EACH (item, node->entries)
+    RP_EACH (item, node->entries) {
+        /* [1,000] would be an empty buffer or an empty launch, and pass. */
+        const char *text = item->value->text;
+        if (item > node->entries.items && *text == '0' && strlen(text) == 3 &&
+            strspn(text, "0123456789") == 3)
+            return rp_fail_at(
+                item->value, "a comma separates dimensions; if '%s,%s' is one number, leave it out",
+                item[-1].value->text, text);
         RP_TRY(rp_read_count(scope, item->value, out_values++));
+    }
     return NULL;
 }
 
