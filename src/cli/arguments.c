@@ -161,7 +161,7 @@ static const struct option_row {
     {"size", 0, "NAME=N", read_size, FIELD(sizes), "the value of one of the program's sizes"},
     {"rule", 0, "GLOB={...}", read_rule, FIELD(engine.rules), "a type and a tolerance for outputs"},
     {"force", 0, NULL, read_flag, FIELD(engine.force),
-     "record: drop an old program's goldens; accept: admit what has no reference"},
+     "replace an archive whose goldens would be lost; accept: admit what has no reference"},
     {"launches", 0, "A:B", read_window, FIELD(capture.launches),
      "capture only the launches from A and before B, counted from 0"},
     {"kernels", 0, "GLOB", read_text, FIELD(capture.kernels),
@@ -228,6 +228,8 @@ static rp_error *read_option(rp_arena *arena, const rp_command *command, int cod
                              rp_arguments *arguments)
 {
     const struct option_row *option = find_option(code);
+    if (code == '?' && optopt >= FIRST_CODE)
+        return rp_fail(RP_INVALID, "--%s takes no value", find_option(optopt)->name);
     if (code == ':') return rp_fail(RP_INVALID, "%s needs a value", word);
     /* A name cut short would stop working once another option begins the same way. */
     if (option && code >= FIRST_CODE && strcspn(word + 2, "=") != strlen(option->name))
@@ -294,7 +296,7 @@ void rp_command_print_help(FILE *out, const rp_command *command)
     rp_option_helps options = rp_command_options(scratch, command);
     RP_EACH (option, options) {
         const char *letter = option->letter ? rp_format(scratch, "-%c, ", option->letter) : "";
-        fprintf(out, "  %-20s %s\n",
+        fprintf(out, "  %-22s %s\n",
                 rp_format(scratch, "%s--%s %s", letter, option->name,
                           option->value ? option->value : ""),
                 option->help);

@@ -67,6 +67,10 @@ static void print_help(FILE *out)
 static rp_error *dispatch(rp_arena *arena, rp_strings words, const char *rank_folder,
                           int *out_status)
 {
+    if (words.count == 2 && rp_same_text(words.items[0], "help")) {
+        words.items[0] = words.items[1];
+        words.items[1] = "--help";
+    }
     char **argv = (char **)words.items;
     for (const rp_command *command = COMMANDS; command < COMMANDS + RP_COUNT(COMMANDS); command++) {
         if (!rp_same_text(argv[0], command->name)) continue;

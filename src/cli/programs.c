@@ -60,9 +60,13 @@ static rp_error *check_destination(rp_arena *arena, const char *output, rp_plann
                                    bool *out_is_folder)
 {
     *out_is_folder = rp_is_folder(output) || rp_ends_with(output, "/");
-    if (cases.count > 1 && !*out_is_folder && rp_ends_with(output, RP_ARCHIVE_SUFFIX))
+    if (cases.count > 1 && !*out_is_folder && rp_ends_with(output, RP_ARCHIVE_SUFFIX)) {
+        if (cases.items->unreadable)
+            return rp_fail(RP_INVALID, "%s (an application to capture goes after --)",
+                           cases.items->unreadable);
         return rp_fail(RP_INVALID, "there are %zu cases, so -o needs a folder, not %s", cases.count,
                        output);
+    }
     *out_is_folder |= cases.count > 1;
     return check_names_differ(arena, cases);
 }

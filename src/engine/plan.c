@@ -121,6 +121,10 @@ static rp_error *open_program(rp_arena *arena, const char *path, rp_sizes chosen
     if (rp_ends_with(path, RP_ARCHIVE_SUFFIX))
         return rp_fail(RP_INVALID, "%s: is an archive, not a program file; `replay` runs those",
                        path);
+    if (rp_ends_with(path, ".hip") || rp_ends_with(path, ".cu"))
+        return rp_fail(
+            RP_INVALID,
+            "%s: is a source; give a program file (YAML) whose step names it as `source`", path);
     RP_TRY(rp_program_file_open(arena, path, chosen, out_file));
     rp_program_file_allow_operators(*out_file, &rp_ops_rules);
     return NULL;

@@ -48,6 +48,8 @@ static bool find_word(reader *self)
 
 static rp_error *unexpected(reader *self, const char *what)
 {
+    if (strstr(self->word, "\xc2\xa0"))
+        return rp_fail(RP_INVALID, "it has a no-break space; use a plain one");
     for (char *c = self->word; *c; c++)
         if (*c < ' ' || *c > '~') *c = '?';
     return rp_fail(RP_INVALID, "'%.40s' is where %s should be", self->word, what);

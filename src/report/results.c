@@ -31,7 +31,7 @@ static const char *find_flaw(rp_arena *arena, const json_t *document)
     const json_t *planned = json_object_get(document, "planned");
     rp_shard shard;
     if (!json_is_array(results)) return "it has no \"results\"";
-    if (rp_json_get_count(document, "version") != 1) return "its \"version\" is not 1";
+    if (rp_json_get_count(document, "version") != 1) return "its \"version\" is not the integer 1";
     if (!rp_shard_parse(rp_json_get_text(document, "shard"), &shard))
         return "its \"shard\" is not I/N";
     if (!json_is_integer(planned) ||

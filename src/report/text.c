@@ -33,7 +33,7 @@ static void print_outputs(FILE *out, const json_t *result)
         if (!rp_verdict_fails(rp_result_verdict(output.value)) || failed++ >= MOST_OUTPUTS_SHOWN)
             continue;
         rp_print_line(out, INDENT "%s: %s", text_or(output.value, "name", "?"),
-                      text_or(output.value, "reason", ""));
+                      text_or(output.value, "reason", text_or(output.value, "verdict", "")));
         const json_t *first = json_object_get(output.value, "first");
         if (!first) continue;
         print_difference(out, "first", first);

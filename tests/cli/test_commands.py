@@ -17,6 +17,7 @@ def test_help(reprise, command):
     assert f"  {command} " in reprise.plain("--help").out
     run = reprise.plain(command, "--help")
     assert run.status == 0 and f"example: reprise {command}" in run.out and "--json" in run.out
+    assert reprise.plain("help", command).out == run.out
 
 
 @pytest.mark.parametrize(
@@ -45,6 +46,9 @@ def test_help(reprise, command):
         ("record scale.yaml -o scale.yaml", "--force replaces it"),
         ("record scale.yaml -o scale.yaml/a.reprise", "scale.yaml: not a folder"),
         ("record missing.yaml -o a.reprise", "missing.yaml: No such file"),
+        ("record -o a.reprise python infer.py", "an application to capture goes after --"),
+        ("replay a --exact=no", "--exact takes no value"),
+        ("check faults.hip", "is a source; give a program file"),
         ("check a.reprise", "is an archive, not a program file"),
         ("check scale.yaml --size m=1", "no program has a size 'm'"),
         ("check scale.yaml --size n", "expected NAME=N"),

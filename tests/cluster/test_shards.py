@@ -123,7 +123,7 @@ def test_damaged_files(reprise, corpus):
         ("\ufeff" + text.replace("\n", "\r\n"), 0, "passed"),
         (text[:200], 2, "bad.json:"),
         ("[]", 2, 'it has no "results"'),
-        ({**document, "version": 2}, 2, '"version" is not 1'),
+        ({**document, "version": 2}, 2, '"version" is not the integer 1'),
         ({**document, "shard": "3/2"}, 2, '"shard" is not I/N'),
         ({**document, "results": [7, 8]}, 2, "result 0 lacks a name or a verdict"),
         ({**document, "results": document["results"][:1]}, 1, "has only 1 of its 2 results"),

@@ -85,6 +85,7 @@ static void faults_are_named_with_their_line(void **state)
         {GENERAL "2 2 1\r\n%\r\n0 1 1\r\n", "line 4: a row of 0 is not from 1 to 2"},
         {GENERAL "2 2 1\n1 3 1\n", "a column of 3 is not from 1 to 2"},
         {GENERAL "2 2 1\n1 1\n", "line 3: it ends where a value"},
+        {GENERAL "2 2 1\n1 1\u00a05\n", "line 3: it has a no-break space"},
         {GENERAL "2 2 1\n1 1 1,5\n", "'1,5' is where a value"},
         {GENERAL "2 2 1\n1 1 1 \x1b[2\n", "'?[2' is where the end of the line"},
         {GENERAL "2 2 1\n1 1 1e999\n", "a number that a double can hold"},
