@@ -119,10 +119,11 @@ rp_outcomes rp_check_against(rp_arena *arena, rp_engine *engine, const rp_planne
     rp_trial_plan plan = {.repeats = RP_MAX(engine->options.repeats, 1),
                           .thorough = true,
                           .max_slowdown = engine->options.max_slowdown};
-    if (error)
+    if (error) {
         rp_engine_refuse(engine, &it, rp_engine_named(engine), error, &outcomes);
-    else
-        rp_engine_run(engine, &it, rp_engine_named(engine), plan, &outcomes);
+        return outcomes;
+    }
+    rp_engine_run(engine, &it, rp_engine_named(engine), plan, &outcomes);
     RP_EACH (outcome, outcomes)
         warn_of_new_inputs(&it, outcome->result);
     return outcomes;
