@@ -177,6 +177,42 @@ def test_what_cannot_be_captured_is_refused_by_name(reprise, capture):
     assert again.outcome(FAMILY) == (0, "identical") and "IpcGetMemHandle" in warnings(again)
 
 
+@on_the_double
+@pytest.mark.parametrize("scene, launches", [
+    ("unbounded chain", 4), ("entry_points", 1), ("fat_binary", 1)])
+def test_the_rarer_ways_of_hip_are_followed(capture, code_object, scene, launches):
+    run = capture(scene, env={"CODE_OBJECT": str(code_object)})
+    assert run.outcome(FAMILY) == (0, "identical"), run.err
+    assert run.on(FAMILY)["application"]["launches"] == launches
+
+
+@on_the_double
+@pytest.mark.parametrize("scene, reason", [
+    ("clusters", "in clusters"), ("graph:cooperative", "cooperative launch in a graph"),
+    ("graph:box", "3D fill in a graph"), ("graph:changed", "set by a general call"),
+    ("graph:reused", "a copy in a cloned")])
+def test_what_hip_does_not_give_back_is_refused(capture, code_object, scene, reason):
+    run = capture(f"chain {scene}", env={"CODE_OBJECT": str(code_object)})
+    assert run.outcome(FAMILY) == (1, "error") and reason in run.on(FAMILY)["reason"], run.err
+
+
+@on_the_double
+@pytest.mark.parametrize("architecture", ["gfx942", "gfx950"])
+def test_generic_code_is_taken_from_the_narrowest_family(reprise, capture, code_object,
+                                                         architecture):
+    data = code_object.read_bytes()
+    entries = b""
+    for family, stand_in in (b"gfx9-generic", b"gfx1030"), (b"gfx9-4-generic", b"gfx90a"):
+        at = data.index(b"hipv4-amdgcn-amd-amdhsa--" + stand_in)
+        name = b"hipv4-amdgcn-amd-amdhsa--" + family
+        entries += data[at - 24:at - 8] + len(name).to_bytes(8, "little") + name
+    head = data[:24] + (2).to_bytes(8, "little") + entries
+    code = reprise.write("code", head + data[len(head):])
+    capture("module", env={"CODE_OBJECT": str(code), "DOUBLE_ARCHITECTURE": architecture})
+    stream = subprocess.check_output(["zstd", "-dc", reprise / "a.reprise"])
+    assert b"gfx90a" in stream and b"gfx1030" not in stream
+
+
 def test_a_killed_application_leaves_what_it_did(reprise, capture):
     run = capture("chain killed")
     assert run.outcome(FAMILY) == (1, "crash")

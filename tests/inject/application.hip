@@ -18,6 +18,7 @@ typedef void *Address;
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <dlfcn.h>
 #include <thread>
 #include <unistd.h>
 
@@ -351,6 +352,89 @@ static void module()
     CHECK(hipModuleLaunchKernel(kernel, 1, 1, 1, N, 1, 1, 0, nullptr, nullptr, extra));
     read_back(arguments.y);
 }
+
+// The scenes from here on are for the test double, which has calls that the headers lack.
+template <class... Arguments> static int newer(const char *name, Arguments... arguments)
+{
+    return ((int (*)(Arguments...))dlsym(RTLD_DEFAULT, name))(arguments...);
+}
+
+static void unbounded()
+{
+    step<<<1, 512>>>(uploaded(0), nullptr, 2);
+    CHECK(hipGetLastError() != hipErrorLaunchFailure);
+}
+
+static void entry_points()
+{
+    int *x = uploaded(0);
+    step<<<1, N>>>(x, x, 2);
+    for (unsigned long long flags : {0, 2}) {
+        int (*fill)(void *, int, size_t);
+        CHECK(newer("hipGetDriverEntryPoint", "hipMemset", &fill, flags, nullptr));
+        CHECK(fill(x + flags, 7, 4));
+        CHECK(!fill(x, 0, 1) != !flags);
+    }
+    read_back(x);
+}
+
+static void launch_from_fat_binary(int cluster)
+{
+    static char bytes[1 << 20];
+    fread(bytes, 1, sizeof bytes, fopen(getenv("CODE_OBJECT"), "rb"));
+    hipModule_t code;
+    hipFunction_t kernel;
+    CHECK(newer("hipModuleLoadFatBinary", &code, bytes));
+    CHECK(hipModuleGetFunction(&kernel, code, "step"));
+    int *x = uploaded(0), k = 3, attribute[18] = {4, 0, cluster, 1, 1};
+    void *arguments[] = {&x, &x, &k};
+    struct {
+        unsigned grid[3], block[3], shared;
+        void *stream, *attributes;
+        unsigned count;
+    } configuration = {{1, 1, 1}, {N, 1, 1}, 0, nullptr, attribute, 1};
+    CHECK(newer("hipDrvLaunchKernelEx", &configuration, kernel, arguments, nullptr));
+    read_back(x);
+}
+
+static void fat_binary()
+{
+    launch_from_fat_binary(1);
+}
+
+static void clusters()
+{
+    launch_from_fat_binary(2);
+}
+
+static void odd_graph(const char *kind)
+{
+    auto is = [=](const char *name) { return strcmp(kind, name) == 0; };
+    hipStream_t stream = new_stream();
+    int *x = uploaded(0), k = 2;
+    void *arguments[] = {&x, &x, &k};
+    hipGraph_t graph, clone;
+    hipGraphNode_t node;
+    hipGraphExec_t executable;
+    size_t count = 1;
+    CHECK(hipStreamBeginCapture(stream, hipStreamCaptureModeGlobal));
+    if (is("cooperative")) {
+        CHECK(hipLaunchCooperativeKernel((const void *)step, 1, N, arguments, 0, stream));
+    } else if (is("box")) {
+        CHECK(hipMemset3DAsync({x, 8, 8, 2}, 1, {8, 2, 2}, stream));
+    } else {
+        CHECK(hipMemcpyAsync(x, host, BYTES, hipMemcpyHostToDevice, stream));
+    }
+    CHECK(hipStreamEndCapture(stream, &graph));
+    CHECK(hipGraphGetNodes(graph, &node, &count));
+    CHECK(hipGraphClone(&clone, graph));
+    if (is("changed")) CHECK(newer("hipGraphNodeSetParams", node, nullptr));
+    if (is("reused")) CHECK(hipGraphDestroy(graph));
+    CHECK(hipGraphInstantiate(&executable, clone, nullptr, nullptr, 0));
+    CHECK(hipGraphLaunch(executable, stream));
+    CHECK(hipStreamSynchronize(stream));
+    read_back(x);
+}
 #endif
 
 int main(int argc, char **argv)
@@ -380,6 +464,11 @@ int main(int argc, char **argv)
         SCENE(attributes);
 #else
         SCENE(module);
+        SCENE(unbounded);
+        SCENE(entry_points);
+        SCENE(fat_binary);
+        SCENE(clusters);
+        if (strncmp(argv[i], "graph:", 6) == 0) odd_graph(argv[i] + 6);
 #endif
     }
 }

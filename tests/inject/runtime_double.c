@@ -20,7 +20,7 @@
 #include <time.h>
 #include <unistd.h>
 
-enum { N = 64, MOST = 64 };
+enum { N = 64, MOST = 64, BOUND = 256 /* of every kernel's blocks */ };
 
 typedef struct {
     int weight, *values;
@@ -153,6 +153,7 @@ static hipError_t launch(const kernel *it, dim3 block, void **pointers, void **e
                          hipStream_t stream)
 {
     if (!it || block.x > 1024 || (!pointers && !extra)) return fail(hipErrorInvalidConfiguration);
+    if (block.x > BOUND) return fail(hipErrorLaunchFailure);
     node added = {hipGraphNodeTypeKernel, .kernel = it,
                   .launch = {.blockDim = block, .gridDim = {1, 1, 1}, .func = (void *)it->stub}};
     for (size_t i = 0; i < 3 && sizes_of(it)[i]; i++)
@@ -333,10 +334,13 @@ CALL(hipEventElapsedTime, (float *out, hipEvent_t start, hipEvent_t stop), *out 
 
 CALL(hipStreamBeginCapture, (hipStream_t stream, hipStreamCaptureMode mode), stream->capture = calloc(1, sizeof(queue)))
 CALL(hipStreamEndCapture, (hipStream_t stream, hipGraph_t *out), *out = (hipGraph_t)stream->capture; stream->capture = NULL)
-CALL(hipStreamIsCapturing, (hipStream_t stream, hipStreamCaptureStatus *out), *out = stream->capture != NULL)
+CALL(hipStreamIsCapturing, (hipStream_t stream, hipStreamCaptureStatus *out), *out = stream != hipStreamPerThread && stream->capture != NULL)
 CALL(hipStreamGetCaptureInfo_v2, (hipStream_t stream, hipStreamCaptureStatus *status, flags_t *id, hipGraph_t *graph, const hipGraphNode_t **last, size_t *count),
      *last = &stream->capture->last; *count = 1)
 CALL(hipGraphCreate, (hipGraph_t *out, unsigned flags), *out = NULL)
+/* A clone lies where its original did, as a node may once another is destroyed. */
+CALL(hipGraphClone, (hipGraph_t *out, hipGraph_t graph), *out = graph)
+CALL(hipGraphDestroy, (hipGraph_t graph), )
 CALL(hipGraphAddEmptyNode, (hipGraphNode_t *out, hipGraph_t graph, const hipGraphNode_t *after, size_t count),
      static node empty = {.type = hipGraphNodeTypeEmpty}; *out = &empty)
 CALL(hipGraphNodeGetType, (hipGraphNode_t it, hipGraphNodeType *out), *out = it->type)
@@ -356,6 +360,10 @@ CALL(hipModuleLaunchKernel, (hipFunction_t function, unsigned gx, unsigned gy, u
      return launch(function, (dim3){bx, by, bz}, pointers, extra, stream))
 CALL(hipLaunchKernel, (const void *stub, dim3 grid, dim3 block, void **pointers, size_t shared, hipStream_t stream),
      return launch(registered(stub), block, pointers, NULL, stream))
+CALL(hipLaunchCooperativeKernel, (const void *stub, dim3 grid, dim3 block, void **pointers, unsigned shared, hipStream_t stream),
+     return launch(registered(stub), block, pointers, NULL, stream))
+CALL(hipMemset3DAsync, (hipPitchedPtr to, int value, hipExtent extent, hipStream_t stream),
+     submit(stream, FILL(to.ptr, value, extent.width * extent.height * extent.depth)))
 CALL(__hipPushCallConfiguration, (dim3 grid, dim3 block, size_t shared, hipStream_t stream),
      configuration.grid = grid; configuration.block = block; configuration.stream = stream)
 CALL(__hipPopCallConfiguration, (dim3 *grid, dim3 *block, size_t *shared, hipStream_t *stream),
@@ -367,6 +375,15 @@ UNDECLARED(void *, __hipRegisterFatBinary, (void *binary), return binary)
 UNDECLARED(void, __hipUnregisterFatBinary, (void *binary), )
 UNDECLARED(void, __hipRegisterFunction, (void *binary, void *stub, char *function, char *name), name_symbol(&symbols[symbol_count++], stub, name, &own_variables))
 UNDECLARED(void, __hipRegisterVar, (void *binary, void *stub, char *host, char *name), name_symbol(&symbols[symbol_count++], stub, name, &own_variables))
+
+/* Calls of later releases. Only the fill's own twin turns down a value of 0, which tells them apart. */
+UNDECLARED(int, hipModuleLoadFatBinary, (hipModule_t *out, const void *image), return hipModuleLoadData(out, image))
+UNDECLARED(int, hipGraphNodeSetParams, (hipGraphNode_t it, void *parameters), return 0)
+UNDECLARED(int, hipDrvLaunchKernelEx, (void *configuration, hipFunction_t function, void **pointers, void **extra),
+           return launch(function, (dim3){N, 1, 1}, pointers, extra, NULL))
+hipError_t hipMemset_spt(void *to, int value, size_t size) { return value ? hipMemset(to, value, size) : hipErrorInvalidValue; }
+UNDECLARED(int, hipGetDriverEntryPoint, (const char *name, void **out, flags_t per_thread, void *outcome),
+           *out = __extension__(void *)(per_thread ? hipMemset_spt : hipMemset); return 0)
 
 /* A compiler for the one kernel that a replay compiles, which is known by name too. */
 UNDECLARED(int, hiprtcVersion, (int *major, int *minor), *major = *minor = 0; return 0)

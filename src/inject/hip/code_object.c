@@ -58,6 +58,7 @@ static const uint8_t *decompress(rp_arena *arena, const uint8_t *at)
 /* How well "hipv4-amdgcn-amd-amdhsa--gfx90a:xnack-" suits "gfx90a:sramecc+:xnack-"; 0 if not. */
 static int suitability(const char *entry, const char *architecture)
 {
+    enum { EXACT = 100 };
     RP_SCRATCH(scratch);
     const char *target = strstr(entry, "-gfx");
     if (!target) return 0;
@@ -65,13 +66,16 @@ static int suitability(const char *entry, const char *architecture)
                has = rp_split(scratch, architecture, ":");
     for (size_t i = 1; i < wanted.count; i++)
         if (rp_strings_find(has, wanted.items[i]) == has.count) return 0;
-    if (has.count && rp_same_text(wanted.items[0], has.items[0])) return 1 + (int)wanted.count;
-    /* gfx11-generic serves gfx1100, and gfx10-3-generic gfx1030. */
+    if (has.count && rp_same_text(wanted.items[0], has.items[0])) return EXACT + (int)wanted.count;
+    /* gfx11-generic serves gfx1100, and gfx9-4-generic both gfx942 and gfx950. The narrower family
+     * is the right one. */
+    if (rp_starts_with(architecture, "gfx95")) architecture = "gfx94";
     char *family = rp_format(scratch, "%s", wanted.items[0]), *end = family;
     for (const char *at = family; *at && !rp_starts_with(at, "-generic"); at++)
         if (*at != '-') *end++ = *at;
     *end = '\0';
-    return rp_ends_with(wanted.items[0], "-generic") && rp_starts_with(architecture, family);
+    bool serves = rp_ends_with(wanted.items[0], "-generic") && rp_starts_with(architecture, family);
+    return serves ? (int)strlen(family) : 0;
 }
 
 rp_bytes rp_hip_code_object(rp_arena *arena, const void *code, const char *architecture)

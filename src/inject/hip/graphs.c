@@ -3,6 +3,7 @@
 
 #include <pthread.h>
 #include <search.h>
+#include <stdlib.h>
 
 typedef struct {
     void *node;
@@ -29,11 +30,22 @@ void rp_hip_note_node(void *node, rp_op copy)
     pthread_mutex_unlock(&lock);
 }
 
+static void forget_node(void *node)
+{
+    pthread_mutex_lock(&lock);
+    note *it = note_of(node);
+    tdelete(&node, &notes, rp_compare_handles);
+    pthread_mutex_unlock(&lock);
+    free(it);
+}
+
 static rp_op noted_copy(void *node)
 {
     pthread_mutex_lock(&lock);
     const note *it = note_of(node);
-    rp_op op = it ? it->copy : rp_op_refused("a copy in a cloned or child graph is not captured");
+    rp_op op = it ? it->copy
+                  : rp_op_refused("a copy in a cloned or child graph, or one set by a general "
+                                  "call, is not captured");
     pthread_mutex_unlock(&lock);
     return op;
 }
@@ -136,6 +148,25 @@ RP_HIP_AFTER(hipGraphMemcpyNodeSetParams, (void *node, const rp_hip_copy_3d *cop
              rp_hip_note_node(node, rp_hip_copy_box(copy)))
 RP_HIP_AFTER(hipGraphMemcpyNodeSetParams1D, (void *node, ROW), (node, to, from, size, kind),
              rp_hip_note_node(node, rp_op_copy(to, from, size)))
+
+RP_HIP_AFTER(hipGraphNodeSetParams, (void *node, void *any), (node, any), forget_node(node))
+RP_HIP_AFTER(hipDrvGraphMemcpyNodeSetParams, (void *node, void *copy), (node, copy),
+             forget_node(node))
+
+/* The runtime gives their handles out again, also to nodes that get no note. */
+static void forget_graph(void *graph)
+{
+    RP_SCRATCH(scratch);
+    size_t count = 0;
+    if (nodes(graph, NULL, &count) || !count) return;
+    void **handles = RP_NEW(scratch, void *, count);
+    if (nodes(graph, handles, &count)) return;
+    for (size_t i = 0; i < count; i++)
+        forget_node(handles[i]);
+}
+
+RP_HIP_BEFORE(hipGraphDestroy, (void *graph), (graph), forget_graph(graph))
+RP_HIP_BEFORE(hipGraphDestroyNode, (void *node), (node), forget_node(node))
 
 /* Those with fewer parameters ignore the rest. */
 #define INSTANTIATOR(name)                                                                         \

@@ -73,12 +73,15 @@ typedef struct {
 static rp_op configured(rp_arena *arena, const launch_config *config, const void *function,
                         void **pointers, void **extra)
 {
-    enum { COOPERATIVE = 2 };
+    enum { COOPERATIVE = 2, CLUSTER = 4 };
     if (!config) return rp_op_refused(RP_NO_SUCH_CALL);
     rp_geometry geometry = rp_hip_geometry(config->grid, config->block, config->shared, false);
-    for (unsigned i = 0; i < config->attribute_count; i++)
-        if (config->attributes[i].id == COOPERATIVE)
-            geometry.cooperative = config->attributes[i].values[0] != 0;
+    for (unsigned i = 0; i < config->attribute_count; i++) {
+        const int *values = config->attributes[i].values;
+        if (config->attributes[i].id == COOPERATIVE) geometry.cooperative = values[0] != 0;
+        if (config->attributes[i].id == CLUSTER && (values[0] | values[1] | values[2]) > 1)
+            return rp_op_refused("a launch in clusters is not captured on HIP");
+    }
     return rp_hip_launch(arena, function, geometry, pointers, extra);
 }
 

@@ -89,9 +89,16 @@ static rp_image *image_of(module *owner)
     return image;
 }
 
+static bool is_unloaded(const module *it)
+{
+    return it->images.count && it->images.items[0]->unloaded;
+}
+
 static const char *prepare_kernel(symbol *kernel, rp_op *op)
 {
-    if (!kernel) return "its kernel was neither registered nor loaded through a call that is seen";
+    /* A call that is not seen may have been given the handle of one that is gone. */
+    if (!kernel || is_unloaded(kernel->module))
+        return "its kernel was neither registered nor loaded through a call that is seen";
     if (kernel->module->has_managed_variable) return RP_NO_MANAGED_VARIABLES;
     op->kernel = kernel->name;
     op->image = image_of(kernel->module);
@@ -250,6 +257,8 @@ RP_HIP_AFTER(hipModuleLoadData, (void **out, const void *code), (out, code),
 RP_HIP_AFTER(hipModuleLoadDataEx,
              (void **out, const void *code, unsigned count, void *options, void *values),
              (out, code, count, options, values), loaded(*out, code, true))
+RP_HIP_AFTER(hipModuleLoadFatBinary, (void **out, const void *code), (out, code),
+             loaded(*out, code, true))
 RP_HIP_BEFORE(hipModuleUnload, (void *handle), (handle), unloading(handle))
 RP_HIP_AFTER(hipModuleGetFunction, (void **out, void *handle, const char *name),
              (out, handle, name), add_symbol(handle, *out, name, 0))
@@ -263,6 +272,7 @@ RP_HIP_AFTER(hipLibraryLoadData, (void **out, const void *code, OPTIONS),
              (out, code, a, b, c, d, e, f), loaded(*out, code, false))
 RP_HIP_AFTER(hipLibraryLoadFromFile, (void **out, const char *path, OPTIONS),
              (out, path, a, b, c, d, e, f), loaded_file(*out, path, false))
+RP_HIP_BEFORE(hipLibraryUnload, (void *handle), (handle), unloading(handle))
 RP_HIP_AFTER(hipLibraryGetKernel, (void **out, void *handle, const char *name), (out, handle, name),
              add_symbol(handle, *out, name, 0))
 RP_HIP_AFTER(hipKernelGetFunction, (void **out, void *kernel), (out, kernel),

@@ -7,7 +7,8 @@
 #include <link.h>
 #include <string.h>
 
-enum { NOT_SUPPORTED = 801, NON_BLOCKING = 1, RELAXED = 2, DEVICE_TO_HOST = 2 };
+enum { INVALID_VALUE = 1, LAUNCH_FAILURE = 719, NOT_SUPPORTED = 801 };
+enum { NON_BLOCKING = 1, RELAXED = 2, DEVICE_TO_HOST = 2 };
 #define PER_THREAD_STREAM ((void *)2)
 
 static _Thread_local bool inside;
@@ -143,8 +144,16 @@ void rp_hip_submitting(rp_hip_call *call)
     end_own_calls(call);
 }
 
-static void note_captured_copy(const rp_hip_call *call)
+/* A node does not give back all that the call said. */
+static void note_captured(const rp_hip_call *call)
 {
+    const rp_op *op = call->work.ops.items;
+    const char *refusal = op->refusal;
+    if (op->geometry.cooperative) refusal = "a cooperative launch in a graph is not captured";
+    if (op->kind == RP_OP_FILL && op->depth > 1) refusal = "a 3D fill in a graph is not captured";
+    if (refusal) rp_recorder_refuse(call->work.device, call->work.call, refusal);
+    if (op->kind != RP_OP_COPY) return;
+
     int status;
     uint64_t id;
     void *graph, **last = NULL;
@@ -152,18 +161,22 @@ static void note_captured_copy(const rp_hip_call *call)
     RP_HIP_REAL(hipStreamGetCaptureInfo_v2,
                 (void *, int *, uint64_t *, void **, void ***, size_t *))
     (call->work.stream, &status, &id, &graph, &last, &count);
-    if (count == 1) rp_hip_note_node(*last, call->work.ops.items[0]);
+    if (count == 1) rp_hip_note_node(*last, *op);
 }
 
 /* Before ROCm 7 every call replaces the last error, so none is made after one that failed. */
 void rp_hip_submitted(rp_hip_call *call, int status)
 {
     const rp_work *work = &call->work;
+    bool is_single = work->ops.count && !work->is_graph;
+    /* HIP also says this of a block beyond the kernel's bounds. A fault shows again later. */
+    if (status == LAUNCH_FAILURE && is_single && work->ops.items->kind == RP_OP_LAUNCH)
+        status = INVALID_VALUE;
     if (!status) begin_own_calls(call);
     if (call->watched)
         rp_recorder_after(&call->work, status);
-    else if (!status && work->ops.count && !work->is_graph && work->ops.items->kind == RP_OP_COPY)
-        note_captured_copy(call);
+    else if (!status && is_single)
+        note_captured(call);
     rp_recorder_status(work->device, work->call, status);
 }
 
@@ -183,14 +196,18 @@ static void resetting(int device)
 
 RP_HIP_BEFORE(hipDeviceReset, (void), (), resetting(call.work.device))
 
-/* These two only show faults. */
+/* These only show faults. */
 RP_HIP_AFTER(hipDeviceSynchronize, (void), (), (void)0)
 RP_HIP_AFTER(hipStreamSynchronize, (void *stream), (stream), (void)0)
+RP_HIP_AFTER(hipStreamSynchronize_spt, (void *stream), (stream), (void)0)
 
 /* Some frameworks find their calls this way. */
 static void redirect(const char *name, void **function)
 {
-    Dl_info self;
+    Dl_info self, given;
+    /* The runtime may have chosen the twin for streams of each thread's own. */
+    if (dladdr(*function, &given) && given.dli_sname && rp_ends_with(given.dli_sname, "_spt"))
+        name = given.dli_sname;
     void *library = dladdr(&rp_recorder_backend, &self)
                         ? dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD)
                         : NULL;
@@ -198,9 +215,15 @@ static void redirect(const char *name, void **function)
     if (own) *function = own;
 }
 
-RP_HIP_AFTER(hipGetProcAddress,
-             (const char *name, void **function, int version, uint64_t flags, void *outcome),
-             (name, function, version, flags, outcome), redirect(name, function))
+/* The rest of their parameters differ, and fit in three words. */
+#define FINDER(finder)                                                                             \
+    RP_HIP_AFTER(finder,                                                                           \
+                 (const char *name, void **function, uintptr_t a, uintptr_t b, uintptr_t c),       \
+                 (name, function, a, b, c), redirect(name, function))
+FINDER(hipGetProcAddress)
+FINDER(hipGetProcAddress_spt)
+FINDER(hipGetDriverEntryPoint)
+FINDER(hipGetDriverEntryPoint_spt)
 
 /* These pass on enough words for any of their parameters, which hold no floating-point values. */
 #define WORDS(T) (T a, T b, T c, T d, T e, T f, T g, T h, T i, T j, T k, T l, T m, T n)
@@ -230,6 +253,9 @@ REFUSED(hipMemPoolExportPointer, RP_NO_SHARING)
 REFUSED(hipMemPoolImportPointer, RP_NO_SHARING)
 REFUSED(hipImportExternalMemory, RP_NO_SHARING)
 REFUSED(hipGraphicsMapResources, RP_NO_SHARING)
+REFUSED(hipMemGetHandleForAddressRange, RP_NO_SHARING)
+
+REFUSED(hipLibraryGetManaged, RP_NO_MANAGED_VARIABLES)
 
 REFUSED(hipStreamWaitValue32, RP_NO_WAITING)
 REFUSED(hipStreamWaitValue64, RP_NO_WAITING)
@@ -247,6 +273,7 @@ REFUSED(hipDrvMemcpy3DAsync, RP_NO_SUCH_CALL)
 REFUSED(hipMemcpy3DPeer, RP_NO_SUCH_CALL)
 REFUSED(hipMemcpy3DPeerAsync, RP_NO_SUCH_CALL)
 REFUSED(hipMemcpyBatchAsync, RP_NO_SUCH_CALL)
+REFUSED(hipExtMemcpyBatchAsync, RP_NO_SUCH_CALL)
 REFUSED(hipMemcpy3DBatchAsync, RP_NO_SUCH_CALL)
 REFUSED(hipMemsetD2D8, RP_NO_SUCH_CALL)
 REFUSED(hipMemsetD2D8Async, RP_NO_SUCH_CALL)
