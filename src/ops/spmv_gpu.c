@@ -5,6 +5,8 @@
 #include "tensor/bits.h"
 #include "tensor/element.h"
 
+#include <string.h>
+
 static const rp_vendor_library LIBRARY = {
     .role = "sparse library",
     .sonames = {"libhipsparse.so.4 libhipsparse.so.1", "libcusparse.so.12 libcusparse.so.11"},
@@ -99,6 +101,26 @@ static rp_error *describe_matrix(request *self, const rp_spmv *spmv)
                   at[COLUMNS], at[VALUES], index, RP_SPARSE_INDEX_BASE_ZERO, self->type);
 }
 
+/* rocSPARSE reads y although beta is 0, so a NaN would stay. It multiplies the old value by 0, or,
+ * in a long row of its adaptive algorithm, subtracts it. */
+static rp_error *poison_for_hip(rp_op_call *call, const rp_spmv *spmv)
+{
+    enum { LONG_ROW = 512 }; /* half of where rocSPARSE starts to split one */
+    const rp_operand *y = call->out.items;
+    const rp_sparse *matrix = &spmv->matrix;
+    rp_type real = rp_type_component(y->type);
+    size_t size = rp_type_size(y->type);
+    char *start;
+    RP_TRY(rp_oracle_memory(call, y->count, size, &start));
+    for (uint64_t at = 0; at < y->size; at += rp_type_size(real))
+        rp_element_from_double(real, 0x1p100, start + at);
+    bool adaptive = spmv->algorithm == RP_CSR_ALG1 && !spmv->transposed;
+    for (uint64_t i = LONG_ROW; adaptive && i < matrix->count; i++)
+        if (matrix->items[i].row == matrix->items[i - LONG_ROW].row)
+            memset(start + matrix->items[i].row * size, 0, size);
+    return rp_op_upload(call, y->address, start, y->size);
+}
+
 static rp_error *multiply(void *context)
 {
     const request *self = context;
@@ -126,6 +148,7 @@ rp_error *rp_spmv_gpu_run(rp_op_call *call, const rp_spmv *spmv)
     rp_element_from_double(rp_type_component(x->type), 1, self->one);
     rp_arena_defer(call->scratch, destroy, self);
     RP_TRY(describe_matrix(self, spmv));
+    if (rp_op_vendor(call) == RP_HIP) RP_TRY(poison_for_hip(call, spmv));
     RP_TRY(SPARSE(call, vector, &self->x, (int64_t)x->count, x->address, self->type));
     RP_TRY(SPARSE(call, vector, &self->y, (int64_t)y->count, y->address, self->type));
     size_t size = 0;

@@ -1,0 +1,40 @@
+"""SpMV on test doubles of the HIP runtime and of hipSPARSE, which reads its result's old values."""
+
+import subprocess
+
+import pytest
+
+from harness import ROOT
+
+pytestmark = pytest.mark.once
+
+SKEWED = "spmv_f32_csr_{}_skewed_m_200_n_30000_nnz_40000"
+
+
+@pytest.fixture(scope="module")
+def rocm(tmp_path_factory):
+    root = tmp_path_factory.mktemp("rocm")
+    (root / "lib").mkdir()
+    for source, name in [("inject/runtime_double.c", "libamdhip64.so.6"),
+                         ("ops/hipsparse_double.c", "libhipsparse.so.1")]:
+        subprocess.run(["cc", "-std=c11", "-D_GNU_SOURCE", f"-I{ROOT}", f"-I{ROOT}/src", "-shared",
+                        "-fPIC", "-Wl,-Bsymbolic", ROOT / "tests" / source, "-o",
+                        root / "lib" / name], check=True)
+    return str(root)
+
+
+def verdict(reprise, rocm, token, **env):
+    run = reprise.run("check", "--target", "hip", token, env={"ROCM_PATH": rocm, **env})
+    return run.on("hip")["verdict"]
+
+
+@pytest.mark.parametrize("token", [
+    SKEWED.format("alg1"), SKEWED.format("alg2"), SKEWED.format("alg1") + "_transposed"])
+def test_reading_the_old_result_is_no_mismatch(reprise, rocm, token):
+    assert verdict(reprise, rocm, token) == "close"
+
+
+@pytest.mark.parametrize("token, how", [
+    (SKEWED.format("alg1"), "skips"), ("spmv_f32_csr_alg1_banded_m_99_n_99_nnz_500", "adds")])
+def test_keeping_the_old_result_is_one(reprise, rocm, token, how):
+    assert verdict(reprise, rocm, token, DOUBLE_SPARSE=how) == "mismatch"
