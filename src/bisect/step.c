@@ -154,6 +154,8 @@ static rp_error *search(rp_lab *lab, rp_suspect *suspect)
     rp_verdict verdict = rp_result_verdict(lab->result);
     rp_runners oracles = rp_oracle_candidates(lab);
     uint64_t step = rp_json_get_count(lab->result, "step");
+    /* A step that the target declines is named too, but nothing went wrong in it. */
+    if (verdict == RP_VERDICT_SKIPPED) return NULL;
     if (verdict == RP_VERDICT_SLOWER) return examine_slowdown(lab, step, suspect);
     if (json_object_get(lab->result, "step")) return search_stop(lab, oracles, step, suspect);
     if (verdict == RP_VERDICT_MISMATCH) return search_mismatch(lab, oracles, suspect);

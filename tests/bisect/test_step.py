@@ -3,6 +3,7 @@ import pytest
 from chains import (BAD, CRASH, DRIFT, FLAKY, GOOD, HANG, N, NOISE, ODD, OVERRUN, ROUGH, SLOW,
                     SOUND, TAIL, UNWRITTEN, chain, floats, launch, mix, record, write)
 from harness import FLAGS, TARGET
+from programs import one_kernel
 
 on_cpu = pytest.mark.skipif(TARGET != "cpu", reason="it stages the fault with the host's flags")
 
@@ -227,3 +228,11 @@ def test_operators_give_good_values_too(reprise):
 def test_bad_usage(reprise, arguments, complaint):
     run = reprise.plain("bisect", *arguments)
     assert run.status == 2 and complaint in run.err
+
+
+def test_a_step_that_the_target_declines_is_no_fault(reprise):
+    source = '__global__ void k(int *y) { asm("mov.s32 %0, 1;" : "=r"(y[threadIdx.x])); }'
+    program = one_kernel(reprise, source, {"y": {"type": "i32", "shape": [64]}}, ["y"])
+    reprise.run("record", program, "-o", "k.reprise", "--target", "cpu")
+    run = reprise.run("bisect", "k.reprise", "--target", "cpu")
+    assert run.outcome("cpu") == (125, "skipped") and "found" not in run.on("cpu")
