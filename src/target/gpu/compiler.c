@@ -12,6 +12,7 @@
 #include "target/stack.h"
 
 #include <fts.h>
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -254,7 +255,11 @@ static rp_strings macro_options(const rp_gpu_compiler *self, rp_arena *arena, rp
         own = rp_format(arena, "-D__%.*s__ -D__GFX%.*s__ -D__AMDGCN_WAVEFRONT_SIZE=%d", length,
                         architecture, RP_MAX(length - 5, 0), architecture + RP_MIN(length, 3),
                         rp_starts_with(architecture, "gfx1") ? 32 : 64);
-        char *release = strstr(strrchr(self->library.path, '/'), ".so.");
+        /* The soname has only the major version, and links to a file with the rest. */
+        char file[PATH_MAX];
+        char *release =
+            realpath(self->library.path, file) ? strstr(strrchr(file, '/'), ".so.") : NULL;
+        if (!release) release = strstr(strrchr(self->library.path, '/'), ".so.");
         long major = release ? strtol(release + strlen(".so."), &release, 10) : 0;
         if (major)
             own = rp_format(arena, "%s -DHIP_VERSION_MAJOR=%ld -DHIP_VERSION_MINOR=%ld", own, major,

@@ -129,14 +129,17 @@ bool rp_image_lacks_amd_architecture(rp_bytes image, const char *architecture)
     static const char triple[] = "amdgcn-amd-amdhsa--";
     size_t length = strcspn(architecture, ":");
     const uint8_t *end = image.data + image.size;
+    /* A compressed bundle may show one name and hide the others. */
+    if (image.size >= 4 && memcmp(image.data, "CCOB", 4) == 0) return false;
     bool names_any = false;
     for (const uint8_t *at = image.data; (at = search(image, at, triple, sizeof triple - 1));) {
         at += sizeof triple - 1;
         if ((size_t)(end - at) >= length && memcmp(at, architecture, length) == 0) return false;
         names_any = true;
     }
-    /* Code for a family ("gfx11-generic") is for the runtime to judge. */
-    return names_any && !search(image, image.data, "-generic", 8);
+    /* Code for a family ("gfx11-generic"), and SPIR-V, are for the runtime to judge. */
+    return names_any && !search(image, image.data, "-generic", 8) &&
+           !search(image, image.data, "amdgcnspirv", 11);
 }
 
 static Elf_Data *section_of_type(Elf *elf, GElf_Word type, GElf_Shdr *out_header)

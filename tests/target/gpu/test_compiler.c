@@ -144,6 +144,38 @@ static void a_code_object_gives_names_signatures_and_its_architecture(void **sta
     assert_true(rp_image_lacks_amd_architecture(binary.image, "gfx942"));
 }
 
+static void the_runtime_judges_bundles_whose_targets_cannot_be_read(void **state)
+{
+    (void)state;
+    static const char *const bundles[] = {"CCOB amdgcn-amd-amdhsa--gfx900",
+                                          "amdgcn-amd-amdhsa--gfx900 amdhsa--amdgcnspirv"};
+    for (size_t i = 0; i < RP_COUNT(bundles); i++)
+        assert_false(rp_image_lacks_amd_architecture(
+            (rp_bytes){(const uint8_t *)bundles[i], strlen(bundles[i])}, "gfx942"));
+}
+
+static void source_sees_the_version_of_the_runtime(void **state)
+{
+    compiling_target *hip = open_hiprtc(*state);
+    rp_library runtime;
+    int (*get_version)(int *), version = 0;
+    assert_ok(rp_library_open(*state, RP_HIP, RP_HIP_SONAMES, &runtime));
+    assert_ok(rp_library_bind(&runtime, "hipRuntimeGetVersion", &get_version));
+    assert_int_equal(get_version(&version), 0);
+    const char *text = rp_format(*state,
+                                 "static_assert(HIP_VERSION / 100000 == %d);\n"
+                                 "__global__ void k() {}\n",
+                                 version / 100000);
+    rp_module module = {0};
+    rp_unit unit = {.module = &module,
+                    .store = rp_memory_store_new(*state),
+                    .kernels = rp_split(*state, "k", " ")};
+    *RP_PUSH(*state, module.files) = (rp_file){
+        .name = "k.hip",
+        .blob = rp_memory_store_add(unit.store, (rp_bytes){(const uint8_t *)text, strlen(text)})};
+    assert_ok(rp_gpu_compile(hip->compiler, *state, &unit, &(rp_binary){0}));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -152,6 +184,8 @@ int main(void)
         ARENA_TEST(every_operator_kernel_compiles_for_sm_90),
         ARENA_TEST(the_fingerprint_kernel_compiles),
         ARENA_TEST(a_code_object_gives_names_signatures_and_its_architecture),
+        ARENA_TEST(the_runtime_judges_bundles_whose_targets_cannot_be_read),
+        ARENA_TEST(source_sees_the_version_of_the_runtime),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
