@@ -167,8 +167,9 @@ bool rp_status_is_fault(int status)
 {
     /* In both drivers. Between the last two are bad instructions and bad addresses. */
     enum { ILLEGAL_ADDRESS = 700, TIMEOUT = 702, ASSERTION = 710, BAD_STACK = 714, FAILED = 719 };
+    enum { TENSOR_MEMORY_LEAK = 721 }; /* CUDA's alone */
     return status == ILLEGAL_ADDRESS || status == TIMEOUT || status == ASSERTION ||
-           (status >= BAD_STACK && status <= FAILED);
+           (status >= BAD_STACK && status <= FAILED) || status == TENSOR_MEMORY_LEAK;
 }
 
 void rp_recorder_status(int device, const char *call, int status)

@@ -49,7 +49,10 @@ static void allocated_in_stream(rp_cu_call *call)
     call->work.stream = strstr(call->name, "Pool") ? from_pool->hStream : it->hStream;
     if (rp_cu_is_capturing(call) || !it->bytesize) return;
     int device = call->work.device;
-    unsigned type = CU_MEMORYTYPE_DEVICE;
+    unsigned type = CU_MEMORYTYPE_DEVICE, managed = 0;
+    /* The host writes to such memory with no call. */
+    rp_cu.cuPointerGetAttribute(&managed, CU_POINTER_ATTRIBUTE_IS_MANAGED, *it->dptr);
+    if (managed) rp_recorder_refuse(device, call->name, "pools of managed memory are not captured");
     rp_cu.cuPointerGetAttribute(&device, CU_POINTER_ATTRIBUTE_DEVICE_ORDINAL, *it->dptr);
     rp_cu.cuPointerGetAttribute(&type, CU_POINTER_ATTRIBUTE_MEMORY_TYPE, *it->dptr);
     rp_cu.cuMemsetD8Async(*it->dptr, 0, it->bytesize, call->work.stream);
