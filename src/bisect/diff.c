@@ -271,7 +271,7 @@ static void compare_goldens(comparison *self)
     RP_EACH (golden, a->goldens)
         if (!on_device && is_wanted(self, a, golden) &&
             !rp_recording_find_golden(b, golden->kind, golden->model))
-            rp_result_raise(add_result(self, golden), RP_VERDICT_UNCHECKED,
+            rp_result_raise(add_result(self, golden), RP_VERDICT_MISMATCH,
                             "it has no golden for this device: the run failed, or was not made");
     if (self->outcomes.count) return;
     json_t *result = add_result(self, NULL);

@@ -103,6 +103,10 @@ static rp_error *run(rp_arena *arena, const rp_capture_options *options, char **
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
     struct sigaction before[RP_COUNT(numbers)];
     struct sigaction passing = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
+    /* Held back until `child` is known, which may be long after the application has started. */
+    sigset_t all, mask;
+    sigfillset(&all);
+    pthread_sigmask(SIG_BLOCK, &all, &mask);
     for (size_t i = 0; i < RP_COUNT(numbers); i++)
         if (!sigaction(numbers[i], NULL, &before[i]) && before[i].sa_handler != SIG_IGN)
             sigaction(numbers[i], &passing, NULL);
@@ -114,11 +118,18 @@ static rp_error *run(rp_arena *arena, const rp_capture_options *options, char **
     posix_spawn_file_actions_init(&actions);
     if (options->output_to_errors)
         posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setsigmask(&attributes, &mask);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
     pid_t pid = 0;
-    errno = posix_spawnp(&pid, words.items[0], &actions, NULL, (char **)words.items, variables);
+    errno =
+        posix_spawnp(&pid, words.items[0], &actions, &attributes, (char **)words.items, variables);
     rp_error *error = errno ? rp_fail_errno(RP_INVALID, "cannot run %s", words.items[0]) : NULL;
     posix_spawn_file_actions_destroy(&actions);
+    posix_spawnattr_destroy(&attributes);
     child = pid;
+    pthread_sigmask(SIG_SETMASK, &mask, NULL);
     if (!error && waitpid(pid, out_status, 0) < 0)
         error = rp_fail_errno(RP_FAILED, "waiting for %s", words.items[0]);
     child = 0;

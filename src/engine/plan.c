@@ -74,6 +74,9 @@ static rp_error *find_archives(rp_arena *arena, const char *folder, rp_strings *
         else if (entry->fts_info != FTS_D && entry->fts_info != FTS_DP &&
                  rp_ends_with(entry->fts_name, RP_ARCHIVE_SUFFIX))
             *RP_PUSH(arena, *archives) = rp_format(arena, "%s", entry->fts_path);
+        else if (entry->fts_info == FTS_SLNONE || entry->fts_info == FTS_NS)
+            return rp_fail(RP_INVALID, "%s: leads nowhere, and may stand for a folder of archives",
+                           entry->fts_path);
     }
     if (archives->count > before) return NULL;
     return rp_fail(RP_INVALID, "%s: no " RP_ARCHIVE_SUFFIX " file in this folder", folder);

@@ -93,7 +93,7 @@ def test_a_recording_that_failed_does_not_pass(reprise):
     record(reprise, chain(ODD))
     failed = reprise.on_target("record", write(reprise, chain(ODD)), "-o", "b.reprise", env=BAD)
     assert failed.status == 1
-    assert reprise.run("diff", "a.reprise", "b.reprise").outcome() == (125, "unchecked")
+    assert reprise.run("diff", "a.reprise", "b.reprise").outcome() == (1, "mismatch")
 
 
 def test_folders_pair_by_path_and_nothing_passes_by_absence(reprise):

@@ -329,3 +329,10 @@ def test_a_frozen_capture_still_replays(reprise, name):
     assert reprise.run("verify", frozen).status == 0
     assert replay(reprise, frozen).outcome(FAMILY) == (0, "identical")
     assert replay(reprise, frozen, env=WRONG).outcome(FAMILY) == (1, "mismatch")
+
+
+def test_a_request_to_stop_is_not_lost_as_the_application_starts(reprise):
+    for _ in range(10):
+        run = reprise.plain("record", "-o", "a.reprise", "--", "sh", "-c",
+                            "kill $PPID; exec sleep 5")
+        assert "signal 15" in run.out + run.err

@@ -185,3 +185,10 @@ def test_extract_replaces_nothing(reprise):
     run = reprise.plain("extract", record_scale(reprise), "-o", "out")
     assert run.status == 2 and "out/program.yaml exists already" in run.err
     assert list((reprise / "out").iterdir()) == [mine] and mine.read_text() == "mine"
+
+
+def test_a_link_to_a_folder_that_is_gone_does_not_pass(reprise):
+    record_scale(reprise)
+    (reprise / "unmounted").symlink_to("gone")
+    run = reprise.plain("verify", ".")
+    assert run.status == 2 and "unmounted: leads nowhere" in run.err
