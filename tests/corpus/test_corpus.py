@@ -37,3 +37,18 @@ def test_the_corpus_replays(reprise):
     run = reprise.on_target("replay", CORPUS)
     assert run.status == 0, run.err
     assert {result["verdict"] for result in run.results} <= PASSES | {"skipped"}
+
+
+def test_every_token_has_its_archive():
+    lists = sorted((CORPUS / "operators").glob("*.tokens"))
+    assert lists
+    for path in lists:
+        tokens = [line.split("#")[0].strip() for line in path.read_text().splitlines()]
+        archives = {archive.stem for archive in path.with_suffix("").glob("*.reprise")}
+        assert set(filter(None, tokens)) <= archives
+
+
+def test_every_archive_has_goldens_of_the_host_and_of_a_gpu(reprise):
+    for archive in CORPUS.rglob("*.reprise"):
+        kinds = {golden["kind"] for golden in reprise.goldens(archive)}
+        assert kinds >= {"ref", "cpu/x86_64", "cuda/sm_90"}, archive
