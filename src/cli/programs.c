@@ -94,12 +94,12 @@ static rp_error *keep_archives_case(rp_arena *arena, const char *path, rp_planne
 {
     rp_case it;
     RP_TRY(rp_case_open(arena, path, &it));
-    const rp_program_file *file = NULL;
+    const char *file = NULL;
     RP_EACH (planned, *cases)
-        if (rp_same_text(planned->name, it.name)) file = planned->file;
+        if (rp_same_text(planned->name, it.name)) file = planned->path;
     size_t kept = 0;
     RP_EACH (planned, *cases)
-        if (!file || planned->file != file || rp_same_text(planned->name, it.name))
+        if (!rp_same_text(planned->path, file) || rp_same_text(planned->name, it.name))
             cases->items[kept++] = *planned;
     cases->count = kept;
     return NULL;

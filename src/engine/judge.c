@@ -290,7 +290,8 @@ rp_error *rp_judge_probe(const rp_judge *judge, rp_watch *watch, const rp_conten
     if (probe == RP_PROBE_POISON) return judge_second_poison(judge, watch, actual, &blob);
     if (watch->doubt) return NULL;
     if (probe == RP_PROBE_SHARED)
-        watch->doubt = "it depends on uninitialised shared memory or local variables";
+        watch->doubt = "it depends on uninitialised shared memory or local variables, as when a "
+                       "barrier is missing";
     if (probe != RP_PROBE_THREADS && probe != RP_PROBE_BLOCKS) return NULL;
 
     rp_tally tally;

@@ -236,3 +236,10 @@ def test_a_sweep_whose_two_passes_differ_fails(reprise, cosh_double):
 def test_frozen_archives_still_replay(reprise, name):
     run = reprise.run("replay", ROOT / f"tests/frozen/{name}.reprise", "--target", f"ref,{TARGET}")
     assert run.outcome("ref") == (0, "identical")
+
+
+def test_an_archive_takes_its_own_token_from_a_list(reprise):
+    reprise.write("two.tokens", f"math_sinh_f32_random_65536\n{SWEEP}\n")
+    reprise.record(SWEEP, "a.reprise")
+    run = reprise.on_target("check", "two.tokens", "--against", "a.reprise")
+    assert (run.status, run.column("name")) == (0, [SWEEP])
