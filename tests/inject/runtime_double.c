@@ -379,7 +379,7 @@ UNDECLARED(void, __hipRegisterVar, (void *binary, void *stub, char *host, char *
 /* Calls of later releases. Only the fill's own twin turns down a value of 0, which tells them apart. */
 UNDECLARED(int, hipModuleLoadFatBinary, (hipModule_t *out, const void *image), return hipModuleLoadData(out, image))
 UNDECLARED(int, hipGraphNodeSetParams, (hipGraphNode_t it, void *parameters), return 0)
-UNDECLARED(int, hipDrvLaunchKernelEx, (void *configuration, hipFunction_t function, void **pointers, void **extra),
+UNDECLARED(int, hipDrvLaunchKernelEx, (void *settings, hipFunction_t function, void **pointers, void **extra),
            return launch(function, (dim3){N, 1, 1}, pointers, extra, NULL))
 hipError_t hipMemset_spt(void *to, int value, size_t size) { return value ? hipMemset(to, value, size) : hipErrorInvalidValue; }
 UNDECLARED(int, hipGetDriverEntryPoint, (const char *name, void **out, flags_t per_thread, void *outcome),

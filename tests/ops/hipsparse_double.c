@@ -43,6 +43,7 @@ static void multiply(bool transposed, const matrix *a, const float *x, float bet
     }
 }
 
+/* NOLINTBEGIN(clang-diagnostic-unused-parameter): the library's signatures */
 /* clang-format off */
 #define CALL(name, parameters, statement) int name parameters; int name parameters { statement; return 0; }
 #define SPMV void *handle, int operation, const float *alpha, const matrix *a, const float *x, const float *beta, float *y, int type, int algorithm
@@ -56,3 +57,4 @@ CALL(hipsparseDestroyDnVec, (void *vector), )
 CALL(hipsparseSpMV_bufferSize, (SPMV, size_t *out), *out = 0)
 CALL(hipsparseSpMV, (SPMV, void *workspace), multiply(operation == RP_SPARSE_OPERATION_TRANSPOSE, a, x, *beta, y, algorithm))
 /* clang-format on */
+/* NOLINTEND(clang-diagnostic-unused-parameter) */
