@@ -47,31 +47,42 @@ static bool has_failure(const json_t *results, rp_policy policy)
     return false;
 }
 
+/* Whether a shard or a file was missing, so that a job with no result may have failed. */
+static bool has_gaps(const rp_history *self, rp_policy policy)
+{
+    const json_t *all = json_object_get(self->document, "results");
+    RP_JSON_EACH (result, all)
+        if (!json_object_get(result.value, "case") &&
+            rp_result_standing(result.value, policy) > RP_NEITHER)
+            return true;
+    return json_array_size(all) < rp_json_get_count(self->document, "planned");
+}
+
+static bool needs_retry(const rp_history *self, const rp_job *job, rp_policy policy, bool gaps)
+{
+    const json_t *results = results_of(self, job);
+    return results ? has_failure(results, policy) : gaps;
+}
+
 void rp_history_keep_failed(const rp_history *history, rp_policy policy, rp_jobs *jobs)
 {
-    const json_t *all = json_object_get(history->document, "results");
     policy = rp_results_policy(history->document, policy);
-    bool has_gaps = json_array_size(all) < rp_json_get_count(history->document, "planned");
-    RP_JSON_EACH (result, all)
-        has_gaps |= !json_object_get(result.value, "case") &&
-                    rp_result_standing(result.value, policy) > RP_NEITHER;
+    bool gaps = has_gaps(history, policy);
     size_t kept = 0;
-    RP_EACH (job, *jobs) {
-        const json_t *results = results_of(history, job);
-        if (results ? has_failure(results, policy) : has_gaps) jobs->items[kept++] = *job;
-    }
+    RP_EACH (job, *jobs)
+        if (needs_retry(history, job, policy, gaps)) jobs->items[kept++] = *job;
     jobs->count = kept;
 }
 
 rp_error *rp_history_check_retry(const rp_history *history, rp_policy policy, rp_jobs jobs)
 {
     RP_SCRATCH(scratch);
-    rp_jobs failed = jobs;
-    failed.items = rp_copy(scratch, jobs.items, jobs.count * sizeof(rp_job));
-    rp_history_keep_failed(history, policy, &failed);
     const json_t *all = json_object_get(history->document, "results");
-    if (failed.count || !json_array_size(all)) return NULL;
+    if (!json_array_size(all)) return NULL;
     policy = rp_results_policy(history->document, policy);
+    bool gaps = has_gaps(history, policy);
+    RP_EACH (job, jobs)
+        if (needs_retry(history, job, policy, gaps)) return NULL;
     if (has_failure(all, policy))
         return rp_fail(RP_INVALID, "what failed in it is not among these cases");
     rp_score score = rp_score_results(all, policy);
