@@ -59,13 +59,13 @@ def driver_double(tmp_path_factory):
 
 
 class GpusDouble:
-    def __init__(self, reprise, library):
-        self.reprise, self.library = reprise, library
+    def __init__(self, reprise, driver_folder):
+        self.reprise, self.driver_folder = reprise, driver_folder
 
     def plug_in(self, count, **scene):
         scene.update(gpus=count, folder=self.reprise.folder)
         self.reprise.env.update({f"DOUBLE_{key.upper()}": str(scene[key]) for key in scene})
-        self.reprise.env["LD_LIBRARY_PATH"] = str(self.library)
+        self.reprise.env["LD_LIBRARY_PATH"] = str(self.driver_folder)
 
     def logged(self, event):
         lines = map(str.split, (self.reprise / "log0").read_text().splitlines())
