@@ -2,6 +2,7 @@
 #ifndef RP_OPS_TENSORS_KERNELS_H
 #define RP_OPS_TENSORS_KERNELS_H
 
+#include "base/rounding.h"
 #include "ops/device.h"
 #include "ops/tensors/shapes.h"
 
@@ -47,7 +48,7 @@ rp_error *rp_tensor_fold(rp_op_call *call, rp_fold fold, const rp_operand *y);
 
 static inline uint64_t rp_fan_parts(uint64_t length)
 {
-    return RP_MAX((length + RP_FAN_IN - 1) / RP_FAN_IN, 1);
+    return RP_MAX(rp_divide_up(length, RP_FAN_IN), 1);
 }
 
 #endif

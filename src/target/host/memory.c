@@ -1,8 +1,8 @@
 /* Each buffer has its own pages, with wide stretches on both sides that nothing may touch. */
-#include "base/rounding.h"
 #include "target/host/state.h"
 
 #include "base/parallel.h"
+#include "base/rounding.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
