@@ -33,12 +33,25 @@ bool rp_ends_with(const char *text, const char *suffix)
     return length >= tail && strcmp(text + length - tail, suffix) == 0;
 }
 
-bool rp_is_listed(const char *word, const char *words)
+static bool matches(const char *text, const char *pattern, size_t length)
 {
-    size_t wanted = strlen(word);
-    for (size_t length; *words; words += length + (words[length] == ' ')) {
-        length = strcspn(words, " ");
-        if (length == wanted && memcmp(words, word, length) == 0) return true;
+    bool any_start = length > 1 && pattern[0] == '*';
+    bool any_end = length > 1 && pattern[length - 1] == '*';
+    size_t size = strlen(text), fixed = length - any_start - any_end;
+    if (size < fixed) return false;
+    if (any_start && any_end) return memmem(text, size, pattern + 1, fixed) != NULL;
+    if (any_start) return memcmp(text + size - fixed, pattern + 1, fixed) == 0;
+    return (any_end || size == fixed) && memcmp(text, pattern, fixed) == 0;
+}
+
+bool rp_is_listed(const char *text, const char *patterns)
+{
+    for (const char *at = patterns; *at;) {
+        const char *end = at;
+        while (*end && *end != ' ')
+            end++;
+        if ((*at == *text || *at == '*') && matches(text, at, (size_t)(end - at))) return true;
+        at = *end ? end + 1 : end;
     }
     return false;
 }

@@ -21,8 +21,8 @@ char *rp_text_end(rp_arena *arena, rp_text_builder *builder);
 bool rp_same_text(const char *a, const char *b);
 bool rp_starts_with(const char *text, const char *prefix);
 bool rp_ends_with(const char *text, const char *suffix);
-/* Whether `word` is one of `words`, which have a space between them. */
-bool rp_is_listed(const char *word, const char *words);
+/* Whether `text` is among the space-separated `patterns`, which may start or end with '*'. */
+bool rp_is_listed(const char *text, const char *patterns);
 
 /* The length of the character that starts `text`; 0 if it is not UTF-8 by RFC 3629. */
 size_t rp_utf8_decode(const char *text, uint32_t *out_code);

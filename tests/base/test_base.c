@@ -81,13 +81,16 @@ static void json_takes_any_text_and_any_count(void **state)
                      9007199254740991);
 }
 
-static void only_whole_words_are_listed(void **state)
+static void lists_match_whole_words_or_patterns(void **state)
 {
     (void)state;
     assert_true(rp_is_listed("max", "max-size max"));
     assert_false(rp_is_listed("max", "max-size size"));
     assert_false(rp_is_listed("max-size", "max size"));
     assert_false(rp_is_listed("", "max size "));
+    assert_true(rp_is_listed("max-size", "min max*"));
+    assert_true(rp_is_listed("max-size", "min *size"));
+    assert_false(rp_is_listed("max", "* &"));
 }
 
 int main(void)
@@ -99,7 +102,7 @@ int main(void)
         cmocka_unit_test(a_parallel_loop_gives_its_first_failure_after_all_before_it),
         cmocka_unit_test(sha256_is_the_standards),
         ARENA_TEST(json_takes_any_text_and_any_count),
-        cmocka_unit_test(only_whole_words_are_listed),
+        cmocka_unit_test(lists_match_whole_words_or_patterns),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

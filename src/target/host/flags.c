@@ -7,27 +7,16 @@
 #include <stdlib.h>
 #include <string.h>
 
-static bool is_listed(const char *list, const char *word, size_t size)
-{
-    for (const char *at = list; *at; at += strspn(at, " ")) {
-        size_t length = strcspn(at, " ");
-        bool is_prefix = at[length - 1] == '*';
-        if (is_prefix ? size >= length - 1 && !memcmp(at, word, length - 1)
-                      : size == length && !memcmp(at, word, size))
-            return true;
-        at += length;
-    }
-    return false;
-}
-
 static rp_lanes lanes_for_word(const char *word, size_t size)
 {
     static const char maskless[] =
         "__shfl __shfl_up __shfl_down __shfl_xor __shfl_ __ballot __ballot64 __any __all __uni "
         "__activemask __match_any __match_all coalesced_threads __builtin_amdgcn_* __hip_ds_*";
-    if (*word == 'v') return is_listed("volatile", word, size) ? RP_LANES_LOCKSTEP : RP_LANES_FREE;
-    bool found = (*word == '_' || *word == 'c') && is_listed(maskless, word, size);
-    return found ? RP_LANES_TRACKED : RP_LANES_FREE;
+    if (*word != 'v' && *word != '_' && *word != 'c') return RP_LANES_FREE;
+    char text[64] = {0}; /* longer than any of the patterns */
+    memcpy(text, word, RP_MIN(size, sizeof text - 1));
+    if (rp_same_text(text, "volatile")) return RP_LANES_LOCKSTEP;
+    return rp_is_listed(text, maskless) ? RP_LANES_TRACKED : RP_LANES_FREE;
 }
 
 rp_lanes rp_host_lanes_needed(const char *assembled_text)
@@ -56,11 +45,6 @@ static void add(rp_arena *arena, rp_strings *flags, const char *words)
     rp_strings_extend(arena, flags, rp_split(arena, words, " "));
 }
 
-static bool is_any(const char *option, const char *list)
-{
-    return is_listed(list, option, strlen(option));
-}
-
 /* Whether the last option from either list is from the first, unless the switch decides. */
 static bool choose(const rp_host_settings *settings, rp_switch forced, bool usual, const char *on,
                    const char *off)
@@ -68,7 +52,7 @@ static bool choose(const rp_host_settings *settings, rp_switch forced, bool usua
     if (forced != RP_AS_USUAL) return forced == RP_ON;
     if (settings->strict) return false;
     RP_EACH (option, settings->options)
-        usual = is_any(*option, on) || (usual && !is_any(*option, off));
+        usual = rp_is_listed(*option, on) || (usual && !rp_is_listed(*option, off));
     return usual;
 }
 
@@ -154,8 +138,8 @@ rp_strings rp_host_compile_flags(rp_arena *arena, const rp_toolchain *toolchain,
     RP_EACH (option, settings->options) {
         if (rp_option_defines_text(*option)) continue;
         /* The device language is C++17, which takes nearly all that earlier standards do. */
-        bool for_both = is_any(*option, "-D* -U* -std=c++2*");
-        if (for_both || (!settings->strict && is_any(*option, "-O0 -O1 -O2 -O3")))
+        bool for_both = rp_is_listed(*option, "-D* -U* -std=c++2*");
+        if (for_both || (!settings->strict && rp_is_listed(*option, "-O0 -O1 -O2 -O3")))
             *RP_PUSH(arena, flags) = rp_same_text(*option, "-std=c++23") ? "-std=c++2b" : *option;
     }
     if (settings->strict)
@@ -193,7 +177,8 @@ bool rp_host_tracking_holds(const rp_toolchain *toolchain, rp_bytes object)
     bool reorders = false;
     RP_EACH (word, words) {
         if (rp_starts_with(*word, "-O")) level = *word;
-        if (is_any(*word, "-freorder-blocks -fno-reorder-blocks")) reorders = (*word)[2] == 'r';
+        if (rp_is_listed(*word, "-freorder-blocks -fno-reorder-blocks"))
+            reorders = (*word)[2] == 'r';
     }
     return !reorders && rp_same_text(level, toolchain->is_clang ? "-O0" : "-Og");
 }

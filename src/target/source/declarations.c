@@ -207,8 +207,9 @@ static void read_function(reader *self)
     const rp_word *class_name =
         in->parent && in->parent->names.count ? in->parent->names.items[0] : self->qualifier;
     found->kind = RP_DECLARES_FUNCTION;
-    found->implicit |= self->name && (self->name == class_name ||
-                                      (class_name && rp_listed(self->name->text, "begin end get")));
+    found->implicit |=
+        self->name && (self->name == class_name ||
+                       (class_name && rp_is_listed(self->name->text, "begin end get")));
     for (size_t i = open + 1; i < close; i = RP_MAX(step(in, i), skip_angles(in, i, close)))
         found->parameter_count += i == open + 1 || rp_is(AT(i), ",");
     end_declarator(self);
@@ -363,7 +364,7 @@ static bool needs_host(const scope *in, const rp_declaration *found)
     if (is_variable && in->parent && !found->is_static) return false;
     if (is_variable && !found->is_constant && !found->on_device) return true;
     if (in->space && rp_same_text(in->space->name->text, "std") && found->names.count &&
-        !rp_listed(found->names.items[0]->text, "numeric_limits is_* tuple_*"))
+        !rp_is_listed(found->names.items[0]->text, "numeric_limits is_* tuple_*"))
         return true;
     /* Elsewhere, a name may be a member or a template's parameter. */
     bool plain = is_variable && !in->parent && !found->is_template && !found->on_device;

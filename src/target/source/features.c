@@ -101,7 +101,7 @@ static const struct {
 static bool uses(const rp_translation *translation, const char *names)
 {
     RP_EACH (word, translation->words.all)
-        if ((*word)->reached && !(*word)->for_device && rp_listed((*word)->text, names))
+        if ((*word)->reached && !(*word)->for_device && rp_is_listed((*word)->text, names))
             return true;
     return false;
 }
@@ -109,16 +109,16 @@ static bool uses(const rp_translation *translation, const char *names)
 static bool uses_standard(const rp_translation *translation, const char *names)
 {
     RP_EACH (word, translation->words.all)
-        if ((*word)->reached && rp_listed((*word)->text, names)) return true;
+        if ((*word)->reached && rp_is_listed((*word)->text, names)) return true;
     return false;
 }
 
 bool rp_uses_library(const rp_translation *translation, const char *name)
 {
-    if (rp_listed(name, "cooperative_groups")) return uses(translation, GROUP_NAMES);
-    if (rp_listed(name, "nvcuda wmma rocwmma")) return uses(translation, "mma_sync");
-    if (rp_listed(name, "cub hipcub")) return uses(translation, CUB_NAMES);
-    return rp_listed(name, "std");
+    if (rp_is_listed(name, "cooperative_groups")) return uses(translation, GROUP_NAMES);
+    if (rp_is_listed(name, "nvcuda wmma rocwmma")) return uses(translation, "mma_sync");
+    if (rp_is_listed(name, "cub hipcub")) return uses(translation, CUB_NAMES);
+    return rp_is_listed(name, "std");
 }
 
 static rp_error *refuse(const rp_translation *translation, const rp_token *token, const char *what)

@@ -116,7 +116,7 @@ rp_source_file *rp_find_header(rp_source_files *files, const char *includer, rp_
 
 bool rp_is_known_header(const char *name)
 {
-    return rp_listed(name, STANDARD_HEADERS " " RUNTIME_HEADERS);
+    return rp_is_listed(name, STANDARD_HEADERS " " RUNTIME_HEADERS);
 }
 
 bool rp_header_may_define(rp_header_name header, const char *macro)
@@ -125,7 +125,8 @@ bool rp_header_may_define(rp_header_name header, const char *macro)
     /* A library's macros start with its name. Those of the user's own header may be anything. */
     size_t prefix = strcspn(header.name, "/._-");
     if (prefix && strncasecmp(header.name, macro, prefix) == 0 && macro[prefix] == '_') return true;
-    if (rp_listed(header.name, LIBRARY_HEADERS) || rp_listed(macro, "_* WIN32 WIN64 DOXYGEN*"))
+    if (rp_is_listed(header.name, LIBRARY_HEADERS) ||
+        rp_is_listed(macro, "_* WIN32 WIN64 DOXYGEN*"))
         return false;
     return header.quoted || strcasestr(header.name, "config");
 }

@@ -97,7 +97,7 @@ static void include(preprocessor *self, const rp_token *line, const rp_token *en
     }
     if (header.name[0] == '/')
         FAIL(self, line, "%s is outside the program's files, and is not read", header.name);
-    if (rp_listed(header.name, "assert.h cassert")) enter_own(self, "reprise/source/assert.h");
+    if (rp_is_listed(header.name, "assert.h cassert")) enter_own(self, "reprise/source/assert.h");
     if (rp_starts_with(header.name, "hip/")) enter_own(self, "reprise/source/hip.h");
     rp_strings_intern(self->arena, &self->translation->outside_headers, header.name);
     if (rp_is_known_header(header.name)) return;
@@ -388,7 +388,7 @@ static const char *command_line(const preprocessor *self)
     FILE *out = rp_text_begin(&builder);
     RP_EACH (option, unit->module->options) {
         if (rp_starts_with(*option, "-std=")) standard = *option + strcspn(*option, "0123456789");
-        if (!rp_listed(*option, "-D* -U*")) continue;
+        if (!rp_is_listed(*option, "-D* -U*")) continue;
         const char *macro = *option + 2, *value = strchrnul(macro, '=');
         fprintf(out, "#%s %.*s %s\n", (*option)[1] == 'D' ? "define" : "undef",
                 (int)(value - macro), macro, *value ? value + 1 : "1");

@@ -7,7 +7,7 @@
 static void clear_options(FILE *out, const rp_module *module)
 {
     RP_EACH (option, module->options)
-        if (rp_starts_with(*option, "-D") && !rp_listed(*option + 2, "_* NDEBUG* HIP_VERSION_*"))
+        if (rp_starts_with(*option, "-D") && !rp_is_listed(*option + 2, "_* NDEBUG* HIP_VERSION_*"))
             fprintf(out, "#undef %.*s\n", (int)strcspn(*option + 2, "(="), *option + 2);
 }
 

@@ -31,29 +31,6 @@ rp_word *rp_word_of(rp_words *words, const char *text, size_t length)
     return word;
 }
 
-static bool matches(const char *text, const char *pattern, size_t length)
-{
-    bool any_start = length > 1 && pattern[0] == '*';
-    bool any_end = length > 1 && pattern[length - 1] == '*';
-    size_t size = strlen(text), fixed = length - any_start - any_end;
-    if (size < fixed) return false;
-    if (any_start && any_end) return memmem(text, size, pattern + 1, fixed) != NULL;
-    if (any_start) return memcmp(text + size - fixed, pattern + 1, fixed) == 0;
-    return (any_end || size == fixed) && memcmp(text, pattern, fixed) == 0;
-}
-
-bool rp_listed(const char *text, const char *patterns)
-{
-    for (const char *at = patterns; *at;) {
-        const char *end = at;
-        while (*end && *end != ' ')
-            end++;
-        if ((*at == *text || *at == '*') && matches(text, at, (size_t)(end - at))) return true;
-        at = *end ? end + 1 : end;
-    }
-    return false;
-}
-
 const char *rp_quoted(rp_arena *arena, const char *text)
 {
     char *quoted = RP_NEW(arena, char, 2 * strlen(text) + 3), *out = quoted;
@@ -223,13 +200,13 @@ static void take_token(scanner *scan, rp_token *token)
     const char *end = name_end(at);
     if (*end == '"' || *end == '\'') {
         const char *prefix = rp_copy(scan->words->arena, at, (size_t)(end - at));
-        bool raw = *end == '"' && rp_listed(prefix, "R LR uR UR u8R");
+        bool raw = *end == '"' && rp_is_listed(prefix, "R LR uR UR u8R");
         if (raw && take_raw_string(scan, token, end)) return;
         if (raw) {
             take(scan, token, RP_TOKEN_MARK, end, "@");
             return;
         }
-        if (end == at || rp_listed(prefix, "L u U u8")) {
+        if (end == at || rp_is_listed(prefix, "L u U u8")) {
             take_quoted(scan, token, end);
             return;
         }

@@ -4,6 +4,7 @@
 #define RP_TARGET_SOURCE_TOKEN_H
 
 #include "base/arena.h"
+#include "base/text.h"
 
 #include <string.h>
 
@@ -73,9 +74,6 @@ rp_error *rp_tokenise(rp_words *words, const char *file, rp_bytes text, rp_token
 /* As a string literal. */
 const char *rp_quoted(rp_arena *arena, const char *text);
 
-/* Whether `text` is among the space-separated `patterns`, which may start or end with '*'. */
-bool rp_listed(const char *text, const char *patterns);
-
 static inline bool rp_is(const rp_token *token, const char *text)
 {
     return token->word->text[0] == text[0] && strcmp(token->word->text, text) == 0;
@@ -89,7 +87,7 @@ static inline bool rp_opens(const rp_token *token)
 
 static inline bool rp_is_any(const rp_token *token, const char *texts)
 {
-    return rp_listed(token->word->text, texts);
+    return rp_is_listed(token->word->text, texts);
 }
 
 /* Whether `token` starts a directive with one of these names. */

@@ -9,8 +9,8 @@ static bool names_vector(const rp_token *token)
     if (token->dropped || token->kind != RP_TOKEN_NAME) return false;
     const char *name = token->word->text + (*token->word->text == 'u');
     return !token->word->for_device &&
-           rp_listed(name,
-                     "char2 char3 char4 short2 short3 short4 int2 int3 int4 long2 long3 long4 "
+           rp_is_listed(
+               name, "char2 char3 char4 short2 short3 short4 int2 int3 int4 long2 long3 long4 "
                      "longlong2 longlong3 longlong4 float2 float3 float4 double2 double3 double4");
 }
 
