@@ -75,7 +75,7 @@ $(BUILD)/embedded.o: $(BUILD)/embedded.c | $(AFTER_SETUP)
 # The libraries that `record` puts into an application, and carries inside the command. The one for
 # CUDA is empty where no toolkit of release 12.4 or later is found.
 INJECT := $(wildcard src/inject/*.c) \
-	$(addprefix src/base/,arena.c error.c file.c janitor.c memory.c text.c)
+	$(addprefix src/base/,arena.c error.c cleanup.c file.c memory.c text.c)
 CUPTI := $(and $(shell grep -ls cuFuncGetParamInfo $(CUDA_PATH)/include/cuda.h), \
 	$(firstword $(wildcard $(CUDA_PATH)/include/cupti.h $(CUDA_PATH)/extras/CUPTI/include/cupti.h)))
 CUDA_HEADERS := $(if $(CUPTI),-isystem $(dir $(CUPTI)) -isystem $(CUDA_PATH)/include)
@@ -141,9 +141,11 @@ sanitize: | $(AFTER_SETUP)
 		PYTEST_FLAGS='-m "not once"' test
 
 # Only the parsers are built again, with clang; the library supplies whatever else they call.
-FUZZED := $(call find,tests/fuzz src/base src/program src/archive src/target/source src/report,*.c) \
+FUZZED := $(call find,tests/fuzz src/base src/program src/archive src/target/source \
+		src/result src/collect src/report,*.c) \
 	$(filter-out %oracle.c,$(call find,src/ops,*.c)) src/tensor/npy.c src/tensor/type.c \
-	src/target/gpu/image.c src/bisect/stacks_file.c src/bisect/standalone.c src/capture/spool.c
+	src/target/gpu/image.c src/bisect/stack/stacks_file.c src/bisect/reduce/standalone.c \
+	src/capture/spool.c
 FUZZ_CFLAGS ?= -O0
 FUZZ_FLAGS ?= -seed=1 -runs=1000
 FUZZ_TARGETS ?= $$($(BUILD)/fuzz/fuzzer)

@@ -1,15 +1,16 @@
 #!/bin/sh
-# Checks that the includes of src/ point one way.
+# Checks that the includes between the folders of src/ point one way. docs/architecture.md shows it.
 set -eu
 
-# A folder may include from those of lower layers. inject goes into users' applications, and api
-# into their tests, so they may include only what is named for them.
-layers='base tensor program archive,compare target ops engine capture,bisect report cli'
-apart='inject:base api:'
+# A folder may include from those of lower layers, and from its own subfolders and parents. inject
+# goes into users' applications, and api into their tests, so they include only what is named here.
+layers='base tensor program archive,compare target ops result,exec judge trial worker engine
+    schedule workflow capture,diff bisect collect report cli'
+apart='inject:base api:base'
 also='capture:inject'
 
 grep -rnoE '^\s*#\s*include\s*["<][^/">]+/' src |
-    awk -F '[:"</]' -v layers="$layers" -v apart="$apart" -v also="$also" '
+    awk -F '[:"</]' -v layers="$(printf '%s' "$layers" | tr '\n' ' ')" -v apart="$apart" -v also="$also" '
     BEGIN {
         for (level = split(layers, layer, " "); level; level--)
             for (i = split(layer[level], names, ","); i; i--) height[names[i]] = level

@@ -2,7 +2,7 @@
 #ifndef RP_ARCHIVE_FRAME_H
 #define RP_ARCHIVE_FRAME_H
 
-#include "archive/codec.h"
+#include "archive/codec/codec.h"
 
 #include <zstd.h>
 

@@ -1,8 +1,8 @@
 #include "archive/reader.h"
 
 #include "archive/bounds.h"
+#include "archive/chunk_store.h"
 #include "archive/schema.h"
-#include "archive/shelf.h"
 #include "base/file.h"
 
 #include <inttypes.h>
@@ -35,20 +35,20 @@ rp_error *rp_archive_open_thin(rp_arena *arena, int fd, rp_archive **out_archive
 {
     struct stat status;
     if (fstat(fd, &status)) return rp_fail_errno(RP_INVALID, "reading");
-    rp_shelf *shelf = rp_shelf_new(arena, fd);
+    rp_chunk_store *chunk_store = rp_chunk_store_new(arena, fd);
     rp_archive *archive = RP_NEW(arena, rp_archive, 1);
     *archive =
-        (rp_archive){.store = &shelf->store, .fd = fd, .file_size = (uint64_t)status.st_size};
+        (rp_archive){.store = &chunk_store->store, .fd = fd, .file_size = (uint64_t)status.st_size};
 
     /* The version comes first: a newer format may end in another way. */
     uint64_t header_size = 0;
     RP_TRY(rp_header_read(fd, archive->file_size, &archive->version, &header_size));
-    RP_TRY(rp_index_read(arena, fd, archive->file_size, &shelf->index));
-    const rp_frame *first = shelf->index.frames.items,
-                   *last = first + shelf->index.frames.count - 1;
+    RP_TRY(rp_index_read(arena, fd, archive->file_size, &chunk_store->index));
+    const rp_frame *first = chunk_store->index.frames.items,
+                   *last = first + chunk_store->index.frames.count - 1;
     RP_TRY(rp_wrap(check_header(fd, first, header_size), "the header"));
     for (const rp_frame *frame = first + 1; frame < last; frame++) {
-        if (!rp_shelf_add(shelf, frame))
+        if (!rp_chunk_store_add(chunk_store, frame))
             return rp_fail(RP_INVALID, "the index: chunk %s is listed twice",
                            rp_digest_hex(&frame->chunk).text);
         archive->chunk_count++;
@@ -67,7 +67,7 @@ static rp_error *check_data(const rp_archive *archive)
                        "its data expands to %" PRIu64
                        " bytes, past the limit for a file of %" PRIu64,
                        size, archive->file_size);
-    return rp_shelf_check_holds(rp_shelf_of(archive->store), &archive->recording);
+    return rp_chunk_store_check_holds(rp_chunk_store_of(archive->store), &archive->recording);
 }
 
 rp_error *rp_archive_open(rp_arena *arena, const char *path, rp_archive **out_archive)

@@ -2,7 +2,7 @@
 #ifndef RP_ARCHIVE_SCHEMA_H
 #define RP_ARCHIVE_SCHEMA_H
 
-#include "archive/codec.h"
+#include "archive/codec/codec.h"
 
 extern const rp_schema rp_recording_schema, rp_program_schema, rp_blob_schema, rp_data_schema,
     rp_values_schema;

@@ -1,7 +1,7 @@
 /* Checks every byte of an archive, on all cores. Each lane holds one chunk and its frame. */
+#include "archive/chunk_store.h"
 #include "archive/reader.h"
 #include "archive/schema.h"
-#include "archive/shelf.h"
 #include "base/parallel.h"
 
 #include <stdatomic.h>
@@ -11,9 +11,9 @@
 static rp_error *check_frame(void *context, size_t index, unsigned lane)
 {
     (void)lane;
-    const rp_shelf *shelf = context;
+    const rp_chunk_store *chunk_store = context;
     RP_WORKSPACE(workspace);
-    return rp_frame_read(workspace, shelf->fd, &shelf->index.frames.items[index], true);
+    return rp_frame_read(workspace, chunk_store->fd, &chunk_store->index.frames.items[index], true);
 }
 
 /* Threads cost more than they save on a small file. */
@@ -29,9 +29,9 @@ enum { WORTH_THREADS = 1 << 20 };
 
 rp_error *rp_archive_check_frames(const rp_archive *archive)
 {
-    rp_shelf *shelf = rp_shelf_of(archive->store);
-    return run_tasks(archive->file_size > WORTH_THREADS, shelf->index.frames.count, check_frame,
-                     shelf);
+    rp_chunk_store *chunk_store = rp_chunk_store_of(archive->store);
+    return run_tasks(archive->file_size > WORTH_THREADS, chunk_store->index.frames.count,
+                     check_frame, chunk_store);
 }
 
 /* An output's SHA-256 is serial: lanes decode its chunks at once, and take turns to hash them. */
@@ -50,7 +50,7 @@ typedef struct {
 
 typedef struct {
     rp_arena *arena;
-    rp_shelf *shelf;
+    rp_chunk_store *chunk_store;
     RP_LIST(output_job) outputs;
     RP_LIST(chunk_job) chunks;
     uint64_t bytes;
@@ -70,9 +70,9 @@ static rp_error *hash_in_turn(verifier *self, const chunk_job *job, rp_workspace
 {
     output_job *output = job->output;
     const rp_blob *blob = &output->values->blob;
-    const rp_frame *frame = rp_shelf_find(self->shelf, &blob->chunks.items[job->chunk]);
-    rp_error *error = rp_shelf_read(self->shelf, frame, workspace, NULL);
-    self->decoded[frame - self->shelf->index.frames.items] = true;
+    const rp_frame *frame = rp_chunk_store_find(self->chunk_store, &blob->chunks.items[job->chunk]);
+    rp_error *error = rp_chunk_store_read(self->chunk_store, frame, workspace, NULL);
+    self->decoded[frame - self->chunk_store->index.frames.items] = true;
 
     /* Even after a failure, since later chunks wait. The earliest failure is the one reported. */
     pthread_mutex_lock(&self->lock);
@@ -107,10 +107,10 @@ static rp_error *decode_remaining(void *context, size_t index, unsigned lane)
 {
     (void)lane;
     verifier *self = context;
-    const rp_frame *frame = &self->shelf->index.frames.items[index];
+    const rp_frame *frame = &self->chunk_store->index.frames.items[index];
     if (!frame->chunk_size || self->decoded[index]) return NULL;
     RP_WORKSPACE(workspace);
-    return rp_shelf_read(self->shelf, frame, workspace, NULL);
+    return rp_chunk_store_read(self->chunk_store, frame, workspace, NULL);
 }
 
 static void plan_chunks(verifier *self, const rp_blob *blob, chunk_job job)
@@ -170,14 +170,14 @@ static rp_error *plan_outputs(verifier *self, const rp_recording *recording)
 rp_error *rp_archive_verify(const rp_archive *archive)
 {
     RP_SCRATCH(scratch);
-    rp_shelf *shelf = rp_shelf_of(archive->store);
-    size_t frame_count = shelf->index.frames.count;
+    rp_chunk_store *chunk_store = rp_chunk_store_of(archive->store);
+    size_t frame_count = chunk_store->index.frames.count;
     verifier self = {.arena = scratch,
-                     .shelf = shelf,
+                     .chunk_store = chunk_store,
                      .decoded = RP_NEW(scratch, atomic_bool, frame_count),
                      .lock = PTHREAD_MUTEX_INITIALIZER,
                      .turn_passed = PTHREAD_COND_INITIALIZER};
-    RP_TRY(rp_shelf_check_holds(shelf, &archive->recording));
+    RP_TRY(rp_chunk_store_check_holds(chunk_store, &archive->recording));
     RP_TRY(rp_archive_check_frames(archive));
     RP_TRY(plan_outputs(&self, &archive->recording));
     RP_TRY(rp_codec_walk(&rp_recording_schema, &archive->recording, plan_recipe, &self));

@@ -2,9 +2,9 @@
 
 #include "archive/bounds.h"
 #include "archive/chunk.h"
-#include "archive/cursor.h"
+#include "archive/chunk_store.h"
+#include "archive/codec/cursor.h"
 #include "archive/schema.h"
-#include "archive/shelf.h"
 #include "base/file.h"
 #include "base/parallel.h"
 
@@ -13,7 +13,7 @@
 
 struct rp_writer {
     rp_arena *arena;
-    rp_shelf *shelf;
+    rp_chunk_store *chunk_store;
     pthread_mutex_t lock; /* over the end of the file, and all below */
     rp_arena *own;        /* the caller may be using its arena on another thread */
     RP_LIST(const rp_frame *) frames;
@@ -24,13 +24,13 @@ struct rp_writer {
 static rp_error *append_locked(rp_writer *writer, rp_frame frame, const void *data)
 {
     if (writer->sealed) return rp_fail(RP_FAILED, "the archive is sealed already");
-    if (frame.chunk_size && rp_shelf_find(writer->shelf, &frame.chunk)) return NULL;
+    if (frame.chunk_size && rp_chunk_store_find(writer->chunk_store, &frame.chunk)) return NULL;
     frame.offset = writer->size;
-    RP_TRY(rp_write_at(writer->shelf->fd, data, frame.size, frame.offset));
+    RP_TRY(rp_write_at(writer->chunk_store->fd, data, frame.size, frame.offset));
     writer->size += frame.size;
     const rp_frame *kept = rp_copy(writer->own, &frame, sizeof frame);
     *RP_PUSH(writer->own, writer->frames) = kept;
-    if (frame.chunk_size) rp_shelf_add(writer->shelf, kept);
+    if (frame.chunk_size) rp_chunk_store_add(writer->chunk_store, kept);
     return NULL;
 }
 
@@ -54,7 +54,7 @@ rp_error *rp_writer_begin(rp_arena *arena, int fd, rp_writer **out_writer)
 {
     rp_writer *writer = RP_NEW(arena, rp_writer, 1);
     *writer = (rp_writer){.arena = arena,
-                          .shelf = rp_shelf_new(arena, fd),
+                          .chunk_store = rp_chunk_store_new(arena, fd),
                           .lock = PTHREAD_MUTEX_INITIALIZER,
                           .own = rp_arena_child(arena)};
     RP_WORKSPACE(workspace);
@@ -66,14 +66,14 @@ rp_error *rp_writer_begin(rp_arena *arena, int fd, rp_writer **out_writer)
 
 rp_store *rp_writer_store(rp_writer *writer)
 {
-    return &writer->shelf->store;
+    return &writer->chunk_store->store;
 }
 
 rp_error *rp_writer_add_chunk(rp_writer *writer, const rp_digest *digest, const void *data,
                               size_t size, rp_type type)
 {
     if (size > RP_CHUNK_SIZE) return rp_fail(RP_FAILED, "a chunk of %zu bytes is too large", size);
-    if (!size || rp_shelf_find(writer->shelf, digest)) return NULL;
+    if (!size || rp_chunk_store_find(writer->chunk_store, digest)) return NULL;
     RP_WORKSPACE(workspace);
     rp_chunk_encode(workspace, digest, (rp_bytes){data, size}, type);
     return append_new(writer, (rp_frame){.chunk = *digest, .chunk_size = size}, workspace);
@@ -123,12 +123,12 @@ static rp_error *transfer_chunk(void *context, size_t index, unsigned lane)
     (void)lane;
     const gathering *job = context;
     const transfer *chunk = &job->transfers.items[index];
-    if (rp_shelf_find(job->writer->shelf, chunk->digest)) return NULL;
+    if (rp_chunk_store_find(job->writer->chunk_store, chunk->digest)) return NULL;
     RP_WORKSPACE(workspace);
-    rp_shelf *shelf = rp_shelf_of(chunk->source);
-    if (shelf) {
-        rp_frame frame = *rp_shelf_find(shelf, chunk->digest);
-        RP_TRY(rp_wrap(rp_frame_read(workspace, shelf->fd, &frame, true), "copying a chunk"));
+    rp_chunk_store *chunk_store = rp_chunk_store_of(chunk->source);
+    if (chunk_store) {
+        rp_frame frame = *rp_chunk_store_find(chunk_store, chunk->digest);
+        RP_TRY(rp_wrap(rp_frame_read(workspace, chunk_store->fd, &frame, true), "copying a chunk"));
         frame.unknown = (rp_bytes){0}; /* it describes the other file */
         return append(job->writer, frame, workspace->frame.data);
     }
@@ -141,11 +141,11 @@ static rp_error *transfer_chunk(void *context, size_t index, unsigned lane)
 rp_error *rp_writer_add_archive(rp_writer *writer, rp_store *archive_store)
 {
     RP_SCRATCH(scratch);
-    const rp_shelf *shelf = rp_shelf_of(archive_store);
-    if (!shelf || !shelf->index.frames.count)
+    const rp_chunk_store *chunk_store = rp_chunk_store_of(archive_store);
+    if (!chunk_store || !chunk_store->index.frames.count)
         return rp_fail(RP_FAILED, "not the store of a finished archive");
     gathering job = {.writer = writer};
-    RP_EACH (frame, shelf->index.frames)
+    RP_EACH (frame, chunk_store->index.frames)
         if (frame->chunk_size)
             *RP_PUSH(scratch, job.transfers) =
                 (transfer){&frame->chunk, frame->chunk_size, archive_store};
@@ -156,7 +156,7 @@ rp_error *rp_writer_add_archive(rp_writer *writer, rp_store *archive_store)
 static void want(gathering *job, const rp_digest *digest, size_t size)
 {
     for (rp_store *source = job->sources; source; source = source->next)
-        if ((size || rp_shelf_of(source)) && source->has(source, digest)) {
+        if ((size || rp_chunk_store_of(source)) && source->has(source, digest)) {
             *RP_PUSH(job->arena, job->transfers) = (transfer){digest, size, source};
             return;
         }
@@ -201,7 +201,7 @@ static rp_error *seal(rp_writer *writer, rp_workspace *workspace)
     rp_index index = {.frames = {RP_NEW(scratch, rp_frame, count), count, count}};
     for (size_t i = 0; i < count; i++)
         index.frames.items[i] = *writer->frames.items[i];
-    return rp_index_write(writer->shelf->fd, writer->size, &index);
+    return rp_index_write(writer->chunk_store->fd, writer->size, &index);
 }
 
 rp_error *rp_writer_finish_thin(rp_writer *writer, const rp_recording *recording)
@@ -244,7 +244,7 @@ rp_error *rp_writer_finish(rp_writer *writer, const rp_recording *recording, rp_
     RP_TRY(rp_recording_each_blob(recording, want_blob, &job));
     RP_TRY(rp_codec_walk(&rp_recording_schema, recording, want_unknown, &job));
     RP_TRY(rp_parallel_for(job.transfers.count, transfer_chunk, &job));
-    RP_TRY(rp_shelf_check_holds(writer->shelf, recording));
+    RP_TRY(rp_chunk_store_check_holds(writer->chunk_store, recording));
     RP_TRY(pad(writer, rp_least_file_size(rp_recording_data_size(recording))));
     return seal(writer, workspace);
 }

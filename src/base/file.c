@@ -238,7 +238,7 @@ void rp_remove_folder(const char *path)
     remove_folder((void *)path);
 }
 
-/* Known before the file is made, so that its janitor can be there first. */
+/* Known before the file is made, so that its cleanup process can be there first. */
 static char *new_name(rp_arena *arena, const char *folder)
 {
     uint64_t number = (uint64_t)getpid();
@@ -247,10 +247,10 @@ static char *new_name(rp_arena *arena, const char *folder)
 }
 
 rp_error *rp_tended_folder(rp_arena *arena, const char *parent, const char **out_folder,
-                           rp_janitor **out_janitor)
+                           rp_cleanup **out_cleanup)
 {
     char *folder = new_name(arena, parent);
-    *out_janitor = rp_janitor_hire(arena, folder);
+    *out_cleanup = rp_cleanup_start(arena, folder);
     if (mkdir(folder, 0700)) return rp_fail_errno(RP_FAILED, "making a folder in %s", parent);
     rp_arena_defer(arena, remove_folder, folder);
     *out_folder = folder;
@@ -259,8 +259,8 @@ rp_error *rp_tended_folder(rp_arena *arena, const char *parent, const char **out
 
 rp_error *rp_scratch_folder(rp_arena *arena, const char *parent, const char **out_folder)
 {
-    rp_janitor *janitor;
-    return rp_tended_folder(arena, parent, out_folder, &janitor);
+    rp_cleanup *cleanup;
+    return rp_tended_folder(arena, parent, out_folder, &cleanup);
 }
 
 static int create_named(const char *name, mode_t mode)
@@ -269,14 +269,14 @@ static int create_named(const char *name, mode_t mode)
 }
 
 /* A file with no name leaves nothing behind a kill, but NFS and Lustre do not offer one. There it
- * has a name, and a janitor, until `naming` is freed. */
+ * has a name, and a cleanup process, until `naming` is freed. */
 static int create(rp_arena *naming, const char *folder, const char *name, mode_t mode,
                   bool *out_named)
 {
     int fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
     *out_named = fd < 0;
     if (fd >= 0) return fd;
-    rp_janitor_hire(naming, name);
+    rp_cleanup_start(naming, name);
     return create_named(name, mode);
 }
 
@@ -338,7 +338,7 @@ static rp_error *put_in_place(rp_draft *draft)
     if (!draft->named) {
         const char *self = rp_format(scratch, "/proc/self/fd/%d", draft->fd);
         if (linkat(AT_FDCWD, self, AT_FDCWD, draft->path, AT_SYMLINK_FOLLOW) == 0) return NULL;
-        rp_janitor_hire(draft->naming, draft->temporary_path);
+        rp_cleanup_start(draft->naming, draft->temporary_path);
         if (linkat(AT_FDCWD, self, AT_FDCWD, draft->temporary_path, AT_SYMLINK_FOLLOW))
             return rp_fail_errno(RP_FAILED, "writing %s", draft->path);
         draft->named = true;

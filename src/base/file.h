@@ -2,7 +2,7 @@
 #ifndef RP_BASE_FILE_H
 #define RP_BASE_FILE_H
 
-#include "base/janitor.h"
+#include "base/cleanup.h"
 
 /* Opens a regular file for the arena's life. Failure is RP_INVALID, and names the path. */
 rp_error *rp_file_open(rp_arena *arena, const char *path, int *out_fd, uint64_t *out_size);
@@ -41,9 +41,9 @@ const char *rp_temporary_root(void);
 /* A private folder in `parent`, removed with its contents when the arena is freed or the process
  * dies. */
 rp_error *rp_scratch_folder(rp_arena *arena, const char *parent, const char **out_folder);
-/* The same, with its janitor, which is there even if the folder could not be made. */
+/* The same, with its cleanup process, which is there even if the folder could not be made. */
 rp_error *rp_tended_folder(rp_arena *arena, const char *parent, const char **out_folder,
-                           rp_janitor **out_janitor);
+                           rp_cleanup **out_cleanup);
 /* A file with no name in TMPDIR, gone when the arena is freed or the process dies. */
 rp_error *rp_scratch_file(rp_arena *arena, int *out_fd);
 

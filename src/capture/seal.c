@@ -2,10 +2,10 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "engine/admit.h"
-#include "engine/failures.h"
-#include "engine/update.h"
 #include "target/stack.h"
+#include "workflow/admit.h"
+#include "workflow/failures.h"
+#include "workflow/update.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -45,7 +45,7 @@ static void judge_against_application(const sealing *self, rp_outcome *outcome)
 {
     const rp_recording *recording = &self->it.recording;
     json_t *result = outcome->result;
-    rp_golden *golden = &outcome->product->recording.goldens.items[0];
+    rp_golden *golden = &outcome->trial_archive->recording.goldens.items[0];
     size_t identical = 0;
     for (size_t i = 0; i < golden->outputs.count; i++) {
         rp_values *values = &golden->outputs.items[i];
@@ -114,8 +114,8 @@ static void admit(const sealing *self, rp_policy policy, rp_outcome *outcome)
                               "the memory that kernels write becomes the outputs");
         return;
     }
-    if (!outcome->product) return;
-    rp_golden *golden = &outcome->product->recording.goldens.items[0];
+    if (!outcome->trial_archive) return;
+    rp_golden *golden = &outcome->trial_archive->recording.goldens.items[0];
     judge_against_application(self, outcome);
     warn_of_varying(self, golden, outcome->result);
     add_libraries(self, &golden->stack);

@@ -3,10 +3,10 @@
 #define RP_CLI_ARGUMENTS_H
 
 #include "capture/application.h"
+#include "collect/results.h"
 #include "engine/engine.h"
-#include "engine/plan.h"
 #include "report/format.h"
-#include "report/results.h"
+#include "workflow/planned_cases.h"
 
 #include <stdio.h>
 

@@ -1,12 +1,12 @@
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "cli/commands.h"
+#include "cli/batch/launcher.h"
+#include "cli/commands/commands.h"
 #include "cli/destination.h"
-#include "cli/launcher.h"
 #include "cli/manual.h"
-#include "engine/worker.h"
 #include "report/terminal.h"
 #include "reprise/version.h"
+#include "worker/worker.h"
 
 #include <signal.h>
 

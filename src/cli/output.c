@@ -93,22 +93,23 @@ bool rp_streams_have_files(const rp_output_streams *streams)
     return false;
 }
 
-rp_error *rp_ledger_open(rp_arena *arena, const rp_arguments *arguments, rp_ledger *out_ledger)
+rp_error *rp_result_writer_open(rp_arena *arena, const rp_arguments *arguments,
+                                rp_result_writer *out_writer)
 {
-    RP_TRY(rp_streams_open(arena, arguments, &out_ledger->streams));
-    out_ledger->text =
-        (rp_text_report){.out = out_ledger->streams.text, .policy = arguments->policy};
-    out_ledger->arguments = arguments;
-    out_ledger->document = rp_json_own(arena, rp_results_new(arguments->policy));
+    RP_TRY(rp_streams_open(arena, arguments, &out_writer->streams));
+    out_writer->text =
+        (rp_text_report){.out = out_writer->streams.text, .policy = arguments->policy};
+    out_writer->arguments = arguments;
+    out_writer->document = rp_json_own(arena, rp_results_new(arguments->policy));
     return NULL;
 }
 
-void rp_ledger_add(rp_ledger *ledger, rp_outcomes outcomes)
+void rp_result_writer_add(rp_result_writer *writer, rp_outcomes outcomes)
 {
     RP_EACH (outcome, outcomes) {
-        rp_reproduce_archive(ledger->arguments, outcome->result);
-        rp_json_append(ledger->document, "results", json_incref(outcome->result));
-        rp_text_report_result(&ledger->text, outcome->result);
+        rp_reproduce_archive(writer->arguments, outcome->result);
+        rp_json_append(writer->document, "results", json_incref(outcome->result));
+        rp_text_report_result(&writer->text, outcome->result);
     }
 }
 
@@ -118,47 +119,47 @@ static void sum_up(json_t *document)
     rp_reproducibility_gather(document);
 }
 
-static rp_assessment assess(rp_arena *arena, const rp_ledger *ledger)
+static rp_assessment assess(rp_arena *arena, const rp_result_writer *writer)
 {
-    return rp_assess_results(arena, json_object_get(ledger->document, "results"),
-                             ledger->text.policy);
+    return rp_assess_results(arena, json_object_get(writer->document, "results"),
+                             writer->text.policy);
 }
 
-static rp_error *write_reports(const rp_ledger *ledger, rp_assessment assessment)
+static rp_error *write_reports(const rp_result_writer *writer, rp_assessment assessment)
 {
     rp_error *error = NULL;
     for (rp_report_format format = 0; format < RP_FORMAT_COUNT; format++)
         error = rp_error_first(
-            error, write_format(&ledger->streams, format, ledger->document, &assessment));
+            error, write_format(&writer->streams, format, writer->document, &assessment));
     return error;
 }
 
-void rp_ledger_save(rp_ledger *ledger)
+void rp_result_writer_save(rp_result_writer *writer)
 {
     RP_SCRATCH(scratch);
-    sum_up(ledger->document);
-    rp_assessment assessment = assess(scratch, ledger);
+    sum_up(writer->document);
+    rp_assessment assessment = assess(scratch, writer);
     for (rp_report_format format = 0; format < RP_FORMAT_COUNT; format++)
-        if (ledger->streams.sinks[format].path)
-            rp_error_free(write_format(&ledger->streams, format, ledger->document, &assessment));
+        if (writer->streams.sinks[format].path)
+            rp_error_free(write_format(&writer->streams, format, writer->document, &assessment));
 }
 
-rp_error *rp_ledger_close(rp_ledger *ledger, int *out_status)
+rp_error *rp_result_writer_close(rp_result_writer *writer, int *out_status)
 {
     RP_SCRATCH(scratch);
-    const json_t *results = json_object_get(ledger->document, "results");
-    rp_score score = rp_score_results(results, ledger->text.policy);
+    const json_t *results = json_object_get(writer->document, "results");
+    rp_score score = rp_score_results(results, writer->text.policy);
     *out_status = score.exit_status;
-    sum_up(ledger->document);
-    rp_reproducibility_print(ledger->text.out, ledger->document);
-    rp_text_report_summary(&ledger->text, results, &score);
-    return write_reports(ledger, assess(scratch, ledger));
+    sum_up(writer->document);
+    rp_reproducibility_print(writer->text.out, writer->document);
+    rp_text_report_summary(&writer->text, results, &score);
+    return write_reports(writer, assess(scratch, writer));
 }
 
-rp_error *rp_ledger_write_changes(rp_ledger *ledger, const rp_result_changes *changes)
+rp_error *rp_result_writer_write_changes(rp_result_writer *writer, const rp_result_changes *changes)
 {
     RP_SCRATCH(scratch);
-    sum_up(ledger->document);
-    const json_t *results = json_object_get(ledger->document, "results");
-    return write_reports(ledger, rp_assess_changes(scratch, results, changes, ledger->text.policy));
+    sum_up(writer->document);
+    const json_t *results = json_object_get(writer->document, "results");
+    return write_reports(writer, rp_assess_changes(scratch, results, changes, writer->text.policy));
 }

@@ -4,7 +4,7 @@
 
 #include "base/file.h"
 #include "cli/arguments.h"
-#include "report/changes.h"
+#include "collect/changes.h"
 #include "report/text.h"
 
 typedef struct {
@@ -31,15 +31,17 @@ typedef struct {
     rp_output_streams streams;
     rp_text_report text;
     json_t *document; /* with the results so far */
-} rp_ledger;
+} rp_result_writer;
 
-rp_error *rp_ledger_open(rp_arena *arena, const rp_arguments *arguments, rp_ledger *out_ledger);
-void rp_ledger_add(rp_ledger *ledger, rp_outcomes outcomes);
+rp_error *rp_result_writer_open(rp_arena *arena, const rp_arguments *arguments,
+                                rp_result_writer *out_writer);
+void rp_result_writer_add(rp_result_writer *writer, rp_outcomes outcomes);
 /* Brings the files up to date. A failure is left for the closing to report. */
-void rp_ledger_save(rp_ledger *ledger);
+void rp_result_writer_save(rp_result_writer *writer);
 /* Prints the summary, and writes every report from the document. */
-rp_error *rp_ledger_close(rp_ledger *ledger, int *out_status);
+rp_error *rp_result_writer_close(rp_result_writer *writer, int *out_status);
 /* Writes every report, with only what is new as failures. */
-rp_error *rp_ledger_write_changes(rp_ledger *ledger, const rp_result_changes *changes);
+rp_error *rp_result_writer_write_changes(rp_result_writer *writer,
+                                         const rp_result_changes *changes);
 
 #endif

@@ -3,9 +3,9 @@
 #define RP_ENGINE_ENGINE_H
 
 #include "engine/case.h"
-#include "engine/result.h"
-#include "engine/rules.h"
-#include "engine/supervisor.h"
+#include "judge/rules.h"
+#include "result/result.h"
+#include "worker/supervisor.h"
 
 typedef struct {
     rp_strings targets; /* none means the default one */
@@ -23,15 +23,16 @@ typedef struct {
     const char *name;
     rp_supervisor *supervisor;
     json_t *identity; /* the answer to RP_ASK_STACK, once asked */
-    /* Holds an empty file for the product of a trial that will most likely make none; or NULL. */
+    /* Holds an empty file for the trial archive of a trial that will most likely make none; or
+     * NULL. */
     rp_arena *spare;
     int spare_fd;
-} rp_station;
+} rp_target_worker;
 
 typedef struct {
     rp_arena *arena;
     rp_engine_options options;
-    RP_LIST(rp_station) stations; /* `ref` first, then the others */
+    RP_LIST(rp_target_worker) workers; /* `ref` first, then the others */
     bool ref_named;
     const char *host;
 } rp_engine;
@@ -42,38 +43,38 @@ const char *rp_host_name(rp_arena *arena);
 rp_engine *rp_engine_new(rp_arena *arena, rp_engine_options options);
 
 typedef struct {
-    rp_station *items;
+    rp_target_worker *items;
     size_t count;
-} rp_stations;
+} rp_target_workers;
 
 /* The targets asked for; `ref` alone; and those asked for other than `ref`. */
-rp_stations rp_engine_named(const rp_engine *engine);
-rp_stations rp_engine_reference(const rp_engine *engine);
-rp_stations rp_engine_devices(const rp_engine *engine);
+rp_target_workers rp_engine_named(const rp_engine *engine);
+rp_target_workers rp_engine_reference(const rp_engine *engine);
+rp_target_workers rp_engine_devices(const rp_engine *engine);
 
 /* Has a verdict only if the target does not start. */
-const json_t *rp_engine_identify(rp_engine *engine, rp_station *station);
+const json_t *rp_engine_identify(rp_engine *engine, rp_target_worker *worker);
 
 /* The bytes of buffers that the largest of the targets asked for can hold. */
 uint64_t rp_engine_capacity(rp_engine *engine);
 
-/* Ends the station's worker, and makes it that of another target. */
-void rp_engine_move(rp_station *station, const char *name);
+/* Ends the worker's worker, and makes it that of another target. */
+void rp_engine_move(rp_target_worker *worker, const char *name);
 
 typedef struct {
     json_t *result;
-    rp_archive *product;   /* of a thorough trial that ran to its end; else NULL */
-    const rp_case *judged; /* the case with the bounds that were measured for it, or NULL */
+    rp_archive *trial_archive; /* of a thorough trial that ran to its end; else NULL */
+    const rp_case *judged;     /* the case with the bounds that were measured for it, or NULL */
 } rp_outcome;
 typedef RP_LIST(rp_outcome) rp_outcomes;
 
-/* Appends an outcome for each station. They live in the case's arena. Stations run at once,
+/* Appends an outcome for each worker. They live in the case's arena. Workers run at once,
  * or in turn where times are compared or kept. */
-void rp_engine_run(rp_engine *engine, const rp_case *it, rp_stations stations, rp_trial_plan plan,
-                   rp_outcomes *outcomes);
+void rp_engine_run(rp_engine *engine, const rp_case *it, rp_target_workers workers,
+                   rp_trial_plan plan, rp_outcomes *outcomes);
 
-/* Appends, for each station, the result of a case that cannot run. Frees the error. */
-void rp_engine_refuse(rp_engine *engine, const rp_case *it, rp_stations stations, rp_error *error,
-                      rp_outcomes *outcomes);
+/* Appends, for each worker, the result of a case that cannot run. Frees the error. */
+void rp_engine_refuse(rp_engine *engine, const rp_case *it, rp_target_workers workers,
+                      rp_error *error, rp_outcomes *outcomes);
 
 #endif

@@ -1,13 +1,13 @@
 #include "engine/review.h"
 
-#include "engine/noise.h"
-#include "engine/varying.h"
+#include "judge/varying.h"
+#include "trial/noise_runs.h"
 
 struct rp_review {
-    rp_case it; /* with the product's chunks, and a reference of its own */
+    rp_case it; /* with the trial archive's chunks, and a reference of its own */
     json_t *result;
     rp_golden *today;
-    rp_watches watches;
+    rp_output_checks checks;
     bool *asked; /* of each output: whether its noise was */
     rp_case question;
     uint64_t *in_question; /* each output's place there, or RP_NONE */
@@ -23,17 +23,17 @@ static json_t *entry_of(const rp_review *self, size_t output)
     return json_array_get(json_object_get(self->result, "outputs"), output);
 }
 
-static void take_runs(rp_review *self, const rp_recording *product)
+static void take_runs(rp_review *self, const rp_recording *trial_archive)
 {
-    for (size_t i = 0; i < self->watches.outputs; i++)
-        for (size_t run = 1; run < product->goldens.count; run++) {
-            rp_values values = product->goldens.items[run].outputs.items[i];
+    for (size_t i = 0; i < self->checks.outputs; i++)
+        for (size_t run = 1; run < trial_archive->goldens.count; run++) {
+            rp_values values = trial_archive->goldens.items[run].outputs.items[i];
             values.varies = rp_json_get_flag(entry_of(self, i), "varies");
-            if (!values.omitted) *RP_PUSH(self->it.arena, self->watches.items[i].kept) = values;
+            if (!values.omitted) *RP_PUSH(self->it.arena, self->checks.items[i].kept) = values;
         }
 }
 
-rp_error *rp_review_begin(const rp_case *it, rp_archive *product, json_t *result,
+rp_error *rp_review_begin(const rp_case *it, rp_archive *trial_archive, json_t *result,
                           rp_review **out_review)
 {
     rp_review *self = *out_review = RP_NEW(it->arena, rp_review, 1);
@@ -42,32 +42,33 @@ rp_error *rp_review_begin(const rp_case *it, rp_archive *product, json_t *result
                         .result = result,
                         .asked = RP_NEW(it->arena, bool, outputs),
                         .in_question = RP_NEW(it->arena, uint64_t, outputs)};
-    rp_case_add_archive(&self->it, product);
+    rp_case_add_archive(&self->it, trial_archive);
     if (json_array_size(json_object_get(result, "outputs")) != outputs)
         return rp_fail(RP_FAILED, "the run left no verdict on some outputs");
     rp_recording *recording = &self->it.recording;
-    if (product->recording.reference.count) recording->reference = product->recording.reference;
+    if (trial_archive->recording.reference.count)
+        recording->reference = trial_archive->recording.reference;
     recording->reference.items = rp_copy(it->arena, recording->reference.items,
                                          recording->reference.count * sizeof(rp_truth));
 
-    rp_golden *today = self->today = product->recording.goldens.items;
+    rp_golden *today = self->today = trial_archive->recording.goldens.items;
     const rp_golden *golden = rp_recording_find_golden(recording, today->kind, today->model);
-    self->watches = rp_watches_new(it->arena, recording, golden, false, false);
-    if (!golden) rp_watches_note_variation(&self->watches, today);
-    take_runs(self, &product->recording);
+    self->checks = rp_output_checks_new(it->arena, recording, golden, false, false);
+    if (!golden) rp_output_checks_note_variation(&self->checks, today);
+    take_runs(self, &trial_archive->recording);
 
     rp_judge judge = judge_of(self);
-    RP_TRY(rp_varying_measure(&judge, &self->watches));
-    RP_TRY(rp_varying_judge(&judge, &self->watches));
+    RP_TRY(rp_varying_measure(&judge, &self->checks));
+    RP_TRY(rp_varying_judge(&judge, &self->checks));
     for (size_t i = 0; i < outputs; i++)
-        today->outputs.items[i].variation = self->watches.items[i].measured;
+        today->outputs.items[i].variation = self->checks.items[i].measured;
     return NULL;
 }
 
-static bool needs_noise(const rp_watch *watch)
+static bool needs_noise(const rp_output_check *check)
 {
-    return watch->kept.count && !watch->seen && rp_type_has_noise(watch->output.type) &&
-           rp_watch_expected(watch);
+    return check->kept.count && !check->seen && rp_type_has_noise(check->output.type) &&
+           rp_output_check_expected(check);
 }
 
 /* Noise is that of the program which gave the expected values: an edit must not excuse itself. */
@@ -91,16 +92,16 @@ static void pose_question(rp_review *self, const rp_program *program)
     recording->reference.count = program->outputs.count;
     for (size_t i = 0; i < program->outputs.count; i++)
         recording->reference.items[i].missing = "its noise is not wanted";
-    for (size_t i = 0; i < self->watches.outputs; i++) {
-        const rp_watch *watch = &self->watches.items[i];
-        bool wanted = needs_noise(watch) && program_behind(self, i) == program;
-        uint64_t at = wanted ? rp_program_find_output(program, watch->output.name) : RP_NONE;
+    for (size_t i = 0; i < self->checks.outputs; i++) {
+        const rp_output_check *check = &self->checks.items[i];
+        bool wanted = needs_noise(check) && program_behind(self, i) == program;
+        uint64_t at = wanted ? rp_program_find_output(program, check->output.name) : RP_NONE;
         self->in_question[i] = at;
         if (!wanted) continue;
         self->asked[i] = true;
         recording->reference.items[at] =
-            (rp_truth){.values = (rp_values *)rp_watch_expected(watch)};
-        runs[at] = watch->kept;
+            (rp_truth){.values = (rp_values *)rp_output_check_expected(check)};
+        runs[at] = check->kept;
     }
     rp_runs_as_goldens(arena, runs, (rp_golden){.target = "run", .kind = "run"}, recording);
 }
@@ -108,8 +109,8 @@ static void pose_question(rp_review *self, const rp_program *program)
 rp_error *rp_review_next_question(rp_review *review, const rp_case **out_question)
 {
     *out_question = NULL;
-    for (size_t i = 0; i < review->watches.outputs; i++) {
-        if (review->asked[i] || !needs_noise(&review->watches.items[i])) continue;
+    for (size_t i = 0; i < review->checks.outputs; i++) {
+        if (review->asked[i] || !needs_noise(&review->checks.items[i])) continue;
         const rp_program *program = program_behind(review, i);
         pose_question(review, program);
         if (rp_noise_obstacle(program)) {
@@ -122,17 +123,17 @@ rp_error *rp_review_next_question(rp_review *review, const rp_case **out_questio
     return NULL;
 }
 
-void rp_review_answer(rp_review *review, rp_archive *product, const char *why_not)
+void rp_review_answer(rp_review *review, rp_archive *trial_archive, const char *why_not)
 {
     rp_recording *recording = &review->it.recording;
-    if (product) rp_case_add_archive(&review->it, product);
-    for (size_t i = 0; i < review->watches.outputs; i++) {
-        rp_watch *watch = &review->watches.items[i];
+    if (trial_archive) rp_case_add_archive(&review->it, trial_archive);
+    for (size_t i = 0; i < review->checks.outputs; i++) {
+        rp_output_check *check = &review->checks.items[i];
         if (review->in_question[i] == RP_NONE) continue;
-        watch->why_no_noise = why_not;
-        if (product)
-            watch->bound = product->recording.reference.items[review->in_question[i]].bound;
-        if (watch->truth) recording->reference.items[i].bound = watch->bound;
+        check->why_no_noise = why_not;
+        if (trial_archive)
+            check->bound = trial_archive->recording.reference.items[review->in_question[i]].bound;
+        if (check->truth) recording->reference.items[i].bound = check->bound;
     }
 }
 
@@ -140,21 +141,21 @@ rp_error *rp_review_end(rp_review *review, const rp_case **out_judged)
 {
     rp_judge judge = judge_of(review);
     json_t *entries = json_object_get(review->result, "outputs");
-    for (size_t i = 0; i < review->watches.outputs; i++) {
-        rp_watch *watch = &review->watches.items[i];
+    for (size_t i = 0; i < review->checks.outputs; i++) {
+        rp_output_check *check = &review->checks.items[i];
         if (review->asked[i])
-            RP_EACH (run, watch->kept)
-                RP_TRY(rp_judge_stored(&judge, watch, run));
-        if (!watch->seen) continue;
+            RP_EACH (run, check->kept)
+                RP_TRY(rp_judge_stored(&judge, check, run));
+        if (!check->seen) continue;
         review->today->outputs.items[i].within_noise =
-            review->asked[i] && watch->truth && watch->bound && rp_verdict_passes(watch->verdict);
-        json_t *entry = rp_watch_json(watch);
+            review->asked[i] && check->truth && check->bound && rp_verdict_passes(check->verdict);
+        json_t *entry = rp_output_check_json(check);
         json_object_set(entry, "sha256", json_object_get(entry_of(review, i), "sha256"));
         json_object_set(entry, "varies", json_object_get(entry_of(review, i), "varies"));
         json_array_set_new(entries, i, entry);
     }
     json_object_set_new(review->result, "verdict", json_null());
-    rp_watches_conclude(&review->watches, review->result);
+    rp_output_checks_conclude(&review->checks, review->result);
     *out_judged = &review->it;
     return NULL;
 }

@@ -1,5 +1,5 @@
 /* What an operator is, and what it may ask for. To add one, define an rp_op in a file of its own
- * and give it a line in ops/table.c; ops/math.c is a short example.
+ * and give it a line in ops/table.c; ops/math/math.c is a short example.
  *
  *   check     wherever the step is read: the command, and each worker
  *   prepare   once a case, in the worker; on the host, before the fork that confines the case

@@ -3,7 +3,7 @@
 #ifndef RP_REPORT_ASSESSMENT_H
 #define RP_REPORT_ASSESSMENT_H
 
-#include "report/changes.h"
+#include "collect/changes.h"
 
 typedef struct {
     json_t *result;

@@ -1,7 +1,7 @@
 #include "report/change_list.h"
 
 #include "base/text.h"
-#include "report/pairing.h"
+#include "collect/pairing.h"
 #include "report/terminal.h"
 
 static const struct {

@@ -2,7 +2,7 @@
 #ifndef RP_REPORT_CHANGE_LIST_H
 #define RP_REPORT_CHANGE_LIST_H
 
-#include "report/changes.h"
+#include "collect/changes.h"
 #include "report/text.h"
 
 /* "newly failing (was identical)"; NULL for a plain pass. */

@@ -2,9 +2,9 @@
 #include "report/html.h"
 
 #include "base/text.h"
+#include "collect/results.h"
 #include "report/finding.h"
 #include "report/format.h"
-#include "report/results.h"
 #include "reprise/version.h"
 #include "target/embedded.h"
 

@@ -1,9 +1,9 @@
 #include "report/inspect.h"
 
 #include "base/text.h"
-#include "engine/stack_json.h"
 #include "report/terminal.h"
 #include "report/text.h"
+#include "result/stack_json.h"
 
 #include <inttypes.h>
 

@@ -3,7 +3,7 @@
 #ifndef RP_REPORT_METER_H
 #define RP_REPORT_METER_H
 
-#include "report/board.h"
+#include "collect/collector.h"
 
 typedef struct {
     bool on_terminal, drawn;

@@ -2,7 +2,7 @@
 #ifndef RP_REPORT_TEXT_H
 #define RP_REPORT_TEXT_H
 
-#include "report/score.h"
+#include "collect/score.h"
 
 #include <stdio.h>
 

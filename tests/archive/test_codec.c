@@ -1,5 +1,5 @@
 /* The tables, and properties of loading and saving that hold for whatever rows they have. */
-#include "archive/cursor.h"
+#include "archive/codec/cursor.h"
 #include "archive/sample.h"
 #include "base/text.h"
 

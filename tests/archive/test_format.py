@@ -84,7 +84,7 @@ def test_a_required_field_is_refused():
 
 
 def test_the_specification_lists_every_row_of_the_tables():
-    sources = "".join(path.read_text() for path in (ROOT / "src/archive").glob("*.c"))
+    sources = "".join(path.read_text() for path in (ROOT / "src/archive").rglob("*.c"))
     page = (ROOT / "format/archive.md").read_text()
     written = {
         name.replace("_", ""): [

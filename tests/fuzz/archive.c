@@ -1,16 +1,16 @@
 /* An input is a file, or what `zstd -dc` makes of one. Either gets right digests here, as it would
  * from somebody who wrote it on purpose. */
-#include "archive/cursor.h"
+#include "archive/chunk_store.h"
+#include "archive/codec/cursor.h"
 #include "archive/reader.h"
-#include "archive/shelf.h"
 #include "archive/writer.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "bisect/standalone.h"
-#include "engine/extract.h"
+#include "bisect/reduce/standalone.h"
 #include "fuzz/fuzz.h"
 #include "ops/ops.h"
 #include "report/inspect.h"
+#include "workflow/extract.h"
 
 #include <fcntl.h>
 

@@ -1,5 +1,5 @@
 /* Changes a recording by its schema, so that it still loads and reaches the checks beyond. */
-#include "archive/cursor.h"
+#include "archive/codec/cursor.h"
 #include "archive/recording.h"
 #include "archive/schema.h"
 #include "fuzz/fuzz.h"

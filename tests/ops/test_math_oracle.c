@@ -1,6 +1,6 @@
 /* The oracle against MPFR alone, rounding straight to each format; and the checks of a sweep. */
 #include "base/text.h"
-#include "ops/math_sweep.h"
+#include "ops/math/sweep.h"
 #include "support/check.h"
 #include "tensor/bits.h"
 

@@ -1,5 +1,5 @@
 /* The bound on matrix products: honest orders of adding stay within it, and TF32 does not. */
-#include "ops/blas.h"
+#include "ops/blas/blas.h"
 #include "ops/oracle.h"
 #include "support/check.h"
 #include "tensor/bits.h"

@@ -1,7 +1,7 @@
 /* Matrix Market files, and generated matrices. */
 #include "base/digest.h"
 #include "base/text.h"
-#include "ops/sparse.h"
+#include "ops/sparse/matrix.h"
 #include "support/check.h"
 
 #include <string.h>

@@ -1,5 +1,5 @@
 /* Times a confined process that does nothing, beside a plain fork. */
-#include "engine/confine.h"
+#include "worker/confine.h"
 
 #include "base/clock.h"
 

@@ -1,6 +1,6 @@
 #include "target/gpu/image.h"
 
-#include "archive/cursor.h"
+#include "archive/codec/cursor.h"
 #include "base/text.h"
 
 #include <ctype.h>

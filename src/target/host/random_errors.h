@@ -3,7 +3,7 @@
 #ifndef RP_TARGET_HOST_RANDOM_ERRORS_H
 #define RP_TARGET_HOST_RANDOM_ERRORS_H
 
-#include "target/host/math.h"
+#include "target/host/math/math.h"
 
 /* As rp_math_f32 and rp_math_f64. The fast form is that of `__expf` and its kin. */
 float rp_kernel_math_f32(const rp_math_function *function, const double *x);

@@ -2,8 +2,8 @@
 #ifndef RP_TARGET_HOST_STATE_H
 #define RP_TARGET_HOST_STATE_H
 
-#include "target/host/image.h"
-#include "target/host/toolchain.h"
+#include "target/host/compile/image.h"
+#include "target/host/compile/toolchain.h"
 
 typedef struct rp_core rp_core;
 

@@ -1,6 +1,6 @@
 /* The real hiprtc and NVRTC, which need no device, and what reprise reads from code objects. */
 #include "base/text.h"
-#include "engine/build.h"
+#include "exec/build.h"
 #include "ops/ops.h"
 #include "ops/token.h"
 #include "program/load.h"

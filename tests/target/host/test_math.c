@@ -1,5 +1,5 @@
 #include "support/check.h"
-#include "target/host/math.h"
+#include "target/host/math/math.h"
 
 #include <float.h>
 #include <math.h>

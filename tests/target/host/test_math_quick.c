@@ -1,6 +1,6 @@
 /* The functions that work from tables, against MPFR. */
 #include "support/check.h"
-#include "target/host/math.h"
+#include "target/host/math/math.h"
 
 #include <math.h>
 #include <stdlib.h>

@@ -1,6 +1,6 @@
 #include "module.h"
 
-#include "target/source/strip.h"
+#include "target/source/strip/strip.h"
 
 /* Read on the host and by both vendors, and by NVRTC with each of `others` as a further option. */
 static rp_error *strip(rp_arena *arena, sample given, const char *others, const char **out_text)

@@ -1,0 +1,22 @@
+/* Clearing up after this process, should it be killed. */
+#ifndef RP_BASE_CLEANUP_H
+#define RP_BASE_CLEANUP_H
+
+#include "base/arena.h"
+
+#include <sys/types.h>
+
+typedef struct rp_cleanup rp_cleanup;
+
+/* A small process that removes `path`, with all in it, if it is still there when this process dies
+ * or the arena is freed. Hire it before making the file. NULL if no process can be had; the work
+ * can go on without. */
+rp_cleanup *rp_cleanup_start(rp_arena *arena, const char *path);
+
+/* The same, and it then removes `parent` if that is empty. */
+rp_cleanup *rp_cleanup_start_within(rp_arena *arena, const char *path, const char *parent);
+
+/* It first kills this process group. */
+void rp_cleanup_add_group(const rp_cleanup *cleanup, pid_t group);
+
+#endif

@@ -1,0 +1,73 @@
+#include "bisect/stack/captures.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "workflow/planned_cases.h"
+
+#include <string.h>
+#include <unistd.h>
+
+static const char *list_path(rp_arena *arena, const char *folder)
+{
+    return rp_format(arena, "%s/.made-by-bisect", folder);
+}
+
+static const char *line_of(rp_arena *arena, const char *archive)
+{
+    return rp_format(arena, "%s %s\n", rp_file_stamp(arena, archive), basename(archive));
+}
+
+/* Those that `diff` would find. */
+static rp_strings archives_in(rp_arena *arena, const char *folder)
+{
+    rp_strings archives = {0};
+    if (rp_is_folder(folder))
+        rp_error_free(
+            rp_plan_archives(arena, (rp_strings){&folder, 1, 1}, (rp_selection){0}, &archives));
+    return archives;
+}
+
+rp_error *rp_captures_check(const char *folder)
+{
+    RP_SCRATCH(scratch);
+    rp_bytes list = {0};
+    rp_error_free(rp_file_read(scratch, list_path(scratch, folder), &list));
+    rp_strings archives = archives_in(scratch, folder);
+    RP_EACH (archive, archives)
+        if (!list.data || !strstr((const char *)list.data, line_of(scratch, *archive)))
+            return rp_fail(RP_INVALID,
+                           "-o would replace %s, which is not a capture as bisect left it",
+                           *archive);
+    return NULL;
+}
+
+rp_error *rp_captures_clear(const char *folder)
+{
+    RP_SCRATCH(scratch);
+    rp_strings archives = archives_in(scratch, folder);
+    RP_TRY(rp_captures_check(folder));
+    RP_EACH (archive, archives)
+        if (unlink(*archive)) return rp_fail_errno(RP_FAILED, "removing %s", *archive);
+    return NULL;
+}
+
+rp_error *rp_captures_claim(const char *folder, const json_t *document)
+{
+    RP_SCRATCH(scratch);
+    rp_strings lines = {0};
+    RP_JSON_EACH (result, json_object_get(document, "results")) {
+        const char *archive = rp_json_get_text(result.value, "archive");
+        if (archive) *RP_PUSH(scratch, lines) = line_of(scratch, archive);
+    }
+    if (!lines.count || !rp_is_folder(folder)) return NULL;
+    const char *list = rp_join(scratch, lines, "");
+    return rp_file_write(list_path(scratch, folder), list, strlen(list));
+}
+
+const char *rp_captures_stamp(rp_arena *arena, const char *folder)
+{
+    rp_strings lines = archives_in(arena, folder);
+    RP_EACH (line, lines)
+        *line = line_of(arena, *line);
+    return rp_join(arena, lines, "");
+}

@@ -1,0 +1,146 @@
+#include "bisect/stack/stacks_file.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "bisect/environment.h"
+#include "program/document.h"
+#include "program/names.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static rp_error *read_pairs(rp_arena *arena, const rp_node *map, bool variables, rp_pairs *pairs)
+{
+    if (!map || map->kind == RP_NODE_NULL) return NULL;
+    RP_TRY(rp_node_expect(map, RP_NODE_MAP, variables ? "'env'" : "'needs'"));
+    RP_EACH (entry, map->entries) {
+        const char *name = entry->key->text;
+        bool unset = variables && entry->value->kind == RP_NODE_NULL;
+        if (variables && (!*name || strchr(name, '=')))
+            return rp_fail_at(entry->key, "'%s' cannot be a variable's name", name);
+        if (!unset) RP_TRY(rp_node_expect(entry->value, RP_NODE_TEXT, "a value"));
+        *RP_PUSH(arena, *pairs) =
+            (rp_pair){.name = name, .value = unset ? NULL : entry->value->text};
+    }
+    return NULL;
+}
+
+static rp_error *read_entry(rp_arena *arena, const rp_node *node, rp_names *names,
+                            rp_stack_entry *entry)
+{
+    const rp_node *name, *launcher;
+    RP_TRY(rp_node_expect_keys(node, "name env launcher needs", "a stack"));
+    RP_TRY(rp_node_require(node, "name", &name));
+    RP_TRY(rp_node_expect(name, RP_NODE_TEXT, "'name'"));
+    RP_TRY(rp_at(name, rp_label_check(name->text)));
+    if (rp_names_set(names, name->text, name))
+        return rp_fail_at(name, "the name '%s' is used twice", name->text);
+    entry->name = name->text;
+    RP_TRY(read_pairs(arena, rp_node_find(node, "env"), true, &entry->environment));
+    RP_TRY(read_pairs(arena, rp_node_find(node, "needs"), false, &entry->needs));
+    if (!(launcher = rp_node_find(node, "launcher"))) return NULL;
+    RP_TRY(rp_node_expect(launcher, RP_NODE_LIST, "'launcher'"));
+    RP_EACH (word, launcher->entries) {
+        RP_TRY(rp_node_expect(word->value, RP_NODE_TEXT, "a word of a launcher"));
+        *RP_PUSH(arena, entry->launcher) = word->value->text;
+    }
+    return NULL;
+}
+
+rp_error *rp_stacks_read(rp_arena *arena, const char *path, rp_stack_entries *out_entries)
+{
+    const rp_node *root;
+    RP_TRY(rp_document_read(arena, path, &root));
+    RP_TRY(rp_node_expect(root, RP_NODE_LIST, "a stacks file"));
+    if (!root->entries.count) return rp_fail_at(root, "there is no stack in it");
+    rp_names *names = rp_names_new(arena);
+    *out_entries = (rp_stack_entries){0};
+    RP_EACH (entry, root->entries)
+        RP_TRY(read_entry(arena, entry->value, names, RP_PUSH(arena, *out_entries)));
+    return NULL;
+}
+
+static _Noreturn void become(rp_strings words, int out, int errors)
+{
+    prctl(PR_SET_PDEATHSIG, SIGTERM);
+    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
+    dup2(out, STDOUT_FILENO);
+    dup2(errors, STDERR_FILENO);
+    execvp(words.items[0], (char *const *)words.items);
+    dprintf(STDERR_FILENO, "%s: %s\n", words.items[0], strerror(errno));
+    _exit(127);
+}
+
+/* The last `most` bytes. */
+static rp_error *read_back(rp_arena *arena, int fd, size_t most, char **out_text)
+{
+    size_t whole = (size_t)RP_MAX(lseek(fd, 0, SEEK_END), 0), size = RP_MIN(whole, most);
+    *out_text = RP_NEW(arena, char, size + 1);
+    return rp_read_at(fd, *out_text, size, whole - size);
+}
+
+/* Launchers print banners of their own. */
+static json_t *find_document(const char *text)
+{
+    for (const char *at = text; (at = strchr(at, '{')); at++) {
+        json_t *document = json_loads(at, JSON_DISABLE_EOF_CHECK, NULL);
+        if (rp_json_get_count(document, "version") &&
+            (json_object_get(document, "results") || json_object_get(document, "targets")))
+            return document;
+        json_decref(document);
+    }
+    return NULL;
+}
+
+static rp_error *wait_for(rp_arena *arena, pid_t pid, int out, int errors, rp_child *out_child)
+{
+    enum { LONGEST_COMPLAINT = 4096 };
+    RP_SCRATCH(scratch);
+    int status;
+    if (waitpid(pid, &status, 0) < 0) return rp_fail_errno(RP_FAILED, "waiting for a stack");
+    char *text, *complaints;
+    RP_TRY(read_back(scratch, out, SIZE_MAX, &text));
+    RP_TRY(read_back(scratch, errors, LONGEST_COMPLAINT, &complaints));
+    rp_strings lines = rp_split(arena, complaints, "\r\n");
+    json_t *document = find_document(text);
+    *out_child = (rp_child){
+        .status = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
+        .document = document ? rp_json_own(arena, document) : NULL,
+        .complaint = lines.count         ? lines.items[lines.count - 1]
+                     : WIFEXITED(status) ? rp_format(arena, "exit status %d", WEXITSTATUS(status))
+                                         : strsignal(WTERMSIG(status)),
+    };
+    return NULL;
+}
+
+rp_error *rp_stack_run(rp_arena *arena, const rp_stack_entry *entry, rp_strings words,
+                       rp_child *out_child)
+{
+    RP_SCRATCH(scratch);
+    char *self = realpath("/proc/self/exe", NULL);
+    if (!self) return rp_fail_errno(RP_FAILED, "finding this program");
+    rp_arena_defer(scratch, free, self);
+    rp_strings all = {0};
+    rp_strings_extend(scratch, &all, entry->launcher);
+    *RP_PUSH(scratch, all) = self;
+    RP_EACH (word, words) {
+        *RP_PUSH(scratch, all) = *word;
+        if (word == words.items) *RP_PUSH(scratch, all) = "--json=-";
+    }
+    *RP_PUSH(scratch, all) = NULL;
+
+    int out, errors;
+    RP_TRY(rp_scratch_file(scratch, &out));
+    RP_TRY(rp_scratch_file(scratch, &errors));
+    rp_environment_enter(scratch, entry->environment);
+    pid_t pid = fork();
+    if (pid < 0) return rp_fail_errno(RP_FAILED, "starting stack %s", entry->name);
+    if (pid == 0) become(all, out, errors);
+    return wait_for(arena, pid, out, errors, out_child);
+}

@@ -1,0 +1,22 @@
+/* What the commands that run many cases share: choosing this shard's cases, running them here or
+ * through a launcher, and reporting them in order. */
+#ifndef RP_CLI_BATCH_BATCH_H
+#define RP_CLI_BATCH_BATCH_H
+
+#include "cli/arguments.h"
+#include "schedule/job.h"
+
+typedef struct {
+    rp_jobs jobs;       /* with their paths and names, in the order of their results */
+    bool of_archives;   /* the paths are archives that exist */
+    bool makes_goldens; /* so its runs are timed */
+    bool runs_no_code;
+    /* From several threads at once. A job's number is its index in `jobs`. */
+    rp_outcomes (*run)(const void *context, rp_arena *arena, rp_engine *engine, const rp_job *job);
+    const void *context;
+} rp_batch;
+
+rp_error *rp_batch_run(rp_arena *arena, const rp_arguments *arguments, rp_batch batch,
+                       int *out_status);
+
+#endif

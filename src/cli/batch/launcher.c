@@ -1,0 +1,137 @@
+#include "cli/batch/launcher.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "cli/batch/rank_files.h"
+#include "report/terminal.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <signal.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/prctl.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+static const double SECONDS_BETWEEN_READS = 0.2, SECONDS_TO_STOP = 15;
+enum { NAP_MICROSECONDS = 10000, STATUS_NOT_STARTED = 127 };
+
+static rp_error *real_path(rp_arena *arena, const char *path, const char **out_path)
+{
+    char *real = realpath(path, NULL);
+    if (!real) return rp_fail_errno(RP_INVALID, "%s", path);
+    rp_arena_defer(arena, free, real);
+    *out_path = real;
+    return NULL;
+}
+
+/* In a group of its own, so that Ctrl-C reaches it once, and as the SIGTERM that all launchers
+ * take to mean "end the ranks". */
+static _Noreturn void become_launcher(pid_t parent, char **words)
+{
+    int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
+    signal(SIGTTOU, SIG_IGN);
+    if (setpgid(0, 0) == 0 && prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 && getppid() == parent &&
+        dup2(nothing, STDIN_FILENO) >= 0 && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0) {
+        rp_rank_forget();
+        execvp(words[0], words);
+    }
+    rp_print_line(stderr, "reprise: %s: %s", words[0], strerror(errno));
+    _exit(STATUS_NOT_STARTED);
+}
+
+static int follow(pid_t launcher, rp_inbox *inbox, rp_listener listener)
+{
+    int status = 0;
+    double next_read = 0, stopping_since = 0;
+    while (waitpid(launcher, &status, WNOHANG) == 0) {
+        if (rp_interrupted() && stopping_since == 0) {
+            stopping_since = rp_now();
+            kill(-launcher, SIGTERM);
+        }
+        if (stopping_since > 0 && rp_now() - stopping_since > SECONDS_TO_STOP)
+            kill(-launcher, SIGKILL);
+        if (rp_now() > next_read) {
+            rp_inbox_read(inbox, listener, false);
+            listener.tick(listener.context);
+            next_read = rp_now() + SECONDS_BETWEEN_READS;
+        }
+        usleep(NAP_MICROSECONDS);
+    }
+    rp_inbox_read(inbox, listener, true);
+    return status;
+}
+
+rp_error *rp_launcher_run(rp_arena *arena, const rp_arguments *arguments, rp_jobs all,
+                          rp_jobs chosen, const json_t *earlier, rp_listener listener,
+                          const char **out_trouble)
+{
+    RP_SCRATCH(scratch);
+    const char *parent, *folder, *program;
+    RP_TRY(real_path(scratch, "/proc/self/exe", &program));
+    RP_TRY(real_path(scratch, arguments->work_folder ? arguments->work_folder : ".", &parent));
+    RP_TRY(rp_wrap(rp_scratch_folder(scratch, parent, &folder),
+                   "the ranks need a folder that they all can write to, which --work-dir names"));
+    RP_TRY(rp_rank_files_write_command(folder, arguments->words));
+    RP_TRY(rp_rank_files_write_plan(folder, all, chosen, earlier));
+
+    rp_strings words = {0};
+    rp_strings_extend(scratch, &words, arguments->launcher);
+    const char *rest[] = {program, RP_RANK_ARGUMENT, folder, NULL};
+    rp_strings_extend(scratch, &words, (rp_strings){rest, RP_COUNT(rest), RP_COUNT(rest)});
+    pid_t self = getpid(), launcher = fork();
+    if (launcher == 0) become_launcher(self, (char **)words.items);
+    if (launcher < 0) return rp_fail_errno(RP_FAILED, "starting %s", words.items[0]);
+    setpgid(launcher, launcher);
+
+    int status = follow(launcher, rp_inbox_new(scratch, folder), listener);
+    if (WIFSIGNALED(status))
+        *out_trouble = rp_format(arena, "%s died: %s", words.items[0], strsignal(WTERMSIG(status)));
+    else if (status)
+        *out_trouble =
+            rp_format(arena, "%s exited with status %d", words.items[0], WEXITSTATUS(status));
+    return NULL;
+}
+
+rp_error *rp_launcher_join(rp_arena *arena, const char *folder, rp_dispatch *dispatch)
+{
+    rp_rank rank = rp_rank_find();
+    RP_TRY(rp_wrap(rp_rank_files_write_event(folder, rank.index,
+                                             rp_json_own(arena, rp_share_greeting(rank)), true),
+                   "rank %zu on %s needs a number of its own, and a folder that all ranks share",
+                   rank.index, rp_host_name(arena)));
+    rp_strings words;
+    int status;
+    rp_error *error = rp_rank_files_read_command(arena, folder, &words);
+    if (!error) error = dispatch(arena, words, folder, &status);
+    if (!error && rp_interrupted()) error = rp_fail(RP_FAILED, "it was told to stop");
+    if (!error) return NULL;
+    json_t *event = rp_json_own(arena, json_pack("{so}", "failure", rp_json_text(error->text)));
+    rp_error_free(error);
+    return rp_rank_files_write_event(folder, rank.index, event, false);
+}
+
+typedef struct {
+    const char *folder;
+    rp_error *error; /* after one, a line may be cut short, so no more are written */
+} journal;
+
+static void write_down(void *context, size_t rank, json_t *event)
+{
+    journal *self = context;
+    if (!self->error) self->error = rp_rank_files_write_event(self->folder, rank, event, false);
+}
+
+rp_error *rp_launcher_serve(rp_arena *arena, const rp_arguments *arguments, rp_batch batch)
+{
+    json_t *earlier = NULL;
+    RP_TRY(rp_rank_files_read_plan(arena, arguments->rank_folder, &batch.jobs, &earlier));
+    journal self = {.folder = arguments->rank_folder};
+    rp_interrupt_catch();
+    rp_share_run(arguments, &batch, rp_rank_find(), earlier,
+                 (rp_listener){write_down, NULL, &self});
+    return self.error;
+}

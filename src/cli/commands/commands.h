@@ -1,0 +1,37 @@
+/* The commands, as rp_command's `run`. */
+#ifndef RP_CLI_COMMANDS_COMMANDS_H
+#define RP_CLI_COMMANDS_COMMANDS_H
+
+#include "cli/arguments.h"
+
+/* programs.c */
+rp_error *rp_command_record(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+rp_error *rp_command_check(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+/* The cases of the operands that --against has archives for. */
+rp_error *rp_plan_against(rp_arena *arena, const rp_arguments *arguments,
+                          rp_planned_cases *out_cases);
+const char *rp_archive_in(rp_arena *arena, const char *folder, const char *name);
+
+/* capture.c: record, given a command */
+rp_error *rp_command_capture(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+
+/* archives.c */
+rp_error *rp_command_replay(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+rp_error *rp_command_accept(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+rp_error *rp_command_verify(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+rp_error *rp_command_inspect(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+rp_error *rp_command_extract(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+
+/* bisect.c */
+rp_error *rp_command_bisect(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+
+/* diff.c */
+rp_error *rp_command_diff(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+
+/* report.c */
+rp_error *rp_command_report(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+
+/* targets.c */
+rp_error *rp_command_targets(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+
+#endif

@@ -1,0 +1,127 @@
+#include "cli/commands/commands.h"
+
+#include "base/text.h"
+#include "cli/batch/batch.h"
+#include "cli/reproduce.h"
+#include "workflow/against.h"
+#include "workflow/record.h"
+
+const char *rp_archive_in(rp_arena *arena, const char *folder, const char *name)
+{
+    return rp_archive_spelling(arena, rp_format(arena, "%s%s%s" RP_ARCHIVE_SUFFIX, folder,
+                                                rp_ends_with(folder, "/") ? "" : "/", name));
+}
+
+typedef struct {
+    rp_planned_cases cases;
+    const rp_arguments *arguments;
+} program_batch;
+
+static rp_outcomes run_program(const void *context, rp_arena *arena, rp_engine *engine,
+                               const rp_job *job)
+{
+    const program_batch *self = context;
+    const rp_planned *planned = &self->cases.items[job->number];
+    rp_outcomes outcomes = self->arguments->against
+                               ? rp_check_against(arena, engine, planned, job->path)
+                               : rp_record(arena, engine, planned, job->path);
+    return rp_reproduce_program(self->arguments, planned, outcomes);
+}
+
+/* `place` is an archive, a folder of them, or NULL. */
+static rp_error *run_programs(rp_arena *arena, const rp_arguments *arguments,
+                              rp_planned_cases cases, const char *place, bool is_folder,
+                              int *out_status)
+{
+    program_batch context = {cases, arguments};
+    rp_batch batch = {.makes_goldens = arguments->output, .run = run_program, .context = &context};
+    RP_EACH (planned, cases)
+        *RP_PUSH(arena, batch.jobs) =
+            (rp_job){.path = is_folder ? rp_archive_in(arena, place, planned->name) : place,
+                     .name = planned->name};
+    return rp_batch_run(arena, arguments, batch, out_status);
+}
+
+static rp_error *check_names_differ(rp_arena *arena, rp_planned_cases cases)
+{
+    rp_strings names = {0};
+    for (size_t i = 0; i < cases.count; i++) {
+        const rp_planned *planned = &cases.items[i];
+        size_t first = rp_strings_find(names, planned->name);
+        if (first < i && !planned->unreadable && !cases.items[first].unreadable)
+            return rp_fail(RP_INVALID, "%s and %s are both named %s, and would share an archive",
+                           cases.items[first].path, planned->path, planned->name);
+        *RP_PUSH(arena, names) = planned->name;
+    }
+    return NULL;
+}
+
+static rp_error *check_destination(rp_arena *arena, const char *output, rp_planned_cases cases,
+                                   bool *out_is_folder)
+{
+    *out_is_folder = rp_is_folder(output) || rp_ends_with(output, "/");
+    if (cases.count > 1 && !*out_is_folder && rp_has_archive_suffix(output)) {
+        if (cases.items->unreadable)
+            return rp_fail(RP_INVALID, "%s (an application to capture goes after --)",
+                           cases.items->unreadable);
+        return rp_fail(RP_INVALID, "there are %zu cases, so -o needs a folder, not %s", cases.count,
+                       output);
+    }
+    *out_is_folder |= cases.count > 1;
+    return check_names_differ(arena, cases);
+}
+
+rp_error *rp_command_record(rp_arena *arena, const rp_arguments *arguments, int *out_status)
+{
+    const char *output = arguments->output;
+    if (!output)
+        return rp_fail(RP_INVALID, "record needs -o OUT" RP_ARCHIVE_SUFFIX " or -o FOLDER");
+    const rp_capture_options *capture = &arguments->capture;
+    if (capture->command.count) return rp_command_capture(arena, arguments, out_status);
+    if (capture->launches.given || capture->kernels || capture->max_size)
+        return rp_fail(RP_INVALID, "--launches, --kernels and --max-size need a command after --");
+    rp_planned_cases cases;
+    bool into_folder;
+    RP_TRY(rp_plan_programs(arena, arguments->operands, arguments->sizes, arguments->selection,
+                            &cases));
+    RP_TRY(check_destination(arena, output, cases, &into_folder));
+    return run_programs(arena, arguments, cases, output, into_folder, out_status);
+}
+
+/* Of a file with several cases, the archive stands for the one of its name. Any other file was
+ * asked for, and must not pass by being left out. */
+static rp_error *keep_archives_case(rp_arena *arena, const char *path, rp_planned_cases *cases)
+{
+    rp_case it;
+    RP_TRY(rp_case_open(arena, path, &it));
+    const char *file = NULL;
+    RP_EACH (planned, *cases)
+        if (rp_same_text(planned->name, it.name)) file = planned->path;
+    size_t kept = 0;
+    RP_EACH (planned, *cases)
+        if (!rp_same_text(planned->path, file) || rp_same_text(planned->name, it.name))
+            cases->items[kept++] = *planned;
+    cases->count = kept;
+    return NULL;
+}
+
+rp_error *rp_plan_against(rp_arena *arena, const rp_arguments *arguments,
+                          rp_planned_cases *out_cases)
+{
+    const char *against = arguments->against;
+    RP_TRY(rp_plan_programs(arena, arguments->operands, arguments->sizes, arguments->selection,
+                            out_cases));
+    if (!against || rp_is_folder(against) || out_cases->count < 2) return NULL;
+    return keep_archives_case(arena, against, out_cases);
+}
+
+rp_error *rp_command_check(rp_arena *arena, const rp_arguments *arguments, int *out_status)
+{
+    const char *against = arguments->against;
+    if (arguments->engine.max_slowdown > 0 && !against)
+        return rp_fail(RP_INVALID, "--max-slowdown needs --against, for the times to compare with");
+    bool in_folder = against && rp_is_folder(against);
+    rp_planned_cases cases;
+    RP_TRY(rp_plan_against(arena, arguments, &cases));
+    return run_programs(arena, arguments, cases, against, in_folder, out_status);
+}

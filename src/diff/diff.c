@@ -1,0 +1,384 @@
+#include "diff/diff.h"
+
+#include "base/text.h"
+#include "diff/divergence.h"
+#include "judge/varying.h"
+#include "program/names.h"
+#include "result/stack_json.h"
+#include "workflow/failures.h"
+
+#include <string.h>
+
+/* The path beneath the folder, whatever the case of its suffix. */
+static const char *pairing_name(rp_arena *arena, const char *folder, const char *path)
+{
+    const char *usual = rp_format(arena, "%.*s" RP_ARCHIVE_SUFFIX,
+                                  (int)(strlen(path) - strlen(RP_ARCHIVE_SUFFIX)), path);
+    if (rp_same_text(rp_archive_spelling(arena, usual), path)) path = usual;
+    path += strlen(folder) - rp_ends_with(folder, "/");
+    return path + strspn(path, "/");
+}
+
+static rp_error *pair_folders(rp_arena *arena, const char *a, const char *b, rp_path_pairs *pairs)
+{
+    rp_strings old, new;
+    RP_TRY(rp_plan_archives(arena, (rp_strings){&a, 1, 1}, (rp_selection){0}, &old));
+    RP_TRY(rp_plan_archives(arena, (rp_strings){&b, 1, 1}, (rp_selection){0}, &new));
+    rp_names *of_a = rp_names_new(arena), *of_b = rp_names_new(arena);
+    RP_EACH (path, new)
+        rp_names_set(of_b, pairing_name(arena, b, *path), *path);
+    RP_EACH (path, old) {
+        const char *name = pairing_name(arena, a, *path);
+        rp_names_set(of_a, name, *path);
+        *RP_PUSH(arena, *pairs) = (rp_path_pair){*path, rp_names_find(of_b, name)};
+    }
+    RP_EACH (path, new)
+        if (!rp_names_find(of_a, pairing_name(arena, b, *path))) RP_PUSH(arena, *pairs)->b = *path;
+    return NULL;
+}
+
+static const char *namesake(rp_arena *arena, const char *path, const char *other)
+{
+    if (!rp_is_folder(path)) return path;
+    return rp_archive_spelling(arena, rp_format(arena, "%s/%s", path, basename(other)));
+}
+
+rp_error *rp_diff_plan(rp_arena *arena, const char *a, const char *b, rp_selection selection,
+                       rp_path_pairs *out_pairs)
+{
+    rp_path_pairs all = {0};
+    if (rp_is_folder(a) && rp_is_folder(b))
+        RP_TRY(pair_folders(arena, a, b, &all));
+    else
+        *RP_PUSH(arena, all) = (rp_path_pair){namesake(arena, a, b), namesake(arena, b, a)};
+
+    /* A pair is one case, so a glob that matches either side decides for both. */
+    rp_selector selector = rp_selector_begin(arena, selection);
+    *out_pairs = (rp_path_pairs){0};
+    RP_EACH (pair, all) {
+        rp_match old = pair->a ? rp_selector_match_archive(&selector, pair->a) : (rp_match){0};
+        rp_match new = pair->b ? rp_selector_match_archive(&selector, pair->b) : (rp_match){0};
+        if ((old.wanted || new.wanted) && !old.excluded && !new.excluded)
+            *RP_PUSH(arena, *out_pairs) = *pair;
+    }
+    return rp_selector_end(&selector, out_pairs->count);
+}
+
+typedef struct {
+    rp_arena *arena;
+    const rp_engine *engine;
+    rp_path_pair paths;
+    rp_case a, b;
+    rp_alignment alignment;
+    uint64_t *partner_of_output; /* among B's */
+    rp_outcomes outcomes;
+} comparison;
+
+static json_t *add_result(comparison *self, const rp_golden *golden)
+{
+    json_t *result = rp_json_own(self->arena, rp_result_new());
+    rp_json_set_text(result, "archive", self->paths.b ? self->paths.b : self->paths.a);
+    rp_json_set_text(result, "name", self->b.name ? self->b.name : self->a.name);
+    rp_json_set_text(result, "host", self->engine->host);
+    if (self->paths.a) rp_json_set_text(result, "baseline", self->paths.a);
+    if (golden) {
+        rp_json_set_text(result, "target", golden->target);
+        rp_json_set_text(result, "device", golden->model);
+    }
+    RP_PUSH(self->arena, self->outcomes)->result = result;
+    return result;
+}
+
+/* One more read-back in a capture renumbers the rest, so those pair by their steps. */
+static void pair_outputs(comparison *self)
+{
+    RP_SCRATCH(scratch);
+    const rp_program *a = &self->a.recording.program, *b = &self->b.recording.program;
+    rp_names *by_name = rp_names_new(scratch);
+    const rp_output **of_read = RP_NEW(scratch, const rp_output *, b->steps.count);
+    RP_EACH (output, b->outputs) {
+        rp_names_set(by_name, output->name, output);
+        if (output->after != RP_NONE && b->steps.items[output->after].kind == RP_STEP_READ)
+            of_read[output->after] = output;
+    }
+    self->partner_of_output = RP_NEW(self->arena, uint64_t, a->outputs.count);
+    for (size_t i = 0; i < a->outputs.count; i++) {
+        const rp_output *output = &a->outputs.items[i];
+        const rp_output *partner = rp_names_find(by_name, output->name);
+        uint64_t step = output->after == RP_NONE ? RP_NONE : self->alignment.in_b[output->after];
+        if (a->outputs.count != b->outputs.count && step != RP_NONE && of_read[step])
+            partner = of_read[step];
+        self->partner_of_output[i] = partner ? (uint64_t)(partner - b->outputs.items) : RP_NONE;
+    }
+}
+
+static const char *why_incomparable(comparison *self, const rp_output *output, uint64_t partner)
+{
+    if (partner == RP_NONE) return "the later recording has no such output";
+    const rp_output *other = &self->b.recording.program.outputs.items[partner];
+    bool untyped = output->type == RP_BYTES || other->type == RP_BYTES;
+    if (untyped ? output->range.size == other->range.size
+                : output->type == other->type && rp_shape_equal(output->shape, other->shape))
+        return NULL;
+    return rp_format(self->arena, "was %s, and is %s",
+                     rp_tensor_text(self->arena, output->type, output->shape),
+                     rp_tensor_text(self->arena, other->type, other->shape));
+}
+
+static rp_error *judge_output(const rp_judge *judge, const rp_sides *sides, rp_output_check *check,
+                              const rp_values *later)
+{
+    const rp_values *golden = check->golden;
+    RP_TRY(rp_judge_stored(judge, check, later));
+    if (check->verdict != RP_VERDICT_MISMATCH || check->output.type != RP_BYTES || !golden ||
+        golden->omitted || later->omitted || later->varies)
+        return NULL;
+    bool differ;
+    RP_TRY(rp_sides_compare_data(sides, &(rp_data){.blob = golden->blob},
+                                 &(rp_data){.blob = later->blob}, &differ));
+    if (differ) return NULL;
+    check->verdict = RP_VERDICT_CLOSE;
+    check->reason = "differs only in device addresses";
+    check->tally = (rp_tally){0};
+    return NULL;
+}
+
+/* Nothing runs here, but B's record may have measured the noise round the same reference. */
+static bool was_judged_by_noise(const comparison *self, const rp_output_check *check,
+                                const rp_values *later, uint64_t partner)
+{
+    const rp_recording *b = &self->b.recording;
+    const rp_values *truth = b->reference.count ? b->reference.items[partner].values : NULL;
+    return later->within_noise && rp_output_check_has_default_rule(check) && check->truth &&
+           truth && rp_blob_equal(&check->truth->blob, &truth->blob);
+}
+
+static rp_error *judge_outputs(comparison *self, const rp_sides *sides, const rp_golden *golden,
+                               json_t *result)
+{
+    static rp_bound any_number = {.rule = {.kind = RP_RULE_NEAR, .atol = INFINITY}};
+    rp_judge judge = {.arena = self->arena, .store = sides->store};
+    rp_output_checks checks =
+        rp_output_checks_new(self->arena, &self->a.recording, golden, false, false);
+    for (size_t i = 0; i < checks.outputs; i++) {
+        rp_output_check *check = &checks.items[i];
+        uint64_t partner = self->partner_of_output[i];
+        check->reason = why_incomparable(self, &check->output, partner);
+        if (check->reason) {
+            check->seen = true;
+            check->verdict = RP_VERDICT_MISMATCH;
+            continue;
+        }
+        const rp_values *later = &sides->b.golden->outputs.items[partner];
+        const rp_values *earlier = check->golden;
+        check->measured = later->variation;
+        if (was_judged_by_noise(self, check, later, partner)) check->bound = &any_number;
+        if (!later->omitted &&
+            !(earlier && !earlier->varies && rp_blob_equal(&earlier->blob, &later->blob)))
+            *RP_PUSH(self->arena, check->kept) = *later;
+    }
+    RP_TRY(rp_varying_judge(&judge, &checks));
+    for (size_t i = 0; i < checks.outputs; i++)
+        if (!checks.items[i].seen)
+            RP_TRY(judge_output(&judge, sides, &checks.items[i],
+                                &sides->b.golden->outputs.items[self->partner_of_output[i]]));
+    rp_output_checks_report(&checks, result);
+    return NULL;
+}
+
+static void warn_of_programs(comparison *self, json_t *result)
+{
+    RP_SCRATCH(scratch);
+    const rp_program *a = &self->a.recording.program, *b = &self->b.recording.program;
+    rp_strings inputs = {0};
+    RP_EACH (buffer, a->buffers) {
+        if (!buffer->init || a->origin == RP_CAPTURED) continue;
+        uint64_t index = rp_program_find_buffer(b, buffer->name);
+        const rp_data *other = index == RP_NONE ? NULL : b->buffers.items[index].init;
+        if (other && !rp_blob_equal(&buffer->init->blob, &other->blob))
+            *RP_PUSH(scratch, inputs) = buffer->name;
+    }
+    if (inputs.count)
+        rp_json_append(result, "warnings",
+                       rp_json_text(rp_format(scratch, "the inputs differ: %s",
+                                              rp_join(scratch, inputs, ", "))));
+    if (b->outputs.count > a->outputs.count)
+        rp_json_append(result, "warnings",
+                       rp_json_text(rp_format(scratch, "outputs that were not compared: %zu",
+                                              b->outputs.count - a->outputs.count)));
+    if (b->incomplete && !a->incomplete)
+        rp_result_raise(result, RP_VERDICT_CRASH,
+                        rp_format(scratch, "the recording stops short: %s", b->incomplete));
+    const char *failure = rp_pairs_find(self->b.recording.failures, RP_FAILED_APPLICATION);
+    if (failure && !b->incomplete &&
+        !rp_pairs_find(self->a.recording.failures, RP_FAILED_APPLICATION))
+        rp_result_raise(result, RP_VERDICT_CRASH, failure);
+    rp_failures_doubt(&self->a.recording, result);
+    rp_failures_doubt(&self->b.recording, result);
+}
+
+static rp_error *name_divergence(const rp_sides *sides, json_t *result)
+{
+    RP_SCRATCH(scratch);
+    rp_divergence place;
+    rp_verdict verdict = rp_result_verdict(result);
+    RP_TRY(rp_find_divergence(sides, verdict == RP_VERDICT_DRIFT || rp_verdict_fails(verdict),
+                              &place));
+    if (place.a == RP_NONE && place.b == RP_NONE) return NULL;
+    rp_result_set_step(result, sides->b.program, place.b);
+    const char *before = NULL, *after = NULL;
+    if (place.a != RP_NONE) {
+        rp_json_set_count(result, "baseline_step", place.a);
+        before = rp_step_text(scratch, sides->a.program, place.a);
+    }
+    if (place.b != RP_NONE) after = rp_step_text(scratch, sides->b.program, place.b);
+    const char *text = !before  ? rp_format(scratch, "%s, which is new", after)
+                       : !after ? rp_format(scratch, "the baseline's %s, which is gone", before)
+                       : rp_same_text(before, after)
+                           ? after
+                           : rp_format(scratch, "%s, which was %s", after, before);
+    rp_json_set_text(result, "finding", rp_format(scratch, "first to differ: %s", text));
+    return NULL;
+}
+
+static bool is_reference(const rp_golden *golden)
+{
+    return rp_same_text(golden->target, "ref");
+}
+
+static const rp_golden *newest_device(const rp_recording *recording)
+{
+    const rp_golden *newest = NULL;
+    RP_EACH (golden, recording->goldens)
+        if (!is_reference(golden)) newest = golden;
+    return newest;
+}
+
+static bool has_reference(const rp_recording *recording)
+{
+    RP_EACH (truth, recording->reference)
+        if (truth->values) return true;
+    return false;
+}
+
+static rp_error *compare_golden(comparison *self, const rp_golden *later, json_t *result)
+{
+    const rp_recording *a = &self->a.recording;
+    const rp_golden *golden = rp_recording_find_golden(a, later->kind, later->model);
+    /* With no reference, another kind of device is all there is to compare with. */
+    if (!golden && !has_reference(a)) golden = newest_device(a);
+    rp_sides sides = {{&a->program, golden},
+                      {&self->b.recording.program, later},
+                      rp_case_store(&self->a),
+                      self->alignment};
+    RP_TRY(judge_outputs(self, &sides, golden, result));
+    warn_of_programs(self, result);
+    if (!golden) return NULL;
+    json_object_set_new(result, "stack_changes",
+                        rp_stack_changes_json(&golden->stack, &later->stack));
+    json_object_set_new(result, "kernel_changes", rp_kernel_changes_json(&sides));
+    return name_divergence(&sides, result);
+}
+
+/* With no --target, all are. */
+static bool is_named(const comparison *self, const char *family)
+{
+    RP_EACH (target, self->engine->options.targets)
+        if (rp_starts_with(*target, family)) return true;
+    return !self->engine->options.targets.count;
+}
+
+static bool is_wanted(const comparison *self, const rp_recording *recording,
+                      const rp_golden *golden)
+{
+    if (golden != rp_recording_find_golden(recording, golden->kind, golden->model)) return false;
+    if (!self->engine->options.targets.count)
+        return !is_reference(golden) || !newest_device(recording);
+    return is_named(self, golden->target);
+}
+
+static bool has_result_of(const comparison *self, const char *target)
+{
+    RP_EACH (outcome, self->outcomes)
+        if (rp_same_text(rp_json_get_text(outcome->result, "target"), target)) return true;
+    return false;
+}
+
+/* The golden that a failed run left in place is not what it gave. */
+static void report_failures(comparison *self)
+{
+    RP_EACH (failure, self->b.recording.failures) {
+        if (rp_same_text(failure->name, RP_FAILED_APPLICATION)) continue;
+        if (!has_result_of(self, failure->name) && is_named(self, failure->name))
+            rp_json_set_text(add_result(self, NULL), "target", failure->name);
+        RP_EACH (outcome, self->outcomes)
+            if (rp_same_text(rp_json_get_text(outcome->result, "target"), failure->name))
+                rp_result_raise(
+                    outcome->result, RP_VERDICT_MISMATCH,
+                    rp_format(self->arena, "its last record failed: %s", failure->value));
+    }
+}
+
+static void compare_goldens(comparison *self)
+{
+    const rp_recording *a = &self->a.recording, *b = &self->b.recording;
+    bool on_device = false;
+    RP_EACH (golden, b->goldens) {
+        if (!is_wanted(self, b, golden)) continue;
+        json_t *result = add_result(self, golden);
+        rp_result_fail(result, rp_wrap(compare_golden(self, golden, result), "%s and %s",
+                                       self->paths.a, self->paths.b));
+        on_device |= !is_reference(golden);
+    }
+    /* A run that failed left no golden, and must not pass by that. */
+    RP_EACH (golden, a->goldens)
+        if ((self->engine->options.targets.count ? !has_result_of(self, golden->target)
+                                                 : !on_device) &&
+            is_wanted(self, a, golden) && !rp_recording_find_golden(b, golden->kind, golden->model))
+            rp_result_raise(add_result(self, golden), RP_VERDICT_MISMATCH,
+                            "it has no golden for this device: the run failed, or was not made");
+    report_failures(self);
+    if (self->outcomes.count) return;
+    json_t *result = add_result(self, NULL);
+    rp_result_fail(result, rp_fail(RP_INVALID, "%s: no golden to compare", self->paths.b));
+}
+
+static rp_error *open_both(comparison *self)
+{
+    RP_TRY(rp_case_open(self->arena, self->paths.a, &self->a));
+    RP_TRY(rp_case_open(self->arena, self->paths.b, &self->b));
+    rp_case_add_archive(&self->a, self->b.archives.items[0]);
+    return rp_wrap(rp_rules_apply(self->arena, self->engine->options.rules, rp_case_store(&self->a),
+                                  &self->a.recording),
+                   "%s", self->paths.a);
+}
+
+static void report_unpaired(comparison *self)
+{
+    const char *path = self->paths.a ? self->paths.a : self->paths.b;
+    rp_error *error = rp_case_open(self->arena, path, &self->a);
+    json_t *result = add_result(self, NULL);
+    if (self->paths.a)
+        rp_result_raise(result, RP_VERDICT_MISMATCH, "the second folder has no such archive");
+    else
+        rp_result_raise(result, RP_VERDICT_UNCHECKED, "the first folder has no such archive");
+    rp_result_fail(result, error);
+}
+
+rp_outcomes rp_diff(rp_arena *arena, const rp_engine *engine, rp_path_pair paths)
+{
+    comparison self = {.arena = arena, .engine = engine, .paths = paths};
+    if (!paths.a || !paths.b) {
+        report_unpaired(&self);
+        return self.outcomes;
+    }
+    rp_error *error = open_both(&self);
+    if (error) {
+        rp_result_fail(add_result(&self, NULL), error);
+        return self.outcomes;
+    }
+    self.alignment = rp_align_steps(arena, &self.a.recording.program, &self.b.recording.program);
+    pair_outputs(&self);
+    compare_goldens(&self);
+    return self.outcomes;
+}

@@ -1,9 +1,0 @@
-/* Adding this device's results to an archive as its newest golden. */
-#ifndef RP_ENGINE_ACCEPT_H
-#define RP_ENGINE_ACCEPT_H
-
-#include "engine/engine.h"
-
-rp_outcomes rp_accept(rp_arena *arena, rp_engine *engine, const char *path);
-
-#endif

@@ -1,0 +1,418 @@
+#include "exec/contents.h"
+
+#include "base/parallel.h"
+#include "compare/scale.h"
+#include "tensor/fingerprint.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* A chunk's worth of memory for each lane, made when first needed. */
+typedef struct {
+    void *of[RP_MAX_LANES];
+    size_t size;
+} lane_buffers;
+
+static void free_buffers(void *resource)
+{
+    lane_buffers *buffers = resource;
+    for (size_t i = 0; i < RP_MAX_LANES; i++)
+        free(buffers->of[i]);
+}
+
+static lane_buffers *new_buffers(rp_arena *arena, uint64_t tensor_size)
+{
+    lane_buffers *buffers = RP_NEW(arena, lane_buffers, 1);
+    buffers->size = RP_MIN(tensor_size, RP_CHUNK_SIZE);
+    rp_arena_defer(arena, free_buffers, buffers);
+    return buffers;
+}
+
+static void *lane_buffer(lane_buffers *buffers, unsigned lane)
+{
+    if (!buffers->of[lane]) buffers->of[lane] = rp_allocate(buffers->size, 1);
+    return buffers->of[lane];
+}
+
+typedef struct {
+    const rp_contents *contents;
+    rp_chunk_visitor *visit;
+    void *context;
+    lane_buffers *buffers;
+} walk;
+
+static walk new_walk(rp_arena *arena, const rp_contents *contents, rp_chunk_visitor *visit,
+                     void *context)
+{
+    return (walk){contents, visit, context, new_buffers(arena, contents->size)};
+}
+
+static rp_error *visit_chunk(void *context, size_t chunk, unsigned lane)
+{
+    const walk *self = context;
+    const rp_contents *contents = self->contents;
+    size_t size = rp_chunk_size(contents->size, chunk);
+    rp_target *target = contents->target;
+    if (!target) {
+        void *data = lane_buffer(self->buffers, lane);
+        RP_TRY(rp_blob_read_chunk(contents->store, contents->blob, chunk, data));
+        return self->visit(self->context, chunk, data, size);
+    }
+    uint64_t address = contents->address + chunk * RP_CHUNK_SIZE;
+    void *view;
+    RP_TRY(target->calls->map(target, address, size, RP_READ, &view));
+    if (contents->placement) rp_placement_translate(contents->placement, true, address, view, size);
+    rp_error *error = self->visit(self->context, chunk, view, size);
+    return rp_error_first(error, target->calls->unmap(target, address, size, RP_READ, view));
+}
+
+rp_contents rp_stored_contents(rp_store *store, const rp_blob *blob, rp_type type)
+{
+    return (rp_contents){.type = type, .size = blob->size, .store = store, .blob = blob};
+}
+
+rp_error *rp_contents_visit(const rp_contents *contents, rp_chunk_visitor *visit, void *context)
+{
+    RP_SCRATCH(scratch);
+    walk self = new_walk(scratch, contents, visit, context);
+    return rp_parallel_for(rp_chunk_count(contents->size), visit_chunk, &self);
+}
+
+typedef struct {
+    rp_store *store;
+    const rp_blob *expected, *actual_blob;
+    walk actual;
+    lane_buffers *expected_buffers;
+    rp_chunk_pair_visitor *visit;
+    void *context;
+} pair_walk;
+
+typedef struct {
+    const pair_walk *whole;
+    const void *expected;
+} chunk_pair;
+
+static rp_error *visit_pair(void *context, size_t chunk, const void *actual, size_t size)
+{
+    const chunk_pair *self = context;
+    return self->whole->visit(self->whole->context, chunk, self->expected, actual, size);
+}
+
+static rp_error *visit_if_differing(void *context, size_t chunk, unsigned lane)
+{
+    const pair_walk *self = context;
+    if (rp_digest_equal(&self->expected->chunks.items[chunk],
+                        &self->actual_blob->chunks.items[chunk]))
+        return NULL;
+    void *expected = lane_buffer(self->expected_buffers, lane);
+    RP_TRY(rp_blob_read_chunk(self->store, self->expected, chunk, expected));
+    walk actual = self->actual;
+    actual.context = &(chunk_pair){self, expected};
+    return visit_chunk(&actual, chunk, lane);
+}
+
+rp_error *rp_contents_visit_differing(rp_store *store, const rp_blob *expected,
+                                      const rp_contents *actual, const rp_blob *actual_blob,
+                                      rp_chunk_pair_visitor *visit, void *context)
+{
+    RP_SCRATCH(scratch);
+    pair_walk self = {
+        .store = store,
+        .expected = expected,
+        .actual_blob = actual_blob,
+        .actual = new_walk(scratch, actual, visit_pair, NULL),
+        .expected_buffers = new_buffers(scratch, expected->size),
+        .visit = visit,
+        .context = context,
+    };
+    return rp_parallel_for(expected->chunks.count, visit_if_differing, &self);
+}
+
+static rp_error *copy_chunk(void *copy, size_t chunk, const void *data, size_t size)
+{
+    memcpy((char *)copy + chunk * RP_CHUNK_SIZE, data, size);
+    return NULL;
+}
+
+rp_error *rp_contents_read(const rp_contents *contents, void *out_bytes)
+{
+    return rp_contents_visit(contents, copy_chunk, out_bytes);
+}
+
+typedef struct {
+    rp_target *target;
+    uint64_t address;
+    rp_store *store;
+    const rp_data *data;
+} upload;
+
+static rp_error *upload_chunk(void *context, size_t chunk, unsigned lane)
+{
+    (void)lane;
+    const upload *self = context;
+    rp_target *target = self->target;
+    uint64_t address = self->address + chunk * RP_CHUNK_SIZE;
+    size_t size = rp_chunk_size(self->data->blob.size, chunk);
+    void *view;
+    RP_TRY(target->calls->map(target, address, size, RP_WRITE, &view));
+    rp_error *error = rp_data_read_chunk(self->store, self->data, chunk, view);
+    return rp_error_first(error, target->calls->unmap(target, address, size, RP_WRITE, view));
+}
+
+rp_error *rp_contents_upload(rp_target *target, uint64_t address, rp_store *store,
+                             const rp_data *data)
+{
+    return rp_parallel_for(data->blob.chunks.count, upload_chunk,
+                           &(upload){target, address, store, data});
+}
+
+static rp_blob new_blob(rp_arena *arena, uint64_t size)
+{
+    size_t count = rp_chunk_count(size);
+    return (rp_blob){.size = size, .chunks = {RP_NEW(arena, rp_digest, count), count, count}};
+}
+
+static rp_error *digest_chunk(void *blob, size_t chunk, const void *data, size_t size)
+{
+    ((rp_blob *)blob)->chunks.items[chunk] = rp_sha256(data, size);
+    return NULL;
+}
+
+rp_error *rp_contents_digest(rp_arena *arena, const rp_contents *contents, rp_blob *out_blob)
+{
+    *out_blob = new_blob(arena, contents->size);
+    return rp_contents_visit(contents, digest_chunk, out_blob);
+}
+
+static rp_error *add_to_hash(void *hasher, size_t chunk, const void *data, size_t size)
+{
+    (void)chunk;
+    rp_hasher_add(hasher, data, size);
+    return NULL;
+}
+
+rp_error *rp_contents_sha256(const rp_contents *contents, rp_digest *out_sha256)
+{
+    RP_SCRATCH(scratch);
+    walk self = new_walk(scratch, contents, add_to_hash, rp_hasher_begin());
+    rp_error *error = NULL;
+    for (size_t chunk = 0; !error && chunk < rp_chunk_count(contents->size); chunk++)
+        error = visit_chunk(&self, chunk, 0);
+    *out_sha256 = rp_hasher_end(self.context);
+    return error;
+}
+
+static rp_error *add_to_fingerprint(void *sum, size_t chunk, const void *data, size_t size)
+{
+    *(_Atomic uint64_t *)sum += rp_fingerprint_part(data, size, chunk * RP_CHUNK_SIZE);
+    return NULL;
+}
+
+rp_error *rp_contents_fingerprint(const rp_contents *contents, uint64_t *out_hash)
+{
+    _Atomic uint64_t sum = 0;
+    RP_TRY(rp_contents_visit(contents, add_to_fingerprint, (void *)&sum));
+    *out_hash = sum;
+    return NULL;
+}
+
+rp_values rp_no_values(rp_arena *arena, uint64_t size)
+{
+    return (rp_values){.blob = new_blob(arena, size), .omitted = true, .varies = true};
+}
+
+static rp_scale scale_of_chunks(const rp_scale_sum *sums, size_t count)
+{
+    rp_scale_sum sum = {0};
+    for (size_t chunk = 0; chunk < count; chunk++)
+        rp_scale_merge(&sum, &sums[chunk]);
+    return rp_scale_finish(&sum);
+}
+
+typedef struct {
+    rp_type type;
+    rp_scale_sum *sums;
+} scaling;
+
+static rp_error *scale_chunk(void *context, size_t chunk, const void *data, size_t size)
+{
+    const scaling *self = context;
+    self->sums[chunk] = rp_scale_measure(self->type, data, size / rp_type_size(self->type));
+    return NULL;
+}
+
+rp_error *rp_contents_scale(const rp_contents *contents, rp_scale *out_scale)
+{
+    RP_SCRATCH(scratch);
+    size_t count = rp_chunk_count(contents->size);
+    scaling self = {contents->type, RP_NEW(scratch, rp_scale_sum, count)};
+    RP_TRY(rp_contents_visit(contents, scale_chunk, &self));
+    *out_scale = scale_of_chunks(self.sums, count);
+    return NULL;
+}
+
+typedef struct {
+    walk walk;
+    rp_writer *writer;
+    rp_store *known;
+    rp_values *values;
+    rp_scale_sum *sums;
+} measurement;
+
+static rp_error *measure_chunk(void *context, size_t chunk, const void *data, size_t size)
+{
+    const measurement *self = context;
+    rp_type type = self->walk.contents->type;
+    rp_digest *digest = &self->values->blob.chunks.items[chunk];
+    *digest = rp_sha256(data, size);
+    self->sums[chunk] = rp_scale_measure(type, data, size / rp_type_size(type));
+    for (rp_store *store = self->known; store; store = store->next)
+        if (store->has(store, digest)) return NULL;
+    return self->writer ? rp_writer_add_chunk(self->writer, digest, data, size, type) : NULL;
+}
+
+/* The serial hash is the longest task, so it starts first. */
+static rp_error *measure_task(void *context, size_t task, unsigned lane)
+{
+    measurement *self = context;
+    return task == 0 ? rp_contents_sha256(self->walk.contents, &self->values->sha256)
+                     : visit_chunk(&self->walk, task - 1, lane);
+}
+
+rp_error *rp_contents_measure(rp_arena *arena, const rp_contents *contents, rp_writer *writer,
+                              rp_store *known, rp_values *out_values)
+{
+    RP_SCRATCH(scratch);
+    size_t count = rp_chunk_count(contents->size);
+    rp_values values = {.blob = new_blob(arena, contents->size)};
+    measurement self = {new_walk(scratch, contents, measure_chunk, &self), writer, known, &values,
+                        RP_NEW(scratch, rp_scale_sum, count)};
+    RP_TRY(rp_parallel_for(count + 1, measure_task, &self));
+    values.scale = scale_of_chunks(self.sums, count);
+    *out_values = values;
+    return NULL;
+}
+
+rp_error *rp_runs_visit_differing(rp_store *store, const rp_values *expected, rp_runs runs,
+                                  rp_chunk_pair_visitor *visit, void *context)
+{
+    RP_EACH (run, runs) {
+        rp_contents actual = rp_stored_contents(store, &run->blob, RP_BYTES);
+        RP_TRY(rp_contents_visit_differing(store, &expected->blob, &actual, &run->blob, visit,
+                                           context));
+    }
+    return NULL;
+}
+
+void rp_runs_as_goldens(rp_arena *arena, const rp_runs *of_output, rp_golden model,
+                        rp_recording *recording)
+{
+    const rp_program *program = &recording->program;
+    size_t most = 0;
+    for (size_t i = 0; i < program->outputs.count; i++)
+        most = RP_MAX(most, of_output[i].count);
+    for (size_t run = 0; run < most; run++) {
+        rp_golden *golden = RP_PUSH(arena, recording->goldens);
+        *golden = (rp_golden){.target = model.target, .kind = model.kind};
+        for (size_t i = 0; i < program->outputs.count; i++)
+            *RP_PUSH(arena, golden->outputs) =
+                run < of_output[i].count
+                    ? of_output[i].items[run]
+                    : rp_no_values(arena, program->outputs.items[i].range.size);
+    }
+}
+
+typedef struct {
+    rp_type type;
+    pthread_mutex_t lock;
+    rp_magnitudes *total;
+} counting;
+
+static rp_error *count_chunk(void *context, size_t chunk, const void *data, size_t size)
+{
+    (void)chunk;
+    counting *self = context;
+    rp_magnitudes part = {0};
+    rp_magnitudes_add(&part, self->type, data, size / rp_type_size(self->type));
+    pthread_mutex_lock(&self->lock);
+    rp_magnitudes_merge(self->total, &part);
+    pthread_mutex_unlock(&self->lock);
+    return NULL;
+}
+
+rp_error *rp_contents_magnitudes(const rp_contents *contents, rp_magnitudes *out_magnitudes)
+{
+    *out_magnitudes = (rp_magnitudes){0};
+    counting self = {contents->type, PTHREAD_MUTEX_INITIALIZER, out_magnitudes};
+    return rp_contents_visit(contents, count_chunk, &self);
+}
+
+rp_error *rp_output_criterion(rp_store *store, const rp_output *output, const rp_values *expected,
+                              const rp_bound *bound, rp_criterion *out_criterion)
+{
+    *out_criterion = (rp_criterion){
+        .type = output->type,
+        .rule = bound && output->rule.kind == RP_RULE_DEFAULT ? bound->rule : output->rule,
+        .scale = expected->scale,
+        .count = output->range.size / rp_type_size(output->type),
+    };
+    if (out_criterion->rule.kind != RP_RULE_DEFAULT || !rp_type_has_noise(output->type))
+        return NULL;
+    rp_magnitudes magnitudes;
+    rp_contents contents = rp_stored_contents(store, &expected->blob, output->type);
+    RP_TRY(rp_contents_magnitudes(&contents, &magnitudes));
+    out_criterion->widest_scale = expected->scale.rms;
+    out_criterion->scale.rms = rp_typical_scale(&magnitudes, expected->scale.rms);
+    return NULL;
+}
+
+rp_error *rp_compare_chunk(rp_criterion criterion, const rp_bound *bound, rp_store *store,
+                           size_t chunk, const void *expected, const void *actual,
+                           rp_tally *out_tally)
+{
+    RP_SCRATCH(scratch);
+    uint64_t most = RP_CHUNK_SIZE / rp_type_size(criterion.type), first = chunk * most;
+    if (rp_rule_has_allowances(criterion.rule.kind)) {
+        /* No element is narrower than its allowance, so one chunk of those is enough. */
+        uint64_t at = first * sizeof(rp_allowance);
+        size_t index = at / RP_CHUNK_SIZE;
+        char *bytes = RP_NEW(scratch, char, rp_chunk_size(bound->allowances->size, index));
+        RP_TRY(rp_blob_read_chunk(store, bound->allowances, index, bytes));
+        criterion.allowances = (const rp_allowance *)(bytes + at % RP_CHUNK_SIZE);
+    }
+    *out_tally =
+        rp_compare(&criterion, expected, actual, RP_MIN(most, criterion.count - first), first);
+    return NULL;
+}
+
+typedef struct {
+    const rp_criterion *criterion;
+    const rp_bound *bound;
+    rp_store *store;
+    rp_tally *tallies;
+} comparison;
+
+static rp_error *compare_chunk(void *context, size_t chunk, const void *expected,
+                               const void *actual, size_t size)
+{
+    (void)size;
+    const comparison *self = context;
+    return rp_compare_chunk(*self->criterion, self->bound, self->store, chunk, expected, actual,
+                            &self->tallies[chunk]);
+}
+
+rp_error *rp_contents_compare(const rp_criterion *criterion, const rp_bound *bound, rp_store *store,
+                              const rp_blob *expected, const rp_contents *actual,
+                              const rp_blob *actual_blob, rp_tally *out_tally)
+{
+    RP_SCRATCH(scratch);
+    size_t count = expected->chunks.count;
+    comparison self = {criterion, bound, store, RP_NEW(scratch, rp_tally, count)};
+    RP_TRY(rp_contents_visit_differing(store, expected, actual, actual_blob, compare_chunk, &self));
+    *out_tally = (rp_tally){0};
+    for (size_t chunk = 0; chunk < count; chunk++)
+        rp_tally_merge(out_tally, &self.tallies[chunk]);
+    rp_tally_finish(criterion, out_tally);
+    return NULL;
+}

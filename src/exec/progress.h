@@ -1,0 +1,52 @@
+/* What a worker is doing, in memory that it shares with its supervisor, which can then name the
+ * step of a crash or a hang. */
+#ifndef RP_EXEC_PROGRESS_H
+#define RP_EXEC_PROGRESS_H
+
+#include "base/clock.h"
+#include "program/program.h"
+
+typedef enum {
+    RP_PHASE_START,
+    RP_PHASE_COMPILE,
+    RP_PHASE_SET_UP,
+    RP_PHASE_STEP,
+    RP_PHASE_CHECK,
+    RP_PHASE_DONE,
+} rp_phase;
+
+typedef struct {
+    _Atomic double since;
+    _Atomic double patience; /* if not 0, the seconds for a step where the timeout is longer */
+    _Atomic rp_phase phase;
+    _Atomic uint64_t step;  /* or RP_NONE */
+    _Atomic unsigned probe; /* the RP_PROBE flags of this run */
+    /* For a capture's addresses: the worker finds them taken, and gives up unless it must run. */
+    _Atomic bool crowded, must_run, relocated;
+} rp_progress;
+
+/* How a run differs from a plain one, in ways that a correct program does not notice. */
+enum {
+    RP_PROBE_POISON = 1,
+    RP_PROBE_SHARED = 2,
+    RP_PROBE_THREADS = 4,
+    RP_PROBE_BLOCKS = 8,
+    RP_PROBE_ALL = 15,
+    RP_PROBE_LANES = 16,      /* stops at the first shuffle from an absent lane */
+    RP_PROBE_AGAIN = 32,      /* changes nothing */
+    RP_PROBE_NO_ATOMICS = 64, /* with the others: only in the steps that make no atomic operation */
+    RP_PROBE_NOISE = 128,
+};
+
+static inline void rp_progress_set(rp_progress *progress, rp_phase phase, uint64_t step)
+{
+    progress->since = rp_now();
+    progress->phase = phase;
+    progress->step = step;
+}
+
+/* "step 3 (kernel saxpy)", "compiling step 0 (kernel saxpy)". `program` may be NULL. */
+const char *rp_progress_text(rp_arena *arena, const rp_progress *progress,
+                             const rp_program *program);
+
+#endif

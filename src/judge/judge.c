@@ -1,0 +1,388 @@
+#include "judge/judge.h"
+
+#include "compare/number.h"
+#include "judge/noise_bound.h"
+#include "judge/survey.h"
+#include "judge/sweep.h"
+#include "tensor/element.h"
+
+#include <inttypes.h>
+
+/* Where there is a truth to compare with, a golden's bytes beyond this are not kept. */
+#define LARGEST_KEPT_GOLDEN ((uint64_t)1 << 30)
+
+static bool has_bytes(const rp_values *values)
+{
+    return values && !values->omitted;
+}
+
+static bool same_bits(const rp_values *values, const rp_blob *blob)
+{
+    return values && rp_blob_equal(&values->blob, blob);
+}
+
+const rp_values *rp_output_check_expected(const rp_output_check *check)
+{
+    return has_bytes(check->truth) ? check->truth : has_bytes(check->golden) ? check->golden : NULL;
+}
+
+bool rp_output_check_has_reference(const rp_output_check *check)
+{
+    return has_bytes(check->truth) && !check->captured;
+}
+
+bool rp_output_check_has_default_rule(const rp_output_check *check)
+{
+    return check->output.rule.kind == RP_RULE_DEFAULT && !check->bound && !check->sweep;
+}
+
+void rp_output_check_condemn(rp_output_check *check, const char *reason)
+{
+    check->verdict = RP_VERDICT_MISMATCH;
+    check->reason = reason;
+    check->condemned = true;
+}
+
+void rp_output_check_raise(rp_output_check *check, rp_verdict verdict, const char *reason)
+{
+    if (verdict <= check->verdict) return;
+    check->verdict = verdict;
+    check->reason = reason;
+}
+
+static rp_error *take_first(const rp_judge *judge, rp_output_check *check,
+                            const rp_contents *actual)
+{
+    rp_values *first = &check->first;
+    if (judge->writer) {
+        bool keep =
+            actual->size <= LARGEST_KEPT_GOLDEN || !has_bytes(check->truth) || check->makes_truth;
+        RP_TRY(rp_contents_measure(judge->arena, actual, keep ? judge->writer : NULL, judge->store,
+                                   first));
+        first->omitted = !keep && !same_bits(check->truth, &first->blob);
+        return NULL;
+    }
+    RP_TRY(rp_contents_digest(judge->arena, actual, &first->blob));
+    first->omitted = true;
+    if (first->blob.chunks.count == 1)
+        first->sha256 = first->blob.chunks.items[0];
+    else if (same_bits(check->golden, &first->blob))
+        first->sha256 = check->golden->sha256;
+    else if (same_bits(check->truth, &first->blob))
+        first->sha256 = check->truth->sha256;
+    else
+        return rp_contents_sha256(actual, &first->sha256);
+    return NULL;
+}
+
+static rp_error *apply_rule(const rp_judge *judge, rp_output_check *check,
+                            const rp_values *expected, const rp_contents *actual,
+                            const rp_blob *blob, rp_tally *out_tally)
+{
+    *out_tally = (rp_tally){0};
+    if (same_bits(expected, blob)) return NULL;
+    if (check->criterion_values != expected)
+        RP_TRY(rp_output_criterion(judge->store, &check->output, expected, check->bound,
+                                   &check->criterion));
+    check->criterion_values = expected;
+    return rp_contents_compare(&check->criterion, check->bound, judge->store, &expected->blob,
+                               actual, blob, out_tally);
+}
+
+/* Plainly wrong, whatever a bound that has grown wide may allow. */
+static bool is_far(const rp_criterion *criterion, const rp_tally *tally)
+{
+    enum { PARTS_OF_RMS = 16, PARTS_OF_PEAK = 4 };
+    if (tally->max_ulp <= RP_NOISE_MULTIPLE) return false;
+    return PARTS_OF_RMS * rp_tally_rms(tally, criterion->count) > criterion->scale.rms ||
+           PARTS_OF_PEAK * tally->errors.absolute > criterion->scale.peak;
+}
+
+/* A failure keeps the tally that showed it; a pass keeps the widest. */
+rp_error *rp_judge_compare(const rp_judge *judge, rp_output_check *check, const rp_values *expected,
+                           const rp_contents *actual, const rp_blob *blob, const char **out_failure)
+{
+    rp_tally tally;
+    RP_TRY(apply_rule(judge, check, expected, actual, blob, &tally));
+    *out_failure = tally.bad ? rp_tally_text(judge->arena, &check->criterion, &tally) : NULL;
+    check->far |= is_far(&check->criterion, &tally);
+    if (check->tally.bad || (!tally.bad && tally.max_ulp <= check->tally.max_ulp)) return NULL;
+    check->tally = tally;
+    if (!tally.bad) return NULL;
+    return rp_survey(judge->arena, &check->output, check->criterion, check->bound, judge->store,
+                     expected, actual, blob, &check->survey);
+}
+
+static rp_error *note_drift(const rp_judge *judge, rp_output_check *check)
+{
+    const rp_tally *now = &check->tally;
+    if (check->verdict >= RP_VERDICT_DRIFT) return NULL;
+    const char *reason =
+        rp_format(judge->arena, "within tolerance, at most %" PRIu64 " ULP from %s", now->max_ulp,
+                  has_bytes(check->truth) ? "the reference" : "the golden");
+    if (has_bytes(check->truth) && has_bytes(check->golden)) {
+        const rp_blob *blob = &check->golden->blob;
+        rp_contents golden = rp_stored_contents(judge->store, blob, check->output.type);
+        rp_tally before;
+        RP_TRY(apply_rule(judge, check, check->truth, &golden, blob, &before));
+        const char *how = "as near to it as";
+        if (now->errors.squares != before.errors.squares) {
+            bool nearer = now->errors.squares < before.errors.squares;
+            check->drift = nearer ? "nearer" : "further";
+            how = nearer ? "nearer to it than" : "further from it than";
+        }
+        reason = rp_format(judge->arena, "%s, and %s the golden", reason, how);
+    }
+    rp_output_check_raise(check, RP_VERDICT_DRIFT, reason);
+    return NULL;
+}
+
+/* With neither a truth nor a golden, runs can only be held to each other. */
+static rp_error *judge_alone(const rp_judge *judge, rp_output_check *check,
+                             const rp_contents *actual, const rp_blob *blob)
+{
+    if (!check->makes_truth)
+        rp_output_check_raise(check, RP_VERDICT_UNCHECKED,
+                              rp_format(judge->arena,
+                                        "nothing to compare with: no golden for this device, "
+                                        "and no reference (%s)",
+                                        check->why_no_truth));
+    if (!check->first.varies || check->first.omitted) return NULL;
+    const char *failure;
+    RP_TRY(rp_judge_compare(judge, check, &check->first, actual, blob, &failure));
+    if (failure)
+        rp_output_check_raise(
+            check, RP_VERDICT_UNSTABLE,
+            rp_format(judge->arena, "repeats differ from each other: %s", failure));
+    return NULL;
+}
+
+static rp_error *judge_bits(const rp_judge *judge, rp_output_check *check,
+                            const rp_contents *actual, const rp_blob *blob)
+{
+    const rp_values *golden = check->golden, *expected = rp_output_check_expected(check);
+    bool stable = golden && !golden->varies, identical = stable && same_bits(golden, blob);
+    if (stable && golden->fingerprint) {
+        uint64_t hash;
+        RP_TRY(rp_contents_fingerprint(actual, &hash));
+        identical = hash == golden->fingerprint;
+    }
+    if (stable && check->first.varies && !check->follows_variation)
+        rp_output_check_raise(check, RP_VERDICT_UNSTABLE,
+                              "repeats differ from each other, and the golden's did not");
+    if (check->sweep) return rp_judge_sweep(judge, check, actual, stable, identical);
+    if (identical && (!judge->recheck || !expected)) return NULL;
+
+    if (check->output.type == RP_BYTES && !stable && (golden || check->first.varies)) {
+        if (same_bits(golden, blob)) {
+            rp_output_check_raise(check, RP_VERDICT_CLOSE, NULL);
+            return NULL;
+        }
+        check->verdict = RP_VERDICT_UNCHECKED;
+        check->reason = "varies from run to run, and not as floats do; give it a type and a "
+                        "tolerance with accept --rule";
+        return NULL;
+    }
+    if (!expected && stable) {
+        rp_output_check_raise(check, RP_VERDICT_MISMATCH,
+                              golden->fingerprint
+                                  ? "differs from the golden's fingerprint"
+                                  : "differs from the golden, whose bytes were not kept");
+        return NULL;
+    }
+    if (!expected) return judge_alone(judge, check, actual, blob);
+
+    const char *failure;
+    RP_TRY(rp_judge_compare(judge, check, expected, actual, blob, &failure));
+    if (failure)
+        rp_output_check_raise(check, RP_VERDICT_MISMATCH, failure);
+    else if (!identical && check->far && check->chained &&
+             check->criterion.rule.kind == RP_RULE_EACH)
+        rp_output_check_raise(
+            check, RP_VERDICT_UNCHECKED,
+            "far from the reference, yet within the operator's bound, which is too "
+            "wide to tell; make inner buffers outputs too, or give it a rule");
+    else if (!stable)
+        rp_output_check_raise(check, RP_VERDICT_CLOSE, NULL);
+    else if (!identical)
+        return note_drift(judge, check);
+    return NULL;
+}
+
+static rp_error *store_allowances(const rp_judge *judge, const double *errors, uint64_t count,
+                                  rp_blob *out_blob)
+{
+    RP_SCRATCH(scratch);
+    enum { MOST = RP_CHUNK_SIZE / sizeof(rp_allowance) };
+    rp_allowance *chunk = RP_NEW(scratch, rp_allowance, RP_MIN(count, MOST));
+    out_blob->size = count * sizeof *chunk;
+    for (uint64_t first = 0; first < count; first += MOST) {
+        size_t length = RP_MIN(count - first, MOST);
+        for (size_t i = 0; i < length; i++)
+            chunk[i] = rp_allowance_of(errors[first + i]);
+        rp_digest *digest = RP_PUSH(judge->arena, out_blob->chunks);
+        *digest = rp_sha256(chunk, length * sizeof *chunk);
+        RP_TRY(rp_writer_add_chunk(judge->writer, digest, chunk, length * sizeof *chunk, RP_U16));
+    }
+    return NULL;
+}
+
+rp_error *rp_judge_take_bound(const rp_judge *judge, rp_output_check *check, const rp_ops *ops)
+{
+    const rp_output *output = &check->output;
+    size_t width = rp_type_size(output->type);
+    if (check->expected) check->bound = check->expected->bound;
+    if (check->bound || output->expect_buffer != RP_NONE || !rp_type_has_noise(output->type))
+        return NULL;
+    const double *errors;
+    rp_rule rule = rp_ops_bound(ops, output, &errors);
+    if (rule.kind == RP_RULE_DEFAULT) return NULL;
+    check->bound = RP_NEW(judge->arena, rp_bound, 1);
+    check->bound->rule = rule;
+    if (rule.kind != RP_RULE_EACH) return NULL;
+    check->bound->allowances = RP_NEW(judge->arena, rp_blob, 1);
+    return store_allowances(judge, errors, output->range.size / width, check->bound->allowances);
+}
+
+/* Whether the verdict so far may be wrong, for want of the output's noise or of its other runs. */
+static bool needs_review(const rp_output_check *check, const rp_blob *blob)
+{
+    if (!rp_output_check_has_default_rule(check)) return false;
+    const rp_values *expected = rp_output_check_expected(check), *golden = check->golden;
+    bool differs = expected && !same_bits(expected, blob);
+    if (!rp_output_check_has_reference(check)) {
+        if (golden ? golden->varies : check->first.varies) return true;
+        if (differs && (check->follows_variation || (check->captured && !golden))) return true;
+    } else if (expected->variation) {
+        return check->tally.max_ulp > 0;
+    }
+    if (!expected || check->captured || !rp_type_has_noise(check->output.type)) return false;
+    /* No noise excuses a NaN or an infinity out of place. */
+    if (check->tally.bad) return !isinf(check->tally.worst_badness);
+    return check->tally.max_ulp > RP_NOISE_MULTIPLE;
+}
+
+static rp_error *keep_for_review(const rp_judge *judge, rp_output_check *check,
+                                 const rp_contents *actual, const rp_blob *blob)
+{
+    if (!judge->open_writer || !(check->kept.count || needs_review(check, blob))) return NULL;
+    if (!check->kept.count && !check->first.omitted) {
+        *RP_PUSH(judge->arena, check->kept) = check->first;
+        if (same_bits(&check->first, blob)) return NULL;
+    }
+    RP_EACH (run, check->kept)
+        if (same_bits(run, blob)) return NULL;
+    rp_writer *writer;
+    RP_TRY(judge->open_writer(judge->context, &writer));
+    return rp_contents_measure(judge->arena, actual, writer, judge->store,
+                               RP_PUSH(judge->arena, check->kept));
+}
+
+/* Any NaN passes for any other, so a kernel that gives nothing else would pass for ever. */
+static rp_error *doubt_nan(const rp_judge *judge, rp_output_check *check, const rp_contents *actual)
+{
+    const rp_output *output = &check->output;
+    const rp_values *expected = rp_output_check_expected(check);
+    if (!judge->doubts_nan || !rp_type_is_float(output->type) || !actual->size || output->expect ||
+        (output->expect_buffer != RP_NONE && check->bound) || check->of_oracle ||
+        same_bits(check->golden, &check->first.blob) || check->first.scale.peak > 0 ||
+        (expected && expected->scale.peak > 0))
+        return NULL;
+    rp_magnitudes magnitudes;
+    RP_TRY(rp_contents_magnitudes(actual, &magnitudes));
+    check->all_nan = magnitudes.nans == actual->size / rp_type_size(output->type);
+    if (!check->all_nan || rp_verdict_fails(check->verdict)) return NULL;
+    check->verdict = RP_VERDICT_UNCHECKED;
+    check->reason = "every element is NaN; if that is right, give it an `expect`, or store it "
+                    "with --force";
+    return NULL;
+}
+
+rp_error *rp_judge_run(const rp_judge *judge, rp_output_check *check, const rp_contents *actual)
+{
+    if (check->seen) {
+        RP_SCRATCH(scratch);
+        rp_blob blob;
+        RP_TRY(rp_contents_digest(scratch, actual, &blob));
+        if (same_bits(&check->first, &blob)) return NULL;
+        check->first.varies = true;
+        RP_TRY(judge_bits(judge, check, actual, &blob));
+        return keep_for_review(judge, check, actual, &blob);
+    }
+    RP_TRY(take_first(judge, check, actual));
+    const rp_blob *blob = &check->first.blob;
+    if (check->poisoned && (!same_bits(check->golden, blob) || rp_poison_is_ordinary(actual->type)))
+        RP_TRY(rp_poison_search(judge->arena, actual, false, &check->suspects));
+    RP_TRY(judge_bits(judge, check, actual, blob));
+    check->seen = true;
+    RP_TRY(doubt_nan(judge, check, actual));
+    return keep_for_review(judge, check, actual, blob);
+}
+
+rp_error *rp_judge_stored(const rp_judge *judge, rp_output_check *check, const rp_values *values)
+{
+    const rp_blob *blob = &values->blob;
+    bool is_first = !check->seen;
+    if (is_first) check->first = *values;
+    check->seen = true;
+    bool identical = same_bits(check->golden, blob) && !check->golden->varies;
+    if (values->fingerprint ||
+        (values->omitted && !identical && !same_bits(rp_output_check_expected(check), blob))) {
+        rp_output_check_raise(check, RP_VERDICT_UNCHECKED, "its bytes were not kept");
+        return NULL;
+    }
+    rp_contents actual = rp_stored_contents(judge->store, blob, check->output.type);
+    RP_TRY(judge_bits(judge, check, &actual, blob));
+    return is_first ? doubt_nan(judge, check, &actual) : NULL;
+}
+
+json_t *rp_difference_json(rp_type type, const rp_difference *difference)
+{
+    RP_SCRATCH(scratch);
+    return json_pack("{so ss ss ss ss}", "index", rp_json_count(difference->index), "expected",
+                     rp_element_text(scratch, type, difference->expected), "actual",
+                     rp_element_text(scratch, type, difference->actual), "expected_bits",
+                     rp_element_bits(scratch, type, difference->expected), "actual_bits",
+                     rp_element_bits(scratch, type, difference->actual));
+}
+
+static void add_errors(const rp_output_check *check, json_t *entry)
+{
+    rp_type type = check->output.type;
+    const rp_errors *errors = &check->tally.errors;
+    bool differs = check->tally.max_ulp || check->verdict == RP_VERDICT_DRIFT;
+    if (!differs || check->sweep || type == RP_BYTES || type == RP_BOOL) return;
+    if (check->tally.bad_nan && errors->absolute == 0) return;
+    uint64_t count = check->output.range.size / rp_type_size(type);
+    json_object_set_new(entry, "max_abs_error", json_real(errors->absolute));
+    json_object_set_new(entry, "max_rel_error", json_real(errors->relative));
+    json_object_set_new(entry, "rms_error",
+                        json_real(rp_saturate(rp_tally_rms(&check->tally, count))));
+}
+
+json_t *rp_output_check_json(const rp_output_check *check)
+{
+    const rp_tally *tally = &check->tally;
+    uint64_t unwritten = check->verdict == RP_VERDICT_MISMATCH ? check->suspects.count : 0;
+    uint64_t bad = tally->bad ? tally->bad : unwritten;
+    json_t *entry = json_pack(
+        "{so ss ss sb so so so so}", "name", rp_json_text(check->output.name), "verdict",
+        rp_verdict_name(check->verdict), "sha256", rp_digest_hex(&check->first.sha256).text,
+        "varies", check->first.varies, "bad", rp_json_count(bad), "bad_nan",
+        rp_json_count(tally->bad_nan), "first_bad",
+        bad ? rp_json_count(tally->bad ? tally->first.index : check->suspects.first) : json_null(),
+        "max_ulp", rp_json_count(tally->max_ulp));
+    if (check->reason) rp_json_set_text(entry, "reason", check->reason);
+    if (check->drift) rp_json_set_text(entry, "drift", check->drift);
+    if (check->inferred) rp_json_set_text(entry, "inferred_type", rp_type_name(check->output.type));
+    if (check->all_nan) json_object_set_new(entry, "all_nan", json_true());
+    if (check->why_no_noise) rp_json_set_text(entry, "noise_unmeasured", check->why_no_noise);
+    add_errors(check, entry);
+    if (check->sweep) rp_sweep_report(check, entry);
+    if (tally->bad) {
+        json_object_set_new(entry, "first", rp_difference_json(check->output.type, &tally->first));
+        json_object_set_new(entry, "worst", rp_difference_json(check->output.type, &tally->worst));
+        json_object_set(entry, "survey", check->survey);
+    }
+    return entry;
+}

@@ -1,0 +1,180 @@
+#include "judge/output_checks.h"
+
+#include <stdlib.h>
+
+/* At equal times the later check is first, so that an expected buffer is there for its output. */
+static int compare_times(const void *a, const void *b)
+{
+    const rp_output_check *left = *(rp_output_check *const *)a,
+                          *right = *(rp_output_check *const *)b;
+    if (left->output.after != right->output.after)
+        return left->output.after < right->output.after ? -1 : 1;
+    return (left < right) - (left > right);
+}
+
+static bool starts_poisoned(const rp_program *program, const rp_output *output)
+{
+    const rp_buffer *buffer = &program->buffers.items[output->range.buffer];
+    return program->origin != RP_CAPTURED && !buffer->init && buffer->type == output->type;
+}
+
+static bool has_operators_alone(const rp_program *program)
+{
+    bool any = false;
+    RP_EACH (step, program->steps) {
+        if (step->launch) return false;
+        any |= step->op != NULL;
+    }
+    return any;
+}
+
+static bool has_chained_operators(const rp_program *program)
+{
+    RP_EACH (step, program->steps) {
+        if (!step->op) continue;
+        RP_EACH (input, step->op->inputs)
+            if (!program->buffers.items[*input].init) return true;
+    }
+    return false;
+}
+
+static rp_output_check *check_expected_buffer(rp_output_checks *checks, const rp_program *program,
+                                              const rp_output *output)
+{
+    rp_output_check *check = &checks->items[checks->count++];
+    *check = (rp_output_check){.output = *output, .makes_truth = true};
+    check->output.name = program->buffers.items[output->expect_buffer].name;
+    check->output.range = (rp_range){.buffer = output->expect_buffer, .size = output->range.size};
+    check->output.expect_buffer = RP_NONE;
+    check->poisoned = starts_poisoned(program, &check->output);
+    return check;
+}
+
+rp_output_checks rp_output_checks_new(rp_arena *arena, const rp_recording *recording,
+                                      const rp_golden *golden, bool is_ref, bool makes_truth)
+{
+    const rp_program *program = &recording->program;
+    size_t outputs = program->outputs.count, most = makes_truth ? 2 * outputs : outputs;
+    rp_output_checks checks = {RP_NEW(arena, rp_output_check, most), outputs, outputs,
+                               RP_NEW(arena, rp_output_check *, most),
+                               RP_NEW(arena, rp_output_check *, outputs)};
+    bool of_oracle = has_operators_alone(program), chained = has_chained_operators(program);
+    for (size_t i = 0; i < outputs; i++) {
+        const rp_output *output = &program->outputs.items[i];
+        rp_truth truth = recording->reference.count ? recording->reference.items[i] : (rp_truth){0};
+        rp_output_check *check = &checks.items[i];
+        *check = (rp_output_check){
+            .output = *output,
+            .truth = truth.values,
+            .bound = truth.bound,
+            .golden = golden ? &golden->outputs.items[i] : NULL,
+            .why_no_truth = truth.missing ? truth.missing : "none was recorded",
+            .sweep = rp_sweep_of(arena, program, output),
+            .makes_truth = makes_truth,
+            .poisoned = starts_poisoned(program, output),
+            .captured = program->origin == RP_CAPTURED,
+            .of_oracle = of_oracle,
+            .chained = chained,
+        };
+        /* What `ref` doubted when it recorded, it must not vouch for now. */
+        if (is_ref && check->golden && check->golden->omitted && !truth.values) {
+            check->golden = NULL;
+            if (!makes_truth) check->doubt = check->why_no_truth;
+        }
+        if (!makes_truth || truth.values) continue;
+        checks.truth_giver[i] = check;
+        if (output->expect_buffer == RP_NONE) continue;
+        checks.truth_giver[i] = check_expected_buffer(&checks, program, output);
+        check->expected = checks.truth_giver[i];
+        check->truth = &check->expected->first;
+    }
+    for (size_t i = 0; i < checks.count; i++)
+        checks.by_time[i] = &checks.items[i];
+    qsort(checks.by_time, checks.count, sizeof *checks.by_time, compare_times);
+    if (golden) rp_output_checks_note_variation(&checks, golden);
+    return checks;
+}
+
+void rp_output_checks_note_variation(rp_output_checks *checks, const rp_golden *golden)
+{
+    uint64_t step = rp_golden_first_varying_step(golden);
+    for (size_t i = 0; step != RP_NONE && i < checks->outputs; i++)
+        checks->items[i].follows_variation = checks->items[i].output.after >= step;
+}
+
+rp_verdict rp_output_checks_worst(const rp_output_checks *checks)
+{
+    rp_verdict worst = RP_VERDICT_IDENTICAL;
+    for (size_t i = 0; i < checks->outputs; i++)
+        worst = RP_MAX(worst, checks->items[i].verdict);
+    return worst;
+}
+
+void rp_output_checks_settle(rp_arena *arena, rp_output_checks *checks)
+{
+    for (size_t i = 0; i < checks->outputs; i++) {
+        rp_output_check *check = &checks->items[i];
+        const rp_output_check *giver = checks->truth_giver[i];
+        if (giver && giver != check && rp_verdict_fails(giver->verdict))
+            rp_output_check_condemn(check, rp_format(arena, "the buffer it expects, %s: %s",
+                                                     giver->output.name, giver->reason));
+        if (giver && !check->doubt) check->doubt = giver->doubt;
+        if (check->doubt || check->condemned) check->kept.count = 0;
+        if (!check->doubt) continue;
+        check->first.omitted = check->first.varies = true;
+        if (rp_verdict_fails(check->verdict)) continue;
+        if (!check->makes_truth && check->golden && !check->golden->varies) {
+            check->verdict = RP_VERDICT_UNSTABLE;
+            check->reason = rp_format(arena, "unlike the golden, %s", check->doubt);
+            continue;
+        }
+        check->verdict = RP_VERDICT_UNCHECKED;
+        check->reason = rp_format(arena, "not kept as the truth: %s", check->doubt);
+    }
+}
+
+rp_truth rp_output_checks_truth(const rp_output_checks *checks, size_t output)
+{
+    rp_output_check *giver = checks->truth_giver[output];
+    const rp_output_check *own = &checks->items[output];
+    if (own->sweep) return (rp_truth){.missing = "a sweep is checked as it runs"};
+    if (!giver) return (rp_truth){.values = (rp_values *)own->truth, .bound = own->bound};
+    if (rp_verdict_fails(giver->verdict)) return (rp_truth){.missing = giver->reason};
+    return giver->doubt ? (rp_truth){.missing = giver->doubt}
+                        : (rp_truth){.values = &giver->first, .bound = giver->bound};
+}
+
+void rp_output_checks_report(const rp_output_checks *checks, json_t *result)
+{
+    RP_SCRATCH(scratch);
+    rp_output_checks reached = {.items = RP_NEW(scratch, rp_output_check, checks->outputs)};
+    for (size_t i = 0; i < checks->outputs; i++) {
+        if (!checks->items[i].seen) continue;
+        rp_json_append(result, "outputs", rp_output_check_json(&checks->items[i]));
+        reached.items[reached.outputs++].output = checks->items[i].output;
+    }
+    rp_output_checks_conclude(&reached, result);
+}
+
+void rp_output_checks_conclude(const rp_output_checks *checks, json_t *result)
+{
+    RP_SCRATCH(scratch);
+    const json_t *entries = json_object_get(result, "outputs"), *worst = NULL;
+    const rp_output *output = NULL;
+    for (size_t i = 0; i < checks->outputs; i++) {
+        const json_t *entry = json_array_get(entries, i);
+        rp_verdict verdict = rp_result_verdict(entry);
+        if (output && (verdict < rp_result_verdict(worst) ||
+                       (verdict == rp_result_verdict(worst) &&
+                        checks->items[i].output.after >= output->after)))
+            continue;
+        worst = entry;
+        output = &checks->items[i].output;
+    }
+    const char *reason = rp_json_get_text(worst, "reason");
+    if (!output)
+        rp_result_raise(result, RP_VERDICT_UNCHECKED, "the program has no outputs");
+    else
+        rp_result_raise(result, rp_result_verdict(worst),
+                        reason ? rp_format(scratch, "%s: %s", output->name, reason) : "");
+}

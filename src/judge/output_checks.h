@@ -1,0 +1,33 @@
+/* All the outputs of a trial, each with what it is held to. */
+#ifndef RP_JUDGE_OUTPUT_CHECKS_H
+#define RP_JUDGE_OUTPUT_CHECKS_H
+
+#include "judge/judge.h"
+
+typedef struct {
+    /* The program's outputs; then, while the truth is made, the buffers that they `expect`. */
+    rp_output_check *items;
+    size_t count, outputs;
+    rp_output_check **by_time;
+    rp_output_check **truth_giver; /* of each output; NULL where the truth is given already */
+} rp_output_checks;
+
+rp_output_checks rp_output_checks_new(rp_arena *arena, const rp_recording *recording,
+                                      const rp_golden *golden, bool is_ref, bool makes_truth);
+
+/* Marks the outputs that are taken after a step which varied in this golden's runs. */
+void rp_output_checks_note_variation(rp_output_checks *checks, const rp_golden *golden);
+
+rp_verdict rp_output_checks_worst(const rp_output_checks *checks);
+
+/* After the last run: a result in doubt is `unchecked`, and its bytes are not kept. */
+void rp_output_checks_settle(rp_arena *arena, rp_output_checks *checks);
+/* After that, on `ref`. */
+rp_truth rp_output_checks_truth(const rp_output_checks *checks, size_t output);
+
+/* Lists the outputs that were reached, and gives the result the worst of their verdicts. */
+void rp_output_checks_report(const rp_output_checks *checks, json_t *result);
+/* The verdict alone, for a result that lists every output already. */
+void rp_output_checks_conclude(const rp_output_checks *checks, json_t *result);
+
+#endif

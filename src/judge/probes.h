@@ -1,0 +1,18 @@
+/* What it means when an output changes in a probe: a run that a correct program would not notice.
+ */
+#ifndef RP_JUDGE_PROBES_H
+#define RP_JUDGE_PROBES_H
+
+#include "exec/progress.h"
+#include "judge/judge.h"
+
+/* For a later run with these RP_PROBE flags. With RP_PROBE_ALL it only notes whether bits moved. */
+rp_error *rp_probe_judge(const rp_judge *judge, rp_output_check *check, const rp_contents *actual,
+                         unsigned probe);
+
+void rp_probe_condemn_race(const rp_judge *judge, rp_output_check *check, const char *how);
+
+/* Whether it has no truth because, on `ref`, it was computed from memory that nobody wrote. */
+bool rp_output_check_read_poison(const rp_output_check *check);
+
+#endif

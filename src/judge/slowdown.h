@@ -1,0 +1,20 @@
+/* Whether kernels and operators take longer than they did for the golden. Other steps mostly
+ * measure reprise itself, and are left out. */
+#ifndef RP_JUDGE_SLOWDOWN_H
+#define RP_JUDGE_SLOWDOWN_H
+
+#include "base/json.h"
+#include "exec/timing.h"
+#include "target/target.h"
+
+/* Gives the result the golden's time if the golden is of this model. With a `ratio` above 0, it
+ * adds "slowdown" where a step, or all of them together, are beyond that ratio and the noise, and
+ * "untimed" where there is nothing to compare with. The verdict is left alone. */
+void rp_slowdown_measure(const rp_timings *timings, const rp_program *program,
+                         const rp_golden *golden, const rp_target *target, double ratio,
+                         json_t *result);
+
+/* Turns the result's "slowdown", if it has one, into `slower`, and "untimed" into `unchecked`. */
+void rp_slowdown_confirm(const rp_program *program, json_t *result);
+
+#endif

@@ -1,0 +1,124 @@
+#include "judge/survey.h"
+
+#include "base/rounding.h"
+
+#include <stdatomic.h>
+
+/* Bin 0 is 0 ULP, bin k is 2^(k-1) up to 2^k - 1, and the last is NaN against a number. */
+enum { NAN_BIN = 65, BIN_COUNT, MAP_ROWS = 32, MAP_COLUMNS = 64 };
+
+/* Of the elements that differ: those within the rule, then those that break it. */
+typedef _Atomic uint64_t counts[2];
+
+/* The map shows the elements as rows of `width`, of which the last may be short. */
+typedef struct {
+    uint64_t count, width, cell_height, cell_width;
+    bool folded; /* the tensor has one dimension, which is cut into rows */
+    counts bins[BIN_COUNT], cells[MAP_ROWS * MAP_COLUMNS];
+} survey;
+
+static void lay_out(survey *self, rp_shape shape)
+{
+    self->width = self->count;
+    RP_EACH (extent, shape)
+        if (*extent > 1) self->width = *extent;
+    self->folded = self->width == self->count;
+    if (self->folded) self->width = MAP_COLUMNS * rp_divide_up(self->count, RP_COUNT(self->cells));
+    self->cell_width = rp_divide_up(self->width, MAP_COLUMNS);
+    self->cell_height = rp_divide_up(rp_divide_up(self->count, self->width), MAP_ROWS);
+}
+
+static void add_counts(counts total, const uint64_t part[2])
+{
+    for (size_t bad = 0; bad < 2; bad++)
+        if (part[bad]) total[bad] += part[bad];
+}
+
+/* Sums first, so that threads seldom meet at the shared counts. */
+static void observe(void *context, uint64_t first_index, const rp_mark *marks, size_t count)
+{
+    survey *self = context;
+    uint64_t bins[BIN_COUNT][2] = {{0}};
+    for (size_t at = 0; at < count;) {
+        uint64_t row = (first_index + at) / self->width, column = (first_index + at) % self->width;
+        uint64_t cell[2] = {0};
+        uint64_t left = RP_MIN(self->cell_width - column % self->cell_width, self->width - column);
+        for (size_t end = RP_MIN(count, at + left); at < end; at++) {
+            rp_mark mark = marks[at];
+            if (!mark.ulp) continue;
+            bins[mark.nan ? NAN_BIN : 64 - __builtin_clzll(mark.ulp)][mark.bad]++;
+            cell[mark.bad]++;
+        }
+        add_counts(self->cells[row / self->cell_height * MAP_COLUMNS + column / self->cell_width],
+                   cell);
+    }
+    for (size_t bin = 0; bin < BIN_COUNT; bin++)
+        add_counts(self->bins[bin], bins[bin]);
+}
+
+static uint64_t elements_in(const survey *self, uint64_t row, uint64_t column)
+{
+    uint64_t top = row * self->cell_height, left = column * self->cell_width;
+    uint64_t right = RP_MIN(left + self->cell_width, self->width);
+    uint64_t start = RP_MIN(top * self->width + left, self->count);
+    if (left >= right) return 0;
+    if (self->folded) return RP_MIN(right - left, self->count - start);
+    return (right - left) * RP_MIN(self->cell_height, self->count / self->width - top);
+}
+
+static json_t *map_json(const survey *self)
+{
+    json_t *rows = json_array();
+    for (uint64_t row = 0; row * self->cell_height * self->width < self->count; row++) {
+        char text[MAP_COLUMNS + 1] = "";
+        uint64_t elements;
+        for (size_t i = 0; i < MAP_COLUMNS && (elements = elements_in(self, row, i)); i++) {
+            const _Atomic uint64_t *cell = self->cells[row * MAP_COLUMNS + i];
+            text[i] = ".123456789"[rp_divide_up(9 * cell[true], elements)];
+            if (!cell[true] && cell[false]) text[i] = '-';
+        }
+        json_array_append_new(rows, json_string(text));
+    }
+    return rows;
+}
+
+static json_t *histogram_json(const survey *self, bool bad, uint64_t equal)
+{
+    size_t end = NAN_BIN;
+    while (end > 1 && !self->bins[end - 1][bad])
+        end--;
+    json_t *list = json_array();
+    for (size_t bin = 0; bin < end; bin++)
+        json_array_append_new(list, rp_json_count(bin ? self->bins[bin][bad] : equal));
+    return list;
+}
+
+rp_error *rp_survey(rp_arena *arena, const rp_output *output, rp_criterion criterion,
+                    const rp_bound *bound, rp_store *store, const rp_values *expected,
+                    const rp_contents *actual, const rp_blob *actual_blob, json_t **out_survey)
+{
+    RP_SCRATCH(scratch);
+    survey *self = RP_NEW(scratch, survey, 1);
+    criterion.observe = observe;
+    criterion.observer = self;
+    self->count = criterion.count;
+    lay_out(self, output->shape);
+    rp_tally tally;
+    RP_TRY(rp_contents_compare(&criterion, bound, store, &expected->blob, actual, actual_blob,
+                               &tally));
+
+    uint64_t equal = self->count;
+    for (size_t bin = 0; bin < BIN_COUNT; bin++)
+        equal -= self->bins[bin][false] + self->bins[bin][true];
+    json_t *shape = json_array();
+    RP_EACH (extent, output->shape)
+        json_array_append_new(shape, rp_json_count(*extent));
+    *out_survey = rp_json_own(
+        arena,
+        json_pack("{ss so so so so so s[oo] so}", "type", rp_type_name(output->type), "shape",
+                  shape, "elements", rp_json_count(self->count), "good_by_ulp",
+                  histogram_json(self, false, equal), "bad_by_ulp", histogram_json(self, true, 0),
+                  "width", rp_json_count(self->width), "cell", rp_json_count(self->cell_height),
+                  rp_json_count(self->cell_width), "map", map_json(self)));
+    return NULL;
+}

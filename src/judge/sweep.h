@@ -1,0 +1,14 @@
+/* The verdict on a sweep, whose table says what the oracle found, and has no truth to be near. */
+#ifndef RP_JUDGE_SWEEP_H
+#define RP_JUDGE_SWEEP_H
+
+#include "judge/judge.h"
+
+/* `stable`: there is a golden that does not vary; `identical`: the table is that golden's. */
+rp_error *rp_judge_sweep(const rp_judge *judge, rp_output_check *check, const rp_contents *table,
+                         bool stable, bool identical);
+
+/* Completes an entry of a result's outputs. */
+void rp_sweep_report(const rp_output_check *check, json_t *entry);
+
+#endif

@@ -1,0 +1,226 @@
+/* Gemm and MatMul, as ONNX opset 17 has them, and the tokens that start with "gemm". */
+#include "base/text.h"
+#include "ops/blas/blas.h"
+#include "ops/token.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+/* One batched product for each index of the leading dimensions. */
+typedef struct {
+    rp_product product;
+    size_t rank;
+    uint64_t lengths[RP_MAX_RANK], a_strides[RP_MAX_RANK], b_strides[RP_MAX_RANK];
+} product_plan;
+
+static rp_error *each_product(rp_op_call *call,
+                              rp_error *(*apply)(rp_op_call *, const rp_product *))
+{
+    const product_plan *plan = call->plan;
+    rp_product product = plan->product;
+    uint64_t elements = product.batch * product.m * product.n;
+    for (; product.y_offset < product.y->count; product.y_offset += elements) {
+        product.a.offset = product.b.offset = 0;
+        uint64_t rest = product.y_offset / elements;
+        for (size_t axis = plan->rank; axis--; rest /= plan->lengths[axis]) {
+            product.a.offset += rest % plan->lengths[axis] * plan->a_strides[axis];
+            product.b.offset += rest % plan->lengths[axis] * plan->b_strides[axis];
+        }
+        RP_TRY(apply(call, &product));
+    }
+    return NULL;
+}
+
+static rp_error *run(rp_op_call *call)
+{
+    return each_product(call, rp_product_run);
+}
+
+static rp_error *oracle(rp_op_call *call)
+{
+    return each_product(call, rp_product_oracle);
+}
+
+static rp_error *begin_plan(rp_op_call *call)
+{
+    const rp_operand *a = call->in.items;
+    product_plan *plan = call->plan = RP_NEW(call->arena, product_plan, 1);
+    plan->product = (rp_product){
+        .batch = 1, .a.operand = a, .b.operand = a + 1, .y = call->out.items, .alpha = 1};
+    RP_TRY(rp_operand_expect_type(a, RP_PRODUCT_TYPES));
+    RP_EACH (input, call->in)
+        RP_TRY(rp_operand_expect_type(input, rp_type_name(a->type)));
+    call->algorithm = rp_type_name(a->type);
+    return NULL;
+}
+
+static rp_error *misfit(const rp_op_call *call, const char *why)
+{
+    const rp_operand *a = call->in.items, *b = a + 1;
+    return rp_fail(RP_INVALID, "%s is %s and %s is %s: %s", a->name,
+                   rp_tensor_text(call->arena, a->type, a->shape), b->name,
+                   rp_tensor_text(call->arena, b->type, b->shape), why);
+}
+
+/* Counting from the last axis; 1 where the shape has no such axis. */
+static uint64_t length_from_end(rp_shape shape, size_t back)
+{
+    return back < shape.count ? shape.items[shape.count - 1 - back] : 1;
+}
+
+static rp_error *read_flag(const rp_op_call *call, const char *name, bool *out_flag)
+{
+    int64_t value = rp_op_integer(call, name, 0);
+    *out_flag = value;
+    return value == *out_flag ? NULL : rp_fail(RP_INVALID, "%s must be 0 or 1", name);
+}
+
+static rp_error *check_gemm(rp_op_call *call)
+{
+    RP_TRY(begin_plan(call));
+    rp_product *product = &((product_plan *)call->plan)->product;
+    rp_shape a = call->in.items[0].shape, b = call->in.items[1].shape;
+    if (a.count != 2 || b.count != 2) return misfit(call, "both must be matrices");
+    RP_TRY(read_flag(call, "transA", &product->a.transposed));
+    RP_TRY(read_flag(call, "transB", &product->b.transposed));
+    product->alpha = rp_op_real(call, "alpha", 1);
+    product->beta = rp_op_real(call, "beta", 1);
+    if (!isfinite(product->alpha) || !isfinite(product->beta))
+        return rp_fail(RP_INVALID, "alpha and beta must be finite");
+    product->m = a.items[product->a.transposed];
+    product->k = a.items[!product->a.transposed];
+    product->n = b.items[!product->b.transposed];
+    if (product->k != b.items[product->b.transposed])
+        return misfit(call, "the inner dimensions differ");
+    if (call->in.count == 3) {
+        const rp_operand *c = product->c = &call->in.items[2];
+        uint64_t rows = length_from_end(c->shape, 1), columns = length_from_end(c->shape, 0);
+        if (c->shape.count > 2 || (rows != 1 && rows != product->m) ||
+            (columns != 1 && columns != product->n))
+            return rp_fail(
+                RP_INVALID, "%s is %s, which does not broadcast to [%" PRIu64 ", %" PRIu64 "]",
+                c->name, rp_tensor_text(call->arena, c->type, c->shape), product->m, product->n);
+    }
+    return rp_operand_expect(product->y, call->in.items->type,
+                             (rp_shape){(uint64_t[]){product->m, product->n}, 2, 2});
+}
+
+/* The innermost axes along which both factors advance evenly become the library's batch. */
+static void fold_batch(product_plan *plan)
+{
+    rp_product *product = &plan->product;
+    for (; plan->rank; plan->rank--) {
+        size_t axis = plan->rank - 1;
+        if (plan->lengths[axis] == 1) continue;
+        if (product->batch == 1) {
+            product->a.stride = plan->a_strides[axis];
+            product->b.stride = plan->b_strides[axis];
+        }
+        if (plan->a_strides[axis] != product->batch * product->a.stride ||
+            plan->b_strides[axis] != product->batch * product->b.stride)
+            return;
+        product->batch *= plan->lengths[axis];
+    }
+}
+
+static rp_error *check_matmul(rp_op_call *call)
+{
+    RP_TRY(begin_plan(call));
+    product_plan *plan = call->plan;
+    rp_product *product = &plan->product;
+    rp_shape a = call->in.items[0].shape, b = call->in.items[1].shape, y = {0};
+    if (!a.count || !b.count) return misfit(call, "neither may be a scalar");
+    product->m = length_from_end(a, 1);
+    product->k = length_from_end(a, 0);
+    product->n = b.count > 1 ? length_from_end(b, 0) : 1;
+    if (product->k != length_from_end(b, b.count > 1))
+        return misfit(call, "the inner dimensions differ");
+
+    plan->rank = RP_MAX(RP_MAX(a.count, b.count), 2) - 2;
+    uint64_t a_stride = product->m * product->k, b_stride = product->k * product->n;
+    for (size_t axis = plan->rank, back = 2; axis--; back++) {
+        uint64_t in_a = length_from_end(a, back), in_b = length_from_end(b, back);
+        if (in_a != in_b && in_a != 1 && in_b != 1)
+            return misfit(call, "the leading dimensions do not broadcast");
+        plan->lengths[axis] = in_a == 1 ? in_b : in_a;
+        plan->a_strides[axis] = in_a == 1 ? 0 : a_stride;
+        plan->b_strides[axis] = in_b == 1 ? 0 : b_stride;
+        a_stride *= in_a;
+        b_stride *= in_b;
+    }
+    for (size_t axis = 0; axis < plan->rank; axis++)
+        *RP_PUSH(call->arena, y) = plan->lengths[axis];
+    if (a.count > 1) *RP_PUSH(call->arena, y) = product->m;
+    if (b.count > 1) *RP_PUSH(call->arena, y) = product->n;
+    fold_batch(plan);
+    return rp_operand_expect(product->y, call->in.items->type, y);
+}
+
+#define PRODUCT_OPERATOR                                                                           \
+    .least_inputs = 2, .least_outputs = 1, .most_outputs = 1, .prepare = rp_product_prepare,       \
+    .run = run, .oracle = oracle
+
+const rp_op rp_op_gemm = {
+    PRODUCT_OPERATOR,
+    .name = "Gemm",
+    .most_inputs = 3,
+    .attributes = (const rp_op_attribute[]){{"alpha", RP_ATTRIBUTE_REAL, false},
+                                            {"beta", RP_ATTRIBUTE_REAL, false},
+                                            {"transA", RP_ATTRIBUTE_INTEGER, false},
+                                            {"transB", RP_ATTRIBUTE_INTEGER, false},
+                                            {0}},
+    .check = check_gemm,
+};
+
+const rp_op rp_op_matmul = {PRODUCT_OPERATOR, .name = "MatMul", .most_inputs = 2,
+                            .check = check_matmul};
+
+static void write_matrix(FILE *out, const char *name, const char *type, bool transposed,
+                         uint64_t rows, uint64_t columns, const char *rest)
+{
+    fprintf(out, "  %s: {type: %s, shape: [%" PRIu64 ", %" PRIu64 "]%s}\n", name, type,
+            transposed ? columns : rows, transposed ? rows : columns, rest);
+}
+
+static rp_error *expand(rp_words *words, FILE *out)
+{
+    static const rp_type types[] = {RP_F16, RP_BF16, RP_F32, RP_F64};
+    size_t which, form;
+    uint64_t m, n, k;
+    rp_words_take(words, "gemm");
+    RP_TRY(rp_words_choice(words, RP_PRODUCT_TYPES, &which));
+    RP_TRY(rp_words_choice(words, "nn nt tn tt", &form));
+    RP_TRY(rp_words_named_number(words, "m", &m));
+    RP_TRY(rp_words_named_number(words, "n", &n));
+    RP_TRY(rp_words_named_number(words, "k", &k));
+    RP_TRY(rp_words_end(words));
+    /* The oracle holds b, and the bounds, as doubles. */
+    double size = (double)rp_type_size(types[which]);
+    RP_TRY(rp_token_needs_memory((double)m * (double)k * size +
+                                 ((double)k + (double)m) * (double)n * (size + 8)));
+
+    /* Terms of both signs keep the partial sums small, and so the bound tight. */
+    const char *type = rp_type_name(types[which]), *init = ", init: {uniform: [-1, 1]}";
+    fputs("buffers:\n", out);
+    write_matrix(out, "a", type, form / 2, m, k, init);
+    write_matrix(out, "b", type, form % 2, k, n, init);
+    write_matrix(out, "c", type, false, m, n, "");
+    fprintf(out,
+            "steps: [{op: Gemm, in: [a, b], out: [c], with: {transA: %zu, transB: %zu}}]\n"
+            "outputs: {c: {}}\n",
+            form / 2, form % 2);
+    return NULL;
+}
+
+static const char *print(rp_arena *arena, const rp_program *program)
+{
+    const rp_buffer *a = program->buffers.items, *c = a + 2;
+    rp_op_call call = {.attributes = program->steps.items->op->attributes};
+    bool a_transposed = rp_op_integer(&call, "transA", 0);
+    return rp_format(arena, "gemm_%s_%c%c_m_%" PRIu64 "_n_%" PRIu64 "_k_%" PRIu64,
+                     rp_type_name(a->type), "nt"[a_transposed],
+                     "nt"[rp_op_integer(&call, "transB", 0)], c -> shape.items[0],
+                     c->shape.items[1], a->shape.items[!a_transposed]);
+}
+
+const rp_grammar rp_grammar_gemm = {"gemm", expand, print};

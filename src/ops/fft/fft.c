@@ -1,0 +1,114 @@
+/* The operator FFT. */
+#include "ops/fft/fft.h"
+
+#include <math.h>
+
+typedef struct {
+    rp_fft fft, back; /* the second is the round trip's */
+    rp_fft_gpu_plan *gpu, *gpu_back;
+} fft_plan;
+
+static rp_type complex_of(rp_type type)
+{
+    return type == RP_F32 ? RP_C64 : type == RP_F64 ? RP_C128 : type;
+}
+
+rp_type rp_fft_operand(rp_arena *arena, const rp_fft *fft, const rp_fft_side *side,
+                       rp_shape *out_shape)
+{
+    *out_shape = (rp_shape){0};
+    for (size_t axis = 0; axis <= fft->rank; axis++)
+        *RP_PUSH(arena, *out_shape) = side->lengths[axis];
+    if (side->parts == 1) return fft->type;
+    if (fft->type == RP_F16) *RP_PUSH(arena, *out_shape) = 2;
+    return complex_of(fft->type);
+}
+
+/* Any shape will do, and so will pairs of reals for complex numbers. */
+static rp_error *check_operand(rp_op_call *call, const rp_fft *fft, const rp_fft_side *side,
+                               const rp_operand *operand)
+{
+    rp_shape shape;
+    rp_type type = rp_fft_operand(call->arena, fft, side, &shape);
+    if ((operand->type == type || operand->type == fft->type) &&
+        operand->size == side->count * side->parts * rp_type_size(fft->type))
+        return NULL;
+    return rp_operand_expect(operand, type, shape);
+}
+
+static rp_error *check(rp_op_call *call)
+{
+    fft_plan *plan = call->plan = RP_NEW(call->arena, fft_plan, 1);
+    const rp_fft *fft = &plan->fft;
+    RP_TRY(rp_wrap(rp_fft_parse(rp_op_text(call, "token", NULL), &plan->fft), "token"));
+    RP_TRY(check_operand(call, fft, &fft->in, &call->in.items[0]));
+    RP_TRY(check_operand(call, fft, &fft->out, &call->out.items[0]));
+    call->algorithm =
+        rp_format(call->arena, "%s %s", fft->real ? "real" : "complex", rp_type_name(fft->type));
+    if (call->out.count == 1) return NULL;
+    if (fft->inverse) return rp_fail(RP_INVALID, "only a forward transform has a round trip");
+    plan->back = *fft;
+    plan->back.inverse = true;
+    plan->back.scale = 1;
+    plan->back.in = fft->out;
+    plan->back.out = fft->in;
+    return check_operand(call, fft, &fft->in, &call->out.items[1]);
+}
+
+static rp_error *check_support(const rp_fft *fft)
+{
+    return fft->unsupported ? rp_fail(RP_DECLINED, "%s", fft->unsupported) : NULL;
+}
+
+static rp_error *prepare(rp_op_call *call)
+{
+    fft_plan *plan = call->plan;
+    RP_TRY(check_support(&plan->fft));
+    if (call->target->is_host) {
+        if (plan->fft.scale != 1) return rp_fail(RP_DECLINED, "FFTW has no scale factor (scale)");
+        return rp_fftw_load(call, plan->fft.type == RP_F64 ? RP_FFTW_DOUBLE : RP_FFTW_FLOAT);
+    }
+    RP_TRY(rp_fft_gpu_plan_new(call, &plan->fft, &plan->gpu));
+    if (call->out.count == 1) return NULL;
+    return rp_wrap(rp_fft_gpu_plan_new(call, &plan->back, &plan->gpu_back), "the round trip");
+}
+
+static rp_error *run(rp_op_call *call)
+{
+    fft_plan *plan = call->plan;
+    const rp_fft *fft = &plan->fft;
+    const rp_operand *y = call->out.items;
+    RP_TRY(rp_fft_apply(call, fft, plan->gpu, call->in.items, 1, y, 1));
+    if (call->out.count == 1) return NULL;
+    /* N times the input may be beyond a half, so an exact part of the division comes first. */
+    double before = fft->type == RP_F16 ? ldexp(1, -ilogb((double)fft->points) / 2) : 1;
+    long double after = 1 / ((long double)fft->points * before * fft->scale);
+    return rp_wrap(rp_fft_apply(call, &plan->back, plan->gpu_back, y, before, y + 1, after),
+                   "the round trip");
+}
+
+static rp_error *prepare_oracle(rp_op_call *call)
+{
+    const fft_plan *plan = call->plan;
+    RP_TRY(check_support(&plan->fft));
+    return rp_fft_prepare_oracle(call, &plan->fft);
+}
+
+static rp_error *oracle(rp_op_call *call)
+{
+    return rp_fft_oracle(call, &((const fft_plan *)call->plan)->fft);
+}
+
+const rp_op rp_op_fft = {
+    .name = "FFT",
+    .least_inputs = 1,
+    .most_inputs = 1,
+    .least_outputs = 1,
+    .most_outputs = 2,
+    .attributes = (const rp_op_attribute[]){{"token", RP_ATTRIBUTE_TEXT, true}, {0}},
+    .check = check,
+    .prepare = prepare,
+    .prepare_oracle = prepare_oracle,
+    .run = run,
+    .oracle = oracle,
+};

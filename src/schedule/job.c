@@ -1,0 +1,136 @@
+#include "schedule/job.h"
+
+#include "archive/chunk_store.h"
+#include "archive/reader.h"
+#include "base/parallel.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+static const double SECONDS_A_CASE = 3e-3, SECONDS_A_STEP = 2e-5, SECONDS_A_BYTE = 1e-9;
+
+static void weigh(const rp_program *program, rp_job *job)
+{
+    double peak = rp_program_peak_size(program), moved = 0;
+    RP_EACH (step, program->steps)
+        if (step->kind == RP_STEP_UPLOAD) moved += (double)step->to->size;
+    RP_EACH (output, program->outputs)
+        moved += (double)output->range.size;
+    job->memory = (uint64_t)RP_MIN(peak, 0x1p52);
+    job->cost = SECONDS_A_CASE + SECONDS_A_STEP * (double)program->steps.count +
+                SECONDS_A_BYTE * (peak + moved);
+}
+
+static double newest_seconds(const rp_recording *recording)
+{
+    double seconds = 0;
+    RP_EACH (golden, recording->goldens) {
+        if (golden->timings.count) seconds = 0;
+        RP_EACH (timing, golden->timings)
+            seconds += timing->seconds;
+    }
+    return seconds > 0 && seconds < 1e9 ? seconds : 0;
+}
+
+typedef struct {
+    rp_arena *arena;
+    pthread_mutex_t lock;
+    rp_jobs jobs;
+    bool changing;
+} survey;
+
+static rp_error *survey_one(void *context, size_t index, unsigned lane)
+{
+    (void)lane;
+    survey *self = context;
+    rp_job *job = &self->jobs.items[index];
+    RP_SCRATCH(scratch);
+    rp_archive *archive = NULL;
+    rp_error_free(rp_archive_open(scratch, job->path, &archive));
+    job->cost = SECONDS_A_CASE;
+    if (!archive) return NULL;
+    weigh(&archive->recording.program, job);
+    if (!self->changing) job->cost += newest_seconds(&archive->recording);
+
+    /* The recording's frame holds the digests of all the data. */
+    const rp_index *frames = &rp_chunk_store_of(archive->store)->index;
+    rp_digest_text id = rp_digest_hex(&frames->frames.items[frames->frames.count - 1].sha256);
+    pthread_mutex_lock(&self->lock);
+    job->name = rp_format(self->arena, "%s", archive->recording.program.name);
+    if (!self->changing) job->id = rp_format(self->arena, "%s", id.text);
+    pthread_mutex_unlock(&self->lock);
+    return NULL;
+}
+
+void rp_jobs_survey(rp_arena *arena, rp_jobs jobs, bool changing)
+{
+    survey self = {arena, PTHREAD_MUTEX_INITIALIZER, jobs, changing};
+    rp_error_free(rp_parallel_for(jobs.count, survey_one, &self));
+}
+
+const char *rp_jobs_id(rp_arena *arena, rp_jobs jobs)
+{
+    rp_hasher *hasher = rp_hasher_begin();
+    RP_EACH (job, jobs)
+        rp_hasher_add_text(hasher, job->id ? job->id : job->name);
+    rp_digest digest = rp_hasher_end(hasher);
+    return rp_format(arena, "%s", rp_digest_hex(&digest).text);
+}
+
+typedef struct {
+    const rp_job *jobs;
+    double least; /* costs below it count as equal */
+} ranking;
+
+static int dearest_first(const void *a, const void *b, void *context)
+{
+    const ranking *self = context;
+    size_t left = *(const size_t *)a, right = *(const size_t *)b;
+    double left_cost = RP_MAX(self->jobs[left].cost, self->least);
+    double right_cost = RP_MAX(self->jobs[right].cost, self->least);
+    if (left_cost != right_cost) return left_cost > right_cost ? -1 : 1;
+    return (left > right) - (left < right);
+}
+
+static size_t *rank_by_cost(rp_arena *arena, rp_jobs jobs, double least)
+{
+    size_t *order = RP_NEW(arena, size_t, jobs.count);
+    for (size_t i = 0; i < jobs.count; i++)
+        order[i] = i;
+    qsort_r(order, jobs.count, sizeof *order, dearest_first, &(ranking){jobs.items, least});
+    return order;
+}
+
+size_t *rp_jobs_order(rp_arena *arena, rp_jobs jobs, size_t lanes)
+{
+    enum { PARTS_OF_A_LANE = 16 };
+    double total = 0;
+    RP_EACH (job, jobs)
+        total += job->cost;
+    return rank_by_cost(arena, jobs, lanes > 1 ? total / (double)lanes / PARTS_OF_A_LANE : total);
+}
+
+size_t *rp_jobs_deal(rp_arena *arena, rp_jobs jobs, size_t hands)
+{
+    RP_SCRATCH(scratch);
+    hands = RP_MIN(hands, jobs.count);
+    size_t *owners = RP_NEW(arena, size_t, jobs.count), *order = rank_by_cost(scratch, jobs, 0);
+    double *loads = RP_NEW(scratch, double, hands);
+    for (size_t i = 0; i < jobs.count; i++) {
+        size_t lightest = 0;
+        for (size_t hand = 1; hand < hands; hand++)
+            if (loads[hand] < loads[lightest]) lightest = hand;
+        loads[lightest] += RP_MAX(jobs.items[order[i]].cost, SECONDS_A_CASE);
+        owners[order[i]] = lightest;
+    }
+    return owners;
+}
+
+rp_jobs rp_jobs_of_hand(rp_arena *arena, rp_jobs jobs, size_t hand, size_t hands)
+{
+    const size_t *owners = rp_jobs_deal(arena, jobs, hands);
+    rp_jobs own = {0};
+    for (size_t i = 0; i < jobs.count; i++)
+        if (owners[i] == hand) *RP_PUSH(arena, own) = jobs.items[i];
+    return own;
+}

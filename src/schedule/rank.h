@@ -1,0 +1,24 @@
+/* This process's place among those that a launcher started, and its share of the machine. */
+#ifndef RP_SCHEDULE_RANK_H
+#define RP_SCHEDULE_RANK_H
+
+#include "base/arena.h"
+
+typedef struct {
+    size_t index, count;
+    size_t local_index, local_count; /* on this machine */
+    bool has_own_gpus;               /* the launcher shows it only the GPUs that are its own */
+} rp_rank;
+
+#define RP_ONLY_RANK ((rp_rank){.count = 1, .local_count = 1})
+
+/* As Open MPI, MPICH's Hydra, Slurm or plain PMI tell it; else RP_ONLY_RANK. */
+rp_rank rp_rank_find(void);
+
+/* Before starting a launcher, so that its ranks cannot take this process's place for theirs. */
+void rp_rank_forget(void);
+
+unsigned rp_rank_cores(rp_rank rank);
+uint64_t rp_rank_memory(rp_rank rank);
+
+#endif

@@ -1,0 +1,199 @@
+/* From a module's source to a library, through the cache. */
+#include "target/host/state.h"
+
+#include "base/file.h"
+#include "base/text.h"
+#include "target/cache.h"
+#include "target/host/compile/flags.h"
+#include "target/host/host.h"
+#include "target/source/source.h"
+#include "target/source/translation.h"
+#include "target/stack.h"
+
+#include <dlfcn.h>
+#include <gnu/libc-version.h>
+#include <stdlib.h>
+#include <string.h>
+
+static rp_error *refresh_toolchain(rp_host *host)
+{
+    const char *command = host->strict ? NULL : getenv("REPRISE_CXX");
+    const char *flags = host->strict ? NULL : getenv("REPRISE_CXXFLAGS");
+    return rp_toolchain_refresh(&host->toolchain, command && *command ? command : "c++",
+                                flags ? flags : "");
+}
+
+static const char *epilogue_of(rp_arena *arena, const rp_unit *unit)
+{
+    rp_text_builder builder;
+    FILE *out = rp_text_begin(&builder);
+    fputs("const rp_host_kernel rp_kernels[] = {\n", out);
+    RP_EACH (name, unit->kernels)
+        fprintf(out, "RP_KERNEL(%s, %s)\n", rp_quoted(arena, *name), *name);
+    fputs("{}};\nconst rp_host_variable rp_variables[] = {\n", out);
+    RP_EACH (name, unit->variables)
+        fprintf(out, "RP_VARIABLE(%s, %s)\n", rp_quoted(arena, *name), *name);
+    fputs("{}};\n", out);
+    return rp_text_end(arena, &builder);
+}
+
+/* The absolute paths in a rule for make. The others are in the private folder. */
+static rp_strings headers_in(rp_arena *arena, const char *rule)
+{
+    rp_strings headers = {0};
+    char *word = RP_NEW(arena, char, strlen(rule) + 1), *end = word;
+    for (const char *at = rule; *at; at++) {
+        bool escape =
+            at[1] && ((*at == '\\' && strchr(" #", at[1])) || (*at == '$' && at[1] == '$'));
+        if (escape || !strchr(" \n", *at)) {
+            at += escape;
+            *end++ = *at;
+            continue;
+        }
+        *end++ = 0;
+        if (*word == '/') *RP_PUSH(arena, headers) = word;
+        word = end;
+    }
+    return headers;
+}
+
+typedef struct {
+    const char *text;
+    rp_strings compile, link;
+    bool tracked;
+    rp_digest key;
+} request;
+
+static rp_error *run_step(rp_host *host, const char *folder, const char *files, rp_strings flags)
+{
+    RP_SCRATCH(scratch);
+    rp_strings arguments = rp_split(scratch, files, " ");
+    rp_strings_extend(scratch, &arguments, flags);
+    rp_trace(&host->target, "%s %s", host->toolchain.chosen, rp_join(scratch, arguments, " "));
+    return rp_toolchain_run(&host->toolchain, folder, arguments);
+}
+
+static rp_error *check_tracking(const rp_host *host, const char *folder)
+{
+    RP_SCRATCH(scratch);
+    rp_bytes object;
+    RP_TRY(rp_file_read(scratch, rp_format(scratch, "%s/unit.o", folder), &object));
+    if (rp_host_tracking_holds(&host->toolchain, object)) return NULL;
+    return rp_fail(RP_DECLINED,
+                   "its lanes must move together, which %s prevents by overriding the optimisation "
+                   "that reprise asks for",
+                   host->toolchain.chosen);
+}
+
+static rp_error *compile(rp_host *host, rp_arena *arena, const request *job, rp_binary *out_binary)
+{
+    RP_SCRATCH(scratch);
+    const char *folder = NULL;
+    RP_TRY(rp_private_folder(scratch, &folder));
+    RP_TRY(rp_file_write(rp_format(scratch, "%s/unit.cpp", folder), job->text, strlen(job->text)));
+    RP_TRY(run_step(host, folder, "-c unit.cpp -o unit.o -MD -MF unit.d", job->compile));
+    if (job->tracked) RP_TRY(check_tracking(host, folder));
+    if (host->strict) RP_TRY(rp_host_separate_variables(rp_format(scratch, "%s/unit.o", folder)));
+    RP_TRY(run_step(host, folder, "unit.o -o unit.so", job->link));
+
+    rp_binary binary = {0};
+    rp_bytes rule;
+    rp_error *error = rp_file_read(arena, rp_format(scratch, "%s/unit.so", folder), &binary.image);
+    if (!error) error = rp_file_read(scratch, rp_format(scratch, "%s/unit.d", folder), &rule);
+    if (error) {
+        error->code = RP_COMPILE;
+        return rp_wrap(error, "%s gave no output", host->toolchain.chosen);
+    }
+    if (!host->target.options.no_cache)
+        rp_cache_keep(&job->key, &binary, headers_in(scratch, (const char *)rule.data));
+    *out_binary = binary;
+    return NULL;
+}
+
+static rp_digest key_of(const rp_toolchain *toolchain, const request *job)
+{
+    rp_hasher *hasher = rp_hasher_begin();
+    rp_hasher_add(hasher, &toolchain->identity, sizeof toolchain->identity);
+    rp_hasher_add(hasher, &(int){RP_HOST_VARIABLE_GAP}, sizeof(int));
+    rp_hasher_add_text(hasher, job->text);
+    RP_EACH (flag, job->compile)
+        rp_hasher_add_text(hasher, *flag);
+    RP_EACH (flag, job->link)
+        rp_hasher_add_text(hasher, *flag);
+    return rp_hasher_end(hasher);
+}
+
+typedef struct {
+    rp_macro_source source;
+    rp_host *host;
+    rp_strings flags;
+} compiler_macros;
+
+static rp_error *list_macros(const rp_macro_source *source, rp_arena *arena, const char **out_text)
+{
+    const compiler_macros *self = (const compiler_macros *)source;
+    rp_trace(&self->host->target, "asking %s for its macros", self->host->toolchain.chosen);
+    return rp_toolchain_macros(&self->host->toolchain, arena, self->flags, out_text);
+}
+
+rp_error *rp_host_build(rp_target *target, rp_arena *arena, const rp_unit *unit,
+                        rp_binary *out_binary)
+{
+    rp_host *host = (rp_host *)target;
+    if (unit->module->kind != RP_MODULE_SOURCE)
+        return rp_fail(RP_DECLINED, "it is a binary for %s",
+                       unit->module->kind == RP_MODULE_HIP ? "hip" : "cuda");
+    RP_SCRATCH(scratch);
+    request job;
+    RP_TRY(refresh_toolchain(host));
+    rp_host_settings settings = {
+        .strict = host->strict,
+        .wave = unit->wave == 64 ? 64 : 32,
+        .switches = target->switches,
+        .options = unit->module->options,
+    };
+    compiler_macros macros = {
+        {list_macros}, host, rp_host_compile_flags(scratch, &host->toolchain, &settings)};
+    rp_unit own = *unit;
+    own.predefined = &macros.source;
+    RP_TRY(
+        rp_source_assemble(scratch, &own, RP_DIALECT_HOST, epilogue_of(scratch, unit), &job.text));
+    settings.lanes = rp_host_lanes_needed(job.text);
+    job.compile = rp_host_compile_flags(scratch, &host->toolchain, &settings);
+    job.tracked = settings.lanes != RP_LANES_FREE;
+    job.link = rp_host_link_flags(scratch, &host->toolchain, &settings);
+    job.key = key_of(&host->toolchain, &job);
+    if (target->options.no_cache || !rp_cache_find(arena, &job.key, out_binary))
+        RP_TRY(rp_source_explain(compile(host, arena, &job, out_binary), job.text));
+    else
+        rp_trace(target, "found %s in the cache", rp_digest_hex(&job.key).text);
+    rp_host_load_needed(out_binary->image);
+    return NULL;
+}
+
+static const char *copy_text(rp_arena *arena, const char *text)
+{
+    return text ? rp_format(arena, "%s", text) : NULL;
+}
+
+rp_stack rp_host_describe(rp_target *target, rp_arena *arena)
+{
+    rp_host *host = (rp_host *)target;
+    rp_stack stack = rp_stack_begin(arena, target->model);
+    /* Without a compiler the stack has none, and `build` says why. */
+    rp_error_free(refresh_toolchain(host));
+    RP_EACH (part, host->toolchain.stack.components)
+        *RP_PUSH(arena, stack.components) =
+            (rp_component){.role = copy_text(arena, part->role),
+                           .path = copy_text(arena, part->path),
+                           .version = copy_text(arena, part->version),
+                           .build = copy_text(arena, part->build)};
+    Dl_info math;
+    if (!host->strict && dladdr(dlsym(RTLD_DEFAULT, "expf"), &math))
+        rp_stack_add(arena, &stack, "math library", math.dli_fname, gnu_get_libc_version());
+    stack.flags = rp_host_numeric_flags(
+        arena, &(rp_host_settings){.strict = host->strict, .switches = target->switches});
+    RP_EACH (flag, host->toolchain.flags)
+        *RP_PUSH(arena, stack.flags) = copy_text(arena, *flag);
+    return stack;
+}

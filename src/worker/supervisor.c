@@ -1,0 +1,325 @@
+#include "worker/supervisor.h"
+
+#include "base/file.h"
+#include "base/interrupt.h"
+#include "base/text.h"
+#include "result/result.h"
+#include "target/open.h"
+#include "worker/reply.h"
+
+#include <errno.h>
+#include <fcntl.h>
+#include <poll.h>
+#include <signal.h>
+#include <spawn.h>
+#include <string.h>
+#include <sys/mman.h>
+#include <sys/socket.h>
+#include <sys/wait.h>
+#include <unistd.h>
+
+/* A short timeout is meant for kernels; compilers and drivers get at least this long. */
+static const double LEAST_PATIENCE = 60;
+static const double SECONDS_TO_EXIT = 10;
+/* A device may need a moment after a fault. One that is gone must not cost each case a wait. */
+enum { MOST_FAILED_STARTS = 3 };
+/* A capture's addresses are free in most new processes. */
+enum { MOST_CROWDED_WORKERS = 4 };
+
+struct rp_supervisor {
+    rp_arena *arena;
+    const char *target;
+    rp_target_options options;
+    double timeout;
+    const _Atomic size_t *sharers; /* or NULL */
+    rp_error *failure;             /* to start the worker */
+    unsigned failed_starts;        /* in a row */
+    const char *why_failed;
+    rp_request request;
+
+    rp_arena *worker; /* owns the rest; NULL while there is no worker */
+    pid_t pid;
+    bool answered;
+    int socket, result_fd;
+    rp_progress *progress;
+};
+
+static bool readable_within(int socket, double seconds)
+{
+    int milliseconds = (int)(RP_MIN(RP_MAX(seconds, 0), 3600) * 1000) + 1;
+    return poll(&(struct pollfd){socket, POLLIN, 0}, 1, milliseconds) > 0;
+}
+
+/* Ends the worker and all it started, and gives its status. */
+static int dismiss(rp_supervisor *self, bool gently)
+{
+    int status = 0;
+    if (self->pid) {
+        if (gently && shutdown(self->socket, SHUT_WR) == 0)
+            readable_within(self->socket, SECONDS_TO_EXIT);
+        kill(-self->pid, SIGKILL);
+        /* A process stuck inside a driver may never die, and must not stop the rest. */
+        if (readable_within(self->socket, SECONDS_TO_EXIT)) waitpid(self->pid, &status, 0);
+    }
+    rp_arena_free(self->worker);
+    self->worker = NULL;
+    self->pid = 0;
+    self->answered = false;
+    return status;
+}
+
+static void close_supervisor(void *resource)
+{
+    rp_supervisor *self = resource;
+    dismiss(self, !rp_interrupted());
+    rp_error_free(self->failure);
+}
+
+rp_supervisor *rp_supervisor_new(rp_arena *arena, const char *target, rp_target_options options,
+                                 double timeout)
+{
+    rp_supervisor *self = RP_NEW(arena, rp_supervisor, 1);
+    *self =
+        (rp_supervisor){.arena = arena, .target = target, .options = options, .timeout = timeout};
+    rp_arena_defer(arena, close_supervisor, self);
+    return self;
+}
+
+void rp_supervisor_share(rp_supervisor *supervisor, const _Atomic size_t *sharers)
+{
+    supervisor->sharers = sharers;
+}
+
+void rp_supervisor_move(rp_supervisor *supervisor, const char *target)
+{
+    dismiss(supervisor, true);
+    supervisor->target = target;
+    supervisor->failed_starts = 0;
+}
+
+/* Moves a descriptor clear of the numbers that the worker's will get. */
+static int own_high(rp_arena *arena, int fd)
+{
+    if (fd < 0) return fd;
+    int high = fcntl(fd, F_DUPFD_CLOEXEC, RP_WORKER_FDS_END);
+    close(fd);
+    if (high >= 0) rp_arena_own_fd(arena, high);
+    return high;
+}
+
+/* Compilers leave files when they are killed, so a worker's temporary folder is its own. If there
+ * can be none, whatever needs one says so. */
+static char **make_environment(rp_arena *arena, rp_cleanup **out_cleanup)
+{
+    const char *folder = rp_temporary_root();
+    rp_error_free(rp_tended_folder(arena, folder, &folder, out_cleanup));
+    rp_strings variables = {0};
+    *RP_PUSH(arena, variables) = rp_format(arena, "TMPDIR=%s", folder);
+    for (char **entry = environ; *entry; entry++)
+        if (!rp_starts_with(*entry, "TMPDIR=")) *RP_PUSH(arena, variables) = *entry;
+    *RP_PUSH(arena, variables) = NULL;
+    return (char **)variables.items;
+}
+
+static int spawn(rp_supervisor *self, int socket, int progress_fd)
+{
+    posix_spawn_file_actions_t actions;
+    posix_spawn_file_actions_init(&actions);
+    /* What kernels and drivers print must stay out of a report on standard output. */
+    if (posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) ||
+        posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO) ||
+        posix_spawn_file_actions_adddup2(&actions, socket, RP_WORKER_SOCKET) ||
+        posix_spawn_file_actions_adddup2(&actions, progress_fd, RP_WORKER_PROGRESS) ||
+        posix_spawn_file_actions_adddup2(&actions, self->result_fd, RP_WORKER_RESULT))
+        rp_out_of_memory();
+    posix_spawnattr_t attributes;
+    posix_spawnattr_init(&attributes);
+    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
+
+    char *arguments[] = {"reprise", RP_WORKER_ARGUMENT, (char *)self->target, NULL};
+    rp_cleanup *cleanup;
+    int failure = posix_spawn(&self->pid, "/proc/self/exe", &actions, &attributes, arguments,
+                              make_environment(self->worker, &cleanup));
+    if (!failure) rp_cleanup_add_group(cleanup, self->pid);
+    posix_spawnattr_destroy(&attributes);
+    posix_spawn_file_actions_destroy(&actions);
+    return failure;
+}
+
+static void unmap_progress(void *progress)
+{
+    munmap(progress, sizeof(rp_progress));
+}
+
+static rp_error *start(rp_supervisor *self)
+{
+    RP_SCRATCH(scratch);
+    self->worker = rp_arena_new();
+    int ends[2];
+    if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
+        return rp_fail_errno(RP_FAILED, "starting a worker");
+    self->socket = own_high(self->worker, ends[0]);
+    self->result_fd = own_high(self->worker, memfd_create("result", MFD_CLOEXEC));
+    int socket = own_high(scratch, ends[1]);
+    int progress_fd = own_high(scratch, memfd_create("progress", MFD_CLOEXEC));
+    if (self->socket < 0 || self->result_fd < 0 || socket < 0 ||
+        ftruncate(progress_fd, sizeof *self->progress))
+        return rp_fail_errno(RP_FAILED, "starting a worker");
+    self->progress =
+        mmap(NULL, sizeof *self->progress, PROT_READ | PROT_WRITE, MAP_SHARED, progress_fd, 0);
+    if (self->progress == MAP_FAILED) return rp_fail_errno(RP_FAILED, "starting a worker");
+    rp_arena_defer(self->worker, unmap_progress, self->progress);
+    errno = spawn(self, socket, progress_fd);
+    return errno ? rp_fail_errno(RP_FAILED, "starting a worker") : NULL;
+}
+
+bool rp_supervisor_gave_up(const rp_supervisor *supervisor)
+{
+    return supervisor->failed_starts >= MOST_FAILED_STARTS;
+}
+
+static void ask(rp_supervisor *supervisor, rp_request request, bool must_run)
+{
+    if (rp_interrupted())
+        supervisor->failure = rp_fail(RP_FAILED, "interrupted");
+    else if (rp_supervisor_gave_up(supervisor))
+        supervisor->failure =
+            rp_fail(RP_FAILED, "the device no longer starts: %s", supervisor->why_failed);
+    else if (!supervisor->worker)
+        supervisor->failure = start(supervisor);
+    if (supervisor->failure) return;
+    request.options = supervisor->options;
+    supervisor->progress->probe = 0;
+    supervisor->progress->patience = 0;
+    supervisor->progress->crowded = supervisor->progress->relocated = false;
+    supervisor->progress->must_run = must_run;
+    rp_progress_set(supervisor->progress, RP_PHASE_START, RP_NONE);
+    if (ftruncate(supervisor->result_fd, 0) || !rp_request_send(supervisor->socket, &request))
+        supervisor->failure = rp_fail_errno(RP_FAILED, "reaching the worker");
+}
+
+void rp_supervisor_ask(rp_supervisor *supervisor, rp_request request)
+{
+    supervisor->request = request;
+    ask(supervisor, request, false);
+}
+
+static double patience(const rp_supervisor *self)
+{
+    if (self->progress->phase != RP_PHASE_STEP) return RP_MAX(self->timeout, LEAST_PATIENCE);
+    double own = self->progress->patience;
+    return own > 0 && own < self->timeout ? own : self->timeout;
+}
+
+static bool answers_in_time(const rp_supervisor *self)
+{
+    struct pollfd events[] = {{self->socket, POLLIN, 0}, {rp_interrupt_fd(), POLLIN, 0}};
+    /* The phase may change to a less patient one at any moment. */
+    int milliseconds = (int)(RP_MIN(self->timeout, 1) * 250) + 1;
+    double phase_began = 0, counted_until = 0, used = 0;
+    while (poll(events, RP_COUNT(events), milliseconds) <= 0) {
+        double limit = patience(self);
+        /* A kernel can write to the progress, so its time is held to what is possible. */
+        double now = rp_now(), since = self->progress->since;
+        if (!(since <= rp_now())) since = phase_began;
+        size_t sharers = self->sharers ? *self->sharers : 1;
+        if (since != phase_began) phase_began = counted_until = since, used = 0;
+        used += (now - counted_until) / (double)RP_MAX(sharers, 1);
+        counted_until = now;
+        if (used > limit) break;
+    }
+    return readable_within(self->socket, 0);
+}
+
+static rp_error *death(int status)
+{
+    if (!WIFSIGNALED(status))
+        return rp_fail(RP_FAULT, "the process exited with status %d", WEXITSTATUS(status));
+    int number = WTERMSIG(status);
+    return rp_fail(RP_FAULT, "%s (signal %d)%s", strsignal(number), number,
+                   number == SIGKILL ? ", perhaps for lack of memory" : "");
+}
+
+/* A batch system signals every process of a job, and may come to this one last. */
+static bool was_interrupted(int status)
+{
+    enum { MILLISECONDS_OF_GRACE = 2000 };
+    int number = WIFSIGNALED(status) ? WTERMSIG(status) : 0;
+    if (rp_interrupt_fd() >= 0 && (number == SIGTERM || number == SIGINT || number == SIGHUP))
+        poll(&(struct pollfd){rp_interrupt_fd(), POLLIN, 0}, 1, MILLISECONDS_OF_GRACE);
+    return rp_interrupted();
+}
+
+static void note_start(rp_supervisor *self, bool started, const json_t *result)
+{
+    self->failed_starts = started ? 0 : self->failed_starts + 1;
+    if (!started)
+        self->why_failed = rp_format(self->arena, "%s", rp_json_get_text(result, "reason"));
+    /* A later worker must not choose again, and move to cpu if the GPU has gone. */
+    const char *family = rp_json_get_text(result, "target");
+    if (family && rp_same_text(self->target, RP_DEFAULT_TARGET))
+        self->target = rp_format(self->arena, "%s", family);
+}
+
+static json_t *wait_once(rp_supervisor *supervisor, const rp_program *program, bool *out_crowded)
+{
+    if (supervisor->failure) {
+        json_t *result = rp_result_new();
+        rp_result_fail(result, supervisor->failure);
+        supervisor->failure = NULL;
+        dismiss(supervisor, false);
+        return result;
+    }
+
+    RP_SCRATCH(scratch);
+    rp_reply reply = {0};
+    bool in_time = answers_in_time(supervisor);
+    bool replied = in_time && recv(supervisor->socket, &reply, sizeof reply, 0) == sizeof reply;
+    json_t *result = rp_distrust_result(supervisor->result_fd);
+    *out_crowded = supervisor->progress->crowded;
+    if (supervisor->progress->relocated)
+        rp_json_append(result, "warnings",
+                       json_string("the recorded addresses could not be had, so pointers were "
+                                   "relocated"));
+    if (replied && supervisor->progress->phase == RP_PHASE_DONE) {
+        supervisor->answered = true;
+        /* The signal may have reached a compiler first. */
+        if (rp_interrupted() && rp_json_get_flag(result, "compile_error"))
+            json_object_set_new(result, "unfinished", json_true());
+        /* After a fault or a failed call, a GPU's context cannot be trusted with the next case. */
+        bool on_host =
+            rp_same_text(supervisor->target, "ref") || rp_same_text(supervisor->target, "cpu");
+        note_start(supervisor, on_host || rp_json_get_text(result, "device"), result);
+        if (!on_host && rp_json_get_text(result, "verdict") &&
+            rp_result_verdict(result) >= RP_VERDICT_ERROR &&
+            !rp_json_get_flag(result, "compile_error"))
+            dismiss(supervisor, true);
+        return result;
+    }
+
+    const char *place = rp_progress_text(scratch, supervisor->progress, program);
+    if (program) rp_result_set_step(result, program, supervisor->progress->step);
+    bool started = supervisor->answered || supervisor->progress->phase != RP_PHASE_START;
+    rp_error *error =
+        in_time ? NULL : rp_fail(RP_STUCK, "still running after %g s", patience(supervisor));
+    int status = replied ? reply.status : dismiss(supervisor, false);
+    if (was_interrupted(status)) {
+        error = rp_error_first(rp_fail(RP_FAILED, "interrupted"), error);
+        json_object_set_new(result, "unfinished", json_true());
+    }
+    rp_result_fail(result, rp_wrap(error ? error : death(status), "%s", place));
+    note_start(supervisor, started, result);
+    return result;
+}
+
+json_t *rp_supervisor_wait(rp_supervisor *supervisor, const rp_program *program)
+{
+    for (unsigned workers = 1;; workers++) {
+        bool crowded = false;
+        json_t *result = wait_once(supervisor, program, &crowded);
+        if (!crowded || workers > MOST_CROWDED_WORKERS || rp_interrupted()) return result;
+        json_decref(result);
+        dismiss(supervisor, false);
+        ask(supervisor, supervisor->request, workers == MOST_CROWDED_WORKERS);
+    }
+}

@@ -1,0 +1,55 @@
+#include "workflow/failures.h"
+
+#include "base/text.h"
+#include "target/open.h"
+
+void rp_failures_set(rp_arena *arena, rp_pairs *failures, const char *name, const char *reason)
+{
+    rp_pairs others = {0};
+    RP_EACH (failure, *failures)
+        if (!rp_same_text(failure->name, name)) *RP_PUSH(arena, others) = *failure;
+    if (reason) *RP_PUSH(arena, others) = (rp_pair){.name = name, .value = reason};
+    *failures = others;
+}
+
+void rp_failures_clear(rp_arena *arena, rp_pairs *failures, rp_outcomes outcomes)
+{
+    RP_EACH (outcome, outcomes)
+        if (rp_json_get_flag(outcome->result, "stored") ||
+            rp_json_get_flag(outcome->result, "asked"))
+            rp_failures_set(arena, failures,
+                            rp_target_family(arena, rp_json_get_text(outcome->result, "target")),
+                            NULL);
+}
+
+void rp_failures_update(rp_arena *arena, rp_pairs *failures, rp_outcomes outcomes)
+{
+    rp_failures_clear(arena, failures, outcomes);
+    RP_EACH (outcome, outcomes) {
+        const json_t *result = outcome->result;
+        rp_verdict verdict = rp_result_verdict(result);
+        if (rp_verdict_fails(verdict) && !rp_json_get_flag(result, "stored"))
+            rp_failures_set(arena, failures,
+                            rp_target_family(arena, rp_json_get_text(result, "target")),
+                            rp_format(arena, "%s: %s", rp_verdict_name(verdict),
+                                      rp_json_get_text(result, "reason")));
+    }
+}
+
+const char *rp_failures_find(rp_pairs failures, const char *target)
+{
+    RP_SCRATCH(scratch);
+    return rp_pairs_find(failures, rp_target_family(scratch, target));
+}
+
+void rp_failures_doubt(const rp_recording *recording, json_t *result)
+{
+    RP_SCRATCH(scratch);
+    const char *reason = rp_pairs_find(recording->failures, RP_FAILED_APPLICATION);
+    if (reason && rp_verdict_passes(rp_result_verdict(result)))
+        rp_result_raise(result, RP_VERDICT_UNCHECKED,
+                        rp_format(scratch,
+                                  "what was captured passes, but the capture failed (%s); "
+                                  "`accept --force` takes it as it is",
+                                  reason));
+}

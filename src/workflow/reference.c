@@ -1,0 +1,26 @@
+#include "workflow/reference.h"
+
+rp_error *rp_reference_run(rp_engine *engine, rp_case *it, rp_trial_plan plan,
+                           rp_outcomes *outcomes)
+{
+    /* The probes of the reference are its repeats. */
+    plan.repeats = RP_MAX(engine->options.repeats, 1);
+    plan.thorough = plan.makes_truth = true;
+    rp_engine_run(engine, it, rp_engine_reference(engine), plan, outcomes);
+    const rp_outcome *ref = &outcomes->items[outcomes->count - 1];
+    if (!engine->ref_named) json_object_set_new(ref->result, "implied", json_true());
+
+    rp_recording *recording = &it->recording;
+    if (ref->trial_archive) {
+        for (size_t i = 0; i < recording->reference.count; i++)
+            ref->trial_archive->recording.reference.items[i].unknown =
+                recording->reference.items[i].unknown;
+        recording->reference = ref->trial_archive->recording.reference;
+        rp_case_add_archive(it, ref->trial_archive);
+    } else {
+        const char *why = rp_format(it->arena, "ref: %s", rp_json_get_text(ref->result, "reason"));
+        RP_EACH (truth, recording->reference)
+            if (!truth->values) truth->missing = why;
+    }
+    return rp_case_refresh(it);
+}
