@@ -21,10 +21,10 @@ static rp_error *check_blob(void *context, const rp_blob *blob, bool stored)
 static bool variation_fits(const rp_variation *variation, const rp_output *output)
 {
     size_t width = rp_type_size(variation->type);
-    bool fits = output->range.size % width == 0 && variation->peak >= 0 &&
+    bool fits = output->view.range.size % width == 0 && variation->peak >= 0 &&
                 (variation->any_order || (rp_type_is_float(variation->type) && width > 1));
     RP_EACH (end, variation->ends)
-        fits &= *end <= output->range.size && *end % width == 0 &&
+        fits &= *end <= output->view.range.size && *end % width == 0 &&
                 *end > (end == variation->ends.items ? 0 : end[-1]);
     RP_EACH (level, variation->levels)
         fits &= level->allowance >= 0 && level->magnitude >= 0 &&
@@ -34,9 +34,9 @@ static bool variation_fits(const rp_variation *variation, const rp_output *outpu
 
 static rp_error *check_values(const rp_values *values, const rp_output *output)
 {
-    if (values->blob.size != output->range.size)
+    if (values->blob.size != output->view.range.size)
         return rp_fail(RP_INVALID, "%" PRIu64 " bytes for output %s, which has %" PRIu64,
-                       values->blob.size, output->name, output->range.size);
+                       values->blob.size, output->name, output->view.range.size);
     if (!(values->scale.rms >= 0 && values->scale.peak >= 0))
         return rp_fail(RP_INVALID, "the scale of output %s is negative or not a number",
                        output->name);
@@ -48,12 +48,12 @@ static rp_error *check_values(const rp_values *values, const rp_output *output)
 static rp_error *check_bound(const rp_bound *bound, const rp_output *output)
 {
     const rp_rule *rule = &bound->rule;
-    size_t width = rp_type_size(output->type);
-    bool fits = rp_type_is_float(output->type) && width >= sizeof(rp_allowance) &&
+    size_t width = rp_type_size(output->view.type);
+    bool fits = rp_type_is_float(output->view.type) && width >= sizeof(rp_allowance) &&
                 rule->atol >= 0 && rule->rtol >= 0 && rule->rms >= 0 &&
                 rp_rule_has_allowances(rule->kind) == (bound->allowances != NULL);
     if (fits && (!bound->allowances ||
-                 bound->allowances->size == output->range.size / width * sizeof(rp_allowance)))
+                 bound->allowances->size == output->view.range.size / width * sizeof(rp_allowance)))
         return NULL;
     return rp_fail(RP_INVALID, "the bound of output %s does not fit it", output->name);
 }

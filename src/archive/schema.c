@@ -127,10 +127,10 @@ RP_SCHEMA(rp_output,
     RP_FIELD_POINTER(rp_output, expect, rp_blob),
     RP_FIELD_INDEX(rp_output, expect_buffer),
     RP_FIELD(rp_output, name),
-    RP_FIELD_STRUCT(rp_output, range, rp_range),
+    RP_FIELD_STRUCT_NAMED("range", rp_output, view.range, rp_range),
     RP_FIELD_STRUCT(rp_output, rule, rp_rule),
-    RP_FIELD_LIST(rp_output, shape),
-    RP_FIELD_CHOICE(rp_output, type, types));
+    RP_FIELD_LIST_NAMED("shape", rp_output, view.shape),
+    RP_FIELD_CHOICE_NAMED("type", rp_output, view.type, types));
 
 RP_SCHEMA(rp_size,
     RP_FIELD(rp_size, name),

@@ -33,13 +33,13 @@ static rp_checks checks_of(rp_lab *lab, rp_verdict verdict)
             recording->reference.count && !exact ? recording->reference.items[i] : (rp_truth){0};
         if (!truth.values && lab->golden) {
             rp_values *golden = &lab->golden->outputs.items[i];
-            bool usable = !golden->varies || (!golden->omitted && output.type != RP_BYTES);
+            bool usable = !golden->varies || (!golden->omitted && output.view.type != RP_BYTES);
             truth = (rp_truth){.values = usable ? golden : NULL};
         }
         if (exact) output.rule = (rp_rule){.kind = RP_RULE_EXACT};
         if (truth.values)
             *RP_PUSH(lab->arena, checks) = (rp_check){
-                recording->program.buffers.items[output.range.buffer].name, output, truth};
+                recording->program.buffers.items[output.view.range.buffer].name, output, truth};
     }
     return checks;
 }

@@ -83,11 +83,11 @@ static void add_read(reader *self, const rp_spool_record *record, rp_bytes data)
     rp_program *program = self->program;
     rp_output output = {
         .name = rp_format(self->arena, "read.%zu", program->outputs.count),
-        .range = *range_of(self, record->from, data.size),
+        .view.range = *range_of(self, record->from, data.size),
         .after = program->steps.count,
         .expect_buffer = RP_NONE,
     };
-    *RP_PUSH(self->arena, output.shape) = data.size;
+    *RP_PUSH(self->arena, output.view.shape) = data.size;
     *RP_PUSH(self->arena, program->outputs) = output;
     add_step(self, RP_STEP_READ)->from = range_of(self, record->from, data.size);
 

@@ -116,13 +116,14 @@ static const char *why_incomparable(comparison *self, const rp_output *output, u
 {
     if (partner == RP_NONE) return "the later recording has no such output";
     const rp_output *other = &self->b.recording.program.outputs.items[partner];
-    bool untyped = output->type == RP_BYTES || other->type == RP_BYTES;
-    if (untyped ? output->range.size == other->range.size
-                : output->type == other->type && rp_shape_equal(output->shape, other->shape))
+    bool untyped = output->view.type == RP_BYTES || other->view.type == RP_BYTES;
+    if (untyped ? output->view.range.size == other->view.range.size
+                : output->view.type == other->view.type &&
+                      rp_shape_equal(output->view.shape, other->view.shape))
         return NULL;
     return rp_format(self->arena, "was %s, and is %s",
-                     rp_tensor_text(self->arena, output->type, output->shape),
-                     rp_tensor_text(self->arena, other->type, other->shape));
+                     rp_tensor_text(self->arena, output->view.type, output->view.shape),
+                     rp_tensor_text(self->arena, other->view.type, other->view.shape));
 }
 
 static rp_error *judge_output(const rp_judge *judge, const rp_sides *sides, rp_output_check *check,
@@ -130,7 +131,7 @@ static rp_error *judge_output(const rp_judge *judge, const rp_sides *sides, rp_o
 {
     const rp_values *golden = check->golden;
     RP_TRY(rp_judge_stored(judge, check, later));
-    if (check->verdict != RP_VERDICT_MISMATCH || check->output.type != RP_BYTES || !golden ||
+    if (check->verdict != RP_VERDICT_MISMATCH || check->output.view.type != RP_BYTES || !golden ||
         golden->omitted || later->omitted || later->varies)
         return NULL;
     bool differ;

@@ -67,7 +67,7 @@ rp_error *rp_review_begin(const rp_case *it, rp_archive *trial_archive, json_t *
 
 static bool needs_noise(const rp_output_check *check)
 {
-    return check->kept.count && !check->seen && rp_type_has_noise(check->output.type) &&
+    return check->kept.count && !check->seen && rp_type_has_noise(check->output.view.type) &&
            rp_output_check_expected(check);
 }
 

@@ -319,7 +319,7 @@ void rp_runs_as_goldens(rp_arena *arena, const rp_runs *of_output, rp_golden mod
             *RP_PUSH(arena, golden->outputs) =
                 run < of_output[i].count
                     ? of_output[i].items[run]
-                    : rp_no_values(arena, program->outputs.items[i].range.size);
+                    : rp_no_values(arena, program->outputs.items[i].view.range.size);
     }
 }
 
@@ -352,15 +352,15 @@ rp_error *rp_output_criterion(rp_store *store, const rp_output *output, const rp
                               const rp_bound *bound, rp_criterion *out_criterion)
 {
     *out_criterion = (rp_criterion){
-        .type = output->type,
+        .type = output->view.type,
         .rule = bound && output->rule.kind == RP_RULE_DEFAULT ? bound->rule : output->rule,
         .scale = expected->scale,
-        .count = output->range.size / rp_type_size(output->type),
+        .count = output->view.range.size / rp_type_size(output->view.type),
     };
-    if (out_criterion->rule.kind != RP_RULE_DEFAULT || !rp_type_has_noise(output->type))
+    if (out_criterion->rule.kind != RP_RULE_DEFAULT || !rp_type_has_noise(output->view.type))
         return NULL;
     rp_magnitudes magnitudes;
-    rp_contents contents = rp_stored_contents(store, &expected->blob, output->type);
+    rp_contents contents = rp_stored_contents(store, &expected->blob, output->view.type);
     RP_TRY(rp_contents_magnitudes(&contents, &magnitudes));
     out_criterion->widest_scale = expected->scale.rms;
     out_criterion->scale.rms = rp_typical_scale(&magnitudes, expected->scale.rms);

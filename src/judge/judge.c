@@ -122,7 +122,7 @@ static rp_error *note_drift(const rp_judge *judge, rp_output_check *check)
                   has_bytes(check->truth) ? "the reference" : "the golden");
     if (has_bytes(check->truth) && has_bytes(check->golden)) {
         const rp_blob *blob = &check->golden->blob;
-        rp_contents golden = rp_stored_contents(judge->store, blob, check->output.type);
+        rp_contents golden = rp_stored_contents(judge->store, blob, check->output.view.type);
         rp_tally before;
         RP_TRY(apply_rule(judge, check, check->truth, &golden, blob, &before));
         const char *how = "as near to it as";
@@ -173,7 +173,7 @@ static rp_error *judge_bits(const rp_judge *judge, rp_output_check *check,
     if (check->sweep) return rp_judge_sweep(judge, check, actual, stable, identical);
     if (identical && (!judge->recheck || !expected)) return NULL;
 
-    if (check->output.type == RP_BYTES && !stable && (golden || check->first.varies)) {
+    if (check->output.view.type == RP_BYTES && !stable && (golden || check->first.varies)) {
         if (same_bits(golden, blob)) {
             rp_output_check_raise(check, RP_VERDICT_CLOSE, NULL);
             return NULL;
@@ -230,9 +230,9 @@ static rp_error *store_allowances(const rp_judge *judge, const double *errors, u
 rp_error *rp_judge_take_bound(const rp_judge *judge, rp_output_check *check, const rp_ops *ops)
 {
     const rp_output *output = &check->output;
-    size_t width = rp_type_size(output->type);
+    size_t width = rp_type_size(output->view.type);
     if (check->expected) check->bound = check->expected->bound;
-    if (check->bound || output->expect_buffer != RP_NONE || !rp_type_has_noise(output->type))
+    if (check->bound || output->expect_buffer != RP_NONE || !rp_type_has_noise(output->view.type))
         return NULL;
     const double *errors;
     rp_rule rule = rp_ops_bound(ops, output, &errors);
@@ -241,7 +241,8 @@ rp_error *rp_judge_take_bound(const rp_judge *judge, rp_output_check *check, con
     check->bound->rule = rule;
     if (rule.kind != RP_RULE_EACH) return NULL;
     check->bound->allowances = RP_NEW(judge->arena, rp_blob, 1);
-    return store_allowances(judge, errors, output->range.size / width, check->bound->allowances);
+    return store_allowances(judge, errors, output->view.range.size / width,
+                            check->bound->allowances);
 }
 
 /* Whether the verdict so far may be wrong, for want of the output's noise or of its other runs. */
@@ -256,7 +257,7 @@ static bool needs_review(const rp_output_check *check, const rp_blob *blob)
     } else if (expected->variation) {
         return check->tally.max_ulp > 0;
     }
-    if (!expected || check->captured || !rp_type_has_noise(check->output.type)) return false;
+    if (!expected || check->captured || !rp_type_has_noise(check->output.view.type)) return false;
     /* No noise excuses a NaN or an infinity out of place. */
     if (check->tally.bad) return !isinf(check->tally.worst_badness);
     return check->tally.max_ulp > RP_NOISE_MULTIPLE;
@@ -283,14 +284,14 @@ static rp_error *doubt_nan(const rp_judge *judge, rp_output_check *check, const 
 {
     const rp_output *output = &check->output;
     const rp_values *expected = rp_output_check_expected(check);
-    if (!judge->doubts_nan || !rp_type_is_float(output->type) || !actual->size || output->expect ||
-        (output->expect_buffer != RP_NONE && check->bound) || check->of_oracle ||
+    if (!judge->doubts_nan || !rp_type_is_float(output->view.type) || !actual->size ||
+        output->expect || (output->expect_buffer != RP_NONE && check->bound) || check->of_oracle ||
         same_bits(check->golden, &check->first.blob) || check->first.scale.peak > 0 ||
         (expected && expected->scale.peak > 0))
         return NULL;
     rp_magnitudes magnitudes;
     RP_TRY(rp_contents_magnitudes(actual, &magnitudes));
-    check->all_nan = magnitudes.nans == actual->size / rp_type_size(output->type);
+    check->all_nan = magnitudes.nans == actual->size / rp_type_size(output->view.type);
     if (!check->all_nan || rp_verdict_fails(check->verdict)) return NULL;
     check->verdict = RP_VERDICT_UNCHECKED;
     check->reason = "every element is NaN; if that is right, give it an `expect`, or store it "
@@ -331,7 +332,7 @@ rp_error *rp_judge_stored(const rp_judge *judge, rp_output_check *check, const r
         rp_output_check_raise(check, RP_VERDICT_UNCHECKED, "its bytes were not kept");
         return NULL;
     }
-    rp_contents actual = rp_stored_contents(judge->store, blob, check->output.type);
+    rp_contents actual = rp_stored_contents(judge->store, blob, check->output.view.type);
     RP_TRY(judge_bits(judge, check, &actual, blob));
     return is_first ? doubt_nan(judge, check, &actual) : NULL;
 }
@@ -348,12 +349,12 @@ json_t *rp_difference_json(rp_type type, const rp_difference *difference)
 
 static void add_errors(const rp_output_check *check, json_t *entry)
 {
-    rp_type type = check->output.type;
+    rp_type type = check->output.view.type;
     const rp_errors *errors = &check->tally.errors;
     bool differs = check->tally.max_ulp || check->verdict == RP_VERDICT_DRIFT;
     if (!differs || check->sweep || type == RP_BYTES || type == RP_BOOL) return;
     if (check->tally.bad_nan && errors->absolute == 0) return;
-    uint64_t count = check->output.range.size / rp_type_size(type);
+    uint64_t count = check->output.view.range.size / rp_type_size(type);
     json_object_set_new(entry, "max_abs_error", json_real(errors->absolute));
     json_object_set_new(entry, "max_rel_error", json_real(errors->relative));
     json_object_set_new(entry, "rms_error",
@@ -374,14 +375,17 @@ json_t *rp_output_check_json(const rp_output_check *check)
         "max_ulp", rp_json_count(tally->max_ulp));
     if (check->reason) rp_json_set_text(entry, "reason", check->reason);
     if (check->drift) rp_json_set_text(entry, "drift", check->drift);
-    if (check->inferred) rp_json_set_text(entry, "inferred_type", rp_type_name(check->output.type));
+    if (check->inferred)
+        rp_json_set_text(entry, "inferred_type", rp_type_name(check->output.view.type));
     if (check->all_nan) json_object_set_new(entry, "all_nan", json_true());
     if (check->why_no_noise) rp_json_set_text(entry, "noise_unmeasured", check->why_no_noise);
     add_errors(check, entry);
     if (check->sweep) rp_sweep_report(check, entry);
     if (tally->bad) {
-        json_object_set_new(entry, "first", rp_difference_json(check->output.type, &tally->first));
-        json_object_set_new(entry, "worst", rp_difference_json(check->output.type, &tally->worst));
+        json_object_set_new(entry, "first",
+                            rp_difference_json(check->output.view.type, &tally->first));
+        json_object_set_new(entry, "worst",
+                            rp_difference_json(check->output.view.type, &tally->worst));
         json_object_set(entry, "survey", check->survey);
     }
     return entry;

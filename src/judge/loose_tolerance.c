@@ -91,8 +91,8 @@ rp_error *rp_warn_of_loose_tolerance(const rp_output *output, const rp_values *e
                                      const rp_bound *bound, rp_store *store, json_t *result)
 {
     RP_SCRATCH(scratch);
-    if (!output->range.size || expected->omitted) return NULL;
-    size_t longest = rp_chunk_size(output->range.size, 0);
+    if (!output->view.range.size || expected->omitted) return NULL;
+    size_t longest = rp_chunk_size(output->view.range.size, 0);
     rp_criterion criterion;
     RP_TRY(rp_output_criterion(store, output, expected, bound, &criterion));
     subject self = {scratch,
@@ -105,7 +105,7 @@ rp_error *rp_warn_of_loose_tolerance(const rp_output *output, const rp_values *e
     const char *warning = NULL;
     RP_TRY(try_all_zeros(&self, &warning));
     rp_rule_kind kind = self.criterion.rule.kind;
-    if (!warning && rp_type_is_float(output->type) && kind < RP_RULE_RMS)
+    if (!warning && rp_type_is_float(output->view.type) && kind < RP_RULE_RMS)
         RP_TRY(try_each_zero(&self, &warning));
     if (warning)
         rp_json_append(result, "warnings",

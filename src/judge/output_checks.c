@@ -14,8 +14,8 @@ static int compare_times(const void *a, const void *b)
 
 static bool starts_poisoned(const rp_program *program, const rp_output *output)
 {
-    const rp_buffer *buffer = &program->buffers.items[output->range.buffer];
-    return program->origin != RP_CAPTURED && !buffer->init && buffer->type == output->type;
+    const rp_buffer *buffer = &program->buffers.items[output->view.range.buffer];
+    return program->origin != RP_CAPTURED && !buffer->init && buffer->type == output->view.type;
 }
 
 static bool has_operators_alone(const rp_program *program)
@@ -44,7 +44,8 @@ static rp_output_check *check_expected_buffer(rp_output_checks *checks, const rp
     rp_output_check *check = &checks->items[checks->count++];
     *check = (rp_output_check){.output = *output, .makes_truth = true};
     check->output.name = program->buffers.items[output->expect_buffer].name;
-    check->output.range = (rp_range){.buffer = output->expect_buffer, .size = output->range.size};
+    check->output.view.range =
+        (rp_range){.buffer = output->expect_buffer, .size = output->view.range.size};
     check->output.expect_buffer = RP_NONE;
     check->poisoned = starts_poisoned(program, &check->output);
     return check;

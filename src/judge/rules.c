@@ -35,11 +35,11 @@ static rp_error *retype(rp_arena *arena, rp_type type, rp_store *store, rp_recor
                         size_t index)
 {
     rp_output *output = &recording->program.outputs.items[index];
-    if (output->type != RP_BYTES)
-        return rp_fail(RP_INVALID, "it has a type already, %s", rp_type_name(output->type));
-    if (output->range.size % rp_type_size(type))
+    if (output->view.type != RP_BYTES)
+        return rp_fail(RP_INVALID, "it has a type already, %s", rp_type_name(output->view.type));
+    if (output->view.range.size % rp_type_size(type))
         return rp_fail(RP_INVALID, "its %" PRIu64 " bytes are not a whole number of %s",
-                       output->range.size, rp_type_name(type));
+                       output->view.range.size, rp_type_name(type));
     rp_output_retype(arena, output, type);
     RP_EACH (golden, recording->goldens)
         RP_TRY(rescale(store, type, &golden->outputs.items[index]));
@@ -60,7 +60,7 @@ static rp_error *check_goldens(rp_store *store, const rp_recording *recording, s
         if (values->omitted || (values->within_noise && output->rule.kind == RP_RULE_DEFAULT) ||
             golden != rp_recording_find_golden(recording, golden->kind, golden->model))
             continue;
-        rp_contents contents = rp_stored_contents(store, &values->blob, output->type);
+        rp_contents contents = rp_stored_contents(store, &values->blob, output->view.type);
         rp_tally tally;
         RP_TRY(rp_contents_compare(&criterion, bound, store, &truth->blob, &contents, &values->blob,
                                    &tally));
@@ -97,9 +97,9 @@ static rp_error *change_output(rp_arena *arena, const rp_rule_change *change, rp
                                rp_recording *recording, size_t index)
 {
     rp_output *output = &recording->program.outputs.items[index];
-    if (change->type != RP_BYTES && change->type != output->type)
+    if (change->type != RP_BYTES && change->type != output->view.type)
         RP_TRY(retype(arena, change->type, store, recording, index));
-    if (output->type == RP_BYTES && change->rule.kind > RP_RULE_EXACT)
+    if (output->view.type == RP_BYTES && change->rule.kind > RP_RULE_EXACT)
         return rp_fail(RP_INVALID, "it has no type, and a tolerance needs one");
     bool is_new = !is_same_rule(output->rule, change->rule) || change->type != RP_BYTES;
     output->rule = change->rule;
@@ -142,14 +142,15 @@ rp_error *rp_rules_inherit(rp_arena *arena, const rp_recording *earlier, rp_stor
         const rp_output *stored = &earlier->program.outputs.items[index];
         rp_rule given =
             earlier->program_rules.count ? earlier->program_rules.items[index] : (rp_rule){0};
-        bool was_typed = today->type == RP_BYTES && stored->type != RP_BYTES &&
-                         today->range.size == stored->range.size;
-        bool was_changed = today->type == stored->type && !is_same_rule(stored->rule, given) &&
+        bool was_typed = today->view.type == RP_BYTES && stored->view.type != RP_BYTES &&
+                         today->view.range.size == stored->view.range.size;
+        bool was_changed = today->view.type == stored->view.type &&
+                           !is_same_rule(stored->rule, given) &&
                            !is_same_rule(stored->rule, today->rule);
         bool is_edited = today->rule.kind != RP_RULE_DEFAULT && !is_same_rule(today->rule, given);
         if (is_edited || !(was_typed || was_changed)) continue;
         list_program_rules(arena, recording);
-        rp_rule_change change = {.type = stored->type, .rule = stored->rule};
+        rp_rule_change change = {.type = stored->view.type, .rule = stored->rule};
         RP_TRY(rp_wrap(change_output(arena, &change, store, recording, i),
                        "the stored rule of output %s", today->name));
         *RP_PUSH(arena, *out_names) = today->name;

@@ -102,7 +102,7 @@ rp_error *rp_survey(rp_arena *arena, const rp_output *output, rp_criterion crite
     criterion.observe = observe;
     criterion.observer = self;
     self->count = criterion.count;
-    lay_out(self, output->shape);
+    lay_out(self, output->view.shape);
     rp_tally tally;
     RP_TRY(rp_contents_compare(&criterion, bound, store, &expected->blob, actual, actual_blob,
                                &tally));
@@ -111,11 +111,11 @@ rp_error *rp_survey(rp_arena *arena, const rp_output *output, rp_criterion crite
     for (size_t bin = 0; bin < BIN_COUNT; bin++)
         equal -= self->bins[bin][false] + self->bins[bin][true];
     json_t *shape = json_array();
-    RP_EACH (extent, output->shape)
+    RP_EACH (extent, output->view.shape)
         json_array_append_new(shape, rp_json_count(*extent));
     *out_survey = rp_json_own(
         arena,
-        json_pack("{ss so so so so so s[oo] so}", "type", rp_type_name(output->type), "shape",
+        json_pack("{ss so so so so so s[oo] so}", "type", rp_type_name(output->view.type), "shape",
                   shape, "elements", rp_json_count(self->count), "good_by_ulp",
                   histogram_json(self, false, equal), "bad_by_ulp", histogram_json(self, true, 0),
                   "width", rp_json_count(self->width), "cell", rp_json_count(self->cell_height),

@@ -28,7 +28,7 @@ rp_error *rp_varying_measure(const rp_judge *judge, rp_output_checks *checks)
     for (rp_output_check *check = checks->items; check < checks->items + checks->outputs; check++) {
         rp_runs runs = check->kept;
         if (runs.count < 2 || rp_output_check_has_reference(check)) continue;
-        RP_TRY(rp_variation_measure(judge->arena, judge->store, check->output.type, runs.items,
+        RP_TRY(rp_variation_measure(judge->arena, judge->store, check->output.view.type, runs.items,
                                     (rp_runs){runs.items + 1, runs.count - 1, 0},
                                     &check->measured));
     }
@@ -37,7 +37,7 @@ rp_error *rp_varying_measure(const rp_judge *judge, rp_output_checks *checks)
 
 static void retype(const rp_judge *judge, rp_output_check *check, rp_type type)
 {
-    if (check->output.type != RP_BYTES) return;
+    if (check->output.view.type != RP_BYTES) return;
     check->inferred = true;
     rp_output_retype(judge->arena, &check->output, type);
 }
@@ -51,7 +51,7 @@ static rp_error *judge_runs(const rp_judge *judge, rp_output_check *check,
     RP_EACH (run, runs)
         RP_TRY(rp_judge_stored(judge, check, run));
     if (check->inferred)
-        how = rp_format(judge->arena, "%s, read as %s", how, rp_type_name(check->output.type));
+        how = rp_format(judge->arena, "%s, read as %s", how, rp_type_name(check->output.view.type));
     check->reason = check->reason ? rp_format(judge->arena, "%s (%s)", check->reason, how)
                                   : rp_format(judge->arena, "within tolerance (%s)", how);
     return NULL;
@@ -62,7 +62,7 @@ static rp_error *judge_in_any_order(const rp_judge *judge, rp_output_check *chec
 {
     rp_arena *arena = judge->arena;
     retype(judge, check, variation->type);
-    rp_type type = check->output.type;
+    rp_type type = check->output.view.type;
     rp_runs sorted = {0};
     RP_EACH (run, check->kept)
         RP_TRY(rp_sort_lists(arena, judge->store, type, variation, run, RP_PUSH(arena, sorted)));
@@ -87,8 +87,8 @@ static double widest_of_like(const rp_output_checks *checks, const rp_variation 
         at += (size_t)direction;
         if (at >= checks->outputs) break;
         const rp_variation *other = variations[at];
-        if (checks->items[at].output.range.size != checks->items[own].output.range.size || !other ||
-            other->type != like->type || other->peak > LIKE_RATIO * like->peak ||
+        if (checks->items[at].output.view.range.size != checks->items[own].output.view.range.size ||
+            !other || other->type != like->type || other->peak > LIKE_RATIO * like->peak ||
             like->peak > LIKE_RATIO * other->peak ||
             is_too_wide(rp_variation_widest(other), other->peak))
             continue;
@@ -104,8 +104,8 @@ static rp_error *judge_by_spread(const rp_judge *judge, const rp_output_checks *
     rp_output_check *check = &checks->items[index];
     const rp_values *expected = rp_output_check_expected(check);
     rp_variation own = variations[index] ? *variations[index] : (rp_variation){0};
-    if (check->output.type != RP_BYTES)
-        own.type = check->output.type;
+    if (check->output.view.type != RP_BYTES)
+        own.type = check->output.view.type;
     else if (!variations[index])
         RP_TRY(rp_variation_infer_type(judge->store, expected, check->kept, &own.type));
     if (!rp_type_has_noise(own.type)) return NULL;

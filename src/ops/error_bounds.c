@@ -177,9 +177,10 @@ rp_error *rp_ops_after_step(rp_ops *ops, uint64_t step)
 
 rp_rule rp_ops_bound(const rp_ops *ops, const rp_output *output, const double **out_errors)
 {
-    uint64_t buffer = output->range.buffer;
+    uint64_t buffer = output->view.range.buffer;
     if (!ops->shadows || ops->shadows[buffer].source != RP_FROM_OPERATOR ||
-        !is_whole(ops, &output->range) || output->type != ops->program->buffers.items[buffer].type)
+        !is_whole(ops, &output->view.range) ||
+        output->view.type != ops->program->buffers.items[buffer].type)
         return (rp_rule){0};
     *out_errors = ops->shadows[buffer].errors;
     return ops->shadows[buffer].rule;

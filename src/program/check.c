@@ -330,9 +330,9 @@ static rp_error *check_expected_buffer(const checker *self, const rp_output *out
 {
     REQUIRE(!output->expect, "it expects both data and a buffer");
     RP_TRY(check_index("buffer", output->expect_buffer, self->program->buffers.count));
-    REQUIRE(output->expect_buffer != output->range.buffer, "it expects its own buffer");
+    REQUIRE(output->expect_buffer != output->view.range.buffer, "it expects its own buffer");
     const rp_buffer *truth = &self->program->buffers.items[output->expect_buffer];
-    REQUIRE(truth->type == output->type && rp_buffer_size(truth) == output->range.size,
+    REQUIRE(truth->type == output->view.type && rp_buffer_size(truth) == output->view.range.size,
             "it expects %s, which has another type or size", truth->name);
     return check_alive(self, output->expect_buffer, output->after);
 }
@@ -340,15 +340,15 @@ static rp_error *check_expected_buffer(const checker *self, const rp_output *out
 static rp_error *check_output(const checker *self, const rp_output *output)
 {
     uint64_t size = 0;
-    RP_TRY(check_range(self->program, &output->range));
-    RP_TRY(check_tensor(output->type, output->shape, &size));
-    REQUIRE(size == output->range.size,
+    RP_TRY(check_range(self->program, &output->view.range));
+    RP_TRY(check_tensor(output->view.type, output->view.shape, &size));
+    REQUIRE(size == output->view.range.size,
             "its type and shape make %" PRIu64 " bytes, and its range has %" PRIu64, size,
-            output->range.size);
-    RP_TRY(rp_rule_check(&output->rule, output->type));
+            output->view.range.size);
+    RP_TRY(rp_rule_check(&output->rule, output->view.type));
     if (output->after != RP_NONE)
         RP_TRY(check_index("step", output->after, self->program->steps.count));
-    RP_TRY(check_alive(self, output->range.buffer, output->after));
+    RP_TRY(check_alive(self, output->view.range.buffer, output->after));
     if (output->expect) RP_TRY(check_blob_of_size(output->expect, size));
     return output->expect_buffer == RP_NONE ? NULL : check_expected_buffer(self, output);
 }

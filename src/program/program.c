@@ -48,9 +48,9 @@ uint64_t rp_program_find_output(const rp_program *program, const char *name)
 
 void rp_output_retype(rp_arena *arena, rp_output *output, rp_type type)
 {
-    output->type = type;
-    output->shape = (rp_shape){0};
-    *RP_PUSH(arena, output->shape) = output->range.size / rp_type_size(type);
+    output->view.type = type;
+    output->view.shape = (rp_shape){0};
+    *RP_PUSH(arena, output->view.shape) = output->view.range.size / rp_type_size(type);
 }
 
 bool rp_module_same_files(const rp_module *a, const rp_module *b)

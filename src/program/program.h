@@ -73,6 +73,14 @@ typedef struct {
     rp_bytes unknown;
 } rp_range;
 
+/* Typed elements in a buffer. */
+typedef struct {
+    rp_range range;
+    rp_type type;
+    rp_shape shape;
+    rp_indices strides; /* in elements, one for each dimension; none is dense and row-major */
+} rp_view;
+
 /* The 8 bytes at `at` in an argument become the address of byte `offset` of a buffer. */
 typedef struct {
     uint64_t at, buffer, offset;
@@ -148,10 +156,8 @@ typedef struct {
 
 typedef struct {
     const char *name;
-    rp_range range;
+    rp_view view;   /* dense */
     uint64_t after; /* the step after which it is taken; RP_NONE for the end */
-    rp_type type;
-    rp_shape shape;
     rp_rule rule;
     rp_blob *expect;        /* an outside truth */
     uint64_t expect_buffer; /* the buffer whose value on `ref` is the truth, or RP_NONE */

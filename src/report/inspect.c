@@ -64,7 +64,8 @@ static json_t *output_json(const rp_recording *recording, size_t index)
 {
     RP_SCRATCH(scratch);
     const rp_output *output = &recording->program.outputs.items[index];
-    json_t *entry = tensor_json(output->name, output->type, output->shape, output->range.size);
+    json_t *entry =
+        tensor_json(output->name, output->view.type, output->view.shape, output->view.range.size);
     rp_truth truth = recording->reference.count ? recording->reference.items[index] : (rp_truth){0};
     const rp_rule *rule =
         truth.bound && output->rule.kind == RP_RULE_DEFAULT ? &truth.bound->rule : &output->rule;

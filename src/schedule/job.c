@@ -15,7 +15,7 @@ static void weigh(const rp_program *program, rp_job *job)
     RP_EACH (step, program->steps)
         if (step->kind == RP_STEP_UPLOAD) moved += (double)step->to->size;
     RP_EACH (output, program->outputs)
-        moved += (double)output->range.size;
+        moved += (double)output->view.range.size;
     job->memory = (uint64_t)RP_MIN(peak, 0x1p52);
     job->cost = SECONDS_A_CASE + SECONDS_A_STEP * (double)program->steps.count +
                 SECONDS_A_BYTE * (peak + moved);

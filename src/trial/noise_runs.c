@@ -78,11 +78,11 @@ static rp_error *add_due(const rp_program *program, const rp_run *run, uint64_t 
     for (size_t i = 0; i < program->outputs.count; i++) {
         const rp_output *output = &program->outputs.items[i];
         if (!of_output[i] || output->after != step) continue;
-        rp_contents contents = rp_run_contents(run, &output->range, output->type);
+        rp_contents contents = rp_run_contents(run, &output->view.range, output->view.type);
         RP_TRY(rp_noise_add(of_output[i], kind, &contents, false));
         if (output->expect_buffer == RP_NONE) continue;
-        rp_range expected = {.buffer = output->expect_buffer, .size = output->range.size};
-        contents = rp_run_contents(run, &expected, output->type);
+        rp_range expected = {.buffer = output->expect_buffer, .size = output->view.range.size};
+        contents = rp_run_contents(run, &expected, output->view.type);
         RP_TRY(rp_noise_add(of_output[i], kind, &contents, true));
     }
     return NULL;

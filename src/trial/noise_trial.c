@@ -13,8 +13,9 @@ static rp_error *begin_output(rp_arena *arena, const rp_trial *trial, size_t ind
     RP_EACH (golden, recording->goldens)
         if (!golden->outputs.items[index].omitted)
             *RP_PUSH(arena, runs) = golden->outputs.items[index];
-    return rp_noise_new(arena, trial->build.store, recording->program.outputs.items[index].type,
-                        expected, runs, out_noise);
+    return rp_noise_new(arena, trial->build.store,
+                        recording->program.outputs.items[index].view.type, expected, runs,
+                        out_noise);
 }
 
 static rp_error *seal(rp_arena *arena, const rp_trial *trial, rp_noise **of_output)
@@ -26,7 +27,7 @@ static rp_error *seal(rp_arena *arena, const rp_trial *trial, rp_noise **of_outp
     RP_TRY(rp_writer_begin(arena, trial->trial_archive_fd, &writer));
     for (size_t i = 0; i < trial_archive.program.outputs.count; i++) {
         *RP_PUSH(arena, golden.outputs) =
-            rp_no_values(arena, trial_archive.program.outputs.items[i].range.size);
+            rp_no_values(arena, trial_archive.program.outputs.items[i].view.range.size);
         rp_truth *truth = RP_PUSH(arena, trial_archive.reference);
         truth->missing = "only noise was measured";
         if (!of_output[i]) continue;

@@ -74,7 +74,7 @@ static rp_error *explain_order(rp_trial_state *self, rp_output_check *check, siz
     RP_SCRATCH(scratch);
     const rp_program *program = self->build.program;
     rp_store *store = self->judge.store;
-    rp_type type = check->output.type;
+    rp_type type = check->output.view.type;
     rp_variation *variation;
     RP_TRY(rp_variation_measure(self->arena, store, type, &check->first, check->reordered,
                                 &variation));

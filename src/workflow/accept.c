@@ -67,7 +67,7 @@ static rp_error *hold_to_first_golden(const rp_case *it, const rp_outcome *outco
             continue;
         rp_criterion criterion;
         rp_tally tally;
-        rp_contents contents = rp_stored_contents(store, &actual->blob, output->type);
+        rp_contents contents = rp_stored_contents(store, &actual->blob, output->view.type);
         RP_TRY(rp_output_criterion(store, output, expected, NULL, &criterion));
         RP_TRY(rp_contents_compare(&criterion, NULL, store, &expected->blob, &contents,
                                    &actual->blob, &tally));

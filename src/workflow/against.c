@@ -35,15 +35,15 @@ static rp_error *take_output(rp_arena *arena, const rp_output *output, const rp_
     rp_truth truth = {.missing = "the archive has no such output"};
     if (index != RP_NONE) {
         const rp_output *old = &recorded->program.outputs.items[index];
-        RP_TRY(
-            check_form("output", output->name, output->type, output->shape, old->type, old->shape));
+        RP_TRY(check_form("output", output->name, output->view.type, output->view.shape,
+                          old->view.type, old->view.shape));
         truth = recorded->reference.count ? recorded->reference.items[index]
                                           : (rp_truth){.missing = "none was recorded"};
     }
     *RP_PUSH(arena, recording->reference) = truth;
     for (size_t i = 0; i < recording->goldens.count; i++)
         *RP_PUSH(arena, recording->goldens.items[i].outputs) =
-            index == RP_NONE ? rp_no_values(arena, output->range.size)
+            index == RP_NONE ? rp_no_values(arena, output->view.range.size)
                              : recorded->goldens.items[i].outputs.items[index];
     return NULL;
 }

@@ -13,8 +13,8 @@ static rp_error *write_values(const rp_archive *archive, const char *folder, con
     RP_SCRATCH(scratch);
     const rp_output *output = &archive->recording.program.outputs.items[index];
     if (!values || values->omitted) return NULL;
-    return rp_export_array(archive->store, &(rp_data){.blob = values->blob}, output->type,
-                           output->shape,
+    return rp_export_array(archive->store, &(rp_data){.blob = values->blob}, output->view.type,
+                           output->view.shape,
                            rp_format(scratch, "%s/golden/%s/%s.npy", folder, target, output->name));
 }
 

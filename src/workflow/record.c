@@ -116,7 +116,7 @@ static rp_error *add_expected(rp_case *it, rp_store *store)
             continue;
         }
         truth->values = RP_NEW(it->arena, rp_values, 1);
-        rp_contents contents = rp_stored_contents(store, output->expect, output->type);
+        rp_contents contents = rp_stored_contents(store, output->expect, output->view.type);
         RP_TRY(rp_contents_measure(it->arena, &contents, NULL, NULL, truth->values));
     }
     return NULL;
@@ -187,7 +187,7 @@ static void warn_if_idle(const rp_recording *recording, rp_outcomes outcomes)
 {
     const rp_program *program = &recording->program;
     for (size_t i = 0; i < program->outputs.count; i++) {
-        rp_range range = program->outputs.items[i].range;
+        rp_range range = program->outputs.items[i].view.range;
         const rp_data *init = program->buffers.items[range.buffer].init;
         const rp_values *expected = recording->reference.items[i].values;
         if (range.size && !(init && expected && rp_blob_equal(&init->blob, &expected->blob)))

@@ -51,8 +51,8 @@ static inline rp_recording plain_recording(rp_arena *arena, rp_values values)
     ADD(shape, values.blob.size);
     ADD(recording.program.buffers, .name = "x", .shape = shape,
         .init = KEEP(rp_data, .blob = values.blob));
-    ADD(recording.program.outputs, .name = "x", .range.size = values.blob.size, .shape = shape,
-        .after = RP_NONE, .expect_buffer = RP_NONE);
+    ADD(recording.program.outputs, .name = "x", .view.range.size = values.blob.size,
+        .view.shape = shape, .after = RP_NONE, .expect_buffer = RP_NONE);
     ADD(recording.reference, .values = rp_copy(arena, &values, sizeof values));
     return recording;
 }
@@ -123,11 +123,11 @@ static inline rp_program sample_program(rp_arena *arena, rp_store *store)
         .blob = rp_memory_store_add(store, BYTES("\177ELF")));
     add_sample_steps(arena, store, &program);
 
-    ADD(program.outputs, .name = "y", .range = {.buffer = 1, .size = SAMPLE_SIZE}, .after = RP_NONE,
-        .type = RP_F32, .shape = shape, .rule = {.kind = RP_RULE_NEAR, .atol = 0.25, .rtol = 0.125},
-        .expect_buffer = 0);
-    ADD(program.outputs, .name = "x", .range.size = SAMPLE_SIZE, .after = 0, .type = RP_F32,
-        .shape = shape, .rule = {.kind = RP_RULE_ULP, .ulp = 2},
+    ADD(program.outputs, .name = "y", .view.range = {.buffer = 1, .size = SAMPLE_SIZE},
+        .after = RP_NONE, .view.type = RP_F32, .view.shape = shape,
+        .rule = {.kind = RP_RULE_NEAR, .atol = 0.25, .rtol = 0.125}, .expect_buffer = 0);
+    ADD(program.outputs, .name = "x", .view.range.size = SAMPLE_SIZE, .after = 0,
+        .view.type = RP_F32, .view.shape = shape, .rule = {.kind = RP_RULE_ULP, .ulp = 2},
         .expect = rp_copy(arena, &stored, sizeof stored), .expect_buffer = RP_NONE);
     return program;
 }

@@ -253,8 +253,8 @@ static void checks_outputs(void **state)
 {
     rp_program program = sound_program(*state);
     rp_output *y = &program.outputs.items[0], *heap = &program.outputs.items[1];
-    REFUSES(y->range.offset, 1, "outside y");
-    REFUSES(y->range.size, 12, "make 16 bytes");
+    REFUSES(y->view.range.offset, 1, "outside y");
+    REFUSES(y->view.range.size, 12, "make 16 bytes");
     REFUSES(y->after, STEP_COUNT, "no step 8");
     REFUSES(y->rule.kind, 9, "rule is unknown");
     REFUSES(y->rule.atol, INFINITY, "not finite");
@@ -262,12 +262,12 @@ static void checks_outputs(void **state)
     REFUSES(y->rule.rms, -1, "negative");
     REFUSES(y->expect_buffer, 3, "no buffer 3");
     REFUSES(y->expect_buffer, Y, "its own buffer");
-    REFUSES(y->type, RP_I32, "another type or size");
+    REFUSES(y->view.type, RP_I32, "another type or size");
     rp_blob none = {0};
     REFUSES(heap->expect, &none, "0 bytes, not 16");
     REFUSES(y->expect, &program.buffers.items[X].init->blob, "both");
-    heap->type = RP_BYTES;
-    heap->range.size = 4;
+    heap->view.type = RP_BYTES;
+    heap->view.range.size = 4;
     TAKES(heap->rule.kind, RP_RULE_EXACT);
     REFUSES(heap->rule.kind, RP_RULE_NEAR, "only be compared exactly");
 }

@@ -174,7 +174,7 @@ static void refuses_by_name_what_it_cannot_express(void **state)
     REFUSES(program->buffers.items[4].type, RP_BYTES, "bytes with no type");
     REFUSES(program->outputs.count, 0, "no outputs");
     REFUSES(program->outputs.items[0].after, 0, "output x: a program file cannot express an");
-    REFUSES(program->outputs.items[0].type, RP_I32, "name, type or shape");
+    REFUSES(program->outputs.items[0].view.type, RP_I32, "name, type or shape");
     REFUSES(arguments[0].layout, NULL, "step 0 (kernel ns::k<float, 2>): a program file cannot");
     REFUSES(arguments[0].layout, "u64", "a pointer within a number");
     REFUSES(arguments[0].relocations.items[0].offset, 1, "the middle of an element");

@@ -71,7 +71,7 @@ static void assert_is_saxpy(const fixture *it)
     assert_int_equal(launch->arguments.items[2].relocations.items[0].buffer, 1);
     assert_memory_equal(launch->arguments.items[3].bytes.data, &(uint32_t){1000}, 4);
     const rp_output *output = program->outputs.items;
-    assert_true(output->range.buffer == 1 && output->range.size == 4000);
+    assert_true(output->view.range.buffer == 1 && output->view.range.size == 4000);
     assert_true(output->after == RP_NONE && output->expect_buffer == RP_NONE);
     assert_true(output->rule.kind == RP_RULE_ULP && output->rule.ulp == 2);
 }
@@ -282,7 +282,7 @@ static void reads_first_contents(void **state)
         assert_ok(
             load_buffer(&it, rp_format(it.arena, "type: %s, shape: 9, init: {uniform: [0, 1]}",
                                        rp_type_name(type))));
-        assert_int_equal(it.program.outputs.items[0].type, type);
+        assert_int_equal(it.program.outputs.items[0].view.type, type);
         contents(&it, it.program.buffers.items[0].init);
     }
 }

@@ -47,21 +47,24 @@ struct rp_schema {
 #define RP_ROW(name, type, member, item, how, ...) \
     {.key = {(const uint8_t *)(name), sizeof(name) - 1}, .offset = offsetof(type, member), \
      .item_size = sizeof(item), .holding = RP_HELD_##how, .encoding = __VA_ARGS__}
-#define RP_INLINE_ROW(type, member, ...) \
-    RP_ROW(#member, type, member, RP_MEMBER(type, member), INLINE, __VA_ARGS__)
+#define RP_INLINE_ROW(name, type, member, ...) \
+    RP_ROW(name, type, member, RP_MEMBER(type, member), INLINE, __VA_ARGS__)
 
-#define RP_FIELD_NAMED(name, type, member) RP_ROW(name, type, member, RP_MEMBER(type, member), \
-    INLINE, RP_ENCODING_OF(RP_MEMBER(type, member)))
+#define RP_FIELD_NAMED(name, type, member) \
+    RP_INLINE_ROW(name, type, member, RP_ENCODING_OF(RP_MEMBER(type, member)))
 #define RP_FIELD(type, member) RP_FIELD_NAMED(#member, type, member)
-#define RP_FIELD_INDEX(type, member) RP_INLINE_ROW(type, member, RP_AS_INDEX)
-#define RP_FIELD_OPTIONAL_TEXT(type, member) RP_INLINE_ROW(type, member, RP_AS_OPTIONAL_TEXT)
-#define RP_FIELD_CHOICE(type, member, names) \
-    RP_INLINE_ROW(type, member, RP_AS_CHOICE, .choices = (names))
+#define RP_FIELD_INDEX(type, member) RP_INLINE_ROW(#member, type, member, RP_AS_INDEX)
+#define RP_FIELD_OPTIONAL_TEXT(type, member) RP_INLINE_ROW(#member, type, member, RP_AS_OPTIONAL_TEXT)
+#define RP_FIELD_CHOICE_NAMED(name, type, member, names) \
+    RP_INLINE_ROW(name, type, member, RP_AS_CHOICE, .choices = (names))
+#define RP_FIELD_CHOICE(type, member, names) RP_FIELD_CHOICE_NAMED(#member, type, member, names)
 #define RP_FIELD_TRIPLE(type, member) RP_ROW(#member, type, member, uint64_t, TRIPLE, RP_AS_UNSIGNED)
-#define RP_FIELD_LIST(type, member) RP_ROW(#member, type, member, *RP_MEMBER(type, member).items, \
-    LIST, RP_ENCODING_OF(*RP_MEMBER(type, member).items))
-#define RP_FIELD_STRUCT(type, member, of) \
-    RP_INLINE_ROW(type, member, RP_AS_STRUCT, .schema = &of##_schema)
+#define RP_FIELD_LIST_NAMED(name, type, member) RP_ROW(name, type, member, \
+    *RP_MEMBER(type, member).items, LIST, RP_ENCODING_OF(*RP_MEMBER(type, member).items))
+#define RP_FIELD_LIST(type, member) RP_FIELD_LIST_NAMED(#member, type, member)
+#define RP_FIELD_STRUCT_NAMED(name, type, member, of) \
+    RP_INLINE_ROW(name, type, member, RP_AS_STRUCT, .schema = &of##_schema)
+#define RP_FIELD_STRUCT(type, member, of) RP_FIELD_STRUCT_NAMED(#member, type, member, of)
 #define RP_FIELD_POINTER_NAMED(name, type, member, of) RP_ROW(name, type, member, \
     *RP_MEMBER(type, member), POINTER, RP_AS_STRUCT, .schema = &of##_schema)
 #define RP_FIELD_POINTER(type, member, of) RP_FIELD_POINTER_NAMED(#member, type, member, of)

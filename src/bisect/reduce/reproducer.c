@@ -24,8 +24,8 @@ static rp_error *is_needless(rp_lab *lab, const rp_suspect *suspect, const rp_he
         return NULL;
     RP_EACH (check, suspect->checks) {
         if (!rp_same_text(check->buffer, held->buffer) || check->truth.values->omitted) continue;
-        rp_contents good =
-            rp_stored_contents(rp_lab_store(lab), &check->truth.values->blob, check->output.type);
+        rp_contents good = rp_stored_contents(rp_lab_store(lab), &check->truth.values->blob,
+                                              check->output.view.type);
         rp_suspects unwritten = {0};
         RP_TRY(rp_poison_search(scratch, &good, false, &unwritten));
         *out_needless = !unwritten.count;
@@ -118,7 +118,7 @@ static rp_error *compose(rp_lab *lab, rp_arena *arena, const rp_suspect *suspect
     RP_EACH (check, suspect->checks) {
         rp_output *output = RP_PUSH(arena, recording->program.outputs);
         *output = check->output;
-        output->range.buffer = rp_program_find_buffer(&recording->program, check->buffer);
+        output->view.range.buffer = rp_program_find_buffer(&recording->program, check->buffer);
     }
     if (suspect->oracle || lab->golden)
         *RP_PUSH(arena, recording->goldens) = make_golden(arena, lab, suspect, &excerpt);

@@ -205,9 +205,9 @@ static const char *format_text(rp_arena *arena, rp_type type)
 static const char *rule_text(rp_arena *arena, const rp_output *output, rp_scale scale)
 {
     rp_rule rule = output->rule;
-    bool is_float = rp_type_is_float(output->type);
-    if (rule.kind == RP_RULE_DEFAULT && is_float && rp_type_size(output->type) > 1) {
-        double factor = rp_default_tolerance(output->type);
+    bool is_float = rp_type_is_float(output->view.type);
+    if (rule.kind == RP_RULE_DEFAULT && is_float && rp_type_size(output->view.type) > 1) {
+        double factor = rp_default_tolerance(output->view.type);
         rule = (rp_rule){RP_RULE_NEAR, .atol = factor * scale.rms, .rtol = factor};
     }
     if (rule.kind == RP_RULE_NEAR)
@@ -233,13 +233,13 @@ static rp_error *print_check(const writer *self, size_t index)
         rp_criterion criterion;
         RP_TRY(rp_output_criterion(self->archive->store, output, expected, NULL, &criterion));
         fprintf(self->out, "    passed &= repro::check(\"%s\", %s, %s,\n        ", name,
-                format_text(self->arena, output->type),
+                format_text(self->arena, output->view.type),
                 rule_text(self->arena, output, criterion.scale));
         RP_TRY(print_load(self, "expected", output->name, &(rp_data){.blob = expected->blob},
-                          output->type, output->shape));
+                          output->view.type, output->view.shape));
     }
     fprintf(self->out, ", repro::download(buffer_%" PRIu64 " + %" PRIu64 ", %" PRIu64 "));\n",
-            output->range.buffer, output->range.offset, output->range.size);
+            output->view.range.buffer, output->view.range.offset, output->view.range.size);
     return NULL;
 }
 

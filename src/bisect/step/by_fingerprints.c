@@ -122,7 +122,7 @@ static void follow_step(watcher *self, uint64_t step)
     RP_EACH (check, self->symptom.failed)
         if (RP_MIN(check->output.after, self->program->steps.count - 1) == step)
             self->first_harm =
-                RP_MIN(self->first_harm, self->buffers[check->output.range.buffer].origin);
+                RP_MIN(self->first_harm, self->buffers[check->output.view.range.buffer].origin);
 }
 
 /* The buffers whose fingerprints after `end` steps the golden is sure of. */

@@ -138,7 +138,7 @@ static rp_error *depends_on(const inquiry *self, const rp_runner *runner, rp_exp
         /* One that varies by itself shows nothing. */
         if (!rp_blob_equal(&check.truth.values->blob, &again.state.items[i].truth.values->blob))
             continue;
-        dependence found = {rp_poison(scratch, check.output.type, !self->lab->second_poison),
+        dependence found = {rp_poison(scratch, check.output.view.type, !self->lab->second_poison),
                             false};
         RP_TRY(rp_visit_differences(rp_lab_store(self->lab), &check,
                                     &changed.state.items[i].truth.values->blob, note_dependence,

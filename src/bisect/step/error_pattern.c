@@ -161,11 +161,12 @@ rp_error *rp_describe_error(rp_arena *arena, rp_store *store, const rp_check *ch
                             const rp_blob *actual, const char **out_text)
 {
     const rp_output *output = &check->output;
-    uint64_t total = output->range.size / rp_type_size(output->type);
+    uint64_t total = output->view.range.size / rp_type_size(output->view.type);
     survey self = {
-        .type = output->type,
-        .columns = output->shape.count ? output->shape.items[output->shape.count - 1] : 1,
-        .poison = rp_poison(arena, output->type, false),
+        .type = output->view.type,
+        .columns =
+            output->view.shape.count ? output->view.shape.items[output->view.shape.count - 1] : 1,
+        .poison = rp_poison(arena, output->view.type, false),
     };
     *out_text = NULL;
     RP_TRY(rp_visit_differences(store, check, actual, add_difference, &self));

@@ -42,10 +42,10 @@ rp_check rp_check_buffer(const rp_buffer *buffer, rp_rule rule, rp_truth truth)
 {
     rp_output output = {
         .name = buffer->name,
-        .range.size = rp_buffer_size(buffer),
+        .view.range.size = rp_buffer_size(buffer),
         .after = RP_NONE,
-        .type = buffer->type,
-        .shape = buffer->shape,
+        .view.type = buffer->type,
+        .view.shape = buffer->shape,
         .rule = rule,
         .expect_buffer = RP_NONE,
     };
@@ -149,7 +149,7 @@ static void add_output(rp_arena *arena, rp_recording *recording, rp_check check,
 {
     rp_output *output = RP_PUSH(arena, recording->program.outputs);
     *output = check.output;
-    output->range.buffer = rp_program_find_buffer(&recording->program, check.buffer);
+    output->view.range.buffer = rp_program_find_buffer(&recording->program, check.buffer);
     output->expect = NULL;
     output->expect_buffer = RP_NONE;
     if (output->after == RP_NONE && end) output->after = end - 1;
@@ -158,7 +158,7 @@ static void add_output(rp_arena *arena, rp_recording *recording, rp_check check,
     *RP_PUSH(arena, recording->reference) =
         expected && !expected->omitted ? check.truth : (rp_truth){.missing = "an experiment"};
     rp_values *golden = RP_PUSH(arena, recording->goldens.items->outputs);
-    *golden = expected ? *expected : rp_no_values(arena, output->range.size);
+    *golden = expected ? *expected : rp_no_values(arena, output->view.range.size);
     golden->varies = !expected;
 }
 

@@ -42,7 +42,7 @@ rp_span *rp_buffer_spans(rp_arena *arena, const rp_program *program)
         }
     }
     RP_EACH (output, program->outputs) {
-        rp_span *span = &spans[output->range.buffer];
+        rp_span *span = &spans[output->view.range.buffer];
         span->last = RP_MAX(span->last, RP_MIN(output->after, end));
     }
     return spans;

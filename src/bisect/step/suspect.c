@@ -66,7 +66,8 @@ static rp_rule rule_of(const rp_lab *lab, const rp_buffer *buffer, uint64_t end)
         RP_EACH (change, lab->golden->changes)
             if (change->buffer == index && change->step >= end) return (rp_rule){0};
     RP_EACH (output, program->outputs)
-        if (output->range.buffer == index && output->type == buffer->type) return output->rule;
+        if (output->view.range.buffer == index && output->view.type == buffer->type)
+            return output->rule;
     return (rp_rule){0};
 }
 

@@ -83,8 +83,8 @@ static rp_error *take_rule(const rp_output *output, rp_sweep *sweep)
 
 static bool is_table(const rp_output *output, const rp_program *program, uint64_t buffer)
 {
-    return output->range.buffer == buffer && output->type == RP_U64 &&
-           output->range.size == rp_buffer_size(&program->buffers.items[buffer]);
+    return output->view.range.buffer == buffer && output->view.type == RP_U64 &&
+           output->view.range.size == rp_buffer_size(&program->buffers.items[buffer]);
 }
 
 extern const rp_op rp_op_math_sweep;
@@ -97,9 +97,9 @@ static bool sweeps_into(const rp_step *step, uint64_t buffer)
 
 const rp_sweep *rp_sweep_of(rp_arena *arena, const rp_program *program, const rp_output *output)
 {
-    if (!is_table(output, program, output->range.buffer)) return NULL;
+    if (!is_table(output, program, output->view.range.buffer)) return NULL;
     RP_EACH (step, program->steps) {
-        if (!sweeps_into(step, output->range.buffer)) continue;
+        if (!sweeps_into(step, output->view.range.buffer)) continue;
         rp_op_call *call;
         rp_error *error = rp_op_call_new(arena, program, NULL, step->op, &call);
         rp_sweep *sweep = error ? NULL : &((sweep_plan *)call->plan)->sweep;

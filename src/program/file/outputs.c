@@ -61,7 +61,7 @@ rp_error *rp_rule_parse(const char *text, rp_type *out_type, rp_rule *out_rule)
 static rp_error *load_expectation(rp_loader *loader, const rp_node *node, rp_output *output)
 {
     const rp_buffer *buffers = loader->program->buffers.items,
-                    *own = &buffers[output->range.buffer];
+                    *own = &buffers[output->view.range.buffer];
     rp_array truth = {0};
     if (node->kind != RP_NODE_MAP) {
         RP_TRY(rp_loader_array(loader, node, own->type, &truth));
@@ -74,26 +74,26 @@ static rp_error *load_expectation(rp_loader *loader, const rp_node *node, rp_out
     RP_TRY(rp_node_expect_keys(node, "buffer", "'expect'"));
     RP_TRY(rp_node_require(node, "buffer", &name));
     RP_TRY(rp_loader_buffer(loader, name, &other));
-    if (other.buffer == output->range.buffer)
+    if (other.buffer == output->view.range.buffer)
         return rp_fail_at(name, "%s cannot expect itself", own->name);
     output->expect_buffer = other.buffer;
     truth.type = buffers[other.buffer].type;
-    truth.shape = other.size == output->range.size ? own->shape : buffers[other.buffer].shape;
+    truth.shape = other.size == output->view.range.size ? own->shape : buffers[other.buffer].shape;
     return rp_array_expect(name, &truth, own);
 }
 
 static rp_error *load_output(rp_loader *loader, const rp_entry *entry, rp_output *output)
 {
-    RP_TRY(rp_loader_buffer(loader, entry->key, &output->range));
-    const rp_buffer *buffer = &loader->program->buffers.items[output->range.buffer];
+    RP_TRY(rp_loader_buffer(loader, entry->key, &output->view.range));
+    const rp_buffer *buffer = &loader->program->buffers.items[output->view.range.buffer];
     output->name = buffer->name;
-    output->type = buffer->type;
-    output->shape = buffer->shape;
+    output->view.type = buffer->type;
+    output->view.shape = buffer->shape;
     output->after = output->expect_buffer = RP_NONE;
     const rp_node *map = entry->value, *expect = rp_node_find(map, "expect");
     if (map->kind == RP_NODE_NULL) return NULL;
     RP_TRY(rp_node_expect_keys(map, RULE_KEYS " expect", "an output"));
-    RP_TRY(read_rule(loader->scope, map, output->type, &output->rule));
+    RP_TRY(read_rule(loader->scope, map, output->view.type, &output->rule));
     return expect ? load_expectation(loader, expect, output) : NULL;
 }
 

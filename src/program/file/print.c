@@ -412,12 +412,12 @@ static const char *rule_keys(rp_arena *arena, const rp_rule *rule)
 
 static rp_error *put_output(printer *self, FILE *out, const rp_output *output)
 {
-    const rp_buffer *buffer = whole_buffer(self, &output->range);
+    const rp_buffer *buffer = whole_buffer(self, &output->view.range);
     if (!buffer) return CANNOT("an output that is part of a buffer");
     if (output->after != RP_NONE && output->after + 1 != self->program->steps.count)
         return CANNOT("an output in mid-run");
-    if (strcmp(output->name, buffer->name) != 0 || output->type != buffer->type ||
-        !rp_shape_equal(output->shape, buffer->shape))
+    if (strcmp(output->name, buffer->name) != 0 || output->view.type != buffer->type ||
+        !rp_shape_equal(output->view.shape, buffer->shape))
         return CANNOT("an output whose name, type or shape is not that of %s", buffer->name);
     const char *rule = rule_keys(self->arena, &output->rule);
     put_after(out, "\n  ", output->name);
