@@ -18,6 +18,11 @@ const rp_golden *rp_recording_find_golden(const rp_recording *recording, const c
     return of_model ? of_model : of_kind;
 }
 
+bool rp_truth_read_unwritten(const rp_truth *truth)
+{
+    return truth->missing && rp_starts_with(truth->missing, RP_READ_UNWRITTEN);
+}
+
 uint64_t rp_golden_first_varying_step(const rp_golden *golden)
 {
     RP_EACH (change, golden->changes)

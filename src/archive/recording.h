@@ -64,6 +64,11 @@ typedef struct {
     rp_bytes unknown;
 } rp_truth;
 
+/* The format gives a `missing` that starts so a meaning: on `ref`, the output depended on memory
+ * that nobody wrote. */
+#define RP_READ_UNWRITTEN "depends on a buffer that has no init and was never written"
+bool rp_truth_read_unwritten(const rp_truth *truth);
+
 typedef struct {
     double seconds, spread; /* the median over repeats, and the largest less the smallest */
     rp_bytes unknown;

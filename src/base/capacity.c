@@ -48,6 +48,6 @@ uint64_t rp_process_capacity(void)
 rp_error *rp_capacity_check(double needed, uint64_t capacity, const char *holder)
 {
     if (needed <= (double)capacity) return NULL;
-    return rp_fail(RP_DECLINED, "too little memory: it needs %.4g GiB, and %s has %.4g",
+    return rp_fail(RP_NO_MEMORY, "too little memory: it needs %.4g GiB, and %s has %.4g",
                    needed / (1 << 30), holder, (double)capacity / (1 << 30));
 }

@@ -10,7 +10,7 @@ uint64_t rp_machine_memory(void);
 /* The most that this process could ever fill: that and the swap, within its own `ulimit`. */
 uint64_t rp_process_capacity(void);
 
-/* RP_DECLINED if `needed` bytes are more than `capacity`, which is that of `holder`. */
+/* RP_NO_MEMORY if `needed` bytes are more than `capacity`, which is that of `holder`. */
 rp_error *rp_capacity_check(double needed, uint64_t capacity, const char *holder);
 
 #endif

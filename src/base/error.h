@@ -14,6 +14,7 @@ typedef enum {
     RP_VIOLATION,   /* the kernel broke a rule of the language, such as a buffer's bounds */
     RP_DECLINED,    /* this target cannot run it, and nothing is wrong with it */
     RP_UNSUPPORTED, /* the same, because a library or a driver lacks something */
+    RP_NO_MEMORY,   /* the same, for lack of memory, which other cases may be holding */
     RP_ABSENT,      /* no such device here */
 } rp_code;
 

@@ -44,40 +44,31 @@ static rp_error *prepare(sealing *self)
 static void judge_against_application(const sealing *self, rp_outcome *outcome)
 {
     const rp_recording *recording = &self->it.recording;
-    json_t *result = outcome->result;
+    rp_result *result = outcome->result;
     rp_golden *golden = &outcome->trial_archive->recording.goldens.items[0];
     size_t identical = 0;
     for (size_t i = 0; i < golden->outputs.count; i++) {
         rp_values *values = &golden->outputs.items[i];
-        json_t *output = json_array_get(json_object_get(result, "outputs"), i);
-        rp_verdict verdict = rp_result_verdict(output);
-        if (verdict == RP_VERDICT_MISMATCH && !json_object_get(result, "step"))
+        rp_output_result *output = &result->outputs.items[i];
+        if (output->verdict == RP_VERDICT_MISMATCH && result->step == RP_NONE)
             rp_result_set_step(result, &recording->program,
                                recording->program.outputs.items[i].after);
-        if (verdict != RP_VERDICT_CLOSE) continue;
+        if (output->verdict != RP_VERDICT_CLOSE) continue;
         values->varies |=
             !rp_blob_equal(&values->blob, &recording->reference.items[i].values->blob);
-        json_object_set_new(output, "varies", json_boolean(values->varies));
-        if (!values->varies) rp_json_set_text(output, "verdict", "identical");
+        output->varies = values->varies;
+        if (!values->varies) output->verdict = RP_VERDICT_IDENTICAL;
         identical += !values->varies;
     }
-    if (identical && identical == golden->outputs.count)
-        rp_json_set_text(result, "verdict", "identical");
-    if (rp_result_verdict(result) == RP_VERDICT_MISMATCH)
-        rp_json_set_text(result, "reason",
-                         rp_format(self->it.arena,
+    if (identical && identical == golden->outputs.count) result->verdict = RP_VERDICT_IDENTICAL;
+    if (result->verdict == RP_VERDICT_MISMATCH)
+        result->reason = rp_format(self->it.arena,
                                    "the replay does not give what the application read back at "
                                    "step %" PRIu64 ": %s",
-                                   rp_json_get_count(result, "step"),
-                                   rp_json_get_text(result, "reason")));
+                                   result->step, result->reason);
 }
 
-static void warn(json_t *result, const char *text)
-{
-    rp_json_append(result, "warnings", rp_json_text(text));
-}
-
-static void warn_of_varying(const sealing *self, const rp_golden *golden, json_t *result)
+static void warn_of_varying(const sealing *self, const rp_golden *golden, rp_result *result)
 {
     rp_arena *arena = self->it.arena;
     size_t outputs = 0;
@@ -85,10 +76,9 @@ static void warn_of_varying(const sealing *self, const rp_golden *golden, json_t
         outputs += values->varies;
     uint64_t step = rp_golden_first_varying_step(golden);
     if (step == RP_NONE) return;
-    warn(result,
-         rp_format(arena, "%s is the first to vary from run to run; %zu of %zu read-backs vary",
+    rp_result_warn(result, "%s is the first to vary from run to run; %zu of %zu read-backs vary",
                    rp_step_text(arena, &self->it.recording.program, step), outputs,
-                   golden->outputs.count));
+                   golden->outputs.count);
 }
 
 static void add_libraries(const sealing *self, rp_stack *stack)
@@ -107,11 +97,13 @@ static void add_libraries(const sealing *self, rp_stack *stack)
 
 static void admit(const sealing *self, rp_policy policy, rp_outcome *outcome)
 {
-    json_object_set_new(outcome->result, "stored", json_false());
-    if (!self->capture->launches) warn(outcome->result, "the application launched no kernel");
+    outcome->result->meant_to_store = true;
+    if (!self->capture->launches)
+        rp_result_warn(outcome->result, "the application launched no kernel");
     if (!self->it.recording.program.outputs.count) {
-        warn(outcome->result, "nothing was read back, so there is no golden; with --launches 0: "
-                              "the memory that kernels write becomes the outputs");
+        rp_result_warn(outcome->result,
+                       "nothing was read back, so there is no golden; with --launches 0: "
+                       "the memory that kernels write becomes the outputs");
         return;
     }
     if (!outcome->trial_archive) return;
@@ -123,25 +115,26 @@ static void admit(const sealing *self, rp_policy policy, rp_outcome *outcome)
 }
 
 /* What came before the trouble is sound, and has its golden by now. */
-static void report_ending(const sealing *self, json_t *result)
+static void report_ending(const sealing *self, rp_result *result)
 {
     int status = self->application->status;
     rp_spool_kind ending = self->capture->ending;
-    json_object_set_new(result, "application",
-                        json_pack("{si sf so}", WIFSIGNALED(status) ? "signal" : "status",
-                                  WIFSIGNALED(status) ? WTERMSIG(status) : WEXITSTATUS(status),
-                                  "seconds", self->application->seconds, "launches",
-                                  rp_json_count(self->capture->launches)));
+    result->application = RP_NEW(result->arena, rp_application_end, 1);
+    *result->application = (rp_application_end){
+        .status = WIFSIGNALED(status) ? RP_NONE : (uint64_t)WEXITSTATUS(status),
+        .signal = WIFSIGNALED(status) ? (uint64_t)WTERMSIG(status) : RP_NONE,
+        .launches = self->capture->launches,
+        .seconds = self->application->seconds};
     if (ending == RP_SPOOL_REFUSED || ending == RP_SPOOL_FAULTED) {
-        bool replay_failed = rp_verdict_fails(rp_result_verdict(result));
+        bool replay_failed = rp_verdict_fails(result->verdict);
         if (!replay_failed || ending == RP_SPOOL_REFUSED)
             rp_result_raise(result,
                             ending == RP_SPOOL_REFUSED ? RP_VERDICT_ERROR : RP_VERDICT_CRASH,
                             self->it.recording.program.incomplete);
     }
     if (!self->failure) return;
-    if (rp_verdict_fails(rp_result_verdict(result)))
-        warn(result, self->failure);
+    if (rp_verdict_fails(result->verdict))
+        rp_result_warn(result, "%s", self->failure);
     else
         rp_result_raise(result, WIFSIGNALED(status) ? RP_VERDICT_CRASH : RP_VERDICT_ERROR,
                         self->failure);
@@ -185,8 +178,8 @@ static rp_error *write_archive(sealing *self, rp_outcomes outcomes, bool force)
         return rp_fail(RP_FAILED, "%s was written meanwhile, so this capture is in %s", it->path,
                        beside);
     RP_EACH (outcome, outcomes) {
-        rp_json_set_text(outcome->result, "archive", beside);
-        warn(outcome->result, rp_format(it->arena, "%s was left as it was", it->path));
+        outcome->result->archive = beside;
+        rp_result_warn(outcome->result, "%s was left as it was", it->path);
     }
     return NULL;
 }

@@ -1,6 +1,7 @@
 #include "cli/arguments.h"
 
 #include "base/text.h"
+#include "cli/capture_hint.h"
 #include "target/open.h"
 
 #include <ctype.h>
@@ -14,8 +15,6 @@
 
 static const double DEFAULT_TIMEOUT = 300;
 
-typedef rp_error *option_reader(rp_arena *arena, const char *text, void *field);
-
 static rp_error *read_flag(rp_arena *arena, const char *text, void *field)
 {
     (void)arena, (void)text;
@@ -28,6 +27,12 @@ static rp_error *read_text(rp_arena *arena, const char *text, void *field)
     (void)arena;
     *(const char **)field = text;
     return *text ? NULL : rp_fail(RP_INVALID, "it is empty");
+}
+
+/* A reader of its own, so that shells offer files. */
+static rp_error *read_path(rp_arena *arena, const char *text, void *field)
+{
+    return read_text(arena, text, field);
 }
 
 static rp_error *read_another(rp_arena *arena, const char *text, void *field)
@@ -145,16 +150,9 @@ static rp_error *read_window(rp_arena *arena, const char *text, void *field)
 
 #define FIELD(member) offsetof(rp_arguments, member)
 
-static const struct option_row {
-    const char *name;
-    char letter;
-    const char *value; /* as the help shows it; NULL for a flag */
-    option_reader *read;
-    size_t field;
-    const char *help;
-} OPTIONS[] = {
-    {"output", 'o', "PATH", read_text, FIELD(output), "where to write"},
-    {"against", 0, "PATH", read_text, FIELD(against),
+static const rp_option OPTIONS[] = {
+    {"output", 'o', "PATH", read_path, FIELD(output), "where to write"},
+    {"against", 0, "PATH", read_path, FIELD(against),
      "archives that give the inputs and goldens; report: the earlier results"},
     {"target", 0, "LIST", read_targets, FIELD(engine.targets),
      "of ref, cpu, hip[:N], cuda[:N]; by default the first GPU, else cpu"},
@@ -169,7 +167,8 @@ static const struct option_row {
     {"max-size", 0, "BYTES", read_bytes, FIELD(capture.max_size),
      "end a capture at this size before compression; takes K, M, G or T"},
     {"repeat", 0, "N", read_count, FIELD(engine.repeats), "runs of each case on each target"},
-    {"timeout", 0, "SECONDS", read_positive, FIELD(engine.timeout), "for one step; by default 300"},
+    {"timeout", 0, "SECONDS", read_positive, FIELD(engine.worker.timeout),
+     "for one step; by default 300"},
     {"max-slowdown", 0, "RATIO", read_ratio, FIELD(engine.max_slowdown),
      "fail a step that takes this many times its golden's time"},
     {"filter", 0, "GLOB", read_another, FIELD(selection.filters), "only the cases that match"},
@@ -181,10 +180,10 @@ static const struct option_row {
      "compile errors and invalid input exit with 125, for git bisect run"},
     {"stored-binary", 0, NULL, read_flag, FIELD(engine.stored_binary),
      "run the binary that the golden ran, instead of compiling"},
-    {"no-cache", 0, NULL, read_flag, FIELD(engine.target_options.no_cache), "always compile"},
-    {"trace", 0, NULL, read_flag, FIELD(engine.target_options.trace),
+    {"no-cache", 0, NULL, read_flag, FIELD(engine.worker.target.no_cache), "always compile"},
+    {"trace", 0, NULL, read_flag, FIELD(engine.worker.target.trace),
      "print each driver call on standard error"},
-    {"stacks", 0, "FILE", read_text, FIELD(bisect.stacks), "the stacks to search, oldest first"},
+    {"stacks", 0, "FILE", read_path, FIELD(bisect.stacks), "the stacks to search, oldest first"},
     {"all", 0, NULL, read_flag, FIELD(bisect.all), "run every stack, and print the matrix"},
     {"series", 0, NULL, read_flag, FIELD(bisect.series),
      "the paths are recordings of one program, oldest first"},
@@ -196,31 +195,31 @@ static const struct option_row {
     {"shard", 0, "I/N", read_shard, FIELD(shard), "only part I of N, from 0; `report` merges them"},
     {"launcher", 0, "COMMAND", read_command, FIELD(launcher),
      "run on the ranks that this starts, such as 'srun -n 64'"},
-    {"work-dir", 0, "FOLDER", read_text, FIELD(work_folder),
+    {"work-dir", 0, "FOLDER", read_path, FIELD(work_folder),
      "one that all ranks can write to; by default the current one"},
     {"every-device", 0, NULL, read_flag, FIELD(every_device),
      "run every case on every device, and name those that disagree"},
-    {"resume", 0, "FILE", read_text, FIELD(resume),
+    {"resume", 0, "FILE", read_path, FIELD(resume),
      "keep the results in this JSON that still hold"},
-    {"only-failed", 0, "FILE", read_text, FIELD(only_failed),
+    {"only-failed", 0, "FILE", read_path, FIELD(only_failed),
      "only the cases that failed in this JSON"},
-    {"json", 0, "FILE", read_text, FIELD(reports[RP_FORMAT_JSON]),
+    {"json", 0, "FILE", read_path, FIELD(reports[RP_FORMAT_JSON]),
      "write JSON there too; - is standard output"},
-    {"junit", 0, "FILE", read_text, FIELD(reports[RP_FORMAT_JUNIT]),
+    {"junit", 0, "FILE", read_path, FIELD(reports[RP_FORMAT_JUNIT]),
      "write JUnit XML there, for a CI system"},
-    {"html", 0, "FILE", read_text, FIELD(reports[RP_FORMAT_HTML]),
+    {"html", 0, "FILE", read_path, FIELD(reports[RP_FORMAT_HTML]),
      "write a page there, for people"},
     {"help", 'h', NULL, read_flag, FIELD(help), "show this"},
 };
 
 enum { FIRST_CODE = 256 };
 
-static bool takes(const rp_command *command, const struct option_row *option)
+static bool takes(const rp_command *command, const rp_option *option)
 {
     return option->letter == 'h' || rp_is_listed(option->name, command->options);
 }
 
-static const struct option_row *find_option(int code)
+static const rp_option *find_option(int code)
 {
     for (size_t i = 0; i < RP_COUNT(OPTIONS); i++)
         if (code == FIRST_CODE + (int)i || (code && code == OPTIONS[i].letter)) return &OPTIONS[i];
@@ -230,7 +229,7 @@ static const struct option_row *find_option(int code)
 static rp_error *read_option(rp_arena *arena, const rp_command *command, int code, const char *word,
                              rp_arguments *arguments)
 {
-    const struct option_row *option = find_option(code);
+    const rp_option *option = find_option(code);
     if (code == '?' && optopt >= FIRST_CODE)
         return rp_fail(RP_INVALID, "--%s takes no value", find_option(optopt)->name);
     if (code == ':') return rp_fail(RP_INVALID, "%s needs a value", word);
@@ -254,19 +253,26 @@ rp_error *rp_arguments_parse(rp_arena *arena, const rp_command *command, int arg
         table[i] =
             (struct option){OPTIONS[i].name, OPTIONS[i].value ? required_argument : no_argument,
                             NULL, FIRST_CODE + (int)i};
-    rp_arguments arguments = {.command = command->name,
+    rp_arguments arguments = {.kind = command->kind,
+                              .command = command->name,
                               .words = {(const char **)argv, (size_t)argc, (size_t)argc},
                               .shard.count = 1,
-                              .engine.timeout = DEFAULT_TIMEOUT};
+                              .engine.worker.timeout = DEFAULT_TIMEOUT};
     /* The leading - keeps the arguments in order, and gives each operand the code 1. */
     for (int at = 1, code; (code = getopt_long(argc, argv, "-:ho:", table, NULL)) != -1;
          at = optind) {
+        rp_error *error = NULL;
         if (code == 1)
             *RP_PUSH(arena, arguments.operands) = optarg;
         else
-            RP_TRY(read_option(arena, command, code, argv[at], &arguments));
+            error = read_option(arena, command, code, argv[at], &arguments);
+        /* The words after an application are its own, so the hint cannot wait for the last. */
+        size_t operands = arguments.operands.count;
+        if (command->kind == RP_COMMAND_RECORD && (error ? operands : code == 1 && operands == 1))
+            error = rp_hint_at_capture(arguments.operands.items[0], error);
+        RP_TRY(error);
     }
-    bool captures = strstr(command->options, "launches");
+    bool captures = command->kind == RP_COMMAND_RECORD || command->kind == RP_COMMAND_BISECT;
     for (int i = optind; i < argc; i++)
         *RP_PUSH(arena, *(captures ? &arguments.capture.command : &arguments.operands)) = argv[i];
 
@@ -281,14 +287,19 @@ rp_error *rp_arguments_parse(rp_arena *arena, const rp_command *command, int arg
     return NULL;
 }
 
-rp_option_helps rp_command_options(rp_arena *arena, const rp_command *command)
+rp_option_list rp_command_options(rp_arena *arena, const rp_command *command)
 {
-    rp_option_helps options = {0};
-    for (const struct option_row *row = OPTIONS; row < OPTIONS + RP_COUNT(OPTIONS); row++)
-        if (takes(command, row))
-            *RP_PUSH(arena, options) =
-                (rp_option_help){row->name, row->letter, row->value, row->help};
+    rp_option_list options = {0};
+    for (const rp_option *row = OPTIONS; row < OPTIONS + RP_COUNT(OPTIONS); row++)
+        if (takes(command, row)) *RP_PUSH(arena, options) = *row;
     return options;
+}
+
+const char *rp_option_offer(const rp_option *option)
+{
+    return option->read == read_targets ? "targets"
+           : option->read == read_path  ? "files"
+                                        : "nothing";
 }
 
 void rp_command_print_help(FILE *out, const rp_command *command)
@@ -296,7 +307,7 @@ void rp_command_print_help(FILE *out, const rp_command *command)
     RP_SCRATCH(scratch);
     fprintf(out, "usage: reprise %s [options] %s\n\n%s\n\n", command->name, command->operands,
             command->summary);
-    rp_option_helps options = rp_command_options(scratch, command);
+    rp_option_list options = rp_command_options(scratch, command);
     RP_EACH (option, options) {
         const char *letter = option->letter ? rp_format(scratch, "-%c, ", option->letter) : "";
         fprintf(out, "  %-22s %s\n",

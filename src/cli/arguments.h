@@ -3,14 +3,29 @@
 #define RP_CLI_ARGUMENTS_H
 
 #include "capture/application.h"
-#include "collect/results.h"
+#include "collect/result_file.h"
 #include "engine/engine.h"
 #include "report/format.h"
 #include "workflow/planned_cases.h"
 
 #include <stdio.h>
 
+typedef enum {
+    RP_COMMAND_RECORD,
+    RP_COMMAND_CHECK,
+    RP_COMMAND_REPLAY,
+    RP_COMMAND_ACCEPT,
+    RP_COMMAND_VERIFY,
+    RP_COMMAND_INSPECT,
+    RP_COMMAND_EXTRACT,
+    RP_COMMAND_DIFF,
+    RP_COMMAND_BISECT,
+    RP_COMMAND_REPORT,
+    RP_COMMAND_TARGETS
+} rp_command_kind;
+
 typedef struct {
+    rp_command_kind kind;
     const char *command;
     rp_pairs given;   /* each option's long name, and its value or NULL */
     rp_strings words; /* the command's name, and all that follows it */
@@ -38,6 +53,7 @@ typedef struct {
 } rp_arguments;
 
 typedef struct {
+    rp_command_kind kind;
     const char *name;
     const char *operands; /* as the help shows them */
     const char *summary, *example;
@@ -54,12 +70,16 @@ rp_error *rp_arguments_parse(rp_arena *arena, const rp_command *command, int arg
 typedef struct {
     const char *name;
     char letter;       /* or 0 */
-    const char *value; /* NULL for a flag */
+    const char *value; /* as the help shows it; NULL for a flag */
+    rp_error *(*read)(rp_arena *arena, const char *text, void *field);
+    size_t field; /* of rp_arguments */
     const char *help;
-} rp_option_help;
-typedef RP_LIST(rp_option_help) rp_option_helps;
+} rp_option;
+typedef RP_LIST(rp_option) rp_option_list;
 
-rp_option_helps rp_command_options(rp_arena *arena, const rp_command *command);
+rp_option_list rp_command_options(rp_arena *arena, const rp_command *command);
+/* What a shell can offer as its value: "targets", "files" or "nothing". */
+const char *rp_option_offer(const rp_option *option);
 void rp_command_print_help(FILE *out, const rp_command *command);
 
 #endif

@@ -1,4 +1,5 @@
 #include "base/interrupt.h"
+#include "base/json.h"
 #include "base/text.h"
 #include "cli/batch/launcher.h"
 #include "cli/commands/commands.h"
@@ -15,41 +16,49 @@
 #define RUNNING SHARING "target repeat timeout exact strict skip-broken no-cache trace "
 
 static const rp_command COMMANDS[] = {
-    {"record", "PROGRAM.yaml|TOKEN... | -- COMMAND...",
+    {RP_COMMAND_RECORD, "record", "PROGRAM.yaml|TOKEN... | -- COMMAND...",
      "Run programs, or capture an application, and store the goldens",
      "reprise record saxpy.yaml -o saxpy.reprise",
      RUNNING "output size rule force launches kernels max-size", 1, SIZE_MAX, rp_command_record},
-    {"check", "PROGRAM.yaml|TOKEN...", "Run and compare programs, and store nothing",
+    {RP_COMMAND_CHECK, "check", "PROGRAM.yaml|TOKEN...",
+     "Run and compare programs, and store nothing",
      "reprise check saxpy.yaml --against saxpy.reprise", RUNNING "against size max-slowdown", 1,
      SIZE_MAX, rp_command_check},
-    {"replay", "PATH...", "Run archives, or folders of them, and compare with their goldens",
+    {RP_COMMAND_REPLAY, "replay", "PATH...",
+     "Run archives, or folders of them, and compare with their goldens",
      "reprise replay corpus --target ref,cuda --json result.json",
      RUNNING "stored-binary max-slowdown memory every-device resume", 1, SIZE_MAX,
      rp_command_replay},
-    {"accept", "PATH...", "Add this device's passing results to archives as their newest golden",
+    {RP_COMMAND_ACCEPT, "accept", "PATH...",
+     "Add this device's passing results to archives as their newest golden",
      "reprise accept corpus --target hip", RUNNING "rule force memory", 1, SIZE_MAX,
      rp_command_accept},
-    {"verify", "PATH...", "Check every byte of archives, and run no code", "reprise verify corpus",
-     SHARING "skip-broken", 1, SIZE_MAX, rp_command_verify},
-    {"inspect", "ARCHIVE", "Show an archive's program, goldens, stacks and sizes",
+    {RP_COMMAND_VERIFY, "verify", "PATH...", "Check every byte of archives, and run no code",
+     "reprise verify corpus", SHARING "skip-broken", 1, SIZE_MAX, rp_command_verify},
+    {RP_COMMAND_INSPECT, "inspect", "ARCHIVE",
+     "Show an archive's program, goldens, stacks and sizes",
      "reprise inspect saxpy.reprise --json -", "json", 1, 1, rp_command_inspect},
-    {"extract", "ARCHIVE", "Write out an archive's program, sources, inputs and goldens",
+    {RP_COMMAND_EXTRACT, "extract", "ARCHIVE",
+     "Write out an archive's program, sources, inputs and goldens",
      "reprise extract saxpy.reprise -o saxpy", "output json", 1, 1, rp_command_extract},
-    {"diff", "A B", "Compare two recordings, or two folders of them, and run no code",
+    {RP_COMMAND_DIFF, "diff", "A B",
+     "Compare two recordings, or two folders of them, and run no code",
      "reprise diff old.reprise new.reprise", SELECTING "target rule exact strict skip-broken", 2, 2,
      rp_command_diff},
-    {"bisect", "PATH... | -- COMMAND...",
+    {RP_COMMAND_BISECT, "bisect", "PATH... | -- COMMAND...",
      "Find the first bad step, stack or recording, and the cause",
      "reprise bisect model.reprise --stacks rocm.yaml -o small.reprise",
      SELECTING
      "output against size stacks all series good-env rule target repeat timeout "
      "max-slowdown exact strict skip-broken no-cache trace launches kernels max-size force",
      1, SIZE_MAX, rp_command_bisect},
-    {"report", "RESULT.json...", "Merge results, or list what newly fails since earlier ones",
+    {RP_COMMAND_REPORT, "report", "RESULT.json...",
+     "Merge results, or list what newly fails since earlier ones",
      "reprise report shard-*.json --against old.json --json new.json",
      "against json junit html exact strict skip-broken", 1, SIZE_MAX, rp_command_report},
-    {"targets", "", "List the devices and stacks found, and why the others are missing",
-     "reprise targets", "json timeout trace", 0, 0, rp_command_targets},
+    {RP_COMMAND_TARGETS, "targets", "",
+     "List the devices and stacks found, and why the others are missing", "reprise targets",
+     "json timeout trace", 0, 0, rp_command_targets},
 };
 
 static void print_help(FILE *out)

@@ -5,8 +5,6 @@
 #include "reprise/version.h"
 #include "target/embedded.h"
 
-#include <string.h>
-
 typedef void command_printer(FILE *out, rp_arena *arena, const rp_command *command);
 
 static const char *roff(rp_arena *arena, const char *text)
@@ -18,7 +16,7 @@ static void print_man(FILE *out, rp_arena *arena, const rp_command *command)
 {
     fprintf(out, ".SS \"reprise %s \\fR[\\fIoptions\\fR] \\fI%s\\fR\"\n%s.\n", command->name,
             roff(arena, command->operands), roff(arena, command->summary));
-    rp_option_helps options = rp_command_options(arena, command);
+    rp_option_list options = rp_command_options(arena, command);
     RP_EACH (option, options) {
         fputs(".TP\n", out);
         if (option->letter) fprintf(out, "\\fB\\-%c\\fR, ", option->letter);
@@ -30,21 +28,12 @@ static void print_man(FILE *out, rp_arena *arena, const rp_command *command)
             rp_escape(arena, roff(arena, command->example), "'", "\\(aq"));
 }
 
-/* What a shell can offer as an option's value: "targets", "files" or "nothing". */
-static const char *offer(const rp_option_help *option)
-{
-    if (rp_same_text(option->name, "target")) return "targets";
-    bool is_path = strstr(option->value, "PATH") || strstr(option->value, "FILE") ||
-                   strstr(option->value, "FOLDER");
-    return is_path ? "files" : "nothing";
-}
-
 static void print_bash(FILE *out, rp_arena *arena, const rp_command *command)
 {
     fprintf(out, "        [%s]='", command->name);
-    rp_option_helps options = rp_command_options(arena, command);
+    rp_option_list options = rp_command_options(arena, command);
     RP_EACH (option, options) {
-        const char *value = option->value ? offer(option) : "";
+        const char *value = option->value ? rp_option_offer(option) : "";
         fprintf(out, " --%s:%s", option->name, value);
         if (option->letter) fprintf(out, " -%c:%s", option->letter, value);
     }
@@ -61,11 +50,12 @@ static void print_zsh(FILE *out, rp_arena *arena, const rp_command *command)
 {
     fprintf(out, "commands+=('%s:%s')\n[[ $words[2] == %s ]] && specs=(\n", command->name,
             rp_escape(arena, command->summary, "'", "'\\''"), command->name);
-    rp_option_helps options = rp_command_options(arena, command);
+    rp_option_list options = rp_command_options(arena, command);
     RP_EACH (option, options) {
         const char *rest = rp_format(arena, "[%s]", zsh(arena, option->help));
         if (option->value)
-            rest = rp_format(arena, "%s:%s:'$%s'", rest, zsh(arena, option->value), offer(option));
+            rest = rp_format(arena, "%s:%s:'$%s'", rest, zsh(arena, option->value),
+                             rp_option_offer(option));
         fprintf(out, "    '*--%s%s%s'\n", option->name, option->value ? "=" : "", rest);
         if (option->letter) fprintf(out, "    '-%c%s'\n", option->letter, rest);
     }

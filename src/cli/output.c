@@ -3,9 +3,10 @@
 #include "base/text.h"
 #include "cli/destination.h"
 #include "cli/reproduce.h"
+#include "collect/reproducibility_totals.h"
+#include "report/change_list.h"
 #include "report/html.h"
 #include "report/junit.h"
-#include "report/reproducibility.h"
 
 static void close_stream(void *stream)
 {
@@ -42,18 +43,19 @@ rp_error *rp_streams_open(rp_arena *arena, const rp_arguments *arguments,
     return NULL;
 }
 
-static bool put_json(FILE *out, const json_t *document, const char *command)
+static bool put_json(FILE *out, json_t *document, const char *command)
 {
     RP_SCRATCH(scratch);
-    json_t *marked = rp_json_own(scratch, json_copy((json_t *)document));
-    rp_json_set_text(marked, RP_WRITER_KEY, command);
-    return !json_dumpf(marked, out, JSON_INDENT(1) | JSON_REAL_PRECISION(RP_RESULTS_DIGITS)) &&
+    json_t *whole = rp_json_own(scratch, json_pack("{si}", "version", 1));
+    json_object_update(whole, document);
+    rp_json_set_text(whole, RP_WRITER_KEY, command);
+    return !json_dumpf(whole, out, JSON_INDENT(1) | JSON_REAL_PRECISION(RP_RESULTS_DIGITS)) &&
            fputc('\n', out) != EOF;
 }
 
-/* JSON needs no assessment. */
+/* JSON is written from the document, and the others from the assessment. */
 static rp_error *write_format(const rp_output_streams *streams, rp_report_format format,
-                              const json_t *document, const rp_assessment *assessment)
+                              json_t *document, const rp_assessment *assessment)
 {
     const rp_sink *sink = &streams->sinks[format];
     if (!sink->stream && !sink->path) return NULL;
@@ -73,17 +75,15 @@ static rp_error *write_format(const rp_output_streams *streams, rp_report_format
     failed |= fflush(out) || ferror(out);
     const char *text = sink->stream ? NULL : rp_text_end(scratch, &builder);
     if (failed) return rp_fail_errno(RP_FAILED, "writing the %s", rp_format_name(format));
-    rp_derive_from(scratch, rp_json_get_text(document, "archive"));
-    RP_JSON_EACH (result, json_object_get(document, "results")) {
-        rp_derive_from(scratch, rp_json_get_text(result.value, "archive"));
-        rp_derive_from(scratch, rp_json_get_text(result.value, "baseline"));
-    }
     return text ? rp_file_write(sink->path, text, builder.size) : NULL;
 }
 
-rp_error *rp_streams_write_json(const rp_output_streams *streams, const json_t *document)
+rp_error *rp_streams_write_json(const rp_output_streams *streams, json_t *document,
+                                const char *archive)
 {
-    return write_format(streams, RP_FORMAT_JSON, document, NULL);
+    RP_SCRATCH(scratch);
+    rp_derive_from(scratch, archive);
+    return write_format(streams, RP_FORMAT_JSON, rp_json_own(scratch, document), NULL);
 }
 
 bool rp_streams_have_files(const rp_output_streams *streams)
@@ -100,66 +100,65 @@ rp_error *rp_result_writer_open(rp_arena *arena, const rp_arguments *arguments,
     out_writer->text =
         (rp_text_report){.out = out_writer->streams.text, .policy = arguments->policy};
     out_writer->arguments = arguments;
-    out_writer->document = rp_json_own(arena, rp_results_new(arguments->policy));
+    out_writer->arena = arena;
+    out_writer->file = (rp_result_file){.shard.count = 1, .policy = arguments->policy};
     return NULL;
 }
 
 void rp_result_writer_add(rp_result_writer *writer, rp_outcomes outcomes)
 {
     RP_EACH (outcome, outcomes) {
-        rp_reproduce_archive(writer->arguments, outcome->result);
-        rp_json_append(writer->document, "results", json_incref(outcome->result));
-        rp_text_report_result(&writer->text, outcome->result);
+        rp_result *result = rp_result_unicode_copy(writer->arena, outcome->result);
+        rp_reproduce_archive(writer->arguments, result);
+        result->command = rp_unicode_text(writer->arena, result->command);
+        *RP_PUSH(writer->arena, writer->file.results) = result;
+        rp_text_report_result(&writer->text, result);
     }
 }
 
-static void sum_up(json_t *document)
+static rp_error *write_reports(const rp_result_writer *writer, rp_result_file file, bool files_only)
 {
-    rp_json_set_count(document, "planned", json_array_size(json_object_get(document, "results")));
-    rp_reproducibility_gather(document);
-}
-
-static rp_assessment assess(rp_arena *arena, const rp_result_writer *writer)
-{
-    return rp_assess_results(arena, json_object_get(writer->document, "results"),
-                             writer->text.policy);
-}
-
-static rp_error *write_reports(const rp_result_writer *writer, rp_assessment assessment)
-{
+    RP_SCRATCH(scratch);
+    file.planned = file.results.count;
+    file.reproducibility = rp_reproducibility_totals(scratch, file.results);
+    rp_assessment assessment =
+        file.changes ? rp_assess_changes(scratch, file.results, file.changes, file.policy)
+                     : rp_assess_results(scratch, file.results, file.policy);
+    if (rp_streams_have_files(&writer->streams))
+        RP_EACH (it, file.results) {
+            rp_derive_from(scratch, (*it)->archive);
+            rp_derive_from(scratch, (*it)->finding.baseline);
+        }
     rp_error *error = NULL;
-    for (rp_report_format format = 0; format < RP_FORMAT_COUNT; format++)
-        error = rp_error_first(
-            error, write_format(&writer->streams, format, writer->document, &assessment));
+    for (rp_report_format format = 0; format < RP_FORMAT_COUNT; format++) {
+        rp_sink sink = writer->streams.sinks[format];
+        if (!sink.path && (files_only || !sink.stream)) continue;
+        json_t *document = format == RP_FORMAT_JSON ? rp_result_file_encode(&file) : NULL;
+        error =
+            rp_error_first(error, write_format(&writer->streams, format, document, &assessment));
+        json_decref(document);
+    }
     return error;
 }
 
-void rp_result_writer_save(rp_result_writer *writer)
+void rp_result_writer_save(const rp_result_writer *writer, rp_result_file file)
 {
-    RP_SCRATCH(scratch);
-    sum_up(writer->document);
-    rp_assessment assessment = assess(scratch, writer);
-    for (rp_report_format format = 0; format < RP_FORMAT_COUNT; format++)
-        if (writer->streams.sinks[format].path)
-            rp_error_free(write_format(&writer->streams, format, writer->document, &assessment));
+    rp_error_free(write_reports(writer, file, true));
 }
 
 rp_error *rp_result_writer_close(rp_result_writer *writer, int *out_status)
 {
     RP_SCRATCH(scratch);
-    const json_t *results = json_object_get(writer->document, "results");
-    rp_score score = rp_score_results(results, writer->text.policy);
-    *out_status = score.exit_status;
-    sum_up(writer->document);
-    rp_reproducibility_print(writer->text.out, writer->document);
-    rp_text_report_summary(&writer->text, results, &score);
-    return write_reports(writer, assess(scratch, writer));
-}
-
-rp_error *rp_result_writer_write_changes(rp_result_writer *writer, const rp_result_changes *changes)
-{
-    RP_SCRATCH(scratch);
-    sum_up(writer->document);
-    const json_t *results = json_object_get(writer->document, "results");
-    return write_reports(writer, rp_assess_changes(scratch, results, changes, writer->text.policy));
+    const rp_result_file *file = &writer->file;
+    if (file->changes) {
+        *out_status = file->changes->exit_status;
+        rp_changes_print(&writer->text, file->changes);
+    } else {
+        rp_score score = rp_score_results(file->results, file->policy);
+        *out_status = score.exit_status;
+        rp_print_reproducibility(writer->text.out,
+                                 rp_reproducibility_totals(scratch, file->results));
+        rp_text_report_summary(&writer->text, file->results, &score);
+    }
+    return write_reports(writer, *file, false);
 }

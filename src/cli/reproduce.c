@@ -17,9 +17,9 @@ static const char *const DEVICE_VARIABLES[] = {"CUDA_VISIBLE_DEVICES", "HIP_VISI
 
 typedef struct {
     rp_arena *arena;
-    const char *command;
+    rp_command_kind kind;
     rp_strings words; /* quoted */
-} line;
+} command_line;
 
 static const char *quote(rp_arena *arena, const char *word)
 {
@@ -29,38 +29,40 @@ static const char *quote(rp_arena *arena, const char *word)
     return rp_format(arena, "'%s'", rp_escape(arena, word, "'", "'\\%c'"));
 }
 
-static void add(line *self, const char *word)
+static void add(command_line *self, const char *word)
 {
     *RP_PUSH(self->arena, self->words) = quote(self->arena, word);
 }
 
-static void add_path(line *self, const char *path)
+static void add_path(command_line *self, const char *path)
 {
     add(self, *path == '-' ? rp_format(self->arena, "./%s", path) : path);
 }
 
-static void add_option(line *self, const char *name, const char *value)
+static void add_option(command_line *self, const char *name, const char *value)
 {
     add(self, rp_format(self->arena, "--%s", name));
     if (value) add(self, value);
 }
 
-static void add_filter(line *self, const char *name)
+static void add_filter(command_line *self, const char *name)
 {
     add_option(self, "filter", rp_escape(self->arena, name, "*?[\\", "\\%c"));
 }
 
-static void add_variable(line *self, const char *name, const char *value)
+static void add_variable(command_line *self, const char *name, const char *value)
 {
     if (!value) return;
     *RP_PUSH(self->arena, self->words) =
         rp_format(self->arena, "%s=%s", name, quote(self->arena, value));
 }
 
-static line begin(rp_arena *arena, const char *command, const json_t *result)
+/* `kind` is the command that was given, or `check` or `replay` in its place. */
+static command_line begin(rp_arena *arena, const rp_arguments *arguments, rp_command_kind kind,
+                          const rp_result *result)
 {
-    line self = {arena, command, {0}};
-    if (rp_json_get_text(result, "target") && !rp_same_text(command, "diff")) {
+    command_line self = {arena, kind, {0}};
+    if (result->target && kind != RP_COMMAND_DIFF) {
         rp_pairs variables = rp_stack_begin(arena, NULL).environment;
         RP_EACH (variable, variables)
             add_variable(&self, variable->name, variable->value);
@@ -68,41 +70,34 @@ static line begin(rp_arena *arena, const char *command, const json_t *result)
             add_variable(&self, DEVICE_VARIABLES[i], getenv(DEVICE_VARIABLES[i]));
     }
     add(&self, "reprise");
-    add(&self, command);
+    add(&self, kind == RP_COMMAND_CHECK    ? "check"
+               : kind == RP_COMMAND_REPLAY ? "replay"
+                                           : arguments->command);
     return self;
 }
 
-static void finish(line *self, const rp_arguments *arguments, json_t *result)
+static void finish(command_line *self, const rp_arguments *arguments, rp_result *result)
 {
-    const char *target = rp_json_get_text(result, "target");
+    const char *target = result->target;
     if (target && !rp_same_text(target, RP_DEFAULT_TARGET)) add_option(self, "target", target);
-    bool takes_rules = !rp_same_text(self->command, "replay");
+    bool takes_rules = self->kind != RP_COMMAND_REPLAY;
     RP_EACH (option, arguments->given)
         if (rp_is_listed(option->name, CARRIED) &&
             (takes_rules || !rp_same_text(option->name, "rule")))
             add_option(self, option->name, option->value);
-    rp_json_set_text(result, "command", rp_join(self->arena, self->words, " "));
+    result->command = rp_join(result->arena, self->words, " ");
 }
 
-static bool needs_command(const json_t *result)
+static bool needs_command(const rp_result *result)
 {
-    bool plain = rp_result_verdict(result) == RP_VERDICT_IDENTICAL;
-    return (!plain || json_object_get(result, "found")) && !json_object_get(result, "command");
-}
-
-static bool was_given(const rp_arguments *arguments, const char *name)
-{
-    RP_EACH (option, arguments->given)
-        if (rp_same_text(option->name, name)) return true;
-    return false;
+    return (result->verdict != RP_VERDICT_IDENTICAL || result->finding.found) && !result->command;
 }
 
 /* Running it again should change no archive, but only the commands that store take --rule. */
-static const char *harmless_command(const rp_arguments *arguments, const char *instead)
+static rp_command_kind harmless_command(const rp_arguments *arguments, rp_command_kind instead)
 {
-    bool stores =
-        rp_same_text(arguments->command, "record") || rp_same_text(arguments->command, "accept");
-    return stores && !was_given(arguments, "rule") ? instead : arguments->command;
+    bool stores = arguments->kind == RP_COMMAND_RECORD || arguments->kind == RP_COMMAND_ACCEPT;
+    return stores && !arguments->engine.rules.count ? instead : arguments->kind;
 }
 
 rp_outcomes rp_reproduce_program(const rp_arguments *arguments, const rp_planned *planned,
@@ -111,8 +106,8 @@ rp_outcomes rp_reproduce_program(const rp_arguments *arguments, const rp_planned
     RP_EACH (outcome, outcomes) {
         if (!needs_command(outcome->result)) continue;
         RP_SCRATCH(scratch);
-        const char *command = harmless_command(arguments, "check");
-        line self = begin(scratch, command, outcome->result);
+        rp_command_kind kind = harmless_command(arguments, RP_COMMAND_CHECK);
+        command_line self = begin(scratch, arguments, kind, outcome->result);
         add_path(&self, planned->token ? planned->token : planned->path);
         if (planned->file && rp_program_file_case_count(planned->file) > 1)
             add_filter(&self, planned->name);
@@ -120,18 +115,17 @@ rp_outcomes rp_reproduce_program(const rp_arguments *arguments, const rp_planned
             if (planned->file && rp_program_file_has_size(planned->file, size->name))
                 add_option(&self, "size",
                            rp_format(scratch, "%s=%" PRIu64, size->name, size->value));
-        if (rp_same_text(command, "record"))
-            add_option(&self, "output", rp_json_get_text(outcome->result, "archive"));
+        if (kind == RP_COMMAND_RECORD) add_option(&self, "output", outcome->result->archive);
         finish(&self, arguments, outcome->result);
     }
     return outcomes;
 }
 
 /* A search through a series, today's programs or an application has no smaller form. */
-static void repeat_search(const rp_arguments *arguments, json_t *result)
+static void repeat_search(const rp_arguments *arguments, rp_result *result)
 {
     RP_SCRATCH(scratch);
-    line self = begin(scratch, arguments->command, result);
+    command_line self = begin(scratch, arguments, arguments->kind, result);
     RP_EACH (operand, arguments->operands)
         add_path(&self, *operand);
     RP_EACH (option, arguments->given)
@@ -140,35 +134,35 @@ static void repeat_search(const rp_arguments *arguments, json_t *result)
     if (arguments->capture.command.count) add(&self, "--");
     RP_EACH (word, arguments->capture.command)
         add(&self, *word);
-    rp_json_set_text(result, "command", rp_join(scratch, self.words, " "));
+    result->command = rp_join(result->arena, self.words, " ");
 }
 
-static void add_diff_operands(line *self, rp_strings sides, const json_t *result)
+static void add_diff_operands(command_line *self, rp_strings sides, const rp_result *result)
 {
-    const char *name = rp_json_get_text(result, "name");
     add_path(self, sides.items[0]);
     add_path(self, sides.items[1]);
-    if (name && rp_is_folder(sides.items[0]) && rp_is_folder(sides.items[1]))
-        add_filter(self, name);
+    if (rp_is_folder(sides.items[0]) && rp_is_folder(sides.items[1]))
+        add_filter(self, result->name);
 }
 
-void rp_reproduce_archive(const rp_arguments *arguments, json_t *result)
+void rp_reproduce_archive(const rp_arguments *arguments, rp_result *result)
 {
-    const char *archive = rp_json_get_text(result, "archive"), *command = arguments->command;
-    if (!needs_command(result) || rp_same_text(command, "report")) return;
-    if (rp_same_text(command, "bisect") &&
+    rp_command_kind kind = arguments->kind;
+    if (!needs_command(result)) return;
+    if (kind == RP_COMMAND_BISECT &&
         (arguments->bisect.series || arguments->against || arguments->capture.command.count)) {
         repeat_search(arguments, result);
         return;
     }
-    if (!archive) return;
+    if (!result->archive) return;
     RP_SCRATCH(scratch);
     /* A capture's rules are in its archive by now. */
-    command = rp_same_text(command, "record") ? "replay" : harmless_command(arguments, "replay");
-    line self = begin(scratch, command, result);
-    if (rp_same_text(command, "diff"))
+    kind = kind == RP_COMMAND_RECORD ? RP_COMMAND_REPLAY
+                                     : harmless_command(arguments, RP_COMMAND_REPLAY);
+    command_line self = begin(scratch, arguments, kind, result);
+    if (kind == RP_COMMAND_DIFF)
         add_diff_operands(&self, arguments->operands, result);
     else
-        add_path(&self, archive);
+        add_path(&self, result->archive);
     finish(&self, arguments, result);
 }

@@ -8,7 +8,7 @@
 rp_outcomes rp_reproduce_program(const rp_arguments *arguments, const rp_planned *planned,
                                  rp_outcomes outcomes);
 
-/* For any other result. Leaves one that has its command, or that this process did not make. */
-void rp_reproduce_archive(const rp_arguments *arguments, json_t *result);
+/* For any other result, in its own arena. Leaves one that has its command. */
+void rp_reproduce_archive(const rp_arguments *arguments, rp_result *result);
 
 #endif

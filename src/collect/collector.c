@@ -2,22 +2,24 @@
 
 #include "base/text.h"
 #include "collect/agreement.h"
-#include "result/result.h"
+#include "program/names.h"
 
 #include <stdlib.h>
 #include <string.h>
 
 typedef struct {
     const char *host, *failure;
-    const json_t *columns; /* NULL until it has found its devices */
-    json_t **cells;        /* [column * jobs.count + job] */
-    json_t *devices;       /* by host and target */
+    const rp_column *columns; /* NULL until it has found its devices */
+    size_t column_count;
+    rp_results *cells; /* [column * jobs.count + job] */
 } rank_state;
 
 struct rp_collector {
     rp_arena *arena;
     rp_jobs jobs;
-    json_t *targets;
+    rp_strings targets;
+    rp_names *devices; /* by rank and place */
+    rp_strings device_keys;
     bool every_device, launched;
     rank_state *ranks;
     size_t rank_count, columns, done, next_case;
@@ -31,7 +33,8 @@ rp_collector *rp_collector_new(rp_arena *arena, rp_jobs jobs, rp_strings targets
     rp_collector *self = RP_NEW(arena, rp_collector, 1);
     *self = (rp_collector){.arena = arena,
                            .jobs = jobs,
-                           .targets = rp_json_own(arena, rp_json_texts(targets)),
+                           .targets = targets,
+                           .devices = rp_names_new(arena),
                            .every_device = every_device,
                            .launched = launched,
                            .ranks = RP_NEW(arena, rank_state, 1),
@@ -41,75 +44,81 @@ rp_collector *rp_collector_new(rp_arena *arena, rp_jobs jobs, rp_strings targets
     return self;
 }
 
-static json_t *keep(rp_collector *self, json_t *value)
-{
-    return rp_json_own(self->arena, json_incref(value));
-}
-
 static int by_number(const void *number, const void *job)
 {
     size_t left = *(const size_t *)number, right = ((const rp_job *)job)->number;
     return (left > right) - (left < right);
 }
 
-static void take_case(rp_collector *self, size_t rank, const json_t *event)
+static void take_case(rp_collector *self, size_t rank, const rp_rank_event *event)
 {
-    json_t *results = json_object_get(event, "results");
-    size_t number = rp_json_get_count(event, "case"), column = rp_json_get_count(event, "column");
-    if (!self->jobs.count || !json_array_size(results) ||
-        column >= json_array_size(self->ranks[rank].columns))
+    size_t number = event->case_number;
+    if (!self->jobs.count || !event->results.count ||
+        event->column >= self->ranks[rank].column_count)
         return;
     const rp_job *job =
         bsearch(&number, self->jobs.items, self->jobs.count, sizeof *job, by_number);
     if (!job) return;
     size_t index = (size_t)(job - self->jobs.items);
-    json_t **cell = &self->ranks[rank].cells[column * self->jobs.count + index];
-    if (*cell || (!self->every_device && self->owners[index] != rank)) return;
-    *cell = keep(self, results);
+    rp_results *cell = &self->ranks[rank].cells[event->column * self->jobs.count + index];
+    if (cell->count || (!self->every_device && self->owners[index] != rank)) return;
+    RP_EACH (it, event->results)
+        *RP_PUSH(self->arena, *cell) = rp_result_unicode_copy(self->arena, *it);
     self->done++;
     self->done_cost += job->cost;
 }
 
-static void take_device(rp_collector *self, rank_state *rank, json_t *device)
+/* The newest for a place holds. Every resumed case repeats its device. */
+static void take_device(rp_collector *self, size_t rank, const rp_used_device *device)
 {
     RP_SCRATCH(scratch);
-    if (!rank->devices) rank->devices = rp_json_own(self->arena, json_object());
-    json_object_set(rank->devices, rp_result_place(scratch, device), device);
+    const char *key = rp_format(scratch, "%zu %s", rank, rp_used_device_place(scratch, device));
+    const rp_used_device *known = rp_names_find(self->devices, key);
+    if (known && rp_used_device_has_stack(known, device->stack) &&
+        rp_same_text(known->address, device->address))
+        return;
+    if (!known) key = *RP_PUSH(self->arena, self->device_keys) = rp_format(self->arena, "%s", key);
+    rp_names_set(self->devices, key, rp_json_copy(self->arena, &rp_used_device_json, device));
 }
 
-void rp_collector_take(rp_collector *collector, size_t rank, json_t *event)
+static void take_targets(rp_collector *self, rank_state *state, const rp_rank_event *event)
 {
-    size_t count = rp_json_get_count(event, "ranks");
-    if (!collector->rank_count && count && count <= RP_MOST_RANKS) {
-        collector->rank_count = count;
-        collector->ranks = RP_NEW(collector->arena, rank_state, count);
-        collector->owners = rp_jobs_deal(collector->arena, collector->jobs, count);
+    if (state->columns || !event->columns.count) return;
+    event = rp_json_copy(self->arena, &rp_rank_event_json, event);
+    state->columns = event->columns.items;
+    state->column_count = event->columns.count;
+    state->cells = RP_NEW(self->arena, rp_results, state->column_count * self->jobs.count);
+    self->columns += state->column_count;
+    if (!self->launched) self->targets = event->targets;
+}
+
+void rp_collector_take(rp_collector *collector, size_t rank, const rp_rank_event *event)
+{
+    rp_arena *arena = collector->arena;
+    if (!collector->rank_count && event->ranks && event->ranks <= RP_MOST_RANKS) {
+        collector->rank_count = event->ranks;
+        collector->ranks = RP_NEW(arena, rank_state, event->ranks);
+        collector->owners = rp_jobs_assign(arena, collector->jobs, event->ranks);
     }
     if (rank >= collector->rank_count) return;
     rank_state *state = &collector->ranks[rank];
-    json_t *columns = json_object_get(event, "columns"), *device = json_object_get(event, "device");
-    if (count) state->host = rp_json_get_text(keep(collector, event), "host");
-    if (json_object_get(event, "failure"))
-        state->failure = rp_json_get_text(keep(collector, event), "failure");
-    if (json_array_size(columns) && !state->columns) {
-        state->columns = keep(collector, columns);
-        state->cells =
-            RP_NEW(collector->arena, json_t *, json_array_size(columns) * collector->jobs.count);
-        collector->columns += json_array_size(columns);
-        if (!collector->launched)
-            collector->targets = keep(collector, json_object_get(event, "targets"));
-    }
-    if (device) take_device(collector, state, device);
-    take_case(collector, rank, event);
+    if (event->kind == RP_RANK_STARTED && event->host)
+        state->host = rp_format(arena, "%s", event->host);
+    if (event->kind == RP_RANK_FOUND_TARGETS) take_targets(collector, state, event);
+    if (event->kind == RP_RANK_USED_DEVICE && event->device)
+        take_device(collector, rank, event->device);
+    if (event->kind == RP_RANK_FINISHED_CASE) take_case(collector, rank, event);
+    if (event->kind == RP_RANK_FAILED && event->failure)
+        state->failure = rp_format(arena, "%s", event->failure);
 }
 
-rp_headway rp_collector_headway(const rp_collector *collector)
+rp_batch_progress rp_collector_progress(const rp_collector *collector)
 {
     size_t times = collector->every_device ? RP_MAX(collector->columns, 1) : 1;
-    return (rp_headway){collector->done, collector->jobs.count * times,
-                        collector->total_cost > 0
-                            ? collector->done_cost / collector->total_cost / (double)times
-                            : 0};
+    return (rp_batch_progress){collector->done, collector->jobs.count * times,
+                               collector->total_cost > 0
+                                   ? collector->done_cost / collector->total_cost / (double)times
+                                   : 0};
 }
 
 static const char *why_missing(rp_arena *arena, const rp_collector *self, size_t rank,
@@ -123,57 +132,55 @@ static const char *why_missing(rp_arena *arena, const rp_collector *self, size_t
                      state->failure ? state->failure : why);
 }
 
-static void add_missing(const rp_collector *self, size_t rank, const json_t *targets,
-                        const rp_job *job, const char *why, json_t *results)
+static void add_missing(rp_arena *arena, const rp_collector *self, size_t rank, rp_strings targets,
+                        const rp_job *job, const char *why, rp_results *results)
 {
-    RP_SCRATCH(scratch);
-    const char *host = self->ranks[rank].host;
     /* A command that runs no code has one result, with no target. */
-    for (size_t i = 0; i < RP_MAX(json_array_size(targets), 1); i++) {
-        json_t *result = rp_result_missing(job->name, why_missing(scratch, self, rank, why));
-        rp_json_set_text(result, "archive", job->path);
-        rp_json_set_text(result, "target", json_string_value(json_array_get(targets, i)));
-        rp_json_set_text(result, "host", host ? host : "");
-        rp_json_set_count(result, "case", job->number);
-        if (self->launched && self->rank_count) rp_json_set_count(result, "rank", rank);
-        json_array_append_new(results, result);
+    for (size_t i = 0; i < RP_MAX(targets.count, 1); i++) {
+        rp_result *result = rp_result_missing(arena, rp_unicode_text(arena, job->name),
+                                              why_missing(arena, self, rank, why));
+        result->archive = rp_unicode_text(arena, job->path);
+        if (targets.count) result->target = targets.items[i];
+        if (self->ranks[rank].host) result->host = self->ranks[rank].host;
+        result->case_number = job->number;
+        if (self->launched && self->rank_count) result->rank = rank;
+        *RP_PUSH(arena, *results) = result;
     }
 }
 
-/* Appends what there is of one job, and with `why` what is missing. Gives whether it is all there.
- */
-static bool gather(const rp_collector *self, size_t job, const char *why, json_t *results)
+/* Appends what there is of one job, and with `why` what is missing. True if it is all there. */
+static bool gather(rp_arena *arena, const rp_collector *self, size_t job, const char *why,
+                   rp_results *results)
 {
     bool complete = true;
     size_t first = self->every_device ? 0 : self->owners[job];
     size_t end = self->every_device ? RP_MAX(self->rank_count, 1) : first + 1;
     for (size_t rank = first; rank < end; rank++) {
         const rank_state *state = &self->ranks[rank];
-        for (size_t column = 0; column < RP_MAX(json_array_size(state->columns), 1); column++) {
-            json_t *cell = state->columns ? state->cells[column * self->jobs.count + job] : NULL;
-            complete &= cell != NULL;
-            if (cell)
-                json_array_extend(results, cell);
-            else if (why)
-                add_missing(self, rank,
-                            state->columns ? json_array_get(state->columns, column) : self->targets,
+        for (size_t column = 0; column < RP_MAX(state->column_count, 1); column++) {
+            rp_results cell =
+                state->columns ? state->cells[column * self->jobs.count + job] : (rp_results){0};
+            complete &= cell.count > 0;
+            RP_EACH (it, cell)
+                *RP_PUSH(arena, *results) = *it;
+            if (!cell.count && why)
+                add_missing(arena, self, rank,
+                            state->columns ? state->columns[column].targets : self->targets,
                             &self->jobs.items[job], why, results);
         }
     }
     return complete;
 }
 
-json_t *rp_collector_next_case(rp_collector *collector, bool at_end)
+bool rp_collector_next_case(rp_arena *arena, rp_collector *collector, bool at_end,
+                            rp_results *out_results)
 {
-    if (collector->next_case == collector->jobs.count) return NULL;
-    json_t *results = json_array();
-    if (!gather(collector, collector->next_case, NULL, results) && !at_end) {
-        json_decref(results);
-        return NULL;
-    }
+    if (collector->next_case == collector->jobs.count) return false;
+    *out_results = (rp_results){0};
+    if (!gather(arena, collector, collector->next_case, NULL, out_results) && !at_end) return false;
     collector->next_case++;
-    if (collector->every_device) rp_mark_disagreement(results);
-    return results;
+    if (collector->every_device) rp_mark_disagreement(collector->arena, *out_results);
+    return true;
 }
 
 static int by_text(const void *a, const void *b)
@@ -181,28 +188,20 @@ static int by_text(const void *a, const void *b)
     return strverscmp(*(const char *const *)a, *(const char *const *)b);
 }
 
-/* Devices start in any order. */
-static void append_devices(json_t *devices, json_t *list)
+bool rp_collector_fill(rp_arena *arena, const rp_collector *collector, const char *why,
+                       rp_result_file *file)
 {
-    RP_SCRATCH(scratch);
-    rp_strings keys = {0};
-    for (void *at = json_object_iter(devices); at; at = json_object_iter_next(devices, at))
-        *RP_PUSH(scratch, keys) = json_object_iter_key(at);
-    if (keys.count) qsort(keys.items, keys.count, sizeof *keys.items, by_text);
-    RP_EACH (key, keys)
-        json_array_append(list, json_object_get(devices, *key));
-}
-
-bool rp_collector_fill(const rp_collector *collector, const char *why, json_t *document)
-{
-    json_t *results = json_array(), *devices = json_array();
     bool complete = true;
+    file->results = (rp_results){0};
     for (size_t job = 0; job < collector->jobs.count; job++)
-        complete &= gather(collector, job, why, results);
-    for (size_t rank = 0; rank < collector->rank_count; rank++)
-        append_devices(collector->ranks[rank].devices, devices);
-    json_object_set(json_object_get(document, "run"), "targets", collector->targets);
-    json_object_set_new(document, "devices", devices);
-    json_object_set_new(document, "results", results);
+        complete &= gather(arena, collector, job, why, &file->results);
+    /* Devices start in any order. */
+    rp_strings keys = collector->device_keys;
+    if (keys.count) qsort(keys.items, keys.count, sizeof *keys.items, by_text);
+    file->lists_devices = true;
+    file->devices = (rp_used_devices){0};
+    RP_EACH (key, keys)
+        *RP_PUSH(arena, file->devices) = rp_names_find(collector->devices, *key);
+    file->run->targets = collector->targets;
     return complete;
 }

@@ -1,61 +1,54 @@
 #include "collect/merge.h"
 
-#include "base/text.h"
 #include "collect/agreement.h"
 
 #include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 typedef struct {
     const char *path;
-    json_t *document, *run; /* the latter may be NULL */
-    rp_shard shard;
+    const rp_result_file *file;
     size_t group, position; /* the position of the first file of its run, and its own */
-} part;
-
-typedef struct {
-    const part *items;
-    size_t count;
-} parts;
+    rp_digest digest;       /* only where a whole run has several files */
+} input;
+typedef RP_LIST(input) inputs;
 
 typedef struct {
     rp_arena *arena;
-    RP_LIST(part) parts;
-    json_t *results, *devices, *problems;
+    inputs inputs;
+    rp_result_file merged;
+    rp_results problems;
 } merger;
 
 static void add_missing(merger *self, const char *name, const char *reason)
 {
-    json_array_append_new(self->problems, rp_result_missing(name, reason));
+    *RP_PUSH(self->arena, self->problems) = rp_result_missing(self->arena, name, reason);
 }
 
 static void add_invalid(merger *self, const char *path, rp_error *error)
 {
-    json_t *result = rp_result_new();
-    rp_json_set_text(result, "name", path);
-    rp_json_set_text(result, "host", "");
+    rp_result *result = *RP_PUSH(self->arena, self->problems) = rp_result_new(self->arena);
+    result->name = path;
     rp_result_fail(result, error);
-    json_array_append_new(self->problems, result);
 }
 
-static void read_part(merger *self, const char *path)
+static void read_input(merger *self, const char *path)
 {
-    part it = {.path = path, .group = self->parts.count, .position = self->parts.count};
-    rp_error *error = rp_results_read(self->arena, path, &it.document);
+    RP_SCRATCH(scratch);
+    rp_result_file *file;
+    rp_error *error = rp_result_file_read(self->arena, path, &file);
     if (error) {
         add_invalid(self, path, error);
         return;
     }
-    it.run = json_object_get(it.document, "run");
-    rp_shard_parse(rp_json_get_text(it.document, "shard"), &it.shard);
-    RP_EACH (other, self->parts)
-        if (other->shard.count == it.shard.count &&
-            (other->run == it.run || json_equal(other->run, it.run))) {
+    input it = {path, file, .group = self->inputs.count, .position = self->inputs.count};
+    RP_EACH (other, self->inputs)
+        if (other->group == other->position && other->file->shard.count == file->shard.count &&
+            !rp_run_differences(scratch, other->file->run, file->run).count) {
             it.group = other->group;
             break;
         }
-    *RP_PUSH(self->arena, self->parts) = it;
+    *RP_PUSH(self->arena, self->inputs) = it;
 }
 
 static int compare_numbers(uint64_t left, uint64_t right)
@@ -65,36 +58,33 @@ static int compare_numbers(uint64_t left, uint64_t right)
 
 static int by_run_and_shard(const void *a, const void *b)
 {
-    const part *left = a, *right = b;
+    const input *left = a, *right = b;
     if (left->group != right->group) return compare_numbers(left->group, right->group);
-    if (left->shard.index != right->shard.index)
-        return compare_numbers(left->shard.index, right->shard.index);
+    if (left->file->shard.index != right->file->shard.index)
+        return compare_numbers(left->file->shard.index, right->file->shard.index);
     return compare_numbers(left->position, right->position);
 }
 
 /* Says why a file that looks like the missing shard is not. */
-static const char *find_impostor(const merger *self, const part *first, uint64_t index)
+static const char *explain_foreign_shard(const merger *self, const input *first, uint64_t index)
 {
-    RP_EACH (other, self->parts) {
-        if (other->group == first->group || other->shard.count != first->shard.count ||
-            other->shard.index != index)
+    const rp_run_description *run = first->file->run;
+    RP_EACH (other, self->inputs) {
+        rp_shard shard = other->file->shard;
+        if (other->group == first->group || shard.count != first->file->shard.count ||
+            shard.index != index)
             continue;
-        const char *key = "run";
-        for (void *at = json_object_iter(first->run); at;
-             at = json_object_iter_next(first->run, at))
-            if (!json_equal(json_object_iter_value(at),
-                            json_object_get(other->run, json_object_iter_key(at))))
-                key = json_object_iter_key(at);
+        rp_strings keys = rp_run_differences(self->arena, run, other->file->run);
         return rp_format(self->arena, "; %s is no part of it: they differ in \"%s\"", other->path,
-                         key);
+                         run ? keys.items[keys.count - 1] : "run");
     }
     return "";
 }
 
-static void report_gap(merger *self, const part *first, uint64_t from, uint64_t end)
+static void report_gap(merger *self, const input *first, uint64_t from, uint64_t end)
 {
     if (from >= end) return;
-    uint64_t count = first->shard.count;
+    uint64_t count = first->file->shard.count;
     const char *name = rp_format(self->arena, "shard %" PRIu64 "/%" PRIu64, from, count);
     if (end - from > 1)
         name = rp_format(self->arena, "shards %" PRIu64 "/%" PRIu64 " to %" PRIu64 "/%" PRIu64,
@@ -102,111 +92,104 @@ static void report_gap(merger *self, const part *first, uint64_t from, uint64_t 
     add_missing(self, name,
                 rp_format(self->arena, "%s %s missing from the run of %s%s", name,
                           end - from > 1 ? "are" : "is", first->path,
-                          find_impostor(self, first, from)));
+                          explain_foreign_shard(self, first, from)));
 }
 
 /* Whole runs may be merged any number of times, say one from each machine; but not the same one. */
-static const part *find_twin(parts run, const part *it)
+static void check_duplicate(merger *self, inputs run, input *it)
 {
-    for (const part *other = run.items; other < it; other++)
-        if (other->shard.index == it->shard.index &&
-            (it->shard.count > 1 || json_equal(other->document, it->document)))
-            return other;
-    return NULL;
+    rp_shard shard = it->file->shard;
+    if (shard.count == 1 && run.count > 1) it->digest = rp_result_file_digest(it->file);
+    for (const input *other = run.items; other < it; other++) {
+        if (other->file->shard.index != shard.index ||
+            !rp_digest_equal(&other->digest, &it->digest))
+            continue;
+        add_invalid(self, it->path,
+                    rp_fail(RP_INVALID, "%s: a duplicate of shard %s, which %s has", it->path,
+                            rp_shard_text(self->arena, shard), other->path));
+        return;
+    }
 }
 
-static void check_run(merger *self, parts run)
+/* Gives the devices and results of all its files. */
+static rp_result_file check_run(merger *self, inputs run)
 {
-    json_t *whole = rp_json_own(self->arena, json_pack("{s[] s[]}", "devices", "results"));
-    json_t *devices = json_object_get(whole, "devices");
+    rp_result_file whole = {.shard = run.items->file->shard, .run = run.items->file->run};
     uint64_t expected = 0;
     RP_EACH (it, run) {
-        report_gap(self, run.items, expected, it->shard.index);
-        expected = it->shard.index + 1;
-        const part *twin = find_twin(run, it);
-        if (twin)
-            add_invalid(self, it->path,
-                        rp_fail(RP_INVALID, "%s: a duplicate of shard %s, which %s has", it->path,
-                                rp_json_get_text(it->document, "shard"), twin->path));
-        uint64_t planned = rp_json_get_count(it->document, "planned");
-        size_t present = json_array_size(json_object_get(it->document, "results"));
-        if (present < planned)
+        const rp_result_file *file = it->file;
+        report_gap(self, run.items, expected, file->shard.index);
+        expected = file->shard.index + 1;
+        check_duplicate(self, run, it);
+        if (file->results.count < file->planned)
             add_missing(self, it->path,
                         rp_format(self->arena, "%s has only %zu of its %" PRIu64 " results",
-                                  it->path, present, planned));
-        json_array_extend(devices, json_object_get(it->document, "devices"));
-        json_array_extend(json_object_get(whole, "results"),
-                          json_object_get(it->document, "results"));
+                                  it->path, file->results.count, file->planned));
+        RP_EACH (device, file->devices)
+            *RP_PUSH(self->arena, whole.devices) = *device;
+        RP_EACH (result, file->results)
+            *RP_PUSH(self->arena, whole.results) = *result;
     }
-    report_gap(self, run.items, expected, run.items->shard.count);
-    bool is_split = run.items->shard.count > 1 && !rp_json_get_flag(run.items->run, "every_device");
-    const char *mixed = is_split ? rp_find_mixed_stacks(self->arena, whole) : NULL;
+    report_gap(self, run.items, expected, whole.shard.count);
+    bool is_split = whole.shard.count > 1 && !(whole.run && whole.run->every_device);
+    const char *mixed = is_split ? rp_find_mixed_stacks(self->arena, &whole) : NULL;
     if (mixed) add_missing(self, "stack", mixed);
-    json_array_extend(self->devices, devices);
+    return whole;
 }
 
 typedef struct {
-    uint64_t number, position;
-    json_t *result;
+    rp_result *result;
+    size_t position;
 } entry;
 
 static int by_case(const void *a, const void *b)
 {
     const entry *left = a, *right = b;
-    return left->number != right->number ? compare_numbers(left->number, right->number)
-                                         : compare_numbers(left->position, right->position);
+    int order = compare_numbers(left->result->case_number, right->result->case_number);
+    return order ? order : compare_numbers(left->position, right->position);
 }
 
-static void add_results(merger *self, parts run)
+static void add_run(merger *self, inputs run)
 {
     RP_SCRATCH(scratch);
-    RP_LIST(entry) entries = {0};
-    RP_EACH (it, run)
-        RP_JSON_EACH (result, json_object_get(it->document, "results")) {
-            bool numbered = json_object_get(result.value, "case");
-            entry next = {numbered ? rp_json_get_count(result.value, "case") : UINT64_MAX,
-                          entries.count, result.value};
-            *RP_PUSH(scratch, entries) = next;
-        }
-    if (entries.count) qsort(entries.items, entries.count, sizeof(entry), by_case);
+    rp_result_file whole = check_run(self, run);
+    RP_EACH (device, whole.devices)
+        *RP_PUSH(self->arena, self->merged.devices) = *device;
+    size_t count = whole.results.count;
+    entry *entries = RP_NEW(scratch, entry, count);
+    for (size_t i = 0; i < count; i++)
+        entries[i] = (entry){whole.results.items[i], i};
+    qsort(entries, count, sizeof *entries, by_case);
 
-    bool whole_runs = run.count > 1 && run.items->shard.count == 1 && run.items->run;
-    json_t *same_case = rp_json_own(scratch, json_array());
-    RP_EACH (it, entries) {
-        json_array_append(self->results, it->result);
-        json_array_append(same_case, it->result);
-        if (it + 1 < entries.items + entries.count && it[1].number == it->number) continue;
-        if (whole_runs && it->number != UINT64_MAX) rp_mark_disagreement(same_case);
-        json_array_clear(same_case);
+    bool whole_runs = run.count > 1 && whole.shard.count == 1 && whole.run;
+    rp_results same_case = {0};
+    for (size_t i = 0; i < count; i++) {
+        uint64_t number = entries[i].result->case_number;
+        *RP_PUSH(self->arena, self->merged.results) = entries[i].result;
+        *RP_PUSH(scratch, same_case) = entries[i].result;
+        if (i + 1 < count && entries[i + 1].result->case_number == number) continue;
+        if (whole_runs && number != RP_NONE) rp_mark_disagreement(self->arena, same_case);
+        same_case = (rp_results){0};
     }
 }
 
-json_t *rp_merge(rp_arena *arena, rp_strings paths, rp_policy policy)
+rp_result_file rp_merge(rp_arena *arena, rp_strings paths, rp_policy policy)
 {
-    merger self = {.arena = arena,
-                   .results = rp_json_own(arena, json_array()),
-                   .devices = rp_json_own(arena, json_array()),
-                   .problems = rp_json_own(arena, json_array())};
+    merger self = {arena, .merged = {.shard.count = 1, .lists_devices = true}};
     RP_EACH (path, paths)
-        read_part(&self, *path);
-    if (self.parts.count) qsort(self.parts.items, self.parts.count, sizeof(part), by_run_and_shard);
-    size_t runs = 0;
-    for (size_t first = 0, end = 0; first < self.parts.count; first = end, runs++) {
-        while (end < self.parts.count &&
-               self.parts.items[end].group == self.parts.items[first].group)
-            policy = rp_results_policy(self.parts.items[end++].document, policy);
-        parts run = {self.parts.items + first, end - first};
-        check_run(&self, run);
-        add_results(&self, run);
+        read_input(&self, *path);
+    inputs all = self.inputs;
+    if (all.count) qsort(all.items, all.count, sizeof *all.items, by_run_and_shard);
+    for (size_t first = 0, end = 0; first < all.count; first = end) {
+        while (end < all.count && all.items[end].group == all.items[first].group)
+            policy = rp_result_file_policy(all.items[end++].file, policy);
+        add_run(&self, (inputs){all.items + first, end - first, 0});
+        self.merged.run = first ? NULL : all.items->file->run;
     }
-    json_array_extend(self.results, self.problems);
-    if (!json_array_size(self.results))
-        json_array_append_new(self.results,
-                              rp_result_missing("results", "there are none in these files"));
-
-    json_t *document = rp_json_own(arena, rp_results_new(policy));
-    if (runs == 1) json_object_set(document, "run", self.parts.items->run);
-    json_object_set(document, "devices", self.devices);
-    json_object_set(document, "results", self.results);
-    return document;
+    if (!self.merged.results.count && !self.problems.count)
+        add_missing(&self, "results", "there are none in these files");
+    RP_EACH (problem, self.problems)
+        *RP_PUSH(arena, self.merged.results) = rp_result_unicode_copy(arena, *problem);
+    self.merged.policy = policy;
+    return self.merged;
 }

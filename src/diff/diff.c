@@ -4,7 +4,6 @@
 #include "diff/divergence.h"
 #include "judge/varying.h"
 #include "program/names.h"
-#include "result/stack_json.h"
 #include "workflow/failures.h"
 
 #include <string.h>
@@ -74,19 +73,16 @@ typedef struct {
     rp_outcomes outcomes;
 } comparison;
 
-static json_t *add_result(comparison *self, const rp_golden *golden)
+static rp_result *add_result(comparison *self, const rp_golden *golden)
 {
-    json_t *result = rp_json_own(self->arena, rp_result_new());
-    rp_json_set_text(result, "archive", self->paths.b ? self->paths.b : self->paths.a);
-    rp_json_set_text(result, "name", self->b.name ? self->b.name : self->a.name);
-    rp_json_set_text(result, "host", self->engine->host);
-    if (self->paths.a) rp_json_set_text(result, "baseline", self->paths.a);
-    if (golden) {
-        rp_json_set_text(result, "target", golden->target);
-        rp_json_set_text(result, "device", golden->model);
-    }
-    RP_PUSH(self->arena, self->outcomes)->result = result;
-    return result;
+    rp_result *result = rp_result_new(self->arena);
+    result->archive = self->paths.b ? self->paths.b : self->paths.a;
+    result->name = self->b.name ? self->b.name : self->a.name;
+    result->host = self->engine->host;
+    result->finding.baseline = self->paths.a;
+    result->target = golden ? golden->target : NULL;
+    result->device = golden ? golden->model : NULL;
+    return RP_PUSH(self->arena, self->outcomes)->result = result;
 }
 
 /* One more read-back in a capture renumbers the rest, so those pair by their steps. */
@@ -155,7 +151,7 @@ static bool was_judged_by_noise(const comparison *self, const rp_output_check *c
 }
 
 static rp_error *judge_outputs(comparison *self, const rp_sides *sides, const rp_golden *golden,
-                               json_t *result)
+                               rp_result *result)
 {
     static rp_bound any_number = {.rule = {.kind = RP_RULE_NEAR, .atol = INFINITY}};
     rp_judge judge = {.arena = self->arena, .store = sides->store};
@@ -187,7 +183,7 @@ static rp_error *judge_outputs(comparison *self, const rp_sides *sides, const rp
     return NULL;
 }
 
-static void warn_of_programs(comparison *self, json_t *result)
+static void warn_of_programs(comparison *self, rp_result *result)
 {
     RP_SCRATCH(scratch);
     const rp_program *a = &self->a.recording.program, *b = &self->b.recording.program;
@@ -200,13 +196,10 @@ static void warn_of_programs(comparison *self, json_t *result)
             *RP_PUSH(scratch, inputs) = buffer->name;
     }
     if (inputs.count)
-        rp_json_append(result, "warnings",
-                       rp_json_text(rp_format(scratch, "the inputs differ: %s",
-                                              rp_join(scratch, inputs, ", "))));
+        rp_result_warn(result, "the inputs differ: %s", rp_join(scratch, inputs, ", "));
     if (b->outputs.count > a->outputs.count)
-        rp_json_append(result, "warnings",
-                       rp_json_text(rp_format(scratch, "outputs that were not compared: %zu",
-                                              b->outputs.count - a->outputs.count)));
+        rp_result_warn(result, "outputs that were not compared: %zu",
+                       b->outputs.count - a->outputs.count);
     if (b->incomplete && !a->incomplete)
         rp_result_raise(result, RP_VERDICT_CRASH,
                         rp_format(scratch, "the recording stops short: %s", b->incomplete));
@@ -218,27 +211,25 @@ static void warn_of_programs(comparison *self, json_t *result)
     rp_failures_doubt(&self->b.recording, result);
 }
 
-static rp_error *name_divergence(const rp_sides *sides, json_t *result)
+static rp_error *name_divergence(const rp_sides *sides, rp_result *result)
 {
     RP_SCRATCH(scratch);
     rp_divergence place;
-    rp_verdict verdict = rp_result_verdict(result);
+    rp_verdict verdict = result->verdict;
     RP_TRY(rp_find_divergence(sides, verdict == RP_VERDICT_DRIFT || rp_verdict_fails(verdict),
                               &place));
     if (place.a == RP_NONE && place.b == RP_NONE) return NULL;
     rp_result_set_step(result, sides->b.program, place.b);
+    result->finding.baseline_step = place.a;
     const char *before = NULL, *after = NULL;
-    if (place.a != RP_NONE) {
-        rp_json_set_count(result, "baseline_step", place.a);
-        before = rp_step_text(scratch, sides->a.program, place.a);
-    }
+    if (place.a != RP_NONE) before = rp_step_text(scratch, sides->a.program, place.a);
     if (place.b != RP_NONE) after = rp_step_text(scratch, sides->b.program, place.b);
     const char *text = !before  ? rp_format(scratch, "%s, which is new", after)
                        : !after ? rp_format(scratch, "the baseline's %s, which is gone", before)
                        : rp_same_text(before, after)
                            ? after
                            : rp_format(scratch, "%s, which was %s", after, before);
-    rp_json_set_text(result, "finding", rp_format(scratch, "first to differ: %s", text));
+    result->finding.summary = rp_format(result->arena, "first to differ: %s", text);
     return NULL;
 }
 
@@ -262,7 +253,7 @@ static bool has_reference(const rp_recording *recording)
     return false;
 }
 
-static rp_error *compare_golden(comparison *self, const rp_golden *later, json_t *result)
+static rp_error *compare_golden(comparison *self, const rp_golden *later, rp_result *result)
 {
     const rp_recording *a = &self->a.recording;
     const rp_golden *golden = rp_recording_find_golden(a, later->kind, later->model);
@@ -275,9 +266,9 @@ static rp_error *compare_golden(comparison *self, const rp_golden *later, json_t
     RP_TRY(judge_outputs(self, &sides, golden, result));
     warn_of_programs(self, result);
     if (!golden) return NULL;
-    json_object_set_new(result, "stack_changes",
-                        rp_stack_changes_json(&golden->stack, &later->stack));
-    json_object_set_new(result, "kernel_changes", rp_kernel_changes_json(&sides));
+    result->compared_stacks = result->finding.compared_kernels = true;
+    result->stack_changes = rp_stack_compare(self->arena, &golden->stack, &later->stack);
+    result->finding.kernel_changes = rp_find_kernel_changes(self->arena, &sides);
     return name_divergence(&sides, result);
 }
 
@@ -301,7 +292,7 @@ static bool is_wanted(const comparison *self, const rp_recording *recording,
 static bool has_result_of(const comparison *self, const char *target)
 {
     RP_EACH (outcome, self->outcomes)
-        if (rp_same_text(rp_json_get_text(outcome->result, "target"), target)) return true;
+        if (rp_same_text(outcome->result->target, target)) return true;
     return false;
 }
 
@@ -311,9 +302,9 @@ static void report_failures(comparison *self)
     RP_EACH (failure, self->b.recording.failures) {
         if (rp_same_text(failure->name, RP_FAILED_APPLICATION)) continue;
         if (!has_result_of(self, failure->name) && is_named(self, failure->name))
-            rp_json_set_text(add_result(self, NULL), "target", failure->name);
+            add_result(self, NULL)->target = failure->name;
         RP_EACH (outcome, self->outcomes)
-            if (rp_same_text(rp_json_get_text(outcome->result, "target"), failure->name))
+            if (rp_same_text(outcome->result->target, failure->name))
                 rp_result_raise(
                     outcome->result, RP_VERDICT_MISMATCH,
                     rp_format(self->arena, "its last record failed: %s", failure->value));
@@ -326,7 +317,7 @@ static void compare_goldens(comparison *self)
     bool on_device = false;
     RP_EACH (golden, b->goldens) {
         if (!is_wanted(self, b, golden)) continue;
-        json_t *result = add_result(self, golden);
+        rp_result *result = add_result(self, golden);
         rp_result_fail(result, rp_wrap(compare_golden(self, golden, result), "%s and %s",
                                        self->paths.a, self->paths.b));
         on_device |= !is_reference(golden);
@@ -340,7 +331,7 @@ static void compare_goldens(comparison *self)
                             "it has no golden for this device: the run failed, or was not made");
     report_failures(self);
     if (self->outcomes.count) return;
-    json_t *result = add_result(self, NULL);
+    rp_result *result = add_result(self, NULL);
     rp_result_fail(result, rp_fail(RP_INVALID, "%s: no golden to compare", self->paths.b));
 }
 
@@ -358,7 +349,7 @@ static void report_unpaired(comparison *self)
 {
     const char *path = self->paths.a ? self->paths.a : self->paths.b;
     rp_error *error = rp_case_open(self->arena, path, &self->a);
-    json_t *result = add_result(self, NULL);
+    rp_result *result = add_result(self, NULL);
     if (self->paths.a)
         rp_result_raise(result, RP_VERDICT_MISMATCH, "the second folder has no such archive");
     else

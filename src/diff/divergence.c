@@ -50,16 +50,16 @@ rp_error *rp_sides_compare_data(const rp_sides *sides, const rp_data *a, const r
     return NULL;
 }
 
-static bool marks_differ(rp_imprints a, rp_imprints b)
+static bool entries_differ(rp_trace_entries a, rp_trace_entries b)
 {
     bool a_varies = false;
-    RP_EACH (mark, a) {
-        const rp_imprint *like = rp_imprints_find_like(b, mark);
-        if (!mark->varies && (!like || like->varies)) return true;
-        a_varies |= mark->varies;
+    RP_EACH (entry, a) {
+        const rp_trace_entry *like = rp_trace_find_like(b, entry);
+        if (!entry->varies && (!like || like->varies)) return true;
+        a_varies |= entry->varies;
     }
-    RP_EACH (mark, b)
-        if (!a_varies && !rp_imprints_find_like(a, mark)) return true;
+    RP_EACH (entry, b)
+        if (!a_varies && !rp_trace_find_like(a, entry)) return true;
     return false;
 }
 
@@ -72,14 +72,14 @@ typedef struct {
 /* Its first kernel that wrote steady bits, none of which the other stretch wrote. */
 static uint64_t first_unmatched(const stretch *own, const stretch *other)
 {
-    rp_imprints others = rp_fingerprint_trace_span(&other->trace, other->first, other->end);
+    rp_trace_entries others = rp_trace_span(&other->trace, other->first, other->end);
     for (uint64_t step = own->first; step < own->end; step++) {
         if (!rp_step_name(&own->program->steps.items[step])) continue;
         bool steady = false, matched = false;
-        rp_imprints marks = rp_fingerprint_trace_at(&own->trace, step);
-        RP_EACH (mark, marks) {
-            steady |= !mark->varies;
-            matched |= rp_imprints_find_like(others, mark) != NULL;
+        rp_trace_entries entries = rp_trace_at(&own->trace, step);
+        RP_EACH (entry, entries) {
+            steady |= !entry->varies;
+            matched |= rp_trace_find_like(others, entry) != NULL;
         }
         if (steady && !matched) return step;
     }
@@ -100,10 +100,10 @@ static rp_error *compare_pair(const rp_sides *sides, const stretch *a, const str
     const rp_step *right = &b->program->steps.items[b->end];
     *out_differ = false;
     if (left->data) return rp_sides_compare_data(sides, left->data, right->data, out_differ);
-    /* In a capture, what a copy or a fill replaces may be another allocation's leftovers. */
-    if (rp_step_name(left) || a->program->origin != RP_CAPTURED)
-        *out_differ = marks_differ(rp_fingerprint_trace_at(&a->trace, a->end),
-                                   rp_fingerprint_trace_at(&b->trace, b->end));
+    /* In a pooled buffer, what a copy or a fill replaces may be left from another tensor. */
+    if (rp_step_name(left) || !rp_has_pooled_buffers(a->program))
+        *out_differ =
+            entries_differ(rp_trace_at(&a->trace, a->end), rp_trace_at(&b->trace, b->end));
     return NULL;
 }
 
@@ -112,10 +112,8 @@ rp_error *rp_find_divergence(const rp_sides *sides, bool outputs_differ, rp_dive
     RP_SCRATCH(scratch);
     *out_place = NOWHERE;
     if (!sides->a.golden->changes.count || !sides->b.golden->changes.count) return NULL;
-    stretch a = {sides->a.program,
-                 rp_fingerprint_trace_new(scratch, sides->a.program, sides->a.golden), 0, 0};
-    stretch b = {sides->b.program,
-                 rp_fingerprint_trace_new(scratch, sides->b.program, sides->b.golden), 0, 0};
+    stretch a = {sides->a.program, rp_trace_new(scratch, sides->a.program, sides->a.golden), 0, 0};
+    stretch b = {sides->b.program, rp_trace_new(scratch, sides->b.program, sides->b.golden), 0, 0};
     rp_divergence suspect = NOWHERE;
     for (bool differ = false; !differ; a.first = a.end + 1, b.first = b.end + 1) {
         pass_unpaired(&a, sides->alignment.in_b);
@@ -150,20 +148,22 @@ static bool same_contents(const rp_module *a, const rp_module *b)
     return same;
 }
 
-static const char *launch_change(const rp_sides *sides, const rp_launch *a, const rp_launch *b)
+static rp_kernel_change_kind launch_change(const rp_sides *sides, const rp_launch *a,
+                                           const rp_launch *b)
 {
     RP_SCRATCH(scratch);
     const rp_module *left = &sides->a.program->modules.items[a->module];
     const rp_module *right = &sides->b.program->modules.items[b->module];
-    if (!same_contents(left, right)) return left->kind == RP_MODULE_SOURCE ? "source" : "binary";
+    if (!same_contents(left, right))
+        return left->kind == RP_MODULE_SOURCE ? RP_KERNEL_SOURCE : RP_KERNEL_BINARY;
     if (!rp_same_text(rp_join(scratch, left->options, " "), rp_join(scratch, right->options, " ")))
-        return "options";
+        return RP_KERNEL_OPTIONS;
     if (memcmp(a->grid, b->grid, sizeof a->grid) != 0 ||
         memcmp(a->block, b->block, sizeof a->block) != 0 || a->shared != b->shared)
-        return "launch";
+        return RP_KERNEL_LAUNCH;
     const rp_blob *before = binary_of(&sides->a, a->module);
     const rp_blob *after = binary_of(&sides->b, b->module);
-    return before && after && !rp_blob_equal(before, after) ? "binary" : NULL;
+    return before && after && !rp_blob_equal(before, after) ? RP_KERNEL_BINARY : RP_KERNEL_SAME;
 }
 
 static rp_names *names_in(rp_arena *arena, const rp_program *program)
@@ -174,32 +174,29 @@ static rp_names *names_in(rp_arena *arena, const rp_program *program)
     return names;
 }
 
-static void note_change(json_t *list, rp_names *noted, const char *kernel, const char *change)
-{
-    if (change && !rp_names_set(noted, kernel, change))
-        json_array_append_new(
-            list, json_pack("{so ss}", "kernel", rp_json_text(kernel), "change", change));
-}
-
-json_t *rp_kernel_changes_json(const rp_sides *sides)
+rp_kernel_changes rp_find_kernel_changes(rp_arena *arena, const rp_sides *sides)
 {
     RP_SCRATCH(scratch);
     const rp_program *a = sides->a.program, *b = sides->b.program;
     rp_names *of_a = names_in(scratch, a), *of_b = names_in(scratch, b);
-    rp_names *noted = rp_names_new(scratch);
-    json_t *list = json_array();
+    rp_names *listed = rp_names_new(scratch);
+    rp_kernel_changes changes = {0};
     for (size_t i = 0; i < a->steps.count; i++) {
         const rp_step *step = &a->steps.items[i];
         const char *name = rp_step_name(step);
         uint64_t partner = sides->alignment.in_b[i];
-        if (name && !rp_names_find(of_b, name)) note_change(list, noted, name, "removed");
-        if (step->launch && partner != RP_NONE)
-            note_change(list, noted, name,
-                        launch_change(sides, step->launch, b->steps.items[partner].launch));
+        rp_kernel_change_kind kind = RP_KERNEL_SAME;
+        if (name && !rp_names_find(of_b, name))
+            kind = RP_KERNEL_REMOVED;
+        else if (step->launch && partner != RP_NONE)
+            kind = launch_change(sides, step->launch, b->steps.items[partner].launch);
+        if (kind != RP_KERNEL_SAME && !rp_names_set(listed, name, step))
+            *RP_PUSH(arena, changes) = (rp_kernel_change){name, kind};
     }
     RP_EACH (step, b->steps) {
         const char *name = rp_step_name(step);
-        if (name && !rp_names_find(of_a, name)) note_change(list, noted, name, "added");
+        if (name && !rp_names_find(of_a, name) && !rp_names_set(listed, name, step))
+            *RP_PUSH(arena, changes) = (rp_kernel_change){name, RP_KERNEL_ADDED};
     }
-    return list;
+    return changes;
 }

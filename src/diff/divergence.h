@@ -3,8 +3,8 @@
 #define RP_DIFF_DIVERGENCE_H
 
 #include "archive/recording.h"
-#include "base/json.h"
 #include "diff/align.h"
+#include "result/finding.h"
 
 typedef struct {
     const rp_program *program;
@@ -32,7 +32,7 @@ typedef struct {
  * thing to be compared differs: a step, or at the end the outputs. */
 rp_error *rp_find_divergence(const rp_sides *sides, bool outputs_differ, rp_divergence *out_place);
 
-/* A list of {kernel, change}. */
-json_t *rp_kernel_changes_json(const rp_sides *sides);
+/* One for each kernel that differs. The names are the programs' own. */
+rp_kernel_changes rp_find_kernel_changes(rp_arena *arena, const rp_sides *sides);
 
 #endif

@@ -1,7 +1,7 @@
 #include "diff/series.h"
 
-#include "base/text.h"
 #include "diff/diff.h"
+#include "result/result_json.h"
 
 #include <stdlib.h>
 #include <string.h>
@@ -53,73 +53,67 @@ rp_error *rp_series_plan(rp_arena *arena, rp_strings paths, rp_selection selecti
     return rp_fail(RP_INVALID, "--series needs two archives or more");
 }
 
-static json_t *compare(rp_arena *arena, const rp_engine *engine, const char *a, const char *b)
+static rp_result *compare(rp_arena *arena, const rp_engine *engine, const char *a, const char *b)
 {
     RP_SCRATCH(scratch);
     rp_outcomes outcomes = rp_diff(scratch, engine, (rp_path_pair){a, b});
-    json_t *worst = outcomes.items->result;
+    rp_result *worst = outcomes.items->result;
     RP_EACH (outcome, outcomes)
-        if (rp_result_verdict(outcome->result) > rp_result_verdict(worst)) worst = outcome->result;
-    return rp_json_own(arena, json_incref(worst));
+        if (outcome->result->verdict > worst->verdict) worst = outcome->result;
+    return rp_result_copy(arena, worst);
 }
 
-void rp_take_divergence(json_t *result, const json_t *lately)
+void rp_take_divergence(rp_result *result, const rp_result *recent)
 {
-    static const char *const keys[] = {"step",    "kernel",        "baseline_step",
-                                       "finding", "stack_changes", "kernel_changes"};
-    for (size_t i = 0; json_object_get(lately, "finding") && i < RP_COUNT(keys); i++) {
-        json_object_del(result, keys[i]);
-        json_object_set(result, keys[i], json_object_get(lately, keys[i]));
-    }
+    if (!recent->finding.summary) return;
+    result->step = recent->step;
+    result->kernel = recent->kernel;
+    result->compared_stacks = recent->compared_stacks;
+    result->stack_changes = recent->stack_changes;
+    result->finding.summary = recent->finding.summary;
+    result->finding.baseline_step = recent->finding.baseline_step;
+    result->finding.compared_kernels = recent->finding.compared_kernels;
+    result->finding.kernel_changes = recent->finding.kernel_changes;
 }
-
-static void explain(rp_arena *arena, const rp_engine *engine, const char *previous, json_t *result)
-{
-    const char *path = rp_json_get_text(result, "archive");
-    rp_take_divergence(result, compare(arena, engine, previous, path));
-    rp_json_set_text(result, "departs", path);
-    rp_json_set_text(result, "previous", previous);
-    rp_json_set_text(result, "found", "change");
-    rp_json_set_text(result, "cause", "unknown");
-}
-
-typedef struct {
-    json_t *result;
-    const char *previous; /* the last archive before it that passed */
-} departure;
 
 rp_outcomes rp_bisect_series(rp_arena *arena, const rp_engine *engine, rp_strings archives,
                              bool exact)
 {
     rp_outcomes outcomes = {0};
-    departure first = {0};
-    json_t *last = NULL, *notes = rp_json_own(arena, json_array());
-    const char *previous = archives.items[0];
+    rp_result *first = NULL, *last = NULL; /* to depart, and to be compared */
+    rp_strings notes = {0};
+    const char *previous = archives.items[0]; /* the last that passed */
     for (size_t i = 1; i < archives.count; i++) {
-        json_t *result = compare(arena, engine, archives.items[0], archives.items[i]);
-        rp_verdict verdict = rp_result_verdict(result);
-        if (verdict == RP_VERDICT_INVALID) {
+        rp_result *result = compare(arena, engine, archives.items[0], archives.items[i]);
+        if (result->verdict == RP_VERDICT_INVALID) {
             RP_PUSH(arena, outcomes)->result = result;
             continue;
         }
-        if (rp_verdict_fails(verdict) && first.result)
-            json_array_append_new(
-                notes, rp_json_text(rp_format(arena, "bits first change, within tolerance, in %s",
-                                              rp_json_get_text(first.result, "archive"))));
-        if (rp_verdict_fails(verdict) || (verdict == RP_VERDICT_DRIFT && !first.result))
-            first = (departure){result, previous};
-        if (rp_verdict_fails(verdict) || (exact && first.result)) break;
-        if (rp_verdict_passes(verdict))
+        bool fails = rp_verdict_fails(result->verdict);
+        if (fails && first)
+            *RP_PUSH(arena, notes) =
+                rp_format(arena, "bits first change, within tolerance, in %s", first->archive);
+        if (fails || (result->verdict == RP_VERDICT_DRIFT && !first)) {
+            first = result;
+            first->finding.previous = previous;
+        }
+        if (fails || (exact && first)) break;
+        if (rp_verdict_passes(result->verdict))
             previous = archives.items[i];
         else
-            json_array_append_new(notes, rp_json_text(rp_format(
-                                             arena, "%s could not be judged: %s", archives.items[i],
-                                             rp_json_get_text(result, "reason"))));
+            *RP_PUSH(arena, notes) =
+                rp_format(arena, "%s could not be judged: %s", archives.items[i], result->reason);
         last = result;
     }
-    if (first.result) explain(arena, engine, first.previous, last = first.result);
+    if (first) {
+        rp_take_divergence(first, compare(arena, engine, first->finding.previous, first->archive));
+        first->finding.departs = first->archive;
+        first->finding.found = RP_FOUND_CHANGE;
+        first->finding.diagnosis = RP_DIAGNOSIS_UNKNOWN;
+        last = first;
+    }
     if (!last) return outcomes;
-    if (json_array_size(notes)) json_object_set(last, "evidence", notes);
+    last->finding.evidence = notes;
     RP_PUSH(arena, outcomes)->result = last;
     return outcomes;
 }

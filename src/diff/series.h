@@ -14,8 +14,8 @@ rp_error *rp_series_plan(rp_arena *arena, rp_strings paths, rp_selection selecti
 rp_outcomes rp_bisect_series(rp_arena *arena, const rp_engine *engine, rp_strings archives,
                              bool exact);
 
-/* Gives `result` the step and the changes of `lately`, a diff with the last good recording, which
- * leaves out the harmless changes up to there. */
-void rp_take_divergence(json_t *result, const json_t *lately);
+/* Gives `result` the step and the changes of `recent`, a diff with the last good recording, which
+ * leaves out the harmless changes up to there. The two then share those parts. */
+void rp_take_divergence(rp_result *result, const rp_result *recent);
 
 #endif

@@ -7,7 +7,6 @@
 #include "engine/review.h"
 #include "judge/slowdown.h"
 #include "target/open.h"
-#include "worker/reply.h"
 
 #include <limits.h>
 #include <unistd.h>
@@ -18,8 +17,7 @@ static void add_worker(rp_engine *engine, const char *name)
 {
     *RP_PUSH(engine->arena, engine->workers) = (rp_target_worker){
         .name = name,
-        .supervisor = rp_supervisor_new(engine->arena, name, engine->options.target_options,
-                                        engine->options.timeout),
+        .supervisor = rp_supervisor_new(engine->arena, name, engine->options.worker),
     };
 }
 
@@ -68,22 +66,20 @@ rp_target_workers rp_engine_named(const rp_engine *engine)
                              : rp_engine_devices(engine);
 }
 
-const json_t *rp_engine_identify(rp_engine *engine, rp_target_worker *worker)
+const rp_identity *rp_engine_identify(rp_engine *engine, rp_target_worker *worker)
 {
     if (worker->identity) return worker->identity;
-    rp_supervisor_ask(worker->supervisor, (rp_request){.question = RP_ASK_STACK});
-    worker->identity = rp_json_own(engine->arena, rp_supervisor_wait(worker->supervisor, NULL));
-    const char *family = rp_json_get_text(worker->identity, "target");
+    worker->identity = rp_supervisor_identify(engine->arena, worker->supervisor);
+    const char *family = worker->identity->family;
     if (family && rp_same_text(worker->name, RP_DEFAULT_TARGET)) worker->name = family;
     return worker->identity;
 }
 
 /* Where a target does not start, `record` still runs the reference. */
-static uint64_t capacity_of(const json_t *identity)
+static uint64_t capacity_of(const rp_identity *identity)
 {
-    if (rp_json_get_text(identity, "verdict")) return rp_process_capacity();
-    uint64_t memory = rp_json_get_count(identity, "memory");
-    return memory ? memory : UINT64_MAX;
+    if (identity->failure) return rp_process_capacity();
+    return identity->memory ? identity->memory : UINT64_MAX;
 }
 
 uint64_t rp_engine_capacity(rp_engine *engine)
@@ -105,22 +101,22 @@ void rp_engine_move(rp_target_worker *worker, const char *name)
 }
 
 static rp_outcome *add_outcome(const rp_engine *engine, const rp_case *it,
-                               const rp_target_worker *worker, json_t *result,
+                               const rp_target_worker *worker, rp_result *result,
                                rp_outcomes *outcomes)
 {
-    rp_json_set_text(result, "archive", it->path);
-    rp_json_set_text(result, "name", it->name);
-    rp_json_set_text(result, "target", worker->name);
-    rp_json_set_text(result, "host", engine->host);
-    rp_json_set_text(result, "device", rp_json_get_text(worker->identity, "device"));
-    const char *model = rp_json_get_text(worker->identity, "device");
+    rp_identity identity = worker->identity ? *worker->identity : (rp_identity){0};
+    /* A result may outlive its engine. */
+    result->archive = it->path;
+    result->name = it->name;
+    result->target = rp_format(it->arena, "%s", worker->name);
+    result->host = rp_format(it->arena, "%s", engine->host);
+    result->device = identity.model ? rp_format(it->arena, "%s", identity.model) : NULL;
     const rp_golden *golden =
-        rp_recording_find_golden(&it->recording, rp_json_get_text(worker->identity, "kind"), model);
-    if (rp_result_verdict(result) == RP_VERDICT_SKIPPED && golden &&
-        rp_same_text(golden->model, model))
-        json_object_set_new(result, "has_golden", json_true());
+        rp_recording_find_golden(&it->recording, identity.kind, identity.model);
+    result->has_golden = result->verdict == RP_VERDICT_SKIPPED && golden &&
+                         rp_same_text(golden->model, identity.model);
     rp_outcome *outcome = RP_PUSH(it->arena, *outcomes);
-    outcome->result = rp_json_own(it->arena, result);
+    outcome->result = result;
     return outcome;
 }
 
@@ -129,9 +125,10 @@ void rp_engine_refuse(rp_engine *engine, const rp_case *it, rp_target_workers wo
 {
     RP_EACH (worker, workers) {
         if (rp_same_text(worker->name, RP_DEFAULT_TARGET)) rp_engine_identify(engine, worker);
-        json_t *result = rp_result_new();
+        rp_result *result = rp_result_new(it->arena);
         rp_result_fail(result, rp_fail(error->code, "%s", error->text));
-        json_object_set(result, "unfinished", json_object_get(worker->identity, "unfinished"));
+        if (worker->identity && worker->identity->failure)
+            result->unfinished |= worker->identity->failure->unfinished;
         add_outcome(engine, it, worker, result, outcomes);
     }
     rp_error_free(error);
@@ -158,17 +155,16 @@ static void give_up_used_spare(rp_target_worker *worker, rp_arena *arena)
 static rp_error *start_trial(rp_engine *engine, const rp_case *it, rp_target_worker *worker,
                              rp_trial_plan plan, int *out_trial_archive_fd)
 {
-    const json_t *identity = rp_engine_identify(engine, worker);
-    if (rp_json_get_text(identity, "verdict"))
-        return rp_fail(RP_FAILED, "%s", rp_json_get_text(identity, "reason"));
+    const rp_identity *identity = rp_engine_identify(engine, worker);
+    if (identity->failure) return rp_fail(RP_FAILED, "%s", identity->failure->reason);
     RP_TRY(rp_capacity_check(rp_program_peak_size(&it->recording.program), capacity_of(identity),
                              worker->name));
     if (it->archives.count + 2 > RP_MOST_REQUEST_FDS)
         return rp_fail(RP_FAILED, "a case in too many temporary files");
 
-    plan.spread = engine->options.repeats > 1;
+    plan.compares_repeats = engine->options.repeats > 1;
     rp_request request = {.question = RP_ASK_TRIAL, .plan = plan};
-    if (plan.thorough)
+    if (plan.mode != RP_TRIAL_REPLAY)
         RP_TRY(rp_scratch_file(it->arena, out_trial_archive_fd));
     else
         *out_trial_archive_fd = spare_file(worker);
@@ -182,32 +178,30 @@ static rp_error *start_trial(rp_engine *engine, const rp_case *it, rp_target_wor
 }
 
 static rp_error *take_trial_archive(const rp_case *it, const rp_target_worker *worker,
-                                    rp_trial_plan plan, int fd, rp_archive **out_trial_archive)
+                                    rp_trial_plan plan, int fd, rp_outcome *outcome)
 {
-    rp_archive *trial_archive;
-    RP_TRY(rp_archive_open_thin(it->arena, fd, &trial_archive));
-    RP_TRY(rp_trial_archive_validate(&trial_archive->recording, &it->recording.program,
-                                     worker->identity, plan.makes_truth));
-    *out_trial_archive = trial_archive;
+    const rp_program *program = &it->recording.program;
+    rp_archive *archive;
+    RP_TRY(rp_archive_open_thin(it->arena, fd, &archive));
+    RP_TRY(rp_trial_archive_validate(&archive->recording, program, worker->identity,
+                                     plan.keep.reference));
+    if (plan.mode != RP_TRIAL_NOISE && outcome->result->outputs.count != program->outputs.count)
+        return rp_fail(RP_FAILED, "some outputs have no verdict");
+    outcome->trial_archive = archive;
     return NULL;
 }
 
-static void finish_outcome(const rp_case *it, const rp_target_worker *worker, rp_trial_plan plan,
-                           int trial_archive_fd, rp_outcome *outcome)
+static void take_report(const rp_case *it, const rp_target_worker *worker, rp_trial_plan plan,
+                        int archive_fd, rp_trial_report report, rp_outcome *outcome)
 {
-    json_t *result = outcome->result;
-    if (rp_result_verdict(result) == RP_VERDICT_INVALID)
-        rp_json_set_text(result, "reason",
-                         rp_format(it->arena, "%s: %s", it->path ? it->path : it->name,
-                                   rp_json_get_text(result, "reason")));
-    if (!json_is_string(json_object_get(result, "verdict")))
-        rp_result_raise(result, RP_VERDICT_ERROR, "the run left no verdict");
-    bool sealed = rp_json_get_flag(result, "sealed");
-    json_object_del(result, "sealed");
-    json_object_del(result, "absent");
-    if (!sealed) return;
-    rp_error *error =
-        take_trial_archive(it, worker, plan, trial_archive_fd, &outcome->trial_archive);
+    rp_result *result = outcome->result;
+    outcome->untimed = report.untimed;
+    if (result->verdict == RP_VERDICT_INVALID)
+        result->reason =
+            rp_format(it->arena, "%s: %s", it->path ? it->path : it->name, result->reason);
+    if (result->undecided) rp_result_raise(result, RP_VERDICT_ERROR, "the run left no verdict");
+    if (!report.sealed) return;
+    rp_error *error = take_trial_archive(it, worker, plan, archive_fd, outcome);
     if (error) error->code = RP_FAILED; /* the user's archive is not at fault */
     rp_result_fail(result, rp_wrap(error, "what the run handed back"));
 }
@@ -225,19 +219,18 @@ static void run_trials(rp_engine *engine, const rp_case *it, rp_target_workers w
             rp_engine_refuse(engine, it, (rp_target_workers){worker, 1}, failures[i], outcomes);
             continue;
         }
-        json_t *result = rp_supervisor_wait(worker->supervisor, &it->recording.program);
+        rp_trial_report report =
+            rp_supervisor_wait(it->arena, worker->supervisor, &it->recording.program).report;
         give_up_used_spare(worker, it->arena);
-        finish_outcome(it, worker, plan, trial_archive_fds[i],
-                       add_outcome(engine, it, worker, result, outcomes));
+        take_report(it, worker, plan, trial_archive_fds[i], report,
+                    add_outcome(engine, it, worker, report.result, outcomes));
     }
 }
 
 static rp_outcome measure_noise(rp_engine *engine, const rp_case *question, bool nearest_only)
 {
-    rp_trial_plan plan = {.thorough = true,
-                          .makes_truth = true,
-                          .measures_noise = true,
-                          .nearest_only = nearest_only};
+    rp_trial_plan plan = {
+        .mode = RP_TRIAL_NOISE, .keep.reference = true, .noise.nearest_only = nearest_only};
     rp_outcomes answer = {0};
     run_trials(engine, question, rp_engine_reference(engine), plan, &answer);
     return answer.items[0];
@@ -251,11 +244,10 @@ static rp_error *review(rp_engine *engine, const rp_case *it, rp_outcome *outcom
         RP_TRY(rp_review_next_question(under_way, &question));
         if (!question) return rp_review_end(under_way, &outcome->judged);
         rp_outcome answer = measure_noise(engine, question, false);
-        if (rp_result_verdict(answer.result) == RP_VERDICT_HANG)
+        if (answer.result->verdict == RP_VERDICT_HANG)
             answer = measure_noise(engine, question, true);
         RP_TRY(rp_interrupt_check());
-        const char *why_not =
-            rp_format(it->arena, "ref: %s", rp_json_get_text(answer.result, "reason"));
+        const char *why_not = rp_format(it->arena, "ref: %s", answer.result->reason);
         rp_review_answer(under_way, answer.trial_archive, answer.trial_archive ? NULL : why_not);
     }
 }
@@ -270,9 +262,8 @@ static void run_together(rp_engine *engine, const rp_case *it, rp_target_workers
          outcome++) {
         if (outcome->trial_archive && outcome->trial_archive->recording.goldens.count > 1)
             rp_result_fail(outcome->result, rp_wrap(review(engine, it, outcome), "judging"));
-        if (!plan.thorough) outcome->trial_archive = NULL;
-        if (rp_verdict_fails(rp_result_verdict(outcome->result)))
-            json_object_del(outcome->result, "slowdown");
+        if (plan.mode == RP_TRIAL_REPLAY) outcome->trial_archive = NULL;
+        if (rp_verdict_fails(outcome->result->verdict)) outcome->result->slowdown = NULL;
     }
 }
 
@@ -280,25 +271,22 @@ static void run_together(rp_engine *engine, const rp_case *it, rp_target_workers
 static void measure_again(rp_engine *engine, const rp_case *it, rp_target_workers worker,
                           rp_trial_plan plan, rp_outcome *outcome)
 {
-    for (int round = 0; round < 2 && json_object_get(outcome->result, "slowdown"); round++) {
+    for (int round = 0; round < 2 && outcome->result->slowdown; round++) {
         usleep(PAUSE_MICROSECONDS);
         rp_outcomes again = {0};
         run_together(engine, it, worker, plan, &again);
-        json_t *later = again.items->result, *slowdown = json_object_get(later, "slowdown");
-        if (rp_result_verdict(later) > rp_result_verdict(outcome->result)) *outcome = *again.items;
-        json_object_set(outcome->result, "seconds", json_object_get(later, "seconds"));
-        if (slowdown)
-            json_object_set(outcome->result, "slowdown", slowdown);
-        else
-            json_object_del(outcome->result, "slowdown");
+        const rp_result *later = again.items->result;
+        if (later->verdict > outcome->result->verdict) *outcome = *again.items;
+        outcome->result->seconds = later->seconds;
+        outcome->result->slowdown = later->slowdown;
     }
-    rp_slowdown_confirm(&it->recording.program, outcome->result);
+    rp_slowdown_confirm(&it->recording.program, outcome->untimed, outcome->result);
 }
 
 void rp_engine_run(rp_engine *engine, const rp_case *it, rp_target_workers workers,
                    rp_trial_plan plan, rp_outcomes *outcomes)
 {
-    bool compares_times = plan.max_slowdown > 0, keeps_times = plan.thorough && plan.fingerprints;
+    bool compares_times = plan.max_slowdown > 0, keeps_times = plan.keep.fingerprints;
     if (!compares_times && !keeps_times) {
         run_together(engine, it, workers, plan, outcomes);
         return;

@@ -9,9 +9,8 @@
 
 typedef struct {
     rp_strings targets; /* none means the default one */
-    rp_target_options target_options;
-    uint64_t repeats; /* 0 leaves it to the command */
-    double timeout;
+    rp_worker_options worker;
+    uint64_t repeats;    /* 0 leaves it to the command */
     double max_slowdown; /* or 0 */
     bool stored_binary, force;
     rp_rule_changes rules;
@@ -22,9 +21,8 @@ typedef struct {
 typedef struct {
     const char *name;
     rp_supervisor *supervisor;
-    json_t *identity; /* the answer to RP_ASK_STACK, once asked */
-    /* Holds an empty file for the trial archive of a trial that will most likely make none; or
-     * NULL. */
+    const rp_identity *identity; /* NULL until it is asked for */
+    /* Holds an empty file for a replay, which seldom writes a trial archive; or NULL. */
     rp_arena *spare;
     int spare_fd;
 } rp_target_worker;
@@ -52,8 +50,8 @@ rp_target_workers rp_engine_named(const rp_engine *engine);
 rp_target_workers rp_engine_reference(const rp_engine *engine);
 rp_target_workers rp_engine_devices(const rp_engine *engine);
 
-/* Has a verdict only if the target does not start. */
-const json_t *rp_engine_identify(rp_engine *engine, rp_target_worker *worker);
+/* Starts the worker, the first time. */
+const rp_identity *rp_engine_identify(rp_engine *engine, rp_target_worker *worker);
 
 /* The bytes of buffers that the largest of the targets asked for can hold. */
 uint64_t rp_engine_capacity(rp_engine *engine);
@@ -62,8 +60,9 @@ uint64_t rp_engine_capacity(rp_engine *engine);
 void rp_engine_move(rp_target_worker *worker, const char *name);
 
 typedef struct {
-    json_t *result;
-    rp_archive *trial_archive; /* of a thorough trial that ran to its end; else NULL */
+    rp_result *result;
+    const char *untimed;       /* see rp_trial_report */
+    rp_archive *trial_archive; /* of a check or an experiment that ran to its end; else NULL */
     const rp_case *judged;     /* the case with the bounds that were measured for it, or NULL */
 } rp_outcome;
 typedef RP_LIST(rp_outcome) rp_outcomes;

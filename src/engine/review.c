@@ -5,7 +5,7 @@
 
 struct rp_review {
     rp_case it; /* with the trial archive's chunks, and a reference of its own */
-    json_t *result;
+    rp_result *result;
     rp_golden *today;
     rp_output_checks checks;
     bool *asked; /* of each output: whether its noise was */
@@ -18,22 +18,17 @@ static rp_judge judge_of(const rp_review *self)
     return (rp_judge){.arena = self->it.arena, .store = rp_case_store(&self->it)};
 }
 
-static json_t *entry_of(const rp_review *self, size_t output)
-{
-    return json_array_get(json_object_get(self->result, "outputs"), output);
-}
-
 static void take_runs(rp_review *self, const rp_recording *trial_archive)
 {
     for (size_t i = 0; i < self->checks.outputs; i++)
         for (size_t run = 1; run < trial_archive->goldens.count; run++) {
             rp_values values = trial_archive->goldens.items[run].outputs.items[i];
-            values.varies = rp_json_get_flag(entry_of(self, i), "varies");
+            values.varies = self->result->outputs.items[i].varies;
             if (!values.omitted) *RP_PUSH(self->it.arena, self->checks.items[i].kept) = values;
         }
 }
 
-rp_error *rp_review_begin(const rp_case *it, rp_archive *trial_archive, json_t *result,
+rp_error *rp_review_begin(const rp_case *it, rp_archive *trial_archive, rp_result *result,
                           rp_review **out_review)
 {
     rp_review *self = *out_review = RP_NEW(it->arena, rp_review, 1);
@@ -43,8 +38,6 @@ rp_error *rp_review_begin(const rp_case *it, rp_archive *trial_archive, json_t *
                         .asked = RP_NEW(it->arena, bool, outputs),
                         .in_question = RP_NEW(it->arena, uint64_t, outputs)};
     rp_case_add_archive(&self->it, trial_archive);
-    if (json_array_size(json_object_get(result, "outputs")) != outputs)
-        return rp_fail(RP_FAILED, "the run left no verdict on some outputs");
     rp_recording *recording = &self->it.recording;
     if (trial_archive->recording.reference.count)
         recording->reference = trial_archive->recording.reference;
@@ -140,7 +133,7 @@ void rp_review_answer(rp_review *review, rp_archive *trial_archive, const char *
 rp_error *rp_review_end(rp_review *review, const rp_case **out_judged)
 {
     rp_judge judge = judge_of(review);
-    json_t *entries = json_object_get(review->result, "outputs");
+
     for (size_t i = 0; i < review->checks.outputs; i++) {
         rp_output_check *check = &review->checks.items[i];
         if (review->asked[i])
@@ -149,12 +142,12 @@ rp_error *rp_review_end(rp_review *review, const rp_case **out_judged)
         if (!check->seen) continue;
         review->today->outputs.items[i].within_noise =
             review->asked[i] && check->truth && check->bound && rp_verdict_passes(check->verdict);
-        json_t *entry = rp_output_check_json(check);
-        json_object_set(entry, "sha256", json_object_get(entry_of(review, i), "sha256"));
-        json_object_set(entry, "varies", json_object_get(entry_of(review, i), "varies"));
-        json_array_set_new(entries, i, entry);
+        rp_output_result *entry = &review->result->outputs.items[i], provisional = *entry;
+        *entry = rp_output_check_result(review->it.arena, check);
+        entry->sha256 = provisional.sha256;
+        entry->varies = provisional.varies;
     }
-    json_object_set_new(review->result, "verdict", json_null());
+    review->result->undecided = true;
     rp_output_checks_conclude(&review->checks, review->result);
     *out_judged = &review->it;
     return NULL;

@@ -9,7 +9,7 @@
 typedef struct rp_review rp_review;
 
 /* Judges what varies. The trial archive's golden gets the variations that were measured. */
-rp_error *rp_review_begin(const rp_case *it, rp_archive *trial_archive, json_t *result,
+rp_error *rp_review_begin(const rp_case *it, rp_archive *trial_archive, rp_result *result,
                           rp_review **out_review);
 
 /* The next case for `ref` to measure the noise of, or NULL if there is no more. */

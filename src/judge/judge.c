@@ -1,53 +1,19 @@
 #include "judge/judge.h"
+#include "judge/survey.h"
 
 #include "compare/number.h"
 #include "judge/noise_bound.h"
 #include "judge/survey.h"
 #include "judge/sweep.h"
-#include "tensor/element.h"
 
 #include <inttypes.h>
 
 /* Where there is a truth to compare with, a golden's bytes beyond this are not kept. */
 #define LARGEST_KEPT_GOLDEN ((uint64_t)1 << 30)
 
-static bool has_bytes(const rp_values *values)
-{
-    return values && !values->omitted;
-}
-
 static bool same_bits(const rp_values *values, const rp_blob *blob)
 {
     return values && rp_blob_equal(&values->blob, blob);
-}
-
-const rp_values *rp_output_check_expected(const rp_output_check *check)
-{
-    return has_bytes(check->truth) ? check->truth : has_bytes(check->golden) ? check->golden : NULL;
-}
-
-bool rp_output_check_has_reference(const rp_output_check *check)
-{
-    return has_bytes(check->truth) && !check->captured;
-}
-
-bool rp_output_check_has_default_rule(const rp_output_check *check)
-{
-    return check->output.rule.kind == RP_RULE_DEFAULT && !check->bound && !check->sweep;
-}
-
-void rp_output_check_condemn(rp_output_check *check, const char *reason)
-{
-    check->verdict = RP_VERDICT_MISMATCH;
-    check->reason = reason;
-    check->condemned = true;
-}
-
-void rp_output_check_raise(rp_output_check *check, rp_verdict verdict, const char *reason)
-{
-    if (verdict <= check->verdict) return;
-    check->verdict = verdict;
-    check->reason = reason;
 }
 
 static rp_error *take_first(const rp_judge *judge, rp_output_check *check,
@@ -55,8 +21,8 @@ static rp_error *take_first(const rp_judge *judge, rp_output_check *check,
 {
     rp_values *first = &check->first;
     if (judge->writer) {
-        bool keep =
-            actual->size <= LARGEST_KEPT_GOLDEN || !has_bytes(check->truth) || check->makes_truth;
+        bool keep = actual->size <= LARGEST_KEPT_GOLDEN || !rp_values_have_bytes(check->truth) ||
+                    check->makes_truth;
         RP_TRY(rp_contents_measure(judge->arena, actual, keep ? judge->writer : NULL, judge->store,
                                    first));
         first->omitted = !keep && !same_bits(check->truth, &first->blob);
@@ -109,8 +75,8 @@ rp_error *rp_judge_compare(const rp_judge *judge, rp_output_check *check, const 
     if (check->tally.bad || (!tally.bad && tally.max_ulp <= check->tally.max_ulp)) return NULL;
     check->tally = tally;
     if (!tally.bad) return NULL;
-    return rp_survey(judge->arena, &check->output, check->criterion, check->bound, judge->store,
-                     expected, actual, blob, &check->survey);
+    return rp_survey_errors(judge->arena, &check->output, check->criterion, check->bound,
+                            judge->store, expected, actual, blob, &check->survey);
 }
 
 static rp_error *note_drift(const rp_judge *judge, rp_output_check *check)
@@ -119,8 +85,8 @@ static rp_error *note_drift(const rp_judge *judge, rp_output_check *check)
     if (check->verdict >= RP_VERDICT_DRIFT) return NULL;
     const char *reason =
         rp_format(judge->arena, "within tolerance, at most %" PRIu64 " ULP from %s", now->max_ulp,
-                  has_bytes(check->truth) ? "the reference" : "the golden");
-    if (has_bytes(check->truth) && has_bytes(check->golden)) {
+                  rp_values_have_bytes(check->truth) ? "the reference" : "the golden");
+    if (rp_values_have_bytes(check->truth) && rp_values_have_bytes(check->golden)) {
         const rp_blob *blob = &check->golden->blob;
         rp_contents golden = rp_stored_contents(judge->store, blob, check->output.view.type);
         rp_tally before;
@@ -128,7 +94,7 @@ static rp_error *note_drift(const rp_judge *judge, rp_output_check *check)
         const char *how = "as near to it as";
         if (now->errors.squares != before.errors.squares) {
             bool nearer = now->errors.squares < before.errors.squares;
-            check->drift = nearer ? "nearer" : "further";
+            check->drift = nearer ? RP_DRIFT_NEARER : RP_DRIFT_FURTHER;
             how = nearer ? "nearer to it than" : "further from it than";
         }
         reason = rp_format(judge->arena, "%s, and %s the golden", reason, how);
@@ -170,7 +136,8 @@ static rp_error *judge_bits(const rp_judge *judge, rp_output_check *check,
     if (stable && check->first.varies && !check->follows_variation)
         rp_output_check_raise(check, RP_VERDICT_UNSTABLE,
                               "repeats differ from each other, and the golden's did not");
-    if (check->sweep) return rp_judge_sweep(judge, check, actual, stable, identical);
+    if (check->sweep)
+        return rp_judge_sweep(judge->arena, judge->store, check, actual, stable, identical);
     if (identical && (!judge->recheck || !expected)) return NULL;
 
     if (check->output.view.type == RP_BYTES && !stable && (golden || check->first.varies)) {
@@ -335,58 +302,4 @@ rp_error *rp_judge_stored(const rp_judge *judge, rp_output_check *check, const r
     rp_contents actual = rp_stored_contents(judge->store, blob, check->output.view.type);
     RP_TRY(judge_bits(judge, check, &actual, blob));
     return is_first ? doubt_nan(judge, check, &actual) : NULL;
-}
-
-json_t *rp_difference_json(rp_type type, const rp_difference *difference)
-{
-    RP_SCRATCH(scratch);
-    return json_pack("{so ss ss ss ss}", "index", rp_json_count(difference->index), "expected",
-                     rp_element_text(scratch, type, difference->expected), "actual",
-                     rp_element_text(scratch, type, difference->actual), "expected_bits",
-                     rp_element_bits(scratch, type, difference->expected), "actual_bits",
-                     rp_element_bits(scratch, type, difference->actual));
-}
-
-static void add_errors(const rp_output_check *check, json_t *entry)
-{
-    rp_type type = check->output.view.type;
-    const rp_errors *errors = &check->tally.errors;
-    bool differs = check->tally.max_ulp || check->verdict == RP_VERDICT_DRIFT;
-    if (!differs || check->sweep || type == RP_BYTES || type == RP_BOOL) return;
-    if (check->tally.bad_nan && errors->absolute == 0) return;
-    uint64_t count = check->output.view.range.size / rp_type_size(type);
-    json_object_set_new(entry, "max_abs_error", json_real(errors->absolute));
-    json_object_set_new(entry, "max_rel_error", json_real(errors->relative));
-    json_object_set_new(entry, "rms_error",
-                        json_real(rp_saturate(rp_tally_rms(&check->tally, count))));
-}
-
-json_t *rp_output_check_json(const rp_output_check *check)
-{
-    const rp_tally *tally = &check->tally;
-    uint64_t unwritten = check->verdict == RP_VERDICT_MISMATCH ? check->suspects.count : 0;
-    uint64_t bad = tally->bad ? tally->bad : unwritten;
-    json_t *entry = json_pack(
-        "{so ss ss sb so so so so}", "name", rp_json_text(check->output.name), "verdict",
-        rp_verdict_name(check->verdict), "sha256", rp_digest_hex(&check->first.sha256).text,
-        "varies", check->first.varies, "bad", rp_json_count(bad), "bad_nan",
-        rp_json_count(tally->bad_nan), "first_bad",
-        bad ? rp_json_count(tally->bad ? tally->first.index : check->suspects.first) : json_null(),
-        "max_ulp", rp_json_count(tally->max_ulp));
-    if (check->reason) rp_json_set_text(entry, "reason", check->reason);
-    if (check->drift) rp_json_set_text(entry, "drift", check->drift);
-    if (check->inferred)
-        rp_json_set_text(entry, "inferred_type", rp_type_name(check->output.view.type));
-    if (check->all_nan) json_object_set_new(entry, "all_nan", json_true());
-    if (check->why_no_noise) rp_json_set_text(entry, "noise_unmeasured", check->why_no_noise);
-    add_errors(check, entry);
-    if (check->sweep) rp_sweep_report(check, entry);
-    if (tally->bad) {
-        json_object_set_new(entry, "first",
-                            rp_difference_json(check->output.view.type, &tally->first));
-        json_object_set_new(entry, "worst",
-                            rp_difference_json(check->output.view.type, &tally->worst));
-        json_object_set(entry, "survey", check->survey);
-    }
-    return entry;
 }

@@ -88,7 +88,7 @@ static rp_error *try_each_zero(const subject *self, const char **out_warning)
 }
 
 rp_error *rp_warn_of_loose_tolerance(const rp_output *output, const rp_values *expected,
-                                     const rp_bound *bound, rp_store *store, json_t *result)
+                                     const rp_bound *bound, rp_store *store, rp_result *result)
 {
     RP_SCRATCH(scratch);
     if (!output->view.range.size || expected->omitted) return NULL;
@@ -107,8 +107,6 @@ rp_error *rp_warn_of_loose_tolerance(const rp_output *output, const rp_values *e
     rp_rule_kind kind = self.criterion.rule.kind;
     if (!warning && rp_type_is_float(output->view.type) && kind < RP_RULE_RMS)
         RP_TRY(try_each_zero(&self, &warning));
-    if (warning)
-        rp_json_append(result, "warnings",
-                       rp_json_text(rp_format(scratch, "%s: %s", output->name, warning)));
+    if (warning) rp_result_warn(result, "%s: %s", output->name, warning);
     return NULL;
 }

@@ -1,4 +1,6 @@
 #include "judge/output_checks.h"
+#include "compare/number.h"
+#include "judge/sweep.h"
 
 #include <stdlib.h>
 
@@ -70,6 +72,7 @@ rp_output_checks rp_output_checks_new(rp_arena *arena, const rp_recording *recor
             .bound = truth.bound,
             .golden = golden ? &golden->outputs.items[i] : NULL,
             .why_no_truth = truth.missing ? truth.missing : "none was recorded",
+            .truth_read_unwritten = rp_truth_read_unwritten(&truth),
             .sweep = rp_sweep_of(arena, program, output),
             .makes_truth = makes_truth,
             .poisoned = starts_poisoned(program, output),
@@ -83,10 +86,10 @@ rp_output_checks rp_output_checks_new(rp_arena *arena, const rp_recording *recor
             if (!makes_truth) check->doubt = check->why_no_truth;
         }
         if (!makes_truth || truth.values) continue;
-        checks.truth_giver[i] = check;
+        checks.truth_source[i] = check;
         if (output->expect_buffer == RP_NONE) continue;
-        checks.truth_giver[i] = check_expected_buffer(&checks, program, output);
-        check->expected = checks.truth_giver[i];
+        checks.truth_source[i] = check_expected_buffer(&checks, program, output);
+        check->expected = checks.truth_source[i];
         check->truth = &check->expected->first;
     }
     for (size_t i = 0; i < checks.count; i++)
@@ -115,12 +118,12 @@ void rp_output_checks_settle(rp_arena *arena, rp_output_checks *checks)
 {
     for (size_t i = 0; i < checks->outputs; i++) {
         rp_output_check *check = &checks->items[i];
-        const rp_output_check *giver = checks->truth_giver[i];
-        if (giver && giver != check && rp_verdict_fails(giver->verdict))
-            rp_output_check_condemn(check, rp_format(arena, "the buffer it expects, %s: %s",
-                                                     giver->output.name, giver->reason));
-        if (giver && !check->doubt) check->doubt = giver->doubt;
-        if (check->doubt || check->condemned) check->kept.count = 0;
+        const rp_output_check *source = checks->truth_source[i];
+        if (source && source != check && rp_verdict_fails(source->verdict))
+            rp_output_check_note_fault(check, rp_format(arena, "the buffer it expects, %s: %s",
+                                                        source->output.name, source->reason));
+        if (source && !check->doubt) check->doubt = source->doubt;
+        if (check->doubt || check->fault_found) check->kept.count = 0;
         if (!check->doubt) continue;
         check->first.omitted = check->first.varies = true;
         if (rp_verdict_fails(check->verdict)) continue;
@@ -136,46 +139,87 @@ void rp_output_checks_settle(rp_arena *arena, rp_output_checks *checks)
 
 rp_truth rp_output_checks_truth(const rp_output_checks *checks, size_t output)
 {
-    rp_output_check *giver = checks->truth_giver[output];
+    rp_output_check *source = checks->truth_source[output];
     const rp_output_check *own = &checks->items[output];
     if (own->sweep) return (rp_truth){.missing = "a sweep is checked as it runs"};
-    if (!giver) return (rp_truth){.values = (rp_values *)own->truth, .bound = own->bound};
-    if (rp_verdict_fails(giver->verdict)) return (rp_truth){.missing = giver->reason};
-    return giver->doubt ? (rp_truth){.missing = giver->doubt}
-                        : (rp_truth){.values = &giver->first, .bound = giver->bound};
+    if (!source) return (rp_truth){.values = (rp_values *)own->truth, .bound = own->bound};
+    if (rp_verdict_fails(source->verdict)) return (rp_truth){.missing = source->reason};
+    return source->doubt ? (rp_truth){.missing = source->doubt}
+                         : (rp_truth){.values = &source->first, .bound = source->bound};
 }
 
-void rp_output_checks_report(const rp_output_checks *checks, json_t *result)
+static void add_errors(const rp_output_check *check, rp_output_result *entry)
 {
-    RP_SCRATCH(scratch);
-    rp_output_checks reached = {.items = RP_NEW(scratch, rp_output_check, checks->outputs)};
-    for (size_t i = 0; i < checks->outputs; i++) {
-        if (!checks->items[i].seen) continue;
-        rp_json_append(result, "outputs", rp_output_check_json(&checks->items[i]));
-        reached.items[reached.outputs++].output = checks->items[i].output;
-    }
-    rp_output_checks_conclude(&reached, result);
+    rp_type type = check->output.view.type;
+    const rp_errors *errors = &check->tally.errors;
+    bool differs = check->tally.max_ulp || check->verdict == RP_VERDICT_DRIFT;
+    if (!differs || check->sweep || type == RP_BYTES || type == RP_BOOL) return;
+    if (check->tally.bad_nan && errors->absolute == 0) return;
+    uint64_t count = check->output.view.range.size / rp_type_size(type);
+    entry->has_errors = true;
+    entry->max_abs_error = errors->absolute;
+    entry->max_rel_error = errors->relative;
+    entry->rms_error = rp_saturate(rp_tally_rms(&check->tally, count));
 }
 
-void rp_output_checks_conclude(const rp_output_checks *checks, json_t *result)
+rp_output_result rp_output_check_result(rp_arena *arena, const rp_output_check *check)
 {
-    RP_SCRATCH(scratch);
-    const json_t *entries = json_object_get(result, "outputs"), *worst = NULL;
-    const rp_output *output = NULL;
-    for (size_t i = 0; i < checks->outputs; i++) {
-        const json_t *entry = json_array_get(entries, i);
-        rp_verdict verdict = rp_result_verdict(entry);
-        if (output && (verdict < rp_result_verdict(worst) ||
-                       (verdict == rp_result_verdict(worst) &&
-                        checks->items[i].output.after >= output->after)))
+    const rp_tally *tally = &check->tally;
+    rp_type type = check->output.view.type;
+    uint64_t unwritten = check->verdict == RP_VERDICT_MISMATCH ? check->suspects.count : 0;
+    rp_output_result entry = {
+        .name = check->output.name,
+        .sha256 = rp_format(arena, "%s", rp_digest_hex(&check->first.sha256).text),
+        .verdict = check->verdict,
+        .reason = check->reason,
+        .inferred_type = check->inferred ? rp_type_name(type) : NULL,
+        .noise_unmeasured = check->why_no_noise,
+        .varies = check->first.varies,
+        .all_nan = check->all_nan,
+        .drift = check->drift,
+        .bad = tally->bad ? tally->bad : unwritten,
+        .bad_nan = tally->bad_nan,
+        .max_ulp = tally->max_ulp,
+        .first_bad = unwritten ? check->suspects.first : RP_NONE,
+    };
+    add_errors(check, &entry);
+    if (check->sweep) rp_sweep_report(arena, check, &entry);
+    if (!tally->bad) return entry;
+    entry.first_bad = tally->first.index;
+    entry.first = rp_bad_element_new(arena, type, &tally->first);
+    entry.worst = rp_bad_element_new(arena, type, &tally->worst);
+    entry.survey = check->survey;
+    return entry;
+}
+
+void rp_output_checks_report(const rp_output_checks *checks, rp_result *result)
+{
+    for (size_t i = 0; i < checks->outputs; i++)
+        if (checks->items[i].seen)
+            *RP_PUSH(result->arena, result->outputs) =
+                rp_output_check_result(result->arena, &checks->items[i]);
+    rp_output_checks_conclude(checks, result);
+}
+
+/* Of equally bad outputs, the earliest speaks for the result. */
+void rp_output_checks_conclude(const rp_output_checks *checks, rp_result *result)
+{
+    const rp_output_result *next = result->outputs.items, *worst = NULL;
+    uint64_t worst_time = 0;
+    for (const rp_output_check *check = checks->items; check < checks->items + checks->outputs;
+         check++) {
+        if (!check->seen && result->outputs.count < checks->outputs) continue;
+        const rp_output_result *entry = next++;
+        if (worst && (entry->verdict < worst->verdict ||
+                      (entry->verdict == worst->verdict && check->output.after >= worst_time)))
             continue;
         worst = entry;
-        output = &checks->items[i].output;
+        worst_time = check->output.after;
     }
-    const char *reason = rp_json_get_text(worst, "reason");
-    if (!output)
+    if (!worst)
         rp_result_raise(result, RP_VERDICT_UNCHECKED, "the program has no outputs");
     else
-        rp_result_raise(result, rp_result_verdict(worst),
-                        reason ? rp_format(scratch, "%s: %s", output->name, reason) : "");
+        rp_result_raise(
+            result, worst->verdict,
+            worst->reason ? rp_format(result->arena, "%s: %s", worst->name, worst->reason) : "");
 }

@@ -4,13 +4,6 @@
 
 #include <inttypes.h>
 
-#define READS_POISON "depends on a buffer that has no init and was never written"
-
-bool rp_output_check_read_poison(const rp_output_check *check)
-{
-    return check->why_no_truth && rp_starts_with(check->why_no_truth, READS_POISON);
-}
-
 /* `ref` repeats itself to the bit, so there only a rule of the user's excuses a change. */
 static rp_error *find_change(const rp_judge *judge, rp_output_check *check,
                              const rp_contents *actual, const rp_blob *blob, bool any_change,
@@ -37,7 +30,7 @@ static rp_error *find_unwritten(const rp_judge *judge, rp_output_check *check,
                   unwritten->count, actual->size / rp_type_size(actual->type), unwritten->first);
     if (check->tally.bad > unwritten->count)
         reason = rp_format(judge->arena, "%s; in all, %s", reason, check->reason);
-    rp_output_check_condemn(check, reason);
+    rp_output_check_note_fault(check, reason);
     return NULL;
 }
 
@@ -45,13 +38,13 @@ static rp_error *judge_second_poison(const rp_judge *judge, rp_output_check *che
                                      const rp_contents *actual, const rp_blob *blob)
 {
     RP_TRY(find_unwritten(judge, check, actual));
-    if (check->condemned || check->racy) return NULL;
+    if (check->fault_found || check->racy) return NULL;
     const char *change = NULL;
     const rp_values *expected = rp_output_check_expected(check);
     if (judge->is_ref && !check->first.omitted) {
         RP_TRY(find_change(judge, check, actual, blob, true, &change));
     } else if (!expected && check->first.omitted) {
-        if (rp_output_check_read_poison(check)) rp_output_check_condemn(check, READS_POISON);
+        if (check->truth_read_unwritten) rp_output_check_note_fault(check, RP_READ_UNWRITTEN);
     } else if (check->kept.count || check->first.varies ||
                (check->golden && check->golden->varies)) {
         /* Its bits would have moved anyway. */
@@ -61,14 +54,15 @@ static rp_error *judge_second_poison(const rp_judge *judge, rp_output_check *che
                                 &change));
     }
     if (change)
-        rp_output_check_condemn(
-            check, rp_format(judge->arena, READS_POISON ": with another poison in it, %s", change));
+        rp_output_check_note_fault(
+            check,
+            rp_format(judge->arena, RP_READ_UNWRITTEN ": with another poison in it, %s", change));
     return NULL;
 }
 
-void rp_probe_condemn_race(const rp_judge *judge, rp_output_check *check, const char *how)
+void rp_probe_note_race(const rp_judge *judge, rp_output_check *check, const char *how)
 {
-    rp_output_check_condemn(check, rp_format(judge->arena, "a race, with no atomics: %s", how));
+    rp_output_check_note_fault(check, rp_format(judge->arena, "a race, with no atomics: %s", how));
 }
 
 static const char *order_text(unsigned probe)
@@ -89,7 +83,7 @@ static rp_error *judge_order(const rp_judge *judge, rp_output_check *check,
     if (!change) return NULL;
     const char *text = rp_format(judge->arena, "it depends on %s, %s", order_text(probe), change);
     if (is_race) {
-        rp_probe_condemn_race(judge, check, text);
+        rp_probe_note_race(judge, check, text);
         return NULL;
     }
     if (!check->doubt) check->doubt = text;
@@ -110,16 +104,16 @@ rp_error *rp_probe_judge(const rp_judge *judge, rp_output_check *check, const rp
     check->moved = true;
     if (probe == RP_PROBE_ALL || probe == RP_PROBE_LANES) return NULL;
     if (probe == RP_PROBE_POISON) return judge_second_poison(judge, check, actual, &blob);
-    if (check->condemned) return NULL;
+    if (check->fault_found) return NULL;
     /* After this, a change in another probe shows nothing about that probe. */
     if (probe & RP_PROBE_AGAIN) check->racy = true;
     if (check->racy && !(probe & RP_PROBE_AGAIN) &&
         (probe == RP_PROBE_SHARED || probe & RP_PROBE_NO_ATOMICS))
         return NULL;
     if (probe != RP_PROBE_SHARED) return judge_order(judge, check, actual, &blob, probe);
-    check->read_unwritten = true;
-    rp_output_check_condemn(check,
-                            "it depends on uninitialised shared memory or local variables, as when "
-                            "a barrier is missing");
+    check->read_shared_fill = true;
+    rp_output_check_note_fault(
+        check, "it depends on uninitialised shared memory or local variables, as when "
+               "a barrier is missing");
     return NULL;
 }

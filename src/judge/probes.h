@@ -10,9 +10,6 @@
 rp_error *rp_probe_judge(const rp_judge *judge, rp_output_check *check, const rp_contents *actual,
                          unsigned probe);
 
-void rp_probe_condemn_race(const rp_judge *judge, rp_output_check *check, const char *how);
-
-/* Whether it has no truth because, on `ref`, it was computed from memory that nobody wrote. */
-bool rp_output_check_read_poison(const rp_output_check *check);
+void rp_probe_note_race(const rp_judge *judge, rp_output_check *check, const char *how);
 
 #endif

@@ -2,18 +2,18 @@
 #ifndef RP_JUDGE_REPRODUCIBILITY_H
 #define RP_JUDGE_REPRODUCIBILITY_H
 
-#include "base/json.h"
 #include "exec/run.h"
+#include "result/result.h"
 
 typedef struct rp_repeat_log rp_repeat_log;
 
 rp_repeat_log *rp_repeat_log_new(rp_arena *arena, const rp_build *build);
 
 /* Around each step of each plain run. */
-rp_error *rp_repeat_log_before_step(rp_repeat_log *spread, const rp_run *run, uint64_t step);
-rp_error *rp_repeat_log_after_step(rp_repeat_log *spread, const rp_run *run, uint64_t step);
+rp_error *rp_repeat_log_before_step(rp_repeat_log *log, const rp_run *run, uint64_t step);
+rp_error *rp_repeat_log_after_step(rp_repeat_log *log, const rp_run *run, uint64_t step);
 
-/* Gives the result its "reproducibility", if an operator ran more than once. */
-void rp_repeat_log_report(const rp_repeat_log *spread, json_t *result);
+/* Gives the result its reproducibility, if an operator ran more than once. */
+void rp_repeat_log_report(const rp_repeat_log *log, rp_result *result);
 
 #endif

@@ -158,18 +158,17 @@ rp_error *rp_rules_inherit(rp_arena *arena, const rp_recording *earlier, rp_stor
     return NULL;
 }
 
-void rp_rules_tell_inherited(rp_strings names, json_t *result)
+void rp_rules_tell_inherited(rp_strings names, rp_result *result)
 {
     enum { MOST_NAMED = 4 };
     RP_SCRATCH(scratch);
     if (!names.count) return;
     const char *more = names.count > MOST_NAMED ? " and more" : "";
     names.count = RP_MIN(names.count, MOST_NAMED);
-    rp_json_append(result, "warnings",
-                   rp_json_text(rp_format(scratch,
-                                          "the archive's own rule still holds for %s%s; record "
-                                          "with --rule '%s={}' to go back to the default",
-                                          rp_join(scratch, names, ", "), more, names.items[0])));
+    rp_result_warn(result,
+                   "the archive's own rule still holds for %s%s; record with --rule '%s={}' to go "
+                   "back to the default",
+                   rp_join(scratch, names, ", "), more, names.items[0]);
 }
 
 rp_error *rp_rules_adopt(const rp_program *today, rp_store *store, rp_recording *recording)

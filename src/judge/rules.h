@@ -3,7 +3,7 @@
 #define RP_JUDGE_RULES_H
 
 #include "archive/recording.h"
-#include "base/json.h"
+#include "result/result.h"
 
 typedef struct {
     const char *pattern; /* of outputs' names */
@@ -27,7 +27,7 @@ void rp_rules_note_given(rp_arena *arena, rp_recording *recording);
  * name whose rule in the program has not been edited since. Appends the names of those. */
 rp_error *rp_rules_inherit(rp_arena *arena, const rp_recording *earlier, rp_store *store,
                            rp_recording *recording, rp_strings *out_names);
-void rp_rules_tell_inherited(rp_strings names, json_t *result);
+void rp_rules_tell_inherited(rp_strings names, rp_result *result);
 
 /* Gives the recording the rules of a program with the same outputs, on the same condition. */
 rp_error *rp_rules_adopt(const rp_program *today, rp_store *store, rp_recording *recording);

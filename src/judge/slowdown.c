@@ -18,14 +18,15 @@ static bool is_slower(measure it, double ratio, double least_noise)
     return it.best > ratio * it.golden.seconds && it.best > it.golden.seconds + noise;
 }
 
-static json_t *slowdown_json(measure it, uint64_t step, bool whole)
+static rp_slowdown *new_slowdown(rp_arena *arena, measure it, uint64_t step, bool all_steps)
 {
-    return json_pack("{so sb sf sf sf}", "step", rp_json_count(step), "all_steps", whole, "seconds",
-                     it.best, "golden", it.golden.seconds, "spread", it.golden.spread);
+    rp_slowdown found = {step, all_steps, it.best, it.golden.seconds, it.golden.spread};
+    return rp_copy(arena, &found, sizeof found);
 }
 
-static json_t *find_slowdown(const rp_timings *timings, const rp_program *program,
-                             const rp_golden *golden, double ratio, double least_noise)
+static rp_slowdown *find_slowdown(rp_arena *arena, const rp_timings *timings,
+                                  const rp_program *program, const rp_golden *golden, double ratio,
+                                  double least_noise)
 {
     measure sum = {0};
     uint64_t worst = RP_NONE;
@@ -35,7 +36,7 @@ static json_t *find_slowdown(const rp_timings *timings, const rp_program *progra
         if (kind != RP_STEP_LAUNCH && kind != RP_STEP_OPERATOR) continue;
         measure it = {rp_timings_best(timings, step), rp_timings_of_step(timings, step).seconds,
                       golden->timings.items[step]};
-        if (is_slower(it, ratio, least_noise)) return slowdown_json(it, step, false);
+        if (is_slower(it, ratio, least_noise)) return new_slowdown(arena, it, step, false);
         sum.best += it.best;
         sum.median += it.median;
         sum.golden.seconds += it.golden.seconds;
@@ -45,7 +46,7 @@ static json_t *find_slowdown(const rp_timings *timings, const rp_program *progra
         worst_loss = it.best - it.golden.seconds;
     }
     /* Many short steps can each hide in the jitter. */
-    return is_slower(sum, ratio, least_noise) ? slowdown_json(sum, worst, true) : NULL;
+    return is_slower(sum, ratio, least_noise) ? new_slowdown(arena, sum, worst, true) : NULL;
 }
 
 static const char *why_not_comparable(const rp_golden *golden, const rp_target *target,
@@ -59,45 +60,36 @@ static const char *why_not_comparable(const rp_golden *golden, const rp_target *
     return NULL;
 }
 
-void rp_slowdown_measure(const rp_timings *timings, const rp_program *program,
-                         const rp_golden *golden, const rp_target *target, double ratio,
-                         json_t *result)
+const char *rp_slowdown_measure(const rp_timings *timings, const rp_program *program,
+                                const rp_golden *golden, const rp_target *target, double ratio,
+                                rp_result *result)
 {
-    if (!timings->runs) return;
+    if (!timings->runs) return NULL;
     const char *obstacle = why_not_comparable(golden, target, timings->steps);
-    if (obstacle) {
-        if (ratio > 0) rp_json_set_text(result, "untimed", obstacle);
-        return;
-    }
-    double total = 0;
+    if (obstacle) return ratio > 0 ? obstacle : NULL;
+    result->seconds.has_golden = true;
     RP_EACH (timing, golden->timings)
-        total += timing->seconds;
-    json_object_set_new(json_object_get(result, "seconds"), "golden", json_real(total));
+        result->seconds.golden += timing->seconds;
     double least_noise = target->is_host ? LEAST_NOISE_ON_HOST : LEAST_NOISE_ON_GPU;
-    json_t *slowdown =
-        ratio > 0 ? find_slowdown(timings, program, golden, ratio, least_noise) : NULL;
-    if (slowdown) json_object_set_new(result, "slowdown", slowdown);
+    if (ratio > 0)
+        result->slowdown =
+            find_slowdown(result->arena, timings, program, golden, ratio, least_noise);
+    return NULL;
 }
 
-void rp_slowdown_confirm(const rp_program *program, json_t *result)
+void rp_slowdown_confirm(const rp_program *program, const char *untimed, rp_result *result)
 {
-    const char *untimed = rp_json_get_text(result, "untimed");
-    if (untimed && rp_verdict_passes(rp_result_verdict(result)))
+    if (untimed && rp_verdict_passes(result->verdict))
         rp_result_raise(result, RP_VERDICT_UNCHECKED, untimed);
-    json_object_del(result, "untimed");
-    const json_t *slowdown = json_object_get(result, "slowdown");
-    uint64_t step = rp_json_get_count(slowdown, "step");
-    if (!slowdown || step >= program->steps.count) return;
+    const rp_slowdown *slowdown = result->slowdown;
+    if (!slowdown || slowdown->step >= program->steps.count) return;
     RP_SCRATCH(scratch);
-    double now = json_number_value(json_object_get(slowdown, "seconds")) * 1e3;
-    double before = json_number_value(json_object_get(slowdown, "golden")) * 1e3;
-    double spread = json_number_value(json_object_get(slowdown, "spread")) * 1e3;
-    const char *what = rp_step_text(scratch, program, step);
-    if (rp_json_get_flag(slowdown, "all_steps"))
-        what = rp_format(scratch, "all steps, and most of all %s", what);
+    double now = slowdown->seconds * 1e3, before = slowdown->golden * 1e3;
+    const char *what = rp_step_text(scratch, program, slowdown->step);
+    if (slowdown->all_steps) what = rp_format(scratch, "all steps, and most of all %s", what);
     const char *times = before > 0 ? rp_format(scratch, "%.2f times", now / before) : "against";
     rp_result_raise(result, RP_VERDICT_SLOWER,
                     rp_format(scratch, "%s: %.4g ms at best, %s the golden's %.4g ms (spread %.4g)",
-                              what, now, times, before, spread));
-    rp_result_set_step(result, program, step);
+                              what, now, times, before, slowdown->spread * 1e3));
+    rp_result_set_step(result, program, slowdown->step);
 }

@@ -66,36 +66,37 @@ static uint64_t elements_in(const survey *self, uint64_t row, uint64_t column)
     return (right - left) * RP_MIN(self->cell_height, self->count / self->width - top);
 }
 
-static json_t *map_json(const survey *self)
+static rp_strings draw_map(rp_arena *arena, const survey *self)
 {
-    json_t *rows = json_array();
+    rp_strings rows = {0};
     for (uint64_t row = 0; row * self->cell_height * self->width < self->count; row++) {
-        char text[MAP_COLUMNS + 1] = "";
+        char *text = RP_NEW(arena, char, MAP_COLUMNS + 1);
         uint64_t elements;
         for (size_t i = 0; i < MAP_COLUMNS && (elements = elements_in(self, row, i)); i++) {
             const _Atomic uint64_t *cell = self->cells[row * MAP_COLUMNS + i];
             text[i] = ".123456789"[rp_divide_up(9 * cell[true], elements)];
             if (!cell[true] && cell[false]) text[i] = '-';
         }
-        json_array_append_new(rows, json_string(text));
+        *RP_PUSH(arena, rows) = text;
     }
     return rows;
 }
 
-static json_t *histogram_json(const survey *self, bool bad, uint64_t equal)
+static rp_indices histogram(rp_arena *arena, const survey *self, bool bad, uint64_t equal)
 {
     size_t end = NAN_BIN;
     while (end > 1 && !self->bins[end - 1][bad])
         end--;
-    json_t *list = json_array();
+    rp_indices list = {0};
     for (size_t bin = 0; bin < end; bin++)
-        json_array_append_new(list, rp_json_count(bin ? self->bins[bin][bad] : equal));
+        *RP_PUSH(arena, list) = bin ? self->bins[bin][bad] : equal;
     return list;
 }
 
-rp_error *rp_survey(rp_arena *arena, const rp_output *output, rp_criterion criterion,
-                    const rp_bound *bound, rp_store *store, const rp_values *expected,
-                    const rp_contents *actual, const rp_blob *actual_blob, json_t **out_survey)
+rp_error *rp_survey_errors(rp_arena *arena, const rp_output *output, rp_criterion criterion,
+                           const rp_bound *bound, rp_store *store, const rp_values *expected,
+                           const rp_contents *actual, const rp_blob *actual_blob,
+                           rp_survey **out_survey)
 {
     RP_SCRATCH(scratch);
     survey *self = RP_NEW(scratch, survey, 1);
@@ -110,15 +111,15 @@ rp_error *rp_survey(rp_arena *arena, const rp_output *output, rp_criterion crite
     uint64_t equal = self->count;
     for (size_t bin = 0; bin < BIN_COUNT; bin++)
         equal -= self->bins[bin][false] + self->bins[bin][true];
-    json_t *shape = json_array();
-    RP_EACH (extent, output->view.shape)
-        json_array_append_new(shape, rp_json_count(*extent));
-    *out_survey = rp_json_own(
-        arena,
-        json_pack("{ss so so so so so s[oo] so}", "type", rp_type_name(output->view.type), "shape",
-                  shape, "elements", rp_json_count(self->count), "good_by_ulp",
-                  histogram_json(self, false, equal), "bad_by_ulp", histogram_json(self, true, 0),
-                  "width", rp_json_count(self->width), "cell", rp_json_count(self->cell_height),
-                  rp_json_count(self->cell_width), "map", map_json(self)));
+    rp_survey *found = *out_survey = RP_NEW(arena, rp_survey, 1);
+    *found = (rp_survey){.type = rp_type_name(output->view.type),
+                         .shape = output->view.shape,
+                         .elements = self->count,
+                         .width = self->width,
+                         .good_by_ulp = histogram(arena, self, false, equal),
+                         .bad_by_ulp = histogram(arena, self, true, 0),
+                         .map = draw_map(arena, self)};
+    *RP_PUSH(arena, found->cell) = self->cell_height;
+    *RP_PUSH(arena, found->cell) = self->cell_width;
     return NULL;
 }

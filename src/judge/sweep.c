@@ -53,21 +53,21 @@ static const char *describe(rp_arena *arena, const rp_output_check *check, bool 
                      value_text(arena, type, total->worst_actual));
 }
 
-static rp_error *note_drift(const rp_judge *judge, rp_output_check *check)
+static rp_error *note_drift(rp_arena *arena, rp_store *store, rp_output_check *check)
 {
     if (check->golden->omitted) return NULL;
     rp_sweep_row before;
-    rp_contents golden = rp_stored_contents(judge->store, &check->golden->blob, RP_U64);
+    rp_contents golden = rp_stored_contents(store, &check->golden->blob, RP_U64);
     RP_TRY(rp_contents_visit(&golden, merge_rows, &before));
     if (before.max_ulp != check->swept.max_ulp)
-        check->drift = check->swept.max_ulp < before.max_ulp ? "nearer" : "further";
-    check->reason = rp_format(judge->arena, "%s; the golden's worst was %" PRIu64 " ULP",
-                              check->reason, before.max_ulp);
+        check->drift = check->swept.max_ulp < before.max_ulp ? RP_DRIFT_NEARER : RP_DRIFT_FURTHER;
+    check->reason = rp_format(arena, "%s; the golden's worst was %" PRIu64 " ULP", check->reason,
+                              before.max_ulp);
     return NULL;
 }
 
-rp_error *rp_judge_sweep(const rp_judge *judge, rp_output_check *check, const rp_contents *table,
-                         bool stable, bool identical)
+rp_error *rp_judge_sweep(rp_arena *arena, rp_store *store, rp_output_check *check,
+                         const rp_contents *table, bool stable, bool identical)
 {
     if (check->verdict == RP_VERDICT_MISMATCH) return NULL;
     RP_TRY(rp_contents_visit(table, merge_rows, &check->swept));
@@ -80,30 +80,29 @@ rp_error *rp_judge_sweep(const rp_judge *judge, rp_output_check *check, const rp
                                                            : RP_VERDICT_CLOSE;
     if (verdict < check->verdict) return NULL;
     check->verdict = verdict;
-    check->reason = describe(judge->arena, check, failed);
-    return verdict == RP_VERDICT_DRIFT ? note_drift(judge, check) : NULL;
+    check->reason = describe(arena, check, failed);
+    return verdict == RP_VERDICT_DRIFT ? note_drift(arena, store, check) : NULL;
 }
 
-void rp_sweep_report(const rp_output_check *check, json_t *entry)
+void rp_sweep_report(rp_arena *arena, const rp_output_check *check, rp_output_result *entry)
 {
-    RP_SCRATCH(scratch);
     const rp_sweep *sweep = check->sweep;
     const rp_sweep_row *total = &check->swept;
     rp_type type = sweep->what.type;
     rp_difference difference = {.index = total->worst_case};
     memcpy(difference.expected, &total->worst_expected, sizeof total->worst_expected);
     memcpy(difference.actual, &total->worst_actual, sizeof total->worst_actual);
-    json_t *worst = rp_difference_json(type, &difference);
+    entry->worst = rp_bad_element_new(arena, type, &difference);
     for (unsigned k = 0; k < sweep->what.arity; k++) {
         uint64_t bits = worst_argument(check, k);
-        rp_json_append(worst, "inputs", json_string(rp_element_text(scratch, type, &bits)));
-        rp_json_append(worst, "input_bits", json_string(rp_element_bits(scratch, type, &bits)));
+        *RP_PUSH(arena, entry->worst->inputs) = rp_element_text(arena, type, &bits);
+        *RP_PUSH(arena, entry->worst->input_bits) = rp_element_bits(arena, type, &bits);
     }
-    json_object_set_new(entry, "worst", worst);
-    rp_json_set_count(entry, "cases", sweep->cases);
-    rp_json_set_count(entry, "allowed_ulp", sweep->what.ulp);
-    rp_json_set_count(entry, "max_ulp", total->max_ulp);
-    rp_json_set_count(entry, "bad", total->failures);
-    rp_json_set_count(entry, "bad_nan", total->nan_failures);
-    if (total->failures) rp_json_set_count(entry, "first_bad", total->first_failure);
+    entry->is_sweep = true;
+    entry->cases = sweep->cases;
+    entry->allowed_ulp = sweep->what.ulp;
+    entry->max_ulp = total->max_ulp;
+    entry->bad = total->failures;
+    entry->bad_nan = total->nan_failures;
+    if (total->failures) entry->first_bad = total->first_failure;
 }

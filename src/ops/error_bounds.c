@@ -34,7 +34,8 @@ void rp_shadows_begin(rp_ops *ops)
 static rp_error *map_errors(const char *name, uint64_t count, double **out_errors)
 {
     *out_errors = count <= SIZE_MAX / sizeof(double) ? rp_map_memory(count * sizeof(double)) : NULL;
-    return *out_errors ? NULL : rp_fail(RP_DECLINED, "too little memory for the bound on %s", name);
+    return *out_errors ? NULL
+                       : rp_fail(RP_NO_MEMORY, "too little memory for the bound on %s", name);
 }
 
 rp_error *rp_oracle_bound_each(rp_op_call *call, rp_operand *output)

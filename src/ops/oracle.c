@@ -21,7 +21,7 @@ rp_error *rp_oracle_memory(rp_op_call *call, uint64_t count, size_t size, void *
     mapping *self = RP_NEW(call->scratch, mapping, 1);
     if (!__builtin_mul_overflow(RP_MAX(count, 1), size, &self->size))
         self->start = rp_map_memory(self->size);
-    if (!self->start) return rp_fail(RP_DECLINED, "too little memory on the host");
+    if (!self->start) return rp_fail(RP_NO_MEMORY, "too little memory on the host");
     rp_arena_defer(call->scratch, unmap, self);
     memcpy(out_pointer, (const void *)&self->start, sizeof self->start);
     return NULL;

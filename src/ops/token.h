@@ -36,7 +36,7 @@ rp_error *rp_words_number(rp_words *words, uint64_t *out_number);
 rp_error *rp_words_named_number(rp_words *words, const char *name, uint64_t *out_number);
 rp_error *rp_words_end(const rp_words *words);
 
-/* RP_DECLINED if this host has not that much memory for an oracle, whatever the target has. */
+/* RP_NO_MEMORY if this host has not that much memory for an oracle, whatever the target has. */
 rp_error *rp_token_needs_memory(double bytes);
 
 /* For the engine. */

@@ -51,7 +51,7 @@ rp_error *rp_vendor_error(const rp_op_call *call, const rp_vendor_library *libra
     while (known->name && known->value[vendor] != status)
         known++;
     if (rp_same_text(known->name, "ALLOC_FAILED"))
-        return rp_fail(RP_DECLINED, "too little device memory for %s", function);
+        return rp_fail(RP_NO_MEMORY, "too little device memory for %s", function);
     return rp_fail(RP_FAILED, "%s: %s (%d)", function, known->name ? known->name : "failed",
                    status);
 }

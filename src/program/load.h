@@ -42,7 +42,7 @@ const char *rp_program_file_case_name(const rp_program_file *file, size_t index)
 
 /* Builds one case, with its sources and inputs in a new store. `defaults` gives values to the
  * sizes that are ranges and were not chosen, in place of their maximum. Buffers of more than
- * `capacity` bytes together are RP_DECLINED, before any input is generated or hashed. */
+ * `capacity` bytes together are RP_NO_MEMORY, before any input is generated or hashed. */
 rp_error *rp_program_file_load(rp_arena *arena, const rp_program_file *file, size_t index,
                                rp_sizes defaults, uint64_t capacity, rp_program *out_program,
                                rp_store **out_store);

@@ -3,11 +3,11 @@
 #ifndef RP_REPORT_ASSESSMENT_H
 #define RP_REPORT_ASSESSMENT_H
 
-#include "collect/changes.h"
+#include "collect/run_comparison.h"
 
 typedef struct {
-    json_t *result;
-    rp_standing standing;
+    rp_result *result;
+    rp_grade grade;
     const char *note; /* how it compares with an earlier run, or NULL */
 } rp_assessed;
 typedef RP_LIST(rp_assessed) rp_assessed_list;
@@ -20,10 +20,10 @@ typedef struct {
     const char *outcome;
 } rp_assessment;
 
-rp_assessment rp_assess_results(rp_arena *arena, const json_t *results, rp_policy policy);
+rp_assessment rp_assess_results(rp_arena *arena, rp_results results, rp_policy policy);
 
 /* What is new fails, absent cases too, and what is known neither passes nor fails. */
-rp_assessment rp_assess_changes(rp_arena *arena, const json_t *results,
-                                const rp_result_changes *changes, rp_policy policy);
+rp_assessment rp_assess_changes(rp_arena *arena, rp_results results,
+                                const rp_run_comparison *changes, rp_policy policy);
 
 #endif

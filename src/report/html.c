@@ -2,7 +2,8 @@
 #include "report/html.h"
 
 #include "base/text.h"
-#include "collect/results.h"
+#include "collect/result_file.h"
+#include "program/names.h"
 #include "report/finding.h"
 #include "report/format.h"
 #include "reprise/version.h"
@@ -18,20 +19,24 @@ enum { MOST_OUTPUTS = 16 };
 
 /* A cluster's results say the same things many times, so each value is kept once. */
 typedef struct {
-    json_t *values, *index_of;
-} pool;
+    rp_arena *arena;
+    json_t *values;
+    rp_names *indices; /* by each value's text */
+} shared_values;
 
-static json_t *intern(pool *self, const json_t *value)
+static json_t *intern(shared_values *self, const json_t *value)
 {
     char *key = json_dumps(value ? value : json_null(), JSON_COMPACT | JSON_ENCODE_ANY);
     if (!key) rp_out_of_memory();
-    if (!json_object_get(self->index_of, key)) {
-        rp_json_set_count(self->index_of, key, json_array_size(self->values));
+    size_t count = json_array_size(self->values);
+    const size_t *known = rp_names_find(self->indices, key);
+    if (!known) {
+        rp_names_set(self->indices, rp_format(self->arena, "%s", key),
+                     rp_copy(self->arena, &count, sizeof count));
         json_array_append(self->values, value ? (json_t *)value : json_null());
     }
-    json_t *index = json_incref(json_object_get(self->index_of, key));
     free(key);
-    return index;
+    return rp_json_count(known ? *known : count);
 }
 
 /* Moves the keys from a result into an object of their own. */
@@ -46,62 +51,58 @@ static json_t *split_off(rp_arena *arena, json_t *result, const char *keys)
     return part;
 }
 
-/* Keeps those with something to say, the failing ones first. */
-static void trim_outputs(json_t *result)
+/* Keeps those with something to say, the failing ones first. Gives how many of those it left out.
+ */
+static size_t trim_outputs(rp_arena *arena, rp_output_results *outputs)
 {
-    json_t *kept = json_array();
-    size_t left_out = 0;
-    for (int failing = 1; failing >= 0; failing--) {
-        RP_JSON_EACH (output, json_object_get(result, "outputs")) {
-            rp_verdict verdict = rp_result_verdict(output.value);
-            if (verdict == RP_VERDICT_IDENTICAL || rp_verdict_fails(verdict) != failing) continue;
-            if (json_array_size(kept) < MOST_OUTPUTS)
-                json_array_append(kept, output.value);
-            else
-                left_out++;
-        }
-    }
-    json_object_set_new(result, "outputs", kept);
-    rp_json_set_count(result, "outputs_left_out", left_out);
+    rp_output_results kept = {0};
+    for (int failing = 1; failing >= 0; failing--)
+        RP_EACH (output, *outputs)
+            if (output->verdict != RP_VERDICT_IDENTICAL &&
+                rp_verdict_fails(output->verdict) == failing)
+                *RP_PUSH(arena, kept) = *output;
+    *outputs = kept;
+    outputs->count = RP_MIN(kept.count, MOST_OUTPUTS);
+    return kept.count - outputs->count;
 }
 
-static json_t *microseconds(const json_t *seconds, const char *key)
+static json_t *microseconds(double seconds)
 {
-    const json_t *value = json_object_get(seconds, key);
-    if (!json_is_number(value)) return json_null();
     /* Rounded as in a file of results, so that `report` makes the same page of that. */
     char digits[32];
-    snprintf(digits, sizeof digits, "%.*g", RP_RESULTS_DIGITS, json_number_value(value));
+    snprintf(digits, sizeof digits, "%.*g", RP_RESULTS_DIGITS, seconds);
     return rp_json_count((uint64_t)fmin(fmax(round(strtod(digits, NULL) * 1e6), 0), 0x1p53));
 }
 
 /* readRun, in page/model.js, takes this apart. */
-static json_t *pack_result(pool *values, const rp_assessed *assessed)
+static json_t *pack_result(shared_values *values, const rp_assessed *assessed)
 {
     RP_SCRATCH(scratch);
-    json_t *result = assessed->result;
-    json_t *rest = rp_json_own(scratch, json_copy(result));
+    rp_result shown = *assessed->result;
+    size_t left_out = trim_outputs(scratch, &shown.outputs);
+    rp_strings findings = rp_finding_lines(scratch, &shown);
+    if (assessed->note) *RP_PUSH(scratch, findings) = assessed->note;
+    shown.finding.summary = rp_join(scratch, findings, "\n");
+
+    json_t *rest = rp_json_own(scratch, rp_json_encode(&rp_result_json, &shown));
     const json_t *it = split_off(scratch, rest, "archive name");
     const json_t *device = split_off(scratch, rest, "host rank target device");
-    const json_t *seconds = json_object_get(result, "seconds");
-    split_off(scratch, rest, "seconds stack_changes command kernel_changes case archive_id");
-    trim_outputs(rest);
-    rp_json_set_text(rest, "verdict", rp_verdict_name(rp_result_verdict(result)));
-    rp_json_set_count(rest, "standing", assessed->standing);
-    rp_strings findings = rp_finding_lines(scratch, result);
-    if (assessed->note) *RP_PUSH(scratch, findings) = assessed->note;
-    rp_json_set_text(rest, "finding", rp_join(scratch, findings, "\n"));
+    const json_t *apart =
+        split_off(scratch, rest, "seconds stack_changes command kernel_changes case archive_id");
+    rp_json_set_count(rest, "outputs_left_out", left_out);
+    rp_json_set_count(rest, "standing", assessed->grade);
+    rp_seconds seconds = shown.seconds;
     return json_pack("[oooooooo]", intern(values, it), intern(values, device), intern(values, rest),
-                     intern(values, json_object_get(result, "stack_changes")),
-                     intern(values, json_object_get(result, "command")),
-                     microseconds(seconds, "setup"), microseconds(seconds, "run"),
-                     microseconds(seconds, "golden"));
+                     intern(values, json_object_get(apart, "stack_changes")),
+                     intern(values, json_object_get(apart, "command")), microseconds(seconds.setup),
+                     microseconds(seconds.run),
+                     seconds.has_golden ? microseconds(seconds.golden) : json_null());
 }
 
 static json_t *page_data(rp_arena *arena, const rp_assessment *assessment)
 {
     rp_policy policy = assessment->policy;
-    pool values = {json_array(), rp_json_own(arena, json_object())};
+    shared_values values = {arena, json_array(), rp_names_new(arena)};
     json_t *packed = json_array(), *verdicts = json_array();
     RP_EACH (assessed, assessment->list)
         json_array_append_new(packed, pack_result(&values, assessed));

@@ -1,6 +1,7 @@
 #include "report/junit.h"
 
 #include "base/text.h"
+#include "collect/pairing.h"
 #include "program/names.h"
 #include "report/format.h"
 #include "report/text.h"
@@ -43,19 +44,17 @@ static void put_attribute(FILE *out, const char *name, const char *value)
 
 static state state_of(const rp_assessed *test)
 {
-    switch (test->standing) {
+    switch (test->grade) {
     case RP_PASSED: return PASSED;
     case RP_NEITHER:
     case RP_BROKEN: return SKIPPED;
-    default: return rp_result_verdict(test->result) >= RP_VERDICT_ERROR ? ERROR : FAILURE;
+    default: return test->result->verdict >= RP_VERDICT_ERROR ? ERROR : FAILURE;
     }
 }
 
-static double seconds_of(const json_t *result)
+static double seconds_of(const rp_result *result)
 {
-    const json_t *seconds = json_object_get(result, "seconds");
-    return json_number_value(json_object_get(seconds, "setup")) +
-           json_number_value(json_object_get(seconds, "run"));
+    return result->seconds.setup + result->seconds.run;
 }
 
 static totals add_up(rp_assessed_list tests)
@@ -74,16 +73,13 @@ static void put_totals(FILE *out, const totals *sum)
             sum->of_state[FAILURE], sum->of_state[ERROR], sum->seconds);
 }
 
-static const char *explanation(rp_arena *arena, const json_t *result)
+static const char *explanation(rp_arena *arena, const rp_result *result)
 {
     rp_text_builder builder;
     rp_text_report report = {.out = rp_text_begin(&builder)};
     rp_text_report_explanation(&report, result);
-    const char *host = rp_json_get_text(result, "host");
-    const char *device = rp_json_get_text(result, "device");
-    const char *command = rp_json_get_text(result, "command");
-    if (host && device) fprintf(report.out, "on %s: %s\n", host, device);
-    if (command) fprintf(report.out, "to reproduce: %s\n", command);
+    if (result->device) fprintf(report.out, "on %s: %s\n", result->host, result->device);
+    if (result->command) fprintf(report.out, "to reproduce: %s\n", result->command);
     return rp_text_end(arena, &builder);
 }
 
@@ -91,18 +87,17 @@ static void put_case(FILE *out, const char *suite, const char *name, const rp_as
 {
     static const char *const TAGS[STATE_COUNT] = {"system-out", "skipped", "failure", "error"};
     RP_SCRATCH(scratch);
-    const json_t *result = test->result;
+    const rp_result *result = test->result;
     fputs("    <testcase", out);
     put_attribute(out, "classname", suite);
     put_attribute(out, "name", name);
     fprintf(out, " time=\"%.3f\"", seconds_of(result));
     state outcome = state_of(test);
-    const char *verdict = rp_verdict_name(rp_result_verdict(result));
-    const char *reason = rp_json_get_text(result, "reason");
-    const char *message =
-        reason && *reason ? rp_format(scratch, "%s: %s", verdict, reason) : verdict;
+    const char *verdict = rp_verdict_name(result->verdict);
+    const char *reason = result->reason;
+    const char *message = *reason ? rp_format(scratch, "%s: %s", verdict, reason) : verdict;
     if (test->note) message = rp_format(scratch, "%s: %s", test->note, message);
-    if (outcome == PASSED && !test->note && rp_result_verdict(result) == RP_VERDICT_IDENTICAL) {
+    if (outcome == PASSED && !test->note && result->verdict == RP_VERDICT_IDENTICAL) {
         fputs("/>\n", out);
         return;
     }
@@ -115,17 +110,12 @@ static void put_case(FILE *out, const char *suite, const char *name, const rp_as
 }
 
 /* CI systems keep one test of each name, which could hide a failure behind a pass. */
-static const char *unique_name(rp_arena *arena, json_t *taken, const json_t *result)
+static const char *unique_name(rp_arena *arena, rp_names *taken, const char *name)
 {
-    const char *name = rp_json_get_text(result, "archive");
-    if (!name) name = rp_json_get_text(result, "name");
-    if (!name) name = "";
     const char *unique = name;
-    for (uint64_t n = rp_json_get_count(taken, name); json_object_get(taken, unique);) {
-        rp_json_set_count(taken, name, ++n);
-        unique = rp_format(arena, "%s (%zu)", name, (size_t)n);
-    }
-    rp_json_set_count(taken, unique, 1);
+    for (size_t *uses = rp_names_find(taken, name); rp_names_find(taken, unique);)
+        unique = rp_format(arena, "%s (%zu)", name, ++*uses);
+    rp_names_set(taken, unique, rp_copy(arena, &(size_t){1}, sizeof(size_t)));
     return unique;
 }
 
@@ -133,33 +123,31 @@ static void put_suite(FILE *out, const char *name, rp_assessed_list tests)
 {
     RP_SCRATCH(scratch);
     totals sum = add_up(tests);
-    json_t *taken = rp_json_own(scratch, json_object());
+    rp_names *taken = rp_names_new(scratch);
     fputs("  <testsuite", out);
     put_attribute(out, "name", name);
     put_totals(out, &sum);
     fprintf(out, " skipped=\"%zu\">\n", sum.of_state[SKIPPED]);
     RP_EACH (test, tests)
-        put_case(out, name, unique_name(scratch, taken, test->result), test);
+        put_case(out, name, unique_name(scratch, taken, rp_result_case(test->result)), test);
     fputs("  </testsuite>\n", out);
 }
 
 /* A test keeps its history only while it keeps its name, so that has a host only where several
  * ran the same cases. */
-static const char *suite_name(rp_arena *arena, const json_t *result, bool with_host)
+static const char *suite_name(rp_arena *arena, const rp_result *result, bool with_host)
 {
-    const char *target = rp_json_get_text(result, "target");
-    const char *pool = rp_json_get_text(result, "pool"), *host = rp_json_get_text(result, "host");
-    if (!target) return "reprise";
-    if (pool || !with_host || !host || !*host)
-        return rp_format(arena, "reprise.%s", pool ? pool : target);
+    if (!result->target) return "reprise";
+    if (result->pool || !with_host || !*result->host)
+        return rp_format(arena, "reprise.%s", result->pool ? result->pool : result->target);
     return rp_format(arena, "reprise.%s", rp_result_place(arena, result));
 }
 
 /* A run can fall short with no result at fault, and must not look green then. */
 static rp_assessed shortfall(rp_arena *arena, const char *outcome)
 {
-    json_t *result = rp_json_own(arena, rp_result_new());
-    rp_json_set_text(result, "name", "the run as a whole");
+    rp_result *result = rp_result_new(arena);
+    result->name = "the run as a whole";
     rp_result_raise(result, RP_VERDICT_ERROR, outcome);
     return (rp_assessed){result, RP_FAILURE, NULL};
 }

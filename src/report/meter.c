@@ -14,17 +14,18 @@ rp_meter rp_meter_begin(void)
     return (rp_meter){.on_terminal = rp_is_terminal(stderr), .started = now, .shown = now};
 }
 
-static const char *status_text(rp_arena *arena, rp_headway headway, size_t failures, double elapsed)
+static const char *status_text(rp_arena *arena, rp_batch_progress progress, size_t failures,
+                               double elapsed)
 {
-    const char *text = rp_format(arena, "%zu of %zu done", headway.done, headway.total);
+    const char *text = rp_format(arena, "%zu of %zu done", progress.done, progress.total);
     if (failures) text = rp_format(arena, "%s, %zu failed", text, failures);
-    if (elapsed < 2 || headway.fraction < 0.02) return text;
-    double left = elapsed * RP_MAX(1 - headway.fraction, 0) / headway.fraction;
+    if (elapsed < 2 || progress.fraction < 0.02) return text;
+    double left = elapsed * RP_MAX(1 - progress.fraction, 0) / progress.fraction;
     return left < 100 ? rp_format(arena, "%s, about %.0f s left", text, left)
                       : rp_format(arena, "%s, about %.0f min left", text, left / 60);
 }
 
-void rp_meter_show(rp_meter *meter, rp_headway headway, size_t failures)
+void rp_meter_show(rp_meter *meter, rp_batch_progress progress, size_t failures)
 {
     static const char full[] = "########################", empty[] = "........................";
     double now = rp_now();
@@ -32,12 +33,12 @@ void rp_meter_show(rp_meter *meter, rp_headway headway, size_t failures)
         return;
     meter->shown = now;
     RP_SCRATCH(scratch);
-    const char *status = status_text(scratch, headway, failures, now - meter->started);
+    const char *status = status_text(scratch, progress, failures, now - meter->started);
     if (!meter->on_terminal) {
         fprintf(stderr, "reprise: %s\n", status);
         return;
     }
-    int filled = (int)(RP_MIN(headway.fraction, 1) * (sizeof full - 1));
+    int filled = (int)(RP_MIN(progress.fraction, 1) * (sizeof full - 1));
     /* A line that wraps could not be erased. */
     struct winsize window = {0};
     ioctl(STDERR_FILENO, TIOCGWINSZ, &window);

@@ -12,7 +12,7 @@ typedef struct {
 
 rp_meter rp_meter_begin(void);
 /* May be called as often as one likes. */
-void rp_meter_show(rp_meter *meter, rp_headway headway, size_t failures);
+void rp_meter_show(rp_meter *meter, rp_batch_progress progress, size_t failures);
 /* Before anything else is printed. */
 void rp_meter_clear(rp_meter *meter);
 

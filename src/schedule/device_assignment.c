@@ -10,8 +10,8 @@ static bool is_gpu_family(const char *name)
     return rp_same_text(name, "hip") || rp_same_text(name, "cuda");
 }
 
-static const json_t *move_to(rp_engine *engine, rp_target_worker *worker, const char *family,
-                             size_t gpu)
+static const rp_identity *move_to(rp_engine *engine, rp_target_worker *worker, const char *family,
+                                  size_t gpu)
 {
     rp_engine_move(worker, rp_format(engine->arena, "%s:%zu", family, gpu));
     return rp_engine_identify(engine, worker);
@@ -25,11 +25,11 @@ static rp_strings find_own_gpus(rp_arena *arena, rp_device_assignment *self,
     rp_rank rank = self->options.rank.has_own_gpus ? RP_ONLY_RANK : self->options.rank;
     /* Each rank tries its own first: a GPU in exclusive mode admits one process. */
     size_t first = rank.local_index;
-    const json_t *identity = first ? move_to(self->first, worker, family, first)
-                                   : rp_engine_identify(self->first, worker);
-    if (first && rp_json_get_flag(identity, "absent"))
+    const rp_identity *identity = first ? move_to(self->first, worker, family, first)
+                                        : rp_engine_identify(self->first, worker);
+    if (first && identity->failure && identity->failure->cause == RP_CAUSE_NO_DEVICE)
         identity = move_to(self->first, worker, family, first = 0);
-    size_t count = rp_json_get_count(identity, "devices");
+    size_t count = identity->devices;
     if (count && first != rank.local_index % count)
         identity = move_to(self->first, worker, family, first = rank.local_index % count);
 
@@ -39,7 +39,7 @@ static rp_strings find_own_gpus(rp_arena *arena, rp_device_assignment *self,
     for (size_t gpu = first + rank.local_count; gpu < count; gpu += rank.local_count)
         *RP_PUSH(arena, names) = rp_format(arena, "%s:%zu", family, gpu);
     worker->name = names.items[0];
-    const char *address = rp_json_get_text(identity, "address");
+    const char *address = identity->address;
     if (count < rank.local_count && !self->shared)
         self->shared = rp_format(arena, "%s", address ? address : worker->name);
     return names;

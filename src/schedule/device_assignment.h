@@ -17,8 +17,7 @@ typedef struct {
     rp_device_assignment_options options;
     rp_strings named;                /* the targets, with the default one resolved */
     RP_LIST(rp_strings) device_sets; /* at least one; the first follows `named` */
-    rp_engine
-        *first; /* started for the first device set; rp_device_assignment_end_workers ends it */
+    rp_engine *first;                /* started for the first device set */
     bool has_gpu;
     const char *shared; /* a device that other ranks may be using, or NULL */
 } rp_device_assignment;

@@ -37,12 +37,12 @@ typedef struct {
     pthread_mutex_t lock;
     rp_jobs jobs;
     bool changing;
-} survey;
+} measurement;
 
-static rp_error *survey_one(void *context, size_t index, unsigned lane)
+static rp_error *measure_one(void *context, size_t index, unsigned thread)
 {
-    (void)lane;
-    survey *self = context;
+    (void)thread;
+    measurement *self = context;
     rp_job *job = &self->jobs.items[index];
     RP_SCRATCH(scratch);
     rp_archive *archive = NULL;
@@ -62,10 +62,10 @@ static rp_error *survey_one(void *context, size_t index, unsigned lane)
     return NULL;
 }
 
-void rp_jobs_survey(rp_arena *arena, rp_jobs jobs, bool changing)
+void rp_jobs_measure(rp_arena *arena, rp_jobs jobs, bool changing)
 {
-    survey self = {arena, PTHREAD_MUTEX_INITIALIZER, jobs, changing};
-    rp_error_free(rp_parallel_for(jobs.count, survey_one, &self));
+    measurement self = {arena, PTHREAD_MUTEX_INITIALIZER, jobs, changing};
+    rp_error_free(rp_parallel_for(jobs.count, measure_one, &self));
 }
 
 const char *rp_jobs_id(rp_arena *arena, rp_jobs jobs)
@@ -101,36 +101,37 @@ static size_t *rank_by_cost(rp_arena *arena, rp_jobs jobs, double least)
     return order;
 }
 
-size_t *rp_jobs_order(rp_arena *arena, rp_jobs jobs, size_t lanes)
+size_t *rp_jobs_order(rp_arena *arena, rp_jobs jobs, size_t threads)
 {
-    enum { PARTS_OF_A_LANE = 16 };
+    enum { PARTS_OF_A_THREAD = 16 };
     double total = 0;
     RP_EACH (job, jobs)
         total += job->cost;
-    return rank_by_cost(arena, jobs, lanes > 1 ? total / (double)lanes / PARTS_OF_A_LANE : total);
+    return rank_by_cost(arena, jobs,
+                        threads > 1 ? total / (double)threads / PARTS_OF_A_THREAD : total);
 }
 
-size_t *rp_jobs_deal(rp_arena *arena, rp_jobs jobs, size_t hands)
+size_t *rp_jobs_assign(rp_arena *arena, rp_jobs jobs, size_t parts)
 {
     RP_SCRATCH(scratch);
-    hands = RP_MIN(hands, jobs.count);
+    parts = RP_MIN(parts, jobs.count);
     size_t *owners = RP_NEW(arena, size_t, jobs.count), *order = rank_by_cost(scratch, jobs, 0);
-    double *loads = RP_NEW(scratch, double, hands);
+    double *loads = RP_NEW(scratch, double, parts);
     for (size_t i = 0; i < jobs.count; i++) {
         size_t lightest = 0;
-        for (size_t hand = 1; hand < hands; hand++)
-            if (loads[hand] < loads[lightest]) lightest = hand;
+        for (size_t part = 1; part < parts; part++)
+            if (loads[part] < loads[lightest]) lightest = part;
         loads[lightest] += RP_MAX(jobs.items[order[i]].cost, SECONDS_A_CASE);
         owners[order[i]] = lightest;
     }
     return owners;
 }
 
-rp_jobs rp_jobs_of_hand(rp_arena *arena, rp_jobs jobs, size_t hand, size_t hands)
+rp_jobs rp_jobs_of_part(rp_arena *arena, rp_jobs jobs, size_t part, size_t parts)
 {
-    const size_t *owners = rp_jobs_deal(arena, jobs, hands);
+    const size_t *owners = rp_jobs_assign(arena, jobs, parts);
     rp_jobs own = {0};
     for (size_t i = 0; i < jobs.count; i++)
-        if (owners[i] == hand) *RP_PUSH(arena, own) = jobs.items[i];
+        if (owners[i] == part) *RP_PUSH(arena, own) = jobs.items[i];
     return own;
 }

@@ -6,14 +6,14 @@
 #include <pthread.h>
 #include <string.h>
 
-/* Each case on the host uses all cores for its large parts, so more lanes would gain little. */
-enum { LANES_A_GPU = 2, MOST_HOST_LANES = 16 };
+/* Each case on the host uses all cores for its large parts, so more threads would gain little. */
+enum { THREADS_A_GPU = 2, MOST_HOST_THREADS = 16 };
 enum { TICK_NANOSECONDS = 100000000 };
 /* What a GPU's worker holds on the host, at most, to move a case's data. */
 #define STAGING_BYTES ((uint64_t)256 << 20)
 
 typedef struct {
-    size_t lanes;
+    size_t threads;
     _Atomic size_t running;
     uint64_t device_memory; /* in use */
 } device_set_state;
@@ -28,10 +28,10 @@ typedef struct {
     rp_strings models; /* of the first device set's devices; NULL for one that does not start */
 
     pthread_mutex_t lock; /* over the rest, and the plan's calls but `run` */
-    pthread_cond_t changed, lane_ended;
+    pthread_cond_t changed, thread_ended;
     size_t *next; /* of each column, in `order` */
     device_set_state *device_sets;
-    size_t lanes;
+    size_t threads;
     _Atomic size_t running;
     uint64_t memory_used;
     bool alone; /* the running job wants no company */
@@ -44,19 +44,19 @@ typedef struct {
     rp_engine *engine;
     rp_target_workers workers;
     size_t jobs_run;
-} lane;
+} job_thread;
 
 typedef struct {
     uint64_t host, device, device_budget;
     bool alone;
 } demand;
 
-static demand demand_of(const lane *self, const rp_job *job)
+static demand demand_of(const job_thread *self, const rp_job *job)
 {
     demand need = {.device_budget = UINT64_MAX};
     RP_EACH (worker, self->workers) {
-        bool is_gpu = rp_json_get_count(worker->identity, "devices");
-        uint64_t capacity = rp_json_get_count(worker->identity, "memory");
+        bool is_gpu = worker->identity->devices;
+        uint64_t capacity = worker->identity->memory;
         need.host += is_gpu ? RP_MIN(job->memory, STAGING_BYTES) : job->memory;
         if (is_gpu) need.device = job->memory;
         if (is_gpu && capacity) need.device_budget = RP_MIN(need.device_budget, capacity / 2);
@@ -65,7 +65,7 @@ static demand demand_of(const lane *self, const rp_job *job)
 }
 
 /* A job beyond a budget runs when it has that memory to itself. */
-static bool fits(const lane *self, demand need)
+static bool fits(const job_thread *self, demand need)
 {
     const scheduler *shared = self->shared;
     const device_set_state *device_set = &shared->device_sets[self->device_set];
@@ -76,7 +76,7 @@ static bool fits(const lane *self, demand need)
 }
 
 /* Called with the lock, which it lets go meanwhile. No outcomes if it was interrupted. */
-static rp_outcomes run_within(lane *self, rp_arena *arena, const rp_job *job, demand need)
+static rp_outcomes run_within(job_thread *self, rp_arena *arena, const rp_job *job, demand need)
 {
     scheduler *shared = self->shared;
     device_set_state *device_set = &shared->device_sets[self->device_set];
@@ -105,13 +105,13 @@ static rp_outcomes run_within(lane *self, rp_arena *arena, const rp_job *job, de
 static bool lacked_memory(rp_outcomes outcomes)
 {
     RP_EACH (outcome, outcomes)
-        if (rp_result_verdict(outcome->result) == RP_VERDICT_SKIPPED &&
-            strstr(rp_json_get_text(outcome->result, "reason"), "too little "))
+        if (outcome->result->verdict == RP_VERDICT_SKIPPED &&
+            outcome->result->cause == RP_CAUSE_NO_MEMORY)
             return true;
     return false;
 }
 
-static bool run_next(lane *self)
+static bool run_next(job_thread *self)
 {
     scheduler *shared = self->shared;
     const rp_schedule *plan = shared->plan;
@@ -131,36 +131,34 @@ static bool run_next(lane *self)
     return true;
 }
 
-static bool is_broken(const lane *self)
+static bool is_broken(const job_thread *self)
 {
     RP_EACH (worker, self->workers)
-        if (rp_json_get_text(worker->identity, "verdict") ||
-            rp_supervisor_gave_up(worker->supervisor))
-            return true;
+        if (worker->identity->failure || rp_supervisor_gave_up(worker->supervisor)) return true;
     return false;
 }
 
 /* A device that does not start fails one case, so that it is heard of, and leaves the rest to the
  * others. A second worker that does not start fails none: the GPU may be in exclusive mode. */
-static bool should_retire(const lane *self)
+static bool should_retire(const job_thread *self)
 {
     const scheduler *shared = self->shared;
-    return is_broken(self) && (shared->device_sets[self->device_set].lanes > 1 ||
-                               (!shared->every_device && shared->lanes > 1 && self->jobs_run));
+    return is_broken(self) && (shared->device_sets[self->device_set].threads > 1 ||
+                               (!shared->every_device && shared->threads > 1 && self->jobs_run));
 }
 
 /* A verdict must not depend on which GPU a case happened to get, either. */
-static bool is_of_another_model(const lane *self)
+static bool is_of_another_model(const job_thread *self)
 {
     for (size_t i = 0; !self->shared->every_device && i < self->workers.count; i++) {
-        const char *model = rp_json_get_text(self->workers.items[i].identity, "device");
+        const char *model = self->workers.items[i].identity->model;
         const char *first = self->shared->models.items[i];
         if (model && first && !rp_same_text(model, first)) return true;
     }
     return false;
 }
 
-static void work(lane *self, rp_arena *arena)
+static void work(job_thread *self, rp_arena *arena)
 {
     scheduler *shared = self->shared;
     const rp_schedule *plan = shared->plan;
@@ -169,7 +167,7 @@ static void work(lane *self, rp_arena *arena)
     self->engine = self->number ? rp_engine_new(arena, options) : plan->assignment->first;
     if (options.targets.count) self->workers = rp_engine_named(self->engine);
     RP_EACH (worker, self->workers) {
-        bool is_gpu = rp_json_get_count(rp_engine_identify(self->engine, worker), "devices");
+        bool is_gpu = rp_engine_identify(self->engine, worker)->devices;
         rp_supervisor_share(worker->supervisor, is_gpu
                                                     ? &shared->device_sets[self->device_set].running
                                                     : &shared->running);
@@ -182,43 +180,43 @@ static void work(lane *self, rp_arena *arena)
         while (!should_retire(self) && run_next(self))
             ;
     }
-    shared->device_sets[self->device_set].lanes--;
-    shared->lanes--;
-    pthread_cond_signal(&shared->lane_ended);
+    shared->device_sets[self->device_set].threads--;
+    shared->threads--;
+    pthread_cond_signal(&shared->thread_ended);
     pthread_mutex_unlock(&shared->lock);
 }
 
-/* A worker is killed when the thread that started it ends, so each lane ends its own first. */
-static void *run_lane(void *argument)
+/* A worker is killed when the thread that started it ends, so each thread ends its own first. */
+static void *run_thread(void *argument)
 {
-    lane *self = argument;
+    job_thread *self = argument;
     RP_SCRATCH(arena);
     work(self, arena);
     if (!self->number) rp_device_assignment_end_workers(self->shared->plan->assignment);
     return NULL;
 }
 
-static size_t count_lanes(const rp_schedule *plan)
+static size_t count_threads(const rp_schedule *plan)
 {
     const rp_device_assignment *assignment = plan->assignment;
     size_t device_sets = assignment->device_sets.count, wanted = plan->most_at_once;
     if (!wanted && plan->one_per_device_set) wanted = device_sets;
     if (!wanted && assignment->has_gpu)
-        wanted = device_sets * (assignment->shared ? 1 : LANES_A_GPU);
-    if (!wanted) wanted = RP_MIN(rp_rank_cores(assignment->options.rank), MOST_HOST_LANES);
+        wanted = device_sets * (assignment->shared ? 1 : THREADS_A_GPU);
+    if (!wanted) wanted = RP_MIN(rp_rank_cores(assignment->options.rank), MOST_HOST_THREADS);
     if (assignment->options.timed) wanted = RP_MIN(wanted, device_sets);
     if (!assignment->options.every_device) return RP_MIN(wanted, plan->jobs.count);
     return RP_MAX(RP_MIN(wanted, device_sets * plan->jobs.count), device_sets);
 }
 
-static void wait_for_lanes(scheduler *self)
+static void wait_for_threads(scheduler *self)
 {
-    while (self->lanes) {
+    while (self->threads) {
         struct timespec until;
         clock_gettime(CLOCK_MONOTONIC, &until);
         until.tv_sec += (until.tv_nsec + TICK_NANOSECONDS) / 1000000000;
         until.tv_nsec = (until.tv_nsec + TICK_NANOSECONDS) % 1000000000;
-        if (pthread_cond_clockwait(&self->lane_ended, &self->lock, CLOCK_MONOTONIC, &until))
+        if (pthread_cond_clockwait(&self->thread_ended, &self->lock, CLOCK_MONOTONIC, &until))
             self->plan->tick(self->plan->context);
     }
 }
@@ -227,7 +225,7 @@ void rp_schedule_run(const rp_schedule *schedule)
 {
     RP_SCRATCH(arena);
     rp_device_assignment *assignment = schedule->assignment;
-    size_t count = count_lanes(schedule), device_sets = assignment->device_sets.count;
+    size_t count = count_threads(schedule), device_sets = assignment->device_sets.count;
     scheduler self = {
         .plan = schedule,
         .options = assignment->first->options,
@@ -240,30 +238,30 @@ void rp_schedule_run(const rp_schedule *schedule)
                                assignment->options.every_device ? count / device_sets : count),
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .changed = PTHREAD_COND_INITIALIZER,
-        .lane_ended = PTHREAD_COND_INITIALIZER,
+        .thread_ended = PTHREAD_COND_INITIALIZER,
         .next = RP_NEW(arena, size_t, device_sets),
         .device_sets = RP_NEW(arena, device_set_state, device_sets),
     };
     rp_target_workers first = rp_engine_named(assignment->first);
     RP_EACH (worker, first) {
-        const char *model = rp_json_get_text(worker->identity, "device");
+        const char *model = worker->identity ? worker->identity->model : NULL;
         *RP_PUSH(arena, self.models) = model ? rp_format(arena, "%s", model) : NULL;
     }
 
-    lane *lanes = RP_NEW(arena, lane, count);
+    job_thread *threads = RP_NEW(arena, job_thread, count);
     size_t started = 0;
     pthread_mutex_lock(&self.lock);
-    /* What a lane that cannot start would have run is left to others, or shows as unfinished. */
+    /* What a thread that cannot start would have run is left to others, or shows as unfinished. */
     for (; started < count; started++) {
-        lanes[started] =
-            (lane){.shared = &self, .number = started, .device_set = started % device_sets};
-        if (pthread_create(&lanes[started].thread, NULL, run_lane, &lanes[started])) break;
-        self.device_sets[started % device_sets].lanes++;
-        self.lanes++;
+        threads[started] =
+            (job_thread){.shared = &self, .number = started, .device_set = started % device_sets};
+        if (pthread_create(&threads[started].thread, NULL, run_thread, &threads[started])) break;
+        self.device_sets[started % device_sets].threads++;
+        self.threads++;
     }
-    wait_for_lanes(&self);
+    wait_for_threads(&self);
     pthread_mutex_unlock(&self.lock);
     for (size_t i = 0; i < started; i++)
-        pthread_join(lanes[i].thread, NULL);
+        pthread_join(threads[i].thread, NULL);
     rp_device_assignment_end_workers(assignment);
 }

@@ -1,5 +1,5 @@
-/* Running many cases at once: a thread for each lane, with workers of its own, takes the next case
- * that fits in memory. A GPU has two lanes, so that one unpacks an archive while the other runs. */
+/* Running many cases at once: each thread has workers of its own, and takes the next case that
+ * fits in memory. A GPU has two threads, so that one unpacks an archive while the other runs. */
 #ifndef RP_SCHEDULE_SCHEDULE_H
 #define RP_SCHEDULE_SCHEDULE_H
 

@@ -86,7 +86,7 @@ typedef struct {
     rp_error *(*find_variable)(rp_target *target, rp_loaded *loaded, const char *name,
                                rp_allocation *out_variable);
 
-    /* Aligned to 256 bytes; a size of 0 works. Too little memory is RP_DECLINED. */
+    /* Aligned to 256 bytes; a size of 0 works. Too little memory is RP_NO_MEMORY. */
     rp_error *(*allocate)(rp_target *target, rp_arena *arena, const char *name, uint64_t size,
                           rp_allocation *out_allocation);
     /* A view on the host of at most RP_CHUNK_SIZE bytes. These two are thread-safe. */

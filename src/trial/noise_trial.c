@@ -40,7 +40,7 @@ static rp_error *seal(rp_arena *arena, const rp_trial *trial, rp_noise **of_outp
     return rp_writer_finish_thin(writer, &trial_archive);
 }
 
-static rp_error *conduct(const rp_trial *trial)
+static rp_error *run_and_seal(const rp_trial *trial)
 {
     RP_SCRATCH(arena);
     size_t outputs = trial->build.program->outputs.count;
@@ -48,15 +48,16 @@ static rp_error *conduct(const rp_trial *trial)
     for (size_t i = 0; i < outputs; i++)
         RP_TRY(begin_output(arena, trial, i, &of_output[i]));
     bool covered;
-    rp_noise_plan plan = {trial->fused, !trial->plan.nearest_only, trial->plan.nearest_only};
+    rp_noise_plan plan = {trial->fused, !trial->plan.noise.nearest_only,
+                          trial->plan.noise.nearest_only};
     RP_TRY(rp_noise_measure(&trial->build, plan, of_output, &covered));
     return seal(arena, trial, of_output);
 }
 
-void rp_noise_trial_run(const rp_trial *trial, json_t *result)
+void rp_noise_trial_run(const rp_trial *trial, rp_trial_report *report)
 {
-    rp_error *error = conduct(trial);
-    if (!error) json_object_set_new(result, "sealed", json_true());
-    rp_result_raise(result, RP_VERDICT_IDENTICAL, "");
-    rp_trial_fail(&trial->build, result, error);
+    rp_error *error = run_and_seal(trial);
+    report->sealed = !error;
+    rp_result_raise(report->result, RP_VERDICT_IDENTICAL, "");
+    rp_trial_fail(&trial->build, report->result, error);
 }

@@ -6,6 +6,6 @@
 
 /* The recording's reference has the expected values of the outputs that are wanted, and its goldens
  * have the runs to be judged. The trial archive's reference has their bounds. */
-void rp_noise_trial_run(const rp_trial *trial, json_t *result);
+void rp_noise_trial_run(const rp_trial *trial, rp_trial_report *report);
 
 #endif

@@ -5,13 +5,13 @@
 #include "judge/variation.h"
 #include "trial/noise_runs.h"
 
-static rp_error *probe_reference(rp_trial_state *self, unsigned probe)
+static rp_error *run_probe(rp_trial_state *self, unsigned probe)
 {
     rp_error *error = rp_trial_run_once(self, probe);
     if (!error || probe == RP_PROBE_POISON) return error;
     /* GPUs start blocks in order, and kernels may wait for earlier ones. */
-    bool excused =
-        error->code == RP_DECLINED || (error->code == RP_STUCK && probe & RP_PROBE_BLOCKS);
+    bool excused = error->code == RP_DECLINED || error->code == RP_NO_MEMORY ||
+                   (error->code == RP_STUCK && probe & RP_PROBE_BLOCKS);
     if (!excused && error->code != RP_STUCK && error->code != RP_VIOLATION &&
         error->code != RP_FAULT)
         return error;
@@ -21,12 +21,12 @@ static rp_error *probe_reference(rp_trial_state *self, unsigned probe)
     rp_error_free(error);
     for (size_t i = 0; !excused && i < self->checks.count; i++) {
         rp_output_check *check = &self->checks.items[i];
-        check->read_unwritten |= probe == RP_PROBE_SHARED;
+        check->read_shared_fill |= probe == RP_PROBE_SHARED;
         check->reordered.count = 0;
         if (probe != RP_PROBE_SHARED && !(probe & RP_PROBE_NO_ATOMICS))
             check->doubt = text;
-        else if (!check->condemned)
-            rp_output_check_condemn(check, text);
+        else if (!check->fault_found)
+            rp_output_check_note_fault(check, text);
     }
     return NULL;
 }
@@ -36,7 +36,7 @@ static rp_error *probe_reference(rp_trial_state *self, unsigned probe)
 static rp_error *blame_absent_lanes(rp_trial_state *self)
 {
     for (size_t i = 0; i < self->checks.count; i++)
-        if (self->checks.items[i].read_unwritten) return rp_trial_run_once(self, RP_PROBE_LANES);
+        if (self->checks.items[i].read_shared_fill) return rp_trial_run_once(self, RP_PROBE_LANES);
     return NULL;
 }
 
@@ -52,7 +52,7 @@ static bool has_launch(const rp_trial_state *self, bool with_atomics)
 /* Blocks that race give other bits on a second run. */
 static rp_error *run_again(rp_trial_state *self, bool atomics)
 {
-    RP_TRY(probe_reference(self, RP_PROBE_AGAIN | (atomics ? 0 : RP_PROBE_NO_ATOMICS)));
+    RP_TRY(run_probe(self, RP_PROBE_AGAIN | (atomics ? 0 : RP_PROBE_NO_ATOMICS)));
     bool racy = false;
     for (size_t i = 0; i < self->checks.count; i++)
         racy |= self->checks.items[i].racy && self->checks.items[i].doubt;
@@ -61,7 +61,7 @@ static rp_error *run_again(rp_trial_state *self, bool atomics)
     if (step == RP_NONE || self->has_atomics[step]) return NULL;
     for (size_t i = 0; i < self->checks.count; i++) {
         rp_output_check *check = &self->checks.items[i];
-        if (check->racy && check->doubt) rp_probe_condemn_race(&self->judge, check, check->doubt);
+        if (check->racy && check->doubt) rp_probe_note_race(&self->judge, check, check->doubt);
     }
     return NULL;
 }
@@ -69,7 +69,7 @@ static rp_error *run_again(rp_trial_state *self, bool atomics)
 /* Atomics may append in any order, and their sums may round in any. */
 static rp_error *explain_order(rp_trial_state *self, rp_output_check *check, size_t output)
 {
-    if (!check->reordered.count || check->condemned || !rp_output_check_has_default_rule(check))
+    if (!check->reordered.count || check->fault_found || !rp_output_check_has_default_rule(check))
         return NULL;
     RP_SCRATCH(scratch);
     const rp_program *program = self->build.program;
@@ -103,17 +103,17 @@ rp_error *rp_probe_reference(rp_trial_state *self)
     if (!moved) return NULL;
     bool atomics = has_launch(self, true);
     RP_TRY(run_again(self, atomics));
-    RP_TRY(probe_reference(self, RP_PROBE_SHARED));
+    RP_TRY(run_probe(self, RP_PROBE_SHARED));
     RP_TRY(blame_absent_lanes(self));
-    RP_TRY(probe_reference(self, RP_PROBE_POISON));
+    RP_TRY(run_probe(self, RP_PROBE_POISON));
     for (unsigned order = RP_PROBE_THREADS; order <= RP_PROBE_BLOCKS; order *= 2) {
-        if (has_launch(self, false)) RP_TRY(probe_reference(self, order | RP_PROBE_NO_ATOMICS));
-        if (atomics) RP_TRY(probe_reference(self, order));
+        if (has_launch(self, false)) RP_TRY(run_probe(self, order | RP_PROBE_NO_ATOMICS));
+        if (atomics) RP_TRY(run_probe(self, order));
     }
     for (size_t i = 0; i < self->checks.outputs; i++) {
-        rp_output_check *check = &self->checks.items[i], *giver = self->checks.truth_giver[i];
+        rp_output_check *check = &self->checks.items[i], *source = self->checks.truth_source[i];
         RP_TRY(explain_order(self, check, i));
-        if (giver && giver != check) RP_TRY(explain_order(self, giver, i));
+        if (source && source != check) RP_TRY(explain_order(self, source, i));
     }
     return NULL;
 }

@@ -1,7 +1,6 @@
 #include "trial/trial.h"
 
 #include "base/text.h"
-#include "judge/probes.h"
 #include "judge/slowdown.h"
 #include "trial/reference_probes.h"
 
@@ -15,19 +14,19 @@ static bool needs_second_poison(const rp_trial_state *self)
     if (self->build.program->origin == RP_CAPTURED) return false;
     for (size_t i = 0; i < self->checks.count; i++) {
         const rp_output_check *check = &self->checks.items[i];
-        if (check->suspects.count || rp_output_check_read_poison(check)) return true;
+        if (check->suspects.count || check->truth_read_unwritten) return true;
     }
     RP_EACH (buffer, self->build.program->buffers)
-        if (!buffer->init && self->trial->plan.thorough) return true;
+        if (!buffer->init && self->trial->plan.mode == RP_TRIAL_CHECK) return true;
     return false;
 }
 
 static uint64_t runs_needed(const rp_trial_state *self)
 {
-    if (self->trial->plan.bare) return 0;
+    if (self->trial->plan.mode == RP_TRIAL_EXPERIMENT) return 0;
     uint64_t needed =
         rp_output_checks_worst(&self->checks) == RP_VERDICT_DRIFT ? RUNS_AFTER_DRIFT : 0;
-    for (size_t i = 0; i < self->checks.outputs && !self->trial->plan.makes_truth; i++) {
+    for (size_t i = 0; i < self->checks.outputs && !self->trial->plan.keep.reference; i++) {
         const rp_output_check *check = &self->checks.items[i];
         const rp_values *golden = check->golden;
         if (!check->kept.count) continue;
@@ -46,9 +45,9 @@ static rp_error *run_all(rp_trial_state *self)
         uint64_t needed = runs_needed(self);
         wanted = RP_MAX(wanted, needed);
     }
-    if (self->trial->plan.bare) return NULL;
+    if (self->trial->plan.mode == RP_TRIAL_EXPERIMENT) return NULL;
     /* A token has no kernel of the user's to doubt, and oracles are slow. */
-    if (self->trial->plan.thorough && self->judge.is_ref)
+    if (self->trial->plan.mode == RP_TRIAL_CHECK && self->judge.is_ref)
         return self->build.program->origin == RP_TOKEN ? NULL : rp_probe_reference(self);
     return needs_second_poison(self) ? rp_trial_run_once(self, RP_PROBE_POISON) : NULL;
 }
@@ -77,7 +76,7 @@ static rp_error *write_trial_archive(rp_trial_state *self)
     golden->model = target->model;
     golden->recorded = rp_format(self->arena, "%s", recorded);
     golden->stack = self->trial->stack;
-    if (self->trial->plan.thorough && !self->judge.is_ref) {
+    if (self->trial->plan.mode != RP_TRIAL_REPLAY && !self->judge.is_ref) {
         rp_timings_store(self->arena, &self->timings, golden);
         RP_TRY(store_binaries(self));
     }
@@ -87,7 +86,7 @@ static rp_error *write_trial_archive(rp_trial_state *self)
     for (size_t i = 0; i < trial_archive.program.outputs.count; i++) {
         *RP_PUSH(self->arena, golden->outputs) = self->checks.items[i].first;
         kept[i] = self->checks.items[i].kept;
-        if (self->trial->plan.makes_truth)
+        if (self->trial->plan.keep.reference)
             *RP_PUSH(self->arena, trial_archive.reference) =
                 rp_output_checks_truth(&self->checks, i);
     }
@@ -107,28 +106,31 @@ static rp_error *open_trial_archive(void *context, rp_writer **out_writer)
     return NULL;
 }
 
-static rp_error *conduct(rp_trial_state *self)
+static rp_error *run_and_seal(rp_trial_state *self)
 {
     const rp_trial *trial = self->trial;
-    self->judge = (rp_judge){self->arena,
-                             trial->build.store,
-                             .recheck = trial->plan.thorough,
-                             .is_ref = rp_same_text(trial->build.target->family, "ref"),
-                             .doubts_nan = !trial->plan.bare && !trial->plan.takes_nan,
-                             .open_writer = trial->plan.bare ? NULL : open_trial_archive,
-                             .context = self};
-    if (trial->plan.thorough) {
+    rp_trial_mode mode = trial->plan.mode;
+    self->judge =
+        (rp_judge){self->arena,
+                   trial->build.store,
+                   .recheck = mode != RP_TRIAL_REPLAY,
+                   .is_ref = rp_same_text(trial->build.target->family, "ref"),
+                   .doubts_nan = mode != RP_TRIAL_EXPERIMENT && !trial->plan.check.takes_nan,
+                   .open_writer = mode == RP_TRIAL_EXPERIMENT ? NULL : open_trial_archive,
+                   .context = self};
+    if (mode != RP_TRIAL_REPLAY) {
         RP_TRY(open_trial_archive(self, &self->judge.writer));
         self->judge.store = rp_writer_store(self->judge.writer);
         self->judge.store->next = trial->build.store;
     }
-    if (trial->plan.spread) self->spread = rp_repeat_log_new(self->arena, &self->build);
+    if (trial->plan.compares_repeats)
+        self->repeat_log = rp_repeat_log_new(self->arena, &self->build);
     RP_TRY(run_all(self));
     rp_output_checks_settle(self->arena, &self->checks);
     return self->trial_archive ? write_trial_archive(self) : NULL;
 }
 
-void rp_trial_fail(const rp_build *build, json_t *result, rp_error *error)
+void rp_trial_fail(const rp_build *build, rp_result *result, rp_error *error)
 {
     if (!error) return;
     RP_SCRATCH(scratch);
@@ -140,32 +142,34 @@ void rp_trial_fail(const rp_build *build, json_t *result, rp_error *error)
         rp_error_prefix(error, "%s", rp_progress_text(scratch, build->progress, build->program));
         rp_result_set_step(result, build->program, build->progress->step);
     }
+    if (error->code == RP_FAILED && build->progress->phase == RP_PHASE_COMPILE)
+        result->cause = RP_CAUSE_BUILD_FAILED;
     rp_result_fail(result, error);
 }
 
-void rp_trial_run(const rp_trial *trial, json_t *result)
+void rp_trial_run(const rp_trial *trial, rp_trial_report *report)
 {
-    RP_SCRATCH(arena);
+    rp_result *result = report->result;
+    rp_arena *arena = result->arena;
     rp_trial_state self = {
         .trial = trial,
         .arena = arena,
         .build = trial->build,
         .checks = rp_output_checks_new(arena, trial->recording, trial->golden,
                                        rp_same_text(trial->build.target->family, "ref"),
-                                       trial->plan.makes_truth),
+                                       trial->plan.keep.reference),
         .timings = {.steps = trial->build.program->steps.count},
         .has_atomics = RP_NEW(arena, bool, trial->build.program->steps.count),
         .setup_seconds = trial->build_seconds,
     };
-    rp_error *error = conduct(&self);
-    if (!error && self.trial_archive) json_object_set_new(result, "sealed", json_true());
+    rp_error *error = run_and_seal(&self);
+    report->sealed = !error && self.trial_archive;
     rp_output_checks_report(&self.checks, result);
-    if (self.spread) rp_repeat_log_report(self.spread, result);
-    json_object_set_new(result, "seconds",
-                        json_pack("{sf sf}", "setup", self.setup_seconds, "run",
-                                  rp_timings_total(&self.timings).seconds));
+    if (self.repeat_log) rp_repeat_log_report(self.repeat_log, result);
+    result->seconds.setup = self.setup_seconds;
+    result->seconds.run = rp_timings_total(&self.timings).seconds;
     if (!error)
-        rp_slowdown_measure(&self.timings, self.build.program, trial->golden, self.build.target,
-                            trial->plan.max_slowdown, result);
+        report->untimed = rp_slowdown_measure(&self.timings, self.build.program, trial->golden,
+                                              self.build.target, trial->plan.max_slowdown, result);
     rp_trial_fail(&self.build, result, error);
 }

@@ -35,7 +35,7 @@ static rp_error *begin_run(rp_trial_state *self, rp_arena *arena, unsigned probe
 {
     set_switches(self, probe);
     self->build.progress->probe = probe;
-    bool second_poison = self->trial->plan.second_poison || (probe & RP_PROBE_POISON);
+    bool second_poison = self->trial->plan.experiment.second_poison || (probe & RP_PROBE_POISON);
     rp_error *error = rp_run_begin(arena, &self->build, second_poison, out_run);
     /* A module that does not load is the loader's refusal, whatever the target calls it. */
     if (error && error->code == RP_DECLINED && self->build.progress->step != RP_NONE)
@@ -45,13 +45,13 @@ static rp_error *begin_run(rp_trial_state *self, rp_arena *arena, unsigned probe
 
 static size_t steps_end(const rp_trial_state *self)
 {
-    return self->build.program->steps.count - self->trial->plan.without_last;
+    return self->build.program->steps.count - self->trial->plan.experiment.without_last;
 }
 
 static rp_error *take_step(rp_trial_state *self, rp_run *run, size_t step, unsigned probe,
                            double *out_seconds)
 {
-    if (step < self->trial->plan.without_first &&
+    if (step < self->trial->plan.experiment.without_first &&
         self->build.program->steps.items[step].kind > RP_STEP_FREE)
         return NULL;
     set_switches(self, probe & RP_PROBE_NO_ATOMICS && self->has_atomics[step] ? 0 : probe);
@@ -72,16 +72,16 @@ static rp_error *run_once(rp_trial_state *self, unsigned probe)
     if (first) self->setup_seconds += rp_now() - started;
 
     rp_change_log *log = NULL;
-    if (self->trial->plan.fingerprints && !probe)
+    if (self->trial->plan.keep.fingerprints && !probe)
         RP_TRY(rp_change_log_begin(scratch, program, run, &log));
     double *seconds = RP_NEW(scratch, double, program->steps.count);
     size_t next_check = 0;
-    rp_repeat_log *spread = probe ? NULL : self->spread;
+    rp_repeat_log *repeat_log = probe ? NULL : self->repeat_log;
     for (size_t step = 0; step < steps_end(self); step++) {
-        if (spread) RP_TRY(rp_repeat_log_before_step(spread, run, step));
+        if (repeat_log) RP_TRY(rp_repeat_log_before_step(repeat_log, run, step));
         RP_TRY(take_step(self, run, step, probe, &seconds[step]));
         rp_progress_set(self->build.progress, RP_PHASE_CHECK, step);
-        if (spread) RP_TRY(rp_repeat_log_after_step(spread, run, step));
+        if (repeat_log) RP_TRY(rp_repeat_log_after_step(repeat_log, run, step));
         if (log) RP_TRY(rp_change_log_step(log, step));
         RP_TRY(judge_due(self, run, step, &next_check));
     }

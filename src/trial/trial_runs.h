@@ -14,7 +14,7 @@ typedef struct {
     rp_judge judge;
     rp_output_checks checks;
     rp_timings timings;
-    rp_repeat_log *spread; /* or NULL */
+    rp_repeat_log *repeat_log; /* or NULL */
     rp_golden golden;
     rp_writer *trial_archive; /* or NULL until it is needed */
     bool *has_atomics;        /* of each step, on the host */

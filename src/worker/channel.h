@@ -1,4 +1,4 @@
-/* What a supervisor and its worker say to each other. The result itself goes into a file. */
+/* What a supervisor and its worker say to each other. The reply itself goes into a file. */
 #ifndef RP_WORKER_CHANNEL_H
 #define RP_WORKER_CHANNEL_H
 
@@ -9,7 +9,7 @@
 enum { RP_WORKER_SOCKET = 3, RP_WORKER_PROGRESS, RP_WORKER_RESULT, RP_WORKER_FDS_END };
 
 typedef enum {
-    RP_ASK_STACK, /* the target's family, kind, model, wave size, count of devices and stack */
+    RP_ASK_IDENTITY,
     RP_ASK_TRIAL,
 } rp_question;
 
@@ -25,9 +25,10 @@ typedef struct {
     size_t fd_count;
 } rp_request;
 
+/* Sent when the reply is in its file. */
 typedef struct {
     int status; /* of the child that ran the case, as from waitpid; else 0 */
-} rp_reply;
+} rp_completion;
 
 /* False if the other end has gone. */
 bool rp_request_send(int socket, const rp_request *request);

@@ -3,9 +3,7 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/text.h"
-#include "result/result.h"
 #include "target/open.h"
-#include "worker/reply.h"
 
 #include <errno.h>
 #include <fcntl.h>
@@ -29,8 +27,7 @@ enum { MOST_CROWDED_WORKERS = 4 };
 struct rp_supervisor {
     rp_arena *arena;
     const char *target;
-    rp_target_options options;
-    double timeout;
+    rp_worker_options options;
     const _Atomic size_t *sharers; /* or NULL */
     rp_error *failure;             /* to start the worker */
     unsigned failed_starts;        /* in a row */
@@ -51,7 +48,7 @@ static bool readable_within(int socket, double seconds)
 }
 
 /* Ends the worker and all it started, and gives its status. */
-static int dismiss(rp_supervisor *self, bool gently)
+static int end_worker(rp_supervisor *self, bool gently)
 {
     int status = 0;
     if (self->pid) {
@@ -71,16 +68,14 @@ static int dismiss(rp_supervisor *self, bool gently)
 static void close_supervisor(void *resource)
 {
     rp_supervisor *self = resource;
-    dismiss(self, !rp_interrupted());
+    end_worker(self, !rp_interrupted());
     rp_error_free(self->failure);
 }
 
-rp_supervisor *rp_supervisor_new(rp_arena *arena, const char *target, rp_target_options options,
-                                 double timeout)
+rp_supervisor *rp_supervisor_new(rp_arena *arena, const char *target, rp_worker_options options)
 {
     rp_supervisor *self = RP_NEW(arena, rp_supervisor, 1);
-    *self =
-        (rp_supervisor){.arena = arena, .target = target, .options = options, .timeout = timeout};
+    *self = (rp_supervisor){.arena = arena, .target = target, .options = options};
     rp_arena_defer(arena, close_supervisor, self);
     return self;
 }
@@ -92,7 +87,7 @@ void rp_supervisor_share(rp_supervisor *supervisor, const _Atomic size_t *sharer
 
 void rp_supervisor_move(rp_supervisor *supervisor, const char *target)
 {
-    dismiss(supervisor, true);
+    end_worker(supervisor, true);
     supervisor->target = target;
     supervisor->failed_starts = 0;
 }
@@ -109,14 +104,22 @@ static int own_high(rp_arena *arena, int fd)
 
 /* Compilers leave files when they are killed, so a worker's temporary folder is its own. If there
  * can be none, whatever needs one says so. */
-static char **make_environment(rp_arena *arena, rp_cleanup **out_cleanup)
+static char **make_environment(rp_arena *arena, rp_pairs changes, rp_cleanup **out_cleanup)
 {
     const char *folder = rp_temporary_root();
     rp_error_free(rp_tended_folder(arena, folder, &folder, out_cleanup));
     rp_strings variables = {0};
     *RP_PUSH(arena, variables) = rp_format(arena, "TMPDIR=%s", folder);
     for (char **entry = environ; *entry; entry++)
-        if (!rp_starts_with(*entry, "TMPDIR=")) *RP_PUSH(arena, variables) = *entry;
+        if (!rp_starts_with(*entry, "TMPDIR=")) {
+            bool changed = false;
+            RP_EACH (change, changes)
+                changed |= rp_starts_with(*entry, rp_format(arena, "%s=", change->name));
+            if (!changed) *RP_PUSH(arena, variables) = *entry;
+        }
+    RP_EACH (change, changes)
+        if (change->value)
+            *RP_PUSH(arena, variables) = rp_format(arena, "%s=%s", change->name, change->value);
     *RP_PUSH(arena, variables) = NULL;
     return (char **)variables.items;
 }
@@ -139,7 +142,7 @@ static int spawn(rp_supervisor *self, int socket, int progress_fd)
     char *arguments[] = {"reprise", RP_WORKER_ARGUMENT, (char *)self->target, NULL};
     rp_cleanup *cleanup;
     int failure = posix_spawn(&self->pid, "/proc/self/exe", &actions, &attributes, arguments,
-                              make_environment(self->worker, &cleanup));
+                              make_environment(self->worker, self->options.environment, &cleanup));
     if (!failure) rp_cleanup_add_group(cleanup, self->pid);
     posix_spawnattr_destroy(&attributes);
     posix_spawn_file_actions_destroy(&actions);
@@ -188,7 +191,7 @@ static void ask(rp_supervisor *supervisor, rp_request request, bool must_run)
     else if (!supervisor->worker)
         supervisor->failure = start(supervisor);
     if (supervisor->failure) return;
-    request.options = supervisor->options;
+    request.options = supervisor->options.target;
     supervisor->progress->probe = 0;
     supervisor->progress->patience = 0;
     supervisor->progress->crowded = supervisor->progress->relocated = false;
@@ -206,16 +209,17 @@ void rp_supervisor_ask(rp_supervisor *supervisor, rp_request request)
 
 static double patience(const rp_supervisor *self)
 {
-    if (self->progress->phase != RP_PHASE_STEP) return RP_MAX(self->timeout, LEAST_PATIENCE);
+    if (self->progress->phase != RP_PHASE_STEP)
+        return RP_MAX(self->options.timeout, LEAST_PATIENCE);
     double own = self->progress->patience;
-    return own > 0 && own < self->timeout ? own : self->timeout;
+    return own > 0 && own < self->options.timeout ? own : self->options.timeout;
 }
 
 static bool answers_in_time(const rp_supervisor *self)
 {
     struct pollfd events[] = {{self->socket, POLLIN, 0}, {rp_interrupt_fd(), POLLIN, 0}};
     /* The phase may change to a less patient one at any moment. */
-    int milliseconds = (int)(RP_MIN(self->timeout, 1) * 250) + 1;
+    int milliseconds = (int)(RP_MIN(self->options.timeout, 1) * 250) + 1;
     double phase_began = 0, counted_until = 0, used = 0;
     while (poll(events, RP_COUNT(events), milliseconds) <= 0) {
         double limit = patience(self);
@@ -231,7 +235,7 @@ static bool answers_in_time(const rp_supervisor *self)
     return readable_within(self->socket, 0);
 }
 
-static rp_error *death(int status)
+static rp_error *exit_error(int status)
 {
     if (!WIFSIGNALED(status))
         return rp_fail(RP_FAULT, "the process exited with status %d", WEXITSTATUS(status));
@@ -250,76 +254,82 @@ static bool was_interrupted(int status)
     return rp_interrupted();
 }
 
-static void note_start(rp_supervisor *self, bool started, const json_t *result)
+static void note_start(rp_supervisor *self, bool started, const rp_reply *reply)
 {
     self->failed_starts = started ? 0 : self->failed_starts + 1;
-    if (!started)
-        self->why_failed = rp_format(self->arena, "%s", rp_json_get_text(result, "reason"));
+    if (!started) self->why_failed = rp_format(self->arena, "%s", reply->report.result->reason);
     /* A later worker must not choose again, and move to cpu if the GPU has gone. */
-    const char *family = rp_json_get_text(result, "target");
+    const char *family = reply->identity.family;
     if (family && rp_same_text(self->target, RP_DEFAULT_TARGET))
         self->target = rp_format(self->arena, "%s", family);
 }
 
-static json_t *wait_once(rp_supervisor *supervisor, const rp_program *program, bool *out_crowded)
+static void note_answer(rp_supervisor *self, const rp_reply *reply)
 {
-    if (supervisor->failure) {
-        json_t *result = rp_result_new();
-        rp_result_fail(result, supervisor->failure);
-        supervisor->failure = NULL;
-        dismiss(supervisor, false);
-        return result;
-    }
-
-    RP_SCRATCH(scratch);
-    rp_reply reply = {0};
-    bool in_time = answers_in_time(supervisor);
-    bool replied = in_time && recv(supervisor->socket, &reply, sizeof reply, 0) == sizeof reply;
-    json_t *result = rp_distrust_result(supervisor->result_fd);
-    *out_crowded = supervisor->progress->crowded;
-    if (supervisor->progress->relocated)
-        rp_json_append(result, "warnings",
-                       json_string("the recorded addresses could not be had, so pointers were "
-                                   "relocated"));
-    if (replied && supervisor->progress->phase == RP_PHASE_DONE) {
-        supervisor->answered = true;
-        /* The signal may have reached a compiler first. */
-        if (rp_interrupted() && rp_json_get_flag(result, "compile_error"))
-            json_object_set_new(result, "unfinished", json_true());
-        /* After a fault or a failed call, a GPU's context cannot be trusted with the next case. */
-        bool on_host =
-            rp_same_text(supervisor->target, "ref") || rp_same_text(supervisor->target, "cpu");
-        note_start(supervisor, on_host || rp_json_get_text(result, "device"), result);
-        if (!on_host && rp_json_get_text(result, "verdict") &&
-            rp_result_verdict(result) >= RP_VERDICT_ERROR &&
-            !rp_json_get_flag(result, "compile_error"))
-            dismiss(supervisor, true);
-        return result;
-    }
-
-    const char *place = rp_progress_text(scratch, supervisor->progress, program);
-    if (program) rp_result_set_step(result, program, supervisor->progress->step);
-    bool started = supervisor->answered || supervisor->progress->phase != RP_PHASE_START;
-    rp_error *error =
-        in_time ? NULL : rp_fail(RP_STUCK, "still running after %g s", patience(supervisor));
-    int status = replied ? reply.status : dismiss(supervisor, false);
-    if (was_interrupted(status)) {
-        error = rp_error_first(rp_fail(RP_FAILED, "interrupted"), error);
-        json_object_set_new(result, "unfinished", json_true());
-    }
-    rp_result_fail(result, rp_wrap(error ? error : death(status), "%s", place));
-    note_start(supervisor, started, result);
-    return result;
+    rp_result *result = reply->report.result;
+    bool compile_error = result->cause == RP_CAUSE_COMPILE_ERROR;
+    self->answered = true;
+    /* The signal may have reached a compiler first. */
+    result->unfinished = rp_interrupted() && compile_error;
+    bool on_host = rp_same_text(self->target, "ref") || rp_same_text(self->target, "cpu");
+    note_start(self, on_host || reply->identity.model, reply);
+    /* After a fault or a failed call, a GPU's context cannot be trusted with the next case. */
+    if (!on_host && !result->undecided && result->verdict >= RP_VERDICT_ERROR && !compile_error)
+        end_worker(self, true);
 }
 
-json_t *rp_supervisor_wait(rp_supervisor *supervisor, const rp_program *program)
+static rp_reply wait_once(rp_arena *arena, rp_supervisor *self, const rp_program *program,
+                          bool *out_crowded)
+{
+    if (self->failure) {
+        rp_reply reply = {.report.result = rp_result_new(arena)};
+        rp_result_fail(reply.report.result, self->failure);
+        self->failure = NULL;
+        end_worker(self, false);
+        return reply;
+    }
+    rp_completion completion = {0};
+    bool in_time = answers_in_time(self);
+    bool completed =
+        in_time && recv(self->socket, &completion, sizeof completion, 0) == sizeof completion;
+    rp_reply reply = rp_reply_read(arena, self->result_fd);
+    rp_result *result = reply.report.result;
+    *out_crowded = self->progress->crowded;
+    if (self->progress->relocated)
+        rp_result_warn(result,
+                       "the recorded addresses could not be had, so pointers were relocated");
+    if (completed && self->progress->phase == RP_PHASE_DONE) {
+        note_answer(self, &reply);
+        return reply;
+    }
+    const char *place = rp_progress_text(arena, self->progress, program);
+    if (program) rp_result_set_step(result, program, self->progress->step);
+    bool started = self->answered || self->progress->phase != RP_PHASE_START;
+    rp_error *error =
+        in_time ? NULL : rp_fail(RP_STUCK, "still running after %g s", patience(self));
+    int status = completed ? completion.status : end_worker(self, false);
+    if (was_interrupted(status)) error = rp_error_first(rp_fail(RP_FAILED, "interrupted"), error);
+    rp_result_fail(result, rp_wrap(error ? error : exit_error(status), "%s", place));
+    note_start(self, started, &reply);
+    return reply;
+}
+
+rp_reply rp_supervisor_wait(rp_arena *arena, rp_supervisor *supervisor, const rp_program *program)
 {
     for (unsigned workers = 1;; workers++) {
         bool crowded = false;
-        json_t *result = wait_once(supervisor, program, &crowded);
-        if (!crowded || workers > MOST_CROWDED_WORKERS || rp_interrupted()) return result;
-        json_decref(result);
-        dismiss(supervisor, false);
+        rp_reply reply = wait_once(arena, supervisor, program, &crowded);
+        if (!crowded || workers > MOST_CROWDED_WORKERS || rp_interrupted()) return reply;
+        end_worker(supervisor, false);
         ask(supervisor, supervisor->request, workers == MOST_CROWDED_WORKERS);
     }
+}
+
+const rp_identity *rp_supervisor_identify(rp_arena *arena, rp_supervisor *supervisor)
+{
+    rp_supervisor_ask(supervisor, (rp_request){.question = RP_ASK_IDENTITY});
+    rp_reply reply = rp_supervisor_wait(arena, supervisor, NULL);
+    if (!reply.report.result->undecided || !reply.identity.kind)
+        reply.identity = (rp_identity){.failure = reply.report.result};
+    return rp_copy(arena, &reply.identity, sizeof reply.identity);
 }

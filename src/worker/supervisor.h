@@ -3,12 +3,18 @@
 #define RP_WORKER_SUPERVISOR_H
 
 #include "worker/channel.h"
+#include "worker/reply.h"
 
 typedef struct rp_supervisor rp_supervisor;
 
-/* Starts nothing yet. Freeing the arena ends the worker. `timeout` is in seconds, for one step. */
-rp_supervisor *rp_supervisor_new(rp_arena *arena, const char *target, rp_target_options options,
-                                 double timeout);
+typedef struct {
+    rp_target_options target;
+    double timeout;       /* in seconds, for one step */
+    rp_pairs environment; /* over the command's own; a NULL value unsets */
+} rp_worker_options;
+
+/* Starts nothing yet. Freeing the arena ends the worker. */
+rp_supervisor *rp_supervisor_new(rp_arena *arena, const char *target, rp_worker_options options);
 
 /* While `sharers` cases run on the device, each is charged only its share of the time, so that
  * company makes no hang. The count must outlive the supervisor's requests. */
@@ -20,10 +26,11 @@ void rp_supervisor_move(rp_supervisor *supervisor, const char *target);
 /* Returns at once, so that several workers can run together. */
 void rp_supervisor_ask(rp_supervisor *supervisor, rp_request request);
 
-/* The answer to that request, as a new result, whatever became of the worker. `program` names the
- * step of a crash or a hang, and may be NULL. */
-json_t *rp_supervisor_wait(rp_supervisor *supervisor, const rp_program *program);
-
+/* The reply to that request, whatever became of the worker. `program` names the step of a crash or
+ * a hang, and may be NULL. */
+rp_reply rp_supervisor_wait(rp_arena *arena, rp_supervisor *supervisor, const rp_program *program);
+/* Asks, and waits. */
+const rp_identity *rp_supervisor_identify(rp_arena *arena, rp_supervisor *supervisor);
 /* The target failed to start several times in a row, and requests now fail at once. */
 bool rp_supervisor_gave_up(const rp_supervisor *supervisor);
 

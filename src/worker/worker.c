@@ -1,9 +1,9 @@
 #include "worker/worker.h"
+#include "worker/reply.h"
 
 #include "archive/reader.h"
 #include "base/file.h"
 #include "result/result.h"
-#include "result/stack_json.h"
 #include "target/host/host.h"
 #include "target/open.h"
 #include "trial/noise_trial.h"
@@ -26,18 +26,10 @@ typedef struct {
     rp_progress *progress;
 } worker;
 
-static void write_result(const json_t *result)
-{
-    char *text = json_dumps(result, JSON_COMPACT);
-    if (!text || ftruncate(RP_WORKER_RESULT, 0)) rp_out_of_memory();
-    rp_error_free(rp_write_at(RP_WORKER_RESULT, text, strlen(text), 0));
-    free(text);
-}
-
-static void finish(const worker *self, const json_t *result)
+static void finish(const worker *self, const rp_reply *reply)
 {
     fflush(stdout); /* what kernels printed */
-    write_result(result);
+    rp_reply_write(RP_WORKER_RESULT, reply);
     rp_progress_set(self->progress, RP_PHASE_DONE, RP_NONE);
 }
 
@@ -67,19 +59,17 @@ static const rp_build *build_fused(rp_arena *arena, const rp_trial *trial)
 }
 
 /* False if the case goes no further. */
-static bool prepare(rp_arena *arena, rp_trial *trial, json_t *result)
+static bool prepare(rp_arena *arena, rp_trial *trial, rp_result *result)
 {
     rp_target *target = trial->build.target;
     const rp_program *program = trial->build.program = &trial->recording->program;
     trial->golden = rp_recording_find_golden(trial->recording, target->kind, target->model);
     if (program->incomplete)
-        rp_json_append(
-            result, "warnings",
-            rp_json_text(rp_format(arena, "the capture stops short: %s", program->incomplete)));
+        rp_result_warn(result, "the capture stops short: %s", program->incomplete);
     const char *skip = rp_pairs_find(program->skips, target->family);
     if (skip) {
         rp_result_raise(result, RP_VERDICT_SKIPPED, skip);
-        json_object_set_new(result, "asked", json_true());
+        result->cause = RP_CAUSE_SKIP_ASKED;
         return false;
     }
     if (trial->plan.stored_binary && !trial->golden) {
@@ -90,7 +80,7 @@ static bool prepare(rp_arena *arena, rp_trial *trial, json_t *result)
 
     double started = rp_now();
     trial->build.golden = trial->golden;
-    trial->build.vets_sources = trial->plan.vets_sources;
+    trial->build.vets_sources = trial->plan.check.vets_sources;
     target->switches = trial->plan.switches;
     rp_error *error =
         rp_build_modules(arena, &trial->build, trial->plan.stored_binary ? trial->golden : NULL);
@@ -99,13 +89,12 @@ static bool prepare(rp_arena *arena, rp_trial *trial, json_t *result)
     rp_ops_describe(trial->build.ops, arena, &trial->stack);
     rp_stack libraries = {0};
     rp_ops_describe(trial->build.ops, arena, &libraries);
-    if (libraries.components.count)
-        json_object_set_new(result, "libraries", rp_stack_json(&libraries));
+    if (libraries.components.count) result->libraries = rp_stack_facts(arena, &libraries);
     trial->build_seconds = rp_now() - started;
+    result->compared_stacks = trial->golden;
     if (trial->golden)
-        json_object_set_new(result, "stack_changes",
-                            rp_stack_changes_json(&trial->golden->stack, &trial->stack));
-    if (built && trial->plan.measures_noise) trial->fused = build_fused(arena, trial);
+        result->stack_changes = rp_stack_compare(arena, &trial->golden->stack, &trial->stack);
+    if (built && trial->plan.mode == RP_TRIAL_NOISE) trial->fused = build_fused(arena, trial);
     rp_trial_fail(&trial->build, result, error);
     return built;
 }
@@ -113,39 +102,41 @@ static bool prepare(rp_arena *arena, rp_trial *trial, json_t *result)
 typedef struct {
     const worker *worker;
     const rp_trial *trial;
-    json_t *result;
+    rp_reply *reply;
 } host_case;
 
 static void run_host_case(void *context)
 {
     const host_case *it = context;
-    (it->trial->plan.measures_noise ? rp_noise_trial_run : rp_trial_run)(it->trial, it->result);
-    finish(it->worker, it->result);
+    (it->trial->plan.mode == RP_TRIAL_NOISE ? rp_noise_trial_run
+                                            : rp_trial_run)(it->trial, &it->reply->report);
+    finish(it->worker, it->reply);
 }
 
 /* Host kernels can wreck their process, and may be a stranger's, so each case gets its own. */
 static int run_in_child(const worker *self, const rp_request *request, const rp_trial *trial,
-                        json_t *result)
+                        rp_reply *reply)
 {
     if (trial->plan.stored_binary) rp_host_load_runtimes();
     size_t trial_archives = request->has_trial_archive;
     rp_confined_task task = {
         .run = run_host_case,
-        .context = &(host_case){self, trial, result},
+        .context = &(host_case){self, trial, reply},
         .to_read = {request->fds + trial_archives, request->fd_count - trial_archives},
         .to_write = {(const int[]){RP_WORKER_RESULT, trial->trial_archive_fd}, 1 + trial_archives},
     };
     int status = 0;
     rp_error *error = rp_confine(&task, &status);
     if (!error) return status;
-    rp_trial_fail(&trial->build, result, error);
-    finish(self, result);
+    rp_trial_fail(&trial->build, reply->report.result, error);
+    finish(self, reply);
     return 0;
 }
 
 static int answer_trial(rp_arena *arena, const worker *self, const rp_request *request,
-                        json_t *result)
+                        rp_reply *reply)
 {
+    rp_result *result = reply->report.result;
     rp_trial trial = {.plan = request->plan,
                       .build = {.target = self->target, .progress = self->progress}};
     rp_error *error = open_archives(arena, request, &trial);
@@ -153,24 +144,25 @@ static int answer_trial(rp_arena *arena, const worker *self, const rp_request *r
         rp_result_fail(result, error);
     } else if (prepare(arena, &trial, result)) {
         /* Should the run die, the supervisor still learns what changed in the stack. */
-        write_result(result);
-        if (self->target->is_host) return run_in_child(self, request, &trial, result);
-        rp_trial_run(&trial, result);
+        rp_reply_write(RP_WORKER_RESULT, reply);
+        if (self->target->is_host) return run_in_child(self, request, &trial, reply);
+        rp_trial_run(&trial, &reply->report);
     }
-    finish(self, result);
+    finish(self, reply);
     return 0;
 }
 
-static void identify(rp_arena *arena, rp_target *target, json_t *answer)
+static rp_identity identify(rp_arena *arena, rp_target *target)
 {
-    rp_json_set_text(answer, "target", target->family);
-    rp_json_set_text(answer, "kind", target->kind);
-    rp_json_set_count(answer, "wave", target->wave);
-    rp_json_set_count(answer, "devices", target->devices);
-    rp_json_set_count(answer, "memory", target->memory);
-    if (target->address) rp_json_set_text(answer, "address", target->address);
     rp_stack stack = target->calls->describe(target, arena);
-    json_object_set_new(answer, "stack", rp_stack_json(&stack));
+    return (rp_identity){.family = target->family,
+                         .kind = target->kind,
+                         .model = target->model,
+                         .address = target->address,
+                         .wave = target->wave,
+                         .devices = target->devices,
+                         .memory = target->memory,
+                         .stack = rp_stack_facts(arena, &stack)};
 }
 
 int rp_worker_main(const char *target_name)
@@ -188,24 +180,18 @@ int rp_worker_main(const char *target_name)
         RP_SCRATCH(arena);
         rp_request request;
         if (!rp_request_receive(arena, RP_WORKER_SOCKET, &request)) return 0;
-        json_t *result = rp_json_own(arena, rp_result_new());
-        rp_error *error =
-            self.target ? NULL
-                        : rp_target_open(lifetime, target_name, request.options, &self.target);
-        if (error) {
-            json_object_set_new(result, "absent", json_boolean(error->code == RP_ABSENT));
-            rp_result_fail(result, error);
-        } else {
-            rp_json_set_text(result, "device", self.target->model);
-        }
-
-        rp_reply reply = {0};
+        rp_reply reply = {.report.result = rp_result_new(arena)};
+        if (!self.target)
+            rp_result_fail(reply.report.result,
+                           rp_target_open(lifetime, target_name, request.options, &self.target));
+        rp_completion completion = {0};
         if (self.target && request.question == RP_ASK_TRIAL) {
-            reply.status = answer_trial(arena, &self, &request, result);
+            reply.identity.model = self.target->model;
+            completion.status = answer_trial(arena, &self, &request, &reply);
         } else {
-            if (self.target) identify(arena, self.target, result);
-            finish(&self, result);
+            if (self.target) reply.identity = identify(arena, self.target);
+            finish(&self, &reply);
         }
-        if (send(RP_WORKER_SOCKET, &reply, sizeof reply, MSG_NOSIGNAL) < 0) return 0;
+        if (send(RP_WORKER_SOCKET, &completion, sizeof completion, MSG_NOSIGNAL) < 0) return 0;
     }
 }

@@ -27,11 +27,10 @@ static rp_error *force(rp_engine *engine, const rp_case *it, rp_target_worker *w
     if (!rp_admit(again.items, engine->options.policy, true)) return NULL;
 
     again.items->trial_archive->recording.goldens.items[0].forced = true;
-    json_t *result = again.items->result;
-    rp_json_set_text(result, "reason",
-                     rp_format(it->arena, "admitted by --force: %s",
-                               rp_json_get_text(outcome->result, "reason")));
-    json_object_set(result, "stack_changes", json_object_get(outcome->result, "stack_changes"));
+    rp_result *result = again.items->result;
+    result->reason = rp_format(it->arena, "admitted by --force: %s", outcome->result->reason);
+    result->compared_stacks = outcome->result->compared_stacks;
+    result->stack_changes = outcome->result->stack_changes;
     *outcome = *again.items;
     return NULL;
 }
@@ -60,10 +59,10 @@ static rp_error *hold_to_first_golden(const rp_case *it, const rp_outcome *outco
     for (size_t i = 0; first != newest && i < recording->program.outputs.count; i++) {
         const rp_output *output = &recording->program.outputs.items[i];
         const rp_values *expected = &first->outputs.items[i], *actual = &today->outputs.items[i];
-        const json_t *entry = json_array_get(json_object_get(outcome->result, "outputs"), i);
+        const rp_output_result *entry = &outcome->result->outputs.items[i];
         if ((recording->reference.count && recording->reference.items[i].values) ||
-            rp_result_verdict(entry) != RP_VERDICT_DRIFT || json_object_get(entry, "cases") ||
-            expected->omitted || expected->varies || actual->omitted)
+            entry->verdict != RP_VERDICT_DRIFT || entry->is_sweep || expected->omitted ||
+            expected->varies || actual->omitted)
             continue;
         rp_criterion criterion;
         rp_tally tally;
@@ -83,20 +82,20 @@ static rp_error *decide(rp_engine *engine, const rp_case *it, rp_target_worker *
                         rp_outcome *outcome)
 {
     rp_policy policy = engine->options.policy;
-    if (outcome->trial_archive && rp_verdict_passes(rp_result_verdict(outcome->result)))
+    if (outcome->trial_archive && rp_verdict_passes(outcome->result->verdict))
         rp_result_fail(outcome->result, hold_to_first_golden(it, outcome));
     if (rp_admit(outcome, policy, false) || !outcome->trial_archive ||
         rp_result_objection(outcome->result, policy))
         return NULL;
-    if (rp_result_verdict(outcome->result) != RP_VERDICT_UNCHECKED)
+    if (outcome->result->verdict != RP_VERDICT_UNCHECKED)
         return engine->options.force ? force(engine, it, worker, outcome) : NULL;
 
     /* A first golden that nothing vouches for takes the user's word. */
     rp_golden *golden = &outcome->trial_archive->recording.goldens.items[0];
     golden->forced = !rp_recording_find_golden(&it->recording, golden->kind, golden->model);
     if (!rp_admit(outcome, policy, !golden->forced || engine->options.force))
-        rp_json_append(outcome->result, "warnings",
-                       json_string("no golden was stored; --force stores one that is unchecked"));
+        rp_result_warn(outcome->result,
+                       "no golden was stored; --force stores one that is unchecked");
     return NULL;
 }
 
@@ -135,7 +134,7 @@ rp_outcomes rp_accept(rp_arena *arena, rp_engine *engine, const char *path)
         rp_outcome *outcome = &outcomes.items[i];
         error = decide(engine, &it, &workers.items[i], outcome);
         rp_result_fail(outcome->result, error);
-        any |= rp_json_get_flag(outcome->result, "stored");
+        any |= outcome->result->stored;
     }
     if (any) rp_admit_fail(outcomes, store(engine, &it, outcomes));
     return outcomes;

@@ -100,16 +100,14 @@ rp_error *rp_against_prepare(rp_arena *arena, rp_engine *engine, const rp_planne
 }
 
 /* A renamed input is seeded by its new name, and every output then differs for no visible cause. */
-static void warn_of_new_inputs(const rp_case *it, json_t *result)
+static void warn_of_new_inputs(const rp_case *it, rp_result *result)
 {
-    if (rp_result_verdict(result) != RP_VERDICT_MISMATCH) return;
+    if (result->verdict != RP_VERDICT_MISMATCH) return;
     const rp_program *recorded = &it->archives.items[0]->recording.program;
     RP_EACH (buffer, it->recording.program.buffers)
         if (buffer->init && rp_program_find_buffer(recorded, buffer->name) == RP_NONE)
-            rp_json_append(result, "warnings",
-                           rp_json_text(rp_format(
-                               it->arena, "the archive has no input %s, so its values are today's",
-                               buffer->name)));
+            rp_result_warn(result, "the archive has no input %s, so its values are today's",
+                           buffer->name);
 }
 
 /* All that `check` does. A result of that stands where it is the worse failure, and a `ref` that
@@ -120,27 +118,26 @@ static rp_outcomes check_too(rp_engine *engine, const rp_planned *planned, const
     rp_target_workers devices = rp_engine_devices(engine);
     /* A second crash or hang would only cost time. */
     for (size_t i = engine->ref_named; i < against.count; i++)
-        if (rp_result_verdict(against.items[i].result) >= RP_VERDICT_ERROR) devices.count = 0;
+        if (against.items[i].result->verdict >= RP_VERDICT_ERROR) devices.count = 0;
     rp_outcomes checked = rp_check_as_recorded(it->arena, engine, planned,
                                                &it->archives.items[0]->recording, devices);
     rp_outcomes merged = {0};
-    size_t implied = rp_json_get_flag(checked.items->result, "implied");
+    size_t implied = checked.items->result->implied;
     RP_EACH (outcome, checked)
-        rp_json_set_text(outcome->result, "archive", it->path);
-    if (implied && rp_verdict_fails(rp_result_verdict(checked.items->result)))
+        outcome->result->archive = it->path;
+    if (implied && rp_verdict_fails(checked.items->result->verdict))
         *RP_PUSH(it->arena, merged) = checked.items[0];
     for (size_t i = 0; i < against.count; i++) {
         rp_outcome *outcome = RP_PUSH(it->arena, merged);
         *outcome = against.items[i];
-        json_t *other = implied + i < checked.count ? checked.items[implied + i].result : NULL;
-        rp_verdict verdict = other ? rp_result_verdict(other) : RP_VERDICT_IDENTICAL;
-        if (rp_verdict_fails(verdict) && verdict > rp_result_verdict(outcome->result))
+        rp_result *other = implied + i < checked.count ? checked.items[implied + i].result : NULL;
+        rp_verdict verdict = other ? other->verdict : RP_VERDICT_IDENTICAL;
+        if (rp_verdict_fails(verdict) && verdict > outcome->result->verdict)
             outcome->result = other;
     }
-    json_t *last = merged.count ? merged.items[merged.count - 1].result : NULL;
+    rp_result *last = merged.count ? merged.items[merged.count - 1].result : NULL;
     if (last && last != checked.items->result)
-        RP_JSON_EACH (warning, json_object_get(checked.items->result, "warnings"))
-            rp_json_append(last, "warnings", json_incref(warning.value));
+        rp_strings_extend(it->arena, &last->warnings, checked.items->result->warnings);
     return merged;
 }
 
@@ -151,9 +148,9 @@ rp_outcomes rp_check_against(rp_arena *arena, rp_engine *engine, const rp_planne
     rp_case it = {.arena = arena, .path = path};
     rp_error *error = rp_against_prepare(arena, engine, planned, path, &it);
     it.name = planned->name;
-    /* Thorough, since today's rules may be tighter than those that the golden passed. */
+    /* A check, since today's rules may be tighter than those that the golden passed. */
     rp_trial_plan plan = {.repeats = RP_MAX(engine->options.repeats, 1),
-                          .thorough = true,
+                          .mode = RP_TRIAL_CHECK,
                           .max_slowdown = engine->options.max_slowdown};
     if (error) {
         rp_engine_refuse(engine, &it, rp_engine_named(engine), error, &outcomes);

@@ -15,10 +15,8 @@ void rp_failures_set(rp_arena *arena, rp_pairs *failures, const char *name, cons
 void rp_failures_clear(rp_arena *arena, rp_pairs *failures, rp_outcomes outcomes)
 {
     RP_EACH (outcome, outcomes)
-        if (rp_json_get_flag(outcome->result, "stored") ||
-            rp_json_get_flag(outcome->result, "asked"))
-            rp_failures_set(arena, failures,
-                            rp_target_family(arena, rp_json_get_text(outcome->result, "target")),
+        if (outcome->result->stored || outcome->result->cause == RP_CAUSE_SKIP_ASKED)
+            rp_failures_set(arena, failures, rp_target_family(arena, outcome->result->target),
                             NULL);
 }
 
@@ -26,13 +24,11 @@ void rp_failures_update(rp_arena *arena, rp_pairs *failures, rp_outcomes outcome
 {
     rp_failures_clear(arena, failures, outcomes);
     RP_EACH (outcome, outcomes) {
-        const json_t *result = outcome->result;
-        rp_verdict verdict = rp_result_verdict(result);
-        if (rp_verdict_fails(verdict) && !rp_json_get_flag(result, "stored"))
-            rp_failures_set(arena, failures,
-                            rp_target_family(arena, rp_json_get_text(result, "target")),
-                            rp_format(arena, "%s: %s", rp_verdict_name(verdict),
-                                      rp_json_get_text(result, "reason")));
+        const rp_result *result = outcome->result;
+        rp_verdict verdict = result->verdict;
+        if (rp_verdict_fails(verdict) && !result->stored)
+            rp_failures_set(arena, failures, rp_target_family(arena, result->target),
+                            rp_format(arena, "%s: %s", rp_verdict_name(verdict), result->reason));
     }
 }
 
@@ -42,11 +38,11 @@ const char *rp_failures_find(rp_pairs failures, const char *target)
     return rp_pairs_find(failures, rp_target_family(scratch, target));
 }
 
-void rp_failures_doubt(const rp_recording *recording, json_t *result)
+void rp_failures_doubt(const rp_recording *recording, rp_result *result)
 {
     RP_SCRATCH(scratch);
     const char *reason = rp_pairs_find(recording->failures, RP_FAILED_APPLICATION);
-    if (reason && rp_verdict_passes(rp_result_verdict(result)))
+    if (reason && rp_verdict_passes(result->verdict))
         rp_result_raise(result, RP_VERDICT_UNCHECKED,
                         rp_format(scratch,
                                   "what was captured passes, but the capture failed (%s); "

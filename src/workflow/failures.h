@@ -16,6 +16,6 @@ void rp_failures_update(rp_arena *arena, rp_pairs *failures, rp_outcomes outcome
 const char *rp_failures_find(rp_pairs failures, const char *target);
 
 /* A result of an application's archive shows nothing of what the capture lost. */
-void rp_failures_doubt(const rp_recording *recording, json_t *result);
+void rp_failures_doubt(const rp_recording *recording, rp_result *result);
 
 #endif

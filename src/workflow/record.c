@@ -1,6 +1,7 @@
 #include "workflow/record.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "exec/contents.h"
 #include "judge/loose_tolerance.h"
 #include "workflow/admit.h"
@@ -100,7 +101,7 @@ static uint64_t settle_wave(rp_engine *engine)
 {
     rp_target_workers devices = rp_engine_devices(engine);
     RP_EACH (worker, devices) {
-        uint64_t wave = rp_json_get_count(rp_engine_identify(engine, worker), "wave");
+        uint64_t wave = rp_engine_identify(engine, worker)->wave;
         if (wave) return wave;
     }
     return DEFAULT_WAVE;
@@ -170,7 +171,7 @@ static rp_error *warn_of_zeros(const rp_case *it, rp_outcomes outcomes)
         const rp_outcome *outcome = outcomes.items;
         for (const rp_outcome *other = outcome;
              !expected && other < outcomes.items + outcomes.count; other++)
-            if (rp_json_get_flag(other->result, "stored") && other != outcomes.items) {
+            if (other->result->stored && other != outcomes.items) {
                 expected = &other->trial_archive->recording.goldens.items[0].outputs.items[i];
                 outcome = other;
             }
@@ -193,17 +194,33 @@ static void warn_if_idle(const rp_recording *recording, rp_outcomes outcomes)
         if (range.size && !(init && expected && rp_blob_equal(&init->blob, &expected->blob)))
             return;
     }
-    rp_json_append(outcomes.items->result, "warnings",
-                   json_string("doing nothing would pass: every output is empty, or ends as it "
-                               "began"));
+    rp_result_warn(outcomes.items->result,
+                   "doing nothing would pass: every output is empty, or ends as it "
+                   "began");
+}
+
+/* `close` is the best that a first run can get, so it is told from one that is only near. */
+static void explain_first_passes(const rp_recording *recording, rp_outcomes outcomes)
+{
+    RP_EACH (outcome, outcomes) {
+        rp_result *result = outcome->result;
+        bool equal =
+            result->verdict == RP_VERDICT_CLOSE && !result->compared_stacks && !*result->reason;
+        for (size_t i = 0; equal && i < recording->reference.count; i++) {
+            const rp_values *truth = recording->reference.items[i].values;
+            equal =
+                truth && i < result->outputs.count && !result->outputs.items[i].varies &&
+                rp_same_text(result->outputs.items[i].sha256, rp_digest_hex(&truth->sha256).text);
+        }
+        if (equal) result->reason = "equals the reference; no golden to compare with yet";
+    }
 }
 
 static void withhold_goldens(rp_outcomes outcomes, const char *why)
 {
     RP_EACH (outcome, outcomes) {
-        if (rp_json_get_flag(outcome->result, "stored"))
-            rp_json_append(outcome->result, "warnings", json_string(why));
-        json_object_set_new(outcome->result, "stored", json_false());
+        if (outcome->result->stored) rp_result_warn(outcome->result, "%s", why);
+        outcome->result->stored = false;
     }
 }
 
@@ -212,11 +229,11 @@ static bool has_succeeded(rp_outcomes outcomes)
 {
     bool stored = false;
     RP_EACH (outcome, outcomes) {
-        const json_t *result = outcome->result;
-        bool implied = rp_json_get_flag(result, "implied");
-        bool excused = rp_result_verdict(result) == RP_VERDICT_SKIPPED &&
-                       (implied || rp_json_get_flag(result, "asked"));
-        if (!excused && !rp_json_get_flag(result, "stored")) return false;
+        const rp_result *result = outcome->result;
+        bool implied = result->implied;
+        bool excused = result->verdict == RP_VERDICT_SKIPPED &&
+                       (implied || result->cause == RP_CAUSE_SKIP_ASKED);
+        if (!excused && !result->stored) return false;
         stored |= !excused && !implied;
     }
     return stored;
@@ -227,7 +244,7 @@ static rp_error *store_archive(recorder *self, rp_outcomes outcomes)
     rp_case *it = &self->it;
     RP_EACH (outcome, outcomes)
         rp_admit(outcome, self->engine->options.policy, true);
-    if (rp_verdict_fails(rp_result_verdict(outcomes.items[0].result)))
+    if (rp_verdict_fails(outcomes.items[0].result->verdict))
         withhold_goldens(outcomes, "no golden was stored, because ref failed; to record without "
                                    "it, give the program `skip: {ref: REASON}`");
 
@@ -237,12 +254,11 @@ static rp_error *store_archive(recorder *self, rp_outcomes outcomes)
     RP_TRY(look_at_destination(self, &found));
     if (found.would_be_lost && !has_succeeded(outcomes)) {
         withhold_goldens(outcomes, "no golden was stored, because another run did not pass");
-        rp_json_append(outcomes.items[outcomes.count - 1].result, "warnings",
-                       json_string("the old archive was left as it was"));
+        rp_result_warn(outcomes.items[outcomes.count - 1].result,
+                       "the old archive was left as it was");
         /* Storing a golden was all that was asked for. */
         RP_EACH (outcome, outcomes)
-            if (rp_result_verdict(outcome->result) == RP_VERDICT_SKIPPED)
-                json_object_set_new(outcome->result, "has_golden", json_true());
+            if (outcome->result->verdict == RP_VERDICT_SKIPPED) outcome->result->has_golden = true;
         return NULL;
     }
     rp_recording recording = {.program = it->recording.program,
@@ -275,11 +291,11 @@ static rp_outcomes run(recorder *self, const rp_planned *planned, const rp_recor
     }
 
     rp_trial_plan plan = rp_admit_plan(engine);
-    plan.fingerprints = it->path;
-    plan.vets_sources = true;
+    plan.keep.fingerprints = it->path;
+    plan.check.vets_sources = true;
     if (!it->path && !engine->options.repeats) plan.repeats = CHECK_REPEATS;
     /* NaNs that were once forced in are the archive's to judge. */
-    plan.takes_nan |= against != NULL;
+    plan.check.takes_nan |= against != NULL;
     error = rp_reference_run(engine, it, plan, &outcomes);
     if (!error) rp_engine_run(engine, it, devices, plan, &outcomes);
     if (!error && it->path) error = store_archive(self, outcomes);
@@ -287,6 +303,7 @@ static rp_outcomes run(recorder *self, const rp_planned *planned, const rp_recor
     if (error) return outcomes;
     rp_result_fail(outcomes.items->result, warn_of_zeros(it, outcomes));
     warn_if_idle(&it->recording, outcomes);
+    if (it->path) explain_first_passes(&it->recording, outcomes);
     rp_rules_tell_inherited(self->inherited, outcomes.items->result);
     return outcomes;
 }

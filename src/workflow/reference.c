@@ -5,10 +5,11 @@ rp_error *rp_reference_run(rp_engine *engine, rp_case *it, rp_trial_plan plan,
 {
     /* The probes of the reference are its repeats. */
     plan.repeats = RP_MAX(engine->options.repeats, 1);
-    plan.thorough = plan.makes_truth = true;
+    plan.mode = RP_TRIAL_CHECK;
+    plan.keep.reference = true;
     rp_engine_run(engine, it, rp_engine_reference(engine), plan, outcomes);
     const rp_outcome *ref = &outcomes->items[outcomes->count - 1];
-    if (!engine->ref_named) json_object_set_new(ref->result, "implied", json_true());
+    ref->result->implied = !engine->ref_named;
 
     rp_recording *recording = &it->recording;
     if (ref->trial_archive) {
@@ -18,7 +19,7 @@ rp_error *rp_reference_run(rp_engine *engine, rp_case *it, rp_trial_plan plan,
         recording->reference = ref->trial_archive->recording.reference;
         rp_case_add_archive(it, ref->trial_archive);
     } else {
-        const char *why = rp_format(it->arena, "ref: %s", rp_json_get_text(ref->result, "reason"));
+        const char *why = rp_format(it->arena, "ref: %s", ref->result->reason);
         RP_EACH (truth, recording->reference)
             if (!truth->values) truth->missing = why;
     }

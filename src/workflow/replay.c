@@ -12,11 +12,11 @@ static bool has_golden_of(const rp_recording *recording, const char *targets)
     return false;
 }
 
-void rp_doubt_missing_gpu(const rp_engine *engine, const rp_recording *recording, json_t *result)
+void rp_doubt_missing_gpu(const rp_engine *engine, const rp_recording *recording, rp_result *result)
 {
-    if (engine->options.targets.count || !rp_verdict_passes(rp_result_verdict(result)) ||
-        !rp_same_text(rp_json_get_text(result, "target"), "cpu") ||
-        has_golden_of(recording, "cpu") || !has_golden_of(recording, "hip cuda"))
+    if (engine->options.targets.count || !rp_verdict_passes(result->verdict) ||
+        !rp_same_text(result->target, "cpu") || has_golden_of(recording, "cpu") ||
+        !has_golden_of(recording, "hip cuda"))
         return;
     rp_result_raise(result, RP_VERDICT_UNCHECKED,
                     "it was recorded on a GPU, and none was found; it passes on cpu, which "
@@ -61,7 +61,7 @@ rp_outcomes rp_replay(rp_arena *arena, rp_engine *engine, const char *path)
     if (!error && needs_reference(&it.recording)) {
         error = rp_reference_run(engine, &it, (rp_trial_plan){0}, &outcomes);
         workers = rp_engine_devices(engine);
-        if (!engine->ref_named && !rp_verdict_fails(rp_result_verdict(outcomes.items->result)))
+        if (!engine->ref_named && !rp_verdict_fails(outcomes.items->result->verdict))
             outcomes.count = 0;
     }
     if (error) {
@@ -87,10 +87,10 @@ rp_outcomes rp_verify(rp_arena *arena, rp_engine *engine, const char *path)
     rp_error *error = rp_case_open(arena, path, &it);
     if (!error) error = rp_wrap(rp_archive_verify(it.archives.items[0]), "%s", path);
 
-    json_t *result = rp_json_own(arena, rp_result_new());
-    rp_json_set_text(result, "archive", path);
-    rp_json_set_text(result, "name", it.name);
-    rp_json_set_text(result, "host", engine->host);
+    rp_result *result = rp_result_new(arena);
+    result->archive = path;
+    result->name = it.name;
+    result->host = engine->host;
     rp_result_raise(result, RP_VERDICT_IDENTICAL, "");
     rp_result_fail(result, error);
     rp_outcomes outcomes = {0};

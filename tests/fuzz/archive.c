@@ -10,6 +10,7 @@
 #include "fuzz/fuzz.h"
 #include "ops/ops.h"
 #include "report/inspect.h"
+#include "report/inspect_json.h"
 #include "workflow/extract.h"
 
 #include <fcntl.h>
@@ -72,7 +73,8 @@ static rp_error *seal(rp_arena *arena, rp_bytes stream, const char **out_path)
 static void inspect(rp_arena *arena, const rp_archive *archive)
 {
     rp_text_builder builder;
-    rp_inspect_print(rp_text_begin(&builder), rp_json_own(arena, rp_inspect_json("a", archive)));
+    rp_inspect_print(rp_text_begin(&builder), "a", archive);
+    json_decref(rp_inspect_json("a", archive));
     rp_text_end(arena, &builder);
 }
 

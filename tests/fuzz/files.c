@@ -3,13 +3,13 @@
 #include "bisect/stack/stacks_file.h"
 #include "capture/spool.h"
 #include "collect/merge.h"
+#include "collect/reproducibility_totals.h"
 #include "fuzz/fuzz.h"
 #include "ops/sparse/matrix.h"
 #include "program/check.h"
 #include "report/change_list.h"
 #include "report/html.h"
 #include "report/junit.h"
-#include "report/reproducibility.h"
 #include "report/text.h"
 #include "target/gpu/image.h"
 #include "target/source/source.h"
@@ -61,22 +61,22 @@ rp_error *fuzz_results(rp_arena *arena, rp_bytes input)
     rp_strings paths = {0};
     *RP_PUSH(arena, paths) = fuzz_file(arena, input);
     if (input.size % 2) *RP_PUSH(arena, paths) = fuzz_file(arena, input);
-    json_t *document = rp_merge(arena, paths, (rp_policy){0});
-    const json_t *results = json_object_get(document, "results");
+    rp_result_file file = rp_merge(arena, paths, (rp_policy){0});
+    rp_results results = file.results;
     rp_text_builder builder;
     rp_text_report report = {.out = rp_text_begin(&builder), .folds_devices = input.size % 3};
     rp_score score = rp_score_results(results, report.policy);
     rp_text_report_results(&report, results);
-    rp_reproducibility_gather(document);
-    rp_reproducibility_print(report.out, document);
+    file.reproducibility = rp_reproducibility_totals(arena, results);
+    rp_print_reproducibility(report.out, file.reproducibility);
     rp_text_report_summary(&report, results, &score);
-    json_t *earlier = rp_json_own(arena, json_copy((json_t *)results));
-    json_array_remove(earlier, 0);
-    json_array_append(earlier, json_array_get(earlier, 0));
-    rp_result_changes changes =
-        rp_find_result_changes(arena, "old", earlier, results, report.policy);
+    rp_results earlier = {0};
+    for (size_t i = 1; results.count > 1 && i <= results.count; i++)
+        *RP_PUSH(arena, earlier) = results.items[i < results.count ? i : 1];
+    rp_run_comparison changes = rp_compare_runs(arena, "old", earlier, results, report.policy);
     rp_changes_print(&report, &changes);
-    rp_json_own(arena, rp_changes_json(&changes));
+    file.changes = &changes;
+    json_decref(rp_result_file_encode(&file));
     rp_assessment assessment = input.size % 5
                                    ? rp_assess_results(arena, results, report.policy)
                                    : rp_assess_changes(arena, results, &changes, report.policy);

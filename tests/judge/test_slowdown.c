@@ -13,7 +13,7 @@ typedef struct {
     const char *model;
 } scene;
 
-static json_t *judge(rp_arena *arena, scene it)
+static rp_result *judge(rp_arena *arena, scene it)
 {
     rp_program program = {0};
     rp_golden golden = {.model = it.model};
@@ -31,11 +31,11 @@ static json_t *judge(rp_arena *arena, scene it)
             seconds[i] = it.runs[run] * 1e-6;
         rp_timings_add(arena, &timings, seconds);
     }
-    json_t *result = rp_json_own(arena, rp_result_new());
+    rp_result *result = rp_result_new(arena);
     rp_result_raise(result, RP_VERDICT_IDENTICAL, "");
-    rp_slowdown_measure(&timings, &program, &golden, &(rp_target){.family = "hip", .model = "A"},
-                        1.5, result);
-    rp_slowdown_confirm(&program, result);
+    const char *untimed = rp_slowdown_measure(
+        &timings, &program, &golden, &(rp_target){.family = "hip", .model = "A"}, 1.5, result);
+    rp_slowdown_confirm(&program, untimed, result);
     return result;
 }
 
@@ -43,10 +43,10 @@ static void twice_the_time_is_slower(void **state)
 {
     (void)state;
     RP_SCRATCH(arena);
-    json_t *result = judge(arena, (scene){1000, 50, {2010, 2000, 2020}, 2, RP_STEP_LAUNCH, "A"});
-    assert_int_equal(rp_result_verdict(result), RP_VERDICT_SLOWER);
+    rp_result *result = judge(arena, (scene){1000, 50, {2010, 2000, 2020}, 2, RP_STEP_LAUNCH, "A"});
+    assert_int_equal(result->verdict, RP_VERDICT_SLOWER);
     assert_string_equal(
-        rp_json_get_text(result, "reason"),
+        result->reason,
         "step 0 (kernel k): 2 ms at best, 2.00 times the golden's 1 ms (spread 0.05)");
 }
 
@@ -63,25 +63,25 @@ static void noise_is_not(void **state)
     };
     RP_SCRATCH(arena);
     for (size_t i = 0; i < RP_COUNT(scenes); i++)
-        assert_int_equal(rp_result_verdict(judge(arena, scenes[i])), RP_VERDICT_IDENTICAL);
+        assert_int_equal(judge(arena, scenes[i])->verdict, RP_VERDICT_IDENTICAL);
 }
 
 static void short_steps_add_up(void **state)
 {
     (void)state;
     RP_SCRATCH(arena);
-    json_t *result = judge(arena, (scene){4, 0, {9, 9, 9}, MOST_STEPS, RP_STEP_LAUNCH, "A"});
-    assert_int_equal(rp_result_verdict(result), RP_VERDICT_SLOWER);
-    assert_true(rp_json_get_flag(json_object_get(result, "slowdown"), "all_steps"));
+    rp_result *result = judge(arena, (scene){4, 0, {9, 9, 9}, MOST_STEPS, RP_STEP_LAUNCH, "A"});
+    assert_int_equal(result->verdict, RP_VERDICT_SLOWER);
+    assert_true(result->slowdown->all_steps);
 }
 
 static void another_model_is_unchecked(void **state)
 {
     (void)state;
     RP_SCRATCH(arena);
-    json_t *result = judge(arena, (scene){1000, 50, {9000, 9000, 9000}, 1, RP_STEP_LAUNCH, "B"});
-    assert_int_equal(rp_result_verdict(result), RP_VERDICT_UNCHECKED);
-    assert_null(json_object_get(json_object_get(result, "seconds"), "golden"));
+    rp_result *result = judge(arena, (scene){1000, 50, {9000, 9000, 9000}, 1, RP_STEP_LAUNCH, "B"});
+    assert_int_equal(result->verdict, RP_VERDICT_UNCHECKED);
+    assert_false(result->seconds.has_golden);
 }
 
 int main(void)

@@ -15,16 +15,16 @@ static void hands_get_equal_costs_not_equal_counts(void **state)
     static const double costs[] = {1, 1, 6, 1, 1, 1, 1};
     static const size_t owners[] = {1, 1, 0, 1, 1, 1, 1};
     rp_jobs jobs = jobs_costing(*state, costs, RP_COUNT(costs));
-    assert_memory_equal(rp_jobs_deal(*state, jobs, 2), owners, sizeof owners);
-    assert_int_equal(rp_jobs_of_hand(*state, jobs, 0, 2).items->number, 2);
-    assert_int_equal(rp_jobs_of_hand(*state, jobs, 7, 999999999).count, 0);
+    assert_memory_equal(rp_jobs_assign(*state, jobs, 2), owners, sizeof owners);
+    assert_int_equal(rp_jobs_of_part(*state, jobs, 0, 2).items->number, 2);
+    assert_int_equal(rp_jobs_of_part(*state, jobs, 7, 999999999).count, 0);
 }
 
 static void jobs_of_unknown_cost_go_round(void **state)
 {
     static const double costs[5] = {0};
     static const size_t owners[] = {0, 1, 2, 0, 1};
-    assert_memory_equal(rp_jobs_deal(*state, jobs_costing(*state, costs, RP_COUNT(costs)), 3),
+    assert_memory_equal(rp_jobs_assign(*state, jobs_costing(*state, costs, RP_COUNT(costs)), 3),
                         owners, sizeof owners);
 }
 

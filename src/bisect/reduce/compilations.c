@@ -12,11 +12,11 @@
     "sm_103 sm_110 sm_120 sm_121"
 #define HIP_ARCHITECTURES "gfx900 gfx906 gfx908 gfx90a gfx942 gfx950 gfx1030 gfx1100 gfx1200"
 
-/* A reading is added for each architecture or release only where the source could tell. */
+/* A compilation is added for each architecture or release only where the source could tell. */
 static const struct {
     rp_dialect dialect;
-    const char *family, *usual, *architectures, *architecture_marks;
-    const char *version_format, *version_marks;
+    const char *family, *usual, *architectures, *architecture_words;
+    const char *version_format, *version_words;
     int oldest, newest; /* major releases */
 } GPUS[] = {
     [RP_HIP] = {RP_DIALECT_HIPRTC, "hip/", "gfx90a", HIP_ARCHITECTURES, "__gfx __GFX WAVEFRONT",
@@ -31,7 +31,7 @@ typedef struct {
     const rp_unit *unit;
     const char *kind; /* of the device that fails */
     const char *text; /* all the files and options */
-    rp_readings readings;
+    rp_readings compilations;
 } lister;
 
 rp_strings rp_flag_words(rp_arena *arena, const char *flags)
@@ -47,11 +47,11 @@ rp_strings rp_flag_words(rp_arena *arena, const char *flags)
     return words;
 }
 
-static bool mentions(const lister *self, const char *marks)
+static bool mentions(const lister *self, const char *words)
 {
-    rp_strings each = rp_split(self->arena, marks, " ");
-    RP_EACH (mark, each)
-        if (strstr(self->text, *mark)) return true;
+    rp_strings each = rp_split(self->arena, words, " ");
+    RP_EACH (word, each)
+        if (strstr(self->text, *word)) return true;
     return false;
 }
 
@@ -63,7 +63,7 @@ static void add(lister *self, rp_dialect dialect, const char *own_macros, const 
     rp_strings_extend(self->arena, &options, rp_flag_words(self->arena, flags));
     RP_EACH (option, options)
         if (rp_same_text(*option, "-ffast-math")) *option = "-D__FAST_MATH__";
-    *RP_PUSH(self->arena, self->readings) = (rp_reading){dialect, options, predefined};
+    *RP_PUSH(self->arena, self->compilations) = (rp_reading){dialect, options, predefined};
 }
 
 /* The usual ones, and any of AMD's that the source names. */
@@ -88,10 +88,10 @@ static void add_gpus(lister *self, rp_vendor vendor, const char *flags)
         arena, vendor, is_subject ? self->kind + strlen(GPUS[vendor].family) : GPUS[vendor].usual);
     add(self, dialect, usual, flags, NULL);
     rp_strings others = {0};
-    if (mentions(self, GPUS[vendor].architecture_marks)) others = architectures_of(self, vendor);
+    if (mentions(self, GPUS[vendor].architecture_words)) others = architectures_of(self, vendor);
     RP_EACH (name, others)
         add(self, dialect, rp_gpu_architecture_macros(arena, vendor, *name), flags, NULL);
-    if (!mentions(self, GPUS[vendor].version_marks)) return;
+    if (!mentions(self, GPUS[vendor].version_words)) return;
     for (int major = GPUS[vendor].oldest; major <= GPUS[vendor].newest; major++)
         for (int minor = 0; minor < MINOR_RELEASES; minor++) {
             const char *version = rp_format(arena, GPUS[vendor].version_format, major, minor);
@@ -144,7 +144,7 @@ static const rp_macro_source *compiler(const lister *self, bool strict, const ch
 }
 
 /* No flags, today's, the golden's and the good stack's. */
-static rp_strings flag_sets(rp_arena *arena, const rp_lab *lab, const rp_golden *golden)
+static rp_strings flag_sets(rp_arena *arena, const rp_step_search *search, const rp_golden *golden)
 {
     static const char *const variables[] = {"REPRISE_CXXFLAGS", "REPRISE_GPUFLAGS"};
     rp_strings sets = {0};
@@ -155,15 +155,16 @@ static rp_strings flag_sets(rp_arena *arena, const rp_lab *lab, const rp_golden 
                                        : NULL};
         for (size_t j = 0; j < RP_COUNT(values); j++)
             if (values[j]) rp_strings_intern(arena, &sets, values[j]);
-        RP_EACH (pair, lab->good_environment)
+        RP_EACH (pair, search->good_environment)
             if (pair->value && rp_same_text(pair->name, variables[i]))
                 rp_strings_intern(arena, &sets, pair->value);
     }
     return sets;
 }
 
-rp_error *rp_readings_of(rp_arena *arena, const rp_lab *lab, const rp_golden *golden,
-                         const rp_unit *unit, rp_readings *out_readings)
+rp_error *rp_list_compilations(rp_arena *arena, const rp_step_search *search,
+                               const rp_golden *golden, const rp_unit *unit,
+                               rp_readings *out_compilations)
 {
     rp_strings texts = {0};
     rp_strings_extend(arena, &texts, unit->module->options);
@@ -172,20 +173,20 @@ rp_error *rp_readings_of(rp_arena *arena, const rp_lab *lab, const rp_golden *go
         RP_TRY(rp_blob_read(arena, unit->store, &file->blob, &bytes));
         *RP_PUSH(arena, texts) = (const char *)bytes.data;
     }
-    const char *kind = rp_json_get_text(lab->subject.worker->identity, "kind");
+    const char *kind = search->subject.worker->identity->kind;
     lister self = {arena, unit, kind ? kind : "", rp_join(arena, texts, "\n"), {0}};
 
     add(&self, RP_DIALECT_HOST, "", "",
         compiler(&self, false, getenv("REPRISE_CXX"), getenv("REPRISE_CXXFLAGS")));
     add(&self, RP_DIALECT_HOST, "", "", compiler(&self, true, NULL, NULL));
     const rp_macro_source *plain = compiler(&self, false, NULL, NULL);
-    rp_strings sets = flag_sets(arena, lab, golden);
+    rp_strings sets = flag_sets(arena, search, golden);
     RP_EACH (flags, sets) {
         add(&self, RP_DIALECT_HOST, "", *flags, plain);
         if (mentions(&self, "__clang__")) add(&self, RP_DIALECT_HOST, "-D__clang__", *flags, plain);
         add_gpus(&self, RP_HIP, *flags);
         add_gpus(&self, RP_CUDA, *flags);
     }
-    *out_readings = self.readings;
+    *out_compilations = self.compilations;
     return NULL;
 }

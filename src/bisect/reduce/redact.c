@@ -18,16 +18,17 @@ static void withhold(redaction *self, const char *text)
     *RP_PUSH(self->arena, self->withheld) = text;
 }
 
-static rp_error *strip_module(redaction *self, const rp_lab *lab, rp_recording *recording,
-                              uint64_t index)
+static rp_error *strip_module(redaction *self, const rp_step_search *search,
+                              rp_recording *recording, uint64_t index)
 {
     rp_module *module = &recording->program.modules.items[index];
     rp_unit unit = rp_module_unit(self->arena, &recording->program, index);
     unit.store = self->store;
-    rp_readings readings;
+    rp_readings compilations;
     rp_stripped *stripped = RP_PUSH(self->arena, self->sources);
-    RP_TRY(rp_readings_of(self->arena, lab, recording->goldens.items, &unit, &readings));
-    RP_TRY(rp_source_strip(self->arena, &unit, readings, self->store, stripped));
+    RP_TRY(
+        rp_list_compilations(self->arena, search, recording->goldens.items, &unit, &compilations));
+    RP_TRY(rp_source_strip(self->arena, &unit, compilations, self->store, stripped));
     RP_EACH (file, module->files)
         if (!rp_same_text(file->name, stripped->module.files.items[0].name))
             withhold(self, file->name);
@@ -83,7 +84,7 @@ static rp_stack redact_stack(redaction *self, const rp_stack *stack)
 }
 
 /* Assertions, debugging information and a compiler's record of its flags all leave text in one. */
-static rp_error *drop_telling_binaries(redaction *self, rp_golden *golden)
+static rp_error *drop_revealing_binaries(redaction *self, rp_golden *golden)
 {
     size_t kept = 0;
     withhold(self, "/.reprise-"); /* the folder that it was compiled in */
@@ -91,23 +92,24 @@ static rp_error *drop_telling_binaries(redaction *self, rp_golden *golden)
         RP_SCRATCH(scratch);
         rp_bytes image;
         RP_TRY(rp_blob_read(scratch, self->store, &binary->blob, &image));
-        bool tells = false;
+        bool reveals = false;
         RP_EACH (text, self->withheld)
-            tells |= memmem(image.data, image.size, *text, strlen(*text)) != NULL;
-        if (!tells) golden->binaries.items[kept++] = *binary;
+            reveals |= memmem(image.data, image.size, *text, strlen(*text)) != NULL;
+        if (!reveals) golden->binaries.items[kept++] = *binary;
     }
     golden->binaries.count = kept;
     return NULL;
 }
 
-rp_error *rp_redact(rp_lab *lab, rp_arena *arena, rp_recording *recording, rp_store **out_store)
+rp_error *rp_redact(rp_step_search *search, rp_arena *arena, rp_recording *recording,
+                    rp_store **out_store)
 {
     redaction self = {.arena = arena, .store = rp_memory_store_new(arena)};
-    self.store->next = rp_lab_store(lab);
+    self.store->next = rp_search_store(search);
     rp_program *program = &recording->program;
     for (size_t i = 0; i < program->modules.count; i++)
         if (program->modules.items[i].kind == RP_MODULE_SOURCE)
-            RP_TRY(strip_module(&self, lab, recording, i));
+            RP_TRY(strip_module(&self, search, recording, i));
     rp_pairs skips = {0};
     RP_EACH (skip, program->skips)
         *RP_PUSH(arena, skips) =
@@ -115,7 +117,7 @@ rp_error *rp_redact(rp_lab *lab, rp_arena *arena, rp_recording *recording, rp_st
     program->skips = skips;
     RP_EACH (golden, recording->goldens) {
         golden->stack = redact_stack(&self, &golden->stack);
-        RP_TRY(drop_telling_binaries(&self, golden));
+        RP_TRY(drop_revealing_binaries(&self, golden));
     }
     *out_store = self.store;
     return NULL;

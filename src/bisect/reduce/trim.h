@@ -6,7 +6,8 @@
 #include "bisect/step/suspect.h"
 
 /* Gives the suspect with fewer inputs, zeros in what it does not need of them, and fingerprints
- * for its checks. It lives in the arena. */
-rp_error *rp_trim(rp_lab *lab, rp_arena *arena, const rp_suspect *suspect, rp_suspect *out_trimmed);
+ * for its outputs. It lives in the arena. */
+rp_error *rp_trim(rp_step_search *search, rp_arena *arena, const rp_suspect *suspect,
+                  rp_suspect *out_trimmed);
 
 #endif

@@ -51,14 +51,12 @@ rp_error *rp_captures_clear(const char *folder)
     return NULL;
 }
 
-rp_error *rp_captures_claim(const char *folder, const json_t *document)
+rp_error *rp_captures_claim(const char *folder, rp_results results)
 {
     RP_SCRATCH(scratch);
     rp_strings lines = {0};
-    RP_JSON_EACH (result, json_object_get(document, "results")) {
-        const char *archive = rp_json_get_text(result.value, "archive");
-        if (archive) *RP_PUSH(scratch, lines) = line_of(scratch, archive);
-    }
+    RP_EACH (result, results)
+        if ((*result)->archive) *RP_PUSH(scratch, lines) = line_of(scratch, (*result)->archive);
     if (!lines.count || !rp_is_folder(folder)) return NULL;
     const char *list = rp_join(scratch, lines, "");
     return rp_file_write(list_path(scratch, folder), list, strlen(list));

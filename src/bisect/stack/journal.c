@@ -2,10 +2,19 @@
 
 #include "base/digest.h"
 #include "base/file.h"
+#include "result/result_json.h"
 
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+
+// clang-format off
+static const rp_json_table entry_json = RP_JSON_TABLE(rp_journal_entry,
+    RP_JSON_VALUE(rp_journal_entry, "target", target, RP_IF_SET),
+    RP_JSON_OBJECTS(rp_journal_entry, "facts", facts, rp_fact_json, RP_IF_SET),
+    RP_JSON_VALUE(rp_journal_entry, "effect", effect, RP_IF_SET),
+    RP_JSON_POINTER(rp_journal_entry, "result", result, rp_result_json, RP_IF_SET));
+// clang-format on
 
 static rp_digest_text digest_of(const char *first, rp_strings words)
 {
@@ -17,43 +26,41 @@ static rp_digest_text digest_of(const char *first, rp_strings words)
     return rp_digest_hex(&digest);
 }
 
-static const char *file_of(rp_arena *arena, const rp_journal *journal)
-{
-    return rp_format(arena, "%s/progress.json", journal->folder);
-}
-
 rp_error *rp_journal_open(rp_arena *arena, rp_strings words, rp_journal *out_journal)
 {
     const char *state = getenv("XDG_STATE_HOME"), *home = getenv("HOME");
     if (!state || *state != '/')
         state = home && *home ? rp_format(arena, "%s/.local/state", home) : rp_temporary_root();
     char *here = get_current_dir_name();
-    rp_journal journal = {
-        rp_format(arena, "%s/reprise/bisect-%.16s", state, digest_of(here ? here : "", words).text),
-        NULL};
+    const char *folder =
+        rp_format(arena, "%s/reprise/bisect-%.16s", state, digest_of(here ? here : "", words).text);
     free(here);
-    RP_TRY(rp_wrap(rp_make_private_folder(journal.folder),
-                   "saving progress (XDG_STATE_HOME says where)"));
-    json_t *entries = json_load_file(file_of(arena, &journal), 0, NULL);
-    journal.entries = rp_json_own(arena, entries ? entries : json_object());
-    *out_journal = journal;
+    RP_TRY(rp_wrap(rp_make_private_folder(folder), "saving progress (XDG_STATE_HOME says where)"));
+    const char *file = rp_format(arena, "%s/progress.json", folder);
+    json_t *entries = json_load_file(file, 0, NULL);
+    *out_journal =
+        (rp_journal){arena, folder, file, rp_json_own(arena, entries ? entries : json_object())};
     return NULL;
 }
 
-json_t *rp_journal_find(const rp_journal *journal, rp_strings key)
+rp_journal_entry rp_journal_find(const rp_journal *journal, rp_strings key)
 {
-    return json_object_get(journal->entries, digest_of("", key).text);
+    rp_journal_entry entry = {0};
+    const json_t *json = json_object_get(journal->entries, digest_of("", key).text);
+    rp_json_decode(journal->arena, &entry_json, json, RP_KEEP_UNKNOWN_KEYS, &entry);
+    return entry;
 }
 
-rp_error *rp_journal_add(rp_journal *journal, rp_strings key, json_t *entry)
+rp_error *rp_journal_add(rp_journal *journal, rp_strings key, rp_journal_entry entry)
 {
     RP_SCRATCH(scratch);
-    json_object_set(journal->entries, digest_of("", key).text, entry);
+    json_object_set_new(journal->entries, digest_of("", key).text,
+                        rp_json_encode(&entry_json, &entry));
     char *text = json_dumps(journal->entries, JSON_COMPACT);
     if (!text) rp_out_of_memory();
     rp_arena_defer(scratch, free, text);
     rp_draft *draft;
-    RP_TRY(rp_draft_begin(scratch, file_of(scratch, journal), &draft));
+    RP_TRY(rp_draft_begin(scratch, journal->file, &draft));
     RP_TRY(rp_wrap(rp_write_at(draft->fd, text, strlen(text), 0), "%s", draft->path));
     return rp_draft_commit(draft, true);
 }

@@ -85,19 +85,6 @@ static rp_error *read_back(rp_arena *arena, int fd, size_t most, char **out_text
     return rp_read_at(fd, *out_text, size, whole - size);
 }
 
-/* Launchers print banners of their own. */
-static json_t *find_document(const char *text)
-{
-    for (const char *at = text; (at = strchr(at, '{')); at++) {
-        json_t *document = json_loads(at, JSON_DISABLE_EOF_CHECK, NULL);
-        if (rp_json_get_count(document, "version") &&
-            (json_object_get(document, "results") || json_object_get(document, "targets")))
-            return document;
-        json_decref(document);
-    }
-    return NULL;
-}
-
 static rp_error *wait_for(rp_arena *arena, pid_t pid, int out, int errors, rp_child *out_child)
 {
     enum { LONGEST_COMPLAINT = 4096 };
@@ -108,14 +95,13 @@ static rp_error *wait_for(rp_arena *arena, pid_t pid, int out, int errors, rp_ch
     RP_TRY(read_back(scratch, out, SIZE_MAX, &text));
     RP_TRY(read_back(scratch, errors, LONGEST_COMPLAINT, &complaints));
     rp_strings lines = rp_split(arena, complaints, "\r\n");
-    json_t *document = find_document(text);
     *out_child = (rp_child){
         .status = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
-        .document = document ? rp_json_own(arena, document) : NULL,
         .complaint = lines.count         ? lines.items[lines.count - 1]
                      : WIFEXITED(status) ? rp_format(arena, "exit status %d", WEXITSTATUS(status))
                                          : strsignal(WTERMSIG(status)),
     };
+    rp_child_read_output(arena, text, out_child);
     return NULL;
 }
 

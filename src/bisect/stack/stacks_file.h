@@ -2,8 +2,7 @@
 #ifndef RP_BISECT_STACK_STACKS_FILE_H
 #define RP_BISECT_STACK_STACKS_FILE_H
 
-#include "base/json.h"
-#include "program/program.h"
+#include "bisect/stack/child_output.h"
 
 typedef struct {
     const char *name;
@@ -14,12 +13,6 @@ typedef struct {
 typedef RP_LIST(rp_stack_entry) rp_stack_entries;
 
 rp_error *rp_stacks_read(rp_arena *arena, const char *path, rp_stack_entries *out_entries);
-
-typedef struct {
-    int status;            /* or -1 */
-    json_t *document;      /* NULL if it wrote none */
-    const char *complaint; /* then why not */
-} rp_child;
 
 /* Runs `reprise COMMAND --json - WORDS...`, where the first word is the command. */
 rp_error *rp_stack_run(rp_arena *arena, const rp_stack_entry *entry, rp_strings words,

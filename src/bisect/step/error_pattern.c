@@ -8,21 +8,21 @@
 #include <math.h>
 #include <string.h>
 
-rp_error *rp_visit_differences(rp_store *store, const rp_check *check, const rp_blob *actual,
-                               rp_difference_visitor *visit, void *context)
+rp_error *rp_visit_differences(rp_store *store, const rp_expectation *expected,
+                               const rp_blob *actual, rp_difference_visitor *visit, void *context)
 {
     RP_SCRATCH(scratch);
-    const rp_blob *expected = &check->truth.values->blob;
+    const rp_blob *good = &expected->truth.values->blob;
     /* Element by element, the default rule stands in for a bound. */
     rp_criterion criterion;
-    RP_TRY(rp_output_criterion(store, &check->output, check->truth.values, NULL, &criterion));
-    size_t width = rp_type_size(criterion.type), longest = rp_chunk_size(expected->size, 0);
+    RP_TRY(rp_output_criterion(store, &expected->output, expected->truth.values, NULL, &criterion));
+    size_t width = rp_type_size(criterion.type), longest = rp_chunk_size(good->size, 0);
     uint8_t *left = RP_NEW(scratch, uint8_t, longest), *right = RP_NEW(scratch, uint8_t, longest);
-    for (size_t chunk = 0; chunk < expected->chunks.count; chunk++) {
-        if (rp_digest_equal(&expected->chunks.items[chunk], &actual->chunks.items[chunk])) continue;
-        RP_TRY(rp_blob_read_chunk(store, expected, chunk, left));
+    for (size_t chunk = 0; chunk < good->chunks.count; chunk++) {
+        if (rp_digest_equal(&good->chunks.items[chunk], &actual->chunks.items[chunk])) continue;
+        RP_TRY(rp_blob_read_chunk(store, good, chunk, left));
         RP_TRY(rp_blob_read_chunk(store, actual, chunk, right));
-        for (size_t at = 0; at < rp_chunk_size(expected->size, chunk); at += width) {
+        for (size_t at = 0; at < rp_chunk_size(good->size, chunk); at += width) {
             if (memcmp(left + at, right + at, width) == 0) continue;
             rp_difference difference = {.index = (chunk * RP_CHUNK_SIZE + at) / width};
             memcpy(difference.expected, left + at, width);
@@ -50,7 +50,7 @@ typedef struct {
     uint64_t columns;
     rp_bytes poison;
     pattern all, bad;
-} survey;
+} patterns;
 
 static uint64_t common_divisor(uint64_t a, uint64_t b)
 {
@@ -67,7 +67,7 @@ static bool is_real_float(rp_type type)
     return rp_type_is_float(type) && rp_type_component(type) == type;
 }
 
-static unsigned traits_of(const survey *self, const rp_difference *difference)
+static unsigned traits_of(const patterns *self, const rp_difference *difference)
 {
     static const uint8_t zeros[RP_MAX_ELEMENT_SIZE];
     size_t width = rp_type_size(self->type);
@@ -81,24 +81,24 @@ static unsigned traits_of(const survey *self, const rp_difference *difference)
     return traits;
 }
 
-static void add_to_pattern(const survey *self, pattern *it, const rp_difference *difference)
+static void add_to_pattern(const patterns *self, pattern *it, const rp_difference *difference)
 {
-    uint64_t index = difference->index, column = index % self->columns, expected, actual;
+    uint64_t index = difference->index, column = index % self->columns, good, actual;
     if (!it->count++) *it = (pattern){1, index, .first_column = column, .traits = EVERY_TRAIT};
     it->stride = common_divisor(index - it->first, it->stride);
     it->last = index;
     it->first_column = RP_MIN(it->first_column, column);
     it->last_column = RP_MAX(it->last_column, column);
     it->traits &= traits_of(self, difference);
-    memcpy(&expected, difference->expected, sizeof expected);
+    memcpy(&good, difference->expected, sizeof good);
     memcpy(&actual, difference->actual, sizeof actual);
-    it->farthest = RP_MAX(it->farthest, RP_MAX(expected, actual) - RP_MIN(expected, actual));
+    it->farthest = RP_MAX(it->farthest, RP_MAX(good, actual) - RP_MIN(good, actual));
     it->bits_set |= actual;
 }
 
 static void add_difference(void *context, const rp_difference *difference, bool breaks_rule)
 {
-    survey *self = context;
+    patterns *self = context;
     add_to_pattern(self, &self->all, difference);
     if (breaks_rule) add_to_pattern(self, &self->bad, difference);
 }
@@ -157,25 +157,26 @@ static const char *value_text(rp_arena *arena, const pattern *it, rp_type type)
                      cleared ? ", which are zero" : "");
 }
 
-rp_error *rp_describe_error(rp_arena *arena, rp_store *store, const rp_check *check,
-                            const rp_blob *actual, const char **out_text)
+rp_error *rp_describe_error_pattern(rp_arena *arena, rp_store *store,
+                                    const rp_expectation *expected, const rp_blob *actual,
+                                    const char **out_text)
 {
-    const rp_output *output = &check->output;
+    const rp_output *output = &expected->output;
     uint64_t total = output->view.range.size / rp_type_size(output->view.type);
-    survey self = {
+    patterns self = {
         .type = output->view.type,
         .columns =
             output->view.shape.count ? output->view.shape.items[output->view.shape.count - 1] : 1,
         .poison = rp_poison(arena, output->view.type, false),
     };
     *out_text = NULL;
-    RP_TRY(rp_visit_differences(store, check, actual, add_difference, &self));
+    RP_TRY(rp_visit_differences(store, expected, actual, add_difference, &self));
     if (!self.all.count) return NULL;
     /* Gross errors are described without the rounding around them; lost precision as a whole. */
     const pattern *it = self.bad.count && !low_bits(&self.all, self.type) ? &self.bad : &self.all;
     *out_text =
-        rp_format(arena, "%s: %" PRIu64 " of %" PRIu64 " %s, %s%s", check->buffer, it->count, total,
-                  self.type == RP_BYTES ? "bytes" : "elements",
+        rp_format(arena, "%s: %" PRIu64 " of %" PRIu64 " %s, %s%s", expected->buffer, it->count,
+                  total, self.type == RP_BYTES ? "bytes" : "elements",
                   place_text(arena, it, total, self.columns), value_text(arena, it, self.type));
     return NULL;
 }

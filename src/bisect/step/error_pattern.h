@@ -8,12 +8,13 @@
 typedef void rp_difference_visitor(void *context, const rp_difference *difference,
                                    bool breaks_rule);
 
-/* The check's truth must have its bytes. */
-rp_error *rp_visit_differences(rp_store *store, const rp_check *check, const rp_blob *actual,
-                               rp_difference_visitor *visit, void *context);
+/* The expected output's truth must have its bytes. */
+rp_error *rp_visit_differences(rp_store *store, const rp_expectation *expected,
+                               const rp_blob *actual, rp_difference_visitor *visit, void *context);
 
 /* "48 of 96 elements: every second one, from 1". NULL if the bits are the same. */
-rp_error *rp_describe_error(rp_arena *arena, rp_store *store, const rp_check *check,
-                            const rp_blob *actual, const char **out_text);
+rp_error *rp_describe_error_pattern(rp_arena *arena, rp_store *store,
+                                    const rp_expectation *expected, const rp_blob *actual,
+                                    const char **out_text);
 
 #endif

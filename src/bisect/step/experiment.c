@@ -1,14 +1,11 @@
 #include "bisect/step/experiment.h"
 
 #include "base/text.h"
-#include "bisect/environment.h"
 
-#include <stdarg.h>
-
-const rp_held *rp_state_find(rp_state state, const char *buffer)
+const rp_saved_buffer *rp_snapshot_find(rp_snapshot snapshot, const char *buffer)
 {
-    RP_EACH (held, state)
-        if (rp_same_text(held->buffer, buffer)) return held;
+    RP_EACH (saved, snapshot)
+        if (rp_same_text(saved->buffer, buffer)) return saved;
     return NULL;
 }
 
@@ -18,7 +15,7 @@ const rp_buffer *rp_buffer_named(const rp_program *program, const char *name)
     return index == RP_NONE ? NULL : &program->buffers.items[index];
 }
 
-rp_program rp_state_apply(rp_arena *arena, rp_state state, const rp_program *program)
+rp_program rp_snapshot_apply(rp_arena *arena, rp_snapshot snapshot, const rp_program *program)
 {
     rp_program applied = *program;
     applied.buffers.items = NULL;
@@ -26,8 +23,8 @@ rp_program rp_state_apply(rp_arena *arena, rp_state state, const rp_program *pro
     RP_EACH (original, program->buffers) {
         rp_buffer *buffer = RP_PUSH(arena, applied.buffers);
         *buffer = *original;
-        const rp_held *held = rp_state_find(state, buffer->name);
-        const rp_blob *blob = held ? &held->truth.values->blob : NULL;
+        const rp_saved_buffer *saved = rp_snapshot_find(snapshot, buffer->name);
+        const rp_blob *blob = saved ? &saved->truth.values->blob : NULL;
         /* Data that is as it was stays a recipe. */
         if (!blob || blob->size != rp_buffer_size(buffer) ||
             (buffer->init && rp_blob_equal(&buffer->init->blob, blob)))
@@ -38,7 +35,15 @@ rp_program rp_state_apply(rp_arena *arena, rp_state state, const rp_program *pro
     return applied;
 }
 
-rp_check rp_check_buffer(const rp_buffer *buffer, rp_rule rule, rp_truth truth)
+rp_strings rp_expected_buffers(rp_arena *arena, rp_expectations outputs)
+{
+    rp_strings names = {0};
+    RP_EACH (expected, outputs)
+        *RP_PUSH(arena, names) = expected->buffer;
+    return names;
+}
+
+rp_expectation rp_expect_buffer(const rp_buffer *buffer, rp_rule rule, rp_truth truth)
 {
     rp_output output = {
         .name = buffer->name,
@@ -49,122 +54,100 @@ rp_check rp_check_buffer(const rp_buffer *buffer, rp_rule rule, rp_truth truth)
         .rule = rule,
         .expect_buffer = RP_NONE,
     };
-    return (rp_check){buffer->name, output, truth};
+    return (rp_expectation){buffer->name, output, truth};
 }
 
-rp_check rp_check_fingerprint(rp_arena *arena, const rp_buffer *buffer, uint64_t hash)
+rp_expectation rp_expect_fingerprint(rp_arena *arena, const rp_buffer *buffer, uint64_t hash)
 {
     rp_values *values = RP_NEW(arena, rp_values, 1);
     *values = rp_no_values(arena, rp_buffer_size(buffer));
     values->varies = false;
     values->fingerprint = hash;
-    return rp_check_buffer(buffer, (rp_rule){.kind = RP_RULE_EXACT}, (rp_truth){.values = values});
+    return rp_expect_buffer(buffer, (rp_rule){.kind = RP_RULE_EXACT}, (rp_truth){.values = values});
 }
 
-rp_error *rp_lab_fingerprint(rp_lab *lab, const rp_held *held, uint64_t *out_hash)
+rp_error *rp_search_fingerprint(rp_step_search *search, rp_truth truth, uint64_t *out_hash)
 {
-    rp_contents contents =
-        rp_stored_contents(rp_lab_store(lab), &held->truth.values->blob, RP_BYTES);
-    return rp_contents_fingerprint(&contents, out_hash);
-}
-
-void rp_lab_note(rp_lab *lab, const char *format, ...)
-{
-    RP_SCRATCH(scratch);
-    rp_text_builder builder;
-    va_list arguments;
-    va_start(arguments, format);
-    vfprintf(rp_text_begin(&builder), format, arguments);
-    va_end(arguments);
-    rp_json_append(lab->result, "evidence", rp_json_text(rp_text_end(scratch, &builder)));
+    rp_contents stored = rp_stored_contents(rp_search_store(search), &truth.values->blob, RP_BYTES);
+    return rp_contents_fingerprint(&stored, out_hash);
 }
 
 typedef struct {
-    rp_lab *lab;
+    rp_step_search *search;
     const rp_archive *archive;
-} holding;
+} added_archive;
 
-static void let_go(void *resource)
+static void remove_archive(void *resource)
 {
-    const holding *self = resource;
+    const added_archive *self = resource;
     size_t kept = 0;
-    RP_EACH (archive, self->lab->archives)
-        if (*archive != self->archive) self->lab->archives.items[kept++] = *archive;
-    self->lab->archives.count = kept;
+    RP_EACH (archive, self->search->archives)
+        if (*archive != self->archive) self->search->archives.items[kept++] = *archive;
+    self->search->archives.count = kept;
 }
 
-void rp_lab_hold(rp_lab *lab, rp_arena *arena, rp_archive *archive)
+void rp_search_add_archive(rp_step_search *search, rp_arena *arena, rp_archive *archive)
 {
-    holding *self = RP_NEW(arena, holding, 1);
-    *self = (holding){lab, archive};
-    *RP_PUSH(lab->arena, lab->archives) = archive;
-    if (arena != lab->arena) rp_arena_defer(arena, let_go, self);
+    added_archive *self = RP_NEW(arena, added_archive, 1);
+    *self = (added_archive){search, archive};
+    *RP_PUSH(search->arena, search->archives) = archive;
+    if (arena != search->arena) rp_arena_defer(arena, remove_archive, self);
 }
 
-rp_case rp_lab_case(rp_lab *lab, rp_arena *arena, rp_recording recording)
+rp_case rp_search_case(rp_step_search *search, rp_arena *arena, rp_recording recording)
 {
     rp_case it = {
-        .arena = arena, .path = lab->it->path, .name = lab->it->name, .recording = recording};
-    RP_EACH (archive, lab->archives)
+        .arena = arena, .path = search->it->path, .name = search->it->name, .recording = recording};
+    RP_EACH (archive, search->archives)
         rp_case_add_archive(&it, *archive);
     return it;
 }
 
-rp_store *rp_lab_store(rp_lab *lab)
+rp_store *rp_search_store(rp_step_search *search)
 {
     RP_SCRATCH(scratch);
-    rp_case it = rp_lab_case(lab, scratch, (rp_recording){0});
+    rp_case it = rp_search_case(search, scratch, (rp_recording){0});
     return rp_case_store(&it);
 }
 
-rp_runner rp_lab_runner(const rp_lab *lab, rp_arena *arena, const char *label, const char *target,
-                        rp_pairs environment)
+rp_run_config rp_config_new(const rp_step_search *search, rp_arena *arena, const char *label,
+                            const char *target, rp_pairs environment)
 {
-    rp_engine_options options = lab->subject.engine->options;
+    rp_engine_options options = search->subject.engine->options;
     options.targets = (rp_strings){0};
     *RP_PUSH(arena, options.targets) = target;
+    options.worker.environment = environment;
     rp_engine *engine = rp_engine_new(arena, options);
-    return (rp_runner){.label = label,
-                       .program = lab->subject.program,
-                       .engine = engine,
-                       .worker = rp_engine_named(engine).items,
-                       .environment = environment};
+    return (rp_run_config){label, search->subject.program, engine,
+                           .worker = rp_engine_named(engine).items};
 }
 
-rp_runner rp_lab_reference(const rp_lab *lab)
+bool rp_config_is_ref(const rp_run_config *config)
 {
-    rp_engine *engine = lab->subject.engine;
-    return (rp_runner){.label = "ref",
-                       .program = lab->subject.program,
-                       .engine = engine,
-                       .worker = rp_engine_reference(engine).items};
+    return rp_same_text(config->worker->name, "ref");
 }
 
-bool rp_runner_is_reference(const rp_runner *runner)
-{
-    return rp_same_text(runner->worker->name, "ref");
-}
-
-static void add_output(rp_arena *arena, rp_recording *recording, rp_check check, uint64_t end)
+static void add_output(rp_arena *arena, rp_recording *recording, rp_expectation expected,
+                       uint64_t end)
 {
     rp_output *output = RP_PUSH(arena, recording->program.outputs);
-    *output = check.output;
-    output->view.range.buffer = rp_program_find_buffer(&recording->program, check.buffer);
+    *output = expected.output;
+    output->view.range.buffer = rp_program_find_buffer(&recording->program, expected.buffer);
     output->expect = NULL;
     output->expect_buffer = RP_NONE;
     if (output->after == RP_NONE && end) output->after = end - 1;
 
-    const rp_values *expected = check.truth.values;
+    const rp_values *values = expected.truth.values;
     *RP_PUSH(arena, recording->reference) =
-        expected && !expected->omitted ? check.truth : (rp_truth){.missing = "an experiment"};
+        values && !values->omitted ? expected.truth : (rp_truth){.missing = "an experiment"};
     rp_values *golden = RP_PUSH(arena, recording->goldens.items->outputs);
-    *golden = expected ? *expected : rp_no_values(arena, output->view.range.size);
-    golden->varies = !expected;
+    *golden = values ? *values : rp_no_values(arena, output->view.range.size);
+    golden->varies = !values;
 }
 
-static bool applies(const rp_check *check, const rp_experiment *experiment)
+static bool applies(const rp_expectation *expected, const rp_experiment *experiment)
 {
-    uint64_t after = check->output.after;
+    uint64_t after = expected->output.after;
     return after == RP_NONE || (after >= experiment->first && after < experiment->end);
 }
 
@@ -180,25 +163,25 @@ static void drop_idle_uploads(rp_arena *arena, rp_program *program, const rp_exp
     }
 }
 
-/* The whole program stays, so that it compiles to the same code. Its outputs are the checks and
- * then the buffers to keep. */
-static rp_recording derive(rp_arena *arena, const rp_runner *runner, const json_t *identity,
-                           const rp_experiment *experiment)
+/* The whole program stays, so that it compiles to the same code. Its outputs are the expected ones
+ * and then the buffers to keep. */
+static rp_recording derive(rp_arena *arena, const rp_run_config *config,
+                           const rp_identity *identity, const rp_experiment *experiment)
 {
     rp_recording recording = {.program =
-                                  rp_state_apply(arena, experiment->inputs, runner->program)};
+                                  rp_snapshot_apply(arena, experiment->inputs, config->program)};
     recording.program.outputs.items = NULL;
     recording.program.outputs.count = recording.program.outputs.capacity = 0;
     drop_idle_uploads(arena, &recording.program, experiment);
     rp_golden *golden = RP_PUSH(arena, recording.goldens);
-    *golden = (rp_golden){.target = rp_json_get_text(identity, "target"),
-                          .kind = rp_json_get_text(identity, "kind")};
-    if (runner->stored) golden->binaries = runner->stored->binaries;
-    RP_EACH (check, experiment->checks)
-        if (applies(check, experiment)) add_output(arena, &recording, *check, experiment->end);
+    *golden = (rp_golden){.target = identity->family, .kind = identity->kind};
+    if (config->stored) golden->binaries = config->stored->binaries;
+    RP_EACH (expected, experiment->outputs)
+        if (applies(expected, experiment))
+            add_output(arena, &recording, *expected, experiment->end);
     for (size_t i = 0; i < experiment->keep.count; i++) {
-        rp_check kept = rp_check_buffer(rp_buffer_named(runner->program, experiment->keep.items[i]),
-                                        (rp_rule){0}, (rp_truth){0});
+        const rp_buffer *buffer = rp_buffer_named(config->program, experiment->keep.items[i]);
+        rp_expectation kept = rp_expect_buffer(buffer, (rp_rule){0}, (rp_truth){0});
         kept.output.name = rp_format(arena, "reprise-kept-%zu", i);
         add_output(arena, &recording, kept, experiment->end);
     }
@@ -208,49 +191,60 @@ static rp_recording derive(rp_arena *arena, const rp_runner *runner, const json_
 static void observe(rp_arena *arena, const rp_recording *trial_archive, rp_strings keep,
                     rp_observation *observation)
 {
-    size_t checks = trial_archive->program.outputs.count - keep.count;
+    size_t first_kept = trial_archive->program.outputs.count - keep.count;
     observation->golden = trial_archive->goldens.items;
     observation->passed = true;
-    RP_JSON_EACH (output, json_object_get(observation->result, "outputs"))
-        if (output.at < checks)
-            observation->passed &= rp_verdict_passes(rp_result_verdict(output.value));
+    for (size_t i = 0; i < first_kept && i < observation->result->outputs.count; i++)
+        observation->passed &= rp_verdict_passes(observation->result->outputs.items[i].verdict);
     for (size_t i = 0; i < keep.count; i++) {
-        rp_truth truth = {.values = &observation->golden->outputs.items[checks + i]};
+        rp_truth truth = {.values = &observation->golden->outputs.items[first_kept + i]};
         if (trial_archive->reference.count)
-            truth.bound = trial_archive->reference.items[checks + i].bound;
-        *RP_PUSH(arena, observation->state) = (rp_held){keep.items[i], truth};
+            truth.bound = trial_archive->reference.items[first_kept + i].bound;
+        *RP_PUSH(arena, observation->kept) = (rp_saved_buffer){keep.items[i], truth};
     }
 }
 
-rp_error *rp_lab_run(rp_lab *lab, rp_arena *arena, const rp_runner *runner,
-                     rp_experiment experiment, rp_observation *out_observation)
+rp_outcome rp_search_run_case(rp_step_search *search, const rp_run_config *config,
+                              const rp_case *it, rp_trial_plan plan)
 {
-    RP_SCRATCH(environment);
-    /* Workers start when they are first needed, and inherit what is set then. */
-    rp_environment_enter(environment, runner->environment);
-    const json_t *identity = rp_engine_identify(runner->engine, runner->worker);
-    *out_observation = (rp_observation){.result = (json_t *)identity};
-    if (rp_json_get_text(identity, "verdict")) return NULL;
+    rp_outcomes outcomes = {0};
+    rp_engine_run(config->engine, it, (rp_target_workers){config->worker, 1}, plan, &outcomes);
+    search->result->finding.runs++;
+    return outcomes.items[0];
+}
 
-    rp_case it = rp_lab_case(lab, arena, derive(arena, runner, identity, &experiment));
+rp_error *rp_experiment_run(rp_step_search *search, rp_arena *arena, const rp_run_config *config,
+                            rp_experiment experiment, rp_observation *out_observation)
+{
+    const rp_identity *identity = rp_engine_identify(config->engine, config->worker);
+    *out_observation = (rp_observation){.result = identity->failure};
+    if (identity->failure) return NULL;
+
+    rp_case it = rp_search_case(search, arena, derive(arena, config, identity, &experiment));
     RP_TRY(rp_case_refresh(&it));
     rp_trial_plan plan = experiment.plan;
+    plan.mode = RP_TRIAL_EXPERIMENT;
     plan.repeats = RP_MAX(plan.repeats, 1);
-    plan.thorough = plan.bare = true;
-    plan.second_poison ^= lab->second_poison;
-    plan.stored_binary = runner->stored;
-    plan.without_first = experiment.first;
-    plan.without_last = runner->program->steps.count - experiment.end;
-    rp_outcomes outcomes = {0};
-    rp_engine_run(runner->engine, &it, (rp_target_workers){runner->worker, 1}, plan, &outcomes);
-    lab->runs++;
-
-    rp_outcome outcome = outcomes.items[0];
+    plan.stored_binary = config->stored;
+    plan.experiment.second_poison ^= search->second_poison;
+    plan.experiment.without_first = experiment.first;
+    plan.experiment.without_last = config->program->steps.count - experiment.end;
+    rp_outcome outcome = rp_search_run_case(search, config, &it, plan);
     out_observation->result = outcome.result;
-    if (rp_result_verdict(outcome.result) == RP_VERDICT_INVALID)
-        return rp_fail(RP_INVALID, "%s", rp_json_get_text(outcome.result, "reason"));
+    if (outcome.result->verdict == RP_VERDICT_INVALID)
+        return rp_fail(RP_INVALID, "%s", outcome.result->reason);
     if (!outcome.trial_archive) return NULL;
-    if (experiment.keep.count) rp_lab_hold(lab, arena, outcome.trial_archive);
+    if (experiment.keep.count) rp_search_add_archive(search, arena, outcome.trial_archive);
     observe(arena, &outcome.trial_archive->recording, experiment.keep, out_observation);
     return NULL;
+}
+
+rp_error *rp_experiment_fails(rp_step_search *search, const rp_run_config *config,
+                              rp_experiment experiment, bool *out_fails)
+{
+    RP_SCRATCH(scratch);
+    rp_observation seen;
+    rp_error *error = rp_experiment_run(search, scratch, config, experiment, &seen);
+    *out_fails = !seen.passed;
+    return error;
 }

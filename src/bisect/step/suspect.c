@@ -2,44 +2,43 @@
 
 #include "base/text.h"
 
-rp_error *rp_halve(size_t passing, size_t failing, rp_probe *probe, void *context,
-                   size_t *out_place)
+rp_error *rp_binary_search(size_t passing, size_t failing, rp_place_test *test, void *context,
+                           size_t *out_place)
 {
     while (failing - passing > 1) {
         size_t middle = passing + (failing - passing) / 2;
         bool fails;
-        RP_TRY(probe(context, middle, &fails));
+        RP_TRY(test(context, middle, &fails));
         *(fails ? &failing : &passing) = middle;
     }
     *out_place = failing;
     return NULL;
 }
 
-rp_runners rp_oracle_candidates(rp_lab *lab)
+void rp_list_candidates(rp_step_search *search)
 {
-    rp_runners runners = {0};
-    rp_runner own = lab->subject, reference = rp_lab_reference(lab);
-    const rp_golden *golden = lab->golden;
-    if (lab->baseline) {
-        own.program = reference.program = &lab->baseline->program;
+    rp_run_config own = search->subject, reference = search->ref;
+    const rp_golden *golden = search->golden;
+    if (search->baseline) {
+        own.program = reference.program = &search->baseline->program;
         own.label = "the archive's sources";
-        *RP_PUSH(lab->arena, runners) = own;
-        if (golden) golden = rp_recording_find_golden(lab->baseline, golden->kind, golden->model);
+        *RP_PUSH(search->arena, search->candidates) = own;
+        if (golden)
+            golden = rp_recording_find_golden(search->baseline, golden->kind, golden->model);
     }
-    if (lab->good_environment.count) {
-        rp_runner *good = RP_PUSH(lab->arena, runners);
-        *good = rp_lab_runner(lab, lab->arena, "the good stack", own.worker->name,
-                              lab->good_environment);
+    if (search->good_environment.count) {
+        rp_run_config *good = RP_PUSH(search->arena, search->candidates);
+        *good = rp_config_new(search, search->arena, "the good stack", own.worker->name,
+                              search->good_environment);
         good->program = own.program;
     }
     if (golden && golden->binaries.count) {
         own.label = "the golden's binary";
         own.stored = golden;
-        *RP_PUSH(lab->arena, runners) = own;
+        *RP_PUSH(search->arena, search->candidates) = own;
     }
-    if (own.program->origin != RP_CAPTURED && !rp_runner_is_reference(&own))
-        *RP_PUSH(lab->arena, runners) = reference;
-    return runners;
+    if (rp_runs_on_ref(own.program) && !rp_config_is_ref(&own))
+        *RP_PUSH(search->arena, search->candidates) = reference;
 }
 
 rp_experiment rp_suspect_experiment(const rp_suspect *suspect)
@@ -47,23 +46,23 @@ rp_experiment rp_suspect_experiment(const rp_suspect *suspect)
     return (rp_experiment){.first = suspect->first,
                            .end = suspect->end,
                            .inputs = suspect->inputs,
-                           .checks = suspect->checks,
+                           .outputs = suspect->outputs,
                            .plan.repeats = suspect->varies ? RP_RUNS_TO_VARY : 1};
 }
 
-static bool holds_other_bits(rp_state state, const rp_held *held)
+static bool holds_other_bits(rp_snapshot snapshot, const rp_saved_buffer *saved)
 {
-    const rp_held *other = rp_state_find(state, held->buffer);
-    return other && !rp_blob_equal(&other->truth.values->blob, &held->truth.values->blob);
+    const rp_saved_buffer *other = rp_snapshot_find(snapshot, saved->buffer);
+    return other && !rp_blob_equal(&other->truth.values->blob, &saved->truth.values->blob);
 }
 
 /* That of the output that it is, unless a later step writes it again. */
-static rp_rule rule_of(const rp_lab *lab, const rp_buffer *buffer, uint64_t end)
+static rp_rule rule_of(const rp_step_search *search, const rp_buffer *buffer, uint64_t end)
 {
-    const rp_program *program = lab->subject.program;
+    const rp_program *program = search->subject.program;
     uint64_t index = (uint64_t)(buffer - program->buffers.items);
-    if (lab->golden)
-        RP_EACH (change, lab->golden->changes)
+    if (search->golden)
+        RP_EACH (change, search->golden->changes)
             if (change->buffer == index && change->step >= end) return (rp_rule){0};
     RP_EACH (output, program->outputs)
         if (output->view.range.buffer == index && output->view.type == buffer->type)
@@ -71,82 +70,83 @@ static rp_rule rule_of(const rp_lab *lab, const rp_buffer *buffer, uint64_t end)
     return (rp_rule){0};
 }
 
-rp_error *rp_suspect_run_alone(rp_lab *lab, rp_suspect *suspect)
+rp_error *rp_suspect_run_alone(rp_step_search *search, rp_suspect *suspect)
 {
     rp_experiment experiment = rp_suspect_experiment(suspect);
-    RP_EACH (check, suspect->checks)
-        *RP_PUSH(lab->arena, experiment.keep) = check->buffer;
-    return rp_lab_run(lab, lab->arena, &lab->subject, experiment, &suspect->alone);
+    experiment.keep = rp_expected_buffers(search->arena, suspect->outputs);
+    return rp_experiment_run(search, search->arena, &search->subject, experiment, &suspect->alone);
 }
 
-/* Buffers that neither side changes are inputs only, and need no check. */
-static void choose_checks(rp_lab *lab, rp_state good, rp_state bad, bool exact, rp_suspect *suspect)
+/* Buffers that neither side changes are inputs only, and are not judged. */
+static void choose_outputs(rp_step_search *search, rp_snapshot good, rp_snapshot bad, bool exact,
+                           rp_suspect *suspect)
 {
-    RP_EACH (held, good) {
-        if (!holds_other_bits(suspect->inputs, held) && !holds_other_bits(bad, held)) continue;
-        const rp_buffer *buffer = rp_buffer_named(lab->subject.program, held->buffer);
+    RP_EACH (saved, good) {
+        if (!holds_other_bits(suspect->inputs, saved) && !holds_other_bits(bad, saved)) continue;
+        const rp_buffer *buffer = rp_buffer_named(search->subject.program, saved->buffer);
         rp_rule rule =
-            exact ? (rp_rule){.kind = RP_RULE_EXACT} : rule_of(lab, buffer, suspect->end);
-        *RP_PUSH(lab->arena, suspect->checks) = rp_check_buffer(buffer, rule, held->truth);
+            exact ? (rp_rule){.kind = RP_RULE_EXACT} : rule_of(search, buffer, suspect->end);
+        *RP_PUSH(search->arena, suspect->outputs) = rp_expect_buffer(buffer, rule, saved->truth);
     }
 }
 
-static rp_strings common_buffers(rp_lab *lab, const rp_program *good, rp_cut from, rp_cut to)
+static rp_strings common_buffers(rp_arena *arena, const rp_program *own, const rp_program *good,
+                                 rp_cut from, rp_cut to)
 {
-    const rp_program *own = lab->subject.program;
-    rp_strings names = rp_buffers_within(lab->arena, own, from.own, to.own), common = {0};
+    rp_strings names = rp_buffers_within(arena, own, from.own, to.own), common = {0};
     if (good == own) return names;
-    rp_strings_extend(lab->arena, &names, rp_buffers_within(lab->arena, good, from.good, to.good));
+    rp_strings_extend(arena, &names, rp_buffers_within(arena, good, from.good, to.good));
     RP_EACH (name, names) {
         const rp_buffer *ours = rp_buffer_named(own, *name), *theirs = rp_buffer_named(good, *name);
         if (ours && theirs && ours->type == theirs->type &&
             rp_shape_equal(ours->shape, theirs->shape))
-            rp_strings_intern(lab->arena, &common, *name);
+            rp_strings_intern(arena, &common, *name);
     }
     return common;
 }
 
-rp_error *rp_isolate_by_oracle(rp_lab *lab, const rp_runner *oracle, rp_cut from, rp_cut to,
-                               bool exact, rp_suspect *suspect)
+rp_error *rp_isolate_by_values(rp_step_search *search, const rp_run_config *known_good, rp_cut from,
+                               rp_cut to, bool exact, rp_suspect *suspect)
 {
-    rp_arena *arena = lab->arena;
-    rp_strings within = common_buffers(lab, oracle->program, from, to);
+    rp_arena *arena = search->arena;
+    rp_strings within =
+        common_buffers(arena, search->subject.program, known_good->program, from, to);
     rp_experiment experiment = {.end = from.good,
-                                .keep = rp_buffers_across(arena, oracle->program, from.good)};
-    if (oracle->program->origin != RP_CAPTURED || !from.good)
+                                .keep = rp_buffers_across(arena, known_good->program, from.good)};
+    if (!rp_has_raw_addresses(known_good->program) || !from.good)
         RP_EACH (name, within)
             rp_strings_intern(arena, &experiment.keep, *name);
     rp_observation before, good;
-    RP_TRY(rp_lab_run(lab, arena, oracle, experiment, &before));
+    RP_TRY(rp_experiment_run(search, arena, known_good, experiment, &before));
     if (!before.golden) return NULL;
 
-    experiment = (rp_experiment){from.good, to.good, before.state, .keep = within,
-                                 .plan.makes_truth = rp_runner_is_reference(oracle)};
-    RP_TRY(rp_lab_run(lab, arena, oracle, experiment, &good));
+    experiment = (rp_experiment){from.good, to.good, before.kept, .keep = within,
+                                 .plan.keep.reference = rp_config_is_ref(known_good)};
+    RP_TRY(rp_experiment_run(search, arena, known_good, experiment, &good));
     if (!good.golden) return NULL;
     suspect->isolated = true;
-    suspect->inputs = before.state;
-    suspect->oracle = oracle;
+    suspect->inputs = before.kept;
+    suspect->known_good = known_good;
     suspect->good = good.golden;
 
-    experiment = (rp_experiment){from.own, to.own, before.state, .keep = within};
-    RP_TRY(rp_lab_run(lab, arena, &lab->subject, experiment, &suspect->alone));
-    choose_checks(lab, good.state, suspect->alone.state, exact, suspect);
+    experiment = (rp_experiment){from.own, to.own, before.kept, .keep = within};
+    RP_TRY(rp_experiment_run(search, arena, &search->subject, experiment, &suspect->alone));
+    choose_outputs(search, good.kept, suspect->alone.kept, exact, suspect);
     /* A second hang would only cost more time. */
-    return suspect->alone.golden ? rp_suspect_run_alone(lab, suspect) : NULL;
+    return suspect->alone.golden ? rp_suspect_run_alone(search, suspect) : NULL;
 }
 
-rp_error *rp_suspect_tighten(rp_lab *lab, rp_suspect *suspect)
+rp_error *rp_suspect_tighten(rp_step_search *search, rp_suspect *suspect)
 {
-    const json_t *outputs = json_object_get(suspect->alone.result, "outputs");
-    for (size_t i = 0; i < suspect->checks.count; i++) {
-        rp_output *output = &suspect->checks.items[i].output;
-        uint64_t distance = rp_json_get_count(json_array_get(outputs, i), "max_ulp");
+    rp_output_results judged = suspect->alone.result->outputs;
+    for (size_t i = 0; i < suspect->outputs.count && i < judged.count; i++) {
+        rp_output *output = &suspect->outputs.items[i].output;
+        uint64_t distance = judged.items[i].max_ulp;
         /* A sound device may be a little way from `ref`. */
-        if (distance > 1 && rp_runner_is_reference(suspect->oracle))
+        if (distance > 1 && rp_config_is_ref(suspect->known_good))
             output->rule = (rp_rule){.kind = RP_RULE_ULP, .ulp = distance / 2};
         else if (distance)
             output->rule = (rp_rule){.kind = RP_RULE_EXACT};
     }
-    return rp_suspect_run_alone(lab, suspect);
+    return rp_suspect_run_alone(search, suspect);
 }

@@ -14,33 +14,32 @@ typedef struct {
     bool varies, slow;
     bool confirmed; /* by a run with nothing watching */
 
-    bool isolated;    /* the rest is known */
-    rp_state inputs;  /* good ones */
-    rp_checks checks; /* of the buffers that it writes */
-    const rp_runner *oracle;
-    const rp_golden *good; /* the oracle's run, where there is one */
-    rp_observation alone;  /* the subject's, from those inputs */
+    bool isolated;                   /* the rest is known */
+    rp_snapshot inputs;              /* good ones */
+    rp_expectations outputs;         /* of the buffers that it writes */
+    const rp_run_config *known_good; /* that gave the inputs and the outputs, or NULL */
+    const rp_golden *good;           /* its run */
+    rp_observation alone;            /* the subject's, from those inputs */
 } rp_suspect;
 
 rp_experiment rp_suspect_experiment(const rp_suspect *suspect);
-/* Sets `alone`, with what the step leaves in the buffers of its checks. */
-rp_error *rp_suspect_run_alone(rp_lab *lab, rp_suspect *suspect);
+/* Sets `alone`, with what the step leaves in the buffers of its outputs. */
+rp_error *rp_suspect_run_alone(rp_step_search *search, rp_suspect *suspect);
 
-/* Takes inputs and results from an oracle. With `exact`, any other bit fails its checks. */
-rp_error *rp_isolate_by_oracle(rp_lab *lab, const rp_runner *oracle, rp_cut from, rp_cut to,
-                               bool exact, rp_suspect *suspect);
+/* Takes inputs and results from `known_good`. With `exact`, any other bit fails. */
+rp_error *rp_isolate_by_values(rp_step_search *search, const rp_run_config *known_good, rp_cut from,
+                               rp_cut to, bool exact, rp_suspect *suspect);
 
-/* For a step that breaks no usual rule, and yet ruins what follows. */
-rp_error *rp_suspect_tighten(rp_lab *lab, rp_suspect *suspect);
+/* For a step that breaks no usual rule, and yet makes later outputs fail. */
+rp_error *rp_suspect_tighten(rp_step_search *search, rp_suspect *suspect);
 
-/* Where good values may come from, best first. They live in the lab's arena. */
-typedef RP_LIST(rp_runner) rp_runners;
-rp_runners rp_oracle_candidates(rp_lab *lab);
+/* Fills the search's `candidates`. */
+void rp_list_candidates(rp_step_search *search);
 
 /* Sets `*out_fails`. */
-typedef rp_error *rp_probe(void *context, size_t place, bool *out_fails);
+typedef rp_error *rp_place_test(void *context, size_t place, bool *out_fails);
 /* The place that fails, after one that passes, given that `passing` and `failing` are such. */
-rp_error *rp_halve(size_t passing, size_t failing, rp_probe *probe, void *context,
-                   size_t *out_place);
+rp_error *rp_binary_search(size_t passing, size_t failing, rp_place_test *test, void *context,
+                           size_t *out_place);
 
 #endif

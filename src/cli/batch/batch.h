@@ -1,5 +1,4 @@
-/* What the commands that run many cases share: choosing this shard's cases, running them here or
- * through a launcher, and reporting them in order. */
+/* The cases of a command that runs many, and how to run one. */
 #ifndef RP_CLI_BATCH_BATCH_H
 #define RP_CLI_BATCH_BATCH_H
 
@@ -15,8 +14,5 @@ typedef struct {
     rp_outcomes (*run)(const void *context, rp_arena *arena, rp_engine *engine, const rp_job *job);
     const void *context;
 } rp_batch;
-
-rp_error *rp_batch_run(rp_arena *arena, const rp_arguments *arguments, rp_batch batch,
-                       int *out_status);
 
 #endif

@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "cli/batch/local_run.h"
 #include "cli/batch/rank_files.h"
 #include "report/terminal.h"
 
@@ -43,7 +44,7 @@ static _Noreturn void become_launcher(pid_t parent, char **words)
     _exit(STATUS_NOT_STARTED);
 }
 
-static int follow(pid_t launcher, rp_inbox *inbox, rp_listener listener)
+static int follow(pid_t launcher, rp_event_reader *reader, rp_listener listener)
 {
     int status = 0;
     double next_read = 0, stopping_since = 0;
@@ -55,19 +56,19 @@ static int follow(pid_t launcher, rp_inbox *inbox, rp_listener listener)
         if (stopping_since > 0 && rp_now() - stopping_since > SECONDS_TO_STOP)
             kill(-launcher, SIGKILL);
         if (rp_now() > next_read) {
-            rp_inbox_read(inbox, listener, false);
+            rp_event_reader_read(reader, listener, false);
             listener.tick(listener.context);
             next_read = rp_now() + SECONDS_BETWEEN_READS;
         }
         usleep(NAP_MICROSECONDS);
     }
-    rp_inbox_read(inbox, listener, true);
+    rp_event_reader_read(reader, listener, true);
     return status;
 }
 
 rp_error *rp_launcher_run(rp_arena *arena, const rp_arguments *arguments, rp_jobs all,
-                          rp_jobs chosen, const json_t *earlier, rp_listener listener,
-                          const char **out_trouble)
+                          rp_jobs chosen, const rp_result_file *earlier, rp_listener listener,
+                          const char **out_failure)
 {
     RP_SCRATCH(scratch);
     const char *parent, *folder, *program;
@@ -87,11 +88,11 @@ rp_error *rp_launcher_run(rp_arena *arena, const rp_arguments *arguments, rp_job
     if (launcher < 0) return rp_fail_errno(RP_FAILED, "starting %s", words.items[0]);
     setpgid(launcher, launcher);
 
-    int status = follow(launcher, rp_inbox_new(scratch, folder), listener);
+    int status = follow(launcher, rp_event_reader_new(scratch, folder), listener);
     if (WIFSIGNALED(status))
-        *out_trouble = rp_format(arena, "%s died: %s", words.items[0], strsignal(WTERMSIG(status)));
+        *out_failure = rp_format(arena, "%s died: %s", words.items[0], strsignal(WTERMSIG(status)));
     else if (status)
-        *out_trouble =
+        *out_failure =
             rp_format(arena, "%s exited with status %d", words.items[0], WEXITSTATUS(status));
     return NULL;
 }
@@ -99,39 +100,40 @@ rp_error *rp_launcher_run(rp_arena *arena, const rp_arguments *arguments, rp_job
 rp_error *rp_launcher_join(rp_arena *arena, const char *folder, rp_dispatch *dispatch)
 {
     rp_rank rank = rp_rank_find();
-    RP_TRY(rp_wrap(rp_rank_files_write_event(folder, rank.index,
-                                             rp_json_own(arena, rp_share_greeting(rank)), true),
+    rp_rank_event event = {
+        .kind = RP_RANK_STARTED, .ranks = rank.count, .host = rp_host_name(arena)};
+    RP_TRY(rp_wrap(rp_rank_files_write_event(folder, rank.index, &event, true),
                    "rank %zu on %s needs a number of its own, and a folder that all ranks share",
-                   rank.index, rp_host_name(arena)));
+                   rank.index, event.host));
     rp_strings words;
     int status;
     rp_error *error = rp_rank_files_read_command(arena, folder, &words);
     if (!error) error = dispatch(arena, words, folder, &status);
     if (!error && rp_interrupted()) error = rp_fail(RP_FAILED, "it was told to stop");
     if (!error) return NULL;
-    json_t *event = rp_json_own(arena, json_pack("{so}", "failure", rp_json_text(error->text)));
+    event = (rp_rank_event){.kind = RP_RANK_FAILED, .failure = rp_format(arena, "%s", error->text)};
     rp_error_free(error);
-    return rp_rank_files_write_event(folder, rank.index, event, false);
+    return rp_rank_files_write_event(folder, rank.index, &event, false);
 }
 
 typedef struct {
     const char *folder;
     rp_error *error; /* after one, a line may be cut short, so no more are written */
-} journal;
+} event_writer;
 
-static void write_down(void *context, size_t rank, json_t *event)
+static void write_event(void *context, size_t rank, const rp_rank_event *event)
 {
-    journal *self = context;
+    event_writer *self = context;
     if (!self->error) self->error = rp_rank_files_write_event(self->folder, rank, event, false);
 }
 
 rp_error *rp_launcher_serve(rp_arena *arena, const rp_arguments *arguments, rp_batch batch)
 {
-    json_t *earlier = NULL;
+    const rp_result_file *earlier = NULL;
     RP_TRY(rp_rank_files_read_plan(arena, arguments->rank_folder, &batch.jobs, &earlier));
-    journal self = {.folder = arguments->rank_folder};
+    event_writer self = {.folder = arguments->rank_folder};
     rp_interrupt_catch();
-    rp_share_run(arguments, &batch, rp_rank_find(), earlier,
-                 (rp_listener){write_down, NULL, &self});
+    rp_local_run(arguments, &batch, rp_rank_find(), earlier,
+                 (rp_listener){write_event, NULL, &self});
     return self.error;
 }

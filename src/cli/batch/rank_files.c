@@ -3,7 +3,6 @@
 #include "base/digest.h"
 #include "base/file.h"
 #include "base/text.h"
-#include "collect/collector.h"
 #include "target/stack.h"
 
 #include <fcntl.h>
@@ -49,6 +48,25 @@ rp_error *rp_rank_files_read_command(rp_arena *arena, const char *folder, rp_str
     return chdir(all.items[0]) ? rp_fail_errno(RP_FAILED, "%s", all.items[0]) : NULL;
 }
 
+typedef struct {
+    const char *list; /* the digest of all jobs' paths */
+    rp_jobs jobs;     /* the chosen ones, without paths and names */
+    const rp_result_file *earlier;
+} batch_plan;
+
+// clang-format off
+static const rp_json_table job_json = RP_JSON_TABLE(rp_job,
+    RP_JSON_VALUE(rp_job, "case", number, RP_ALWAYS),
+    RP_JSON_VALUE(rp_job, "id", id, RP_IF_SET),
+    RP_JSON_VALUE(rp_job, "cost", cost, RP_ALWAYS),
+    RP_JSON_VALUE(rp_job, "memory", memory, RP_ALWAYS));
+
+static const rp_json_table plan_json = RP_JSON_TABLE(batch_plan,
+    RP_JSON_VALUE(batch_plan, "list", list, RP_ALWAYS),
+    RP_JSON_OBJECTS(batch_plan, "jobs", jobs, job_json, RP_ALWAYS),
+    RP_JSON_POINTER(batch_plan, "earlier", earlier, rp_result_file_json, RP_IF_SET));
+// clang-format on
+
 static rp_digest_text digest_of_list(rp_jobs jobs)
 {
     rp_hasher *hasher = rp_hasher_begin();
@@ -59,42 +77,35 @@ static rp_digest_text digest_of_list(rp_jobs jobs)
 }
 
 rp_error *rp_rank_files_write_plan(const char *folder, rp_jobs all, rp_jobs chosen,
-                                   const json_t *earlier)
+                                   const rp_result_file *earlier)
 {
     RP_SCRATCH(scratch);
-    json_t *plan = rp_json_own(
-        scratch, json_pack("{ss sO*}", "list", digest_of_list(all).text, "earlier", earlier));
-    RP_EACH (job, chosen)
-        rp_json_append(plan, "jobs",
-                       json_pack("{so so sf so}", "case", rp_json_count(job->number), "id",
-                                 rp_json_text(job->id), "cost", job->cost, "memory",
-                                 rp_json_count(job->memory)));
+    rp_digest_text list = digest_of_list(all);
+    json_t *plan =
+        rp_json_own(scratch, rp_json_encode(&plan_json, &(batch_plan){list.text, chosen, earlier}));
     const char *path = rp_format(scratch, "%s/plan.json", folder);
     return json_dump_file(plan, path, JSON_COMPACT) ? rp_fail_errno(RP_FAILED, "writing %s", path)
                                                     : NULL;
 }
 
 rp_error *rp_rank_files_read_plan(rp_arena *arena, const char *folder, rp_jobs *jobs,
-                                  json_t **out_earlier)
+                                  const rp_result_file **out_earlier)
 {
     json_error_t error;
-    json_t *plan = json_load_file(rp_format(arena, "%s/plan.json", folder), 0, &error);
-    if (!plan) return rp_fail(RP_FAILED, "reading the plan: %s", error.text);
-    if (!rp_same_text(rp_json_get_text(rp_json_own(arena, plan), "list"),
-                      digest_of_list(*jobs).text))
+    json_t *json = json_load_file(rp_format(arena, "%s/plan.json", folder), 0, &error);
+    if (!json) return rp_fail(RP_FAILED, "reading the plan: %s", error.text);
+    batch_plan plan = {0};
+    rp_json_decode(arena, &plan_json, json, RP_KEEP_UNKNOWN_KEYS, &plan);
+    json_decref(json);
+    if (!rp_same_text(plan.list, digest_of_list(*jobs).text))
         return rp_fail(RP_FAILED, "it finds other cases at these paths");
-    rp_jobs chosen = {0};
-    RP_JSON_EACH (entry, json_object_get(plan, "jobs")) {
-        uint64_t number = rp_json_get_count(entry.value, "case");
-        if (number >= jobs->count) return rp_fail(RP_FAILED, "the plan is damaged");
-        rp_job *job = RP_PUSH(arena, chosen);
-        *job = jobs->items[number];
-        job->id = rp_json_get_text(entry.value, "id");
-        job->cost = json_number_value(json_object_get(entry.value, "cost"));
-        job->memory = rp_json_get_count(entry.value, "memory");
+    RP_EACH (job, plan.jobs) {
+        if (job->number >= jobs->count) return rp_fail(RP_FAILED, "the plan is damaged");
+        job->path = jobs->items[job->number].path;
+        job->name = jobs->items[job->number].name;
     }
-    *jobs = chosen;
-    *out_earlier = json_object_get(plan, "earlier");
+    *jobs = plan.jobs;
+    *out_earlier = plan.earlier;
     return NULL;
 }
 
@@ -104,37 +115,38 @@ static const char *events_path(rp_arena *arena, const char *folder, size_t rank)
 }
 
 /* On NFS, other machines see what was written once the file is closed. */
-rp_error *rp_rank_files_write_event(const char *folder, size_t rank, const json_t *event,
+rp_error *rp_rank_files_write_event(const char *folder, size_t rank, const rp_rank_event *event,
                                     bool first)
 {
     RP_SCRATCH(scratch);
     const char *path = events_path(scratch, folder, rank);
     FILE *file = fopen(path, first ? "wxe" : "ae");
     if (!file) return rp_fail_errno(RP_FAILED, "%s", path);
-    bool failed = json_dumpf(event, file, JSON_COMPACT) || fputc('\n', file) == EOF;
+    const json_t *json = rp_json_own(scratch, rp_json_encode(&rp_rank_event_json, event));
+    bool failed = json_dumpf(json, file, JSON_COMPACT) || fputc('\n', file) == EOF;
     return fclose(file) || failed ? rp_fail_errno(RP_FAILED, "writing %s", path) : NULL;
 }
 
-struct rp_inbox {
+struct rp_event_reader {
     rp_arena *arena;
     const char *folder;
     RP_LIST(off_t) offsets; /* for each rank */
 };
 
-rp_inbox *rp_inbox_new(rp_arena *arena, const char *folder)
+rp_event_reader *rp_event_reader_new(rp_arena *arena, const char *folder)
 {
-    rp_inbox *self = RP_NEW(arena, rp_inbox, 1);
-    *self = (rp_inbox){.arena = arena, .folder = folder};
+    rp_event_reader *self = RP_NEW(arena, rp_event_reader, 1);
+    *self = (rp_event_reader){.arena = arena, .folder = folder};
     return self;
 }
 
-static void make_room(rp_inbox *self, uint64_t ranks)
+static void make_room(rp_event_reader *self, uint64_t ranks)
 {
     while (self->offsets.count < ranks && ranks <= RP_MOST_RANKS)
         *RP_PUSH(self->arena, self->offsets) = 0;
 }
 
-static void read_rank(rp_inbox *self, size_t rank, rp_listener listener)
+static void read_rank(rp_event_reader *self, size_t rank, rp_listener listener)
 {
     RP_SCRATCH(scratch);
     FILE *file =
@@ -144,32 +156,34 @@ static void read_rank(rp_inbox *self, size_t rank, rp_listener listener)
     size_t capacity = 0;
     fseeko(file, self->offsets.items[rank], SEEK_SET);
     for (ssize_t size; (size = getline(&line, &capacity, file)) > 0 && line[size - 1] == '\n';) {
-        json_t *event = json_loadb(line, (size_t)size, 0, NULL);
+        RP_SCRATCH(arena);
+        const json_t *json = rp_json_own(arena, json_loadb(line, (size_t)size, 0, NULL));
         /* NFS may show the end of a line before its middle. */
-        if (!event) break;
+        if (!json) break;
         self->offsets.items[rank] += size;
-        make_room(self, rp_json_get_count(event, "ranks"));
-        listener.hear(listener.context, rank, event);
-        json_decref(event);
+        rp_rank_event event = {0};
+        rp_json_decode(arena, &rp_rank_event_json, json, RP_KEEP_UNKNOWN_KEYS, &event);
+        make_room(self, event.ranks);
+        listener.on_event(listener.context, rank, &event);
     }
     free(line);
     fclose(file);
 }
 
-void rp_inbox_read(rp_inbox *inbox, rp_listener listener, bool last_time)
+void rp_event_reader_read(rp_event_reader *reader, rp_listener listener, bool last_time)
 {
     RP_SCRATCH(scratch);
     rp_strings names = {0};
-    rp_error_free(rp_folder_names(scratch, inbox->folder, &names));
+    rp_error_free(rp_folder_names(scratch, reader->folder, &names));
     RP_EACH (name, names) {
         if (!rp_starts_with(*name, RANK_PREFIX)) continue;
         size_t rank = strtoul(*name + strlen(RANK_PREFIX), NULL, 10);
-        make_room(inbox, rank + 1);
-        read_rank(inbox, rank, listener);
+        make_room(reader, rank + 1);
+        read_rank(reader, rank, listener);
     }
     /* NFS remembers a folder's listing for a while, and also that a name was not there. */
-    for (size_t rank = 0; last_time && rank < RP_MAX(inbox->offsets.count, 1); rank++) {
-        make_room(inbox, 1);
-        read_rank(inbox, rank, listener);
+    for (size_t rank = 0; last_time && rank < RP_MAX(reader->offsets.count, 1); rank++) {
+        make_room(reader, 1);
+        read_rank(reader, rank, listener);
     }
 }

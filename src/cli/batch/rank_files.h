@@ -1,8 +1,9 @@
-/* The files in the folder where a command and its ranks meet. */
+/* The files in the folder that a command and its ranks share. */
 #ifndef RP_CLI_BATCH_RANK_FILES_H
 #define RP_CLI_BATCH_RANK_FILES_H
 
-#include "cli/batch/share.h"
+#include "collect/rank_event.h"
+#include "schedule/job.h"
 
 /* The words, the working folder, and the variables that are part of a stack: not every launcher
  * passes those on. */
@@ -12,18 +13,18 @@ rp_error *rp_rank_files_read_command(rp_arena *arena, const char *folder, rp_str
 
 /* So that only one process opens every archive. `earlier` may be NULL. */
 rp_error *rp_rank_files_write_plan(const char *folder, rp_jobs all, rp_jobs chosen,
-                                   const json_t *earlier);
+                                   const rp_result_file *earlier);
 /* From all jobs, as this rank finds them, to the chosen ones. */
 rp_error *rp_rank_files_read_plan(rp_arena *arena, const char *folder, rp_jobs *jobs,
-                                  json_t **out_earlier);
+                                  const rp_result_file **out_earlier);
 
 /* The `first` fails if the rank has a file already. */
-rp_error *rp_rank_files_write_event(const char *folder, size_t rank, const json_t *event,
+rp_error *rp_rank_files_write_event(const char *folder, size_t rank, const rp_rank_event *event,
                                     bool first);
 
-typedef struct rp_inbox rp_inbox;
-rp_inbox *rp_inbox_new(rp_arena *arena, const char *folder);
-/* Gives the listener each whole line that it has not had yet. */
-void rp_inbox_read(rp_inbox *inbox, rp_listener listener, bool last_time);
+typedef struct rp_event_reader rp_event_reader;
+rp_event_reader *rp_event_reader_new(rp_arena *arena, const char *folder);
+/* Gives the listener each whole event that it has not had yet. */
+void rp_event_reader_read(rp_event_reader *reader, rp_listener listener, bool last_time);
 
 #endif

@@ -1,9 +1,10 @@
 #include "cli/commands/commands.h"
 
 #include "bisect/reduce/standalone.h"
-#include "cli/batch/batch.h"
+#include "cli/batch/coordinator.h"
 #include "cli/output.h"
 #include "report/inspect.h"
+#include "report/inspect_json.h"
 #include "report/terminal.h"
 #include "workflow/accept.h"
 #include "workflow/extract.h"
@@ -57,10 +58,9 @@ rp_error *rp_command_inspect(rp_arena *arena, const rp_arguments *arguments, int
     rp_case it;
     RP_TRY(rp_streams_open(arena, arguments, &streams));
     RP_TRY(rp_case_open(arena, path, &it));
-    const json_t *description = rp_json_own(arena, rp_inspect_json(path, it.archives.items[0]));
-    if (streams.text == stdout) rp_inspect_print(stdout, description);
+    if (streams.text == stdout) rp_inspect_print(stdout, path, it.archives.items[0]);
     *out_status = RP_EXIT_PASSED;
-    return rp_streams_write_json(&streams, description);
+    return rp_streams_write_json(&streams, rp_inspect_json(path, it.archives.items[0]), path);
 }
 
 rp_error *rp_command_extract(rp_arena *arena, const rp_arguments *arguments, int *out_status)
@@ -83,12 +83,12 @@ rp_error *rp_command_extract(rp_arena *arena, const rp_arguments *arguments, int
     else
         rp_print_line(streams.text, "%s has the goldens only: %s", folder, why_not);
     *out_status = RP_EXIT_PASSED;
-    json_t *document = json_pack("{si so so}", "version", 1, "archive", rp_json_text(path),
-                                 "program", rp_json_text(program));
+    json_t *document =
+        json_pack("{so so}", "archive", rp_json_text(path), "program", rp_json_text(program));
     if (stands_alone) {
         const char *source = rp_format(arena, "%s/" RP_STANDALONE_FOLDER "/main.cu", folder);
         rp_print_line(streams.text, "%s", source);
         rp_json_set_text(document, "standalone", source);
     }
-    return rp_streams_write_json(&streams, rp_json_own(arena, document));
+    return rp_streams_write_json(&streams, document, path);
 }

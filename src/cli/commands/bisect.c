@@ -116,10 +116,10 @@ static rp_error *bisect_steps(rp_arena *arena, const rp_arguments *arguments, in
     for (size_t i = 0; i < archives.count; i++) {
         RP_SCRATCH(scratch);
         rp_derive_from(scratch, archives.items[i]);
-        rp_step_search search = {archives.items[i], cases.count ? &cases.items[i] : NULL,
-                                 good_environment(scratch, arguments->bisect.good_environment),
-                                 reproducers[i]};
-        rp_result_writer_add(&writer, rp_bisect_steps(scratch, engine, search));
+        rp_step_plan plan = {archives.items[i], cases.count ? &cases.items[i] : NULL,
+                             good_environment(scratch, arguments->bisect.good_environment),
+                             reproducers[i]};
+        rp_result_writer_add(&writer, rp_bisect_steps(scratch, engine, plan));
     }
     return rp_result_writer_close(&writer, out_status);
 }
@@ -137,19 +137,22 @@ static rp_error *bisect_series(rp_arena *arena, const rp_arguments *arguments, i
     return rp_result_writer_close(&writer, out_status);
 }
 
-static void tell(const char *archive, const char *stack, const char *verdict, const char *note)
+static void print_attempt(const char *archive, const char *stack, rp_verdict verdict,
+                          const char *note)
 {
     rp_print_line(stderr, "under %s: %s%s%s%s%s", stack, archive ? archive : "",
-                  archive ? ": " : "", verdict, note ? ": " : "", note ? note : "");
+                  archive ? ": " : "", rp_verdict_name(verdict), note ? ": " : "",
+                  note ? note : "");
 }
 
 #define RUN_OPTIONS "repeat timeout no-cache "
 #define CAPTURE_OPTIONS "launches kernels max-size force "
 
-static rp_error *open_stacks(rp_arena *arena, const rp_arguments *arguments, rp_stack_lab *out_lab)
+static rp_error *open_stacks(rp_arena *arena, const rp_arguments *arguments,
+                             rp_stack_search *out_search)
 {
     rp_strings command = arguments->capture.command, targets = arguments->engine.targets;
-    rp_stack_plan plan = {
+    *out_search = (rp_stack_search){
         .target = targets.count ? targets.items[0] : NULL,
         .command = command,
         .captures = command.count ? arguments->output : NULL,
@@ -159,16 +162,16 @@ static rp_error *open_stacks(rp_arena *arena, const rp_arguments *arguments, rp_
         .options.diff = given_of(arena, arguments, "rule exact strict"),
         .options.bisect = given_of(arena, arguments, RUN_OPTIONS "max-slowdown exact"),
         .all = arguments->bisect.all,
-        .tell = tell,
+        .report = print_attempt,
     };
-    RP_TRY(rp_stacks_read(arena, arguments->bisect.stacks, &plan.stacks));
+    RP_TRY(rp_stacks_read(arena, arguments->bisect.stacks, &out_search->stacks));
     rp_strings identity =
         given_of(arena, arguments,
                  RUN_OPTIONS CAPTURE_OPTIONS
                  "stacks target output rule max-slowdown exact strict skip-broken");
     rp_strings_extend(arena, &identity, arguments->operands);
     rp_strings_extend(arena, &identity, command);
-    return rp_stack_lab_open(arena, plan, identity, out_lab);
+    return rp_stack_search_open(arena, identity, out_search);
 }
 
 static rp_error *bisect_stacks(rp_arena *arena, const rp_arguments *arguments, int *out_status)
@@ -187,20 +190,19 @@ static rp_error *bisect_stacks(rp_arena *arena, const rp_arguments *arguments, i
         RP_TRY(rp_plan_archives(arena, arguments->operands, arguments->selection, &archives));
     RP_TRY(plan_reproducers(arena, captures ? NULL : arguments->output, archives, &reproducers));
     rp_result_writer writer;
-    rp_stack_lab lab;
+    rp_stack_search search;
     RP_TRY(rp_result_writer_open(arena, arguments, &writer));
-    RP_TRY(open_stacks(arena, arguments, &lab));
+    RP_TRY(open_stacks(arena, arguments, &search));
     for (size_t i = 0; i < archives.count; i++) {
         rp_outcome outcome = {0};
-        RP_TRY(rp_bisect_stacks(&lab, archives.items[i], reproducers[i], &outcome.result));
-        json_object_del(outcome.result, "command");
+        RP_TRY(rp_bisect_stacks(&search, archives.items[i], reproducers[i], &outcome.result));
+        outcome.result->command = NULL;
         rp_result_writer_add(&writer, (rp_outcomes){&outcome, 1, 1});
     }
-    const json_t *results = json_object_get(writer.document, "results");
-    if (arguments->bisect.all) rp_print_stack_matrix(writer.text.out, results);
-    rp_print_culprits(writer.text.out, results);
+    if (arguments->bisect.all) rp_print_stack_matrix(writer.text.out, writer.file.results);
+    rp_print_culprits(writer.text.out, writer.file.results);
     RP_TRY(rp_result_writer_close(&writer, out_status));
-    if (!lab.waiting) rp_journal_discard(&lab.journal);
+    if (!search.waiting) rp_journal_discard(&search.journal);
     return NULL;
 }
 

@@ -1,8 +1,10 @@
 #include "cli/commands/commands.h"
 
 #include "base/text.h"
-#include "cli/batch/batch.h"
+#include "cli/batch/coordinator.h"
+#include "cli/capture_hint.h"
 #include "cli/reproduce.h"
+#include "program/names.h"
 #include "workflow/against.h"
 #include "workflow/record.h"
 
@@ -44,14 +46,13 @@ static rp_error *run_programs(rp_arena *arena, const rp_arguments *arguments,
 
 static rp_error *check_names_differ(rp_arena *arena, rp_planned_cases cases)
 {
-    rp_strings names = {0};
-    for (size_t i = 0; i < cases.count; i++) {
-        const rp_planned *planned = &cases.items[i];
-        size_t first = rp_strings_find(names, planned->name);
-        if (first < i && !planned->unreadable && !cases.items[first].unreadable)
+    rp_names *firsts = rp_names_new(arena);
+    RP_EACH (planned, cases) {
+        const rp_planned *first = rp_names_find(firsts, planned->name);
+        if (first && !planned->unreadable && !first->unreadable)
             return rp_fail(RP_INVALID, "%s and %s are both named %s, and would share an archive",
-                           cases.items[first].path, planned->path, planned->name);
-        *RP_PUSH(arena, names) = planned->name;
+                           first->path, planned->path, planned->name);
+        if (!first) rp_names_set(firsts, planned->name, planned);
     }
     return NULL;
 }
@@ -62,8 +63,7 @@ static rp_error *check_destination(rp_arena *arena, const char *output, rp_plann
     *out_is_folder = rp_is_folder(output) || rp_ends_with(output, "/");
     if (cases.count > 1 && !*out_is_folder && rp_has_archive_suffix(output)) {
         if (cases.items->unreadable)
-            return rp_fail(RP_INVALID, "%s (an application to capture goes after --)",
-                           cases.items->unreadable);
+            return rp_fail(RP_INVALID, "%s (" RP_CAPTURE_HINT ")", cases.items->unreadable);
         return rp_fail(RP_INVALID, "there are %zu cases, so -o needs a folder, not %s", cases.count,
                        output);
     }

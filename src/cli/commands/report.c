@@ -3,11 +3,10 @@
 #include "base/text.h"
 #include "cli/output.h"
 #include "collect/merge.h"
-#include "report/change_list.h"
 
 /* An earlier run with a part left out could not show which cases have gone. */
 static rp_error *read_earlier_run(rp_arena *arena, const rp_arguments *arguments,
-                                  const json_t **out_results)
+                                  rp_result_file **out_file)
 {
     const char *path = arguments->against;
     RP_EACH (option, arguments->given)
@@ -16,45 +15,34 @@ static rp_error *read_earlier_run(rp_arena *arena, const rp_arguments *arguments
     RP_EACH (operand, arguments->operands)
         if (arguments->operands.count > 1 && rp_same_file(*operand, path))
             return rp_fail(RP_INVALID, "%s is among the new results too", path);
-    json_t *document;
-    RP_TRY(rp_results_read(arena, path, &document));
-    const json_t *results = json_object_get(document, "results");
-    rp_shard shard;
-    if (rp_shard_parse(rp_json_get_text(document, "shard"), &shard) && shard.count > 1)
+    RP_TRY(rp_result_file_read(arena, path, out_file));
+    if ((*out_file)->shard.count > 1)
         return rp_fail(RP_INVALID, "%s is one shard; merge them all with `report --json`", path);
-    if (json_array_size(results) < rp_json_get_count(document, "planned"))
+    if ((*out_file)->results.count < (*out_file)->planned)
         return rp_fail(RP_INVALID, "%s has fewer results than it planned", path);
-    *out_results = results;
     return NULL;
-}
-
-static rp_error *report_changes(rp_arena *arena, rp_result_writer *writer, const json_t *earlier,
-                                int *out_status)
-{
-    rp_result_changes changes =
-        rp_find_result_changes(arena, writer->arguments->against, earlier,
-                               json_object_get(writer->document, "results"), writer->text.policy);
-    writer->text.shows_hosts |= rp_results_span_hosts(earlier);
-    rp_changes_print(&writer->text, &changes);
-    json_object_set_new(writer->document, "changes", rp_changes_json(&changes));
-    *out_status = changes.exit_status;
-    return rp_result_writer_write_changes(writer, &changes);
 }
 
 rp_error *rp_command_report(rp_arena *arena, const rp_arguments *arguments, int *out_status)
 {
-    const json_t *earlier = NULL;
+    rp_result_file *earlier = NULL;
     if (arguments->against)
         RP_TRY(rp_wrap(read_earlier_run(arena, arguments, &earlier), "--against"));
     rp_result_writer writer;
     RP_TRY(rp_result_writer_open(arena, arguments, &writer));
-    writer.document = rp_merge(arena, arguments->operands, arguments->policy);
-    const json_t *results = json_object_get(writer.document, "results");
-    writer.text.policy = rp_results_policy(writer.document, arguments->policy);
-    writer.text.shows_hosts = rp_results_span_hosts(results);
-    if (earlier) return report_changes(arena, &writer, earlier, out_status);
-    writer.text.folds_devices =
-        rp_json_get_flag(json_object_get(writer.document, "run"), "every_device");
-    rp_text_report_results(&writer.text, results);
+    rp_result_file *file = &writer.file;
+    *file = rp_merge(arena, arguments->operands, arguments->policy);
+    writer.text.policy = file->policy;
+    writer.text.shows_hosts = rp_results_span_hosts(file->results);
+    rp_run_comparison changes;
+    if (earlier) {
+        changes = rp_compare_runs(arena, arguments->against, earlier->results, file->results,
+                                  file->policy);
+        file->changes = &changes;
+        writer.text.shows_hosts |= rp_results_span_hosts(earlier->results);
+    } else {
+        writer.text.folds_devices = file->run && file->run->every_device;
+        rp_text_report_results(&writer.text, file->results);
+    }
     return rp_result_writer_close(&writer, out_status);
 }

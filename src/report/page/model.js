@@ -1,6 +1,6 @@
 // The run as html.c packs it, and the matrix that a choice of filters makes of it.
 
-// rp_standing, in score.h.
+// rp_grade, in score.h.
 const STANDINGS = ["passed", "neither", "broken", "bad-input", "failure"];
 const fails = (result) => result.standing >= STANDINGS.indexOf("bad-input");
 

@@ -21,7 +21,7 @@ rp_error *rp_gpu_allocate(rp_target *target, rp_arena *arena, const char *name, 
     device_block *block = RP_NEW(arena, device_block, 1);
     int status = RP_DRIVER_STATUS(driver, allocate, &block->base, size + 2UL * RP_GUARD_SIZE);
     if (status == RP_GPU_OUT_OF_MEMORY)
-        return rp_fail(RP_DECLINED, "too little device memory for %s (%" PRIu64 " bytes)", name,
+        return rp_fail(RP_NO_MEMORY, "too little device memory for %s (%" PRIu64 " bytes)", name,
                        size);
     RP_TRY(rp_driver_error(driver, driver->allocate.name, status));
     block->driver = driver;

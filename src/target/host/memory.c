@@ -57,7 +57,7 @@ static void release(void *resource)
 
 static rp_error *too_little_memory(const char *name, uint64_t size)
 {
-    return rp_fail(RP_DECLINED, "too little memory for %s (%" PRIu64 " bytes)", name, size);
+    return rp_fail(RP_NO_MEMORY, "too little memory for %s (%" PRIu64 " bytes)", name, size);
 }
 
 rp_error *rp_host_allocate(rp_target *target, rp_arena *arena, const char *name, uint64_t size,

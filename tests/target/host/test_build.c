@@ -149,7 +149,7 @@ static void memory_is_aligned_guarded_and_finite(void **state)
 {
     rp_target *cpu = open_host(*state, false);
     rp_allocation it;
-    assert_fails(cpu->calls->allocate(cpu, *state, "vast", 1ULL << 60, &it), RP_DECLINED, "vast");
+    assert_fails(cpu->calls->allocate(cpu, *state, "vast", 1ULL << 60, &it), RP_NO_MEMORY, "vast");
     for (uint64_t size = 0; size < 3 * RP_CHUNK_SIZE; size += RP_CHUNK_SIZE + 2) {
         assert_ok(cpu->calls->allocate(cpu, *state, "x", size, &it));
         assert_int_equal(it.address % 256, 0);

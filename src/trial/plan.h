@@ -1,0 +1,47 @@
+/* What a trial is asked to do. It travels to a worker as its bytes, so it has no pointers. */
+#ifndef RP_TRIAL_PLAN_H
+#define RP_TRIAL_PLAN_H
+
+#include "target/target.h"
+
+typedef enum {
+    /* Judges the outputs. Bits that equal the golden's pass at once. */
+    RP_TRIAL_REPLAY,
+    /* Also applies rules whatever the golden says, probes for faults that plain runs hide, and
+     * hands back the golden that its runs make. */
+    RP_TRIAL_CHECK,
+    /* For bisect: hands back a golden too, after exactly `repeats` runs and no probe. */
+    RP_TRIAL_EXPERIMENT,
+    /* On `ref`: judges nothing, and hands back the bounds of trial/noise_trial.h. */
+    RP_TRIAL_NOISE,
+} rp_trial_mode;
+
+typedef struct {
+    rp_trial_mode mode;
+    uint64_t repeats;
+    rp_switches switches;
+    bool stored_binary;    /* run the golden's binaries, and compile nothing */
+    bool compares_repeats; /* of each operator, for the result's reproducibility */
+    double max_slowdown;   /* above 0, rp_engine_run gives `slower` beyond this ratio */
+
+    /* What a check or an experiment hands back beside the outputs. */
+    struct {
+        bool fingerprints; /* of what each step changes */
+        bool reference;    /* on `ref` */
+    } keep;
+
+    /* Each mode's own. */
+    struct {
+        bool vets_sources; /* see rp_unit */
+        bool takes_nan;    /* an output may be all NaN */
+    } check;
+    struct {
+        bool second_poison;
+        uint64_t without_first, without_last; /* steps; the first still allocate and free */
+    } experiment;
+    struct {
+        bool nearest_only; /* see trial/noise_runs.h */
+    } noise;
+} rp_trial_plan;
+
+#endif
