@@ -5,8 +5,9 @@ set -eu
 umask 022
 
 version=$1
-cd "$2"
 root=debian/reprise
+tools/licences.sh "$2/$root/usr/share/doc/reprise/licences"
+cd "$2"
 architecture=$(dpkg --print-architecture)
 library=$(find $root -type f -name 'libreprise.so.*')
 maintainer="${DEBFULLNAME:-$(id -un)} <${DEBEMAIL:-$(id -un)@$(uname -n)}>"

@@ -52,7 +52,7 @@ pkg_config | put 644 /dev/stdin "$lib/pkgconfig/reprise.pc"
 put 644 "$build/reprise.man" "$share/man/man1/reprise.1"
 put 644 "$build/reprise.bash" "$share/bash-completion/completions/reprise"
 put 644 "$build/reprise.zsh" "$share/zsh/site-functions/_reprise"
-put_tree "$share/doc/reprise" README.md CHANGELOG.md docs format
+put_tree "$share/doc/reprise" README.md CHANGELOG.md THIRD-PARTY.md docs format
 put_tree "$share/reprise" corpus
 
 [ "$action" = uninstall ] || exit 0
