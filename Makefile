@@ -40,7 +40,7 @@ TEST_SOURCES := $(call find,tests,test_*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o $(BUILD)/injected.o
 SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(call find,tests/support,*.c))
 BENCHMARKS := $(patsubst %.c,$(BUILD)/%,$(call find,tools/bench,*.c))
-API_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(call find,src/api,*.c))
+API_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(call find,src/api,*.c) src/base/process.c)
 TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 
 .PHONY: all setup replay test unit-test command-test sanitize lint format bench bundle clean
@@ -75,7 +75,7 @@ $(BUILD)/embedded.o: $(BUILD)/embedded.c | $(AFTER_SETUP)
 # The libraries that `record` puts into an application, and carries inside the command. The one for
 # CUDA is empty where no toolkit of release 12.4 or later is found.
 INJECT := $(wildcard src/inject/*.c) \
-	$(addprefix src/base/,arena.c error.c cleanup.c file.c memory.c text.c)
+	$(addprefix src/base/,arena.c error.c cleanup.c file.c memory.c process.c text.c)
 CUPTI := $(and $(shell grep -ls cuFuncGetParamInfo $(CUDA_PATH)/include/cuda.h), \
 	$(firstword $(wildcard $(CUDA_PATH)/include/cupti.h $(CUDA_PATH)/extras/CUPTI/include/cupti.h)))
 CUDA_HEADERS := $(if $(CUPTI),-isystem $(dir $(CUPTI)) -isystem $(CUDA_PATH)/include)
@@ -106,7 +106,7 @@ $(API_OBJECTS): COMPILE += -fPIC
 $(BUILD)/libreprise.so.$(VERSION): $(API_OBJECTS) src/api/exports.map
 	$(CC) $(CFLAGS) $(LDFLAGS) -shared -Wl,-soname,$(basename $(basename $(@F))) \
 		-Wl,--version-script,src/api/exports.map $(API_OBJECTS) \
-		$(shell pkg-config --libs jansson) -ldl -o $@
+		$(shell pkg-config --libs jansson) -pthread -ldl -o $@
 
 $(MANUALS): $(BUILD)/reprise.%: $(BUILD)/reprise
 	$< --internal-manual $* > $@

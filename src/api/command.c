@@ -1,11 +1,11 @@
 #include "api/command.h"
 
+#include "base/process.h"
+
 #include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -59,38 +59,23 @@ static size_t count_words(const char *const *words)
 }
 
 /* Gives an errno. The command starts with signals as a shell would give them. */
-static int spawn(const char **argv, int out, int err, pid_t *out_child)
-{
-    posix_spawn_file_actions_t actions;
-    posix_spawnattr_t attributes;
-    sigset_t none, all;
-    sigemptyset(&none);
-    sigfillset(&all);
-    posix_spawn_file_actions_init(&actions);
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &none);
-    posix_spawnattr_setsigdefault(&attributes, &all);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK | POSIX_SPAWN_SETSIGDEF);
-    int error = posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0);
-    if (!error) error = posix_spawn_file_actions_adddup2(&actions, out, STDOUT_FILENO);
-    if (!error) error = posix_spawn_file_actions_adddup2(&actions, err, STDERR_FILENO);
-    if (!error)
-        error = posix_spawn(out_child, command, &actions, &attributes, (char **)argv, environ);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return error;
-}
-
 static int start(const char *const *words, const char *const *more, int out, int err,
                  pid_t *out_child)
 {
     size_t count = count_words(words), extra = count_words(more);
-    const char **argv = calloc(1 + count + extra + 1, sizeof *argv);
+    const char **argv = calloc(1 + count + extra, sizeof *argv);
     if (!argv) return ENOMEM;
     argv[0] = command;
     for (size_t i = 0; i < count + extra; i++)
         argv[1 + i] = i < count ? words[i] : more[i - count];
-    int error = spawn(argv, out, err, out_child);
+    sigset_t none;
+    sigemptyset(&none);
+    rp_process process = {.words = {argv, 1 + count + extra},
+                          .descriptors = {RP_NO_INPUT, out, err},
+                          .descriptor_count = 3,
+                          .blocked = &none,
+                          .default_signals = true};
+    int error = rp_process_start(&process, out_child);
     free(argv);
     return error;
 }

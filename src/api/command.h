@@ -1,5 +1,6 @@
 /* Running the installed command from someone else's process, which must stay as it was. So this
- * folder uses nothing of base/, where running out of memory ends the process. */
+ * folder links only base/process.c: in the rest of base/, running out of memory ends the process.
+ */
 #ifndef RP_API_COMMAND_H
 #define RP_API_COMMAND_H
 

@@ -1,8 +1,8 @@
 #include "base/cleanup.h"
 
+#include "base/process.h"
+
 #include <errno.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdio.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
@@ -23,7 +23,7 @@ struct rp_cleanup {
     const char *path;
 };
 
-static void dismiss(void *resource)
+static void stop(void *resource)
 {
     const rp_cleanup *self = resource;
     /* Removing a folder takes memory, so the owner may have failed to. Its group is gone. */
@@ -34,24 +34,6 @@ static void dismiss(void *resource)
     close(self->socket);
 }
 
-static bool spawn(rp_cleanup *self, const char *path, const char *parent, int input)
-{
-    char *arguments[] = {"sh",           "-c", (char *)SCRIPT, "reprise-janitor", (char *)path,
-                         (char *)parent, NULL};
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    if (posix_spawn_file_actions_adddup2(&actions, input, STDIN_FILENO)) rp_out_of_memory();
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    /* What is sent to this process's group must spare it. */
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSID);
-    int failure =
-        posix_spawn(&self->pid, "/bin/sh", &actions, &attributes, arguments, (char *[]){NULL});
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
-    return !failure;
-}
-
 rp_cleanup *rp_cleanup_start_within(rp_arena *arena, const char *path, const char *parent)
 {
     rp_cleanup *self = RP_NEW(arena, rp_cleanup, 1);
@@ -59,13 +41,21 @@ rp_cleanup *rp_cleanup_start_within(rp_arena *arena, const char *path, const cha
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_STREAM | SOCK_CLOEXEC, 0, ends)) return NULL;
     self->socket = ends[0];
-    bool hired = spawn(self, path, parent, ends[1]);
+    const char *words[] = {"sh", "-c", SCRIPT, "reprise-janitor", path, parent};
+    /* What is sent to this process's group must spare it. */
+    rp_process shell = {.words = {words, RP_COUNT(words) - !parent},
+                        .program = "/bin/sh",
+                        .empty_environment = true,
+                        .descriptors = {ends[1]},
+                        .descriptor_count = 1,
+                        .group = RP_NEW_SESSION};
+    int failure = rp_process_start(&shell, &self->pid);
     close(ends[1]);
-    if (!hired) {
+    if (failure) {
         close(ends[0]);
         return NULL;
     }
-    rp_arena_defer(arena, dismiss, self);
+    rp_arena_defer(arena, stop, self);
     return self;
 }
 

@@ -9,7 +9,7 @@
 typedef struct rp_cleanup rp_cleanup;
 
 /* A small process that removes `path`, with all in it, if it is still there when this process dies
- * or the arena is freed. Hire it before making the file. NULL if no process can be had; the work
+ * or the arena is freed. Start it before making the file. NULL if no process can be had; the work
  * can go on without. */
 rp_cleanup *rp_cleanup_start(rp_arena *arena, const char *path);
 

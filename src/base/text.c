@@ -122,3 +122,15 @@ char *rp_escape(rp_arena *arena, const char *text, const char *set, const char *
         fprintf(out, strchr(set, *text) ? format : "%c", *text);
     return rp_text_end(arena, &builder);
 }
+
+const char *rp_pairs_find(rp_pairs pairs, const char *name)
+{
+    RP_EACH (pair, pairs)
+        if (strcmp(pair->name, name) == 0) return pair->value;
+    return NULL;
+}
+
+void rp_pairs_add(rp_arena *arena, rp_pairs *pairs, const char *name, const char *value)
+{
+    *RP_PUSH(arena, *pairs) = (rp_pair){.name = name, .value = value};
+}

@@ -39,4 +39,14 @@ size_t rp_strings_find(rp_strings strings, const char *text);
 size_t rp_strings_intern(rp_arena *arena, rp_strings *strings, const char *text);
 void rp_strings_extend(rp_arena *arena, rp_strings *strings, rp_strings more);
 
+typedef struct {
+    const char *name, *value;
+    rp_bytes unknown; /* for archives; see program/program.h */
+} rp_pair;
+typedef RP_LIST(rp_pair) rp_pairs;
+
+/* The value with this name, or NULL. */
+const char *rp_pairs_find(rp_pairs pairs, const char *name);
+void rp_pairs_add(rp_arena *arena, rp_pairs *pairs, const char *name, const char *value);
+
 #endif

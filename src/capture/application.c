@@ -2,13 +2,11 @@
 
 #include "base/clock.h"
 #include "base/file.h"
-#include "base/text.h"
+#include "base/process.h"
 #include "inject/spool.h"
 
 #include <errno.h>
 #include <inttypes.h>
-#include <signal.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/statvfs.h>
@@ -43,48 +41,34 @@ static rp_error *unpack_libraries(rp_arena *arena, const char *folder, const cha
                          (uintptr_t)rp_inject_cuda_end - (uintptr_t)rp_inject_cuda);
 }
 
-static void set(rp_arena *arena, rp_strings *variables, const char *name, const char *value)
+static void set_number(rp_arena *arena, rp_pairs *variables, const char *name, uint64_t value)
 {
-    const char *start = rp_format(arena, "%s=", name),
-               *whole = rp_format(arena, "%s%s", start, value);
-    RP_EACH (variable, *variables)
-        if (rp_starts_with(*variable, start)) {
-            *variable = whole;
-            return;
-        }
-    *RP_PUSH(arena, *variables) = whole;
+    rp_pairs_add(arena, variables, name, rp_format(arena, "%" PRIu64, value));
 }
 
-static void set_number(rp_arena *arena, rp_strings *variables, const char *name, uint64_t value)
+static rp_pairs environment(rp_arena *arena, const rp_capture_options *options, const char *spools,
+                            const char *libraries)
 {
-    set(arena, variables, name, rp_format(arena, "%" PRIu64, value));
-}
-
-static char **environment(rp_arena *arena, const rp_capture_options *options, const char *spools,
-                          const char *libraries)
-{
-    rp_strings list = {0};
-    for (char **variable = environ; *variable; variable++)
-        *RP_PUSH(arena, list) = *variable;
+    rp_pairs list = {0};
     const char *preloaded = getenv("LD_PRELOAD");
-    set(arena, &list, "LD_PRELOAD",
-        rp_format(arena, "%s%s%s/hip.so", preloaded ? preloaded : "", preloaded ? ":" : "",
-                  libraries));
+    rp_pairs_add(arena, &list, "LD_PRELOAD",
+                 rp_format(arena, "%s%s%s/hip.so", preloaded ? preloaded : "", preloaded ? ":" : "",
+                           libraries));
     if (rp_application_has_cuda())
-        set(arena, &list, "CUDA_INJECTION64_PATH", rp_format(arena, "%s/cuda.so", libraries));
+        rp_pairs_add(arena, &list, "CUDA_INJECTION64_PATH",
+                     rp_format(arena, "%s/cuda.so", libraries));
     /* JAX would take most of the device at once, and every step would have to hash it all. */
     if (!getenv("XLA_PYTHON_CLIENT_PREALLOCATE"))
-        set(arena, &list, "XLA_PYTHON_CLIENT_PREALLOCATE", "false");
+        rp_pairs_add(arena, &list, "XLA_PYTHON_CLIENT_PREALLOCATE", "false");
 
-    set(arena, &list, RP_SPOOL_FOLDER_VARIABLE, spools);
-    if (options->kernels) set(arena, &list, RP_SPOOL_KERNELS_VARIABLE, options->kernels);
+    rp_pairs_add(arena, &list, RP_SPOOL_FOLDER_VARIABLE, spools);
+    if (options->kernels) rp_pairs_add(arena, &list, RP_SPOOL_KERNELS_VARIABLE, options->kernels);
     if (options->max_size) set_number(arena, &list, RP_SPOOL_QUOTA_VARIABLE, options->max_size);
     if (options->launches.given) {
         set_number(arena, &list, RP_SPOOL_FIRST_VARIABLE, options->launches.first);
         set_number(arena, &list, RP_SPOOL_END_VARIABLE, options->launches.end);
     }
-    *RP_PUSH(arena, list) = NULL;
-    return (char **)list.items;
+    return list;
 }
 
 /* The terminal signals the application itself. */
@@ -97,8 +81,7 @@ static void pass_on(int number, siginfo_t *information, void *context)
 }
 
 /* A request to stop is for the application; what it did until then is still kept. */
-static rp_error *run(rp_arena *arena, const rp_capture_options *options, char **variables,
-                     int *out_status)
+static rp_error *run(const rp_capture_options *options, rp_pairs variables, int *out_status)
 {
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
     struct sigaction before[RP_COUNT(numbers)];
@@ -111,23 +94,14 @@ static rp_error *run(rp_arena *arena, const rp_capture_options *options, char **
         if (!sigaction(numbers[i], NULL, &before[i]) && before[i].sa_handler != SIG_IGN)
             sigaction(numbers[i], &passing, NULL);
 
-    rp_strings words = {0};
-    rp_strings_extend(arena, &words, options->command);
-    *RP_PUSH(arena, words) = NULL;
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    if (options->output_to_errors)
-        posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO);
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setsigmask(&attributes, &mask);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETSIGMASK);
+    rp_strings words = options->command;
+    rp_process application = {
+        words, .variables = variables,
+        .descriptors = {RP_INHERITED, options->output_to_errors ? STDERR_FILENO : RP_INHERITED},
+        .descriptor_count = 2, .blocked = &mask};
     pid_t pid = 0;
-    errno =
-        posix_spawnp(&pid, words.items[0], &actions, &attributes, (char **)words.items, variables);
+    errno = rp_process_start(&application, &pid);
     rp_error *error = errno ? rp_fail_errno(RP_INVALID, "cannot run %s", words.items[0]) : NULL;
-    posix_spawn_file_actions_destroy(&actions);
-    posix_spawnattr_destroy(&attributes);
     child = pid;
     pthread_sigmask(SIG_SETMASK, &mask, NULL);
     if (!error && waitpid(pid, out_status, 0) < 0)
@@ -160,8 +134,7 @@ rp_error *rp_application_run(rp_arena *arena, const rp_capture_options *options,
     RP_TRY(unpack_libraries(arena, spools, &libraries));
 
     rp_application application = {.seconds = -rp_now()};
-    RP_TRY(
-        run(arena, options, environment(arena, options, spools, libraries), &application.status));
+    RP_TRY(run(options, environment(arena, options, spools, libraries), &application.status));
     application.seconds += rp_now();
     RP_TRY(list_spools(arena, spools, &application.spools));
     *out_application = application;

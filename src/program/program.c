@@ -3,13 +3,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-const char *rp_pairs_find(rp_pairs pairs, const char *name)
-{
-    RP_EACH (pair, pairs)
-        if (strcmp(pair->name, name) == 0) return pair->value;
-    return NULL;
-}
-
 uint64_t rp_buffer_size(const rp_buffer *buffer)
 {
     uint64_t size = 0;

@@ -5,6 +5,7 @@
 #ifndef RP_PROGRAM_PROGRAM_H
 #define RP_PROGRAM_PROGRAM_H
 
+#include "base/text.h"
 #include "program/blob.h"
 #include "tensor/recipe.h"
 #include "tensor/rule.h"
@@ -13,15 +14,6 @@
 #define RP_NONE UINT64_MAX
 
 typedef RP_LIST(uint64_t) rp_indices;
-
-typedef struct {
-    const char *name, *value;
-    rp_bytes unknown;
-} rp_pair;
-typedef RP_LIST(rp_pair) rp_pairs;
-
-/* The value with this name, or NULL. */
-const char *rp_pairs_find(rp_pairs pairs, const char *name);
 
 /* Input bytes. With a recipe they are not stored, and the blob holds the digests they must have. */
 typedef struct {

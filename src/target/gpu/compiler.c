@@ -115,7 +115,7 @@ static void identify(rp_gpu_compiler *self, rp_arena *arena)
     self->identity = rp_hasher_end(hasher);
 
     /* These flags bring in files that the key knows nothing of. */
-    const char *extra = getenv("REPRISE_GPUFLAGS");
+    const char *extra = rp_gpu_user_flags();
     if (extra && (strstr(extra, "-I") || strstr(extra, "include") || strchr(extra, '/')))
         self->cacheable = false;
     if (self->vendor == RP_CUDA && major * 100 + minor >= 1209)
@@ -157,7 +157,8 @@ void rp_gpu_compiler_describe(const rp_gpu_compiler *compiler, rp_arena *arena, 
 {
     RP_EACH (component, compiler->stack.components)
         *RP_PUSH(arena, stack->components) = *component;
-    stack->flags = rp_gpu_flags(arena, compiler->vendor, compiler->architecture, (rp_strings){0});
+    stack->flags = rp_gpu_flags(arena, compiler->vendor, compiler->architecture, (rp_strings){0},
+                                rp_gpu_user_flags());
 }
 
 typedef struct {
@@ -284,7 +285,8 @@ static rp_strings without_macros(rp_arena *arena, rp_strings options)
 
 static rp_strings flags_for(const rp_gpu_compiler *self, rp_arena *arena, rp_strings options)
 {
-    rp_strings flags = rp_gpu_flags(arena, self->vendor, self->architecture, options);
+    rp_strings flags =
+        rp_gpu_flags(arena, self->vendor, self->architecture, options, rp_gpu_user_flags());
     return rp_gpu_switch_flags(arena, self->vendor, flags, &self->target->switches);
 }
 
@@ -336,7 +338,8 @@ rp_error *rp_gpu_compile_embedded(rp_gpu_compiler *compiler, rp_arena *arena, co
     request job = {
         .text = rp_embedded_file(name),
         .file_name = name,
-        .flags = rp_gpu_flags(arena, compiler->vendor, compiler->architecture, (rp_strings){0}),
+        .flags = rp_gpu_flags(arena, compiler->vendor, compiler->architecture, (rp_strings){0},
+                              rp_gpu_user_flags()),
     };
     return compile(compiler, arena, job, out_binary);
 }

@@ -63,13 +63,18 @@ static void add(rp_arena *arena, rp_vendor vendor, rp_strings *flags, const char
     if (*option) *RP_PUSH(arena, *flags) = option;
 }
 
+const char *rp_gpu_user_flags(void)
+{
+    return getenv("REPRISE_GPUFLAGS");
+}
+
 rp_strings rp_gpu_flags(rp_arena *arena, rp_vendor vendor, const char *architecture,
-                        rp_strings options)
+                        rp_strings options, const char *user_flags)
 {
     const char *defaults = vendor == RP_HIP ? "--offload-arch=%s -std=c++17 -O3"
                                             : "-arch=%s -std=c++17 -default-device";
     rp_strings flags = rp_split(arena, rp_format(arena, defaults, architecture), " ");
-    rp_strings extra = rp_split(arena, getenv("REPRISE_GPUFLAGS"), " \t\n");
+    rp_strings extra = rp_split(arena, user_flags, " \t\n");
     RP_EACH (option, options)
         add(arena, vendor, &flags, *option);
     RP_EACH (option, extra)

@@ -5,9 +5,12 @@
 #include "target/gpu/library.h"
 #include "target/target.h"
 
-/* The defaults, then `options`, then REPRISE_GPUFLAGS. */
+/* REPRISE_GPUFLAGS, or NULL. */
+const char *rp_gpu_user_flags(void);
+
+/* The defaults, then `options`, then the words of `user_flags`, which may be NULL. */
 rp_strings rp_gpu_flags(rp_arena *arena, rp_vendor vendor, const char *architecture,
-                        rp_strings options);
+                        rp_strings options, const char *user_flags);
 
 /* Takes such flags, and lets each switch that is set outrank them. */
 rp_strings rp_gpu_switch_flags(rp_arena *arena, rp_vendor vendor, rp_strings flags,

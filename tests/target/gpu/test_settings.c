@@ -8,7 +8,9 @@
 
 static const char *flags_for(rp_arena *arena, rp_vendor vendor, const char *options)
 {
-    return rp_join(arena, rp_gpu_flags(arena, vendor, "A", rp_split(arena, options, " ")), " ");
+    return rp_join(
+        arena, rp_gpu_flags(arena, vendor, "A", rp_split(arena, options, " "), rp_gpu_user_flags()),
+        " ");
 }
 
 static void options_take_each_compilers_spelling(void **state)
@@ -34,11 +36,11 @@ static void a_switch_outranks_every_flag(void **state)
 {
     setenv("REPRISE_GPUFLAGS", "-fmad=false --ftz=true --use_fast_math", 1);
     rp_switches switches = {.contraction = RP_ON, .flush_to_zero = RP_OFF, .fast_math = RP_OFF};
-    rp_strings flags = rp_gpu_flags(*state, RP_CUDA, "A", (rp_strings){0});
+    rp_strings flags = rp_gpu_flags(*state, RP_CUDA, "A", (rp_strings){0}, rp_gpu_user_flags());
     assert_string_equal(
         rp_join(*state, rp_gpu_switch_flags(*state, RP_CUDA, flags, &switches), " "),
         "-arch=A -std=c++17 -default-device --fmad=true --ftz=false");
-    flags = rp_gpu_flags(*state, RP_HIP, "A", (rp_strings){0});
+    flags = rp_gpu_flags(*state, RP_HIP, "A", (rp_strings){0}, rp_gpu_user_flags());
     assert_contains(
         rp_join(*state, rp_gpu_switch_flags(*state, RP_HIP, flags, &switches), " "),
         "-ffast-math -fno-fast-math -ffp-contract=fast -fno-gpu-flush-denormals-to-zero");

@@ -1,14 +1,13 @@
 #include "target/host/compile/toolchain.h"
 
 #include "base/file.h"
-#include "base/text.h"
+#include "base/process.h"
 #include "target/cache.h"
 #include "target/stack.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <glob.h>
-#include <spawn.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
@@ -47,21 +46,6 @@ static const char *find_program(rp_arena *arena, const char *name)
     return NULL;
 }
 
-/* The process's own, with `settings` in place of those of the same names. */
-static char **environment_with(rp_arena *arena, rp_strings settings)
-{
-    rp_strings all = {0};
-    rp_strings_extend(arena, &all, settings);
-    for (char **entry = environ; *entry; entry++) {
-        bool replaced = false;
-        RP_EACH (setting, settings)
-            replaced |= strncmp(*setting, *entry, strcspn(*setting, "=") + 1) == 0;
-        if (!replaced) *RP_PUSH(arena, all) = *entry;
-    }
-    *RP_PUSH(arena, all) = NULL;
-    return (char **)all.items;
-}
-
 static rp_error *failure(const char *program, int status, const char *log)
 {
     if (WIFSIGNALED(status))
@@ -76,29 +60,22 @@ static rp_error *failure(const char *program, int status, const char *log)
 }
 
 static rp_error *run(rp_arena *arena, const rp_toolchain *toolchain, const char *folder,
-                     rp_strings arguments, rp_strings settings, const char **out_log)
+                     rp_strings arguments, rp_pairs variables, const char **out_log)
 {
     rp_strings words = {0};
     rp_strings_extend(arena, &words, toolchain->command);
     rp_strings_extend(arena, &words, arguments);
-    *RP_PUSH(arena, words) = NULL;
-    *RP_PUSH(arena, settings) = rp_format(arena, "TMPDIR=%s", folder);
-    *RP_PUSH(arena, settings) = "LC_ALL=C";
+    rp_pairs_add(arena, &variables, "TMPDIR", folder);
+    rp_pairs_add(arena, &variables, "LC_ALL", "C");
     const char *log_path = rp_format(arena, "%s/log", folder), *program = words.items[0];
+    int out = open(log_path, O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0600), status;
+    if (out < 0) return rp_fail_errno(RP_FAILED, "running %s", program);
+    rp_arena_own_fd(arena, out);
 
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    if (posix_spawn_file_actions_addchdir_np(&actions, folder) ||
-        posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) ||
-        posix_spawn_file_actions_addopen(&actions, STDOUT_FILENO, log_path,
-                                         O_WRONLY | O_CREAT | O_TRUNC | O_APPEND, 0600) ||
-        posix_spawn_file_actions_adddup2(&actions, STDOUT_FILENO, STDERR_FILENO))
-        rp_out_of_memory();
+    rp_process compiler = {words, .variables = variables, .folder = folder,
+                           .descriptors = {RP_NO_INPUT, out, out}, .descriptor_count = 3};
     pid_t child;
-    errno = posix_spawn(&child, program, &actions, NULL, (char **)words.items,
-                        environment_with(arena, settings));
-    posix_spawn_file_actions_destroy(&actions);
-    int status;
+    errno = rp_process_start(&compiler, &child);
     if (errno || TEMP_FAILURE_RETRY(waitpid(child, &status, 0)) < 0)
         return rp_fail_errno(RP_FAILED, "running %s", program);
 
@@ -112,7 +89,7 @@ rp_error *rp_toolchain_run(const rp_toolchain *toolchain, const char *folder, rp
 {
     RP_SCRATCH(scratch);
     const char *log;
-    return run(scratch, toolchain, folder, arguments, (rp_strings){0}, &log);
+    return run(scratch, toolchain, folder, arguments, (rp_pairs){0}, &log);
 }
 
 rp_error *rp_toolchain_macros(const rp_toolchain *toolchain, rp_arena *arena, rp_strings flags,
@@ -253,8 +230,10 @@ static rp_error *probe(rp_toolchain *self)
         scratch, "-v -save-temps -shared -fPIC -nodefaultlibs -Wl,-t probe.cpp -lgcc -o probe.so",
         " ");
     rp_strings_extend(scratch, &arguments, self->flags);
-    rp_strings settings = rp_split(scratch, "LD_DEBUG=libs LD_DEBUG_OUTPUT=loaded", " ");
-    RP_TRY(run(scratch, self, folder, arguments, settings, &log));
+    rp_pairs variables = {0};
+    rp_pairs_add(scratch, &variables, "LD_DEBUG", "libs");
+    rp_pairs_add(scratch, &variables, "LD_DEBUG_OUTPUT", "loaded");
+    RP_TRY(run(scratch, self, folder, arguments, variables, &log));
     read_account(self, log, folder);
     read_loader_logs(self, folder);
     qsort(self->programs.items + 1, self->programs.count - 1, sizeof(char *), by_text);
