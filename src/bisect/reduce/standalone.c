@@ -2,7 +2,6 @@
 
 #include "base/file.h"
 #include "base/text.h"
-#include "bisect/environment.h"
 #include "bisect/reduce/flatten.h"
 #include "compare/compare.h"
 #include "exec/contents.h"
@@ -56,8 +55,7 @@ static const char *literal(rp_arena *arena, const char *text)
 static void print_build_line(const writer *self, rp_vendor vendor, rp_strings options)
 {
     RP_SCRATCH(scratch);
-    rp_environment_enter(scratch, (rp_pairs){&(rp_pair){.name = "REPRISE_GPUFLAGS"}, 1, 1});
-    rp_strings flags = rp_gpu_flags(scratch, vendor, "native", options);
+    rp_strings flags = rp_gpu_flags(scratch, vendor, "native", options, NULL);
     fputs(vendor == RP_HIP ? "//   hipcc" : "//   nvcc", self->out);
     RP_EACH (flag, flags)
         if (!rp_starts_with(*flag, "--offload-arch") && !rp_same_text(*flag, "-default-device"))
