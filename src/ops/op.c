@@ -1,32 +1,12 @@
-/* Checking a step against the table. */
+/* Checking a step against its operator. */
+#include "base/clock.h"
 #include "base/text.h"
 #include "ops/state.h"
-#include "ops/table.h"
 #include "program/document.h"
 
-static const rp_op *find_operator(const char *name)
-{
-    const rp_op *const *op = rp_op_table;
-    while (*op && !rp_same_text((*op)->name, name))
-        op++;
-    return *op;
-}
-
-static rp_error *unknown_operator(const char *name)
+rp_error *rp_op_attribute_kind(const rp_op *op, const char *name, rp_attribute_kind *out_kind)
 {
     RP_SCRATCH(scratch);
-    rp_strings known = {0};
-    for (const rp_op *const *op = rp_op_table; *op; op++)
-        *RP_PUSH(scratch, known) = (*op)->name;
-    return rp_fail_unknown("operator", name, known);
-}
-
-static rp_error *kind_of(const char *op_name, const char *name, rp_attribute_kind *out_kind)
-{
-    RP_SCRATCH(scratch);
-    const rp_op *op = find_operator(op_name);
-    if (!op) return unknown_operator(op_name);
-    if (!name) return NULL;
     rp_strings known = {0};
     for (const rp_op_attribute *row = op->attributes; row && row->name; row++) {
         *out_kind = row->kind;
@@ -40,7 +20,7 @@ static rp_error *kind_of(const char *op_name, const char *name, rp_attribute_kin
 static rp_error *check_attribute(const rp_op *op, const rp_attribute *attribute)
 {
     rp_attribute_kind kind = RP_ATTRIBUTE_TEXT;
-    RP_TRY(kind_of(op->name, attribute->name, &kind));
+    RP_TRY(rp_op_attribute_kind(op, attribute->name, &kind));
     const struct {
         bool fits;
         const char *wanted;
@@ -97,11 +77,9 @@ static rp_operands operands_of(rp_arena *arena, const rp_program *program, rp_in
     return operands;
 }
 
-rp_error *rp_op_call_new(rp_arena *arena, const rp_program *program, rp_store *store,
-                         const rp_operator *step, rp_op_call **out_call)
+rp_error *rp_op_call_new(rp_arena *arena, const rp_op *op, const rp_program *program,
+                         rp_store *store, const rp_operator *step, rp_op_call **out_call)
 {
-    const rp_op *op = find_operator(step->name);
-    if (!op) return unknown_operator(step->name);
     RP_TRY(check_count(op, "input", step->inputs.count, op->least_inputs, op->most_inputs));
     RP_TRY(check_count(op, "output", step->outputs.count, op->least_outputs, op->most_outputs));
     rp_op_call *call = *out_call = RP_NEW(arena, rp_op_call, 1);
@@ -119,15 +97,6 @@ rp_error *rp_op_call_new(rp_arena *arena, const rp_program *program, rp_store *s
     RP_TRY(rp_wrap(check_overlap(call), "%s", op->name));
     return rp_wrap(op->check(call), "%s", op->name);
 }
-
-static rp_error *check_step(const rp_program *program, rp_store *store, const rp_operator *step)
-{
-    RP_SCRATCH(scratch);
-    rp_op_call *call;
-    return rp_op_call_new(scratch, program, store, step, &call);
-}
-
-const rp_operator_rules rp_ops_rules = {kind_of, check_step};
 
 const rp_attribute *rp_op_find_attribute(const rp_op_call *call, const char *name)
 {
@@ -167,6 +136,11 @@ rp_error *rp_op_choice(const rp_op_call *call, const char *name, const char *cho
 rp_error *rp_op_file(const rp_op_call *call, rp_arena *arena, const char *name, rp_bytes *out_bytes)
 {
     return rp_blob_read(arena, call->store, rp_op_find_attribute(call, name)->blob, out_bytes);
+}
+
+void rp_op_still_working(const rp_op_call *call)
+{
+    *call->owner->memory.last_sign_of_life = rp_now();
 }
 
 rp_error *rp_operand_expect_type(const rp_operand *operand, const char *types)

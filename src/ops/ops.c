@@ -1,6 +1,41 @@
-#include "base/clock.h"
 #include "base/text.h"
 #include "ops/state.h"
+#include "ops/table.h"
+#include "program/document.h"
+
+static rp_error *find_operator(const char *name, const rp_op **out_op)
+{
+    for (const rp_op *const *op = rp_op_table; (*out_op = *op); op++)
+        if (rp_same_text((*op)->name, name)) return NULL;
+    RP_SCRATCH(scratch);
+    rp_strings known = {0};
+    for (const rp_op *const *op = rp_op_table; *op; op++)
+        *RP_PUSH(scratch, known) = (*op)->name;
+    return rp_fail_unknown("operator", name, known);
+}
+
+static rp_error *kind_of(const char *op_name, const char *name, rp_attribute_kind *out_kind)
+{
+    const rp_op *op;
+    RP_TRY(find_operator(op_name, &op));
+    return name ? rp_op_attribute_kind(op, name, out_kind) : NULL;
+}
+
+static rp_error *new_call(rp_arena *arena, const rp_program *program, rp_store *store,
+                          const rp_operator *step, rp_op_call **out_call)
+{
+    const rp_op *op;
+    RP_TRY(find_operator(step->name, &op));
+    return rp_op_call_new(arena, op, program, store, step, out_call);
+}
+
+static rp_error *check_step(const rp_program *program, rp_store *store, const rp_operator *step)
+{
+    RP_SCRATCH(scratch);
+    return new_call(scratch, program, store, step, &(rp_op_call *){0});
+}
+
+const rp_operator_rules rp_ops_rules = {kind_of, check_step};
 
 static bool is_reference(const rp_ops *ops)
 {
@@ -16,7 +51,7 @@ rp_error *rp_ops_new(rp_arena *arena, const rp_program *program, rp_store *store
         const rp_operator *step = program->steps.items[i].op;
         if (!step) continue;
         if (!ops->calls) ops->calls = RP_NEW(arena, rp_op_call *, program->steps.count);
-        RP_TRY(rp_wrap(rp_op_call_new(arena, program, store, step, &ops->calls[i]), "step %zu", i));
+        RP_TRY(rp_wrap(new_call(arena, program, store, step, &ops->calls[i]), "step %zu", i));
         ops->calls[i]->owner = ops;
         ops->calls[i]->target = target;
     }
@@ -62,11 +97,6 @@ void rp_ops_begin(rp_arena *arena, rp_ops *ops, rp_ops_memory memory)
     RP_EACH (module, ops->modules)
         (*module)->loaded = NULL;
     if (ops->calls && is_reference(ops)) rp_shadows_begin(ops);
-}
-
-void rp_op_still_working(const rp_op_call *call)
-{
-    *call->owner->memory.last_sign_of_life = rp_now();
 }
 
 static void locate(const rp_ops *ops, rp_operands operands)

@@ -37,9 +37,11 @@ struct rp_ops {
     rp_shadow *shadows; /* of each buffer, on `ref`; else NULL */
 };
 
-/* Finds the operator, and has it check the step. */
-rp_error *rp_op_call_new(rp_arena *arena, const rp_program *program, rp_store *store,
-                         const rp_operator *step, rp_op_call **out_call);
+/* RP_INVALID if the operator has no such attribute. */
+rp_error *rp_op_attribute_kind(const rp_op *op, const char *name, rp_attribute_kind *out_kind);
+/* Has the operator check the step. */
+rp_error *rp_op_call_new(rp_arena *arena, const rp_op *op, const rp_program *program,
+                         rp_store *store, const rp_operator *step, rp_op_call **out_call);
 
 void rp_shadows_begin(rp_ops *ops);
 /* Runs the oracle, with the bounds of its inputs, and keeps those of its outputs. */

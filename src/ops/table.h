@@ -2,8 +2,8 @@
 #ifndef RP_OPS_TABLE_H
 #define RP_OPS_TABLE_H
 
+#include "ops/grammar.h"
 #include "ops/op.h"
-#include "ops/token.h"
 
 /* Each ends with NULL. */
 extern const rp_op *const rp_op_table[];

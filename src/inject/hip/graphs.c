@@ -2,53 +2,8 @@
 #include "inject/hip/runtime.h"
 
 #include <pthread.h>
-#include <search.h>
-#include <stdlib.h>
 
-typedef struct {
-    void *node;
-    rp_op copy;
-} note;
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *notes;
 static int first_type;
-
-static note *note_of(void *node)
-{
-    note **found = tfind(&node, &notes, rp_compare_handles);
-    return found ? *found : NULL;
-}
-
-void rp_hip_note_node(void *node, rp_op copy)
-{
-    pthread_mutex_lock(&lock);
-    note *it = note_of(node);
-    if (!it) it = rp_allocate(1, sizeof *it);
-    *it = (note){node, copy};
-    if (!tsearch(it, &notes, rp_compare_handles)) rp_out_of_memory();
-    pthread_mutex_unlock(&lock);
-}
-
-static void forget_node(void *node)
-{
-    pthread_mutex_lock(&lock);
-    note *it = note_of(node);
-    tdelete(&node, &notes, rp_compare_handles);
-    pthread_mutex_unlock(&lock);
-    free(it);
-}
-
-static rp_op noted_copy(void *node)
-{
-    pthread_mutex_lock(&lock);
-    const note *it = note_of(node);
-    rp_op op = it ? it->copy
-                  : rp_op_refused("a copy in a cloned or child graph, or one set by a general "
-                                  "call, is not captured");
-    pthread_mutex_unlock(&lock);
-    return op;
-}
 
 static rp_op kernel_op(rp_arena *arena, const rp_hip_kernel_node *it)
 {
@@ -69,7 +24,7 @@ static rp_op describe(rp_arena *arena, void *node, int type)
 {
     rp_hip_kernel_node kernel = {0};
     rp_hip_fill_node fill = {0};
-    if (type == RP_NODE_COPY) return noted_copy(node);
+    if (type == RP_NODE_COPY) return rp_hip_noted_copy(node);
     if (type == RP_NODE_KERNEL &&
         !RP_HIP_REAL(hipGraphKernelNodeGetParams, (void *, void *))(node, &kernel))
         return kernel_op(arena, &kernel);
@@ -149,9 +104,9 @@ RP_HIP_AFTER(hipGraphMemcpyNodeSetParams, (void *node, const rp_hip_copy_3d *cop
 RP_HIP_AFTER(hipGraphMemcpyNodeSetParams1D, (void *node, ROW), (node, to, from, size, kind),
              rp_hip_note_node(node, rp_op_copy(to, from, size)))
 
-RP_HIP_AFTER(hipGraphNodeSetParams, (void *node, void *any), (node, any), forget_node(node))
+RP_HIP_AFTER(hipGraphNodeSetParams, (void *node, void *any), (node, any), rp_hip_forget_node(node))
 RP_HIP_AFTER(hipDrvGraphMemcpyNodeSetParams, (void *node, void *copy), (node, copy),
-             forget_node(node))
+             rp_hip_forget_node(node))
 
 /* The runtime gives their handles out again, also to nodes that get no note. */
 static void forget_graph(void *graph)
@@ -162,11 +117,11 @@ static void forget_graph(void *graph)
     void **handles = RP_NEW(scratch, void *, count);
     if (nodes(graph, handles, &count)) return;
     for (size_t i = 0; i < count; i++)
-        forget_node(handles[i]);
+        rp_hip_forget_node(handles[i]);
 }
 
 RP_HIP_BEFORE(hipGraphDestroy, (void *graph), (graph), forget_graph(graph))
-RP_HIP_BEFORE(hipGraphDestroyNode, (void *node), (node), forget_node(node))
+RP_HIP_BEFORE(hipGraphDestroyNode, (void *node), (node), rp_hip_forget_node(node))
 
 /* Those with fewer parameters ignore the rest. */
 #define INSTANTIATOR(name)                                                                         \

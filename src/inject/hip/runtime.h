@@ -126,8 +126,11 @@ uint64_t rp_hip_symbol_address(const void *host_variable);
 /* memory.c */
 rp_op rp_hip_copy_box(const rp_hip_copy_3d *copy);
 
-/* graphs.c: the runtime cannot give back the parameters of every copy node, so they are noted. */
+/* node_notes.c */
 void rp_hip_note_node(void *node, rp_op copy);
+void rp_hip_forget_node(void *node);
+/* A refusal if there is no note. */
+rp_op rp_hip_noted_copy(void *node);
 
 static inline rp_geometry rp_hip_geometry(rp_dim3 grid, rp_dim3 block, size_t shared,
                                           bool cooperative)

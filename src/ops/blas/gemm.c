@@ -1,7 +1,7 @@
 /* Gemm and MatMul, as ONNX opset 17 has them, and the tokens that start with "gemm". */
 #include "base/text.h"
 #include "ops/blas/blas.h"
-#include "ops/token.h"
+#include "ops/grammar.h"
 
 #include <inttypes.h>
 #include <math.h>

@@ -1,7 +1,7 @@
 /* rocFFT's test tokens. */
-#include "ops/token.h"
 #include "base/text.h"
 #include "ops/fft/fft.h"
+#include "ops/grammar.h"
 
 #include <inttypes.h>
 #include <string.h>

@@ -101,7 +101,7 @@ const rp_sweep *rp_sweep_of(rp_arena *arena, const rp_program *program, const rp
     RP_EACH (step, program->steps) {
         if (!sweeps_into(step, output->view.range.buffer)) continue;
         rp_op_call *call;
-        rp_error *error = rp_op_call_new(arena, program, NULL, step->op, &call);
+        rp_error *error = rp_op_call_new(arena, &rp_op_math_sweep, program, NULL, step->op, &call);
         rp_sweep *sweep = error ? NULL : &((sweep_plan *)call->plan)->sweep;
         rp_error_free(error ? error : take_rule(output, sweep));
         return sweep;

@@ -1,5 +1,5 @@
 /* math_FUNCTION_TYPE_exhaustive, and math_FUNCTION_TYPE_random_N[_seed_S]. */
-#include "ops/token.h"
+#include "ops/grammar.h"
 #include "ops/math/sweep.h"
 
 #include <inttypes.h>

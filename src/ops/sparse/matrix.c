@@ -1,8 +1,8 @@
 #include "ops/sparse/matrix.h"
 
 #include "base/interrupt.h"
+#include "ops/grammar.h"
 #include "ops/oracle.h"
-#include "ops/token.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -4,7 +4,7 @@
 #include "base/capacity.h"
 #include "base/text.h"
 #include "ops/device.h"
-#include "ops/token.h"
+#include "ops/grammar.h"
 
 #include <inttypes.h>
 #include <math.h>

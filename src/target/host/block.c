@@ -76,13 +76,6 @@ void rp_core_leave_grid(rp_core *core)
     rp_this_core = NULL;
 }
 
-rp_error *rp_core_blame(const rp_core *core, rp_host_index thread, rp_error *error)
-{
-    rp_host_index block = core->block_index;
-    return rp_wrap(error, "block (%u, %u, %u), thread (%u, %u, %u)", block.x, block.y, block.z,
-                   thread.x, thread.y, thread.z);
-}
-
 void rp_core_settle(rp_core *core)
 {
     unsigned done = core->run_on_granted - core->shared_with_library->run_on;

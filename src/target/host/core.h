@@ -32,6 +32,7 @@ typedef struct rp_grid rp_grid;
 typedef struct {
     uint64_t lap, block;
 } rp_place;
+#define RP_NOWHERE ((rp_place){UINT64_MAX, UINT64_MAX})
 
 struct rp_core {
     /* Under the grid's lock. */
@@ -78,6 +79,7 @@ struct rp_grid {
     unsigned threads;
     rp_switches switches;
     double started;
+    void *(*work)(void *core); /* of each system thread */
 
     pthread_mutex_t lock;
     pthread_cond_t moved;
@@ -102,8 +104,26 @@ static inline rp_history *rp_history_of(rp_core *core, const rp_host_fiber *fibe
     return &core->histories[fiber - core->fibers];
 }
 
-/* grid.c. Both are false if the launch has failed meanwhile. */
-/* Waits until all earlier blocks have ended. */
+static inline bool rp_place_is_before(rp_place a, rp_place b)
+{
+    return a.lap != b.lap ? a.lap < b.lap : a.block < b.block;
+}
+
+/* Puts "block (1, 0, 0), thread (5, 0, 0)" before the error. */
+static inline rp_error *rp_core_blame(const rp_core *core, rp_host_index thread, rp_error *error)
+{
+    rp_host_index block = core->block_index;
+    return rp_wrap(error, "block (%u, %u, %u), thread (%u, %u, %u)", block.x, block.y, block.z,
+                   thread.x, thread.y, thread.z);
+}
+
+/* turns.c */
+/* With the lock held: a core that begins with blocks [first, end), which may be none, and one with
+ * a system thread of its own. Either can fail for lack of memory. */
+rp_core *rp_grid_add_core(rp_grid *grid, uint64_t first, uint64_t end);
+bool rp_grid_add_helper(rp_grid *grid, uint64_t first, uint64_t end);
+/* Waits until all earlier blocks have ended. This and the next are false if the launch has failed.
+ */
 bool rp_grid_await_turn(rp_core *core);
 /* Lets all other blocks have a turn first, if there is room for that. */
 bool rp_grid_pass_turn(rp_core *core);
@@ -118,8 +138,6 @@ void rp_core_settle(rp_core *core);
 /* On a fiber: waits, or ends the block for good. */
 void rp_core_wait(rp_core *core, unsigned reason, unsigned site);
 void rp_core_halt(rp_core *core, rp_error *error);
-/* Puts "block (1, 0, 0), thread (5, 0, 0)" before the error. */
-rp_error *rp_core_blame(const rp_core *core, rp_host_index thread, rp_error *error);
 
 /* waits.c: queues the threads that can go on, and gives their number. 0 with no error is the end.
  */

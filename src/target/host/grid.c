@@ -1,5 +1,4 @@
-/* Spreading a launch's blocks over the cores. They run in any order until they need the turn, which
- * goes from block to block in order; so no result depends on how many cores there are. */
+/* Spreading a launch's blocks over the cores. */
 #include "target/host/core.h"
 
 #include "base/clock.h"
@@ -20,16 +19,9 @@ enum {
     MANY_THREADS = 1 << 16,
     /* Over all cores: each stack may cost two of the 65,530 mappings that Linux allows. */
     MAX_FIBERS = 24 << 10,
-    MAX_WAITING_BLOCKS = 2048,
 };
 /* A core claims blocks for about this long at a time; starting one takes about as long. */
 static const double CLAIM_SECONDS = 100e-6;
-static const rp_place NOWHERE = {UINT64_MAX, UINT64_MAX};
-
-static bool is_before(rp_place a, rp_place b)
-{
-    return a.lap != b.lap ? a.lap < b.lap : a.block < b.block;
-}
 
 static void flush_to_zero(void)
 {
@@ -43,81 +35,12 @@ static void flush_to_zero(void)
 #endif
 }
 
-static void *work(void *argument);
-
-/* With the lock held, here and in the next two. NULL if there is no memory for it. */
-static rp_core *add_core(rp_grid *grid, uint64_t first, uint64_t end)
-{
-    rp_core *core = grid->host->spare_cores;
-    if (core)
-        grid->host->spare_cores = core->next;
-    else
-        core = mmap(NULL, sizeof *core, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
-    if (core == MAP_FAILED) return NULL;
-    core->next = grid->cores;
-    core->grid = grid;
-    core->place = (rp_place){0, first};
-    core->end = end;
-    core->error = NULL;
-    core->halted = core->has_turn = core->has_thread = false;
-    return grid->cores = core;
-}
-
-/* The new core begins with blocks [first, end), which may be none. */
-static bool add_helper(rp_grid *grid, uint64_t first, uint64_t end)
-{
-    rp_core *core = add_core(grid, first, end);
-    if (!core) return false;
-    core->has_thread = pthread_create(&core->thread, NULL, work, core) == 0;
-    if (!core->has_thread) core->place = NOWHERE;
-    return core->has_thread;
-}
-
-static bool await_turn(rp_core *core)
-{
-    rp_grid *grid = core->grid;
-    for (;; pthread_cond_wait(&grid->moved, &grid->lock)) {
-        if (grid->error && is_before(grid->error_place, core->place)) return false;
-        const rp_core *other = grid->cores;
-        while (other && !is_before(other->place, core->place))
-            other = other->next;
-        if (!other) return core->has_turn = true;
-    }
-}
-
-bool rp_grid_await_turn(rp_core *core)
-{
-    pthread_mutex_lock(&core->grid->lock);
-    bool has_turn = await_turn(core);
-    pthread_mutex_unlock(&core->grid->lock);
-    return has_turn;
-}
-
-bool rp_grid_pass_turn(rp_core *core)
-{
-    rp_grid *grid = core->grid;
-    pthread_mutex_lock(&grid->lock);
-    /* The block keeps this system thread, so the blocks after it need another. */
-    bool passes =
-        core->place.lap || core->block + 1 == grid->blocks ||
-        (grid->waiting_blocks < MAX_WAITING_BLOCKS && add_helper(grid, core->block + 1, core->end));
-    if (passes) {
-        grid->waiting_blocks += !core->place.lap;
-        core->place = (rp_place){core->place.lap + 1, core->block};
-        core->end = core->block + 1;
-        pthread_cond_broadcast(&grid->moved);
-    }
-    bool has_turn = await_turn(core);
-    pthread_mutex_unlock(&grid->lock);
-    return has_turn;
-}
-
 /* Keeps the error of the earliest block, which is the one that a single core would have met. */
 static void keep_error(rp_core *core)
 {
     rp_grid *grid = core->grid;
     rp_place place = {core->place.lap, core->block};
-    if (!grid->error || is_before(place, grid->error_place)) {
+    if (!grid->error || rp_place_is_before(place, grid->error_place)) {
         grid->error = rp_error_first(core->error, grid->error);
         grid->error_place = place;
     } else {
@@ -132,13 +55,13 @@ static bool claim(rp_core *core, uint64_t wanted, double now)
     pthread_mutex_lock(&grid->lock);
     if (core->error) keep_error(core);
     uint64_t first = grid->next_block, count = RP_MIN(wanted, grid->blocks - first);
-    core->place = count ? (rp_place){0, first} : NOWHERE;
+    core->place = count ? (rp_place){0, first} : RP_NOWHERE;
     core->block = first;
     core->end = grid->next_block = first + count;
     core->has_turn = false;
     if (grid->blocks >= MANY_THREADS / grid->threads || now - grid->started > 2 * CLAIM_SECONDS)
         for (; grid->helpers_wanted && grid->next_block < grid->blocks; grid->helpers_wanted--)
-            add_helper(grid, grid->next_block, grid->next_block);
+            rp_grid_add_helper(grid, grid->next_block, grid->next_block);
     pthread_cond_broadcast(&grid->moved);
     pthread_mutex_unlock(&grid->lock);
     return count > 0;
@@ -240,6 +163,7 @@ rp_error *rp_host_launch(rp_target *target, const rp_kernel *kernel, const rp_la
         .threads = (unsigned)(launch->block[0] * launch->block[1] * launch->block[2]),
         .switches = target->switches,
         .started = rp_now(),
+        .work = work,
         .lock = PTHREAD_MUTEX_INITIALIZER,
         .moved = PTHREAD_COND_INITIALIZER,
     };
@@ -250,7 +174,7 @@ rp_error *rp_host_launch(rp_target *target, const rp_kernel *kernel, const rp_la
     rp_host_hints *hints = grid.loaded->library->hints;
     if (hints) memset(hints, 0, sizeof *hints);
 
-    rp_core *core = add_core(&grid, 0, 0);
+    rp_core *core = rp_grid_add_core(&grid, 0, 0);
     if (!core) return rp_fail_errno(RP_DECLINED, "making room for a block");
     work(core);
     join_helpers(&grid);

@@ -1,0 +1,73 @@
+/* Blocks run in any order until they need the turn, which goes from block to block in order; so no
+ * result depends on how many cores there are. */
+#include "target/host/core.h"
+
+#include <sys/mman.h>
+
+enum { MAX_WAITING_BLOCKS = 2048 };
+
+rp_core *rp_grid_add_core(rp_grid *grid, uint64_t first, uint64_t end)
+{
+    rp_core *core = grid->host->spare_cores;
+    if (core)
+        grid->host->spare_cores = core->next;
+    else
+        core = mmap(NULL, sizeof *core, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    if (core == MAP_FAILED) return NULL;
+    core->next = grid->cores;
+    core->grid = grid;
+    core->place = (rp_place){0, first};
+    core->end = end;
+    core->error = NULL;
+    core->halted = core->has_turn = core->has_thread = false;
+    return grid->cores = core;
+}
+
+bool rp_grid_add_helper(rp_grid *grid, uint64_t first, uint64_t end)
+{
+    rp_core *core = rp_grid_add_core(grid, first, end);
+    if (!core) return false;
+    core->has_thread = pthread_create(&core->thread, NULL, grid->work, core) == 0;
+    if (!core->has_thread) core->place = RP_NOWHERE;
+    return core->has_thread;
+}
+
+/* With the lock held. */
+static bool await_turn(rp_core *core)
+{
+    rp_grid *grid = core->grid;
+    for (;; pthread_cond_wait(&grid->moved, &grid->lock)) {
+        if (grid->error && rp_place_is_before(grid->error_place, core->place)) return false;
+        const rp_core *other = grid->cores;
+        while (other && !rp_place_is_before(other->place, core->place))
+            other = other->next;
+        if (!other) return core->has_turn = true;
+    }
+}
+
+bool rp_grid_await_turn(rp_core *core)
+{
+    pthread_mutex_lock(&core->grid->lock);
+    bool has_turn = await_turn(core);
+    pthread_mutex_unlock(&core->grid->lock);
+    return has_turn;
+}
+
+bool rp_grid_pass_turn(rp_core *core)
+{
+    rp_grid *grid = core->grid;
+    pthread_mutex_lock(&grid->lock);
+    /* The block keeps this system thread, so the blocks after it need another. */
+    bool passes = core->place.lap || core->block + 1 == grid->blocks ||
+                  (grid->waiting_blocks < MAX_WAITING_BLOCKS &&
+                   rp_grid_add_helper(grid, core->block + 1, core->end));
+    if (passes) {
+        grid->waiting_blocks += !core->place.lap;
+        core->place = (rp_place){core->place.lap + 1, core->block};
+        core->end = core->block + 1;
+        pthread_cond_broadcast(&grid->moved);
+    }
+    bool has_turn = await_turn(core);
+    pthread_mutex_unlock(&grid->lock);
+    return has_turn;
+}
