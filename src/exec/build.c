@@ -9,7 +9,7 @@ static void gather_uses(rp_arena *arena, rp_build *build)
     for (size_t i = 0; i < program->modules.count; i++)
         build->modules[i] = (rp_built_module){
             .unit = {&program->modules.items[i], build->store,
-                     .linked = program->origin == RP_CAPTURED,
+                     .linked = rp_program_has_linked_modules(program),
                      .wave = program->wave == 64 ? 64 : 32, .vetted = build->vets_sources},
             .first_step = RP_NONE,
         };
@@ -87,7 +87,8 @@ rp_error *rp_build_modules(rp_arena *arena, rp_build *build, const rp_golden *st
     build->kernel_of_step = RP_NEW(arena, size_t, program->steps.count);
     RP_TRY(rp_ops_new(arena, program, build->store, build->target, &build->ops));
     gather_uses(arena, build);
-    if (program->origin == RP_CAPTURED && !build->target->is_host) unpack_binaries(arena, build);
+    if (rp_program_has_linked_modules(program) && !build->target->is_host)
+        unpack_binaries(arena, build);
     for (size_t i = 0; i < program->modules.count; i++) {
         rp_built_module *module = &build->modules[i];
         if (!module->used || module->binary.image.data) continue;

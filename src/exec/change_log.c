@@ -12,9 +12,7 @@ struct rp_change_log {
 
 static rp_contents contents_of(const rp_change_log *log, uint64_t buffer)
 {
-    rp_range whole = {.buffer = buffer,
-                      .size = rp_buffer_size(&log->program->buffers.items[buffer])};
-    return rp_run_contents(log->run, &whole, RP_BYTES);
+    return rp_run_contents(log->run, rp_buffer_view(log->program, buffer));
 }
 
 static rp_error *take(const rp_change_log *log, rp_indices buffers, uint64_t *out_hashes)
@@ -52,24 +50,16 @@ rp_error *rp_change_log_begin(rp_arena *arena, const rp_program *program, const 
     return NULL;
 }
 
-/* A written launch reaches the buffers it is given. A captured one may hide pointers anywhere. */
-static rp_indices reachable(rp_arena *arena, const rp_change_log *log, const rp_step *step)
+static rp_indices writable(rp_arena *arena, const rp_change_log *log, const rp_step *step)
 {
     rp_indices buffers = {0};
-    if (step->kind == RP_STEP_OPERATOR) {
-        RP_EACH (buffer, step->op->outputs)
-            *RP_PUSH(arena, buffers) = *buffer;
-    } else if (step->kind != RP_STEP_LAUNCH) {
-        if (step->to && step->kind != RP_STEP_FREE) *RP_PUSH(arena, buffers) = step->to->buffer;
-    } else if (log->program->origin == RP_CAPTURED) {
+    if (step->launch && rp_program_has_fixed_addresses(log->program)) {
         for (size_t i = 0; i < log->program->buffers.count; i++)
             if (rp_run_has(log->run, i)) *RP_PUSH(arena, buffers) = i;
-    } else {
-        RP_EACH (argument, step->launch->arguments)
-            RP_EACH (relocation, argument->relocations)
-                *RP_PUSH(arena, buffers) = relocation->buffer;
-        RP_EACH (symbol, step->launch->symbols)
-            *RP_PUSH(arena, buffers) = symbol->buffer;
+    } else if (step->kind != RP_STEP_FREE) {
+        rp_uses uses = rp_step_access(arena, log->program, step);
+        RP_EACH (use, uses)
+            if (use->writes) *RP_PUSH(arena, buffers) = use->view.range.buffer;
     }
     return buffers;
 }
@@ -84,7 +74,7 @@ rp_error *rp_change_log_step(rp_change_log *log, uint64_t step)
 {
     RP_SCRATCH(scratch);
     const rp_step *it = &log->program->steps.items[step];
-    rp_indices buffers = reachable(scratch, log, it);
+    rp_indices buffers = writable(scratch, log, it);
     if (buffers.count) qsort(buffers.items, buffers.count, sizeof *buffers.items, compare_indices);
     uint64_t *hashes = RP_NEW(scratch, uint64_t, buffers.count);
     RP_TRY(take(log, buffers, hashes));

@@ -355,7 +355,7 @@ rp_error *rp_output_criterion(rp_store *store, const rp_output *output, const rp
         .type = output->view.type,
         .rule = bound && output->rule.kind == RP_RULE_DEFAULT ? bound->rule : output->rule,
         .scale = expected->scale,
-        .count = output->view.range.size / rp_type_size(output->view.type),
+        .count = rp_view_count(&output->view),
     };
     if (out_criterion->rule.kind != RP_RULE_DEFAULT || !rp_type_has_noise(output->view.type))
         return NULL;

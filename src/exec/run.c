@@ -26,7 +26,7 @@ struct rp_run {
     live_buffer *buffers;
     live_module *modules;
     rp_placement *placement;
-    rp_upload_prefetch *prefetch; /* of a capture */
+    rp_upload_prefetch *prefetch; /* where uploads may hold pointers; else NULL */
 };
 
 static uint64_t address_of(const rp_run *run, uint64_t buffer, uint64_t offset)
@@ -49,17 +49,17 @@ bool rp_run_has_moved_pointers(const rp_run *run, uint64_t buffer)
     return run->buffers[buffer].has_moved_pointers;
 }
 
-rp_contents rp_run_contents(const rp_run *run, const rp_range *range, rp_type type)
+rp_contents rp_run_contents(const rp_run *run, rp_view view)
 {
-    /* The host gives a view of the memory itself, which must not be rewritten. */
+    /* The host maps the memory itself, which must not be rewritten. */
     bool translated =
-        !run->target->is_host && (rp_placement_searches(run->placement, range->size) ||
-                                  rp_run_has_moved_pointers(run, range->buffer));
-    return (rp_contents){.type = type,
+        !run->target->is_host && (rp_placement_searches(run->placement, view.range.size) ||
+                                  rp_run_has_moved_pointers(run, view.range.buffer));
+    return (rp_contents){.type = view.type,
                          .placement = translated ? run->placement : NULL,
-                         .size = range->size,
+                         .size = view.range.size,
                          .target = run->target,
-                         .address = address_of(run, range->buffer, range->offset)};
+                         .address = address_of(run, view.range.buffer, view.range.offset)};
 }
 
 static rp_error *find_variable(const rp_run *run, uint64_t module, const char *name,
@@ -183,7 +183,7 @@ rp_error *rp_run_begin(rp_arena *arena, const rp_build *build, bool second_poiso
     /* First, since loading modules takes addresses. */
     rp_progress_set(build->progress, RP_PHASE_SET_UP, RP_NONE);
     RP_TRY(rp_placement_begin(arena, run->target, program, build->progress, &run->placement));
-    if (program->origin == RP_CAPTURED)
+    if (rp_program_has_fixed_addresses(program))
         run->prefetch = rp_upload_prefetch_start(arena, program, build->store);
     RP_TRY(load_modules(arena, run));
     rp_ops_begin(arena, build->ops,
@@ -235,7 +235,7 @@ static rp_error *launch_kernel(const rp_run *run, uint64_t step, double *out_sec
     return copy_symbols(run, launch, true);
 }
 
-static rp_error *upload_captured(const rp_run *run, const rp_step *step, uint64_t address)
+static rp_error *upload_prefetched(const rp_run *run, const rp_step *step, uint64_t address)
 {
     rp_target *target = run->target;
     uint64_t index = (uint64_t)(step - run->program->steps.items), whole = step->to->size;
@@ -264,7 +264,7 @@ static rp_error *move_memory(rp_run *run, const rp_step *step)
     }
     uint64_t address = address_of(run, to->buffer, to->offset);
     if (!to->size) return NULL;
-    if (step->kind == RP_STEP_UPLOAD && run->prefetch) return upload_captured(run, step, address);
+    if (step->kind == RP_STEP_UPLOAD && run->prefetch) return upload_prefetched(run, step, address);
     if (step->kind == RP_STEP_UPLOAD)
         return rp_contents_upload(target, address, run->build->store, step->data);
     if (step->kind == RP_STEP_FILL)

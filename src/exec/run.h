@@ -19,7 +19,8 @@ rp_error *rp_run_step(rp_run *run, uint64_t step, double *out_seconds);
 bool rp_run_has(const rp_run *run, uint64_t buffer);
 /* Whether it was given pointers that differ from those recorded. Its contents show the latter. */
 bool rp_run_has_moved_pointers(const rp_run *run, uint64_t buffer);
-rp_contents rp_run_contents(const rp_run *run, const rp_range *range, rp_type type);
+/* Of a dense view. */
+rp_contents rp_run_contents(const rp_run *run, rp_view view);
 
 /* The guard zones of every buffer that exists. A buffer's are also checked when it is freed. */
 rp_error *rp_run_check_guards(const rp_run *run);

@@ -40,17 +40,17 @@ static rp_error *map_errors(const char *name, uint64_t count, double **out_error
 rp_error *rp_oracle_bound_each(rp_op_call *call, rp_operand *output)
 {
     (void)call;
-    if (!rp_type_is_float(output->type) || !output->count || output->error) return NULL;
+    if (!rp_type_is_float(output->view.type) || !output->count || output->error) return NULL;
     output->rule = (rp_rule){.kind = RP_RULE_EACH};
     return map_errors(output->name, output->count, &output->error);
 }
 
 static double magnitude_at(const rp_operand *operand, uint64_t index)
 {
-    rp_type part = rp_type_component(operand->type);
-    const char *element = (const char *)operand->data + index * rp_type_size(operand->type);
+    rp_type part = rp_type_component(operand->view.type);
+    const char *element = (const char *)operand->data + index * rp_type_size(operand->view.type);
     double real = rp_element_to_double(part, element);
-    if (part == operand->type) return fabs(real);
+    if (part == operand->view.type) return fabs(real);
     return hypot(real, rp_element_to_double(part, element + rp_type_size(part)));
 }
 
@@ -58,13 +58,13 @@ static rp_error *spell_out(rp_shadow *shadow, const rp_operand *input)
 {
     RP_TRY(map_errors(input->name, input->count, &shadow->errors));
     shadow->error_count = input->count;
-    double parts = rp_type_component(input->type) == input->type ? 1 : M_SQRT2;
+    double parts = rp_type_component(input->view.type) == input->view.type ? 1 : M_SQRT2;
     double absolute = parts * shadow->rule.atol, relative = 0;
     if (shadow->source == RP_FROM_KERNEL) {
-        rp_scale_sum sum = rp_scale_measure(input->type, input->data, input->count);
-        relative = rp_default_tolerance(input->type);
+        rp_scale_sum sum = rp_scale_measure(input->view.type, input->data, input->count);
+        relative = rp_default_tolerance(input->view.type);
         rp_magnitudes magnitudes = {0};
-        rp_magnitudes_add(&magnitudes, input->type, input->data, input->count);
+        rp_magnitudes_add(&magnitudes, input->view.type, input->data, input->count);
         absolute = relative * rp_typical_scale(&magnitudes, rp_scale_finish(&sum).rms);
     }
     double steps = parts * (double)shadow->rule.ulp;
@@ -72,9 +72,9 @@ static rp_error *spell_out(rp_shadow *shadow, const rp_operand *input)
         double magnitude = magnitude_at(input, i);
         if (!isfinite(magnitude)) continue;
         /* Steps grow at a power of two. */
-        double reach = magnitude + steps * rp_type_spacing(input->type, magnitude);
+        double reach = magnitude + steps * rp_type_spacing(input->view.type, magnitude);
         shadow->errors[i] =
-            absolute + relative * magnitude + steps * rp_type_spacing(input->type, reach);
+            absolute + relative * magnitude + steps * rp_type_spacing(input->view.type, reach);
     }
     return NULL;
 }
@@ -83,7 +83,7 @@ static rp_error *give_error(rp_shadow *shadow, rp_operand *input)
 {
     bool same = shadow->source == RP_SAME_EVERYWHERE || shadow->rule.kind == RP_RULE_EXACT ||
                 (shadow->rule.kind == RP_RULE_ULP && !shadow->rule.ulp);
-    if (!same && !shadow->errors && rp_type_is_float(input->type) && input->count)
+    if (!same && !shadow->errors && rp_type_is_float(input->view.type) && input->count)
         RP_TRY(spell_out(shadow, input));
     input->error = shadow->errors;
     return NULL;
@@ -94,7 +94,7 @@ rp_error *rp_shadows_consult(rp_op_call *call)
     RP_STANDARD_ARITHMETIC();
     rp_shadow *shadows = call->owner->shadows;
     RP_EACH (input, call->in)
-        RP_TRY(give_error(&shadows[input->buffer], input));
+        RP_TRY(give_error(&shadows[input->view.range.buffer], input));
     RP_EACH (output, call->out) {
         output->error = NULL;
         output->rule = (rp_rule){.kind = RP_RULE_EXACT};
@@ -103,44 +103,37 @@ rp_error *rp_shadows_consult(rp_op_call *call)
     rp_error *error = call->op->oracle(call);
     call->seconds = rp_now() - started;
     RP_EACH (output, call->out) {
-        clear(&shadows[output->buffer]);
-        shadows[output->buffer] =
+        clear(&shadows[output->view.range.buffer]);
+        shadows[output->view.range.buffer] =
             (rp_shadow){RP_FROM_OPERATOR, output->rule, output->error, output->count, 0};
     }
     return error;
 }
 
 /* A kernel is given buffers that it only reads, and those keep their bounds. */
-static rp_error *watch_buffer(rp_ops *ops, uint64_t buffer, bool after)
+static rp_error *watch_launch(rp_ops *ops, const rp_step *step, bool after)
 {
-    rp_shadow *shadow = &ops->shadows[buffer];
-    if (shadow->source == RP_FROM_KERNEL) return NULL;
-    uint64_t hash;
-    RP_TRY(ops->target->calls->fingerprint(
-        ops->target, ops->memory.address_of(ops->memory.run, buffer),
-        rp_buffer_size(&ops->program->buffers.items[buffer]), &hash));
-    if (after && hash != shadow->hash) {
-        clear(shadow);
-        shadow->source = RP_FROM_KERNEL;
+    RP_SCRATCH(scratch);
+    rp_uses uses = rp_step_access(scratch, ops->program, step);
+    RP_EACH (use, uses) {
+        rp_range whole = use->view.range;
+        rp_shadow *shadow = &ops->shadows[whole.buffer];
+        if (shadow->source == RP_FROM_KERNEL) continue;
+        uint64_t hash, address = ops->memory.address_of(ops->memory.run, whole.buffer);
+        RP_TRY(ops->target->calls->fingerprint(ops->target, address, whole.size, &hash));
+        if (after && hash != shadow->hash) {
+            clear(shadow);
+            shadow->source = RP_FROM_KERNEL;
+        }
+        shadow->hash = hash;
     }
-    shadow->hash = hash;
-    return NULL;
-}
-
-static rp_error *watch_launch(rp_ops *ops, const rp_launch *launch, bool after)
-{
-    RP_EACH (argument, launch->arguments)
-        RP_EACH (relocation, argument->relocations)
-            RP_TRY(watch_buffer(ops, relocation->buffer, after));
-    RP_EACH (symbol, launch->symbols)
-        RP_TRY(watch_buffer(ops, symbol->buffer, after));
     return NULL;
 }
 
 rp_error *rp_ops_before_step(rp_ops *ops, uint64_t step)
 {
-    const rp_launch *launch = ops->program->steps.items[step].launch;
-    return ops->shadows && launch ? watch_launch(ops, launch, false) : NULL;
+    const rp_step *it = &ops->program->steps.items[step];
+    return ops->shadows && it->launch ? watch_launch(ops, it, false) : NULL;
 }
 
 static bool is_whole(const rp_ops *ops, const rp_range *range)
@@ -171,7 +164,7 @@ rp_error *rp_ops_after_step(rp_ops *ops, uint64_t step)
 {
     const rp_step *it = &ops->program->steps.items[step];
     if (!ops->shadows) return NULL;
-    if (it->launch) return watch_launch(ops, it->launch, true);
+    if (it->launch) return watch_launch(ops, it, true);
     return it->to && it->to->size ? follow_move(ops, it) : NULL;
 }
 

@@ -51,10 +51,10 @@ static rp_error *check_overlap(const rp_op_call *call)
 {
     RP_EACH (output, call->out) {
         for (const rp_operand *earlier = call->out.items; earlier < output; earlier++)
-            if (earlier->buffer == output->buffer)
+            if (earlier->view.range.buffer == output->view.range.buffer)
                 return rp_fail(RP_INVALID, "%s is an output twice", output->name);
         RP_EACH (input, call->in)
-            if (input->buffer == output->buffer && !call->op->in_place)
+            if (input->view.range.buffer == output->view.range.buffer && !call->op->in_place)
                 return rp_fail(RP_INVALID, "%s cannot be both an input and an output",
                                output->name);
     }
@@ -65,14 +65,9 @@ static rp_operands operands_of(rp_arena *arena, const rp_program *program, rp_in
 {
     rp_operands operands = {RP_NEW(arena, rp_operand, buffers.count), buffers.count, buffers.count};
     for (size_t i = 0; i < buffers.count; i++) {
-        const rp_buffer *buffer = &program->buffers.items[buffers.items[i]];
-        uint64_t size = rp_buffer_size(buffer);
-        operands.items[i] = (rp_operand){.name = buffer->name,
-                                         .buffer = buffers.items[i],
-                                         .type = buffer->type,
-                                         .shape = buffer->shape,
-                                         .count = size / rp_type_size(buffer->type),
-                                         .size = size};
+        rp_view view = rp_buffer_view(program, buffers.items[i]);
+        operands.items[i] = (rp_operand){program->buffers.items[buffers.items[i]].name, view,
+                                         .count = rp_view_count(&view)};
     }
     return operands;
 }
@@ -147,17 +142,17 @@ rp_error *rp_operand_expect_type(const rp_operand *operand, const char *types)
 {
     RP_SCRATCH(scratch);
     rp_strings known = rp_split(scratch, types, " ");
-    if (rp_strings_find(known, rp_type_name(operand->type)) < known.count) return NULL;
+    if (rp_strings_find(known, rp_type_name(operand->view.type)) < known.count) return NULL;
     return rp_fail(RP_INVALID, "%s holds %s, but must hold %s%s", operand->name,
-                   rp_type_name(operand->type), known.count > 1 ? "one of " : "",
+                   rp_type_name(operand->view.type), known.count > 1 ? "one of " : "",
                    rp_join(scratch, known, ", "));
 }
 
 rp_error *rp_operand_expect(const rp_operand *operand, rp_type type, rp_shape shape)
 {
     RP_SCRATCH(scratch);
-    if (operand->type == type && rp_shape_equal(operand->shape, shape)) return NULL;
+    if (operand->view.type == type && rp_shape_equal(operand->view.shape, shape)) return NULL;
     return rp_fail(RP_INVALID, "%s is %s, but must be %s", operand->name,
-                   rp_tensor_text(scratch, operand->type, operand->shape),
+                   rp_tensor_text(scratch, operand->view.type, operand->view.shape),
                    rp_tensor_text(scratch, type, shape));
 }

@@ -14,13 +14,10 @@
 #include "program/load.h"
 #include "target/target.h"
 
-/* A whole buffer: dense and row-major. */
 typedef struct {
     const char *name;
-    uint64_t buffer;
-    rp_type type;
-    rp_shape shape;
-    uint64_t count, size; /* of elements, and in bytes; either may be 0 */
+    rp_view view;   /* a whole buffer */
+    uint64_t count; /* of its elements, which may be 0 */
 
     uint64_t address; /* in `run` and `oracle` */
     void *data;       /* the same, on cpu and ref */

@@ -102,7 +102,7 @@ void rp_ops_begin(rp_arena *arena, rp_ops *ops, rp_ops_memory memory)
 static void locate(const rp_ops *ops, rp_operands operands)
 {
     RP_EACH (operand, operands) {
-        operand->address = ops->memory.address_of(ops->memory.run, operand->buffer);
+        operand->address = ops->memory.address_of(ops->memory.run, operand->view.range.buffer);
         operand->data = ops->target->is_host ? (void *)operand->address : NULL;
     }
 }

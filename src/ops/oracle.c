@@ -29,16 +29,16 @@ rp_error *rp_oracle_memory(rp_op_call *call, uint64_t count, size_t size, void *
 
 double rp_oracle_load(const rp_operand *operand, uint64_t index)
 {
-    if (operand->type == RP_F32) return ((const float *)operand->data)[index];
-    if (operand->type == RP_F64) return ((const double *)operand->data)[index];
-    return rp_element_to_double(operand->type,
-                                (const char *)operand->data + index * rp_type_size(operand->type));
+    if (operand->view.type == RP_F32) return ((const float *)operand->data)[index];
+    if (operand->view.type == RP_F64) return ((const double *)operand->data)[index];
+    return rp_element_to_double(operand->view.type, (const char *)operand->data +
+                                                        index * rp_type_size(operand->view.type));
 }
 
 void rp_oracle_store(const rp_operand *output, uint64_t index, long double value, double error)
 {
-    rp_element_from_double(output->type, (double)value,
-                           (char *)output->data + index * rp_type_size(output->type));
+    rp_element_from_double(output->view.type, (double)value,
+                           (char *)output->data + index * rp_type_size(output->view.type));
     if (!output->error) return;
     double reach = fabs((double)value) + error;
     /* A result that is infinite or NaN must be matched, and passes no error on. */
@@ -46,7 +46,7 @@ void rp_oracle_store(const rp_operand *output, uint64_t index, long double value
         output->error[index] = isinf(error) ? error : 0;
     else
         output->error[index] =
-            isnan(error) ? INFINITY : error + rp_type_spacing(output->type, reach);
+            isnan(error) ? INFINITY : error + rp_type_spacing(output->view.type, reach);
 }
 
 double rp_type_epsilon(rp_type type)

@@ -308,21 +308,10 @@ static rp_error *check_step_at(const checker *self, uint64_t at)
     const rp_step *step = &self->program->steps.items[at];
     RP_TRY(rp_step_check(self->program, step));
     if (step->to && step->kind <= RP_STEP_FREE) return change_lifetime(self, step, at);
-    if (step->from) RP_TRY(check_alive(self, step->from->buffer, at));
-    if (step->to) RP_TRY(check_alive(self, step->to->buffer, at));
-    if (step->launch) {
-        RP_EACH (argument, step->launch->arguments)
-            RP_EACH (relocation, argument->relocations)
-                RP_TRY(check_alive(self, relocation->buffer, at));
-        RP_EACH (symbol, step->launch->symbols)
-            RP_TRY(check_alive(self, symbol->buffer, at));
-    }
-    if (step->op) {
-        RP_EACH (input, step->op->inputs)
-            RP_TRY(check_alive(self, *input, at));
-        RP_EACH (output, step->op->outputs)
-            RP_TRY(check_alive(self, *output, at));
-    }
+    RP_SCRATCH(scratch);
+    rp_uses uses = rp_step_access(scratch, self->program, step);
+    RP_EACH (use, uses)
+        RP_TRY(check_alive(self, use->view.range.buffer, at));
     return NULL;
 }
 

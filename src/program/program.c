@@ -10,6 +10,21 @@ uint64_t rp_buffer_size(const rp_buffer *buffer)
     return size;
 }
 
+rp_view rp_buffer_view(const rp_program *program, uint64_t buffer)
+{
+    const rp_buffer *it = &program->buffers.items[buffer];
+    return (rp_view){{buffer, .size = rp_buffer_size(it)}, it->type, .shape = it->shape};
+}
+
+uint64_t rp_view_count(const rp_view *view)
+{
+    if (!view->strides.count) return view->range.size / rp_type_size(view->type);
+    uint64_t count = 1;
+    RP_EACH (length, view->shape)
+        count *= *length;
+    return count;
+}
+
 double rp_program_peak_size(const rp_program *program)
 {
     double live = 0;
@@ -54,6 +69,31 @@ bool rp_module_same_files(const rp_module *a, const rp_module *b)
             return false;
     }
     return a->files.count == b->files.count;
+}
+
+static rp_view bytes_of(rp_range *range)
+{
+    return (rp_view){*range, RP_BYTES, .shape = {&range->size, 1, 1}};
+}
+
+rp_uses rp_step_access(rp_arena *arena, const rp_program *program, const rp_step *step)
+{
+    rp_uses uses = {0};
+    if (step->from) *RP_PUSH(arena, uses) = (rp_use){bytes_of(step->from), .reads = true};
+    if (step->to) *RP_PUSH(arena, uses) = (rp_use){bytes_of(step->to), .writes = true};
+    if (step->op) {
+        RP_EACH (input, step->op->inputs)
+            *RP_PUSH(arena, uses) = (rp_use){rp_buffer_view(program, *input), .reads = true};
+        RP_EACH (output, step->op->outputs)
+            *RP_PUSH(arena, uses) = (rp_use){rp_buffer_view(program, *output), .writes = true};
+    }
+    if (!step->launch) return uses;
+    RP_EACH (argument, step->launch->arguments)
+        RP_EACH (pointer, argument->relocations)
+            *RP_PUSH(arena, uses) = (rp_use){rp_buffer_view(program, pointer->buffer), true, true};
+    RP_EACH (symbol, step->launch->symbols)
+        *RP_PUSH(arena, uses) = (rp_use){rp_buffer_view(program, symbol->buffer), true, true};
+    return uses;
 }
 
 const char *rp_step_kind_name(rp_step_kind kind)

@@ -65,7 +65,7 @@ typedef struct {
     rp_bytes unknown;
 } rp_range;
 
-/* Typed elements in a buffer. */
+/* Typed elements in a buffer. The range runs from the first of them to the end of the last. */
 typedef struct {
     rp_range range;
     rp_type type;
@@ -185,17 +185,43 @@ typedef struct {
 rp_error *rp_program_check(const rp_program *program);
 
 uint64_t rp_buffer_size(const rp_buffer *buffer);
+/* All of it, in its own type and shape. */
+rp_view rp_buffer_view(const rp_program *program, uint64_t buffer);
+/* Of elements. */
+uint64_t rp_view_count(const rp_view *view);
 /* The most bytes that its buffers have at one time. */
 double rp_program_peak_size(const rp_program *program);
 /* The index, or RP_NONE. */
 uint64_t rp_program_find_buffer(const rp_program *program, const char *name);
 uint64_t rp_program_find_output(const rp_program *program, const char *name);
 
+/* Its buffers lie where an application had them. So any data may hold pointers, and a launch can
+ * reach buffers that it does not name. */
+static inline bool rp_program_has_fixed_addresses(const rp_program *program)
+{
+    return program->origin == RP_CAPTURED;
+}
+
+/* Its modules are the code that an application loaded, as its own build made it. */
+static inline bool rp_program_has_linked_modules(const rp_program *program)
+{
+    return program->origin == RP_CAPTURED;
+}
+
 /* Makes an untyped output a vector of a type whose size divides its own. */
 void rp_output_retype(rp_arena *arena, rp_output *output, rp_type type);
 
 /* The same names and contents, in the same order. */
 bool rp_module_same_files(const rp_module *a, const rp_module *b);
+
+typedef struct {
+    rp_view view;
+    bool reads, writes; /* or may; allocating and freeing count as writing */
+} rp_use;
+typedef RP_LIST(rp_use) rp_uses;
+
+/* The memory that a sound step names, perhaps more than once. */
+rp_uses rp_step_access(rp_arena *arena, const rp_program *program, const rp_step *step);
 
 /* "launch", "copy", … */
 const char *rp_step_kind_name(rp_step_kind kind);

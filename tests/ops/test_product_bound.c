@@ -50,8 +50,9 @@ static double rounded(rp_type type, double value)
 
 static rp_operand operand_of(rp_arena *arena, rp_type type, uint64_t count)
 {
-    return (rp_operand){
-        .type = type, .count = count, .data = rp_arena_allocate(arena, count, rp_type_size(type))};
+    return (rp_operand){.view.type = type,
+                        .count = count,
+                        .data = rp_arena_allocate(arena, count, rp_type_size(type))};
 }
 
 static problem solve(rp_arena *arena, rp_type type, data_kind kind, uint64_t k)

@@ -3,42 +3,22 @@
 #include "base/text.h"
 #include "diff/align.h"
 
-rp_indices rp_step_buffers(rp_arena *arena, const rp_step *step)
-{
-    rp_indices buffers = {0};
-    if (step->from) *RP_PUSH(arena, buffers) = step->from->buffer;
-    if (step->to) *RP_PUSH(arena, buffers) = step->to->buffer;
-    if (step->op) {
-        RP_EACH (buffer, step->op->inputs)
-            *RP_PUSH(arena, buffers) = *buffer;
-        RP_EACH (buffer, step->op->outputs)
-            *RP_PUSH(arena, buffers) = *buffer;
-    }
-    if (step->launch) {
-        RP_EACH (argument, step->launch->arguments)
-            RP_EACH (relocation, argument->relocations)
-                *RP_PUSH(arena, buffers) = relocation->buffer;
-        RP_EACH (symbol, step->launch->symbols)
-            *RP_PUSH(arena, buffers) = symbol->buffer;
-    }
-    return buffers;
-}
-
 rp_span *rp_buffer_spans(rp_arena *arena, const rp_program *program)
 {
-    RP_SCRATCH(scratch);
-    bool captured = program->origin == RP_CAPTURED;
+    bool fixed = rp_program_has_fixed_addresses(program);
     uint64_t end = program->steps.count;
     rp_span *spans = RP_NEW(arena, rp_span, program->buffers.count);
     for (size_t i = 0; i < program->buffers.count; i++)
-        spans[i] = (rp_span){captured && !program->buffers.items[i].allocated ? 0 : RP_NONE,
-                             captured ? end : 0};
+        spans[i] =
+            (rp_span){fixed && !program->buffers.items[i].allocated ? 0 : RP_NONE, fixed ? end : 0};
     for (uint64_t at = 0; at < end; at++) {
         const rp_step *step = &program->steps.items[at];
-        rp_indices buffers = rp_step_buffers(scratch, step);
-        RP_EACH (buffer, buffers) {
-            spans[*buffer].first = RP_MIN(spans[*buffer].first, at);
-            if (!captured || step->kind == RP_STEP_FREE) spans[*buffer].last = at;
+        RP_SCRATCH(scratch);
+        rp_uses uses = rp_step_access(scratch, program, step);
+        RP_EACH (use, uses) {
+            rp_span *span = &spans[use->view.range.buffer];
+            span->first = RP_MIN(span->first, at);
+            if (!fixed || step->kind == RP_STEP_FREE) span->last = at;
         }
     }
     RP_EACH (output, program->outputs) {
@@ -62,13 +42,13 @@ rp_strings rp_buffers_across(rp_arena *arena, const rp_program *program, uint64_
 rp_strings rp_buffers_within(rp_arena *arena, const rp_program *program, uint64_t first,
                              uint64_t end)
 {
-    RP_SCRATCH(scratch);
-    if (program->origin == RP_CAPTURED) return rp_buffers_across(arena, program, end);
+    if (rp_program_has_fixed_addresses(program)) return rp_buffers_across(arena, program, end);
     rp_strings names = {0};
     for (uint64_t at = first; at < end; at++) {
-        rp_indices buffers = rp_step_buffers(scratch, &program->steps.items[at]);
-        RP_EACH (buffer, buffers)
-            rp_strings_intern(arena, &names, program->buffers.items[*buffer].name);
+        RP_SCRATCH(scratch);
+        rp_uses uses = rp_step_access(scratch, program, &program->steps.items[at]);
+        RP_EACH (use, uses)
+            rp_strings_intern(arena, &names, program->buffers.items[use->view.range.buffer].name);
     }
     return names;
 }

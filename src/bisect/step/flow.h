@@ -4,9 +4,6 @@
 
 #include "program/program.h"
 
-/* Those that a step names, perhaps more than once. A captured launch can reach others too. */
-rp_indices rp_step_buffers(rp_arena *arena, const rp_step *step);
-
 /* The first and the last step that can reach a buffer. An output at the end counts as the step
  * after the last. `first` is RP_NONE where no step can. */
 typedef struct {

@@ -176,7 +176,7 @@ static rp_error *run_on_gpu(request *self)
 
 uint64_t rp_product_addend(const rp_product *product, uint64_t row, uint64_t column)
 {
-    rp_shape shape = product->c->shape;
+    rp_shape shape = product->c->view.shape;
     uint64_t columns = shape.count ? shape.items[shape.count - 1] : 1;
     uint64_t rows = shape.count == 2 ? shape.items[0] : 1;
     return (rows == 1 ? 0 : row) * columns + (columns == 1 ? 0 : column);
@@ -186,13 +186,14 @@ uint64_t rp_product_addend(const rp_product *product, uint64_t row, uint64_t col
 static rp_error *spread_addend(rp_op_call *call, const rp_product *product, uint64_t y)
 {
     const rp_operand *c = product->c;
-    size_t size = rp_type_size(c->type);
+    size_t size = rp_type_size(c->view.type);
     uint64_t count = product->batch * product->m * product->n;
-    if (c->count == count) return call->target->calls->copy(call->target, y, c->address, c->size);
+    if (c->count == count)
+        return call->target->calls->copy(call->target, y, c->address, c->view.range.size);
     char *given, *spread;
     RP_TRY(rp_oracle_memory(call, c->count, size, &given));
     RP_TRY(rp_oracle_memory(call, count, size, &spread));
-    RP_TRY(rp_op_download(call, given, c->address, c->size));
+    RP_TRY(rp_op_download(call, given, c->address, c->view.range.size));
     for (uint64_t i = 0; i < count; i++) {
         uint64_t from = rp_product_addend(product, i / product->n % product->m, i % product->n);
         memcpy(spread + i * size, given + from * size, size);
@@ -205,11 +206,11 @@ rp_error *rp_product_run(rp_op_call *call, const rp_product *product)
     if (!product->batch || !product->m || !product->n) return NULL;
     if ((product->batch | product->m | product->n | product->k) > INT_MAX)
         return rp_fail(RP_DECLINED, "BLAS takes no dimension of 2^31 or more");
-    size_t size = rp_type_size(product->y->type);
+    size_t size = rp_type_size(product->y->view.type);
     int m = (int)product->m, n = (int)product->n, k = (int)product->k;
     request self = {.call = call,
                     .product = product,
-                    .type = product->y->type,
+                    .type = product->y->view.type,
                     .m = m,
                     .n = n,
                     .k = k,

@@ -49,8 +49,8 @@ static rp_error *begin_plan(rp_op_call *call)
         .batch = 1, .a.operand = a, .b.operand = a + 1, .y = call->out.items, .alpha = 1};
     RP_TRY(rp_operand_expect_type(a, RP_PRODUCT_TYPES));
     RP_EACH (input, call->in)
-        RP_TRY(rp_operand_expect_type(input, rp_type_name(a->type)));
-    call->algorithm = rp_type_name(a->type);
+        RP_TRY(rp_operand_expect_type(input, rp_type_name(a->view.type)));
+    call->algorithm = rp_type_name(a->view.type);
     return NULL;
 }
 
@@ -58,8 +58,8 @@ static rp_error *misfit(const rp_op_call *call, const char *why)
 {
     const rp_operand *a = call->in.items, *b = a + 1;
     return rp_fail(RP_INVALID, "%s is %s and %s is %s: %s", a->name,
-                   rp_tensor_text(call->arena, a->type, a->shape), b->name,
-                   rp_tensor_text(call->arena, b->type, b->shape), why);
+                   rp_tensor_text(call->arena, a->view.type, a->view.shape), b->name,
+                   rp_tensor_text(call->arena, b->view.type, b->view.shape), why);
 }
 
 /* Counting from the last axis; 1 where the shape has no such axis. */
@@ -79,7 +79,7 @@ static rp_error *check_gemm(rp_op_call *call)
 {
     RP_TRY(begin_plan(call));
     rp_product *product = &((product_plan *)call->plan)->product;
-    rp_shape a = call->in.items[0].shape, b = call->in.items[1].shape;
+    rp_shape a = call->in.items[0].view.shape, b = call->in.items[1].view.shape;
     if (a.count != 2 || b.count != 2) return misfit(call, "both must be matrices");
     RP_TRY(read_flag(call, "transA", &product->a.transposed));
     RP_TRY(read_flag(call, "transB", &product->b.transposed));
@@ -94,14 +94,16 @@ static rp_error *check_gemm(rp_op_call *call)
         return misfit(call, "the inner dimensions differ");
     if (call->in.count == 3) {
         const rp_operand *c = product->c = &call->in.items[2];
-        uint64_t rows = length_from_end(c->shape, 1), columns = length_from_end(c->shape, 0);
-        if (c->shape.count > 2 || (rows != 1 && rows != product->m) ||
+        uint64_t rows = length_from_end(c->view.shape, 1),
+                 columns = length_from_end(c->view.shape, 0);
+        if (c->view.shape.count > 2 || (rows != 1 && rows != product->m) ||
             (columns != 1 && columns != product->n))
-            return rp_fail(
-                RP_INVALID, "%s is %s, which does not broadcast to [%" PRIu64 ", %" PRIu64 "]",
-                c->name, rp_tensor_text(call->arena, c->type, c->shape), product->m, product->n);
+            return rp_fail(RP_INVALID,
+                           "%s is %s, which does not broadcast to [%" PRIu64 ", %" PRIu64 "]",
+                           c->name, rp_tensor_text(call->arena, c->view.type, c->view.shape),
+                           product->m, product->n);
     }
-    return rp_operand_expect(product->y, call->in.items->type,
+    return rp_operand_expect(product->y, call->in.items->view.type,
                              (rp_shape){(uint64_t[]){product->m, product->n}, 2, 2});
 }
 
@@ -128,7 +130,7 @@ static rp_error *check_matmul(rp_op_call *call)
     RP_TRY(begin_plan(call));
     product_plan *plan = call->plan;
     rp_product *product = &plan->product;
-    rp_shape a = call->in.items[0].shape, b = call->in.items[1].shape, y = {0};
+    rp_shape a = call->in.items[0].view.shape, b = call->in.items[1].view.shape, y = {0};
     if (!a.count || !b.count) return misfit(call, "neither may be a scalar");
     product->m = length_from_end(a, 1);
     product->k = length_from_end(a, 0);
@@ -153,7 +155,7 @@ static rp_error *check_matmul(rp_op_call *call)
     if (a.count > 1) *RP_PUSH(call->arena, y) = product->m;
     if (b.count > 1) *RP_PUSH(call->arena, y) = product->n;
     fold_batch(plan);
-    return rp_operand_expect(product->y, call->in.items->type, y);
+    return rp_operand_expect(product->y, call->in.items->view.type, y);
 }
 
 #define PRODUCT_OPERATOR                                                                           \

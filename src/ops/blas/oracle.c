@@ -107,7 +107,7 @@ WITH_FMA static void carry_errors(panel row, panel columns, uint64_t k, dots *ou
 
 static rp_type accumulator_of(const rp_product *product)
 {
-    return product->y->type == RP_F64 ? RP_F64 : RP_F32;
+    return product->y->view.type == RP_F64 ? RP_F64 : RP_F32;
 }
 
 static double summation_error(const rp_product *product, const dots *all, size_t j)
@@ -121,7 +121,7 @@ static double summation_error(const rp_product *product, const dots *all, size_t
     double hidden = k * fmax(strands - reach, 0) * coherence * coherence / 2;
     double error = unit * fmin(2 * mass + scatter + hidden + all->bias[j] / unit, (k + 1) * mass);
     /* Matrix cores truncate where they add products of 16-bit numbers. */
-    if (rp_type_size(product->y->type) == 2) error += 2 * unit * k * reach;
+    if (rp_type_size(product->y->view.type) == 2) error += 2 * unit * k * reach;
     return error + k * rp_type_spacing(accumulator, 0) + all->carried[j];
 }
 
@@ -143,8 +143,8 @@ static void store(const rp_product *product, uint64_t matrix, uint64_t row, uint
         uint64_t at = rp_product_addend(product, row, column);
         long double addend = (long double)beta * rp_oracle_load(product->c, at);
         /* cuBLAS may round the product to 16 bits before it adds to it. */
-        if (rp_type_size(product->y->type) == 2)
-            error += rp_type_spacing(product->y->type, fabs((double)value) + error) / 2;
+        if (rp_type_size(product->y->view.type) == 2)
+            error += rp_type_spacing(product->y->view.type, fabs((double)value) + error) / 2;
         value += addend;
         /* A library may start from it, so that it is part of every partial sum. */
         error += epsilon * (1 + sqrt((double)product->k)) * fabs((double)addend) +

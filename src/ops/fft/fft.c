@@ -8,41 +8,24 @@ typedef struct {
     rp_fft_gpu_plan *gpu, *gpu_back;
 } fft_plan;
 
-static rp_type complex_of(rp_type type)
-{
-    return type == RP_F32 ? RP_C64 : type == RP_F64 ? RP_C128 : type;
-}
-
-rp_type rp_fft_operand(rp_arena *arena, const rp_fft *fft, const rp_fft_side *side,
-                       rp_shape *out_shape)
-{
-    *out_shape = (rp_shape){0};
-    for (size_t axis = 0; axis <= fft->rank; axis++)
-        *RP_PUSH(arena, *out_shape) = side->lengths[axis];
-    if (side->parts == 1) return fft->type;
-    if (fft->type == RP_F16) *RP_PUSH(arena, *out_shape) = 2;
-    return complex_of(fft->type);
-}
-
 /* Any shape will do, and so will pairs of reals for complex numbers. */
-static rp_error *check_operand(rp_op_call *call, const rp_fft *fft, const rp_fft_side *side,
+static rp_error *check_operand(rp_op_call *call, const rp_fft *fft, bool is_output,
                                const rp_operand *operand)
 {
-    rp_shape shape;
-    rp_type type = rp_fft_operand(call->arena, fft, side, &shape);
-    if ((operand->type == type || operand->type == fft->type) &&
-        operand->size == side->count * side->parts * rp_type_size(fft->type))
+    rp_view due = rp_fft_operand(call->arena, fft, is_output), given = operand->view;
+    if ((given.type == due.type || given.type == fft->type) && given.range.size == due.range.size)
         return NULL;
-    return rp_operand_expect(operand, type, shape);
+    return rp_operand_expect(operand, due.type, due.shape);
 }
 
 static rp_error *check(rp_op_call *call)
 {
     fft_plan *plan = call->plan = RP_NEW(call->arena, fft_plan, 1);
     const rp_fft *fft = &plan->fft;
-    RP_TRY(rp_wrap(rp_fft_parse(rp_op_text(call, "token", NULL), &plan->fft), "token"));
-    RP_TRY(check_operand(call, fft, &fft->in, &call->in.items[0]));
-    RP_TRY(check_operand(call, fft, &fft->out, &call->out.items[0]));
+    RP_TRY(
+        rp_wrap(rp_fft_parse(call->arena, rp_op_text(call, "token", NULL), &plan->fft), "token"));
+    RP_TRY(check_operand(call, fft, false, &call->in.items[0]));
+    RP_TRY(check_operand(call, fft, true, &call->out.items[0]));
     call->algorithm =
         rp_format(call->arena, "%s %s", fft->real ? "real" : "complex", rp_type_name(fft->type));
     if (call->out.count == 1) return NULL;
@@ -52,7 +35,7 @@ static rp_error *check(rp_op_call *call)
     plan->back.scale = 1;
     plan->back.in = fft->out;
     plan->back.out = fft->in;
-    return check_operand(call, fft, &fft->in, &call->out.items[1]);
+    return check_operand(call, fft, false, &call->out.items[1]);
 }
 
 static rp_error *check_support(const rp_fft *fft)

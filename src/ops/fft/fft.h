@@ -9,14 +9,25 @@ enum { RP_FFT_MOST_RANK = 3, RP_FFT_MOST_AXES = RP_FFT_MOST_RANK + 1 };
 
 #define RP_FFT_SCALE 0.1239 /* what the word "scale" stands for */
 
-/* The input or the output. Axis 0 is the batch. Strides and offsets count elements. */
+/* The input or the output, in the library's memory. Axis 0 is the batch. */
 typedef struct {
+    rp_view view;   /* of the real parts if it is planar; a pair of halves stands as a u32 */
+    uint64_t count; /* of elements */
     unsigned parts; /* 1 for real, 2 for complex */
     bool planar;
-    uint64_t lengths[RP_FFT_MOST_AXES], strides[RP_FFT_MOST_AXES], offsets[2];
-    uint64_t count; /* of elements */
-    uint64_t reach; /* from the first to just past the last */
+    uint64_t second_offset; /* of the imaginary parts, if it is planar */
 } rp_fft_side;
+
+/* In elements: where the first lies, and how far it is from there to just past the last. */
+static inline uint64_t rp_fft_offset(const rp_fft_side *side)
+{
+    return side->view.range.offset / rp_type_size(side->view.type);
+}
+
+static inline uint64_t rp_fft_reach(const rp_fft_side *side)
+{
+    return side->view.range.size / rp_type_size(side->view.type);
+}
 
 typedef struct {
     rp_type type; /* of a real number */
@@ -27,13 +38,14 @@ typedef struct {
     uint64_t lengths[RP_FFT_MOST_AXES]; /* the batch, and then the transform's */
     uint64_t points;                    /* of one transform */
     rp_fft_side in, out;
-    const char *unsupported; /* if it is, only the members above `in` and each `count` hold */
+    const char *unsupported; /* if it is, only the members above `in` hold */
 } rp_fft;
 
-rp_error *rp_fft_parse(const char *token, rp_fft *out_fft);
-/* The type and shape that a token's program gives a side. */
-rp_type rp_fft_operand(rp_arena *arena, const rp_fft *fft, const rp_fft_side *side,
-                       rp_shape *out_shape);
+rp_error *rp_fft_parse(rp_arena *arena, const char *token, rp_fft *out_fft);
+
+rp_fft_side rp_fft_dense_side(rp_arena *arena, const rp_fft *fft, bool is_output, bool planar);
+/* The buffer that a token's program gives a side. */
+rp_view rp_fft_operand(rp_arena *arena, const rp_fft *fft, bool is_output);
 
 /* A side's place in an array of reals: part p of an element is at start[p] + step * position. */
 typedef struct {
@@ -43,8 +55,8 @@ rp_fft_planes rp_fft_planes_of(const rp_fft_side *side);
 
 /* Calls `visit` for elements [first, end) of the dense array, a piece of a row at a time. */
 typedef void rp_fft_visitor(void *context, uint64_t index, uint64_t position, uint64_t count);
-void rp_fft_walk(const rp_fft *fft, const rp_fft_side *side, uint64_t first, uint64_t end,
-                 rp_fft_visitor *visit, void *context);
+void rp_fft_walk(const rp_view *view, uint64_t first, uint64_t end, rp_fft_visitor *visit,
+                 void *context);
 
 /* A part of an element of a dense input. That of a real inverse transform is made Hermitian. */
 double rp_fft_input(const rp_fft *fft, const void *dense, uint64_t index, unsigned part);

@@ -35,18 +35,17 @@ typedef struct {
 
 static bool embed(const rp_fft *fft, const rp_fft_side *side, embedding *out)
 {
-    uint64_t below = RP_MAX(side->strides[fft->rank], 1);
-    *out = (embedding){.lengths = {(int64_t)side->lengths[1]},
+    const uint64_t *lengths = side->view.shape.items, *strides = side->view.strides.items;
+    rp_type type = side->view.type;
+    uint64_t below = RP_MAX(strides[fft->rank], 1);
+    *out = (embedding){.lengths = {(int64_t)lengths[1]},
                        .stride = (int64_t)below,
-                       .distance = (int64_t)side->strides[0],
-                       .type = rp_vendor_type(fft->type)};
-    if (side->parts == 2)
-        out->type = fft->type == RP_F16 ? RP_DATA_C_16F
-                                        : rp_vendor_type(fft->type == RP_F32 ? RP_C64 : RP_C128);
+                       .distance = (int64_t)strides[0],
+                       .type = type == RP_U32 ? RP_DATA_C_16F : rp_vendor_type(type)};
     for (size_t axis = fft->rank; axis > 1; axis--) {
-        uint64_t above = side->strides[axis - 1], least = below * side->lengths[axis];
+        uint64_t above = strides[axis - 1], least = below * lengths[axis];
         if (above < least || above % below) {
-            if (side->lengths[axis - 1] > 1) return false;
+            if (lengths[axis - 1] > 1) return false;
             above = least;
         }
         out->lengths[axis - 1] = (int64_t)(above / below);
@@ -60,13 +59,14 @@ static const char *beyond_cufft(const rp_fft *fft)
 {
     const rp_fft_side *real = fft->inverse ? &fft->out : &fft->in;
     if (fft->scale != 1) return "a scale factor (scale)";
-    if (fft->real && real->offsets[0] % 2) return "an odd offset on the real side";
+    if (fft->real && rp_fft_offset(real) % 2) return "an odd offset on the real side";
     if (fft->type != RP_F16) return NULL;
     if (fft->points & (fft->points - 1))
         return "half precision at lengths that are not powers of 2";
-    if (fft->real && real->strides[fft->rank] != 1)
+    if (fft->real && real->view.strides.items[fft->rank] != 1)
         return "half precision with a real side's stride";
-    if ((fft->in.reach | fft->out.reach) >> 32) return "half precision over 2^32 elements";
+    if ((rp_fft_reach(&fft->in) | rp_fft_reach(&fft->out)) >> 32)
+        return "half precision over 2^32 elements";
     return NULL;
 }
 

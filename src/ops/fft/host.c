@@ -62,8 +62,8 @@ rp_error *rp_fftw_plan_new(rp_arena *arena, rp_fftw_precision precision, const r
         /* In place, FFTW wants even the strides that nothing uses to agree. */
         bool used = fft->lengths[i] > 1;
         axes[i] = (fftw_iodim64){(ptrdiff_t)fft->lengths[i],
-                                 used ? (ptrdiff_t)(fft->in.strides[i] * from.step) : 1,
-                                 used ? (ptrdiff_t)(fft->out.strides[i] * to.step) : 1};
+                                 used ? (ptrdiff_t)(fft->in.view.strides.items[i] * from.step) : 1,
+                                 used ? (ptrdiff_t)(fft->out.view.strides.items[i] * to.step) : 1};
     }
     char *x[2], *y[2];
     for (size_t part = 0; part < 2; part++) {

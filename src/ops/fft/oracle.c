@@ -30,18 +30,6 @@ typedef struct {
     } of[RP_MAX_LANES];
 } job;
 
-static rp_fft_side dense_side(const rp_fft *group, rp_fft_side side)
-{
-    side.lengths[0] = group->lengths[0];
-    side.planar = false;
-    side.offsets[0] = side.offsets[1] = 0;
-    side.count = 1;
-    for (size_t axis = group->rank + 1; axis--; side.count *= side.lengths[axis])
-        side.strides[axis] = side.count;
-    side.reach = side.count;
-    return side;
-}
-
 static rp_error *transform_groups(void *context, size_t worker, unsigned lane)
 {
     (void)lane;
@@ -79,8 +67,8 @@ static rp_error *transform(rp_op_call *call, const rp_fft *fft)
     job self = {fft, *fft, .x = call->in.items->data, .y = call->out.items->data};
     rp_fft *group = &self.group;
     group->lengths[0] = RP_MIN(RP_MAX(POINTS_A_GROUP / fft->points, 1), fft->lengths[0]);
-    group->in = dense_side(group, fft->in);
-    group->out = dense_side(group, fft->out);
+    group->in = rp_fft_dense_side(call->scratch, group, false, false);
+    group->out = rp_fft_dense_side(call->scratch, group, true, false);
     uint64_t groups = (fft->lengths[0] + group->lengths[0] - 1) / group->lengths[0];
     self.workers = RP_MIN(groups, RP_MIN(rp_core_count(), RP_MAX_LANES));
     size_t size = wider(fft) == RP_FFTW_LONG ? sizeof(long double) : sizeof(double);
@@ -95,10 +83,11 @@ static rp_error *transform(rp_op_call *call, const rp_fft *fft)
 
 static void set_rule(const rp_fft *fft, rp_operand *output, double gain)
 {
-    rp_operand reals = {.type = fft->type, .data = output->data};
+    rp_operand reals = {.view.type = fft->type, .data = output->data};
     long double squares = 0;
     double peak = 0;
-    for (uint64_t i = 0, count = output->size / rp_type_size(fft->type); i < count; i++) {
+    for (uint64_t i = 0, count = output->view.range.size / rp_type_size(fft->type); i < count;
+         i++) {
         double value = fabs(rp_oracle_load(&reals, i));
         if (!isfinite(value)) continue;
         peak = RP_MAX(peak, value);
@@ -142,7 +131,7 @@ rp_error *rp_fft_oracle(rp_op_call *call, const rp_fft *fft)
     RP_TRY(transform(call, fft));
     set_rule(fft, y, sqrt((double)fft->points));
     if (back) {
-        memcpy(back->data, x->data, x->size);
+        memcpy(back->data, x->data, x->view.range.size);
         set_rule(fft, back, 1);
     }
     if (x->error) carry_errors(fft, x, y, back);

@@ -126,14 +126,15 @@ static rp_error *read_groups(rp_words *words, rp_fft *fft, written_side *sides)
 }
 
 /* Whether each stride clears all that the smaller ones reach. */
-static bool is_nested(const rp_fft *fft, const rp_fft_side *side)
+static bool is_nested(const rp_view *view)
 {
-    for (size_t axis = 0; axis <= fft->rank; axis++) {
+    const uint64_t *lengths = view->shape.items, *strides = view->strides.items;
+    for (size_t axis = 0; axis < view->shape.count; axis++) {
         uint64_t below = 0;
-        for (size_t other = 0; other <= fft->rank; other++)
-            if (other != axis && side->strides[other] <= side->strides[axis])
-                below += (side->lengths[other] - 1) * side->strides[other];
-        if (side->lengths[axis] > 1 && below >= side->strides[axis]) return false;
+        for (size_t other = 0; other < view->shape.count; other++)
+            if (other != axis && strides[other] <= strides[axis])
+                below += (lengths[other] - 1) * strides[other];
+        if (lengths[axis] > 1 && below >= strides[axis]) return false;
     }
     return true;
 }
@@ -142,12 +143,12 @@ typedef struct {
     uint8_t *taken;
     uint64_t stride;
     bool overlaps;
-} census;
+} overlap_search;
 
 static void take_places(void *context, uint64_t index, uint64_t position, uint64_t count)
 {
     (void)index;
-    census *self = context;
+    overlap_search *self = context;
     for (; count--; position += self->stride) {
         self->overlaps |= self->taken[position / 8] >> position % 8 & 1;
         self->taken[position / 8] |= (uint8_t)(1U << position % 8);
@@ -157,13 +158,15 @@ static void take_places(void *context, uint64_t index, uint64_t position, uint64
 static rp_error *check_overlap(rp_fft *fft, const rp_fft_side *side, const char *name)
 {
     RP_SCRATCH(scratch);
-    if (is_nested(fft, side)) return NULL;
-    census self = {.stride = side->strides[fft->rank], .overlaps = side->count > side->reach};
-    if (!self.overlaps && side->reach > 1U << 28) {
+    if (is_nested(&side->view)) return NULL;
+    uint64_t reach = rp_fft_reach(side);
+    overlap_search self = {.stride = side->view.strides.items[fft->rank],
+                           .overlaps = side->count > reach};
+    if (!self.overlaps && reach > 1U << 28) {
         fft->unsupported = "interwoven strides over more than 2^28 elements are not supported";
     } else if (!self.overlaps) {
-        self.taken = RP_NEW(scratch, uint8_t, side->reach / 8 + 1);
-        rp_fft_walk(fft, side, 0, side->count, take_places, &self);
+        self.taken = RP_NEW(scratch, uint8_t, reach / 8 + 1);
+        rp_fft_walk(&side->view, 0, side->count, take_places, &self);
     }
     return self.overlaps ? rp_fail(RP_INVALID, "elements of its %s overlap", name) : NULL;
 }
@@ -172,56 +175,51 @@ static rp_error *check_overlap(rp_fft *fft, const rp_fft_side *side, const char 
 static rp_error *settle_strides(rp_fft *fft, const written_side *written, rp_fft_side *side)
 {
     size_t rank = fft->rank, first_given = rank + 1 - written->strides.count;
-    double room = 1, reach = (double)side->offsets[0] + (double)side->offsets[1];
-    uint64_t next = 1;
-    side->reach = 1;
+    uint64_t offset = written->offsets.items[0], next = 1, last = 0;
+    double room = 1, reach = (double)offset + (double)side->second_offset;
     for (size_t axis = rank + 1; axis--;) {
-        uint64_t length = side->lengths[axis], stride = next;
+        uint64_t length = side->view.shape.items[axis], stride = next;
         if (axis >= first_given) stride = written->strides.items[axis - first_given];
         if (!axis && written->distance) stride = written->distance;
-        side->strides[axis] = stride;
-        side->reach += (length - 1) * stride;
+        side->view.strides.items[axis] = stride;
+        last += (length - 1) * stride;
         reach += (double)(length - 1) * (double)stride;
         if (axis == rank && side->parts == 1 && fft->in_place) length = length / 2 * 2 + 2;
         next = RP_MAX(next, length * stride);
         room = RP_MAX(room, (double)length * (double)stride);
     }
+    size_t width = rp_type_size(side->view.type);
+    side->view.range = (rp_range){.offset = offset * width, .size = (last + 1) * width};
     if (reach + room <= MOST_ELEMENTS) return check_overlap(fft, side, written->name);
     fft->unsupported = "too little memory: its layout spans over 2^56 elements";
     return NULL;
 }
 
-static rp_error *settle_side(rp_fft *fft, const written_side *written, bool is_output,
-                             rp_fft_side *side)
+static rp_error *settle_side(rp_arena *arena, rp_fft *fft, const written_side *written,
+                             bool is_output, rp_fft_side *side)
 {
     size_t due = !fft->real ? COMPLEX : is_output == fft->inverse ? REAL : HERMITIAN;
-    side->parts = due == REAL ? 1 : 2;
-    side->planar = due != REAL && written->kind == due + 1;
+    *side = rp_fft_dense_side(arena, fft, is_output, due != REAL && written->kind == due + 1);
     if (written->kind != due && written->kind != UNSET && !side->planar)
         return rp_fail(RP_INVALID, "its %s must be %s", written->name,
                        due == REAL        ? "R"
                        : due == HERMITIAN ? "HI or HP"
                                           : "CI or CP");
-    memcpy(side->lengths, fft->lengths, sizeof side->lengths);
-    if (due == HERMITIAN) side->lengths[fft->rank] = fft->lengths[fft->rank] / 2 + 1;
-    side->count = 1;
-    for (size_t axis = 0; axis <= fft->rank; axis++)
-        side->count *= side->lengths[axis];
-    side->offsets[0] = written->offsets.items[0];
-    side->offsets[1] = side->planar ? written->offsets.items[1] : 0;
+    side->second_offset = side->planar ? written->offsets.items[1] : 0;
     return fft->unsupported ? NULL : settle_strides(fft, written, side);
 }
 
 static rp_error *check_in_place(const rp_fft *fft)
 {
     const rp_fft_side *in = &fft->in, *out = &fft->out;
-    bool same = in->planar == out->planar && in->offsets[1] == out->offsets[1] &&
-                in->offsets[0] * in->parts == out->offsets[0] * out->parts;
+    const uint64_t *in_strides = in->view.strides.items, *out_strides = out->view.strides.items;
+    bool same = in->planar == out->planar && in->second_offset == out->second_offset &&
+                rp_fft_offset(in) * in->parts == rp_fft_offset(out) * out->parts;
     for (size_t axis = 0; axis <= fft->rank; axis++)
         if (fft->real && axis == fft->rank)
-            same &= in->strides[axis] == 1 && out->strides[axis] == 1;
+            same &= in_strides[axis] == 1 && out_strides[axis] == 1;
         else if (fft->lengths[axis] > 1)
-            same &= in->strides[axis] * in->parts == out->strides[axis] * out->parts;
+            same &= in_strides[axis] * in->parts == out_strides[axis] * out->parts;
     if (same) return NULL;
     return rp_fail(RP_INVALID, "in place, %s",
                    fft->real
@@ -230,32 +228,29 @@ static rp_error *check_in_place(const rp_fft *fft)
                        : "the input and the output must have one layout");
 }
 
-rp_error *rp_fft_parse(const char *token, rp_fft *out_fft)
+rp_error *rp_fft_parse(rp_arena *arena, const char *token, rp_fft *out_fft)
 {
-    RP_SCRATCH(scratch);
-    rp_words words = rp_words_of(scratch, token);
+    rp_words words = rp_words_of(arena, token);
     written_side sides[] = {{.name = "input", .kind = UNSET}, {.name = "output", .kind = UNSET}};
     RP_TRY(read_head(&words, out_fft));
     RP_TRY(read_groups(&words, out_fft, sides));
-    RP_TRY(settle_side(out_fft, &sides[0], false, &out_fft->in));
-    RP_TRY(settle_side(out_fft, &sides[1], true, &out_fft->out));
+    RP_TRY(settle_side(arena, out_fft, &sides[0], false, &out_fft->in));
+    RP_TRY(settle_side(arena, out_fft, &sides[1], true, &out_fft->out));
     return out_fft->in_place && !out_fft->unsupported ? check_in_place(out_fft) : NULL;
 }
 
-static void write_buffer(FILE *out, const char *name, const rp_fft *fft, const rp_fft_side *side,
-                         const char *rest)
+static void write_buffer(FILE *out, const char *name, rp_view view, const char *rest)
 {
     RP_SCRATCH(scratch);
-    rp_shape shape;
-    rp_type type = rp_fft_operand(scratch, fft, side, &shape);
-    fprintf(out, "  %s: {type: %s, shape: %s%s}\n", name, rp_type_name(type),
-            strchr(rp_tensor_text(scratch, type, shape), '['), rest);
+    fprintf(out, "  %s: {type: %s, shape: %s%s}\n", name, rp_type_name(view.type),
+            strchr(rp_tensor_text(scratch, view.type, view.shape), '['), rest);
 }
 
 static rp_error *expand(rp_words *words, FILE *out)
 {
+    RP_SCRATCH(scratch);
     rp_fft fft;
-    RP_TRY(rp_fft_parse(words->token, &fft));
+    RP_TRY(rp_fft_parse(scratch, words->token, &fft));
     words->next = words->words.count;
     if (fft.unsupported) return rp_fail(RP_DECLINED, "%s", fft.unsupported);
     /* On the host: the operands, and as much again in the library's layout. */
@@ -263,10 +258,11 @@ static rp_error *expand(rp_words *words, FILE *out)
                    (double)fft.out.count * fft.out.parts * 2;
     RP_TRY(rp_token_needs_memory(reals * (double)rp_type_size(fft.type)));
 
+    rp_view x = rp_fft_operand(scratch, &fft, false), y = rp_fft_operand(scratch, &fft, true);
     fputs("buffers:\n", out);
-    write_buffer(out, "x", &fft, &fft.in, ", init: {uniform: [-0.5, 0.5]}");
-    write_buffer(out, "y", &fft, &fft.out, "");
-    if (!fft.inverse) write_buffer(out, "round_trip", &fft, &fft.in, "");
+    write_buffer(out, "x", x, ", init: {uniform: [-0.5, 0.5]}");
+    write_buffer(out, "y", y, "");
+    if (!fft.inverse) write_buffer(out, "round_trip", x, "");
     fprintf(out, "steps: [{op: FFT, in: [x], out: [y%s], with: {token: %s}}]\noutputs: {y: {}%s}\n",
             fft.inverse ? "" : ", round_trip", words->token, fft.inverse ? "" : ", round_trip: {}");
     return NULL;

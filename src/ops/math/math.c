@@ -17,15 +17,15 @@ static rp_error *check(rp_op_call *call)
     math_plan *plan = call->plan = RP_NEW(call->arena, math_plan, 1);
     const rp_operand *x = call->in.items;
     RP_TRY(rp_operand_expect_type(x, RP_MATH_TYPES));
-    RP_TRY(rp_math_case_find(rp_op_text(call, "function", NULL), x->type, &plan->what));
+    RP_TRY(rp_math_case_find(rp_op_text(call, "function", NULL), x->view.type, &plan->what));
     const char *name = plan->what.name;
     if (call->in.count != plan->what.arity)
         return rp_fail(RP_INVALID, "%s takes %u input%s, not %zu", name, plan->what.arity,
                        plan->what.arity == 1 ? "" : "s", call->in.count);
     RP_EACH (input, call->in)
-        RP_TRY(rp_operand_expect(input, x->type, x->shape));
-    call->algorithm = rp_format(call->arena, "%s %s", name, rp_type_name(x->type));
-    return rp_operand_expect(call->out.items, x->type, x->shape);
+        RP_TRY(rp_operand_expect(input, x->view.type, x->view.shape));
+    call->algorithm = rp_format(call->arena, "%s %s", name, rp_type_name(x->view.type));
+    return rp_operand_expect(call->out.items, x->view.type, x->view.shape);
 }
 
 static rp_error *prepare(rp_op_call *call)
@@ -64,7 +64,7 @@ static rp_error *consult(void *context, size_t task, unsigned lane)
         double value = rp_math_truth(what, x), error = 0;
         if (y->error) {
             error = rp_math_sway(what, x, errors);
-            error += (double)what->ulp * fmax(rp_type_spacing(y->type, fabs(value) + error),
+            error += (double)what->ulp * fmax(rp_type_spacing(y->view.type, fabs(value) + error),
                                               rp_math_coarser_unit(what, x, value));
         }
         rp_oracle_store(y, i, value, error);

@@ -60,8 +60,8 @@ static rp_error *check(rp_op_call *call)
 
     const rp_operand *table = call->out.items;
     sweep->rows = table->count / RP_SWEEP_COLUMNS;
-    if (table->type != RP_U64 || table->shape.count != 2 ||
-        table->shape.items[1] != RP_SWEEP_COLUMNS || !sweep->rows || sweep->rows > MOST_ROWS)
+    if (table->view.type != RP_U64 || table->view.shape.count != 2 ||
+        table->view.shape.items[1] != RP_SWEEP_COLUMNS || !sweep->rows || sweep->rows > MOST_ROWS)
         return rp_fail(RP_INVALID, "%s must be u64[N, %d], for 1 to %d slices", table->name,
                        RP_SWEEP_COLUMNS, MOST_ROWS);
     uint64_t slice = rp_divide_up(sweep->cases, sweep->rows);
@@ -114,16 +114,10 @@ static rp_error *check_sole_writer(const rp_program *program, const rp_operand *
 {
     size_t writers = 0;
     RP_EACH (step, program->steps) {
-        writers += step->to && step->to->buffer == table->buffer;
-        if (step->op)
-            RP_EACH (output, step->op->outputs)
-                writers += *output == table->buffer;
-        if (!step->launch) continue;
-        RP_EACH (argument, step->launch->arguments)
-            RP_EACH (relocation, argument->relocations)
-                writers += relocation->buffer == table->buffer;
-        RP_EACH (symbol, step->launch->symbols)
-            writers += symbol->buffer == table->buffer;
+        RP_SCRATCH(scratch);
+        rp_uses uses = rp_step_access(scratch, program, step);
+        RP_EACH (use, uses)
+            writers += use->writes && use->view.range.buffer == table->view.range.buffer;
     }
     return writers == 1
                ? NULL
@@ -149,7 +143,7 @@ static rp_error *prepare(rp_op_call *call)
     const rp_operand *table = call->out.items;
     size_t index = 0;
     while (index < program->outputs.count &&
-           !is_table(&program->outputs.items[index], program, table->buffer))
+           !is_table(&program->outputs.items[index], program, table->view.range.buffer))
         index++;
     if (index == program->outputs.count)
         return rp_fail(RP_INVALID, "%s is a sweep's, and must be an output", table->name);
@@ -249,7 +243,8 @@ static rp_error *check_unknown(rp_op_call *call)
                 plan->rows[piece / per_slice] = work->of_piece[i];
     }
     memset(plan->known, true, sweep->rows * sizeof *plan->known);
-    return rp_op_upload(call, call->out.items->address, plan->rows, call->out.items->size);
+    return rp_op_upload(call, call->out.items->address, plan->rows,
+                        call->out.items->view.range.size);
 }
 
 static rp_error *run(rp_op_call *call)

@@ -38,7 +38,7 @@ static rp_error *round_values(rp_sparse *matrix, rp_type type)
 static rp_error *read_matrix(rp_op_call *call, rp_sparse *matrix)
 {
     RP_SCRATCH(scratch);
-    rp_type type = call->in.items->type;
+    rp_type type = call->in.items->view.type;
     rp_bytes text;
     RP_TRY(rp_op_file(call, scratch, "matrix", &text));
     RP_TRY(rp_matrix_market_read(call->arena, text, matrix));
@@ -60,7 +60,7 @@ static rp_error *check_matrix(rp_op_call *call, rp_spmv *spmv)
     int64_t entries = rp_op_integer(call, "nnz", 0);
     spmv->matrix = (rp_sparse){.rows = (spmv->transposed ? x : y)->count,
                                .columns = (spmv->transposed ? y : x)->count,
-                               .is_complex = rp_type_component(x->type) != x->type,
+                               .is_complex = rp_type_component(x->view.type) != x->view.type,
                                .count = (uint64_t)entries};
     RP_TRY(rp_op_choice(call, "pattern", RP_SPARSE_PATTERNS, &(size_t){0}));
     return check_room(spmv->matrix.rows, spmv->matrix.columns, entries);
@@ -82,9 +82,9 @@ static rp_error *check(rp_op_call *call)
     uint64_t lengths[] = {spmv->matrix.columns, spmv->matrix.rows};
     spmv->wide_indices = wide || (lengths[0] | lengths[1] | spmv->matrix.count) > INT32_MAX;
     call->algorithm = rp_format(call->arena, "%s%s %s", rp_op_text(call, "algorithm", "csr_alg2"),
-                                transpose ? " transposed" : "", rp_type_name(x->type));
-    RP_TRY(rp_operand_expect(x, x->type, (rp_shape){&lengths[transpose], 1, 1}));
-    return rp_operand_expect(call->out.items, x->type, (rp_shape){&lengths[!transpose], 1, 1});
+                                transpose ? " transposed" : "", rp_type_name(x->view.type));
+    RP_TRY(rp_operand_expect(x, x->view.type, (rp_shape){&lengths[transpose], 1, 1}));
+    return rp_operand_expect(call->out.items, x->view.type, (rp_shape){&lengths[!transpose], 1, 1});
 }
 
 static rp_error *make_matrix(rp_op_call *call, rp_spmv *spmv)
@@ -92,12 +92,12 @@ static rp_error *make_matrix(rp_op_call *call, rp_spmv *spmv)
     size_t pattern;
     if (spmv->matrix.items) return NULL;
     RP_TRY(rp_op_choice(call, "pattern", RP_SPARSE_PATTERNS, &pattern));
-    size_t entry_size = rp_type_size(call->in.items->type) + sizeof(int32_t);
+    size_t entry_size = rp_type_size(call->in.items->view.type) + sizeof(int32_t);
     if (call->target->memory)
         RP_TRY(rp_capacity_check((double)spmv->matrix.count * (double)entry_size,
                                  call->target->memory, call->target->family));
     RP_TRY(rp_sparse_generate(call->arena, (rp_sparse_pattern)pattern, &spmv->matrix));
-    return round_values(&spmv->matrix, call->in.items->type);
+    return round_values(&spmv->matrix, call->in.items->view.type);
 }
 
 static rp_error *prepare(rp_op_call *call)
@@ -120,10 +120,10 @@ static rp_error *multiply_on_host(void *context)
     const rp_op_call *call = context;
     const rp_spmv *spmv = call->plan;
     const rp_operand *x = call->in.items, *y = call->out.items;
-    rp_type real = rp_type_component(x->type);
-    bool is_complex = real != x->type;
-    size_t size = rp_type_size(x->type);
-    memset(y->data, 0, y->size);
+    rp_type real = rp_type_component(x->view.type);
+    bool is_complex = real != x->view.type;
+    size_t size = rp_type_size(x->view.type);
+    memset(y->data, 0, y->view.range.size);
     RP_EACH (entry, spmv->matrix) {
         char *factor = (char *)x->data + (spmv->transposed ? entry->row : entry->column) * size;
         char *sum = (char *)y->data + (spmv->transposed ? entry->column : entry->row) * size;

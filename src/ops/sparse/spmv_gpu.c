@@ -77,7 +77,7 @@ static rp_error *describe_matrix(request *self, const rp_spmv *spmv)
 {
     rp_op_call *call = self->call;
     const rp_sparse *matrix = &spmv->matrix;
-    rp_type type = call->in.items->type;
+    rp_type type = call->in.items->view.type;
     bool is_csr = spmv->algorithm == RP_CSR_ALG1 || spmv->algorithm == RP_CSR_ALG2;
     size_t width = spmv->wide_indices ? 8 : 4;
     uint64_t sizes[] = {(is_csr ? matrix->rows + 1 : matrix->count) * width, matrix->count * width,
@@ -108,17 +108,17 @@ static rp_error *poison_for_hip(rp_op_call *call, const rp_spmv *spmv)
     enum { LONG_ROW = 512 }; /* half of where rocSPARSE starts to split one */
     const rp_operand *y = call->out.items;
     const rp_sparse *matrix = &spmv->matrix;
-    rp_type real = rp_type_component(y->type);
-    size_t size = rp_type_size(y->type);
+    rp_type real = rp_type_component(y->view.type);
+    size_t size = rp_type_size(y->view.type);
     char *start;
     RP_TRY(rp_oracle_memory(call, y->count, size, &start));
-    for (uint64_t at = 0; at < y->size; at += rp_type_size(real))
+    for (uint64_t at = 0; at < y->view.range.size; at += rp_type_size(real))
         rp_element_from_double(real, 0x1p100, start + at);
     bool adaptive = spmv->algorithm == RP_CSR_ALG1 && !spmv->transposed;
     for (uint64_t i = LONG_ROW; adaptive && i < matrix->count; i++)
         if (matrix->items[i].row == matrix->items[i - LONG_ROW].row)
             memset(start + matrix->items[i].row * size, 0, size);
-    return rp_op_upload(call, y->address, start, y->size);
+    return rp_op_upload(call, y->address, start, y->view.range.size);
 }
 
 static rp_error *multiply(void *context)
@@ -137,15 +137,15 @@ rp_error *rp_spmv_gpu_run(rp_op_call *call, const rp_spmv *spmv)
     if (!y->count) return NULL;
     /* The libraries take an empty dimension as nothing to do. */
     if (!x->count)
-        return call->target->calls->fill(call->target, y->address, y->size,
+        return call->target->calls->fill(call->target, y->address, y->view.range.size,
                                          (rp_bytes){&(uint8_t){0}, 1});
     request *self = RP_NEW(call->scratch, request, 1);
     *self = (request){.call = call,
                       .operation = spmv->transposed ? RP_SPARSE_OPERATION_TRANSPOSE
                                                     : RP_SPARSE_OPERATION_NON_TRANSPOSE,
-                      .type = rp_vendor_type(x->type),
+                      .type = rp_vendor_type(x->view.type),
                       .algorithm = algorithms[spmv->algorithm]};
-    rp_element_from_double(rp_type_component(x->type), 1, self->one);
+    rp_element_from_double(rp_type_component(x->view.type), 1, self->one);
     rp_arena_defer(call->scratch, destroy, self);
     RP_TRY(describe_matrix(self, spmv));
     if (rp_op_vendor(call) == RP_HIP) RP_TRY(poison_for_hip(call, spmv));

@@ -26,7 +26,7 @@ static long double term(const job *self, const rp_sparse_entry *entry, unsigned 
 static long double sum_row(const job *self, rp_sparse row, unsigned part, double carried,
                            double *out_error)
 {
-    rp_type type = self->reals.type;
+    rp_type type = self->reals.view.type;
     long double sum = 0, rest = 0;
     double mass = carried;
     RP_EACH (entry, row)
@@ -57,9 +57,10 @@ static void store_row(const job *self, rp_sparse row, uint64_t index)
     RP_EACH (entry, row)
         if (self->x->error && (entry->parts[0] != 0 || entry->parts[1] != 0))
             carried += hypot(entry->parts[0], entry->parts[1]) * self->x->error[entry->column];
-    size_t size = rp_type_size(self->y->type);
-    rp_operand element = {
-        .type = self->reals.type, .data = (char *)self->y->data + index * size, .error = errors};
+    size_t size = rp_type_size(self->y->view.type);
+    rp_operand element = {.view.type = self->reals.view.type,
+                          .data = (char *)self->y->data + index * size,
+                          .error = errors};
     for (unsigned part = 0; part < self->parts; part++) {
         double error;
         long double sum = sum_row(self, row, part, carried, &error);
@@ -94,9 +95,12 @@ static rp_error *store_rows(void *context, size_t task, unsigned lane)
 rp_error *rp_spmv_oracle(rp_op_call *call, const rp_sparse *matrix)
 {
     const rp_operand *x = call->in.items;
-    rp_type real = rp_type_component(x->type);
-    job self = {
-        matrix, x, call->out.items, {.type = real, .data = x->data}, real == x->type ? 1 : 2};
+    rp_type real = rp_type_component(x->view.type);
+    job self = {matrix,
+                x,
+                call->out.items,
+                {.view.type = real, .data = x->data},
+                real == x->view.type ? 1 : 2};
     RP_TRY(rp_oracle_bound_each(call, call->out.items));
     return rp_parallel_for(rp_divide_up(matrix->rows, ROWS_A_TASK), store_rows, &self);
 }

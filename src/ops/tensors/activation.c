@@ -12,7 +12,7 @@ static rp_error *check(rp_op_call *call)
     const activation *self = call->op->variant;
     const rp_operand *x = call->in.items;
     RP_TRY(rp_operand_expect_type(x, self->types));
-    return rp_operand_expect(call->out.items, x->type, x->shape);
+    return rp_operand_expect(call->out.items, x->view.type, x->view.shape);
 }
 
 static rp_error *run(rp_op_call *call)

@@ -11,18 +11,18 @@ static rp_error *check(rp_op_call *call)
 {
     const rp_operand *a = call->in.items, *b = a + 1;
     RP_TRY(rp_operand_expect_type(a, RP_SUM_TYPES " i8 u8 i16 u16"));
-    RP_TRY(rp_operand_expect(b, a->type, b->shape));
+    RP_TRY(rp_operand_expect(b, a->view.type, b->view.shape));
     rp_shape shape;
     RP_TRY(rp_shape_broadcast(call->arena, a, b, &shape));
-    return rp_operand_expect(call->out.items, a->type, shape);
+    return rp_operand_expect(call->out.items, a->view.type, shape);
 }
 
 static rp_error *run(rp_op_call *call)
 {
     const rp_operand *a = call->in.items, *b = a + 1, *y = call->out.items;
     int formula = formula_of(call);
-    rp_layout in_a = rp_layout_broadcast(a->shape, y->shape);
-    rp_layout in_b = rp_layout_broadcast(b->shape, y->shape);
+    rp_layout in_a = rp_layout_broadcast(a->view.shape, y->view.shape);
+    rp_layout in_b = rp_layout_broadcast(b->view.shape, y->view.shape);
     return RP_TENSOR_LAUNCH(call, "arithmetic", y->count, RP_ARGUMENT(formula), RP_ELEMENTS(a),
                             RP_ARGUMENT(in_a), RP_ELEMENTS(b), RP_ARGUMENT(in_b), RP_ELEMENTS(y),
                             RP_ARGUMENT(y->count));
@@ -62,12 +62,13 @@ static double carried(int formula, double a, double a_error, double b, double b_
 static void visit(const rp_op_call *call, uint64_t index)
 {
     const rp_operand *a = call->in.items, *b = a + 1, *y = call->out.items;
-    uint64_t i = rp_index_broadcast(a->shape, y->shape, index);
-    uint64_t j = rp_index_broadcast(b->shape, y->shape, index);
+    uint64_t i = rp_index_broadcast(a->view.shape, y->view.shape, index);
+    uint64_t j = rp_index_broadcast(b->view.shape, y->view.shape, index);
     int formula = formula_of(call);
-    if (!rp_type_is_float(y->type)) {
+    if (!rp_type_is_float(y->view.type)) {
         rp_integer_store(
-            y, index, on_integers(formula, y->type, rp_integer_load(a, i), rp_integer_load(b, j)));
+            y, index,
+            on_integers(formula, y->view.type, rp_integer_load(a, i), rp_integer_load(b, j)));
         return;
     }
     double left = rp_oracle_load(a, i), right = rp_oracle_load(b, j);

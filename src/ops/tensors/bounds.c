@@ -8,7 +8,7 @@
 
 static rp_type accumulator_of(const rp_operand *x)
 {
-    return x->type == RP_F64 ? RP_F64 : RP_F32;
+    return x->view.type == RP_F64 ? RP_F64 : RP_F32;
 }
 
 double rp_roundings(const rp_operand *x, uint64_t count)
@@ -24,7 +24,7 @@ double rp_underflow(const rp_operand *x)
 
 bool rp_may_overflow(const rp_operand *x, long double magnitude)
 {
-    return magnitude > (x->type == RP_F64 ? DBL_MAX : FLT_MAX);
+    return magnitude > (x->view.type == RP_F64 ? DBL_MAX : FLT_MAX);
 }
 
 uint64_t rp_sum_depth(uint64_t terms)
@@ -68,15 +68,15 @@ long double rp_product_error(long double a, long double a_error, long double b, 
 void rp_tensor_store(const rp_operand *y, uint64_t index, long double value, double error)
 {
     /* Halfway from the largest number to the next power of two. */
-    long double step = rp_type_spacing(y->type, INFINITY);
-    long double limit = 2 * step / rp_type_epsilon(y->type) - step / 2;
+    long double step = rp_type_spacing(y->view.type, INFINITY);
+    long double limit = 2 * step / rp_type_epsilon(y->view.type) - step / 2;
     if (fabsl(fabsl(value) - limit) < error) error = INFINITY;
     rp_oracle_store(y, index, value, error);
 }
 
 void rp_tensor_move(const rp_operand *x, uint64_t from, const rp_operand *y, uint64_t to)
 {
-    size_t size = rp_type_size(x->type);
+    size_t size = rp_type_size(x->view.type);
     memmove((char *)y->data + to * size, (const char *)x->data + from * size, size);
     if (y->error) y->error[to] = x->error[from];
 }
@@ -86,7 +86,7 @@ rp_error *rp_bound_as_inputs(rp_op_call *call)
     rp_operand *y = call->out.items;
     RP_EACH (input, call->in) {
         if (!input->error) continue;
-        if (rp_type_size(y->type) > 1) return rp_oracle_bound_each(call, y);
+        if (rp_type_size(y->view.type) > 1) return rp_oracle_bound_each(call, y);
         /* Only kernels compute 8-bit floats, and theirs is the default rule. */
         y->rule = (rp_rule){.kind = RP_RULE_ULP, .ulp = 1};
     }
@@ -95,15 +95,15 @@ rp_error *rp_bound_as_inputs(rp_op_call *call)
 
 uint64_t rp_integer_load(const rp_operand *x, uint64_t index)
 {
-    size_t size = rp_type_size(x->type), spare = 64 - 8 * size;
+    size_t size = rp_type_size(x->view.type), spare = 64 - 8 * size;
     uint64_t bits = rp_load_bits(x->data, size, index);
-    return rp_type_is_signed_integer(x->type) ? (uint64_t)((int64_t)(bits << spare) >> spare)
-                                              : bits;
+    return rp_type_is_signed_integer(x->view.type) ? (uint64_t)((int64_t)(bits << spare) >> spare)
+                                                   : bits;
 }
 
 void rp_integer_store(const rp_operand *y, uint64_t index, uint64_t value)
 {
-    size_t size = rp_type_size(y->type);
+    size_t size = rp_type_size(y->view.type);
     memcpy((char *)y->data + index * size, &value, size);
 }
 

@@ -63,7 +63,7 @@ static rp_error *check_axes(rp_op_call *call, size_t rank, rp_shape *shape)
     for (size_t i = 0; i < RP_CONV_RANK - rank; i++)
         plan->axes[i] = (rp_conv_axis){1, 1, 1, 1, 1, 0};
     for (size_t i = 0; i < rank; i++) {
-        uint64_t input = x->shape.items[2 + i], filter = weights->shape.items[2 + i];
+        uint64_t input = x->view.shape.items[2 + i], filter = weights->view.shape.items[2 + i];
         if (!filter || filter > LONGEST_AXIS || input > LONGEST_AXIS)
             return rp_fail(RP_INVALID, "axis %zu is too long, or empty in %s", 2 + i,
                            weights->name);
@@ -83,28 +83,29 @@ static rp_error *check(rp_op_call *call)
     rp_convolution *plan = call->plan = RP_NEW(call->arena, rp_convolution, 1);
     const rp_operand *x = call->in.items, *weights = x + 1, *bias = rp_optional(call->in, 2);
     RP_TRY(rp_operand_expect_type(x, RP_REAL_TYPES));
-    RP_TRY(rp_operand_expect(weights, x->type, weights->shape));
-    if (x->shape.count < 3 || x->shape.count > 2 + RP_CONV_RANK ||
-        weights->shape.count != x->shape.count)
+    RP_TRY(rp_operand_expect(weights, x->view.type, weights->view.shape));
+    if (x->view.shape.count < 3 || x->view.shape.count > 2 + RP_CONV_RANK ||
+        weights->view.shape.count != x->view.shape.count)
         return rp_fail(RP_INVALID, "%s and %s must have the same rank, from 3 to 5", x->name,
                        weights->name);
     int64_t groups = rp_op_integer(call, "group", 1);
     if (groups < 1) return rp_fail(RP_INVALID, "group must be at least 1");
-    *plan = (rp_convolution){.channels = x->shape.items[1],
-                             .filters = weights->shape.items[0],
+    *plan = (rp_convolution){.channels = x->view.shape.items[1],
+                             .filters = weights->view.shape.items[0],
                              .groups = (uint64_t)groups};
     if (plan->channels % plan->groups || plan->filters % plan->groups)
         return rp_fail(RP_INVALID, "group must divide the %llu channels and the %llu filters",
                        plan->channels, plan->filters);
-    if (weights->shape.items[1] != plan->channels / plan->groups)
+    if (weights->view.shape.items[1] != plan->channels / plan->groups)
         return rp_fail(RP_INVALID, "axis 1 of %s must have the %llu channels of a group",
                        weights->name, plan->channels / plan->groups);
-    if (bias) RP_TRY(rp_operand_expect(bias, x->type, (rp_shape){weights->shape.items, 1, 1}));
+    if (bias)
+        RP_TRY(rp_operand_expect(bias, x->view.type, (rp_shape){weights->view.shape.items, 1, 1}));
     rp_shape shape = {0};
-    *RP_PUSH(call->arena, shape) = x->shape.items[0];
+    *RP_PUSH(call->arena, shape) = x->view.shape.items[0];
     *RP_PUSH(call->arena, shape) = plan->filters;
-    RP_TRY(check_axes(call, x->shape.count - 2, &shape));
-    return rp_operand_expect(call->out.items, x->type, shape);
+    RP_TRY(check_axes(call, x->view.shape.count - 2, &shape));
+    return rp_operand_expect(call->out.items, x->view.type, shape);
 }
 
 static rp_error *run(rp_op_call *call)
@@ -140,9 +141,10 @@ static void visit(const rp_op_call *call, uint64_t index)
     const rp_convolution *plan = call->plan;
     const rp_operand *x = call->in.items, *weights = x + 1, *bias = rp_optional(call->in, 2);
     const rp_operand *y = call->out.items;
-    uint64_t pixels = rp_shape_slabs(x->shape, 1).inner, channels = weights->shape.items[1];
-    uint64_t positions = rp_shape_slabs(y->shape, 1).inner;
-    uint64_t taps = channels ? rp_shape_slabs(weights->shape, 1).inner : 0;
+    uint64_t pixels = rp_shape_slabs(x->view.shape, 1).inner,
+             channels = weights->view.shape.items[1];
+    uint64_t positions = rp_shape_slabs(y->view.shape, 1).inner;
+    uint64_t taps = channels ? rp_shape_slabs(weights->view.shape, 1).inner : 0;
     uint64_t image = index / positions / plan->filters, filter = index / positions % plan->filters;
     uint64_t first = (image * plan->groups + filter / (plan->filters / plan->groups)) * channels;
     rp_sum sum = {0};
@@ -168,7 +170,8 @@ static rp_error *oracle(rp_op_call *call)
 {
     rp_operand *y = call->out.items;
     RP_TRY(rp_oracle_bound_each(call, y));
-    return rp_oracle_each(call, y->count, rp_shape_slabs(call->in.items[1].shape, 0).inner, visit);
+    return rp_oracle_each(call, y->count, rp_shape_slabs(call->in.items[1].view.shape, 0).inner,
+                          visit);
 }
 
 const rp_op rp_op_conv = {

@@ -13,10 +13,10 @@ static rp_error *check(rp_op_call *call)
     const rp_operand *x = call->in.items, *axis = x + 1;
     RP_TRY(rp_operand_expect_type(x, RP_SUM_TYPES));
     RP_TRY(rp_operand_expect_type(axis, RP_INDEX_TYPES));
-    if (axis->count != 1) RP_TRY(rp_operand_expect(axis, axis->type, (rp_shape){0}));
+    if (axis->count != 1) RP_TRY(rp_operand_expect(axis, axis->view.type, (rp_shape){0}));
     RP_TRY(rp_tensor_flag(call, "exclusive", false, &plan->exclusive));
     RP_TRY(rp_tensor_flag(call, "reverse", false, &plan->reverse));
-    return rp_operand_expect(call->out.items, x->type, x->shape);
+    return rp_operand_expect(call->out.items, x->view.type, x->view.shape);
 }
 
 static rp_error *read_axis(rp_op_call *call)
@@ -26,7 +26,7 @@ static rp_error *read_axis(rp_op_call *call)
     size_t axis = 0;
     RP_TRY(rp_indices_read(call, input, &given));
     RP_TRY(rp_found_late(rp_axis_resolve(x, *given, &axis), input));
-    if (x->count) ((scan_plan *)call->plan)->slabs = rp_shape_slabs(x->shape, axis);
+    if (x->count) ((scan_plan *)call->plan)->slabs = rp_shape_slabs(x->view.shape, axis);
     return NULL;
 }
 
@@ -73,7 +73,7 @@ static void visit(const rp_op_call *call, uint64_t row)
     rp_sum sum = {0};
     for (uint64_t terms = !plan->exclusive; terms < length + !plan->exclusive;
          terms++, at += step) {
-        if (!rp_type_is_float(x->type)) {
+        if (!rp_type_is_float(x->view.type)) {
             if (terms) whole += rp_integer_load(x, next);
             rp_integer_store(y, at, whole);
         } else {

@@ -16,17 +16,17 @@ static rp_error *check(rp_op_call *call)
     const rp_operand *x = call->in.items, *indices = x + 1;
     RP_TRY(rp_operand_expect_type(indices, RP_INDEX_TYPES));
     RP_TRY(rp_axis_resolve(x, rp_op_integer(call, "axis", 0), &plan->axis));
-    plan->slabs = rp_shape_slabs(x->shape, plan->axis);
+    plan->slabs = rp_shape_slabs(x->view.shape, plan->axis);
     rp_shape shape = {0};
-    for (size_t axis = 0; axis < x->shape.count; axis++) {
+    for (size_t axis = 0; axis < x->view.shape.count; axis++) {
         if (axis != plan->axis) {
-            *RP_PUSH(call->arena, shape) = x->shape.items[axis];
+            *RP_PUSH(call->arena, shape) = x->view.shape.items[axis];
             continue;
         }
-        RP_EACH (length, indices->shape)
+        RP_EACH (length, indices->view.shape)
             *RP_PUSH(call->arena, shape) = *length;
     }
-    return rp_operand_expect(call->out.items, x->type, shape);
+    return rp_operand_expect(call->out.items, x->view.type, shape);
 }
 
 static rp_error *read_indices(rp_op_call *call)

@@ -8,7 +8,7 @@ _Static_assert((int)RP_LAYOUT_RANK == (int)RP_MAX_RANK, "a layout holds any shap
 /* In which the kernels compute. Types that they only move count as integers. */
 static rp_type wide_type(const rp_op_call *call)
 {
-    rp_type type = call->in.items->type;
+    rp_type type = call->in.items->view.type;
     if (type == RP_F16 || type == RP_BF16 || type == RP_F32) return RP_F32;
     if (type == RP_F64) return type;
     return rp_type_is_signed_integer(type) ? RP_I64 : RP_U64;
@@ -41,8 +41,9 @@ rp_error *rp_tensor_launch(rp_op_call *call, const char *kernel, uint64_t thread
 rp_elements rp_elements_of(const rp_operand *operand)
 {
     if (!operand) return (rp_elements){0};
-    return (rp_elements){(void *)operand->address, (unsigned)rp_type_size(operand->type),
-                         rp_type_is_signed_integer(operand->type), operand->type == RP_BF16};
+    return (rp_elements){(void *)operand->address, (unsigned)rp_type_size(operand->view.type),
+                         rp_type_is_signed_integer(operand->view.type),
+                         operand->view.type == RP_BF16};
 }
 
 rp_operand *rp_optional(rp_operands operands, size_t index)
@@ -52,8 +53,8 @@ rp_operand *rp_optional(rp_operands operands, size_t index)
 
 rp_error *rp_tensor_workspace(rp_op_call *call, uint64_t count, rp_operand *out_workspace)
 {
-    *out_workspace = (rp_operand){.type = wide_type(call), .count = count};
-    return rp_op_workspace(call, "partial results", count * rp_type_size(out_workspace->type),
+    *out_workspace = (rp_operand){.view.type = wide_type(call), .count = count};
+    return rp_op_workspace(call, "partial results", count * rp_type_size(out_workspace->view.type),
                            &out_workspace->address);
 }
 
@@ -96,7 +97,7 @@ rp_error *rp_tensor_fold(rp_op_call *call, rp_fold fold, const rp_operand *y)
 {
     if (!y->count) return NULL;
     rp_operand from = call->in.items[0];
-    rp_rows rows = rows_of(from.shape, fold.axes);
+    rp_rows rows = rows_of(from.view.shape, fold.axes);
     uint64_t terms = rows.length;
     for (;;) {
         uint64_t parts = rp_fan_parts(rows.length);

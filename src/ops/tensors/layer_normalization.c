@@ -14,9 +14,9 @@ static rp_error *check_attributes(const rp_op_call *call, normalization_plan *pl
 {
     const rp_operand *x = call->in.items;
     int64_t given = rp_op_integer(call, "axis", -1);
-    size_t first = x->shape.count;
+    size_t first = x->view.shape.count;
     if (given != (int64_t)first) RP_TRY(rp_axis_resolve(x, given, &first));
-    plan->axes = rp_axes_between(first, x->shape.count);
+    plan->axes = rp_axes_between(first, x->view.shape.count);
     double epsilon = rp_op_real(call, "epsilon", 1e-5);
     if (!(epsilon >= 0 && epsilon <= FLT_MAX))
         return rp_fail(RP_INVALID, "epsilon must be finite, and not negative");
@@ -33,18 +33,18 @@ static rp_error *check(rp_op_call *call)
     RP_TRY(check_attributes(call, plan));
     RP_EACH (input, call->in) {
         rp_shape both;
-        RP_TRY(rp_operand_expect(input, x->type, input->shape));
+        RP_TRY(rp_operand_expect(input, x->view.type, input->view.shape));
         RP_TRY(rp_shape_broadcast(call->arena, x, input, &both));
-        if (!rp_shape_equal(both, x->shape))
+        if (!rp_shape_equal(both, x->view.shape))
             return rp_fail(RP_INVALID, "%s must broadcast to the shape of %s", input->name,
                            x->name);
     }
     for (size_t i = 1; i < call->out.count; i++)
         RP_TRY(rp_operand_expect(&call->out.items[i], RP_F32,
-                                 rp_shape_reduce(call->arena, x->shape, plan->axes, true)));
-    plan->length = rp_shape_count(x->shape, plan->axes);
-    if (x->count || call->out.count > 1) plan->rows = rp_shape_count(x->shape, ~plan->axes);
-    return rp_operand_expect(call->out.items, x->type, x->shape);
+                                 rp_shape_reduce(call->arena, x->view.shape, plan->axes, true)));
+    plan->length = rp_shape_count(x->view.shape, plan->axes);
+    if (x->count || call->out.count > 1) plan->rows = rp_shape_count(x->view.shape, ~plan->axes);
+    return rp_operand_expect(call->out.items, x->view.type, x->view.shape);
 }
 
 static rp_error *run(rp_op_call *call)
@@ -60,8 +60,9 @@ static rp_error *run(rp_op_call *call)
                             RP_ELEMENTS(&spreads), RP_ARGUMENT(plan->epsilon),
                             RP_ELEMENTS(rp_optional(call->out, 1)),
                             RP_ELEMENTS(rp_optional(call->out, 2)), RP_ARGUMENT(plan->rows)));
-    rp_layout in_scale = rp_layout_broadcast(scale->shape, x->shape);
-    rp_layout in_bias = bias ? rp_layout_broadcast(bias->shape, x->shape) : (rp_layout){0};
+    rp_layout in_scale = rp_layout_broadcast(scale->view.shape, x->view.shape);
+    rp_layout in_bias =
+        bias ? rp_layout_broadcast(bias->view.shape, x->view.shape) : (rp_layout){0};
     return RP_TENSOR_LAUNCH(call, "normalize", x->count, RP_ELEMENTS(x), RP_ARGUMENT(plan->length),
                             RP_ELEMENTS(&means), RP_ELEMENTS(&spreads), RP_ELEMENTS(scale),
                             RP_ARGUMENT(in_scale), RP_ELEMENTS(bias), RP_ARGUMENT(in_bias),
@@ -108,7 +109,7 @@ static statistics measure(const rp_operand *x, const normalization_plan *plan, u
 /* ONNX lets a device round each stage's result to the tensor's type. */
 static long double with_rounding(const rp_operand *x, long double value, long double error)
 {
-    return error + (long double)rp_type_spacing(x->type, (double)(fabsl(value) + error)) / 2;
+    return error + (long double)rp_type_spacing(x->view.type, (double)(fabsl(value) + error)) / 2;
 }
 
 static void normalize(const rp_op_call *call, const statistics *row, uint64_t at)
@@ -120,12 +121,12 @@ static void normalize(const rp_op_call *call, const statistics *row, uint64_t at
     error = rp_product_error(value, error, row->inverse, row->inverse_error);
     value *= row->inverse;
 
-    uint64_t i = rp_index_broadcast(scale->shape, x->shape, at);
+    uint64_t i = rp_index_broadcast(scale->view.shape, x->view.shape, at);
     error = rp_product_error(value, with_rounding(x, value, error), rp_oracle_load(scale, i),
                              rp_oracle_error(scale, i));
     value *= rp_oracle_load(scale, i);
     if (bias) {
-        i = rp_index_broadcast(bias->shape, x->shape, at);
+        i = rp_index_broadcast(bias->view.shape, x->view.shape, at);
         error = with_rounding(x, value, error) + rp_oracle_error(bias, i);
         value += rp_oracle_load(bias, i);
     }

@@ -13,9 +13,9 @@ static rp_error *choose_axes(rp_op_call *call, const int64_t *axes, size_t count
     reduce_plan *plan = call->plan;
     const rp_operand *x = call->in.items;
     RP_TRY(rp_axes_resolve(x, axes, count, NULL, &plan->fold.axes));
-    if (!count && !plan->none_means_none) plan->fold.axes = rp_axes_between(0, x->shape.count);
-    return rp_operand_expect(call->out.items, x->type,
-                             rp_shape_reduce(scratch, x->shape, plan->fold.axes, plan->keep));
+    if (!count && !plan->none_means_none) plan->fold.axes = rp_axes_between(0, x->view.shape.count);
+    return rp_operand_expect(call->out.items, x->view.type,
+                             rp_shape_reduce(scratch, x->view.shape, plan->fold.axes, plan->keep));
 }
 
 static rp_error *check(rp_op_call *call)
@@ -29,9 +29,9 @@ static rp_error *check(rp_op_call *call)
     RP_TRY(rp_tensor_flag(call, "noop_with_empty_axes", false, &plan->none_means_none));
     if (axes) {
         RP_TRY(rp_operand_expect(axes, RP_I64, (rp_shape){(uint64_t[]){axes->count}, 1, 1}));
-        if (axes->count > x->shape.count)
+        if (axes->count > x->view.shape.count)
             return rp_fail(RP_INVALID, "%s names more axes than %s has", axes->name, x->name);
-        return rp_operand_expect(y, x->type, y->shape);
+        return rp_operand_expect(y, x->view.type, y->view.shape);
     }
     const rp_attribute *given = rp_op_find_attribute(call, "axes");
     return given ? choose_axes(call, given->integers.items, given->integers.count)
@@ -61,12 +61,12 @@ typedef struct {
 
 static uint64_t term_at(const row *self, uint64_t k)
 {
-    return self->start + rp_index_along(self->x->shape, self->fold.axes, k);
+    return self->start + rp_index_along(self->x->view.shape, self->fold.axes, k);
 }
 
 static uint64_t on_integers(const row *self)
 {
-    rp_type type = self->x->type;
+    rp_type type = self->x->view.type;
     bool is_max = self->fold.kind == RP_FOLD_MAX, is_signed = rp_type_is_signed_integer(type);
     uint64_t result = is_max && is_signed ? -(1ULL << (8 * rp_type_size(type) - 1)) : 0;
     for (uint64_t k = 0; k < self->length; k++) {
@@ -116,9 +116,9 @@ static void visit(const rp_op_call *call, uint64_t index)
 {
     const rp_operand *x = call->in.items, *y = call->out.items;
     rp_fold fold = ((const reduce_plan *)call->plan)->fold;
-    row terms = {x, fold, rp_index_along(x->shape, ~fold.axes, index),
-                 rp_shape_count(x->shape, fold.axes)};
-    if (!rp_type_is_float(x->type))
+    row terms = {x, fold, rp_index_along(x->view.shape, ~fold.axes, index),
+                 rp_shape_count(x->view.shape, fold.axes)};
+    if (!rp_type_is_float(x->view.type))
         rp_integer_store(y, index, on_integers(&terms));
     else if (fold.kind == RP_FOLD_MAX)
         store_maximum(&terms, y, index);
@@ -132,7 +132,8 @@ static rp_error *oracle(rp_op_call *call)
     const rp_fold *fold = &((const reduce_plan *)call->plan)->fold;
     rp_operand *y = call->out.items;
     RP_TRY(fold->kind == RP_FOLD_MAX ? rp_bound_as_inputs(call) : rp_oracle_bound_each(call, y));
-    return rp_oracle_each(call, y->count, rp_shape_count(call->in.items->shape, fold->axes), visit);
+    return rp_oracle_each(call, y->count, rp_shape_count(call->in.items->view.shape, fold->axes),
+                          visit);
 }
 
 const rp_op rp_op_reduce_sum = {

@@ -7,7 +7,7 @@
 
 rp_error *rp_axis_resolve(const rp_operand *x, int64_t axis, size_t *out_axis)
 {
-    int64_t rank = (int64_t)x->shape.count;
+    int64_t rank = (int64_t)x->view.shape.count;
     if (axis < -rank || axis >= rank)
         return rp_fail(RP_INVALID, "%s has no axis %" PRId64 ": its rank is %" PRId64, x->name,
                        axis, rank);
@@ -40,13 +40,15 @@ rp_error *rp_shape_broadcast(rp_arena *arena, const rp_operand *a, const rp_oper
                              rp_shape *out_shape)
 {
     *out_shape = (rp_shape){0};
-    for (size_t back = RP_MAX(a->shape.count, b->shape.count); back; back--) {
-        uint64_t in_a = back <= a->shape.count ? a->shape.items[a->shape.count - back] : 1;
-        uint64_t in_b = back <= b->shape.count ? b->shape.items[b->shape.count - back] : 1;
+    for (size_t back = RP_MAX(a->view.shape.count, b->view.shape.count); back; back--) {
+        uint64_t in_a =
+            back <= a->view.shape.count ? a->view.shape.items[a->view.shape.count - back] : 1;
+        uint64_t in_b =
+            back <= b->view.shape.count ? b->view.shape.items[b->view.shape.count - back] : 1;
         if (in_a != in_b && in_a != 1 && in_b != 1)
             return rp_fail(RP_INVALID, "%s is %s and %s is %s, which do not broadcast", a->name,
-                           rp_tensor_text(arena, a->type, a->shape), b->name,
-                           rp_tensor_text(arena, b->type, b->shape));
+                           rp_tensor_text(arena, a->view.type, a->view.shape), b->name,
+                           rp_tensor_text(arena, b->view.type, b->view.shape));
         *RP_PUSH(arena, *out_shape) = in_a == 1 ? in_b : in_a;
     }
     return NULL;
@@ -79,11 +81,11 @@ rp_slabs rp_shape_slabs(rp_shape shape, size_t axis)
 rp_error *rp_indices_read(rp_op_call *call, const rp_operand *input, int64_t **out_values)
 {
     RP_TRY(rp_oracle_memory(call, input->count, sizeof(int64_t), out_values));
-    if (input->type == RP_I64)
-        return rp_op_download(call, *out_values, input->address, input->size);
+    if (input->view.type == RP_I64)
+        return rp_op_download(call, *out_values, input->address, input->view.range.size);
     int32_t *narrow;
     RP_TRY(rp_oracle_memory(call, input->count, sizeof *narrow, &narrow));
-    RP_TRY(rp_op_download(call, narrow, input->address, input->size));
+    RP_TRY(rp_op_download(call, narrow, input->address, input->view.range.size));
     for (uint64_t i = 0; i < input->count; i++)
         (*out_values)[i] = narrow[i];
     return NULL;

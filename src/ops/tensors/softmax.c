@@ -13,8 +13,8 @@ static rp_error *check(rp_op_call *call)
     const rp_operand *x = call->in.items;
     RP_TRY(rp_operand_expect_type(x, RP_REAL_TYPES));
     RP_TRY(rp_axis_resolve(x, rp_op_integer(call, "axis", -1), &plan->axis));
-    if (x->count) plan->slabs = rp_shape_slabs(x->shape, plan->axis);
-    return rp_operand_expect(call->out.items, x->type, x->shape);
+    if (x->count) plan->slabs = rp_shape_slabs(x->view.shape, plan->axis);
+    return rp_operand_expect(call->out.items, x->view.type, x->view.shape);
 }
 
 static rp_error *run(rp_op_call *call)

@@ -10,7 +10,7 @@ static rp_error *check(rp_op_call *call)
 {
     transpose_plan *plan = call->plan = RP_NEW(call->arena, transpose_plan, 1);
     const rp_operand *x = call->in.items;
-    size_t rank = x->shape.count;
+    size_t rank = x->view.shape.count;
     for (size_t axis = 0; axis < rank; axis++)
         plan->order[axis] = rank - 1 - axis;
     const rp_attribute *given = rp_op_find_attribute(call, "perm");
@@ -22,8 +22,8 @@ static rp_error *check(rp_op_call *call)
             rp_wrap(rp_axes_resolve(x, given->integers.items, rank, plan->order, &named), "perm"));
     rp_shape shape = {0};
     for (size_t axis = 0; axis < rank; axis++)
-        *RP_PUSH(call->arena, shape) = x->shape.items[plan->order[axis]];
-    return rp_operand_expect(call->out.items, x->type, shape);
+        *RP_PUSH(call->arena, shape) = x->view.shape.items[plan->order[axis]];
+    return rp_operand_expect(call->out.items, x->view.type, shape);
 }
 
 static rp_error *run(rp_op_call *call)
@@ -31,8 +31,8 @@ static rp_error *run(rp_op_call *call)
     const transpose_plan *plan = call->plan;
     const rp_operand *x = call->in.items;
     rp_layout in_x = {0};
-    for (size_t axis = 0; axis < x->shape.count; axis++)
-        rp_layout_append(&in_x, x->shape, plan->order[axis]);
+    for (size_t axis = 0; axis < x->view.shape.count; axis++)
+        rp_layout_append(&in_x, x->view.shape, plan->order[axis]);
     return RP_TENSOR_LAUNCH(call, "transpose", x->count, RP_ELEMENTS(x), RP_ARGUMENT(in_x),
                             RP_ELEMENTS(call->out.items), RP_ARGUMENT(x->count));
 }
@@ -43,10 +43,10 @@ static void visit(const rp_op_call *call, uint64_t from)
     const transpose_plan *plan = call->plan;
     const rp_operand *x = call->in.items, *y = call->out.items;
     uint64_t place[RP_MAX_RANK], rest = from, to = 0;
-    for (size_t axis = x->shape.count; axis--; rest /= x->shape.items[axis])
-        place[axis] = rest % x->shape.items[axis];
-    for (size_t axis = 0; axis < y->shape.count; axis++)
-        to = to * y->shape.items[axis] + place[plan->order[axis]];
+    for (size_t axis = x->view.shape.count; axis--; rest /= x->view.shape.items[axis])
+        place[axis] = rest % x->view.shape.items[axis];
+    for (size_t axis = 0; axis < y->view.shape.count; axis++)
+        to = to * y->view.shape.items[axis] + place[plan->order[axis]];
     rp_tensor_move(x, from, y, to);
 }
 

@@ -84,11 +84,10 @@ static rp_error *load_expectation(rp_loader *loader, const rp_node *node, rp_out
 
 static rp_error *load_output(rp_loader *loader, const rp_entry *entry, rp_output *output)
 {
-    RP_TRY(rp_loader_buffer(loader, entry->key, &output->view.range));
-    const rp_buffer *buffer = &loader->program->buffers.items[output->view.range.buffer];
-    output->name = buffer->name;
-    output->view.type = buffer->type;
-    output->view.shape = buffer->shape;
+    rp_range whole;
+    RP_TRY(rp_loader_buffer(loader, entry->key, &whole));
+    output->name = loader->program->buffers.items[whole.buffer].name;
+    output->view = rp_buffer_view(loader->program, whole.buffer);
     output->after = output->expect_buffer = RP_NONE;
     const rp_node *map = entry->value, *expect = rp_node_find(map, "expect");
     if (map->kind == RP_NODE_NULL) return NULL;
