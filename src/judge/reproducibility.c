@@ -33,8 +33,7 @@ rp_repeat_log *rp_repeat_log_new(rp_arena *arena, const rp_build *build)
 
 static rp_contents contents_of(const rp_run *run, const rp_operand *operand)
 {
-    return rp_run_contents(run, &(rp_range){.buffer = operand->buffer, .size = operand->size},
-                           operand->type);
+    return rp_run_contents(run, operand->view);
 }
 
 rp_error *rp_repeat_log_before_step(rp_repeat_log *spread, const rp_run *run, uint64_t step)
@@ -59,7 +58,7 @@ static rp_error *take_first(rp_repeat_log *spread, const rp_run *run, const rp_o
 {
     uint64_t size = 0;
     RP_EACH (output, call->out)
-        size += output->size;
+        size += output->view.range.size;
     it->inputs = it->inputs_now;
     it->outputs = RP_NEW(spread->arena, rp_blob, call->out.count);
     it->kept = size <= MOST_KEPT_BYTES - spread->kept_bytes;

@@ -59,8 +59,8 @@ static void nudge_inputs(const rp_program *program, const rp_run *run, uint64_t 
         const rp_buffer *buffer = &program->buffers.items[i];
         rp_type part = rp_type_component(buffer->type);
         if (!buffer->init || !rp_run_has(run, i) || (part != RP_F32 && part != RP_F64)) continue;
-        rp_range whole = {.buffer = i, .size = rp_buffer_size(buffer)};
-        nudge_parts(part, (void *)rp_run_contents(run, &whole, part).address, whole.size, seed);
+        rp_contents whole = rp_run_contents(run, rp_buffer_view(program, i));
+        nudge_parts(part, (void *)whole.address, whole.size, seed);
     }
 }
 
@@ -78,11 +78,12 @@ static rp_error *add_due(const rp_program *program, const rp_run *run, uint64_t 
     for (size_t i = 0; i < program->outputs.count; i++) {
         const rp_output *output = &program->outputs.items[i];
         if (!of_output[i] || output->after != step) continue;
-        rp_contents contents = rp_run_contents(run, &output->view.range, output->view.type);
+        rp_contents contents = rp_run_contents(run, output->view);
         RP_TRY(rp_noise_add(of_output[i], kind, &contents, false));
         if (output->expect_buffer == RP_NONE) continue;
-        rp_range expected = {.buffer = output->expect_buffer, .size = output->view.range.size};
-        contents = rp_run_contents(run, &expected, output->view.type);
+        rp_view expected = output->view;
+        expected.range = rp_buffer_view(program, output->expect_buffer).range;
+        contents = rp_run_contents(run, expected);
         RP_TRY(rp_noise_add(of_output[i], kind, &contents, true));
     }
     return NULL;

@@ -12,8 +12,7 @@ static rp_error *judge_due(rp_trial_state *self, const rp_run *run, uint64_t ste
         rp_progress_set(self->build.progress, RP_PHASE_CHECK, step);
         if (check->makes_truth && !check->seen)
             RP_TRY(rp_judge_take_bound(&self->judge, check, self->build.ops));
-        rp_contents actual =
-            rp_run_contents(run, &check->output.view.range, check->output.view.type);
+        rp_contents actual = rp_run_contents(run, check->output.view);
         RP_TRY(rp_wrap(probe ? rp_probe_judge(&self->judge, check, &actual, probe)
                              : rp_judge_run(&self->judge, check, &actual),
                        "output %s", check->output.name));

@@ -102,9 +102,9 @@ static uint64_t inherited(const watcher *self, uint64_t step)
          it->launch && self->program->origin == RP_CAPTURED && i < self->program->buffers.count;
          i++)
         origin = RP_MIN(origin, self->buffers[i].origin);
-    rp_indices named = rp_step_buffers(scratch, it);
-    RP_EACH (buffer, named)
-        origin = RP_MIN(origin, self->buffers[*buffer].origin);
+    rp_uses named = rp_step_access(scratch, self->program, it);
+    RP_EACH (use, named)
+        origin = RP_MIN(origin, self->buffers[use->view.range.buffer].origin);
     return origin;
 }
 
