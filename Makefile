@@ -4,7 +4,7 @@
 # make test       run every test
 # make sanitize   the same under AddressSanitizer and UndefinedBehaviorSanitizer
 # make fuzz       a short seeded run of each parser under libFuzzer; see docs/development.md
-# make lint       check format, lint and types; `make format` applies the format
+# make lint       check format, lint, types and circles; `make format` applies the format
 # make bench      time the product beside plain baselines; docs/performance.md has figures
 # make bundle     build/bundle/, which runs on a Linux host without the build's packages
 # make install    under PREFIX and DESTDIR; `make uninstall` takes it out; see docs/install.md
@@ -44,7 +44,7 @@ API_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(call find,src/api,*.c) src/base/pro
 TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 
 .PHONY: all setup replay test unit-test command-test sanitize lint format bench bundle clean
-.PHONY: fuzz install uninstall dist deb
+.PHONY: circles fuzz install uninstall dist deb
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -161,7 +161,12 @@ $(BUILD)/fuzz/fuzzer: $(FUZZED:%.c=$(BUILD)/fuzz/%.o) $(BUILD)/libreprise.a
 fuzz: $(BUILD)/fuzz/fuzzer
 	@printf '%s\n' $(FUZZ_TARGETS) | xargs -P $(JOBS) -I @ tests/fuzz/run.sh $< @ $(FUZZ_FLAGS)
 
-lint: | $(AFTER_SETUP)
+circles: $(OBJECTS) $(call injected,hip) $(if $(CUPTI),$(call injected,cuda))
+	@tools/check_circles.sh $(OBJECTS)
+	@tools/check_circles.sh $(call injected,hip)
+	@$(if $(CUPTI),tools/check_circles.sh $(call injected,cuda))
+
+lint: circles | $(AFTER_SETUP)
 	JOBS=$(JOBS) PYTHON=$(PYTHON) CUPTI=$(CUPTI) \
 		tools/lint.sh $(LANGUAGE) $(WARNINGS) -Itests $(CUDA_HEADERS)
 

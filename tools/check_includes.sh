@@ -31,3 +31,13 @@ grep -rnoE '^\s*#\s*include\s*["<][^/">]+/' src |
         failed = 1
     }
     END { exit failed }'
+
+# Nor may folders that lie side by side include from each other in a circle; tsort names any.
+grep -rE '^\s*#\s*include\s*"' src | awk -F '[:"]' '
+    {
+        depth = split($1, from, "/")
+        other = split("src/" $3, to, "/")
+        parent = ""
+        for (i = 1; i < depth && i < other && from[i] == to[i]; i++) parent = parent from[i] "/"
+        if (i < depth && i < other) print parent from[i], parent to[i]
+    }' | tsort > /dev/null

@@ -9,11 +9,11 @@
 #include <reprise/host/language/math.h>
 
 #include <reprise/host/language/atomics.h>
-#include <reprise/host/language/casts.h>
-#include <reprise/host/language/float_intrinsics.h>
-#include <reprise/host/language/integer_intrinsics.h>
+#include <reprise/host/language/intrinsics/casts.h>
+#include <reprise/host/language/intrinsics/float.h>
+#include <reprise/host/language/intrinsics/integer.h>
+#include <reprise/host/language/intrinsics/packed.h>
 #include <reprise/host/language/library.h>
 #include <reprise/host/language/memory.h>
-#include <reprise/host/language/packed_intrinsics.h>
 #include <reprise/host/language/vectors.h>
 #include <reprise/host/language/wave.h>

@@ -91,19 +91,19 @@ typedef wide real;
 #endif
 
 __global__ void math_each(int function, const real *a, const real *b, const real *c, real *y,
-                          rp_word count)
+                          rp_uint64 count)
 {
-    for (rp_word i = (rp_word)blockIdx.x * blockDim.x + threadIdx.x; i < count;
-         i += (rp_word)gridDim.x * blockDim.x)
+    for (rp_uint64 i = (rp_uint64)blockIdx.x * blockDim.x + threadIdx.x; i < count;
+         i += (rp_uint64)gridDim.x * blockDim.x)
         y[i] = evaluate(function, a[i], b[i], c[i]);
 }
 
 /* Each block takes `piece` cases. Either of `results` and `sums` may be null. */
-__global__ void math_sweep(int function, rp_sweep_inputs inputs, rp_word first, rp_word piece,
-                           rp_word end, real_bits *results, rp_word *sums)
+__global__ void math_sweep(int function, rp_sweep_inputs inputs, rp_uint64 first, rp_uint64 piece,
+                           rp_uint64 end, real_bits *results, rp_uint64 *sums)
 {
-    rp_word sum = 0;
-    for (rp_word at = blockIdx.x * piece + threadIdx.x;
+    rp_uint64 sum = 0;
+    for (rp_uint64 at = blockIdx.x * piece + threadIdx.x;
          at < (blockIdx.x + 1) * piece && first + at < end; at += blockDim.x) {
         real_bits result =
             TO_BITS(evaluate(function, FROM_BITS(rp_sweep_argument(BITS, inputs, first + at, 0)),

@@ -9,17 +9,17 @@
 #define RP_SWEEP_FUNCTION static inline __attribute__((always_inline))
 #endif
 
-typedef unsigned long long rp_word;
+typedef unsigned long long rp_uint64;
 
 typedef struct {
-    rp_word key; /* made from the seed, the function and the type */
+    rp_uint64 key; /* made from the seed, the function and the type */
     unsigned arity, exhaustive;
 } rp_sweep_inputs;
 
 /* A random sweep starts with every combination of 2^this special values. */
 enum { RP_SWEEP_SPECIAL_BITS = 5 };
 
-RP_SWEEP_FUNCTION rp_word rp_sweep_mix(rp_word word)
+RP_SWEEP_FUNCTION rp_uint64 rp_sweep_mix(rp_uint64 word)
 {
     word = (word ^ (word >> 30)) * 0xbf58476d1ce4e5b9ULL;
     word = (word ^ (word >> 27)) * 0x94d049bb133111ebULL;
@@ -32,24 +32,24 @@ RP_SWEEP_FUNCTION unsigned rp_sweep_fraction_bits(unsigned bits)
     return bits == 16 ? 10 : bits == 32 ? 23 : 52;
 }
 
-RP_SWEEP_FUNCTION rp_word rp_sweep_infinity(unsigned bits)
+RP_SWEEP_FUNCTION rp_uint64 rp_sweep_infinity(unsigned bits)
 {
     return (1ULL << (bits - 1)) - (1ULL << rp_sweep_fraction_bits(bits));
 }
 
 /* Every NaN becomes one quiet NaN: libraries are free to choose payloads, and to treat a signalling
  * NaN as they like. */
-RP_SWEEP_FUNCTION rp_word rp_sweep_canonical(unsigned bits, rp_word value)
+RP_SWEEP_FUNCTION rp_uint64 rp_sweep_canonical(unsigned bits, rp_uint64 value)
 {
-    rp_word infinity = rp_sweep_infinity(bits), magnitude = value & ((1ULL << (bits - 1)) - 1);
+    rp_uint64 infinity = rp_sweep_infinity(bits), magnitude = value & ((1ULL << (bits - 1)) - 1);
     return magnitude > infinity ? infinity | 1ULL << (rp_sweep_fraction_bits(bits) - 1) : value;
 }
 
-RP_SWEEP_FUNCTION rp_word rp_sweep_special(unsigned bits, unsigned which)
+RP_SWEEP_FUNCTION rp_uint64 rp_sweep_special(unsigned bits, unsigned which)
 {
     unsigned fraction = rp_sweep_fraction_bits(bits);
-    rp_word binade = 1ULL << fraction, infinity = rp_sweep_infinity(bits);
-    rp_word one = infinity >> 1 & infinity, sign = (rp_word)(which & 1) << (bits - 1);
+    rp_uint64 binade = 1ULL << fraction, infinity = rp_sweep_infinity(bits);
+    rp_uint64 one = infinity >> 1 & infinity, sign = (rp_uint64)(which & 1) << (bits - 1);
     switch (which >> 1) {
     case 0: return sign;
     case 1: return sign | 1;
@@ -73,28 +73,28 @@ RP_SWEEP_FUNCTION rp_word rp_sweep_special(unsigned bits, unsigned which)
 /* Bit patterns that are all equally likely are mostly huge or tiny, where functions have little to
  * do. So only a quarter of the cases are those; half lie within 2^-10 and 2^10, and a quarter
  * within 1/4 and 4. */
-RP_SWEEP_FUNCTION rp_word rp_sweep_random(unsigned bits, rp_word key, rp_word index,
-                                          unsigned argument)
+RP_SWEEP_FUNCTION rp_uint64 rp_sweep_random(unsigned bits, rp_uint64 key, rp_uint64 index,
+                                            unsigned argument)
 {
-    rp_word state = rp_sweep_mix(key + index * 0x9e3779b97f4a7c15ULL);
-    rp_word value = rp_sweep_mix(state + argument + 1) >> (64 - bits);
+    rp_uint64 state = rp_sweep_mix(key + index * 0x9e3779b97f4a7c15ULL);
+    rp_uint64 value = rp_sweep_mix(state + argument + 1) >> (64 - bits);
     if (state % 4 == 0) return value;
-    rp_word binade = 1ULL << rp_sweep_fraction_bits(bits), infinity = rp_sweep_infinity(bits);
-    rp_word reach = state % 4 == 1 ? 2 : 10, draw = state >> (16 + 16 * argument) & 0xffff;
-    rp_word lowest = (infinity >> 1 & infinity) - reach * binade;
+    rp_uint64 binade = 1ULL << rp_sweep_fraction_bits(bits), infinity = rp_sweep_infinity(bits);
+    rp_uint64 reach = state % 4 == 1 ? 2 : 10, draw = state >> (16 + 16 * argument) & 0xffff;
+    rp_uint64 lowest = (infinity >> 1 & infinity) - reach * binade;
     return (value & ~infinity) | (lowest + (draw * 2 * reach >> 16) * binade);
 }
 
 /* The bits of one argument of one case. In an exhaustive sweep the last argument changes fastest,
  * and each value is followed by its negative. */
-RP_SWEEP_FUNCTION rp_word rp_sweep_argument(unsigned bits, rp_sweep_inputs inputs, rp_word index,
-                                            unsigned argument)
+RP_SWEEP_FUNCTION rp_uint64 rp_sweep_argument(unsigned bits, rp_sweep_inputs inputs,
+                                              rp_uint64 index, unsigned argument)
 {
     if (argument >= inputs.arity) return 0;
     unsigned later = inputs.arity - 1 - argument;
-    rp_word value;
+    rp_uint64 value;
     if (inputs.exhaustive) {
-        rp_word digit = index >> (bits * later) & (~0ULL >> (64 - bits));
+        rp_uint64 digit = index >> (bits * later) & (~0ULL >> (64 - bits));
         value = digit >> 1 | (digit & 1) << (bits - 1);
     } else if (index >> (RP_SWEEP_SPECIAL_BITS * inputs.arity)) {
         value = rp_sweep_random(bits, inputs.key, index, argument);
@@ -106,7 +106,8 @@ RP_SWEEP_FUNCTION rp_word rp_sweep_argument(unsigned bits, rp_sweep_inputs input
 }
 
 /* The digest of a range of cases is the sum of this over them, modulo 2^64. */
-RP_SWEEP_FUNCTION rp_word rp_sweep_term(unsigned bits, rp_word key, rp_word index, rp_word result)
+RP_SWEEP_FUNCTION rp_uint64 rp_sweep_term(unsigned bits, rp_uint64 key, rp_uint64 index,
+                                          rp_uint64 result)
 {
     return rp_sweep_mix(rp_sweep_canonical(bits, result) + (index + key) * 0x9e3779b97f4a7c15ULL);
 }

@@ -20,12 +20,12 @@ typedef struct {
 /* Takes a row-major index over `lengths` to an offset, in elements. */
 typedef struct {
     rp_count rank, lengths[RP_LAYOUT_RANK], strides[RP_LAYOUT_RANK];
-} rp_layout;
+} rp_tensor_layout;
 
 /* A tensor as `count` rows of `length` terms. */
 typedef struct {
     rp_count count, length;
-    rp_layout starts, terms;
+    rp_tensor_layout starts, terms;
 } rp_rows;
 
 enum { RP_ADD, RP_SUBTRACT, RP_MULTIPLY, RP_DIVIDE };

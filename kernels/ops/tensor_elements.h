@@ -14,7 +14,7 @@ template <typename T> static __device__ T &at(rp_elements x, rp_count i)
     return static_cast<T *>(x.data)[i];
 }
 
-static __device__ rp_count offset_of(const rp_layout &layout, rp_count index)
+static __device__ rp_count offset_of(const rp_tensor_layout &layout, rp_count index)
 {
     rp_count offset = 0;
     for (rp_count axis = layout.rank; axis > 1; axis--) {

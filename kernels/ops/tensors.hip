@@ -8,8 +8,8 @@
 
 #include "tensor_elements.h"
 
-__global__ void arithmetic(int formula, rp_elements a, rp_layout in_a, rp_elements b,
-                           rp_layout in_b, rp_elements y, rp_count count)
+__global__ void arithmetic(int formula, rp_elements a, rp_tensor_layout in_a, rp_elements b,
+                           rp_tensor_layout in_b, rp_elements y, rp_count count)
 {
     EACH_INDEX (i, count) {
         wide left = load(a, offset_of(in_a, i)), right = load(b, offset_of(in_b, i));
@@ -38,7 +38,7 @@ __global__ void activation(int formula, rp_elements x, rp_elements y, rp_count c
         store(y, i, activate(formula, x, load(x, i)));
 }
 
-__global__ void transpose(rp_elements x, rp_layout in_x, rp_elements y, rp_count count)
+__global__ void transpose(rp_elements x, rp_tensor_layout in_x, rp_elements y, rp_count count)
 {
     EACH_INDEX (i, count)
         copy_element(x, offset_of(in_x, i), y, i);
@@ -121,8 +121,8 @@ __global__ void invert_deviations(rp_elements means, rp_elements spreads, float 
 }
 
 __global__ void normalize(rp_elements x, rp_count length, rp_elements means, rp_elements inverses,
-                          rp_elements scale, rp_layout in_scale, rp_elements bias,
-                          rp_layout in_bias, rp_elements y, rp_count count)
+                          rp_elements scale, rp_tensor_layout in_scale, rp_elements bias,
+                          rp_tensor_layout in_bias, rp_elements y, rp_count count)
 {
     EACH_INDEX (i, count) {
         wide value = (load(x, i) - load(means, i / length)) * load(inverses, i / length);

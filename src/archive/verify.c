@@ -1,4 +1,4 @@
-/* Checks every byte of an archive, on all cores. Each lane holds one chunk and its frame. */
+/* Checks every byte of an archive, on all cores. Each thread holds one chunk and its frame. */
 #include "archive/chunk_store.h"
 #include "archive/reader.h"
 #include "archive/schema.h"
@@ -8,9 +8,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-static rp_error *check_frame(void *context, size_t index, unsigned lane)
+static rp_error *check_frame(void *context, size_t index)
 {
-    (void)lane;
     const rp_chunk_store *chunk_store = context;
     RP_WORKSPACE(workspace);
     return rp_frame_read(workspace, chunk_store->fd, &chunk_store->index.frames.items[index], true);
@@ -21,7 +20,7 @@ static rp_error *run_tasks(bool parallel, size_t count, rp_task *task, void *con
 {
     if (parallel) return rp_parallel_for(count, task, context);
     for (size_t i = 0; i < count; i++)
-        RP_TRY(task(context, i, 0));
+        RP_TRY(task(context, i));
     return NULL;
 }
 
@@ -34,7 +33,7 @@ rp_error *rp_archive_check_frames(const rp_archive *archive)
                      check_frame, chunk_store);
 }
 
-/* An output's SHA-256 is serial: lanes decode its chunks at once, and take turns to hash them. */
+/* An output's SHA-256 is serial: threads decode its chunks at once, and take turns to hash them. */
 typedef struct {
     const rp_values *values;
     const char *owner, *name;
@@ -92,9 +91,8 @@ static rp_error *hash_in_turn(verifier *self, const chunk_job *job, rp_workspace
     return error;
 }
 
-static rp_error *run_chunk_job(void *context, size_t index, unsigned lane)
+static rp_error *run_chunk_job(void *context, size_t index)
 {
-    (void)lane;
     verifier *self = context;
     const chunk_job *job = &self->chunks.items[index];
     RP_WORKSPACE(workspace);
@@ -103,9 +101,8 @@ static rp_error *run_chunk_job(void *context, size_t index, unsigned lane)
     return rp_data_read_chunk(NULL, job->generated, job->chunk, workspace->content.data);
 }
 
-static rp_error *decode_remaining(void *context, size_t index, unsigned lane)
+static rp_error *decode_remaining(void *context, size_t index)
 {
-    (void)lane;
     verifier *self = context;
     const rp_frame *frame = &self->chunk_store->index.frames.items[index];
     if (!frame->chunk_size || self->decoded[index]) return NULL;

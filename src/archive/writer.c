@@ -85,9 +85,8 @@ typedef struct {
     rp_digest *digests;
 } cutting;
 
-static rp_error *cut_chunk(void *context, size_t index, unsigned lane)
+static rp_error *cut_chunk(void *context, size_t index)
 {
-    (void)lane;
     const cutting *job = context;
     const uint8_t *data = job->bytes.data + index * RP_CHUNK_SIZE;
     size_t size = rp_chunk_size(job->bytes.size, index);
@@ -118,9 +117,8 @@ typedef struct {
     RP_LIST(transfer) transfers;
 } gathering;
 
-static rp_error *transfer_chunk(void *context, size_t index, unsigned lane)
+static rp_error *transfer_chunk(void *context, size_t index)
 {
-    (void)lane;
     const gathering *job = context;
     const transfer *chunk = &job->transfers.items[index];
     if (rp_chunk_store_find(job->writer->chunk_store, chunk->digest)) return NULL;

@@ -246,8 +246,8 @@ static char *new_name(rp_arena *arena, const char *folder)
     return rp_format(arena, "%s/.reprise-%016" PRIx64, folder, number);
 }
 
-rp_error *rp_tended_folder(rp_arena *arena, const char *parent, const char **out_folder,
-                           rp_cleanup **out_cleanup)
+rp_error *rp_scratch_folder_with_cleanup(rp_arena *arena, const char *parent,
+                                         const char **out_folder, rp_cleanup **out_cleanup)
 {
     char *folder = new_name(arena, parent);
     *out_cleanup = rp_cleanup_start(arena, folder);
@@ -260,7 +260,7 @@ rp_error *rp_tended_folder(rp_arena *arena, const char *parent, const char **out
 rp_error *rp_scratch_folder(rp_arena *arena, const char *parent, const char **out_folder)
 {
     rp_cleanup *cleanup;
-    return rp_tended_folder(arena, parent, out_folder, &cleanup);
+    return rp_scratch_folder_with_cleanup(arena, parent, out_folder, &cleanup);
 }
 
 static int create_named(const char *name, mode_t mode)

@@ -42,8 +42,8 @@ const char *rp_temporary_root(void);
  * dies. */
 rp_error *rp_scratch_folder(rp_arena *arena, const char *parent, const char **out_folder);
 /* The same, with its cleanup process, which is there even if the folder could not be made. */
-rp_error *rp_tended_folder(rp_arena *arena, const char *parent, const char **out_folder,
-                           rp_cleanup **out_cleanup);
+rp_error *rp_scratch_folder_with_cleanup(rp_arena *arena, const char *parent,
+                                         const char **out_folder, rp_cleanup **out_cleanup);
 /* A file with no name in TMPDIR, gone when the arena is freed or the process dies. */
 rp_error *rp_scratch_file(rp_arena *arena, int *out_fd);
 

@@ -190,9 +190,8 @@ static rp_error *read_record(reader *self, const rp_spool_record *record, rp_byt
     return NULL;
 }
 
-static rp_error *hash_read(void *context, size_t index, unsigned lane)
+static rp_error *hash_read(void *context, size_t index)
 {
-    (void)lane;
     const reader *self = context;
     rp_bytes data = self->reads.items[index];
     self->capture->recording.reference.items[index].values->sha256 =

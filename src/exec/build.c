@@ -60,9 +60,8 @@ typedef struct {
 } unpacking;
 
 /* A failure is met again in turn, where it gets its step. */
-static rp_error *unpack_binary(void *context, size_t index, unsigned lane)
+static rp_error *unpack_binary(void *context, size_t index)
 {
-    (void)lane;
     const unpacking *job = context;
     rp_target *target = job->build->target;
     rp_built_module *module = &job->build->modules[index];

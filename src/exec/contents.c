@@ -5,57 +5,30 @@
 #include "tensor/fingerprint.h"
 
 #include <pthread.h>
-#include <stdlib.h>
 #include <string.h>
-
-/* A chunk's worth of memory for each lane, made when first needed. */
-typedef struct {
-    void *of[RP_MAX_LANES];
-    size_t size;
-} lane_buffers;
-
-static void free_buffers(void *resource)
-{
-    lane_buffers *buffers = resource;
-    for (size_t i = 0; i < RP_MAX_LANES; i++)
-        free(buffers->of[i]);
-}
-
-static lane_buffers *new_buffers(rp_arena *arena, uint64_t tensor_size)
-{
-    lane_buffers *buffers = RP_NEW(arena, lane_buffers, 1);
-    buffers->size = RP_MIN(tensor_size, RP_CHUNK_SIZE);
-    rp_arena_defer(arena, free_buffers, buffers);
-    return buffers;
-}
-
-static void *lane_buffer(lane_buffers *buffers, unsigned lane)
-{
-    if (!buffers->of[lane]) buffers->of[lane] = rp_allocate(buffers->size, 1);
-    return buffers->of[lane];
-}
 
 typedef struct {
     const rp_contents *contents;
     rp_chunk_visitor *visit;
     void *context;
-    lane_buffers *buffers;
+    rp_task_buffers *buffers;
 } walk;
 
 static walk new_walk(rp_arena *arena, const rp_contents *contents, rp_chunk_visitor *visit,
                      void *context)
 {
-    return (walk){contents, visit, context, new_buffers(arena, contents->size)};
+    return (walk){contents, visit, context,
+                  rp_task_buffers_new(arena, rp_chunk_size(contents->size, 0))};
 }
 
-static rp_error *visit_chunk(void *context, size_t chunk, unsigned lane)
+static rp_error *visit_chunk(void *context, size_t chunk)
 {
     const walk *self = context;
     const rp_contents *contents = self->contents;
     size_t size = rp_chunk_size(contents->size, chunk);
     rp_target *target = contents->target;
     if (!target) {
-        void *data = lane_buffer(self->buffers, lane);
+        void *data = rp_task_buffer(self->buffers);
         RP_TRY(rp_blob_read_chunk(contents->store, contents->blob, chunk, data));
         return self->visit(self->context, chunk, data, size);
     }
@@ -83,7 +56,7 @@ typedef struct {
     rp_store *store;
     const rp_blob *expected, *actual_blob;
     walk actual;
-    lane_buffers *expected_buffers;
+    rp_task_buffers *expected_buffers;
     rp_chunk_pair_visitor *visit;
     void *context;
 } pair_walk;
@@ -99,17 +72,17 @@ static rp_error *visit_pair(void *context, size_t chunk, const void *actual, siz
     return self->whole->visit(self->whole->context, chunk, self->expected, actual, size);
 }
 
-static rp_error *visit_if_differing(void *context, size_t chunk, unsigned lane)
+static rp_error *visit_if_differing(void *context, size_t chunk)
 {
     const pair_walk *self = context;
     if (rp_digest_equal(&self->expected->chunks.items[chunk],
                         &self->actual_blob->chunks.items[chunk]))
         return NULL;
-    void *expected = lane_buffer(self->expected_buffers, lane);
+    void *expected = rp_task_buffer(self->expected_buffers);
     RP_TRY(rp_blob_read_chunk(self->store, self->expected, chunk, expected));
     walk actual = self->actual;
     actual.context = &(chunk_pair){self, expected};
-    return visit_chunk(&actual, chunk, lane);
+    return visit_chunk(&actual, chunk);
 }
 
 rp_error *rp_contents_visit_differing(rp_store *store, const rp_blob *expected,
@@ -122,7 +95,7 @@ rp_error *rp_contents_visit_differing(rp_store *store, const rp_blob *expected,
         .expected = expected,
         .actual_blob = actual_blob,
         .actual = new_walk(scratch, actual, visit_pair, NULL),
-        .expected_buffers = new_buffers(scratch, expected->size),
+        .expected_buffers = rp_task_buffers_new(scratch, rp_chunk_size(expected->size, 0)),
         .visit = visit,
         .context = context,
     };
@@ -147,9 +120,8 @@ typedef struct {
     const rp_data *data;
 } upload;
 
-static rp_error *upload_chunk(void *context, size_t chunk, unsigned lane)
+static rp_error *upload_chunk(void *context, size_t chunk)
 {
-    (void)lane;
     const upload *self = context;
     rp_target *target = self->target;
     uint64_t address = self->address + chunk * RP_CHUNK_SIZE;
@@ -198,7 +170,7 @@ rp_error *rp_contents_sha256(const rp_contents *contents, rp_digest *out_sha256)
     walk self = new_walk(scratch, contents, add_to_hash, rp_hasher_begin());
     rp_error *error = NULL;
     for (size_t chunk = 0; !error && chunk < rp_chunk_count(contents->size); chunk++)
-        error = visit_chunk(&self, chunk, 0);
+        error = visit_chunk(&self, chunk);
     *out_sha256 = rp_hasher_end(self.context);
     return error;
 }
@@ -273,11 +245,11 @@ static rp_error *measure_chunk(void *context, size_t chunk, const void *data, si
 }
 
 /* The serial hash is the longest task, so it starts first. */
-static rp_error *measure_task(void *context, size_t task, unsigned lane)
+static rp_error *measure_task(void *context, size_t task)
 {
     measurement *self = context;
     return task == 0 ? rp_contents_sha256(self->walk.contents, &self->values->sha256)
-                     : visit_chunk(&self->walk, task - 1, lane);
+                     : visit_chunk(&self->walk, task - 1);
 }
 
 rp_error *rp_contents_measure(rp_arena *arena, const rp_contents *contents, rp_writer *writer,

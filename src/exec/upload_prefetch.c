@@ -22,7 +22,7 @@ struct rp_upload_prefetch {
     RP_LIST(job) jobs; /* job i is unpacked into slot i % slots */
     uint8_t *memory;
     size_t slots, thread_count;
-    pthread_t threads[RP_MAX_LANES];
+    pthread_t threads[RP_MOST_TASK_THREADS];
 
     pthread_mutex_t lock;
     pthread_cond_t room, ready;
@@ -83,7 +83,7 @@ rp_upload_prefetch *rp_upload_prefetch_start(rp_arena *arena, const rp_program *
         for (size_t chunk = 0; data && chunk < data->blob.chunks.count; chunk++)
             *RP_PUSH(arena, self->jobs) = (job){.step = step, .chunk = chunk};
     }
-    size_t wanted = RP_MIN(RP_MIN(rp_core_count(), RP_MAX_LANES), self->jobs.count);
+    size_t wanted = RP_MIN(RP_MIN(rp_core_count(), RP_MOST_TASK_THREADS), self->jobs.count);
     self->slots = RP_MIN(wanted * SLOTS_A_THREAD, self->jobs.count);
     self->memory = wanted ? rp_map_memory(self->slots * RP_CHUNK_SIZE) : NULL;
     if (!self->memory) return self;

@@ -10,7 +10,7 @@ typedef struct {
     size_t descendants; /* the entries after it that come from its child graph */
     bool disabled;
     rp_arena *arena; /* of the op */
-    rp_op op;
+    rp_stream_op op;
 } entry;
 typedef RP_LIST(entry) entries;
 
@@ -47,7 +47,7 @@ static bool add_entry(rp_arena *arena, void *node, entries *list)
     if (type <= RP_NODE_FILL || type == RP_NODE_ALLOCATE || type == RP_NODE_FREE)
         added->op = READER.describe(added->arena, node, type);
     else if (type == RP_NODE_HOST || type > RP_NODE_RECORD_EVENT)
-        added->op = rp_op_refused("host, conditional and semaphore nodes are not captured");
+        added->op = rp_stream_refused("host, conditional and semaphore nodes are not captured");
     if (type != RP_NODE_GRAPH) return true;
     void *child;
     if (READER.child(node, &child) || !flatten(arena, child, list)) return false;
@@ -174,7 +174,7 @@ void rp_graph_updated(void *executable, void *node, void *graph)
     free_ops(fresh);
 }
 
-void rp_graph_node_set(void *executable, void *node, rp_arena *arena, rp_op op)
+void rp_graph_node_set(void *executable, void *node, rp_arena *arena, rp_stream_op op)
 {
     entry fresh = {.arena = arena, .op = op};
     pthread_mutex_lock(&lock);
@@ -205,7 +205,7 @@ void rp_graph_add_work(void *executable, rp_work *work)
     const executable_graph *graph = *link_to(executable);
     work->is_graph = true;
     if (!graph || graph->refusal)
-        *RP_PUSH(work->arena, work->ops) = rp_op_refused(graph ? graph->refusal : UNREADABLE);
+        *RP_PUSH(work->arena, work->ops) = rp_stream_refused(graph ? graph->refusal : UNREADABLE);
     else
         RP_EACH (it, graph->entries)
             if (!it->disabled) *RP_PUSH(work->arena, work->ops) = it->op;

@@ -25,7 +25,7 @@ typedef struct {
     int (*type)(void *node, int *out_type);
     int (*child)(void *node, void **out_graph);
     /* For kernels, copies, fills, allocations and frees. */
-    rp_op (*describe)(rp_arena *arena, void *node, int type);
+    rp_stream_op (*describe)(rp_arena *arena, void *node, int type);
 } rp_graph_reader;
 
 /* Each front end defines it. */
@@ -38,7 +38,7 @@ void rp_graph_instantiated(void *executable, void *graph);
 /* From another graph of the same shape: all of it, or the part that is the child node `node`. */
 void rp_graph_updated(void *executable, void *node, void *graph);
 /* Takes the arena in which the op lives, or NULL. */
-void rp_graph_node_set(void *executable, void *node, rp_arena *arena, rp_op op);
+void rp_graph_node_set(void *executable, void *node, rp_arena *arena, rp_stream_op op);
 void rp_graph_node_enabled(void *executable, void *node, bool enabled);
 void rp_graph_destroyed(void *executable);
 

@@ -58,22 +58,22 @@ void rp_recorder_mapped(const char *call, uint64_t handle, uint64_t address, uin
 void rp_recorder_opened(uint64_t address, uint64_t size);
 
 typedef enum {
-    RP_OP_NOTHING,
-    RP_OP_COPY,     /* to, from and the extent; either may be on the host */
-    RP_OP_FILL,     /* to, the extent and the pattern */
-    RP_OP_LAUNCH,   /* image, kernel, geometry and arguments */
-    RP_OP_ALLOCATE, /* to and width; only in graphs */
-    RP_OP_FREE,     /* to; only in graphs */
-    RP_OP_REFUSED,  /* refusal */
-} rp_op_kind;
+    RP_STREAM_NOTHING,
+    RP_STREAM_COPY,     /* to, from and the extent; either may be on the host */
+    RP_STREAM_FILL,     /* to, the extent and the pattern */
+    RP_STREAM_LAUNCH,   /* image, kernel, geometry and arguments */
+    RP_STREAM_ALLOCATE, /* to and width; only in graphs */
+    RP_STREAM_FREE,     /* to; only in graphs */
+    RP_STREAM_REFUSED,  /* refusal */
+} rp_stream_op_kind;
 
 typedef struct {
     uint64_t address, row_pitch, slice_pitch;
-} rp_side;
+} rp_pitched;
 
 typedef struct {
-    rp_op_kind kind;
-    rp_side to, from;
+    rp_stream_op_kind kind;
+    rp_pitched to, from;
     uint64_t width, height, depth; /* in bytes, rows and slices */
     uint64_t pattern, pattern_size;
     rp_image *image;
@@ -82,34 +82,37 @@ typedef struct {
     RP_LIST(rp_bytes) arguments;
     const char *refusal;
     const uint8_t *source; /* the recorder's copy of host memory that a graph uploads */
-} rp_op;
+} rp_stream_op;
 
-static inline rp_op rp_op_copy(uint64_t to, uint64_t from, uint64_t size)
+static inline rp_stream_op rp_stream_copy(uint64_t to, uint64_t from, uint64_t size)
 {
-    return (rp_op){RP_OP_COPY, {.address = to}, {.address = from}, size, .height = 1, .depth = 1};
+    return (rp_stream_op){RP_STREAM_COPY, {.address = to}, {.address = from},
+                          size,           .height = 1,     .depth = 1};
 }
 
-static inline rp_op rp_op_fill(uint64_t to, uint64_t pattern, uint64_t pattern_size, uint64_t count)
+static inline rp_stream_op rp_stream_fill(uint64_t to, uint64_t pattern, uint64_t pattern_size,
+                                          uint64_t count)
 {
-    return (rp_op){RP_OP_FILL, {.address = to},    .width = count * pattern_size, .height = 1,
-                   .depth = 1, .pattern = pattern, .pattern_size = pattern_size};
+    return (rp_stream_op){
+        RP_STREAM_FILL, {.address = to},    .width = count * pattern_size, .height = 1,
+        .depth = 1,     .pattern = pattern, .pattern_size = pattern_size};
 }
 
-static inline rp_op rp_op_refused(const char *why)
+static inline rp_stream_op rp_stream_refused(const char *why)
 {
-    return (rp_op){RP_OP_REFUSED, .refusal = why};
+    return (rp_stream_op){RP_STREAM_REFUSED, .refusal = why};
 }
 
 /* The side of a box whose corner is at byte x of row y of slice z. */
-static inline rp_side rp_side_at(uint64_t base, uint64_t pitch, uint64_t rows, uint64_t x,
-                                 uint64_t y, uint64_t z)
+static inline rp_pitched rp_pitched_at(uint64_t base, uint64_t pitch, uint64_t rows, uint64_t x,
+                                       uint64_t y, uint64_t z)
 {
-    return (rp_side){base + x + (y + z * rows) * pitch, pitch, pitch * rows};
+    return (rp_pitched){base + x + (y + z * rows) * pitch, pitch, pitch * rows};
 }
 
 /* Adds a launch's next argument, from `pointers` or else from the buffer that `extra` gives. */
-void rp_op_add_argument(rp_arena *arena, rp_op *op, void **pointers, void **extra, size_t offset,
-                        size_t size);
+void rp_stream_op_add_argument(rp_arena *arena, rp_stream_op *op, void **pointers, void **extra,
+                               size_t offset, size_t size);
 
 /* What one call of the application gives a stream to do. */
 typedef struct {
@@ -117,7 +120,7 @@ typedef struct {
     const char *call;
     int device;
     void *stream;
-    RP_LIST(rp_op) ops;
+    RP_LIST(rp_stream_op) ops;
     bool is_graph;
     bool wanted, mirrored, has_turn; /* the recorder's */
 } rp_work;

@@ -27,8 +27,8 @@ static uint64_t word_at(const uint8_t *data)
     return word;
 }
 
-void rp_op_add_argument(rp_arena *arena, rp_op *op, void **pointers, void **extra, size_t offset,
-                        size_t size)
+void rp_stream_op_add_argument(rp_arena *arena, rp_stream_op *op, void **pointers, void **extra,
+                               size_t offset, size_t size)
 {
     enum { BUFFER = 1, BUFFER_SIZE = 2 }; /* in both drivers */
     const uint8_t *data = pointers ? pointers[op->arguments.count] : NULL;
@@ -99,9 +99,9 @@ static const char *add_device_copy(rp_region *target, uint64_t to, rp_region *so
 }
 
 /* Virtual memory lets a row run on from one region into the next. */
-static const char *add_row(const rp_op *op, uint64_t to, uint64_t from, uint64_t left)
+static const char *add_row(const rp_stream_op *op, uint64_t to, uint64_t from, uint64_t left)
 {
-    bool copies = op->kind == RP_OP_COPY;
+    bool copies = op->kind == RP_STREAM_COPY;
     for (uint64_t size; left; to += size, from += size, left -= size) {
         rp_region *target = device_region(to), *source = copies ? device_region(from) : NULL;
         size = target ? RP_MIN(left, target->address + target->size - to) : left;
@@ -128,20 +128,20 @@ static const char *add_row(const rp_op *op, uint64_t to, uint64_t from, uint64_t
     return NULL;
 }
 
-static bool is_dense(const rp_op *op, rp_side side)
+static bool is_dense(const rp_stream_op *op, rp_pitched side)
 {
     return (op->height == 1 || side.row_pitch == op->width) &&
            (op->depth == 1 || side.slice_pitch == op->width * op->height);
 }
 
-static uint64_t row_address(rp_side side, uint64_t row, uint64_t slice)
+static uint64_t row_address(rp_pitched side, uint64_t row, uint64_t slice)
 {
     return side.address + row * side.row_pitch + slice * side.slice_pitch;
 }
 
-static const char *add_box(const rp_op *op)
+static const char *add_box(const rp_stream_op *op)
 {
-    if (is_dense(op, op->to) && (op->kind == RP_OP_FILL || is_dense(op, op->from)))
+    if (is_dense(op, op->to) && (op->kind == RP_STREAM_FILL || is_dense(op, op->from)))
         return add_row(op, op->to.address, op->from.address, op->width * op->height * op->depth);
     const char *refusal = NULL;
     for (uint64_t slice = 0; slice < op->depth; slice++)
@@ -151,7 +151,7 @@ static const char *add_box(const rp_op *op)
     return refusal;
 }
 
-static const char *add_launch(int device, const rp_op *op)
+static const char *add_launch(int device, const rp_stream_op *op)
 {
     rp_track_add(device, (rp_spool_record){.kind = RP_SPOOL_GEOMETRY}, &op->geometry,
                  sizeof op->geometry);
@@ -178,29 +178,29 @@ static const char *add_launch(int device, const rp_op *op)
     return NULL;
 }
 
-static const char *add_op(const rp_work *work, const rp_op *op)
+static const char *add_op(const rp_work *work, const rp_stream_op *op)
 {
-    if (op->kind == RP_OP_ALLOCATE) {
+    if (op->kind == RP_STREAM_ALLOCATE) {
         rp_region *region = rp_region_add(
             (rp_region){op->to.address, op->width, RP_MEMORY_POOLED, .device = work->device});
         if (work->wanted) rp_region_place(region, region->address);
     }
-    if (op->kind == RP_OP_FREE) rp_regions_remove(op->to.address, 1);
+    if (op->kind == RP_STREAM_FREE) rp_regions_remove(op->to.address, 1);
     if (!work->wanted) {
-        rp_region *target = op->kind == RP_OP_COPY ? device_region(op->to.address) : NULL;
+        rp_region *target = op->kind == RP_STREAM_COPY ? device_region(op->to.address) : NULL;
         if (target && !device_region(op->from.address) && is_host_memory(op->from.address))
             follow_pointers(target->device, host_pointer(op->from.address), op->width, true);
         rp_track_of(target ? target->device : work->device)->stale = true;
         return NULL;
     }
-    if (op->kind == RP_OP_LAUNCH) return add_launch(work->device, op);
-    return op->kind == RP_OP_COPY || op->kind == RP_OP_FILL ? add_box(op) : op->refusal;
+    if (op->kind == RP_STREAM_LAUNCH) return add_launch(work->device, op);
+    return op->kind == RP_STREAM_COPY || op->kind == RP_STREAM_FILL ? add_box(op) : op->refusal;
 }
 
 /* Whether the bytes that it moves are sure only once its stream has come to it. */
-static bool needs_wait(const rp_op *op)
+static bool needs_wait(const rp_stream_op *op)
 {
-    if (op->kind != RP_OP_COPY) return false;
+    if (op->kind != RP_STREAM_COPY) return false;
     const rp_region *target = device_region(op->to.address);
     const rp_region *source = rp_region_at(op->from.address);
     return source && (!target || rp_region_is_on_host(source) || source->device != target->device);
@@ -217,8 +217,9 @@ static bool any_needs_wait(const rp_work *work)
 static void save_sources(rp_work *work)
 {
     RP_EACH (op, work->ops)
-        if (op->kind == RP_OP_COPY && op->height && op->depth && device_region(op->to.address) &&
-            !device_region(op->from.address) && is_host_memory(op->from.address))
+        if (op->kind == RP_STREAM_COPY && op->height && op->depth &&
+            device_region(op->to.address) && !device_region(op->from.address) &&
+            is_host_memory(op->from.address))
             op->source = rp_copy(work->arena, host_pointer(op->from.address),
                                  row_address(op->from, op->height - 1, op->depth - 1) + op->width -
                                      op->from.address);
@@ -229,8 +230,8 @@ static void choose(rp_work *work)
     bool launches = false, selected = false;
     RP_EACH (op, work->ops) {
         /* A launch that is refused has no name, and might have been one of those asked for. */
-        if (op->kind == RP_OP_REFUSED) selected = true;
-        if (op->kind != RP_OP_LAUNCH) continue;
+        if (op->kind == RP_STREAM_REFUSED) selected = true;
+        if (op->kind != RP_STREAM_LAUNCH) continue;
         launches = true;
         selected |= rp_selects(work->device, op->kernel);
         RP_EACH (argument, op->arguments)
@@ -276,7 +277,7 @@ void rp_recorder_before(rp_work *work)
 static void add_work(const rp_work *work, int fault)
 {
     RP_EACH (op, work->ops) {
-        if (fault && (op->kind == RP_OP_REFUSED || (needs_wait(op) && !op->source))) return;
+        if (fault && (op->kind == RP_STREAM_REFUSED || (needs_wait(op) && !op->source))) return;
         const char *refusal = add_op(work, op);
         if (!refusal) continue;
         rp_recorder_refuse(work->device, work->call, refusal);

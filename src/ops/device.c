@@ -168,9 +168,8 @@ typedef struct {
     rp_access access;
 } transfer;
 
-static rp_error *transfer_chunk(void *context, size_t chunk, unsigned lane)
+static rp_error *transfer_chunk(void *context, size_t chunk)
 {
-    (void)lane;
     const transfer *self = context;
     rp_target *target = self->target;
     size_t offset = chunk * RP_CHUNK_SIZE, size = rp_chunk_size(self->size, chunk);

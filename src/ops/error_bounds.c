@@ -11,23 +11,23 @@
 
 #include <sys/mman.h>
 
-static void clear(rp_shadow *shadow)
+static void clear(rp_buffer_bound *bound)
 {
-    if (shadow->errors) munmap(shadow->errors, shadow->error_count * sizeof(double));
-    *shadow = (rp_shadow){0};
+    if (bound->errors) munmap(bound->errors, bound->error_count * sizeof(double));
+    *bound = (rp_buffer_bound){0};
 }
 
 static void clear_all(void *resource)
 {
     rp_ops *ops = resource;
     for (size_t i = 0; i < ops->program->buffers.count; i++)
-        clear(&ops->shadows[i]);
-    ops->shadows = NULL;
+        clear(&ops->bounds[i]);
+    ops->bounds = NULL;
 }
 
-void rp_shadows_begin(rp_ops *ops)
+void rp_error_bounds_begin(rp_ops *ops)
 {
-    ops->shadows = RP_NEW(ops->run_arena, rp_shadow, ops->program->buffers.count);
+    ops->bounds = RP_NEW(ops->run_arena, rp_buffer_bound, ops->program->buffers.count);
     rp_arena_defer(ops->run_arena, clear_all, ops);
 }
 
@@ -54,47 +54,47 @@ static double magnitude_at(const rp_operand *operand, uint64_t index)
     return hypot(real, rp_element_to_double(part, element + rp_type_size(part)));
 }
 
-static rp_error *spell_out(rp_shadow *shadow, const rp_operand *input)
+static rp_error *spell_out(rp_buffer_bound *bound, const rp_operand *input)
 {
-    RP_TRY(map_errors(input->name, input->count, &shadow->errors));
-    shadow->error_count = input->count;
+    RP_TRY(map_errors(input->name, input->count, &bound->errors));
+    bound->error_count = input->count;
     double parts = rp_type_component(input->view.type) == input->view.type ? 1 : M_SQRT2;
-    double absolute = parts * shadow->rule.atol, relative = 0;
-    if (shadow->source == RP_FROM_KERNEL) {
+    double absolute = parts * bound->rule.atol, relative = 0;
+    if (bound->source == RP_FROM_KERNEL) {
         rp_scale_sum sum = rp_scale_measure(input->view.type, input->data, input->count);
         relative = rp_default_tolerance(input->view.type);
         rp_magnitudes magnitudes = {0};
         rp_magnitudes_add(&magnitudes, input->view.type, input->data, input->count);
         absolute = relative * rp_typical_scale(&magnitudes, rp_scale_finish(&sum).rms);
     }
-    double steps = parts * (double)shadow->rule.ulp;
+    double steps = parts * (double)bound->rule.ulp;
     for (uint64_t i = 0; i < input->count; i++) {
         double magnitude = magnitude_at(input, i);
         if (!isfinite(magnitude)) continue;
         /* Steps grow at a power of two. */
         double reach = magnitude + steps * rp_type_spacing(input->view.type, magnitude);
-        shadow->errors[i] =
+        bound->errors[i] =
             absolute + relative * magnitude + steps * rp_type_spacing(input->view.type, reach);
     }
     return NULL;
 }
 
-static rp_error *give_error(rp_shadow *shadow, rp_operand *input)
+static rp_error *give_error(rp_buffer_bound *bound, rp_operand *input)
 {
-    bool same = shadow->source == RP_SAME_EVERYWHERE || shadow->rule.kind == RP_RULE_EXACT ||
-                (shadow->rule.kind == RP_RULE_ULP && !shadow->rule.ulp);
-    if (!same && !shadow->errors && rp_type_is_float(input->view.type) && input->count)
-        RP_TRY(spell_out(shadow, input));
-    input->error = shadow->errors;
+    bool same = bound->source == RP_SAME_EVERYWHERE || bound->rule.kind == RP_RULE_EXACT ||
+                (bound->rule.kind == RP_RULE_ULP && !bound->rule.ulp);
+    if (!same && !bound->errors && rp_type_is_float(input->view.type) && input->count)
+        RP_TRY(spell_out(bound, input));
+    input->error = bound->errors;
     return NULL;
 }
 
-rp_error *rp_shadows_consult(rp_op_call *call)
+rp_error *rp_error_bounds_run_oracle(rp_op_call *call)
 {
     RP_STANDARD_ARITHMETIC();
-    rp_shadow *shadows = call->owner->shadows;
+    rp_buffer_bound *bounds = call->owner->bounds;
     RP_EACH (input, call->in)
-        RP_TRY(give_error(&shadows[input->view.range.buffer], input));
+        RP_TRY(give_error(&bounds[input->view.range.buffer], input));
     RP_EACH (output, call->out) {
         output->error = NULL;
         output->rule = (rp_rule){.kind = RP_RULE_EXACT};
@@ -103,9 +103,9 @@ rp_error *rp_shadows_consult(rp_op_call *call)
     rp_error *error = call->op->oracle(call);
     call->seconds = rp_now() - started;
     RP_EACH (output, call->out) {
-        clear(&shadows[output->view.range.buffer]);
-        shadows[output->view.range.buffer] =
-            (rp_shadow){RP_FROM_OPERATOR, output->rule, output->error, output->count, 0};
+        clear(&bounds[output->view.range.buffer]);
+        bounds[output->view.range.buffer] =
+            (rp_buffer_bound){RP_FROM_OPERATOR, output->rule, output->error, output->count, 0};
     }
     return error;
 }
@@ -117,15 +117,15 @@ static rp_error *watch_launch(rp_ops *ops, const rp_step *step, bool after)
     rp_uses uses = rp_step_access(scratch, ops->program, step);
     RP_EACH (use, uses) {
         rp_range whole = use->view.range;
-        rp_shadow *shadow = &ops->shadows[whole.buffer];
-        if (shadow->source == RP_FROM_KERNEL) continue;
+        rp_buffer_bound *bound = &ops->bounds[whole.buffer];
+        if (bound->source == RP_FROM_KERNEL) continue;
         uint64_t hash, address = ops->memory.address_of(ops->memory.run, whole.buffer);
         RP_TRY(ops->target->calls->fingerprint(ops->target, address, whole.size, &hash));
-        if (after && hash != shadow->hash) {
-            clear(shadow);
-            shadow->source = RP_FROM_KERNEL;
+        if (after && hash != bound->hash) {
+            clear(bound);
+            bound->source = RP_FROM_KERNEL;
         }
-        shadow->hash = hash;
+        bound->hash = hash;
     }
     return NULL;
 }
@@ -133,7 +133,7 @@ static rp_error *watch_launch(rp_ops *ops, const rp_step *step, bool after)
 rp_error *rp_ops_before_step(rp_ops *ops, uint64_t step)
 {
     const rp_step *it = &ops->program->steps.items[step];
-    return ops->shadows && it->launch ? watch_launch(ops, it, false) : NULL;
+    return ops->bounds && it->launch ? watch_launch(ops, it, false) : NULL;
 }
 
 static bool is_whole(const rp_ops *ops, const rp_range *range)
@@ -144,13 +144,13 @@ static bool is_whole(const rp_ops *ops, const rp_range *range)
 static rp_error *follow_move(rp_ops *ops, const rp_step *step)
 {
     const rp_buffer *buffers = ops->program->buffers.items, *written = &buffers[step->to->buffer];
-    rp_shadow *to = &ops->shadows[step->to->buffer];
-    rp_shadow from = step->from ? ops->shadows[step->from->buffer] : (rp_shadow){0};
+    rp_buffer_bound *to = &ops->bounds[step->to->buffer];
+    rp_buffer_bound from = step->from ? ops->bounds[step->from->buffer] : (rp_buffer_bound){0};
     bool alike = !step->from || from.source == RP_SAME_EVERYWHERE ||
                  (is_whole(ops, step->from) && buffers[step->from->buffer].type == written->type);
     if (!alike || !is_whole(ops, step->to)) {
         bool same = from.source == RP_SAME_EVERYWHERE && to->source == RP_SAME_EVERYWHERE;
-        from = (rp_shadow){.source = same ? RP_SAME_EVERYWHERE : RP_FROM_KERNEL};
+        from = (rp_buffer_bound){.source = same ? RP_SAME_EVERYWHERE : RP_FROM_KERNEL};
     }
     clear(to);
     *to = from;
@@ -163,7 +163,7 @@ static rp_error *follow_move(rp_ops *ops, const rp_step *step)
 rp_error *rp_ops_after_step(rp_ops *ops, uint64_t step)
 {
     const rp_step *it = &ops->program->steps.items[step];
-    if (!ops->shadows) return NULL;
+    if (!ops->bounds) return NULL;
     if (it->launch) return watch_launch(ops, it, true);
     return it->to && it->to->size ? follow_move(ops, it) : NULL;
 }
@@ -171,10 +171,10 @@ rp_error *rp_ops_after_step(rp_ops *ops, uint64_t step)
 rp_rule rp_ops_bound(const rp_ops *ops, const rp_output *output, const double **out_errors)
 {
     uint64_t buffer = output->view.range.buffer;
-    if (!ops->shadows || ops->shadows[buffer].source != RP_FROM_OPERATOR ||
+    if (!ops->bounds || ops->bounds[buffer].source != RP_FROM_OPERATOR ||
         !is_whole(ops, &output->view.range) ||
         output->view.type != ops->program->buffers.items[buffer].type)
         return (rp_rule){0};
-    *out_errors = ops->shadows[buffer].errors;
-    return ops->shadows[buffer].rule;
+    *out_errors = ops->bounds[buffer].errors;
+    return ops->bounds[buffer].rule;
 }

@@ -96,7 +96,7 @@ void rp_ops_begin(rp_arena *arena, rp_ops *ops, rp_ops_memory memory)
     ops->memory = memory;
     RP_EACH (module, ops->modules)
         (*module)->loaded = NULL;
-    if (ops->calls && is_reference(ops)) rp_shadows_begin(ops);
+    if (ops->calls && is_reference(ops)) rp_error_bounds_begin(ops);
 }
 
 static void locate(const rp_ops *ops, rp_operands operands)
@@ -115,7 +115,7 @@ rp_error *rp_ops_apply(rp_ops *ops, uint64_t step, double *out_seconds)
     call->seconds = 0;
     locate(ops, call->in);
     locate(ops, call->out);
-    rp_error *error = is_reference(ops) ? rp_shadows_consult(call) : call->op->run(call);
+    rp_error *error = is_reference(ops) ? rp_error_bounds_run_oracle(call) : call->op->run(call);
     call->scratch = NULL;
     *out_seconds = call->seconds;
     return error;

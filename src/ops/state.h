@@ -12,7 +12,7 @@ typedef struct {
     double *errors;       /* mapped; given with RP_RULE_EACH, and else made when first needed */
     uint64_t error_count; /* of those */
     uint64_t hash;        /* before the launch that is running */
-} rp_shadow;
+} rp_buffer_bound;
 
 struct rp_op_module {
     const char *key;
@@ -34,7 +34,7 @@ struct rp_ops {
 
     rp_arena *run_arena;
     rp_ops_memory memory;
-    rp_shadow *shadows; /* of each buffer, on `ref`; else NULL */
+    rp_buffer_bound *bounds; /* of each buffer, on `ref`; else NULL */
 };
 
 /* RP_INVALID if the operator has no such attribute. */
@@ -43,8 +43,8 @@ rp_error *rp_op_attribute_kind(const rp_op *op, const char *name, rp_attribute_k
 rp_error *rp_op_call_new(rp_arena *arena, const rp_op *op, const rp_program *program,
                          rp_store *store, const rp_operator *step, rp_op_call **out_call);
 
-void rp_shadows_begin(rp_ops *ops);
+void rp_error_bounds_begin(rp_ops *ops);
 /* Runs the oracle, with the bounds of its inputs, and keeps those of its outputs. */
-rp_error *rp_shadows_consult(rp_op_call *call);
+rp_error *rp_error_bounds_run_oracle(rp_op_call *call);
 
 #endif

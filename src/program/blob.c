@@ -29,9 +29,8 @@ typedef struct {
     uint8_t *data;
 } reading;
 
-static rp_error *read_chunk(void *context, size_t chunk, unsigned lane)
+static rp_error *read_chunk(void *context, size_t chunk)
 {
-    (void)lane;
     const reading *job = context;
     return rp_blob_read_chunk(job->store, job->blob, chunk, job->data + chunk * RP_CHUNK_SIZE);
 }
@@ -103,9 +102,8 @@ rp_store *rp_memory_store_new(rp_arena *arena)
     return &self->store;
 }
 
-static rp_error *hash_chunk(void *chunks, size_t index, unsigned lane)
+static rp_error *hash_chunk(void *chunks, size_t index)
 {
-    (void)lane;
     memory_chunk *chunk = (memory_chunk *)chunks + index;
     chunk->digest = rp_sha256(chunk->bytes.data, chunk->bytes.size);
     return NULL;

@@ -7,7 +7,6 @@
 #include "program/names.h"
 #include "tensor/npy.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
 
@@ -34,16 +33,16 @@ typedef struct {
     const rp_data *data;
     int fd;
     size_t start;
-    uint8_t *lanes[RP_MAX_LANES];
+    rp_task_buffers *buffers;
 } chunk_writer;
 
-static rp_error *write_chunk(void *context, size_t chunk, unsigned lane)
+static rp_error *write_chunk(void *context, size_t chunk)
 {
     chunk_writer *self = context;
     uint64_t size = self->data->blob.size;
-    if (!self->lanes[lane]) self->lanes[lane] = rp_allocate(1, rp_chunk_size(size, 0));
-    RP_TRY(rp_data_read_chunk(self->store, self->data, chunk, self->lanes[lane]));
-    return rp_write_at(self->fd, self->lanes[lane], rp_chunk_size(size, chunk),
+    void *bytes = rp_task_buffer(self->buffers);
+    RP_TRY(rp_data_read_chunk(self->store, self->data, chunk, bytes));
+    return rp_write_at(self->fd, bytes, rp_chunk_size(size, chunk),
                        self->start + chunk * RP_CHUNK_SIZE);
 }
 
@@ -54,11 +53,10 @@ static rp_error *write_data(rp_store *store, const rp_data *data, rp_bytes heade
     RP_TRY(rp_make_folders(rp_path_folder(scratch, path)));
     RP_TRY(rp_draft_begin(scratch, path, &draft));
     RP_TRY(rp_wrap(rp_write_at(draft->fd, header.data, header.size, 0), "%s", path));
-    chunk_writer writer = {.store = store, .data = data, .fd = draft->fd, .start = header.size};
-    rp_error *error = rp_parallel_for(data->blob.chunks.count, write_chunk, &writer);
-    for (size_t lane = 0; lane < RP_MAX_LANES; lane++)
-        free(writer.lanes[lane]);
-    return error ? rp_wrap(error, "%s", path) : rp_draft_commit(draft, false);
+    chunk_writer writer = {store, data, draft->fd, header.size,
+                           rp_task_buffers_new(scratch, rp_chunk_size(data->blob.size, 0))};
+    RP_TRY(rp_wrap(rp_parallel_for(data->blob.chunks.count, write_chunk, &writer), "%s", path));
+    return rp_draft_commit(draft, false);
 }
 
 rp_error *rp_export_array(rp_store *store, const rp_data *data, rp_type type, rp_shape shape,

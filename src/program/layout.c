@@ -13,12 +13,12 @@ bool rp_field_parse(const char *text, size_t length, rp_field *out_field)
     memcpy(word, text, length);
     *out_field = (rp_field){.is_pointer = strcmp(word, "ptr") == 0};
     if (length > 2 && word[length - 2] == 'x' && strchr("1234", word[length - 1])) {
-        out_field->lanes = (size_t)(word[length - 1] - '0');
+        out_field->components = (size_t)(word[length - 1] - '0');
         word[length - 2] = '\0';
     }
     if (out_field->is_pointer) return true;
     if (!rp_type_from_name(word, &out_field->type) || out_field->type == RP_BYTES) return false;
-    return !out_field->lanes || rp_type_component(out_field->type) == out_field->type;
+    return !out_field->components || rp_type_component(out_field->type) == out_field->type;
 }
 
 typedef struct {
@@ -39,8 +39,8 @@ static bool read_field(reader *in, extent *out_extent)
     in->at += length;
     if (in->arena) *RP_PUSH(in->arena, in->layout.fields) = field;
     size_t width = field.is_pointer ? POINTER_SIZE : rp_type_size(field.type);
-    size_t size = width * RP_MAX(field.lanes, 1);
-    *out_extent = (extent){size, field.lanes == 3 ? width : RP_MIN(size, MAX_ALIGNMENT)};
+    size_t size = width * RP_MAX(field.components, 1);
+    *out_extent = (extent){size, field.components == 3 ? width : RP_MIN(size, MAX_ALIGNMENT)};
     return true;
 }
 

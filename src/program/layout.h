@@ -8,7 +8,7 @@
 typedef struct {
     bool is_pointer;
     rp_type type;
-    size_t lanes; /* 0 unless it is a vector */
+    size_t components; /* 0 unless it is a vector */
     size_t offset;
 } rp_field;
 

@@ -31,9 +31,8 @@ uint64_t rp_fingerprint_part(const void *data, uint64_t size, uint64_t offset)
     return sum + rp_fingerprint_term(last, offset / WORD + words);
 }
 
-static rp_error *add_piece(void *context, size_t index, unsigned lane)
+static rp_error *add_piece(void *context, size_t index)
 {
-    (void)lane;
     summing *job = context;
     uint64_t offset = (uint64_t)index * PIECE;
     job->sum += rp_fingerprint_part(job->data + offset, RP_MIN(PIECE, job->size - offset), offset);

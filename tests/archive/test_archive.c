@@ -152,9 +152,8 @@ static void shuffling_is_used_where_it_helps(void **state)
     assert_true(ratio_to_zstd(arena, rp_space_bytes(text)) <= 1.02);
 }
 
-static rp_error *add_numbered_chunk(void *writer, size_t index, unsigned lane)
+static rp_error *add_numbered_chunk(void *writer, size_t index)
 {
-    (void)lane;
     uint64_t number = index / 4, back = 0;
     rp_digest digest = rp_sha256(&number, sizeof number);
     RP_TRY(rp_writer_add_chunk(writer, &digest, &number, sizeof number, RP_U64));

@@ -49,9 +49,8 @@ static void only_regular_files_are_read(void **state)
     assert_fails(rp_file_map(*state, folder, &bytes), RP_INVALID, "is a folder");
 }
 
-static rp_error *fail_from_500(void *sum, size_t index, unsigned lane)
+static rp_error *fail_from_500(void *sum, size_t index)
 {
-    (void)lane;
     if (index >= 500) return rp_fail(RP_FAILED, "task %zu.", index);
     atomic_fetch_add((atomic_size_t *)sum, index);
     return NULL;

@@ -6,10 +6,9 @@
 
 #include <signal.h>
 
-static rp_error *count_and_signal(void *started, size_t index, unsigned lane)
+static rp_error *count_and_signal(void *started, size_t index)
 {
-    (void)index, (void)lane;
-    ++*(_Atomic size_t *)started;
+    (void)index, ++*(_Atomic size_t *)started;
     raise(SIGTERM);
     return NULL;
 }
@@ -25,7 +24,7 @@ static void loops_and_reads_end_at_a_signal(void **state)
     _Atomic size_t started = 0;
     assert_fails(rp_parallel_for(1000, count_and_signal, (void *)&started), RP_FAILED,
                  "interrupted");
-    assert_in_range(started, 1, RP_MAX_LANES);
+    assert_in_range(started, 1, RP_MOST_TASK_THREADS);
     assert_fails(rp_blob_read_chunk(store, &blob, 0, &byte), RP_FAILED, "interrupted");
 }
 

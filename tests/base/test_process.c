@@ -211,9 +211,9 @@ static void the_parents_death_sends_a_signal(void **state)
     close(ends[0]);
 }
 
-static rp_error *exit_with_index(void *context, size_t index, unsigned thread)
+static rp_error *exit_with_index(void *context, size_t index)
 {
-    (void)context, (void)thread;
+    (void)context;
     RP_SCRATCH(scratch);
     rp_process process = command(scratch, "sh|-c|exit $N");
     process.variables = PAIRS(SET("N", rp_format(scratch, "%zu", index)));

@@ -8,7 +8,7 @@
 
 #define PARAMETERS(name) const name##_params *it = call->parameters
 
-static void add(rp_cu_call *call, rp_op op)
+static void add(rp_cu_call *call, rp_stream_op op)
 {
     *RP_PUSH(call->work.arena, call->work.ops) = op;
 }
@@ -108,14 +108,14 @@ static void copy(rp_cu_call *call)
 {
     PARAMETERS(cuMemcpyAsync);
     if (is_async(call)) call->work.stream = it->hStream;
-    add(call, rp_op_copy(it->dst, it->src, it->ByteCount));
+    add(call, rp_stream_copy(it->dst, it->src, it->ByteCount));
 }
 
 static void copy_peer(rp_cu_call *call)
 {
     PARAMETERS(cuMemcpyPeerAsync);
     if (is_async(call)) call->work.stream = it->hStream;
-    add(call, rp_op_copy(it->dstDevice, it->srcDevice, it->ByteCount));
+    add(call, rp_stream_copy(it->dstDevice, it->srcDevice, it->ByteCount));
 }
 
 static void copy_2d(rp_cu_call *call)
@@ -139,7 +139,7 @@ static void copy_batch(rp_cu_call *call)
     PARAMETERS(cuMemcpyBatchAsync_v2);
     call->work.stream = it->hStream;
     for (size_t i = 0; i < it->count; i++)
-        add(call, rp_op_copy(it->dsts[i], it->srcs[i], it->sizes[i]));
+        add(call, rp_stream_copy(it->dsts[i], it->srcs[i], it->sizes[i]));
 }
 #endif
 
@@ -148,7 +148,7 @@ static void copy_batch(rp_cu_call *call)
     {                                                                                              \
         PARAMETERS(cuMemsetD##bits##Async);                                                        \
         if (is_async(call)) call->work.stream = it->hStream;                                       \
-        add(call, rp_op_fill(it->dstDevice, it->value, (bits) / 8, it->N));                        \
+        add(call, rp_stream_fill(it->dstDevice, it->value, (bits) / 8, it->N));                    \
     }                                                                                              \
     static void fill_rows_##bits(rp_cu_call *call)                                                 \
     {                                                                                              \
@@ -167,8 +167,8 @@ static void write_value(rp_cu_call *call)
     PARAMETERS(cuStreamWriteValue32_v2);
     const cuStreamWriteValue64_v2_params *wide = call->parameters;
     call->work.stream = it->stream;
-    add(call, strstr(call->name, "64") ? rp_op_fill(it->addr, wide->value, 8, 1)
-                                       : rp_op_fill(it->addr, it->value, 4, 1));
+    add(call, strstr(call->name, "64") ? rp_stream_fill(it->addr, wide->value, 8, 1)
+                                       : rp_stream_fill(it->addr, it->value, 4, 1));
 }
 
 static void launch(rp_cu_call *call)
@@ -187,7 +187,7 @@ static void launch_with_attributes(rp_cu_call *call)
     const CUlaunchConfig *config = it->config;
     if (!config) return;
     call->work.stream = config->hStream;
-    rp_op op =
+    rp_stream_op op =
         rp_cu_launch(call->work.arena, it->f, RP_CU_GEOMETRY(config), it->kernelParams, it->extra);
     for (unsigned i = 0; i < config->numAttrs; i++)
         rp_cu_apply_attribute(&op, config->attrs[i].id, &config->attrs[i].value);

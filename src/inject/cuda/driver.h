@@ -48,13 +48,14 @@ rp_image *rp_cu_image(CUmodule module, const char *symbol);
 
 /* ops.c */
 extern _Atomic uint32_t rp_cu_stack_size;
-rp_op rp_cu_launch(rp_arena *arena, void *kernel_or_function, rp_geometry geometry, void **pointers,
-                   void **extra);
-void rp_cu_apply_attribute(rp_op *op, CUlaunchAttributeID id, const CUlaunchAttributeValue *value);
-rp_op rp_cu_kernel_node(rp_arena *arena, const CUDA_KERNEL_NODE_PARAMS *node);
-rp_op rp_cu_copy_2d(const CUDA_MEMCPY2D *it);
-rp_op rp_cu_copy_3d(const CUDA_MEMCPY3D *it);
-rp_op rp_cu_fill_node(const CUDA_MEMSET_NODE_PARAMS *node);
+rp_stream_op rp_cu_launch(rp_arena *arena, void *kernel_or_function, rp_geometry geometry,
+                          void **pointers, void **extra);
+void rp_cu_apply_attribute(rp_stream_op *op, CUlaunchAttributeID id,
+                           const CUlaunchAttributeValue *value);
+rp_stream_op rp_cu_kernel_node(rp_arena *arena, const CUDA_KERNEL_NODE_PARAMS *node);
+rp_stream_op rp_cu_copy_2d(const CUDA_MEMCPY2D *it);
+rp_stream_op rp_cu_copy_3d(const CUDA_MEMCPY3D *it);
+rp_stream_op rp_cu_fill_node(const CUDA_MEMSET_NODE_PARAMS *node);
 
 #define RP_CU_GEOMETRY(it)                                                                         \
     ((rp_geometry){.grid = {(it)->gridDimX, (it)->gridDimY, (it)->gridDimZ},                       \

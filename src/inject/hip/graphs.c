@@ -5,22 +5,22 @@
 
 static int first_type;
 
-static rp_op kernel_op(rp_arena *arena, const rp_hip_kernel_node *it)
+static rp_stream_op kernel_op(rp_arena *arena, const rp_hip_kernel_node *it)
 {
     return rp_hip_launch(arena, it->function,
                          rp_hip_geometry(it->grid, it->block, it->shared, false), it->pointers,
                          it->extra);
 }
 
-static rp_op fill_op(const rp_hip_fill_node *it)
+static rp_stream_op fill_op(const rp_hip_fill_node *it)
 {
-    rp_op op = rp_op_fill((uintptr_t)it->to, it->value, it->element_size, it->width);
+    rp_stream_op op = rp_stream_fill((uintptr_t)it->to, it->value, it->element_size, it->width);
     op.height = RP_MAX(it->height, 1);
     op.to.row_pitch = it->pitch;
     return op;
 }
 
-static rp_op describe(rp_arena *arena, void *node, int type)
+static rp_stream_op describe(rp_arena *arena, void *node, int type)
 {
     rp_hip_kernel_node kernel = {0};
     rp_hip_fill_node fill = {0};
@@ -31,8 +31,8 @@ static rp_op describe(rp_arena *arena, void *node, int type)
     if (type == RP_NODE_FILL &&
         !RP_HIP_REAL(hipGraphMemsetNodeGetParams, (void *, void *))(node, &fill))
         return fill_op(&fill);
-    return rp_op_refused(type > RP_NODE_FILL ? "HIP graphs that allocate are not captured"
-                                             : "a node of the graph cannot be read");
+    return rp_stream_refused(type > RP_NODE_FILL ? "HIP graphs that allocate are not captured"
+                                                 : "a node of the graph cannot be read");
 }
 
 static int nodes(void *graph, void **out_nodes, size_t *count)
@@ -89,20 +89,21 @@ RP_HIP_AFTER(hipGraphAddMemcpyNode, (ADDING, const rp_hip_copy_3d *copy),
              (node, graph, after, count, copy), rp_hip_note_node(*node, rp_hip_copy_box(copy)))
 RP_HIP_AFTER(hipGraphAddMemcpyNode1D, (ADDING, ROW),
              (node, graph, after, count, to, from, size, kind),
-             rp_hip_note_node(*node, rp_op_copy(to, from, size)))
+             rp_hip_note_node(*node, rp_stream_copy(to, from, size)))
 RP_HIP_AFTER(hipGraphAddMemcpyNodeToSymbol,
              (ADDING, const void *symbol, uint64_t from, size_t size, size_t offset, int kind),
              (node, graph, after, count, symbol, from, size, offset, kind),
              rp_hip_note_node(*node,
-                              rp_op_copy(rp_hip_symbol_address(symbol) + offset, from, size)))
+                              rp_stream_copy(rp_hip_symbol_address(symbol) + offset, from, size)))
 RP_HIP_AFTER(hipGraphAddMemcpyNodeFromSymbol,
              (ADDING, uint64_t to, const void *symbol, size_t size, size_t offset, int kind),
              (node, graph, after, count, to, symbol, size, offset, kind),
-             rp_hip_note_node(*node, rp_op_copy(to, rp_hip_symbol_address(symbol) + offset, size)))
+             rp_hip_note_node(*node,
+                              rp_stream_copy(to, rp_hip_symbol_address(symbol) + offset, size)))
 RP_HIP_AFTER(hipGraphMemcpyNodeSetParams, (void *node, const rp_hip_copy_3d *copy), (node, copy),
              rp_hip_note_node(node, rp_hip_copy_box(copy)))
 RP_HIP_AFTER(hipGraphMemcpyNodeSetParams1D, (void *node, ROW), (node, to, from, size, kind),
-             rp_hip_note_node(node, rp_op_copy(to, from, size)))
+             rp_hip_note_node(node, rp_stream_copy(to, from, size)))
 
 RP_HIP_AFTER(hipGraphNodeSetParams, (void *node, void *any), (node, any), rp_hip_forget_node(node))
 RP_HIP_AFTER(hipDrvGraphMemcpyNodeSetParams, (void *node, void *copy), (node, copy),
@@ -155,7 +156,7 @@ RP_HIP_AFTER(hipGraphExecMemcpyNodeSetParams, (SETTING, const rp_hip_copy_3d *co
              rp_graph_node_set(executable, node, NULL, rp_hip_copy_box(copy)))
 RP_HIP_AFTER(hipGraphExecMemcpyNodeSetParams1D, (SETTING, ROW),
              (executable, node, to, from, size, kind),
-             rp_graph_node_set(executable, node, NULL, rp_op_copy(to, from, size)))
+             rp_graph_node_set(executable, node, NULL, rp_stream_copy(to, from, size)))
 
 #define LAUNCHER(name)                                                                             \
     RP_HIP_HOOK(name, (void *executable, void *stream), (executable, stream), stream,              \

@@ -29,13 +29,13 @@ RP_HIP_WORK(hipModuleLaunchCooperativeKernel,
             rp_hip_launch(call.work.arena, function, GEOMETRY(true), pointers, NULL))
 
 /* These count threads, where the others count blocks. */
-static rp_op in_blocks(rp_op op)
+static rp_stream_op in_blocks(rp_stream_op op)
 {
     uint32_t *grid = op.geometry.grid, *block = op.geometry.block;
-    for (int i = 0; op.kind == RP_OP_LAUNCH && i < 3; i++) {
+    for (int i = 0; op.kind == RP_STREAM_LAUNCH && i < 3; i++) {
         block[i] = RP_MIN(block[i], grid[i]);
         if (!block[i] || grid[i] % block[i])
-            return rp_op_refused("a grid whose last block is not whole is not captured");
+            return rp_stream_refused("a grid whose last block is not whole is not captured");
         grid[i] /= block[i];
     }
     return op;
@@ -70,17 +70,17 @@ typedef struct {
     unsigned attribute_count;
 } launch_config;
 
-static rp_op configured(rp_arena *arena, const launch_config *config, const void *function,
-                        void **pointers, void **extra)
+static rp_stream_op configured(rp_arena *arena, const launch_config *config, const void *function,
+                               void **pointers, void **extra)
 {
     enum { COOPERATIVE = 2, CLUSTER = 4 };
-    if (!config) return rp_op_refused(RP_NO_SUCH_CALL);
+    if (!config) return rp_stream_refused(RP_NO_SUCH_CALL);
     rp_geometry geometry = rp_hip_geometry(config->grid, config->block, config->shared, false);
     for (unsigned i = 0; i < config->attribute_count; i++) {
         const int *values = config->attributes[i].values;
         if (config->attributes[i].id == COOPERATIVE) geometry.cooperative = values[0] != 0;
         if (config->attributes[i].id == CLUSTER && (values[0] | values[1] | values[2]) > 1)
-            return rp_op_refused("a launch in clusters is not captured on HIP");
+            return rp_stream_refused("a launch in clusters is not captured on HIP");
     }
     return rp_hip_launch(arena, function, geometry, pointers, extra);
 }

@@ -87,7 +87,7 @@ RP_HIP_BEFORE(hipMemUnmap, (uint64_t address, size_t size), (address, size),
               rp_recorder_freeing(address, size))
 
 #define ROW uint64_t to, uint64_t from, size_t size
-#define COPY rp_op_copy(to, from, size)
+#define COPY rp_stream_copy(to, from, size)
 
 RP_HIP_WORK_SPT(hipMemcpy, (ROW, int kind), (to, from, size, kind), NULL, COPY)
 RP_HIP_WORK_SPT(hipMemcpyAsync, (ROW, int kind, void *stream), (to, from, size, kind, stream),
@@ -108,20 +108,21 @@ RP_HIP_WORK(hipMemcpyPeerAsync, (PEERS, void *stream), (to, target, from, source
             stream, COPY)
 
 #define TO_SYMBOL const void *symbol, uint64_t from, size_t size, size_t offset, int kind
-#define COPY_TO_SYMBOL rp_op_copy(rp_hip_symbol_address(symbol) + offset, from, size)
+#define COPY_TO_SYMBOL rp_stream_copy(rp_hip_symbol_address(symbol) + offset, from, size)
 RP_HIP_WORK_SPT(hipMemcpyToSymbol, (TO_SYMBOL), (symbol, from, size, offset, kind), NULL,
                 COPY_TO_SYMBOL)
 RP_HIP_WORK_SPT(hipMemcpyToSymbolAsync, (TO_SYMBOL, void *stream),
                 (symbol, from, size, offset, kind, stream), stream, COPY_TO_SYMBOL)
 
 #define FROM_SYMBOL uint64_t to, const void *symbol, size_t size, size_t offset, int kind
-#define COPY_FROM_SYMBOL rp_op_copy(to, rp_hip_symbol_address(symbol) + offset, size)
+#define COPY_FROM_SYMBOL rp_stream_copy(to, rp_hip_symbol_address(symbol) + offset, size)
 RP_HIP_WORK_SPT(hipMemcpyFromSymbol, (FROM_SYMBOL), (to, symbol, size, offset, kind), NULL,
                 COPY_FROM_SYMBOL)
 RP_HIP_WORK_SPT(hipMemcpyFromSymbolAsync, (FROM_SYMBOL, void *stream),
                 (to, symbol, size, offset, kind, stream), stream, COPY_FROM_SYMBOL)
 
-static rp_op boxed(rp_op row, rp_side to, rp_side from, size_t height, size_t depth)
+static rp_stream_op boxed(rp_stream_op row, rp_pitched to, rp_pitched from, size_t height,
+                          size_t depth)
 {
     row.to = to;
     row.from = from;
@@ -131,22 +132,22 @@ static rp_op boxed(rp_op row, rp_side to, rp_side from, size_t height, size_t de
 }
 
 #define ROWS uint64_t to, size_t to_pitch, uint64_t from, size_t pitch, size_t size, size_t rows
-#define COPY_ROWS boxed(COPY, (rp_side){to, to_pitch, 0}, (rp_side){from, pitch, 0}, rows, 1)
+#define COPY_ROWS boxed(COPY, (rp_pitched){to, to_pitch, 0}, (rp_pitched){from, pitch, 0}, rows, 1)
 RP_HIP_WORK_SPT(hipMemcpy2D, (ROWS, int kind), (to, to_pitch, from, pitch, size, rows, kind), NULL,
                 COPY_ROWS)
 RP_HIP_WORK_SPT(hipMemcpy2DAsync, (ROWS, int kind, void *stream),
                 (to, to_pitch, from, pitch, size, rows, kind, stream), stream, COPY_ROWS)
 
-static rp_side side_of(rp_hip_pitched memory, rp_hip_triple corner)
+static rp_pitched side_of(rp_hip_pitched memory, rp_hip_triple corner)
 {
-    return rp_side_at((uintptr_t)memory.base, memory.pitch, memory.rows, corner.x, corner.y,
-                      corner.z);
+    return rp_pitched_at((uintptr_t)memory.base, memory.pitch, memory.rows, corner.x, corner.y,
+                         corner.z);
 }
 
-rp_op rp_hip_copy_box(const rp_hip_copy_3d *copy)
+rp_stream_op rp_hip_copy_box(const rp_hip_copy_3d *copy)
 {
-    if (!copy || copy->from.array || copy->to.array) return rp_op_refused(RP_NO_ARRAYS);
-    return boxed(rp_op_copy(0, 0, copy->extent.x), side_of(copy->to.memory, copy->to.corner),
+    if (!copy || copy->from.array || copy->to.array) return rp_stream_refused(RP_NO_ARRAYS);
+    return boxed(rp_stream_copy(0, 0, copy->extent.x), side_of(copy->to.memory, copy->to.corner),
                  side_of(copy->from.memory, copy->from.corner), copy->extent.y, copy->extent.z);
 }
 
@@ -154,7 +155,7 @@ RP_HIP_WORK_SPT(hipMemcpy3D, (const rp_hip_copy_3d *copy), (copy), NULL, rp_hip_
 RP_HIP_WORK_SPT(hipMemcpy3DAsync, (const rp_hip_copy_3d *copy, void *stream), (copy, stream),
                 stream, rp_hip_copy_box(copy))
 
-#define FILL(width) rp_op_fill(to, value, width, count)
+#define FILL(width) rp_stream_fill(to, value, width, count)
 #define FILLER(WORK, name, type, width)                                                            \
     WORK(name, (uint64_t to, type value, size_t count), (to, value, count), NULL, FILL(width))     \
     WORK(name##Async, (uint64_t to, type value, size_t count, void *stream),                       \
@@ -165,21 +166,21 @@ FILLER(RP_HIP_WORK, hipMemsetD16, unsigned short, 2)
 FILLER(RP_HIP_WORK, hipMemsetD32, unsigned, 4)
 
 #define FILLED_ROWS uint64_t to, size_t pitch, unsigned value, size_t count, size_t rows
-#define FILL_ROWS boxed(FILL(1), (rp_side){to, pitch, 0}, (rp_side){0}, rows, 1)
+#define FILL_ROWS boxed(FILL(1), (rp_pitched){to, pitch, 0}, (rp_pitched){0}, rows, 1)
 RP_HIP_WORK_SPT(hipMemset2D, (FILLED_ROWS), (to, pitch, value, count, rows), NULL, FILL_ROWS)
 RP_HIP_WORK_SPT(hipMemset2DAsync, (FILLED_ROWS, void *stream),
                 (to, pitch, value, count, rows, stream), stream, FILL_ROWS)
 
 #define FILLED_BOX rp_hip_pitched memory, unsigned value, rp_hip_triple extent
 #define FILL_BOX                                                                                   \
-    boxed(rp_op_fill(0, value, 1, extent.x), side_of(memory, (rp_hip_triple){0}), (rp_side){0},    \
-          extent.y, extent.z)
+    boxed(rp_stream_fill(0, value, 1, extent.x), side_of(memory, (rp_hip_triple){0}),              \
+          (rp_pitched){0}, extent.y, extent.z)
 RP_HIP_WORK_SPT(hipMemset3D, (FILLED_BOX), (memory, value, extent), NULL, FILL_BOX)
 RP_HIP_WORK_SPT(hipMemset3DAsync, (FILLED_BOX, void *stream), (memory, value, extent, stream),
                 stream, FILL_BOX)
 
 #define WRITER(name, type)                                                                         \
     RP_HIP_WORK(name, (void *stream, uint64_t to, type value, unsigned flags),                     \
-                (stream, to, value, flags), stream, rp_op_fill(to, value, sizeof value, 1))
+                (stream, to, value, flags), stream, rp_stream_fill(to, value, sizeof value, 1))
 WRITER(hipStreamWriteValue32, uint32_t)
 WRITER(hipStreamWriteValue64, uint64_t)

@@ -94,7 +94,7 @@ static bool is_unloaded(const module *it)
     return it->images.count && it->images.items[0]->unloaded;
 }
 
-static const char *prepare_kernel(symbol *kernel, rp_op *op)
+static const char *prepare_kernel(symbol *kernel, rp_stream_op *op)
 {
     /* A call that is not seen may have been given the handle of one that is gone. */
     if (!kernel || is_unloaded(kernel->module))
@@ -109,18 +109,19 @@ static const char *prepare_kernel(symbol *kernel, rp_op *op)
     return kernel->measured ? NULL : "its code object does not describe the kernel's arguments";
 }
 
-rp_op rp_hip_launch(rp_arena *op_arena, const void *function, rp_geometry geometry, void **pointers,
-                    void **extra)
+rp_stream_op rp_hip_launch(rp_arena *op_arena, const void *function, rp_geometry geometry,
+                           void **pointers, void **extra)
 {
-    rp_op op = {RP_OP_LAUNCH, .geometry = geometry};
+    rp_stream_op op = {RP_STREAM_LAUNCH, .geometry = geometry};
     op.geometry.stack = stack_size;
     take_lock();
     symbol *kernel = find(&symbols, function);
     const char *refusal = prepare_kernel(kernel, &op);
     pthread_mutex_unlock(&lock);
-    if (refusal) return rp_op_refused(refusal);
+    if (refusal) return rp_stream_refused(refusal);
     RP_EACH (parameter, kernel->parameters)
-        rp_op_add_argument(op_arena, &op, pointers, extra, parameter->offset, parameter->size);
+        rp_stream_op_add_argument(op_arena, &op, pointers, extra, parameter->offset,
+                                  parameter->size);
     return op;
 }
 

@@ -7,7 +7,7 @@
 
 typedef struct {
     void *node;
-    rp_op copy;
+    rp_stream_op copy;
 } note;
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
@@ -19,7 +19,7 @@ static note *note_of(void *node)
     return found ? *found : NULL;
 }
 
-void rp_hip_note_node(void *node, rp_op copy)
+void rp_hip_note_node(void *node, rp_stream_op copy)
 {
     pthread_mutex_lock(&lock);
     note *it = note_of(node);
@@ -38,13 +38,14 @@ void rp_hip_forget_node(void *node)
     free(it);
 }
 
-rp_op rp_hip_noted_copy(void *node)
+rp_stream_op rp_hip_noted_copy(void *node)
 {
     pthread_mutex_lock(&lock);
     const note *it = note_of(node);
-    rp_op op = it ? it->copy
-                  : rp_op_refused("a copy in a cloned or child graph, or one set by a general "
-                                  "call, is not captured");
+    rp_stream_op op =
+        it ? it->copy
+           : rp_stream_refused("a copy in a cloned or child graph, or one set by a general "
+                               "call, is not captured");
     pthread_mutex_unlock(&lock);
     return op;
 }

@@ -132,7 +132,7 @@ bool rp_hip_enter(rp_hip_call *call, const char *name, void *stream)
     return true;
 }
 
-void rp_hip_add(rp_hip_call *call, rp_op op)
+void rp_hip_add(rp_hip_call *call, rp_stream_op op)
 {
     *RP_PUSH(call->work.arena, call->work.ops) = op;
 }
@@ -147,12 +147,13 @@ void rp_hip_submitting(rp_hip_call *call)
 /* A node does not give back all that the call said. */
 static void note_captured(const rp_hip_call *call)
 {
-    const rp_op *op = call->work.ops.items;
+    const rp_stream_op *op = call->work.ops.items;
     const char *refusal = op->refusal;
     if (op->geometry.cooperative) refusal = "a cooperative launch in a graph is not captured";
-    if (op->kind == RP_OP_FILL && op->depth > 1) refusal = "a 3D fill in a graph is not captured";
+    if (op->kind == RP_STREAM_FILL && op->depth > 1)
+        refusal = "a 3D fill in a graph is not captured";
     if (refusal) rp_recorder_refuse(call->work.device, call->work.call, refusal);
-    if (op->kind != RP_OP_COPY) return;
+    if (op->kind != RP_STREAM_COPY) return;
 
     int status;
     uint64_t id;
@@ -170,7 +171,7 @@ void rp_hip_submitted(rp_hip_call *call, int status)
     const rp_work *work = &call->work;
     bool is_single = work->ops.count && !work->is_graph;
     /* HIP also says this of a block beyond the kernel's bounds. A fault shows again later. */
-    if (status == LAUNCH_FAILURE && is_single && work->ops.items->kind == RP_OP_LAUNCH)
+    if (status == LAUNCH_FAILURE && is_single && work->ops.items->kind == RP_STREAM_LAUNCH)
         status = INVALID_VALUE;
     if (!status) begin_own_calls(call);
     if (call->watched)

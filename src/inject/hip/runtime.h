@@ -65,7 +65,7 @@ typedef struct {
 
 /* False if the recorder has nothing to do with it: it is off, or the runtime calls itself. */
 bool rp_hip_enter(rp_hip_call *call, const char *name, void *stream);
-void rp_hip_add(rp_hip_call *call, rp_op op);
+void rp_hip_add(rp_hip_call *call, rp_stream_op op);
 void rp_hip_submitting(rp_hip_call *call);
 void rp_hip_submitted(rp_hip_call *call, int status);
 int rp_hip_leave(rp_hip_call *call, int status);
@@ -118,19 +118,19 @@ bool rp_hip_read_parameters(rp_arena *arena, rp_bytes image, const char *kernel,
 /* modules.c */
 
 /* The function is the host's stub of a kernel, or a module's handle for it. */
-rp_op rp_hip_launch(rp_arena *arena, const void *function, rp_geometry geometry, void **pointers,
-                    void **extra);
+rp_stream_op rp_hip_launch(rp_arena *arena, const void *function, rp_geometry geometry,
+                           void **pointers, void **extra);
 /* Of the device variable that this host variable stands for; 0 if there is none. */
 uint64_t rp_hip_symbol_address(const void *host_variable);
 
 /* memory.c */
-rp_op rp_hip_copy_box(const rp_hip_copy_3d *copy);
+rp_stream_op rp_hip_copy_box(const rp_hip_copy_3d *copy);
 
 /* node_notes.c */
-void rp_hip_note_node(void *node, rp_op copy);
+void rp_hip_note_node(void *node, rp_stream_op copy);
 void rp_hip_forget_node(void *node);
 /* A refusal if there is no note. */
-rp_op rp_hip_noted_copy(void *node);
+rp_stream_op rp_hip_noted_copy(void *node);
 
 static inline rp_geometry rp_hip_geometry(rp_dim3 grid, rp_dim3 block, size_t shared,
                                           bool cooperative)

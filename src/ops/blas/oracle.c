@@ -159,7 +159,7 @@ typedef struct {
     const rp_product *product;
     uint64_t task_rows, tasks_a_matrix, strips; /* a strip is WIDTH columns */
     panel columns;                              /* [matrix of b][strip][k][WIDTH] */
-    panel rows;                                 /* [lane][task_rows][k] */
+    panel rows;                                 /* [thread][task_rows][k] */
 } job;
 
 static panel advance(panel start, uint64_t count)
@@ -173,9 +173,8 @@ static void gather(const rp_operand *operand, uint64_t from, panel to, uint64_t 
     if (to.errors) to.errors[at] = operand->error[from];
 }
 
-static rp_error *gather_strip(void *context, size_t task, unsigned lane)
+static rp_error *gather_strip(void *context, size_t task)
 {
-    (void)lane;
     const job *self = context;
     const rp_product *product = self->product;
     const rp_factor *b = &product->b;
@@ -188,7 +187,7 @@ static rp_error *gather_strip(void *context, size_t task, unsigned lane)
     return NULL;
 }
 
-static rp_error *multiply_rows(void *context, size_t task, unsigned lane)
+static rp_error *multiply_rows(void *context, size_t task)
 {
     const job *self = context;
     const rp_product *product = self->product;
@@ -197,7 +196,7 @@ static rp_error *multiply_rows(void *context, size_t task, unsigned lane)
     uint64_t first = task % self->tasks_a_matrix * self->task_rows;
     uint64_t end = RP_MIN(first + self->task_rows, product->m);
     uint64_t start = a->offset + matrix * a->stride;
-    panel rows = advance(self->rows, lane * self->task_rows * k);
+    panel rows = advance(self->rows, rp_task_thread() * self->task_rows * k);
     for (uint64_t row = first; row < end; row++)
         for (uint64_t i = 0; i < k; i++)
             gather(a->operand, start + (a->transposed ? i * product->m + row : row * k + i), rows,
@@ -238,7 +237,8 @@ rp_error *rp_product_oracle(rp_op_call *call, const rp_product *product)
     self.tasks_a_matrix = rp_divide_up(product->m, self.task_rows);
     uint64_t strips = self.strips * (product->b.stride ? product->batch : 1);
     RP_TRY(new_panel(&memory, product->b.operand, strips * k * WIDTH, &self.columns));
-    RP_TRY(new_panel(&memory, product->a.operand, RP_MAX_LANES * self.task_rows * k, &self.rows));
+    RP_TRY(new_panel(&memory, product->a.operand, RP_MOST_TASK_THREADS * self.task_rows * k,
+                     &self.rows));
     RP_TRY(rp_parallel_for(strips, gather_strip, &self));
     return rp_parallel_for(product->batch * self.tasks_a_matrix, multiply_rows, &self);
 }

@@ -117,9 +117,8 @@ static void gather(void *context, uint64_t index, uint64_t position, uint64_t co
                   (double)(self->factor * load(self->image->type, self->image->host + MARGIN, at)));
 }
 
-static rp_error *move_some(void *context, size_t task, unsigned lane)
+static rp_error *move_some(void *context, size_t task)
 {
-    (void)lane;
     mover *self = context;
     rp_fft_walk(&self->side->view, task * ELEMENTS_A_TASK,
                 RP_MIN((task + 1) * ELEMENTS_A_TASK, self->side->count), self->visit, self);

@@ -27,12 +27,11 @@ typedef struct {
     struct {
         void *in, *out;
         rp_fftw_plan *plan;
-    } of[RP_MAX_LANES];
+    } of[RP_MOST_TASK_THREADS];
 } job;
 
-static rp_error *transform_groups(void *context, size_t worker, unsigned lane)
+static rp_error *transform_groups(void *context, size_t worker)
 {
-    (void)lane;
     const job *self = context;
     const rp_fft *fft = self->fft, *group = &self->group;
     bool is_long = wider(fft) == RP_FFTW_LONG;
@@ -70,7 +69,7 @@ static rp_error *transform(rp_op_call *call, const rp_fft *fft)
     group->in = rp_fft_dense_side(call->scratch, group, false, false);
     group->out = rp_fft_dense_side(call->scratch, group, true, false);
     uint64_t groups = (fft->lengths[0] + group->lengths[0] - 1) / group->lengths[0];
-    self.workers = RP_MIN(groups, RP_MIN(rp_core_count(), RP_MAX_LANES));
+    self.workers = RP_MIN(groups, RP_MIN(rp_core_count(), RP_MOST_TASK_THREADS));
     size_t size = wider(fft) == RP_FFTW_LONG ? sizeof(long double) : sizeof(double);
     for (size_t i = 0; i < self.workers; i++) {
         RP_TRY(rp_oracle_memory(call, group->in.count * fft->in.parts, size, &self.of[i].in));

@@ -48,9 +48,8 @@ static rp_error *run(rp_op_call *call)
 
 enum { ELEMENTS_A_TASK = 4096 };
 
-static rp_error *consult(void *context, size_t task, unsigned lane)
+static rp_error *consult(void *context, size_t task)
 {
-    (void)lane;
     const rp_op_call *call = context;
     const rp_math_case *what = &((const math_plan *)call->plan)->what;
     const rp_operand *y = call->out.items;

@@ -199,9 +199,8 @@ typedef struct {
     rp_sweep_row of_piece[PIECES_A_CHECK];
 } batch;
 
-static rp_error *check_piece(void *context, size_t index, unsigned lane)
+static rp_error *check_piece(void *context, size_t index)
 {
-    (void)lane;
     batch *self = context;
     const rp_sweep *sweep = self->sweep;
     uint64_t first = (self->first + index) * sweep->piece;

@@ -70,9 +70,8 @@ static void store_row(const job *self, rp_sparse row, uint64_t index)
     self->y->error[index] = row.count ? hypot(errors[0], errors[1]) + carried : 0;
 }
 
-static rp_error *store_rows(void *context, size_t task, unsigned lane)
+static rp_error *store_rows(void *context, size_t task)
 {
-    (void)lane;
     const job *self = context;
     const rp_sparse *matrix = self->matrix;
     uint64_t first = task * ROWS_A_TASK, at = 0;

@@ -21,8 +21,8 @@ static rp_error *run(rp_op_call *call)
 {
     const rp_operand *a = call->in.items, *b = a + 1, *y = call->out.items;
     int formula = formula_of(call);
-    rp_layout in_a = rp_layout_broadcast(a->view.shape, y->view.shape);
-    rp_layout in_b = rp_layout_broadcast(b->view.shape, y->view.shape);
+    rp_tensor_layout in_a = rp_layout_broadcast(a->view.shape, y->view.shape);
+    rp_tensor_layout in_b = rp_layout_broadcast(b->view.shape, y->view.shape);
     return RP_TENSOR_LAUNCH(call, "arithmetic", y->count, RP_ARGUMENT(formula), RP_ELEMENTS(a),
                             RP_ARGUMENT(in_a), RP_ELEMENTS(b), RP_ARGUMENT(in_b), RP_ELEMENTS(y),
                             RP_ARGUMENT(y->count));

@@ -143,9 +143,8 @@ typedef struct {
     void (*visit)(const rp_op_call *call, uint64_t index);
 } walk;
 
-static rp_error *visit_some(void *context, size_t task, unsigned lane)
+static rp_error *visit_some(void *context, size_t task)
 {
-    (void)lane;
     const walk *self = context;
     for (uint64_t i = task * self->a_task; i < RP_MIN((task + 1) * self->a_task, self->count); i++)
         self->visit(self->call, i);

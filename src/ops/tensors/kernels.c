@@ -59,7 +59,7 @@ rp_error *rp_tensor_workspace(rp_op_call *call, uint64_t count, rp_operand *out_
 }
 
 /* Axes that advance as one are merged, which saves the kernel a division each. */
-static void append(rp_layout *layout, uint64_t length, uint64_t stride)
+static void append(rp_tensor_layout *layout, uint64_t length, uint64_t stride)
 {
     if (length == 1) return;
     if (layout->rank && layout->strides[layout->rank - 1] == length * stride)
@@ -68,14 +68,14 @@ static void append(rp_layout *layout, uint64_t length, uint64_t stride)
     layout->strides[layout->rank++] = stride;
 }
 
-void rp_layout_append(rp_layout *layout, rp_shape shape, size_t axis)
+void rp_layout_append(rp_tensor_layout *layout, rp_shape shape, size_t axis)
 {
     append(layout, shape.items[axis], rp_shape_slabs(shape, axis).inner);
 }
 
-rp_layout rp_layout_broadcast(rp_shape part, rp_shape whole)
+rp_tensor_layout rp_layout_broadcast(rp_shape part, rp_shape whole)
 {
-    rp_layout layout = {0};
+    rp_tensor_layout layout = {0};
     size_t missing = whole.count - part.count;
     for (size_t axis = 0; axis < whole.count; axis++)
         if (axis < missing || part.items[axis - missing] == 1)

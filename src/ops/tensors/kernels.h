@@ -32,9 +32,9 @@ rp_operand *rp_optional(rp_operands operands, size_t index);
 rp_error *rp_tensor_workspace(rp_op_call *call, uint64_t count, rp_operand *out_workspace);
 
 /* Appends an axis of `shape` as the innermost. */
-void rp_layout_append(rp_layout *layout, rp_shape shape, size_t axis);
+void rp_layout_append(rp_tensor_layout *layout, rp_shape shape, size_t axis);
 /* From an index in `whole` to one in `part`, which broadcasts to it. */
-rp_layout rp_layout_broadcast(rp_shape part, rp_shape whole);
+rp_tensor_layout rp_layout_broadcast(rp_shape part, rp_shape whole);
 
 typedef struct {
     int kind; /* RP_FOLD_SUM, … */

@@ -60,9 +60,9 @@ static rp_error *run(rp_op_call *call)
                             RP_ELEMENTS(&spreads), RP_ARGUMENT(plan->epsilon),
                             RP_ELEMENTS(rp_optional(call->out, 1)),
                             RP_ELEMENTS(rp_optional(call->out, 2)), RP_ARGUMENT(plan->rows)));
-    rp_layout in_scale = rp_layout_broadcast(scale->view.shape, x->view.shape);
-    rp_layout in_bias =
-        bias ? rp_layout_broadcast(bias->view.shape, x->view.shape) : (rp_layout){0};
+    rp_tensor_layout in_scale = rp_layout_broadcast(scale->view.shape, x->view.shape);
+    rp_tensor_layout in_bias =
+        bias ? rp_layout_broadcast(bias->view.shape, x->view.shape) : (rp_tensor_layout){0};
     return RP_TENSOR_LAUNCH(call, "normalize", x->count, RP_ELEMENTS(x), RP_ARGUMENT(plan->length),
                             RP_ELEMENTS(&means), RP_ELEMENTS(&spreads), RP_ELEMENTS(scale),
                             RP_ARGUMENT(in_scale), RP_ELEMENTS(bias), RP_ARGUMENT(in_bias),

@@ -30,7 +30,7 @@ static rp_error *run(rp_op_call *call)
 {
     const transpose_plan *plan = call->plan;
     const rp_operand *x = call->in.items;
-    rp_layout in_x = {0};
+    rp_tensor_layout in_x = {0};
     for (size_t axis = 0; axis < x->view.shape.count; axis++)
         rp_layout_append(&in_x, x->view.shape, plan->order[axis]);
     return RP_TENSOR_LAUNCH(call, "transpose", x->count, RP_ELEMENTS(x), RP_ARGUMENT(in_x),

@@ -173,40 +173,38 @@ rp_error *rp_load_buffers(rp_loader *loader, const rp_node *buffers)
 
 typedef struct {
     rp_data *data;
-    uint8_t *lanes[RP_MAX_LANES];
+    rp_task_buffers *buffers;
 } digester;
 
-static rp_error *digest_chunk(void *context, size_t chunk, unsigned lane)
+static rp_error *digest_chunk(void *context, size_t chunk)
 {
     digester *self = context;
     const rp_recipe *recipe = self->data->recipe;
     size_t size = rp_chunk_size(self->data->blob.size, chunk), width = rp_type_size(recipe->type);
-    if (!self->lanes[lane]) self->lanes[lane] = rp_allocate(1, RP_CHUNK_SIZE);
-    rp_recipe_generate(recipe, chunk * (RP_CHUNK_SIZE / width), size / width, self->lanes[lane]);
-    self->data->blob.chunks.items[chunk] = rp_sha256(self->lanes[lane], size);
+    void *bytes = rp_task_buffer(self->buffers);
+    rp_recipe_generate(recipe, chunk * (RP_CHUNK_SIZE / width), size / width, bytes);
+    self->data->blob.chunks.items[chunk] = rp_sha256(bytes, size);
     return NULL;
 }
 
 rp_error *rp_digest_recipes(rp_loader *loader)
 {
-    digester self = {0};
-    rp_error *error = NULL;
+    RP_SCRATCH(scratch);
+    digester self = {.buffers = rp_task_buffers_new(scratch, RP_CHUNK_SIZE)};
     RP_EACH (buffer, loader->program->buffers) {
-        if (error || !buffer->init || !buffer->init->recipe) continue;
+        if (!buffer->init || !buffer->init->recipe) continue;
         self.data = buffer->init;
         rp_blob *blob = &self.data->blob;
         size_t count = blob->chunks.count = blob->chunks.capacity = rp_chunk_count(blob->size);
         blob->chunks.items = RP_NEW(loader->arena, rp_digest, count);
         if (self.data->recipe->kind != RP_RECIPE_FILL || count < 2) {
-            error = rp_parallel_for(count, digest_chunk, &self);
+            RP_TRY(rp_parallel_for(count, digest_chunk, &self));
             continue;
         }
-        digest_chunk(&self, 0, 0);
+        digest_chunk(&self, 0);
         for (size_t i = 1; i < count; i++)
             blob->chunks.items[i] = blob->chunks.items[0];
-        digest_chunk(&self, count - 1, 0);
+        digest_chunk(&self, count - 1);
     }
-    for (size_t lane = 0; lane < RP_MAX_LANES; lane++)
-        free(self.lanes[lane]);
-    return error;
+    return NULL;
 }

@@ -107,10 +107,11 @@ static rp_error *load_numbers(rp_loader *loader, const rp_entry *given, const rp
                               uint8_t *out_bytes)
 {
     const rp_node *value = given->value;
-    if (!field->lanes) return rp_read_element(loader->scope, value, field->type, out_bytes);
-    if (value->kind != RP_NODE_LIST || value->entries.count != field->lanes)
-        return rp_fail_at(value, "%s takes a list of %zu values", given->key->text, field->lanes);
-    for (size_t i = 0; i < field->lanes; i++)
+    if (!field->components) return rp_read_element(loader->scope, value, field->type, out_bytes);
+    if (value->kind != RP_NODE_LIST || value->entries.count != field->components)
+        return rp_fail_at(value, "%s takes a list of %zu values", given->key->text,
+                          field->components);
+    for (size_t i = 0; i < field->components; i++)
         RP_TRY(rp_read_element(loader->scope, value->entries.items[i].value, field->type,
                                out_bytes + i * rp_type_size(field->type)));
     return NULL;

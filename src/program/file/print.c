@@ -85,22 +85,22 @@ static bool reads_back(rp_type type, const char *text, const uint8_t *element)
     return same;
 }
 
-/* One element, or a list of `lanes`. */
-static rp_error *put_elements(FILE *out, rp_type type, size_t lanes, const uint8_t *elements)
+/* One element, or a list of `components`. */
+static rp_error *put_elements(FILE *out, rp_type type, size_t components, const uint8_t *elements)
 {
     RP_SCRATCH(scratch);
-    if (rp_type_component(type) != type) lanes = 2;
+    if (rp_type_component(type) != type) components = 2;
     type = rp_type_component(type);
-    for (size_t i = 0; i < RP_MAX(lanes, 1); i++) {
+    for (size_t i = 0; i < RP_MAX(components, 1); i++) {
         const uint8_t *element = elements + i * rp_type_size(type);
         const char *text = rp_element_text(scratch, type, element);
         if (strcmp(text, "nan") == 0 && !reads_back(type, text, element)) text = "-nan";
         if (!reads_back(type, text, element))
             return CANNOT("the %s whose bits are %s", rp_type_name(type),
                           rp_element_bits(scratch, type, element));
-        fprintf(out, "%s%s", i ? ", " : lanes ? "[" : "", text);
+        fprintf(out, "%s%s", i ? ", " : components ? "[" : "", text);
     }
-    fputs(lanes ? "]" : "", out);
+    fputs(components ? "]" : "", out);
     return NULL;
 }
 
@@ -202,8 +202,8 @@ static rp_error *put_argument(const printer *self, FILE *out, const rp_argument 
             RP_TRY(put_pointer(self, out, argument, field->offset, &relocated));
         } else {
             fprintf(out, "{%.*s: ", length, at);
-            RP_TRY(
-                put_elements(out, field->type, field->lanes, argument->bytes.data + field->offset));
+            RP_TRY(put_elements(out, field->type, field->components,
+                                argument->bytes.data + field->offset));
             fputc('}', out);
         }
         for (at += length; *at == '}'; at++)

@@ -124,11 +124,11 @@ static void run_round(rp_core *core, unsigned first, unsigned end)
 }
 
 /* Nothing of an earlier block may decide when a thread yields, as that differs from run to run. */
-static void forget(rp_history *history)
+static void forget(rp_thread_state *state)
 {
-    memset(history->recent, 0, sizeof history->recent);
-    history->polls = history->repeats = 0;
-    history->atomic_at = 0;
+    memset(state->recent, 0, sizeof state->recent);
+    state->polls = state->repeats = 0;
+    state->atomic_at = 0;
 }
 
 /* Gives fibers to the threads from this rank on, and runs each until it first waits. */
@@ -197,7 +197,7 @@ static void begin_block(rp_core *core)
     if (core->polls || !core->started_fibers)
         for (unsigned i = 0; i <= (core->interrupted || !core->started_fibers ? grid->threads : 0);
              i++)
-            forget(&core->histories[i]);
+            forget(&core->thread_states[i]);
     for (unsigned i = 0; link->tracked && i <= grid->threads; i++)
         core->paths[i].depth = 0;
     rp_host_core *shared = core->shared_with_library;

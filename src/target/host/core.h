@@ -24,7 +24,7 @@ typedef struct {
     uint64_t recent[RP_RECENT_POLLS]; /* addresses polled, mixed with what was there */
     unsigned polls, repeats;
     uintptr_t atomic_at; /* the address of the atomic operation that it is in the middle of */
-} rp_history;
+} rp_thread_state;
 
 typedef struct rp_grid rp_grid;
 
@@ -64,7 +64,7 @@ struct rp_core {
     rp_host_fiber *by_rank[RP_MAX_THREADS]; /* NULL once a thread has returned */
     rp_host_fiber *queue[1 + RP_MAX_THREADS + 1];
     uint64_t offers[RP_MAX_THREADS];
-    rp_history histories[1 + RP_MAX_THREADS];
+    rp_thread_state thread_states[1 + RP_MAX_THREADS];
     rp_path paths[1 + RP_MAX_THREADS];
 };
 
@@ -99,9 +99,9 @@ static inline bool rp_region_holds(const rp_host_region *region, uintptr_t addre
            size <= region->size - (address - region->start);
 }
 
-static inline rp_history *rp_history_of(rp_core *core, const rp_host_fiber *fiber)
+static inline rp_thread_state *rp_thread_state_of(rp_core *core, const rp_host_fiber *fiber)
 {
-    return &core->histories[fiber - core->fibers];
+    return &core->thread_states[fiber - core->fibers];
 }
 
 static inline bool rp_place_is_before(rp_place a, rp_place b)

@@ -34,7 +34,7 @@ static rp_error *map_stack(rp_core *core, unsigned index)
         char *guard = (char *)core->stacks.start + number * STRIDE;
         if (madvise(guard, GUARD_SIZE, INSTALL_GUARD) && mprotect(guard, GUARD_SIZE, PROT_NONE))
             return rp_fail_errno(RP_DECLINED, "mapping the threads' stacks");
-        core->histories[number].stack_top = guard + STRIDE - number * STAGGER % (64 << 10);
+        core->thread_states[number].stack_top = guard + STRIDE - number * STAGGER % (64 << 10);
     }
     return NULL;
 }
@@ -43,7 +43,7 @@ rp_error *rp_fiber_start(rp_core *core, unsigned index)
 {
     RP_TRY(map_stack(core, index));
     rp_host_fiber *fiber = &core->fibers[index];
-    char *top = core->histories[index].stack_top;
+    char *top = core->thread_states[index].stack_top;
     void (*run)(void) = (void (*)(void))core->grid->entry->run;
     if (core->grid->loaded->image.link.inline_switch) {
         /* As after a call. */
@@ -82,7 +82,7 @@ void rp_fiber_abandon_all(rp_core *core)
 {
     for (unsigned i = 0; i < core->started_fibers; i++) {
         char *deepest = core->fibers[i].stack_pointer;
-        ASAN_UNPOISON_MEMORY_REGION(deepest, (size_t)(core->histories[i].stack_top - deepest));
+        ASAN_UNPOISON_MEMORY_REGION(deepest, (size_t)(core->thread_states[i].stack_top - deepest));
     }
 }
 

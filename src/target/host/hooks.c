@@ -63,9 +63,9 @@ void *rp_hook_look_up(const char *name)
     return found;
 }
 
-static rp_history *running_history(rp_core *core)
+static rp_thread_state *running_history(rp_core *core)
 {
-    return rp_history_of(core, *core->shared_with_library->cursor);
+    return rp_thread_state_of(core, *core->shared_with_library->cursor);
 }
 
 static void check(rp_core *core, uintptr_t address, size_t size, bool writes)
@@ -85,13 +85,13 @@ __attribute__((no_sanitize("address"))) static void note_poll(rp_core *core, uin
     uint64_t seen = address;
     if (address)
         seen ^= *(const volatile uint32_t *)(address & ~(uintptr_t)3) * (1ULL << 48 | 1ULL << 32);
-    rp_history *history = running_history(core);
+    rp_thread_state *state = running_history(core);
     bool repeated = false;
     for (unsigned i = 0; i < RP_RECENT_POLLS; i++)
-        repeated |= history->recent[i] == seen;
-    history->polls++;
-    if (!repeated) history->recent[history->polls % RP_RECENT_POLLS] = seen;
-    history->repeats = repeated ? history->repeats + 1 : 0;
+        repeated |= state->recent[i] == seen;
+    state->polls++;
+    if (!repeated) state->recent[state->polls % RP_RECENT_POLLS] = seen;
+    state->repeats = repeated ? state->repeats + 1 : 0;
     core->repeats = repeated ? core->repeats + 1 : 0;
     if (++core->polls % TURN_POLLS == 0) core->repeats = UINT32_MAX;
 }
@@ -107,12 +107,12 @@ void rp_hook_poll(const volatile void *address)
     if (outside) address = NULL;
     rp_error_free(outside);
     note_poll(core, (uintptr_t)address);
-    rp_history *history = running_history(core);
-    history->atomic_at = (uintptr_t)address;
+    rp_thread_state *state = running_history(core);
+    state->atomic_at = (uintptr_t)address;
     if (core->grid->loaded->image.has_volatile)
         rp_core_wait(core, RP_WAIT_LOCKSTEP, 0);
-    else if (history->repeats % YIELD_REPEATS == YIELD_REPEATS - 1 ||
-             history->polls % YIELD_POLLS == 0 || rp_core_is_stalled(core))
+    else if (state->repeats % YIELD_REPEATS == YIELD_REPEATS - 1 ||
+             state->polls % YIELD_POLLS == 0 || rp_core_is_stalled(core))
         rp_core_wait(core, RP_WAIT_YIELD, 0);
 }
 
@@ -128,9 +128,9 @@ void rp_hook_access(uintptr_t address, size_t size, unsigned how, uintptr_t code
     check(core, address, size, how & RP_ACCESS_WRITE);
     if (!core->grid->loaded->image.has_volatile) return;
 
-    rp_history *history = running_history(core);
-    bool is_atomic = !(how & RP_ACCESS_VOLATILE) && address == history->atomic_at;
-    if (how & RP_ACCESS_WRITE) history->atomic_at = 0;
+    rp_thread_state *state = running_history(core);
+    bool is_atomic = !(how & RP_ACCESS_VOLATILE) && address == state->atomic_at;
+    if (how & RP_ACCESS_WRITE) state->atomic_at = 0;
     if (how & RP_ACCESS_VOLATILE) note_poll(core, address);
     /* Plain accesses wait too: they may read what another lane writes through a volatile pointer.
      */
@@ -141,10 +141,10 @@ void rp_hook_pass(uintptr_t code, uintptr_t frame)
 {
     rp_core *core = rp_this_core;
     if (!core) return;
-    rp_history *history = running_history(core);
-    rp_path *path = &core->paths[history - core->histories];
+    rp_thread_state *state = running_history(core);
+    rp_path *path = &core->paths[state - core->thread_states];
     /* A function's blocks come before all those of its caller, which it has yet to return to. */
-    uint64_t place = (uint64_t)(uint32_t)(frame - (uintptr_t)history->stack_top) << 32 |
+    uint64_t place = (uint64_t)(uint32_t)(frame - (uintptr_t)state->stack_top) << 32 |
                      (uint32_t)(code - core->grid->loaded->base);
     unsigned depth = path->depth;
     while (depth && path->marks[depth - 1].place < place)

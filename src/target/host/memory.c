@@ -88,9 +88,8 @@ typedef struct {
     char tile[1024];
 } filling;
 
-static rp_error *fill_chunk(void *context, size_t chunk, unsigned lane)
+static rp_error *fill_chunk(void *context, size_t chunk)
 {
-    (void)lane;
     const filling *job = context;
     char *at = job->start + chunk * RP_CHUNK_SIZE;
     size_t left = rp_chunk_size(job->size, chunk);

@@ -159,7 +159,7 @@ static bool is_in_step(const rp_host_fiber *fiber)
 static bool is_left_behind(rp_core *core, const rp_host_fiber *fiber)
 {
     return core->lanes_independent && fiber->wait != RP_WAIT_CONVERGED &&
-           rp_history_of(core, fiber)->repeats >= SPINNING;
+           rp_thread_state_of(core, fiber)->repeats >= SPINNING;
 }
 
 /* As on a GPU, the lanes that are furthest behind go first, and so meet the others again. */

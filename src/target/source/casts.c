@@ -1,6 +1,6 @@
 /* A GPU's conversion of a float to an integer saturates, and the host's need not. So each cast that
- * names a 32- or 64-bit integer goes through kernels/host/language/casts.h, which also catches the
- * conversions that are not found here. In doubt, therefore, a cast is left alone. */
+ * names a 32- or 64-bit integer goes through kernels/host/language/intrinsics/casts.h, which also
+ * catches the conversions that are not found here. In doubt, therefore, a cast is left alone. */
 #include "target/source/translation.h"
 
 #include "base/text.h"

@@ -12,7 +12,7 @@ static size_t bucket_of(const char *text, size_t length)
     return hash % RP_WORD_BUCKETS;
 }
 
-rp_word *rp_word_find(const rp_words *words, const char *text, size_t length)
+rp_word *rp_word_find(const rp_word_table *words, const char *text, size_t length)
 {
     rp_word *word = words->buckets[bucket_of(text, length)];
     while (word && (strncmp(word->text, text, length) != 0 || word->text[length]))
@@ -20,7 +20,7 @@ rp_word *rp_word_find(const rp_words *words, const char *text, size_t length)
     return word;
 }
 
-rp_word *rp_word_of(rp_words *words, const char *text, size_t length)
+rp_word *rp_word_of(rp_word_table *words, const char *text, size_t length)
 {
     rp_word *word = rp_word_find(words, text, length);
     if (word) return word;
@@ -44,7 +44,7 @@ const char *rp_quoted(rp_arena *arena, const char *text)
 }
 
 typedef struct {
-    rp_words *words;
+    rp_word_table *words;
     const char *at, *line_start;
     RP_LIST(const char *) splices; /* where a backslash and a line break were taken out */
     size_t splices_passed;
@@ -226,7 +226,7 @@ static const char *blank_end(const char *at)
     return close ? close + 2 : NULL;
 }
 
-rp_error *rp_tokenise(rp_words *words, const char *file, rp_bytes text, rp_tokens *out_tokens)
+rp_error *rp_tokenise(rp_word_table *words, const char *file, rp_bytes text, rp_tokens *out_tokens)
 {
     if (text.size >= 2 && (!memcmp(text.data, "\xff\xfe", 2) || !memcmp(text.data, "\xfe\xff", 2)))
         return rp_fail(RP_COMPILE, "%s is UTF-16; save it as UTF-8", file);

@@ -38,11 +38,11 @@ typedef struct {
     rp_arena *arena;
     rp_word *buckets[RP_WORD_BUCKETS];
     RP_LIST(rp_word *) all;
-} rp_words;
+} rp_word_table;
 
-rp_word *rp_word_of(rp_words *words, const char *text, size_t length);
+rp_word *rp_word_of(rp_word_table *words, const char *text, size_t length);
 /* NULL if no token has this spelling. */
-rp_word *rp_word_find(const rp_words *words, const char *text, size_t length);
+rp_word *rp_word_find(const rp_word_table *words, const char *text, size_t length);
 
 typedef enum {
     RP_TOKEN_NAME,
@@ -72,7 +72,7 @@ typedef struct {
 typedef RP_LIST(rp_token) rp_tokens;
 
 /* Takes a byte-order mark, any line ends, line splices, and any bytes in comments. */
-rp_error *rp_tokenise(rp_words *words, const char *file, rp_bytes text, rp_tokens *out_tokens);
+rp_error *rp_tokenise(rp_word_table *words, const char *file, rp_bytes text, rp_tokens *out_tokens);
 
 /* As a string literal. */
 const char *rp_quoted(rp_arena *arena, const char *text);

@@ -59,7 +59,7 @@ typedef struct {
     const rp_unit *unit;
     rp_dialect dialect;
     bool is_hip; /* by its name or its includes */
-    rp_words words;
+    rp_word_table words;
     rp_tokens tokens;
     rp_tokens roots;            /* the names of the unit's kernels and variables, expanded */
     rp_strings root_macros;     /* the #define lines that those names need */

@@ -37,7 +37,7 @@ char *rp_spell(rp_arena *arena, const rp_token *first, const rp_token *end)
 }
 
 /* Gives the token after the list, or NULL if it is malformed. */
-static const rp_token *read_parameters(rp_words *words, rp_macro *macro, const rp_token *at,
+static const rp_token *read_parameters(rp_word_table *words, rp_macro *macro, const rp_token *at,
                                        const rp_token *end)
 {
     if (at < end && rp_is(at, ")")) return at + 1;

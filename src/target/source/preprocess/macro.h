@@ -13,7 +13,7 @@ struct rp_macro {
 
 typedef struct rp_expander rp_expander;
 struct rp_expander {
-    rp_words *words;
+    rp_word_table *words;
     /* The next token of the text, after obeying any directives; false at its end. */
     bool (*read)(rp_expander *expander, rp_token *out_token);
     rp_error *error; /* the first; everything stops there */

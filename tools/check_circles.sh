@@ -1,0 +1,16 @@
+#!/bin/sh
+# check_circles.sh OBJECTS...: fails if objects of one program use each other's symbols in a circle.
+set -eu
+
+symbols=$(nm -A -g "$@")
+# tsort names the members of each circle, and fails.
+printf '%s\n' "$symbols" | awk '
+    { sub(/:.*/, "", $1) }
+    $(NF - 1) == "U" { uses[$1, $NF]; next }
+    { home[$NF] = $1 }
+    END {
+        for (use in uses) {
+            split(use, part, SUBSEP)
+            if (part[2] in home) print part[1], home[part[2]]
+        }
+    }' | tsort > /dev/null
