@@ -39,9 +39,8 @@ typedef struct {
     bool changing;
 } survey;
 
-static rp_error *survey_one(void *context, size_t index, unsigned lane)
+static rp_error *survey_one(void *context, size_t index)
 {
-    (void)lane;
     survey *self = context;
     rp_job *job = &self->jobs.items[index];
     RP_SCRATCH(scratch);

@@ -112,7 +112,7 @@ static int own_high(rp_arena *arena, int fd)
 static char **make_environment(rp_arena *arena, rp_cleanup **out_cleanup)
 {
     const char *folder = rp_temporary_root();
-    rp_error_free(rp_tended_folder(arena, folder, &folder, out_cleanup));
+    rp_error_free(rp_scratch_folder_with_cleanup(arena, folder, &folder, out_cleanup));
     rp_strings variables = {0};
     *RP_PUSH(arena, variables) = rp_format(arena, "TMPDIR=%s", folder);
     for (char **entry = environ; *entry; entry++)
