@@ -4,20 +4,14 @@
 
 #include <inttypes.h>
 #include <search.h>
-#include <string.h>
 
 _Static_assert(offsetof(rp_frame, chunk) == 0, "a digest serves as the key of a search");
 
 /* A tree, not a hash table: a file chooses the digests that its index lists. */
-static int order_frames(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(rp_digest));
-}
-
 bool rp_chunk_store_add(rp_chunk_store *chunk_store, const rp_frame *frame)
 {
     pthread_mutex_lock(&chunk_store->tree_lock);
-    const rp_frame **node = tsearch(frame, &chunk_store->tree, order_frames);
+    const rp_frame **node = tsearch(frame, &chunk_store->tree, rp_digest_order);
     if (!node) rp_out_of_memory();
     bool added = *node == frame;
     pthread_mutex_unlock(&chunk_store->tree_lock);
@@ -27,7 +21,7 @@ bool rp_chunk_store_add(rp_chunk_store *chunk_store, const rp_frame *frame)
 const rp_frame *rp_chunk_store_find(rp_chunk_store *chunk_store, const rp_digest *chunk)
 {
     pthread_mutex_lock(&chunk_store->tree_lock);
-    const rp_frame **node = tfind(chunk, &chunk_store->tree, order_frames),
+    const rp_frame **node = tfind(chunk, &chunk_store->tree, rp_digest_order),
                    *frame = node ? *node : NULL;
     pthread_mutex_unlock(&chunk_store->tree_lock);
     return frame;
@@ -82,23 +76,13 @@ rp_error *rp_chunk_store_check_holds(rp_chunk_store *chunk_store, const rp_recor
     return rp_recording_each_blob(recording, check_blob, chunk_store);
 }
 
-static void leave_frame(void *frame)
-{
-    (void)frame;
-}
-
-static void release(void *chunk_store)
-{
-    tdestroy(((rp_chunk_store *)chunk_store)->tree, leave_frame);
-}
-
 rp_chunk_store *rp_chunk_store_new(rp_arena *arena, int fd)
 {
     rp_chunk_store *chunk_store = RP_NEW(arena, rp_chunk_store, 1);
     *chunk_store = (rp_chunk_store){.store = {.has = store_has, .read = store_read},
                                     .fd = fd,
                                     .tree_lock = PTHREAD_MUTEX_INITIALIZER};
-    rp_arena_defer(arena, release, chunk_store);
+    rp_arena_own_tree(arena, &chunk_store->tree);
     return chunk_store;
 }
 

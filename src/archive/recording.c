@@ -4,8 +4,6 @@
 #include "archive/schema.h"
 #include "base/text.h"
 
-#include <string.h>
-
 const rp_golden *rp_recording_find_golden(const rp_recording *recording, const char *kind,
                                           const char *model)
 {

@@ -9,7 +9,6 @@
 #include "base/parallel.h"
 
 #include <inttypes.h>
-#include <string.h>
 
 struct rp_writer {
     rp_arena *arena;

@@ -1,10 +1,12 @@
 #include "base/arena.h"
 
+#include <search.h>
 #include <stdalign.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <unistd.h>
 
 #ifdef __SANITIZE_ADDRESS__
@@ -108,6 +110,32 @@ static void close_fd(void *fd)
 void rp_arena_own_fd(rp_arena *arena, int fd)
 {
     rp_arena_defer(arena, close_fd, (void *)(intptr_t)fd);
+}
+
+static void unmap(void *mapping)
+{
+    const rp_bytes *bytes = mapping;
+    munmap((void *)bytes->data, bytes->size);
+}
+
+void rp_arena_own_mapping(rp_arena *arena, void *start, size_t size)
+{
+    rp_arena_defer(arena, unmap, rp_copy(arena, &(rp_bytes){start, size}, sizeof(rp_bytes)));
+}
+
+static void keep_item(void *item)
+{
+    (void)item;
+}
+
+static void destroy_tree(void *root)
+{
+    tdestroy(*(void **)root, keep_item);
+}
+
+void rp_arena_own_tree(rp_arena *arena, void **root)
+{
+    rp_arena_defer(arena, destroy_tree, root);
 }
 
 void *rp_copy(rp_arena *arena, const void *data, size_t size)

@@ -29,6 +29,9 @@ __attribute__((returns_nonnull)) void *rp_arena_allocate(rp_arena *arena, size_t
 /* Calls release(resource) when the arena is freed, newest first. */
 void rp_arena_defer(rp_arena *arena, void (*release)(void *), void *resource);
 void rp_arena_own_fd(rp_arena *arena, int fd);
+void rp_arena_own_mapping(rp_arena *arena, void *start, size_t size);
+/* A tree of tsearch, without its items. */
+void rp_arena_own_tree(rp_arena *arena, void **root);
 void rp_arena_own_arena(rp_arena *parent, rp_arena *child);
 
 /* A copy with a NUL after it, so that it serves for text too. */

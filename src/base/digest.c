@@ -36,6 +36,11 @@ rp_digest rp_sha256(const void *data, size_t size)
     return rp_hasher_end(hasher);
 }
 
+int rp_digest_order(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(rp_digest));
+}
+
 bool rp_digest_equal(const rp_digest *a, const rp_digest *b)
 {
     return memcmp(a->bytes, b->bytes, sizeof a->bytes) == 0;

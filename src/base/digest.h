@@ -13,6 +13,8 @@ typedef struct {
 } rp_digest_text;
 
 rp_digest rp_sha256(const void *data, size_t size);
+/* For searches among structs that start with a digest. */
+int rp_digest_order(const void *a, const void *b);
 bool rp_digest_equal(const rp_digest *a, const rp_digest *b);
 rp_digest_text rp_digest_hex(const rp_digest *digest);
 

@@ -52,12 +52,6 @@ rp_error *rp_file_read(rp_arena *arena, const char *path, rp_bytes *out_bytes)
     return NULL;
 }
 
-static void unmap(void *mapping)
-{
-    const rp_bytes *bytes = mapping;
-    munmap((void *)bytes->data, bytes->size);
-}
-
 rp_error *rp_file_map(rp_arena *arena, const char *path, rp_bytes *out_bytes)
 {
     RP_SCRATCH(scratch);
@@ -71,7 +65,7 @@ rp_error *rp_file_map(rp_arena *arena, const char *path, rp_bytes *out_bytes)
     void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
     if (data == MAP_FAILED) return rp_fail_errno(RP_FAILED, "mapping %s", path);
     *out_bytes = (rp_bytes){data, size};
-    rp_arena_defer(arena, unmap, rp_copy(arena, out_bytes, sizeof *out_bytes));
+    rp_arena_own_mapping(arena, data, size);
     return NULL;
 }
 

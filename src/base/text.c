@@ -33,6 +33,11 @@ bool rp_ends_with(const char *text, const char *suffix)
     return length >= tail && strcmp(text + length - tail, suffix) == 0;
 }
 
+bool rp_bytes_start_with(rp_bytes bytes, const char *prefix)
+{
+    return bytes.size >= strlen(prefix) && memcmp(bytes.data, prefix, strlen(prefix)) == 0;
+}
+
 static bool matches(const char *text, const char *pattern, size_t length)
 {
     bool any_start = length > 1 && pattern[0] == '*';

@@ -21,6 +21,7 @@ char *rp_text_end(rp_arena *arena, rp_text_builder *builder);
 bool rp_same_text(const char *a, const char *b);
 bool rp_starts_with(const char *text, const char *prefix);
 bool rp_ends_with(const char *text, const char *suffix);
+bool rp_bytes_start_with(rp_bytes bytes, const char *prefix);
 /* Whether `text` is among the space-separated `patterns`, which may start or end with '*'. */
 bool rp_is_listed(const char *text, const char *patterns);
 

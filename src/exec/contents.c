@@ -33,11 +33,12 @@ static rp_error *visit_chunk(void *context, size_t chunk)
         return self->visit(self->context, chunk, data, size);
     }
     uint64_t address = contents->address + chunk * RP_CHUNK_SIZE;
-    void *view;
-    RP_TRY(target->calls->map(target, address, size, RP_READ, &view));
-    if (contents->placement) rp_placement_translate(contents->placement, true, address, view, size);
-    rp_error *error = self->visit(self->context, chunk, view, size);
-    return rp_error_first(error, target->calls->unmap(target, address, size, RP_READ, view));
+    void *mapped;
+    RP_TRY(target->calls->map(target, address, size, RP_READ, &mapped));
+    if (contents->placement)
+        rp_placement_translate(contents->placement, true, address, mapped, size);
+    rp_error *error = self->visit(self->context, chunk, mapped, size);
+    return rp_error_first(error, target->calls->unmap(target, address, size, RP_READ, mapped));
 }
 
 rp_contents rp_stored_contents(rp_store *store, const rp_blob *blob, rp_type type)
@@ -126,10 +127,10 @@ static rp_error *upload_chunk(void *context, size_t chunk)
     rp_target *target = self->target;
     uint64_t address = self->address + chunk * RP_CHUNK_SIZE;
     size_t size = rp_chunk_size(self->data->blob.size, chunk);
-    void *view;
-    RP_TRY(target->calls->map(target, address, size, RP_WRITE, &view));
-    rp_error *error = rp_data_read_chunk(self->store, self->data, chunk, view);
-    return rp_error_first(error, target->calls->unmap(target, address, size, RP_WRITE, view));
+    void *mapped;
+    RP_TRY(target->calls->map(target, address, size, RP_WRITE, &mapped));
+    rp_error *error = rp_data_read_chunk(self->store, self->data, chunk, mapped);
+    return rp_error_first(error, target->calls->unmap(target, address, size, RP_WRITE, mapped));
 }
 
 rp_error *rp_contents_upload(rp_target *target, uint64_t address, rp_store *store,

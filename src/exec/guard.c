@@ -38,12 +38,8 @@ rp_error *rp_guard_write(rp_target *target, const rp_allocation *allocation,
 {
     for (int before = 0; before < 2; before++) {
         zone it;
-        void *view;
         make_zone(allocation, buffer->type, number, before, &it);
-        if (!it.size) continue;
-        RP_TRY(target->calls->map(target, it.address, it.size, RP_WRITE, &view));
-        memcpy(view, it.pattern, it.size);
-        RP_TRY(target->calls->unmap(target, it.address, it.size, RP_WRITE, view));
+        if (it.size) RP_TRY(rp_target_transfer(target, RP_WRITE, it.address, it.pattern, it.size));
     }
     return NULL;
 }
@@ -68,13 +64,11 @@ rp_error *rp_guard_check(rp_target *target, const rp_allocation *allocation,
 {
     for (int before = 0; before < 2; before++) {
         zone it;
-        void *view;
+        uint8_t now[RP_GUARD_SIZE];
         make_zone(allocation, buffer->type, number, before, &it);
         if (!it.size) continue;
-        RP_TRY(target->calls->map(target, it.address, it.size, RP_READ, &view));
-        rp_error *error = find_write(&it, view, buffer);
-        RP_TRY(rp_error_first(error,
-                              target->calls->unmap(target, it.address, it.size, RP_READ, view)));
+        RP_TRY(rp_target_transfer(target, RP_READ, it.address, now, it.size));
+        RP_TRY(find_write(&it, now, buffer));
     }
     return NULL;
 }

@@ -241,13 +241,14 @@ static rp_error *upload_prefetched(const rp_run *run, const rp_step *step, uint6
     uint64_t index = (uint64_t)(step - run->program->steps.items), whole = step->to->size;
     for (size_t chunk = 0; chunk < rp_chunk_count(whole); chunk++, address += RP_CHUNK_SIZE) {
         size_t size = rp_chunk_size(whole, chunk);
-        void *view;
-        RP_TRY(target->calls->map(target, address, size, RP_WRITE, &view));
-        rp_error *error = rp_upload_prefetch_take(run->prefetch, index, chunk, view);
+        void *mapped;
+        RP_TRY(target->calls->map(target, address, size, RP_WRITE, &mapped));
+        rp_error *error = rp_upload_prefetch_take(run->prefetch, index, chunk, mapped);
         if (rp_placement_searches(run->placement, whole))
             run->buffers[step->to->buffer].has_moved_pointers |=
-                rp_placement_translate(run->placement, false, address, view, size);
-        RP_TRY(rp_error_first(error, target->calls->unmap(target, address, size, RP_WRITE, view)));
+                rp_placement_translate(run->placement, false, address, mapped, size);
+        RP_TRY(
+            rp_error_first(error, target->calls->unmap(target, address, size, RP_WRITE, mapped)));
     }
     return NULL;
 }

@@ -4,7 +4,6 @@
 
 #include <pthread.h>
 #include <string.h>
-#include <sys/mman.h>
 
 /* Bounds the memory that is ahead of the steps. */
 enum { SLOTS_A_THREAD = 8 };
@@ -68,7 +67,6 @@ static void stop(void *resource)
         pthread_join(self->threads[i], NULL);
     RP_EACH (it, self->jobs)
         rp_error_free(it->error);
-    munmap(self->memory, self->slots * RP_CHUNK_SIZE);
 }
 
 rp_upload_prefetch *rp_upload_prefetch_start(rp_arena *arena, const rp_program *program,
@@ -87,6 +85,7 @@ rp_upload_prefetch *rp_upload_prefetch_start(rp_arena *arena, const rp_program *
     self->slots = RP_MIN(wanted * SLOTS_A_THREAD, self->jobs.count);
     self->memory = wanted ? rp_map_memory(self->slots * RP_CHUNK_SIZE) : NULL;
     if (!self->memory) return self;
+    rp_arena_own_mapping(arena, self->memory, self->slots * RP_CHUNK_SIZE);
     rp_arena_defer(arena, stop, self);
     while (self->thread_count < wanted &&
            !pthread_create(&self->threads[self->thread_count], NULL, unpack, self))

@@ -171,15 +171,9 @@ typedef struct {
 static rp_error *transfer_chunk(void *context, size_t chunk)
 {
     const transfer *self = context;
-    rp_target *target = self->target;
-    size_t offset = chunk * RP_CHUNK_SIZE, size = rp_chunk_size(self->size, chunk);
-    void *view;
-    RP_TRY(target->calls->map(target, self->address + offset, size, self->access, &view));
-    if (self->access == RP_WRITE)
-        memcpy(view, self->host + offset, size);
-    else
-        memcpy(self->host + offset, view, size);
-    return target->calls->unmap(target, self->address + offset, size, self->access, view);
+    size_t offset = chunk * RP_CHUNK_SIZE;
+    return rp_target_transfer(self->target, self->access, self->address + offset,
+                              self->host + offset, rp_chunk_size(self->size, chunk));
 }
 
 rp_error *rp_op_upload(rp_op_call *call, uint64_t address, const void *data, uint64_t size)

@@ -37,9 +37,8 @@ static rp_error *map_errors(const char *name, uint64_t count, double **out_error
     return *out_errors ? NULL : rp_fail(RP_DECLINED, "too little memory for the bound on %s", name);
 }
 
-rp_error *rp_oracle_bound_each(rp_op_call *call, rp_operand *output)
+rp_error *rp_oracle_bound_each(rp_operand *output)
 {
-    (void)call;
     if (!rp_type_is_float(output->view.type) || !output->count || output->error) return NULL;
     output->rule = (rp_rule){.kind = RP_RULE_EACH};
     return map_errors(output->name, output->count, &output->error);

@@ -22,6 +22,7 @@ typedef struct {
     /* The token of a program that `expand` wrote. One that comes back changed is refused. */
     const char *(*print)(rp_arena *arena, const rp_program *program);
 } rp_grammar;
+extern const rp_grammar *const rp_grammar_table[]; /* ends with NULL */
 
 /* Any text will do for `token`. */
 rp_words rp_words_of(rp_arena *arena, const char *token);

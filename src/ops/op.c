@@ -118,6 +118,13 @@ double rp_op_real(const rp_op_call *call, const char *name, double fallback)
     return attribute ? attribute->reals.items[0] : fallback;
 }
 
+rp_error *rp_op_flag(const rp_op_call *call, const char *name, bool fallback, bool *out_flag)
+{
+    int64_t value = rp_op_integer(call, name, fallback);
+    *out_flag = value;
+    return value == *out_flag ? NULL : rp_fail(RP_INVALID, "%s must be 0 or 1", name);
+}
+
 rp_error *rp_op_choice(const rp_op_call *call, const char *name, const char *choices,
                        size_t *out_index)
 {

@@ -71,12 +71,20 @@ struct rp_op {
     rp_error *(*run)(rp_op_call *call);
     rp_error *(*oracle)(rp_op_call *call);
 };
+extern const rp_op *const rp_op_table[]; /* ends with NULL */
+
+/* The fields that most operators set alike, given the range of its inputs and its most outputs. */
+#define RP_OPERATOR(title, least, most, outputs)                                                   \
+    .name = (title), .least_inputs = (least), .most_inputs = (most), .least_outputs = 1,           \
+    .most_outputs = (outputs), .check = check, .run = run, .oracle = oracle
 
 /* Attributes. One that is absent gives NULL, or the fallback. */
 const rp_attribute *rp_op_find_attribute(const rp_op_call *call, const char *name);
 const char *rp_op_text(const rp_op_call *call, const char *name, const char *fallback);
 int64_t rp_op_integer(const rp_op_call *call, const char *name, int64_t fallback);
 double rp_op_real(const rp_op_call *call, const char *name, double fallback);
+/* An attribute that is 0 or 1. */
+rp_error *rp_op_flag(const rp_op_call *call, const char *name, bool fallback, bool *out_flag);
 /* The index of a text among `choices`, which has a space between each two; 0 if it is absent. */
 rp_error *rp_op_choice(const rp_op_call *call, const char *name, const char *choices,
                        size_t *out_index);

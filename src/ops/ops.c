@@ -1,6 +1,5 @@
 #include "base/text.h"
 #include "ops/state.h"
-#include "ops/table.h"
 #include "program/document.h"
 
 static rp_error *find_operator(const char *name, const rp_op **out_op)

@@ -3,27 +3,14 @@
 #include "tensor/bits.h"
 #include "tensor/element.h"
 
-#include <sys/mman.h>
-
-typedef struct {
-    void *start;
-    size_t size;
-} mapping;
-
-static void unmap(void *resource)
-{
-    const mapping *self = resource;
-    munmap(self->start, self->size);
-}
-
 rp_error *rp_oracle_memory(rp_op_call *call, uint64_t count, size_t size, void *out_pointer)
 {
-    mapping *self = RP_NEW(call->scratch, mapping, 1);
-    if (!__builtin_mul_overflow(RP_MAX(count, 1), size, &self->size))
-        self->start = rp_map_memory(self->size);
-    if (!self->start) return rp_fail(RP_DECLINED, "too little memory on the host");
-    rp_arena_defer(call->scratch, unmap, self);
-    memcpy(out_pointer, (const void *)&self->start, sizeof self->start);
+    size_t total;
+    void *start =
+        __builtin_mul_overflow(RP_MAX(count, 1), size, &total) ? NULL : rp_map_memory(total);
+    if (!start) return rp_fail(RP_DECLINED, "too little memory on the host");
+    rp_arena_own_mapping(call->scratch, start, total);
+    memcpy(out_pointer, (const void *)&start, sizeof start);
     return NULL;
 }
 

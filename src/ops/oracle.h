@@ -23,7 +23,7 @@ rp_error *rp_oracle_memory(rp_op_call *call, uint64_t count, size_t size, void *
 
 /* Gives an output of 16 bits or more an `error` of zeros, to be its bound; nothing for integers.
  * For a complex element it bounds the modulus of the difference. Infinity admits any number. */
-rp_error *rp_oracle_bound_each(rp_op_call *call, rp_operand *output);
+rp_error *rp_oracle_bound_each(rp_operand *output);
 
 /* These are thread-safe, and for real types. */
 

@@ -1,4 +1,6 @@
-#include "ops/table.h"
+/* Every operator, and every grammar of tokens. */
+#include "ops/grammar.h"
+#include "ops/op.h"
 
 // clang-format off
 /* X(name) is rp_op_name. */

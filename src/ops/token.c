@@ -1,8 +1,8 @@
 #include "ops/token.h"
 
 #include "base/text.h"
+#include "ops/grammar.h"
 #include "ops/ops.h"
-#include "ops/table.h"
 #include "program/document.h"
 #include "program/names.h"
 

@@ -55,14 +55,9 @@ typedef struct {
     void *tree;
 } memory_store;
 
-static int compare_digests(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(rp_digest));
-}
-
 static const memory_chunk *find(rp_store *store, const rp_digest *digest)
 {
-    memory_chunk **node = tfind(digest, &((memory_store *)store)->tree, compare_digests);
+    memory_chunk **node = tfind(digest, &((memory_store *)store)->tree, rp_digest_order);
     return node ? *node : NULL;
 }
 
@@ -84,21 +79,11 @@ static rp_error *memory_read(rp_store *store, const rp_digest *digest, void *out
     return NULL;
 }
 
-static void keep_node(void *node)
-{
-    (void)node;
-}
-
-static void destroy_tree(void *store)
-{
-    tdestroy(((memory_store *)store)->tree, keep_node);
-}
-
 rp_store *rp_memory_store_new(rp_arena *arena)
 {
     memory_store *self = RP_NEW(arena, memory_store, 1);
     *self = (memory_store){.store = {memory_has, memory_read, NULL}, .arena = arena};
-    rp_arena_defer(arena, destroy_tree, self);
+    rp_arena_own_tree(arena, &self->tree);
     return &self->store;
 }
 
@@ -121,7 +106,7 @@ rp_blob rp_memory_store_add(rp_store *store, rp_bytes bytes)
     rp_blob blob = {.size = bytes.size};
     for (size_t i = 0; i < count; i++) {
         *RP_PUSH(self->arena, blob.chunks) = chunks[i].digest;
-        if (!tsearch(&chunks[i], &self->tree, compare_digests)) rp_out_of_memory();
+        if (!tsearch(&chunks[i], &self->tree, rp_digest_order)) rp_out_of_memory();
     }
     return blob;
 }

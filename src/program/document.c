@@ -2,7 +2,6 @@
 #include "program/document.h"
 
 #include "base/file.h"
-#include "base/text.h"
 #include "program/names.h"
 
 #include <yaml.h>

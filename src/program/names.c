@@ -94,21 +94,11 @@ static int compare_entries(const void *a, const void *b)
     return strcmp(((const entry *)a)->name, ((const entry *)b)->name);
 }
 
-static void leave_to_arena(void *node)
-{
-    (void)node;
-}
-
-static void destroy(void *names)
-{
-    tdestroy(((rp_names *)names)->tree, leave_to_arena);
-}
-
 rp_names *rp_names_new(rp_arena *arena)
 {
     rp_names *names = RP_NEW(arena, rp_names, 1);
     names->arena = arena;
-    rp_arena_defer(arena, destroy, names);
+    rp_arena_own_tree(arena, &names->tree);
     return names;
 }
 

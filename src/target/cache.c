@@ -71,8 +71,7 @@ bool rp_cache_find(rp_arena *arena, const rp_digest *key, rp_binary *out_binary)
     size_t size = (size_t)(end - at);
     *out_binary = (rp_binary){.image = {rp_copy(arena, at, size), size}};
     for (size_t i = 0; i + 1 < names.count; i += 2)
-        *RP_PUSH(arena, out_binary->names) =
-            (rp_pair){.name = names.items[i], .value = names.items[i + 1]};
+        rp_pairs_add(arena, &out_binary->names, names.items[i], names.items[i + 1]);
     return true;
 }
 

@@ -5,7 +5,6 @@
 
 #include <gelf.h>
 #include <stdlib.h>
-#include <string.h>
 
 /* The only variables that are ever recorded; docs/goldens.md lists them too. */
 static const char *const RECORDED_VARIABLES[] = {
@@ -30,8 +29,8 @@ rp_stack rp_stack_begin(rp_arena *arena, const char *device)
     for (size_t i = 0; i < RP_COUNT(RECORDED_VARIABLES); i++) {
         const char *value = getenv(RECORDED_VARIABLES[i]);
         if (value)
-            *RP_PUSH(arena, stack.environment) =
-                (rp_pair){.name = RECORDED_VARIABLES[i], .value = rp_format(arena, "%s", value)};
+            rp_pairs_add(arena, &stack.environment, RECORDED_VARIABLES[i],
+                         rp_format(arena, "%s", value));
     }
     return stack;
 }
@@ -101,13 +100,10 @@ static const char *component_text(rp_arena *arena, const rp_component *component
 rp_pairs rp_stack_facts(rp_arena *arena, const rp_stack *stack)
 {
     rp_pairs facts = {0};
-    if (stack->device) *RP_PUSH(arena, facts) = (rp_pair){.name = "device", .value = stack->device};
+    if (stack->device) rp_pairs_add(arena, &facts, "device", stack->device);
     RP_EACH (component, stack->components)
-        *RP_PUSH(arena, facts) =
-            (rp_pair){.name = component->role, .value = component_text(arena, component)};
-    if (stack->flags.count)
-        *RP_PUSH(arena, facts) =
-            (rp_pair){.name = "flags", .value = rp_join(arena, stack->flags, " ")};
+        rp_pairs_add(arena, &facts, component->role, component_text(arena, component));
+    if (stack->flags.count) rp_pairs_add(arena, &facts, "flags", rp_join(arena, stack->flags, " "));
     RP_EACH (variable, stack->environment)
         *RP_PUSH(arena, facts) = *variable;
     return facts;

@@ -2,6 +2,16 @@
 
 #include <stdarg.h>
 #include <stdio.h>
+#include <string.h>
+
+rp_error *rp_target_transfer(rp_target *target, rp_access access, uint64_t address, void *host,
+                             size_t size)
+{
+    void *mapped;
+    RP_TRY(target->calls->map(target, address, size, access, &mapped));
+    memcpy(access == RP_WRITE ? mapped : host, access == RP_WRITE ? host : mapped, size);
+    return target->calls->unmap(target, address, size, access, mapped);
+}
 
 void rp_trace(const rp_target *target, const char *format, ...)
 {

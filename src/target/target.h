@@ -89,11 +89,11 @@ typedef struct {
     /* Aligned to 256 bytes; a size of 0 works. Too little memory is RP_DECLINED. */
     rp_error *(*allocate)(rp_target *target, rp_arena *arena, const char *name, uint64_t size,
                           rp_allocation *out_allocation);
-    /* A view on the host of at most RP_CHUNK_SIZE bytes. These two are thread-safe. */
+    /* Shows the host at most RP_CHUNK_SIZE bytes. These two are thread-safe. */
     rp_error *(*map)(rp_target *target, uint64_t address, size_t size, rp_access access,
-                     void **out_view);
+                     void **out_mapped);
     rp_error *(*unmap)(rp_target *target, uint64_t address, size_t size, rp_access access,
-                       void *view);
+                       void *mapped);
     rp_error *(*copy)(rp_target *target, uint64_t to, uint64_t from, uint64_t size);
     /* The pattern has 1, 2, 4, 8 or 16 bytes, and divides the size. */
     rp_error *(*fill)(rp_target *target, uint64_t address, uint64_t size, rp_bytes pattern);
@@ -134,6 +134,10 @@ struct rp_target {
     rp_switches switches;      /* the engine sets them between runs; GPUs only compile by them */
     _Atomic bool used_atomics; /* a launch on ref sets it, and the engine clears it */
 };
+
+/* Copies at most RP_CHUNK_SIZE bytes between the host and the target. Thread-safe. */
+rp_error *rp_target_transfer(rp_target *target, rp_access access, uint64_t address, void *host,
+                             size_t size);
 
 /* With --trace, one line on standard error. */
 void rp_trace(const rp_target *target, const char *format, ...) RP_PRINTF(2);

@@ -101,7 +101,7 @@ rp_error *rp_element_parse(rp_type type, const char *text, void *out_element)
     return NULL;
 }
 
-static bool parses_to(rp_type type, const char *text, const void *element)
+bool rp_element_parses_to(rp_type type, const char *text, const void *element)
 {
     uint8_t parsed[RP_MAX_ELEMENT_SIZE];
     rp_error *error = rp_element_parse(type, text, parsed);
@@ -121,7 +121,7 @@ static const char *float_text(rp_arena *arena, rp_type type, const void *element
     char text[32];
     for (int digits = 1; digits <= DBL_DECIMAL_DIG; digits++) {
         snprintf(text, sizeof text, "%.*g", digits, value);
-        if (parses_to(type, text, element)) break;
+        if (rp_element_parses_to(type, text, element)) break;
     }
     return rp_copy(arena, text, strlen(text));
 }

@@ -12,6 +12,7 @@ void rp_element_from_double(rp_type type, double value, void *out_element);
 /* A real number as people write it: 7, -0x10, 1e-3, .5, inf, -.inf, .nan, true. It becomes the
  * real part of a complex type. A value that the type cannot hold is RP_INVALID. */
 rp_error *rp_element_parse(rp_type type, const char *text, void *out_element);
+bool rp_element_parses_to(rp_type type, const char *text, const void *element);
 
 /* The shortest text that parses back to the same value; a complex one is "1+2i". */
 const char *rp_element_text(rp_arena *arena, rp_type type, const void *element);

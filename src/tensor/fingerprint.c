@@ -5,8 +5,6 @@
 #include "kernels/fingerprint.h"
 #include "tensor/bits.h"
 
-#include <stdatomic.h>
-
 enum { WORD = sizeof(uint64_t), PIECE = WORD << 18 };
 
 typedef struct {

@@ -6,7 +6,6 @@
 
 #include <ctype.h>
 #include <inttypes.h>
-#include <sys/mman.h>
 
 static const char magic[] = "\x93NUMPY";
 enum { MAGIC_SIZE = sizeof magic - 1, LENGTH_AT = MAGIC_SIZE + 2, ALIGNMENT = 64 };
@@ -124,18 +123,13 @@ static rp_error *read_header(cursor *in, header *found)
     return in->at == in->end ? NULL : expected(in, "only padding");
 }
 
-static bool begins(rp_bytes file, const char *prefix)
-{
-    return file.size >= strlen(prefix) && memcmp(file.data, prefix, strlen(prefix)) == 0;
-}
-
 static rp_error *find_header(rp_bytes file, cursor *in)
 {
-    if (begins(file, "PK\3\4") || begins(file, "PK\5\6"))
+    if (rp_bytes_start_with(file, "PK\3\4") || rp_bytes_start_with(file, "PK\5\6"))
         return rp_fail(RP_INVALID, "a zip file (.npz or .pt), not .npy; save it with numpy.save");
-    if (begins(file, "\x80"))
+    if (rp_bytes_start_with(file, "\x80"))
         return rp_fail(RP_INVALID, "a pickle, not .npy; save it with numpy.save");
-    if (!begins(file, magic))
+    if (!rp_bytes_start_with(file, magic))
         return rp_fail(RP_INVALID, "not a .npy file: %s",
                        file.size ? "it does not begin with \\x93NUMPY" : "it is empty");
 
@@ -236,12 +230,6 @@ static void swap_bytes(uint8_t *to, const uint8_t *from, size_t total, size_t si
                       __builtin_bswap64(rp_load_bits(from, size, i)) >> (64 - 8 * size));
 }
 
-static void unmap(void *bytes)
-{
-    const rp_bytes *mapped = bytes;
-    munmap((void *)mapped->data, mapped->size);
-}
-
 rp_error *rp_array_normalise(rp_arena *arena, rp_array *array)
 {
     size_t part_size = rp_type_size(rp_type_component(array->type)), total = array->data.size;
@@ -254,11 +242,10 @@ rp_error *rp_array_normalise(rp_arena *arena, rp_array *array)
     uint8_t *copy = rp_map_memory(total);
     if (!copy)
         return rp_fail_errno(RP_FAILED, "converting %zu bytes to C order, little-endian", total);
-    rp_bytes converted = {copy, total};
-    rp_arena_defer(arena, unmap, rp_copy(arena, &converted, sizeof converted));
+    rp_arena_own_mapping(arena, copy, total);
     if (reorder) copy_to_row_major(copy, array->data, &shape, rp_type_size(array->type));
     if (swap) swap_bytes(copy, reorder ? copy : array->data.data, total, part_size);
-    array->data = converted;
+    array->data = (rp_bytes){copy, total};
     return rp_interrupt_check();
 }
 

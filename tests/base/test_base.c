@@ -64,6 +64,25 @@ static void a_parallel_loop_gives_its_first_failure_after_all_before_it(void **s
     assert_int_equal(sum, 499 * 500 / 2);
 }
 
+static rp_error *do_nothing(void *context, size_t index)
+{
+    (void)context, (void)index;
+    return NULL;
+}
+
+static rp_error *use_own_buffer(void *buffers, size_t index)
+{
+    size_t *own = rp_task_buffer(buffers);
+    *own = index;
+    RP_TRY(rp_parallel_for(4, do_nothing, NULL));
+    return rp_task_buffer(buffers) == own && *own == index ? NULL : rp_fail(RP_FAILED, "shared");
+}
+
+static void a_task_keeps_its_buffer_across_a_loop_of_its_own(void **state)
+{
+    assert_ok(rp_parallel_for(200, use_own_buffer, rp_task_buffers_new(*state, sizeof(size_t))));
+}
+
 static void sha256_is_the_standards(void **state)
 {
     (void)state;
@@ -99,6 +118,7 @@ int main(void)
         ARENA_TEST(writing_through_a_link_replaces_what_it_points_to),
         ARENA_TEST(only_regular_files_are_read),
         cmocka_unit_test(a_parallel_loop_gives_its_first_failure_after_all_before_it),
+        ARENA_TEST(a_task_keeps_its_buffer_across_a_loop_of_its_own),
         cmocka_unit_test(sha256_is_the_standards),
         ARENA_TEST(json_takes_any_text_and_any_count),
         cmocka_unit_test(lists_match_whole_words_or_patterns),

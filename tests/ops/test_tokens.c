@@ -1,7 +1,7 @@
 /* Seeded properties of every grammar of tokens. */
 #include "archive/recording.h"
 #include "base/text.h"
-#include "ops/table.h"
+#include "ops/grammar.h"
 #include "ops/token.h"
 #include "support/check.h"
 

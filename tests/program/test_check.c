@@ -284,6 +284,44 @@ static void finds_one_repeat_among_many_names(void **state)
     REFUSES(program.outputs.items[300001].name, "read.7", "output 300001: the name 'read.7' is");
 }
 
+static void a_step_names_what_it_reads_and_writes(void **state)
+{
+    static const char *const expected[STEP_COUNT] = {
+        [ALLOCATE] = "w heap 0+16 bytes[16];",
+        [UPLOAD] = "w heap 0+16 bytes[16];",
+        [LAUNCH] = "rw x 0+16 f32[4];rw y 0+16 f32[4];rw y 0+16 f32[4];"
+                   "rw x 0+16 f32[4];rw y 0+16 f32[4];",
+        [COPY] = "r x 0+8 bytes[8];w x 8+8 bytes[8];",
+        [FILL] = "w y 4+12 bytes[12];",
+        [OPERATOR] = "r x 0+16 f32[4];w y 0+16 f32[4];",
+        [READ] = "r heap 16+0 bytes[0];",
+        [FREE] = "w heap 0+0 bytes[0];",
+    };
+    rp_program program = sound_program(*state);
+    for (size_t i = 0; i < STEP_COUNT; i++) {
+        const char *text = "";
+        rp_uses uses = rp_step_access(*state, &program, &program.steps.items[i]);
+        RP_EACH (use, uses) {
+            rp_range at = use->view.range;
+            text = rp_format(*state, "%s%s%s %s %d+%d %s;", text, use->reads ? "r" : "",
+                             use->writes ? "w" : "", program.buffers.items[at.buffer].name,
+                             (int)at.offset, (int)at.size,
+                             rp_tensor_text(*state, use->view.type, use->view.shape));
+        }
+        assert_string_equal(text, expected[i]);
+    }
+}
+
+static void a_view_counts_elements_and_not_the_gaps_between(void **state)
+{
+    rp_program program = sound_program(*state);
+    rp_view view = rp_buffer_view(&program, Y);
+    assert_int_equal(rp_view_count(&view), 4);
+    view.shape = (rp_shape){(uint64_t[]){2}, 1, 1};
+    view.strides = (rp_indices){(uint64_t[]){3}, 1, 1};
+    assert_int_equal(rp_view_count(&view), 2);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -296,6 +334,8 @@ int main(void)
         ARENA_TEST(checks_other_steps),
         ARENA_TEST(checks_lifetimes),
         ARENA_TEST(checks_outputs),
+        ARENA_TEST(a_step_names_what_it_reads_and_writes),
+        ARENA_TEST(a_view_counts_elements_and_not_the_gaps_between),
         ARENA_TEST(finds_one_repeat_among_many_names),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);

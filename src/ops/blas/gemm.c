@@ -1,5 +1,4 @@
 /* Gemm and MatMul, as ONNX opset 17 has them, and the tokens that start with "gemm". */
-#include "base/text.h"
 #include "ops/blas/blas.h"
 #include "ops/grammar.h"
 
@@ -68,21 +67,14 @@ static uint64_t length_from_end(rp_shape shape, size_t back)
     return back < shape.count ? shape.items[shape.count - 1 - back] : 1;
 }
 
-static rp_error *read_flag(const rp_op_call *call, const char *name, bool *out_flag)
-{
-    int64_t value = rp_op_integer(call, name, 0);
-    *out_flag = value;
-    return value == *out_flag ? NULL : rp_fail(RP_INVALID, "%s must be 0 or 1", name);
-}
-
 static rp_error *check_gemm(rp_op_call *call)
 {
     RP_TRY(begin_plan(call));
     rp_product *product = &((product_plan *)call->plan)->product;
     rp_shape a = call->in.items[0].view.shape, b = call->in.items[1].view.shape;
     if (a.count != 2 || b.count != 2) return misfit(call, "both must be matrices");
-    RP_TRY(read_flag(call, "transA", &product->a.transposed));
-    RP_TRY(read_flag(call, "transB", &product->b.transposed));
+    RP_TRY(rp_op_flag(call, "transA", false, &product->a.transposed));
+    RP_TRY(rp_op_flag(call, "transB", false, &product->b.transposed));
     product->alpha = rp_op_real(call, "alpha", 1);
     product->beta = rp_op_real(call, "beta", 1);
     if (!isfinite(product->alpha) || !isfinite(product->beta))

@@ -226,8 +226,9 @@ static rp_error *new_panel(rp_op_call *call, const rp_operand *operand, uint64_t
 
 rp_error *rp_product_oracle(rp_op_call *call, const rp_product *product)
 {
+    (void)call;
     if (!product->batch || !product->m || !product->n) return NULL;
-    RP_TRY(rp_oracle_bound_each(call, product->y));
+    RP_TRY(rp_oracle_bound_each(product->y));
     RP_SCRATCH(scratch);
     rp_op_call memory = {.scratch = scratch}; /* a step may have many products */
     uint64_t k = product->k, fit = RP_MAX(TASK_TERMS / RP_MAX(k, 1), 1);

@@ -74,7 +74,7 @@ static rp_error *prepare_oracle(rp_op_call *call)
 {
     const fft_plan *plan = call->plan;
     RP_TRY(check_support(&plan->fft));
-    return rp_fft_prepare_oracle(call, &plan->fft);
+    return rp_fftw_load(call, rp_fftw_wider(&plan->fft));
 }
 
 static rp_error *oracle(rp_op_call *call)
@@ -83,15 +83,8 @@ static rp_error *oracle(rp_op_call *call)
 }
 
 const rp_op rp_op_fft = {
-    .name = "FFT",
-    .least_inputs = 1,
-    .most_inputs = 1,
-    .least_outputs = 1,
-    .most_outputs = 2,
+    RP_OPERATOR("FFT", 1, 1, 2),
     .attributes = (const rp_op_attribute[]){{"token", RP_ATTRIBUTE_TEXT, true}, {0}},
-    .check = check,
     .prepare = prepare,
     .prepare_oracle = prepare_oracle,
-    .run = run,
-    .oracle = oracle,
 };

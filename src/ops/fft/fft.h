@@ -83,7 +83,12 @@ rp_error *rp_fft_gpu_execute(rp_fft_gpu_plan *plan, uint64_t in, uint64_t out);
 rp_error *rp_fft_apply(rp_op_call *call, const rp_fft *fft, rp_fft_gpu_plan *plan,
                        const rp_operand *x, double before, const rp_operand *y, long double after);
 
-rp_error *rp_fft_prepare_oracle(rp_op_call *call, const rp_fft *fft);
+/* The precision that the oracle needs loaded. */
+static inline rp_fftw_precision rp_fftw_wider(const rp_fft *fft)
+{
+    return fft->type == RP_F64 ? RP_FFTW_LONG : RP_FFTW_DOUBLE;
+}
+
 rp_error *rp_fft_oracle(rp_op_call *call, const rp_fft *fft);
 
 #endif

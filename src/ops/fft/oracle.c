@@ -7,16 +7,6 @@
 #include <math.h>
 #include <string.h>
 
-static rp_fftw_precision wider(const rp_fft *fft)
-{
-    return fft->type == RP_F64 ? RP_FFTW_LONG : RP_FFTW_DOUBLE;
-}
-
-rp_error *rp_fft_prepare_oracle(rp_op_call *call, const rp_fft *fft)
-{
-    return rp_fftw_load(call, wider(fft));
-}
-
 /* Transforms are done in groups, of a size that does not depend on the machine. */
 typedef struct {
     const rp_fft *fft;
@@ -34,7 +24,7 @@ static rp_error *transform_groups(void *context, size_t worker)
 {
     const job *self = context;
     const rp_fft *fft = self->fft, *group = &self->group;
-    bool is_long = wider(fft) == RP_FFTW_LONG;
+    bool is_long = rp_fftw_wider(fft) == RP_FFTW_LONG;
     void *in = self->of[worker].in, *out = self->of[worker].out;
     size_t size = rp_type_size(fft->type);
     for (uint64_t at = worker; at * group->in.count < fft->in.count; at += self->workers) {
@@ -70,12 +60,12 @@ static rp_error *transform(rp_op_call *call, const rp_fft *fft)
     group->out = rp_fft_dense_side(call->scratch, group, true, false);
     uint64_t groups = (fft->lengths[0] + group->lengths[0] - 1) / group->lengths[0];
     self.workers = RP_MIN(groups, RP_MIN(rp_core_count(), RP_MOST_TASK_THREADS));
-    size_t size = wider(fft) == RP_FFTW_LONG ? sizeof(long double) : sizeof(double);
+    size_t size = rp_fftw_wider(fft) == RP_FFTW_LONG ? sizeof(long double) : sizeof(double);
     for (size_t i = 0; i < self.workers; i++) {
         RP_TRY(rp_oracle_memory(call, group->in.count * fft->in.parts, size, &self.of[i].in));
         RP_TRY(rp_oracle_memory(call, group->out.count * fft->out.parts, size, &self.of[i].out));
-        RP_TRY(rp_fftw_plan_new(call->scratch, wider(fft), group, self.of[i].in, self.of[i].out,
-                                &self.of[i].plan));
+        RP_TRY(rp_fftw_plan_new(call->scratch, rp_fftw_wider(fft), group, self.of[i].in,
+                                self.of[i].out, &self.of[i].plan));
     }
     return rp_parallel_for(self.workers, transform_groups, &self);
 }

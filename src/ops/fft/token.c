@@ -1,9 +1,7 @@
 /* rocFFT's test tokens. */
-#include "base/text.h"
 #include "ops/fft/fft.h"
 #include "ops/grammar.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 #define MOST_ELEMENTS 0x1p56

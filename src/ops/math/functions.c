@@ -51,12 +51,9 @@ static const rp_math_function *exact_form(int code)
 
 static int parity_of(const char *name)
 {
-    RP_SCRATCH(scratch);
-    static const char odd[] =
-        " asin asinh atan atanh cbrt erf rint sin sincossin sinh sinpi tan tanh ";
-    static const char even[] = " cos cosh cospi sincoscos ";
-    const char *word = rp_format(scratch, " %s ", name);
-    return strstr(odd, word) ? -1 : strstr(even, word) != NULL;
+    if (rp_is_listed(name, "asin asinh atan atanh cbrt erf rint sin sincossin sinh sinpi tan tanh"))
+        return -1;
+    return rp_is_listed(name, "cos cosh cospi sincoscos");
 }
 
 rp_error *rp_math_case_find(const char *name, rp_type type, rp_math_case *out_case)

@@ -78,20 +78,13 @@ static rp_error *oracle(rp_op_call *call)
     const rp_math_case *what = &((const math_plan *)call->plan)->what;
     y->rule = (rp_rule){.kind = RP_RULE_ULP, .ulp = what->ulp};
     RP_EACH (input, call->in)
-        if (input->error || what->code == RP_MATH_lgamma) RP_TRY(rp_oracle_bound_each(call, y));
+        if (input->error || what->code == RP_MATH_lgamma) RP_TRY(rp_oracle_bound_each(y));
     return rp_parallel_for(rp_divide_up(y->count, ELEMENTS_A_TASK), consult, call);
 }
 
 const rp_op rp_op_math = {
-    .name = "Math",
-    .least_inputs = 1,
-    .most_inputs = RP_MATH_MOST_ARGUMENTS,
-    .least_outputs = 1,
-    .most_outputs = 1,
+    RP_OPERATOR("Math", 1, RP_MATH_MOST_ARGUMENTS, 1),
     .attributes = (const rp_op_attribute[]){{"function", RP_ATTRIBUTE_TEXT, true}, {0}},
     .in_place = true,
-    .check = check,
     .prepare = prepare,
-    .run = run,
-    .oracle = oracle,
 };

@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "ops/state.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum {
@@ -208,10 +207,10 @@ static rp_error *check_piece(void *context, size_t index)
     size_t width = rp_type_size(sweep->what.type), size = count * width;
     uint64_t address = self->results + index * sweep->piece * width;
     rp_target *target = self->target;
-    void *view = NULL;
-    if (self->results) RP_TRY(target->calls->map(target, address, size, RP_READ, &view));
-    self->of_piece[index] = rp_sweep_check(sweep, first, count, view);
-    return view ? target->calls->unmap(target, address, size, RP_READ, view) : NULL;
+    void *mapped = NULL;
+    if (self->results) RP_TRY(target->calls->map(target, address, size, RP_READ, &mapped));
+    self->of_piece[index] = rp_sweep_check(sweep, first, count, mapped);
+    return mapped ? target->calls->unmap(target, address, size, RP_READ, mapped) : NULL;
 }
 
 /* Fills in the rows that are not known, from the device's results or with no module the oracle's.

@@ -2,7 +2,6 @@
 #include "ops/sparse/spmv.h"
 
 #include "base/capacity.h"
-#include "base/text.h"
 #include "ops/device.h"
 #include "ops/grammar.h"
 
@@ -74,9 +73,8 @@ static rp_error *check(rp_op_call *call)
     RP_TRY(rp_operand_expect_type(x, RP_SPMV_TYPES));
     RP_TRY(rp_op_choice(call, "algorithm", RP_SPMV_ALGORITHMS, &algorithm));
     RP_TRY(rp_op_choice(call, "indices", "i32 i64", &wide));
-    int64_t transpose = rp_op_integer(call, "transpose", 0);
-    if (transpose != 0 && transpose != 1) return rp_fail(RP_INVALID, "transpose must be 0 or 1");
-    spmv->transposed = transpose;
+    RP_TRY(rp_op_flag(call, "transpose", false, &spmv->transposed));
+    bool transpose = spmv->transposed;
     spmv->algorithm = (rp_spmv_algorithm)algorithm;
     RP_TRY(check_matrix(call, spmv));
     uint64_t lengths[] = {spmv->matrix.columns, spmv->matrix.rows};
@@ -165,11 +163,7 @@ static rp_error *oracle(rp_op_call *call)
 }
 
 const rp_op rp_op_spmv = {
-    .name = "SpMV",
-    .least_inputs = 1,
-    .most_inputs = 1,
-    .least_outputs = 1,
-    .most_outputs = 1,
+    RP_OPERATOR("SpMV", 1, 1, 1),
     .attributes = (const rp_op_attribute[]){{"matrix", RP_ATTRIBUTE_FILE, false},
                                             {"pattern", RP_ATTRIBUTE_TEXT, false},
                                             {"nnz", RP_ATTRIBUTE_INTEGER, false},
@@ -177,11 +171,8 @@ const rp_op rp_op_spmv = {
                                             {"transpose", RP_ATTRIBUTE_INTEGER, false},
                                             {"indices", RP_ATTRIBUTE_TEXT, false},
                                             {0}},
-    .check = check,
     .prepare = prepare,
     .prepare_oracle = prepare_oracle,
-    .run = run,
-    .oracle = oracle,
 };
 
 /* Takes one of the choices, and gives it as it is written. */

@@ -100,6 +100,6 @@ rp_error *rp_spmv_oracle(rp_op_call *call, const rp_sparse *matrix)
                 call->out.items,
                 {.view.type = real, .data = x->data},
                 real == x->view.type ? 1 : 2};
-    RP_TRY(rp_oracle_bound_each(call, call->out.items));
+    RP_TRY(rp_oracle_bound_each(call->out.items));
     return rp_parallel_for(rp_divide_up(matrix->rows, ROWS_A_TASK), store_rows, &self);
 }

@@ -57,7 +57,7 @@ static rp_error *oracle(rp_op_call *call)
 {
     rp_operand *y = call->out.items;
     bool exact = ((const activation *)call->op->variant)->formula == RP_RELU;
-    RP_TRY(exact ? rp_bound_as_inputs(call) : rp_oracle_bound_each(call, y));
+    RP_TRY(exact ? rp_bound_as_inputs(call) : rp_oracle_bound_each(y));
     return rp_oracle_each(call, y->count, 1, exact ? rectify : squash);
 }
 

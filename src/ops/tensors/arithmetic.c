@@ -83,14 +83,9 @@ static rp_error *oracle(rp_op_call *call)
 }
 
 #define ARITHMETIC(title, formula)                                                                 \
-    {                                                                                              \
-        RP_TENSOR_OPERATOR(title, 2, 2, 1), .in_place = true, .variant = &(const int)              \
-        {                                                                                          \
-            formula                                                                                \
-        }                                                                                          \
-    }
+    RP_TENSOR_OPERATOR(title, 2, 2, 1), .in_place = true, .variant = ((const int[]){formula})
 
-const rp_op rp_op_add = ARITHMETIC("Add", RP_ADD);
-const rp_op rp_op_sub = ARITHMETIC("Sub", RP_SUBTRACT);
-const rp_op rp_op_mul = ARITHMETIC("Mul", RP_MULTIPLY);
-const rp_op rp_op_div = ARITHMETIC("Div", RP_DIVIDE);
+const rp_op rp_op_add = {ARITHMETIC("Add", RP_ADD)};
+const rp_op rp_op_sub = {ARITHMETIC("Sub", RP_SUBTRACT)};
+const rp_op rp_op_mul = {ARITHMETIC("Mul", RP_MULTIPLY)};
+const rp_op rp_op_div = {ARITHMETIC("Div", RP_DIVIDE)};

@@ -86,7 +86,7 @@ rp_error *rp_bound_as_inputs(rp_op_call *call)
     rp_operand *y = call->out.items;
     RP_EACH (input, call->in) {
         if (!input->error) continue;
-        if (rp_type_size(y->view.type) > 1) return rp_oracle_bound_each(call, y);
+        if (rp_type_size(y->view.type) > 1) return rp_oracle_bound_each(y);
         /* Only kernels compute 8-bit floats, and theirs is the default rule. */
         y->rule = (rp_rule){.kind = RP_RULE_ULP, .ulp = 1};
     }
@@ -95,10 +95,9 @@ rp_error *rp_bound_as_inputs(rp_op_call *call)
 
 uint64_t rp_integer_load(const rp_operand *x, uint64_t index)
 {
-    size_t size = rp_type_size(x->view.type), spare = 64 - 8 * size;
+    size_t size = rp_type_size(x->view.type);
     uint64_t bits = rp_load_bits(x->data, size, index);
-    return rp_type_is_signed_integer(x->view.type) ? (uint64_t)((int64_t)(bits << spare) >> spare)
-                                                   : bits;
+    return rp_type_is_signed_integer(x->view.type) ? (uint64_t)rp_sign_extend(bits, size) : bits;
 }
 
 void rp_integer_store(const rp_operand *y, uint64_t index, uint64_t value)

@@ -169,7 +169,7 @@ static void visit(const rp_op_call *call, uint64_t index)
 static rp_error *oracle(rp_op_call *call)
 {
     rp_operand *y = call->out.items;
-    RP_TRY(rp_oracle_bound_each(call, y));
+    RP_TRY(rp_oracle_bound_each(y));
     return rp_oracle_each(call, y->count, rp_shape_slabs(call->in.items[1].view.shape, 0).inner,
                           visit);
 }

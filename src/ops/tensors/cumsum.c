@@ -14,8 +14,8 @@ static rp_error *check(rp_op_call *call)
     RP_TRY(rp_operand_expect_type(x, RP_SUM_TYPES));
     RP_TRY(rp_operand_expect_type(axis, RP_INDEX_TYPES));
     if (axis->count != 1) RP_TRY(rp_operand_expect(axis, axis->view.type, (rp_shape){0}));
-    RP_TRY(rp_tensor_flag(call, "exclusive", false, &plan->exclusive));
-    RP_TRY(rp_tensor_flag(call, "reverse", false, &plan->reverse));
+    RP_TRY(rp_op_flag(call, "exclusive", false, &plan->exclusive));
+    RP_TRY(rp_op_flag(call, "reverse", false, &plan->reverse));
     return rp_operand_expect(call->out.items, x->view.type, x->view.shape);
 }
 
@@ -90,7 +90,7 @@ static rp_error *oracle(rp_op_call *call)
 {
     RP_TRY(read_axis(call));
     rp_slabs slabs = ((const scan_plan *)call->plan)->slabs;
-    RP_TRY(rp_oracle_bound_each(call, call->out.items));
+    RP_TRY(rp_oracle_bound_each(call->out.items));
     return rp_oracle_each(call, slabs.outer * slabs.inner, slabs.length, visit);
 }
 

@@ -9,11 +9,7 @@
 /* Every tensor operator's `prepare`: the module for the type of its first input. */
 rp_error *rp_tensor_prepare(rp_op_call *call);
 
-/* The fields that every tensor operator has, given the range of its inputs and its most outputs. */
-#define RP_TENSOR_OPERATOR(title, least, most, outputs)                                            \
-    .name = (title), .least_inputs = (least), .most_inputs = (most), .least_outputs = 1,           \
-    .most_outputs = (outputs), .check = check, .prepare = rp_tensor_prepare, .run = run,           \
-    .oracle = oracle
+#define RP_TENSOR_OPERATOR(...) RP_OPERATOR(__VA_ARGS__), .prepare = rp_tensor_prepare
 
 /* RP_TENSOR_LAUNCH(call, "kernel", threads, RP_ARGUMENT(…), RP_ELEMENTS(operand), …) */
 #define RP_TENSOR_LAUNCH(call, kernel, threads, ...)                                               \

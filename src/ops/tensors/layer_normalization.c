@@ -148,7 +148,7 @@ static rp_error *oracle(rp_op_call *call)
 {
     const normalization_plan *plan = call->plan;
     RP_EACH (output, call->out)
-        RP_TRY(rp_oracle_bound_each(call, output));
+        RP_TRY(rp_oracle_bound_each(output));
     return rp_oracle_each(call, plan->rows, 4 * plan->length, visit);
 }
 

@@ -25,8 +25,8 @@ static rp_error *check(rp_op_call *call)
     const rp_operand *x = call->in.items, *y = call->out.items, *axes = rp_optional(call->in, 1);
     RP_TRY(rp_operand_expect_type(x, plan->fold.kind == RP_FOLD_MAX ? RP_SUM_TYPES " i8 u8"
                                                                     : RP_SUM_TYPES));
-    RP_TRY(rp_tensor_flag(call, "keepdims", true, &plan->keep));
-    RP_TRY(rp_tensor_flag(call, "noop_with_empty_axes", false, &plan->none_means_none));
+    RP_TRY(rp_op_flag(call, "keepdims", true, &plan->keep));
+    RP_TRY(rp_op_flag(call, "noop_with_empty_axes", false, &plan->none_means_none));
     if (axes) {
         RP_TRY(rp_operand_expect(axes, RP_I64, (rp_shape){(uint64_t[]){axes->count}, 1, 1}));
         if (axes->count > x->view.shape.count)
@@ -131,7 +131,7 @@ static rp_error *oracle(rp_op_call *call)
     RP_TRY(read_axes(call));
     const rp_fold *fold = &((const reduce_plan *)call->plan)->fold;
     rp_operand *y = call->out.items;
-    RP_TRY(fold->kind == RP_FOLD_MAX ? rp_bound_as_inputs(call) : rp_oracle_bound_each(call, y));
+    RP_TRY(fold->kind == RP_FOLD_MAX ? rp_bound_as_inputs(call) : rp_oracle_bound_each(y));
     return rp_oracle_each(call, y->count, rp_shape_count(call->in.items->view.shape, fold->axes),
                           visit);
 }

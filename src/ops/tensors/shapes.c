@@ -29,13 +29,6 @@ rp_error *rp_axes_resolve(const rp_operand *x, const int64_t *axes, size_t count
     return NULL;
 }
 
-rp_error *rp_tensor_flag(const rp_op_call *call, const char *name, bool fallback, bool *out_flag)
-{
-    int64_t value = rp_op_integer(call, name, fallback);
-    *out_flag = value;
-    return value == *out_flag ? NULL : rp_fail(RP_INVALID, "%s must be 0 or 1", name);
-}
-
 rp_error *rp_shape_broadcast(rp_arena *arena, const rp_operand *a, const rp_operand *b,
                              rp_shape *out_shape)
 {

@@ -22,8 +22,6 @@ rp_error *rp_axis_resolve(const rp_operand *x, int64_t axis, size_t *out_axis);
 /* The same for a list, in which none may come twice. `out_order` may be NULL. */
 rp_error *rp_axes_resolve(const rp_operand *x, const int64_t *axes, size_t count, size_t *out_order,
                           rp_axes *out_set);
-/* An attribute that is 0 or 1. */
-rp_error *rp_tensor_flag(const rp_op_call *call, const char *name, bool fallback, bool *out_flag);
 
 /* NumPy's broadcasting. */
 rp_error *rp_shape_broadcast(rp_arena *arena, const rp_operand *a, const rp_operand *b,

@@ -81,7 +81,7 @@ static void visit(const rp_op_call *call, uint64_t row)
 static rp_error *oracle(rp_op_call *call)
 {
     rp_slabs slabs = ((const softmax_plan *)call->plan)->slabs;
-    RP_TRY(rp_oracle_bound_each(call, call->out.items));
+    RP_TRY(rp_oracle_bound_each(call->out.items));
     return rp_oracle_each(call, slabs.outer * slabs.inner, 8 * slabs.length, visit);
 }
 

@@ -5,7 +5,6 @@
 #include "base/parallel.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 
 #define MAX_TOTAL_SIZE ((uint64_t)1 << 40)

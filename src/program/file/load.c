@@ -199,9 +199,8 @@ static rp_error *load_skips(rp_loader *loader, const rp_node *node)
     RP_EACH (entry, node->entries) {
         if (entry->value->kind != RP_NODE_TEXT || !*entry->value->text)
             return rp_fail_at(entry->value, "a skip needs a reason");
-        *RP_PUSH(loader->arena, loader->program->skips) =
-            (rp_pair){.name = rp_loader_text(loader, entry->key),
-                      .value = rp_loader_text(loader, entry->value)};
+        rp_pairs_add(loader->arena, &loader->program->skips, rp_loader_text(loader, entry->key),
+                     rp_loader_text(loader, entry->value));
     }
     return NULL;
 }

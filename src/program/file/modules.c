@@ -26,11 +26,6 @@ static rp_error *read_options(rp_arena *arena, const rp_node *node, rp_option_re
     return rp_at(node, rp_option_read_end(reader));
 }
 
-static bool begins(rp_bytes bytes, const char *magic)
-{
-    return bytes.size >= strlen(magic) && memcmp(bytes.data, magic, strlen(magic)) == 0;
-}
-
 static bool holds(rp_bytes bytes, const char *text)
 {
     return memmem(bytes.data, bytes.size, text, strlen(text)) != NULL;
@@ -39,14 +34,16 @@ static bool holds(rp_bytes bytes, const char *text)
 /* RP_MODULE_SOURCE if it is no GPU's. */
 static rp_module_kind binary_kind(rp_bytes bytes)
 {
-    if (begins(bytes, ELFMAG) && bytes.size >= sizeof(Elf64_Ehdr)) {
+    if (rp_bytes_start_with(bytes, ELFMAG) && bytes.size >= sizeof(Elf64_Ehdr)) {
         Elf64_Ehdr header;
         memcpy(&header, bytes.data, sizeof header);
         if (header.e_machine == EM_AMDGPU) return RP_MODULE_HIP;
         return header.e_machine == EM_CUDA ? RP_MODULE_CUDA : RP_MODULE_SOURCE;
     }
-    if (begins(bytes, "__CLANG_OFFLOAD_BUNDLE__") || begins(bytes, "CCOB")) return RP_MODULE_HIP;
-    bool is_fat_binary = begins(bytes, "\x50\xed\x55\xba");
+    if (rp_bytes_start_with(bytes, "__CLANG_OFFLOAD_BUNDLE__") ||
+        rp_bytes_start_with(bytes, "CCOB"))
+        return RP_MODULE_HIP;
+    bool is_fat_binary = rp_bytes_start_with(bytes, "\x50\xed\x55\xba");
     bool is_ptx = holds(bytes, ".version") && holds(bytes, ".target") && holds(bytes, ".entry");
     return is_fat_binary || is_ptx ? RP_MODULE_CUDA : RP_MODULE_SOURCE;
 }

@@ -76,15 +76,6 @@ static void put_counts(FILE *out, const char *before, const uint64_t *counts, si
     fputc(']', out);
 }
 
-static bool reads_back(rp_type type, const char *text, const uint8_t *element)
-{
-    uint8_t parsed[RP_MAX_ELEMENT_SIZE];
-    rp_error *error = rp_element_parse(type, text, parsed);
-    bool same = !error && memcmp(parsed, element, rp_type_size(type)) == 0;
-    rp_error_free(error);
-    return same;
-}
-
 /* One element, or a list of `components`. */
 static rp_error *put_elements(FILE *out, rp_type type, size_t components, const uint8_t *elements)
 {
@@ -94,8 +85,8 @@ static rp_error *put_elements(FILE *out, rp_type type, size_t components, const 
     for (size_t i = 0; i < RP_MAX(components, 1); i++) {
         const uint8_t *element = elements + i * rp_type_size(type);
         const char *text = rp_element_text(scratch, type, element);
-        if (strcmp(text, "nan") == 0 && !reads_back(type, text, element)) text = "-nan";
-        if (!reads_back(type, text, element))
+        if (strcmp(text, "nan") == 0 && !rp_element_parses_to(type, text, element)) text = "-nan";
+        if (!rp_element_parses_to(type, text, element))
             return CANNOT("the %s whose bits are %s", rp_type_name(type),
                           rp_element_bits(scratch, type, element));
         fprintf(out, "%s%s", i ? ", " : components ? "[" : "", text);

@@ -203,8 +203,7 @@ static rp_error *run_compiler(rp_gpu_compiler *self, rp_arena *arena, void *prog
                 arena, binary.image, rp_format(arena, "reprise_address_%zu", binary.names.count));
         if (!linked)
             return rp_fail(RP_COMPILE, "the compiler gives no symbol for %s", expression->name);
-        *RP_PUSH(arena, binary.names) =
-            (rp_pair){.name = expression->name, .value = rp_format(arena, "%s", linked)};
+        rp_pairs_add(arena, &binary.names, expression->name, rp_format(arena, "%s", linked));
     }
     *out_binary = binary;
     return NULL;
@@ -314,21 +313,19 @@ rp_error *rp_gpu_compile(rp_gpu_compiler *compiler, rp_arena *arena, const rp_un
         if (compiler->vendor == RP_HIP)
             fprintf(out, "extern \"C\" { __device__ auto reprise_address_%zu = &%s; }\n", i,
                     kernel);
-        *RP_PUSH(arena, job.expressions) =
-            (rp_pair){.name = kernel, .value = rp_format(arena, "&%s", kernel)};
+        rp_pairs_add(arena, &job.expressions, kernel, rp_format(arena, "&%s", kernel));
     }
     RP_EACH (variable, unit->variables)
-        *RP_PUSH(arena, job.expressions) =
-            (rp_pair){.name = *variable, .value = rp_format(arena, "&%s", *variable)};
+        rp_pairs_add(arena, &job.expressions, *variable, rp_format(arena, "&%s", *variable));
 
     RP_TRY(rp_source_assemble(arena, &own,
                               compiler->vendor == RP_HIP ? RP_DIALECT_HIPRTC : RP_DIALECT_NVRTC,
                               rp_text_end(arena, &epilogue), &job.text));
     RP_TRY(rp_source_explain(compile(compiler, arena, job, out_binary), job.text));
     for (size_t i = 0; i < unit->kernels.count; i++)
-        *RP_PUSH(arena, out_binary->names) =
-            (rp_pair){.name = rp_gpu_signature_name(arena, unit->kernels.items[i]),
-                      .value = rp_format(arena, "reprise_signature_%zu", i)};
+        rp_pairs_add(arena, &out_binary->names,
+                     rp_gpu_signature_name(arena, unit->kernels.items[i]),
+                     rp_format(arena, "reprise_signature_%zu", i));
     return NULL;
 }
 

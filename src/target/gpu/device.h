@@ -37,9 +37,9 @@ rp_error *rp_gpu_start_kernel(rp_gpu *gpu, void *kernel, const rp_launch *step, 
 rp_error *rp_gpu_allocate(rp_target *target, rp_arena *arena, const char *name, uint64_t size,
                           rp_allocation *out_allocation);
 rp_error *rp_gpu_map(rp_target *target, uint64_t address, size_t size, rp_access access,
-                     void **out_view);
+                     void **out_mapped);
 rp_error *rp_gpu_unmap(rp_target *target, uint64_t address, size_t size, rp_access access,
-                       void *view);
+                       void *mapped);
 rp_error *rp_gpu_copy(rp_target *target, uint64_t to, uint64_t from, uint64_t size);
 rp_error *rp_gpu_fill(rp_target *target, uint64_t address, uint64_t size, rp_bytes pattern);
 

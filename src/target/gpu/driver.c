@@ -4,7 +4,6 @@
 
 #include <stdalign.h>
 #include <stdio.h>
-#include <string.h>
 #include <sys/utsname.h>
 
 rp_error *rp_driver_error(const rp_driver *driver, const char *call, int status)

@@ -50,25 +50,25 @@ static void return_staging(rp_gpu *gpu, void *staging)
 }
 
 rp_error *rp_gpu_map(rp_target *target, uint64_t address, size_t size, rp_access access,
-                     void **out_view)
+                     void **out_mapped)
 {
     rp_gpu *gpu = (rp_gpu *)target;
     RP_TRY(rp_driver_enter(&gpu->driver));
-    RP_TRY(take_staging(gpu, out_view));
+    RP_TRY(take_staging(gpu, out_mapped));
     rp_error *error = access == RP_READ && size
-                          ? RP_DRIVER(&gpu->driver, download, *out_view, address, size)
+                          ? RP_DRIVER(&gpu->driver, download, *out_mapped, address, size)
                           : NULL;
-    if (error) return_staging(gpu, *out_view);
+    if (error) return_staging(gpu, *out_mapped);
     return error;
 }
 
 rp_error *rp_gpu_unmap(rp_target *target, uint64_t address, size_t size, rp_access access,
-                       void *view)
+                       void *mapped)
 {
     rp_gpu *gpu = (rp_gpu *)target;
     rp_error *error =
-        access == RP_WRITE && size ? RP_DRIVER(&gpu->driver, upload, address, view, size) : NULL;
-    return_staging(gpu, view);
+        access == RP_WRITE && size ? RP_DRIVER(&gpu->driver, upload, address, mapped, size) : NULL;
+    return_staging(gpu, mapped);
     return error;
 }
 
@@ -89,11 +89,11 @@ rp_error *rp_gpu_fill(rp_target *target, uint64_t address, uint64_t size, rp_byt
         return rp_driver_wait(driver);
     }
     uint64_t done = RP_MIN(size, 1U << 16);
-    void *view;
-    RP_TRY(rp_gpu_map(target, address, done, RP_WRITE, &view));
+    void *mapped;
+    RP_TRY(rp_gpu_map(target, address, done, RP_WRITE, &mapped));
     for (size_t at = 0; at < done; at += pattern.size)
-        memcpy((char *)view + at, pattern.data, pattern.size);
-    RP_TRY(rp_gpu_unmap(target, address, done, RP_WRITE, view));
+        memcpy((char *)mapped + at, pattern.data, pattern.size);
+    RP_TRY(rp_gpu_unmap(target, address, done, RP_WRITE, mapped));
     for (; done < size; done *= 2)
         RP_TRY(rp_gpu_copy(target, address + done, address, RP_MIN(done, size - done)));
     return NULL;

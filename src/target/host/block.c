@@ -7,7 +7,6 @@
 
 #include <assert.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* As a float, an integer or a half, far from the usual zero. */

@@ -1,8 +1,6 @@
 /* The memory that a kernel may touch on `ref`. The library asks only where its hints fail it. */
 #include "target/host/core.h"
 
-#include "base/text.h"
-
 #include <inttypes.h>
 #include <libiberty/demangle.h>
 #include <stdlib.h>

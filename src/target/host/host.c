@@ -10,17 +10,17 @@
 #include <sys/utsname.h>
 
 static rp_error *map(rp_target *target, uint64_t address, size_t size, rp_access access,
-                     void **out_view)
+                     void **out_mapped)
 {
     (void)target, (void)size, (void)access;
-    *out_view = (void *)address;
+    *out_mapped = (void *)address;
     return NULL;
 }
 
 static rp_error *unmap(rp_target *target, uint64_t address, size_t size, rp_access access,
-                       void *view)
+                       void *mapped)
 {
-    (void)target, (void)address, (void)size, (void)access, (void)view;
+    (void)target, (void)address, (void)size, (void)access, (void)mapped;
     return NULL;
 }
 

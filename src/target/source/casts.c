@@ -3,8 +3,6 @@
  * catches the conversions that are not found here. In doubt, therefore, a cast is left alone. */
 #include "target/source/translation.h"
 
-#include "base/text.h"
-
 #define INTEGER_WORDS "int unsigned signed long uint int32_t uint32_t int64_t uint64_t"
 /* What follows a parameter list, and what starts one. */
 #define AFTER_PARAMETERS                                                                           \

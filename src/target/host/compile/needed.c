@@ -2,8 +2,6 @@
 #include "target/host/compile/image.h"
 #include "target/host/host.h"
 
-#include "base/text.h"
-
 #include <dlfcn.h>
 
 static bool load(const char *name)

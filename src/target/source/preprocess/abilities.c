@@ -1,6 +1,5 @@
 #include "target/source/preprocess/abilities.h"
 
-#include "base/arena.h"
 #include "base/text.h"
 
 enum { NVIDIA = 1, AMD = 2, BOTH = NVIDIA | AMD };
