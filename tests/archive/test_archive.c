@@ -167,7 +167,7 @@ static void chunks_from_many_threads_are_stored_once(void **state)
     draft file = begin(*state);
     assert_ok(rp_parallel_for(4000, add_numbered_chunk, file.writer));
     assert_ok(rp_writer_finish(file.writer, &(rp_recording){.program.name = "empty"}, NULL));
-    assert_fails(add_numbered_chunk(file.writer, 4000, 0), RP_FAILED, "sealed");
+    assert_fails(add_numbered_chunk(file.writer, 4000), RP_FAILED, "sealed");
     rp_archive *archive = open_archive(*state, file.path);
     assert_int_equal(archive->chunk_count, 1000);
     assert_ok(rp_archive_verify(archive));

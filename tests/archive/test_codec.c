@@ -16,10 +16,12 @@ static void check_table(rp_arena *arena, const rp_schema *schema, size_t struct_
     assert_true(schema->field_count <= 64);
     size_t *size_at = RP_NEW(arena, size_t, struct_size);
     size_at[schema->unknown_offset] = sizeof(rp_bytes);
-    /* The one member that is left out on purpose. */
+    /* The two members that are left out on purpose. An output is dense. */
     if (strcmp((const char *)schema->fields->key.data, "blob") == 0 &&
         struct_size == sizeof(rp_attribute))
         size_at[offsetof(rp_attribute, path)] = sizeof(const char *);
+    if (strcmp((const char *)schema->fields->key.data, "after") == 0)
+        size_at[offsetof(rp_output, view.strides)] = sizeof(rp_indices);
     for (size_t i = 0; i < schema->field_count; i++) {
         const rp_row *row = &schema->fields[i];
         if (i && rp_key_compare(row[-1].key, row->key) >= 0)
