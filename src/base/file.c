@@ -52,12 +52,6 @@ rp_error *rp_file_read(rp_arena *arena, const char *path, rp_bytes *out_bytes)
     return NULL;
 }
 
-static void unmap(void *mapping)
-{
-    const rp_bytes *bytes = mapping;
-    munmap((void *)bytes->data, bytes->size);
-}
-
 rp_error *rp_file_map(rp_arena *arena, const char *path, rp_bytes *out_bytes)
 {
     RP_SCRATCH(scratch);
@@ -71,7 +65,7 @@ rp_error *rp_file_map(rp_arena *arena, const char *path, rp_bytes *out_bytes)
     void *data = mmap(NULL, size, PROT_READ, MAP_PRIVATE, fd, 0);
     if (data == MAP_FAILED) return rp_fail_errno(RP_FAILED, "mapping %s", path);
     *out_bytes = (rp_bytes){data, size};
-    rp_arena_defer(arena, unmap, rp_copy(arena, out_bytes, sizeof *out_bytes));
+    rp_arena_own_mapping(arena, data, size);
     return NULL;
 }
 
@@ -246,8 +240,8 @@ static char *new_name(rp_arena *arena, const char *folder)
     return rp_format(arena, "%s/.reprise-%016" PRIx64, folder, number);
 }
 
-rp_error *rp_tended_folder(rp_arena *arena, const char *parent, const char **out_folder,
-                           rp_cleanup **out_cleanup)
+rp_error *rp_scratch_folder_with_cleanup(rp_arena *arena, const char *parent,
+                                         const char **out_folder, rp_cleanup **out_cleanup)
 {
     char *folder = new_name(arena, parent);
     *out_cleanup = rp_cleanup_start(arena, folder);
@@ -260,7 +254,7 @@ rp_error *rp_tended_folder(rp_arena *arena, const char *parent, const char **out
 rp_error *rp_scratch_folder(rp_arena *arena, const char *parent, const char **out_folder)
 {
     rp_cleanup *cleanup;
-    return rp_tended_folder(arena, parent, out_folder, &cleanup);
+    return rp_scratch_folder_with_cleanup(arena, parent, out_folder, &cleanup);
 }
 
 static int create_named(const char *name, mode_t mode)

@@ -33,6 +33,11 @@ bool rp_ends_with(const char *text, const char *suffix)
     return length >= tail && strcmp(text + length - tail, suffix) == 0;
 }
 
+bool rp_bytes_start_with(rp_bytes bytes, const char *prefix)
+{
+    return bytes.size >= strlen(prefix) && memcmp(bytes.data, prefix, strlen(prefix)) == 0;
+}
+
 static bool matches(const char *text, const char *pattern, size_t length)
 {
     bool any_start = length > 1 && pattern[0] == '*';
@@ -121,4 +126,16 @@ char *rp_escape(rp_arena *arena, const char *text, const char *set, const char *
     for (; *text; text++)
         fprintf(out, strchr(set, *text) ? format : "%c", *text);
     return rp_text_end(arena, &builder);
+}
+
+const char *rp_pairs_find(rp_pairs pairs, const char *name)
+{
+    RP_EACH (pair, pairs)
+        if (strcmp(pair->name, name) == 0) return pair->value;
+    return NULL;
+}
+
+void rp_pairs_add(rp_arena *arena, rp_pairs *pairs, const char *name, const char *value)
+{
+    *RP_PUSH(arena, *pairs) = (rp_pair){.name = name, .value = value};
 }

@@ -21,6 +21,7 @@ char *rp_text_end(rp_arena *arena, rp_text_builder *builder);
 bool rp_same_text(const char *a, const char *b);
 bool rp_starts_with(const char *text, const char *prefix);
 bool rp_ends_with(const char *text, const char *suffix);
+bool rp_bytes_start_with(rp_bytes bytes, const char *prefix);
 /* Whether `text` is among the space-separated `patterns`, which may start or end with '*'. */
 bool rp_is_listed(const char *text, const char *patterns);
 
@@ -38,5 +39,15 @@ size_t rp_strings_find(rp_strings strings, const char *text);
 /* The index of `text`, which is appended if it is not there. */
 size_t rp_strings_intern(rp_arena *arena, rp_strings *strings, const char *text);
 void rp_strings_extend(rp_arena *arena, rp_strings *strings, rp_strings more);
+
+typedef struct {
+    const char *name, *value;
+    rp_bytes unknown; /* for archives; see program/program.h */
+} rp_pair;
+typedef RP_LIST(rp_pair) rp_pairs;
+
+/* The value with this name, or NULL. */
+const char *rp_pairs_find(rp_pairs pairs, const char *name);
+void rp_pairs_add(rp_arena *arena, rp_pairs *pairs, const char *name, const char *value);
 
 #endif

@@ -1,32 +1,12 @@
-/* Checking a step against the table. */
+/* Checking a step against its operator. */
+#include "base/clock.h"
 #include "base/text.h"
 #include "ops/state.h"
-#include "ops/table.h"
 #include "program/document.h"
 
-static const rp_op *find_operator(const char *name)
-{
-    const rp_op *const *op = rp_op_table;
-    while (*op && !rp_same_text((*op)->name, name))
-        op++;
-    return *op;
-}
-
-static rp_error *unknown_operator(const char *name)
+rp_error *rp_op_attribute_kind(const rp_op *op, const char *name, rp_attribute_kind *out_kind)
 {
     RP_SCRATCH(scratch);
-    rp_strings known = {0};
-    for (const rp_op *const *op = rp_op_table; *op; op++)
-        *RP_PUSH(scratch, known) = (*op)->name;
-    return rp_fail_unknown("operator", name, known);
-}
-
-static rp_error *kind_of(const char *op_name, const char *name, rp_attribute_kind *out_kind)
-{
-    RP_SCRATCH(scratch);
-    const rp_op *op = find_operator(op_name);
-    if (!op) return unknown_operator(op_name);
-    if (!name) return NULL;
     rp_strings known = {0};
     for (const rp_op_attribute *row = op->attributes; row && row->name; row++) {
         *out_kind = row->kind;
@@ -40,7 +20,7 @@ static rp_error *kind_of(const char *op_name, const char *name, rp_attribute_kin
 static rp_error *check_attribute(const rp_op *op, const rp_attribute *attribute)
 {
     rp_attribute_kind kind = RP_ATTRIBUTE_TEXT;
-    RP_TRY(kind_of(op->name, attribute->name, &kind));
+    RP_TRY(rp_op_attribute_kind(op, attribute->name, &kind));
     const struct {
         bool fits;
         const char *wanted;
@@ -71,10 +51,10 @@ static rp_error *check_overlap(const rp_op_call *call)
 {
     RP_EACH (output, call->out) {
         for (const rp_operand *earlier = call->out.items; earlier < output; earlier++)
-            if (earlier->buffer == output->buffer)
+            if (earlier->view.range.buffer == output->view.range.buffer)
                 return rp_fail(RP_INVALID, "%s is an output twice", output->name);
         RP_EACH (input, call->in)
-            if (input->buffer == output->buffer && !call->op->in_place)
+            if (input->view.range.buffer == output->view.range.buffer && !call->op->in_place)
                 return rp_fail(RP_INVALID, "%s cannot be both an input and an output",
                                output->name);
     }
@@ -85,23 +65,16 @@ static rp_operands operands_of(rp_arena *arena, const rp_program *program, rp_in
 {
     rp_operands operands = {RP_NEW(arena, rp_operand, buffers.count), buffers.count, buffers.count};
     for (size_t i = 0; i < buffers.count; i++) {
-        const rp_buffer *buffer = &program->buffers.items[buffers.items[i]];
-        uint64_t size = rp_buffer_size(buffer);
-        operands.items[i] = (rp_operand){.name = buffer->name,
-                                         .buffer = buffers.items[i],
-                                         .type = buffer->type,
-                                         .shape = buffer->shape,
-                                         .count = size / rp_type_size(buffer->type),
-                                         .size = size};
+        rp_view view = rp_buffer_view(program, buffers.items[i]);
+        operands.items[i] = (rp_operand){program->buffers.items[buffers.items[i]].name, view,
+                                         .count = rp_view_count(&view)};
     }
     return operands;
 }
 
-rp_error *rp_op_call_new(rp_arena *arena, const rp_program *program, rp_store *store,
-                         const rp_operator *step, rp_op_call **out_call)
+rp_error *rp_op_call_new(rp_arena *arena, const rp_op *op, const rp_program *program,
+                         rp_store *store, const rp_operator *step, rp_op_call **out_call)
 {
-    const rp_op *op = find_operator(step->name);
-    if (!op) return unknown_operator(step->name);
     RP_TRY(check_count(op, "input", step->inputs.count, op->least_inputs, op->most_inputs));
     RP_TRY(check_count(op, "output", step->outputs.count, op->least_outputs, op->most_outputs));
     rp_op_call *call = *out_call = RP_NEW(arena, rp_op_call, 1);
@@ -119,15 +92,6 @@ rp_error *rp_op_call_new(rp_arena *arena, const rp_program *program, rp_store *s
     RP_TRY(rp_wrap(check_overlap(call), "%s", op->name));
     return rp_wrap(op->check(call), "%s", op->name);
 }
-
-static rp_error *check_step(const rp_program *program, rp_store *store, const rp_operator *step)
-{
-    RP_SCRATCH(scratch);
-    rp_op_call *call;
-    return rp_op_call_new(scratch, program, store, step, &call);
-}
-
-const rp_operator_rules rp_ops_rules = {kind_of, check_step};
 
 const rp_attribute *rp_op_find_attribute(const rp_op_call *call, const char *name)
 {
@@ -154,6 +118,13 @@ double rp_op_real(const rp_op_call *call, const char *name, double fallback)
     return attribute ? attribute->reals.items[0] : fallback;
 }
 
+rp_error *rp_op_flag(const rp_op_call *call, const char *name, bool fallback, bool *out_flag)
+{
+    int64_t value = rp_op_integer(call, name, fallback);
+    *out_flag = value;
+    return value == *out_flag ? NULL : rp_fail(RP_INVALID, "%s must be 0 or 1", name);
+}
+
 rp_error *rp_op_choice(const rp_op_call *call, const char *name, const char *choices,
                        size_t *out_index)
 {
@@ -169,21 +140,26 @@ rp_error *rp_op_file(const rp_op_call *call, rp_arena *arena, const char *name, 
     return rp_blob_read(arena, call->store, rp_op_find_attribute(call, name)->blob, out_bytes);
 }
 
+void rp_op_still_working(const rp_op_call *call)
+{
+    *call->owner->memory.last_sign_of_life = rp_now();
+}
+
 rp_error *rp_operand_expect_type(const rp_operand *operand, const char *types)
 {
     RP_SCRATCH(scratch);
     rp_strings known = rp_split(scratch, types, " ");
-    if (rp_strings_find(known, rp_type_name(operand->type)) < known.count) return NULL;
+    if (rp_strings_find(known, rp_type_name(operand->view.type)) < known.count) return NULL;
     return rp_fail(RP_INVALID, "%s holds %s, but must hold %s%s", operand->name,
-                   rp_type_name(operand->type), known.count > 1 ? "one of " : "",
+                   rp_type_name(operand->view.type), known.count > 1 ? "one of " : "",
                    rp_join(scratch, known, ", "));
 }
 
 rp_error *rp_operand_expect(const rp_operand *operand, rp_type type, rp_shape shape)
 {
     RP_SCRATCH(scratch);
-    if (operand->type == type && rp_shape_equal(operand->shape, shape)) return NULL;
+    if (operand->view.type == type && rp_shape_equal(operand->view.shape, shape)) return NULL;
     return rp_fail(RP_INVALID, "%s is %s, but must be %s", operand->name,
-                   rp_tensor_text(scratch, operand->type, operand->shape),
+                   rp_tensor_text(scratch, operand->view.type, operand->view.shape),
                    rp_tensor_text(scratch, type, shape));
 }

@@ -29,9 +29,8 @@ typedef struct {
     uint8_t *data;
 } reading;
 
-static rp_error *read_chunk(void *context, size_t chunk, unsigned lane)
+static rp_error *read_chunk(void *context, size_t chunk)
 {
-    (void)lane;
     const reading *job = context;
     return rp_blob_read_chunk(job->store, job->blob, chunk, job->data + chunk * RP_CHUNK_SIZE);
 }
@@ -56,14 +55,9 @@ typedef struct {
     void *tree;
 } memory_store;
 
-static int compare_digests(const void *a, const void *b)
-{
-    return memcmp(a, b, sizeof(rp_digest));
-}
-
 static const memory_chunk *find(rp_store *store, const rp_digest *digest)
 {
-    memory_chunk **node = tfind(digest, &((memory_store *)store)->tree, compare_digests);
+    memory_chunk **node = tfind(digest, &((memory_store *)store)->tree, rp_digest_order);
     return node ? *node : NULL;
 }
 
@@ -85,27 +79,16 @@ static rp_error *memory_read(rp_store *store, const rp_digest *digest, void *out
     return NULL;
 }
 
-static void keep_node(void *node)
-{
-    (void)node;
-}
-
-static void destroy_tree(void *store)
-{
-    tdestroy(((memory_store *)store)->tree, keep_node);
-}
-
 rp_store *rp_memory_store_new(rp_arena *arena)
 {
     memory_store *self = RP_NEW(arena, memory_store, 1);
     *self = (memory_store){.store = {memory_has, memory_read, NULL}, .arena = arena};
-    rp_arena_defer(arena, destroy_tree, self);
+    rp_arena_own_tree(arena, &self->tree);
     return &self->store;
 }
 
-static rp_error *hash_chunk(void *chunks, size_t index, unsigned lane)
+static rp_error *hash_chunk(void *chunks, size_t index)
 {
-    (void)lane;
     memory_chunk *chunk = (memory_chunk *)chunks + index;
     chunk->digest = rp_sha256(chunk->bytes.data, chunk->bytes.size);
     return NULL;
@@ -123,7 +106,7 @@ rp_blob rp_memory_store_add(rp_store *store, rp_bytes bytes)
     rp_blob blob = {.size = bytes.size};
     for (size_t i = 0; i < count; i++) {
         *RP_PUSH(self->arena, blob.chunks) = chunks[i].digest;
-        if (!tsearch(&chunks[i], &self->tree, compare_digests)) rp_out_of_memory();
+        if (!tsearch(&chunks[i], &self->tree, rp_digest_order)) rp_out_of_memory();
     }
     return blob;
 }

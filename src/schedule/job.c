@@ -39,9 +39,8 @@ typedef struct {
     bool changing;
 } measurement;
 
-static rp_error *measure_one(void *context, size_t index, unsigned thread)
+static rp_error *measure_one(void *context, size_t index)
 {
-    (void)thread;
     measurement *self = context;
     rp_job *job = &self->jobs.items[index];
     RP_SCRATCH(scratch);

@@ -152,9 +152,8 @@ static void shuffling_is_used_where_it_helps(void **state)
     assert_true(ratio_to_zstd(arena, rp_space_bytes(text)) <= 1.02);
 }
 
-static rp_error *add_numbered_chunk(void *writer, size_t index, unsigned lane)
+static rp_error *add_numbered_chunk(void *writer, size_t index)
 {
-    (void)lane;
     uint64_t number = index / 4, back = 0;
     rp_digest digest = rp_sha256(&number, sizeof number);
     RP_TRY(rp_writer_add_chunk(writer, &digest, &number, sizeof number, RP_U64));
@@ -168,7 +167,7 @@ static void chunks_from_many_threads_are_stored_once(void **state)
     draft file = begin(*state);
     assert_ok(rp_parallel_for(4000, add_numbered_chunk, file.writer));
     assert_ok(rp_writer_finish(file.writer, &(rp_recording){.program.name = "empty"}, NULL));
-    assert_fails(add_numbered_chunk(file.writer, 4000, 0), RP_FAILED, "sealed");
+    assert_fails(add_numbered_chunk(file.writer, 4000), RP_FAILED, "sealed");
     rp_archive *archive = open_archive(*state, file.path);
     assert_int_equal(archive->chunk_count, 1000);
     assert_ok(rp_archive_verify(archive));

@@ -2,82 +2,37 @@
 #include "inject/hip/runtime.h"
 
 #include <pthread.h>
-#include <search.h>
-#include <stdlib.h>
 
-typedef struct {
-    void *node;
-    rp_op copy;
-} note;
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static void *notes;
 static int first_type;
 
-static note *note_of(void *node)
-{
-    note **found = tfind(&node, &notes, rp_compare_handles);
-    return found ? *found : NULL;
-}
-
-void rp_hip_note_node(void *node, rp_op copy)
-{
-    pthread_mutex_lock(&lock);
-    note *it = note_of(node);
-    if (!it) it = rp_allocate(1, sizeof *it);
-    *it = (note){node, copy};
-    if (!tsearch(it, &notes, rp_compare_handles)) rp_out_of_memory();
-    pthread_mutex_unlock(&lock);
-}
-
-static void forget_node(void *node)
-{
-    pthread_mutex_lock(&lock);
-    note *it = note_of(node);
-    tdelete(&node, &notes, rp_compare_handles);
-    pthread_mutex_unlock(&lock);
-    free(it);
-}
-
-static rp_op noted_copy(void *node)
-{
-    pthread_mutex_lock(&lock);
-    const note *it = note_of(node);
-    rp_op op = it ? it->copy
-                  : rp_op_refused("a copy in a cloned or child graph, or one set by a general "
-                                  "call, is not captured");
-    pthread_mutex_unlock(&lock);
-    return op;
-}
-
-static rp_op kernel_op(rp_arena *arena, const rp_hip_kernel_node *it)
+static rp_stream_op kernel_op(rp_arena *arena, const rp_hip_kernel_node *it)
 {
     return rp_hip_launch(arena, it->function,
                          rp_hip_geometry(it->grid, it->block, it->shared, false), it->pointers,
                          it->extra);
 }
 
-static rp_op fill_op(const rp_hip_fill_node *it)
+static rp_stream_op fill_op(const rp_hip_fill_node *it)
 {
-    rp_op op = rp_op_fill((uintptr_t)it->to, it->value, it->element_size, it->width);
+    rp_stream_op op = rp_stream_fill((uintptr_t)it->to, it->value, it->element_size, it->width);
     op.height = RP_MAX(it->height, 1);
     op.to.row_pitch = it->pitch;
     return op;
 }
 
-static rp_op describe(rp_arena *arena, void *node, int type)
+static rp_stream_op describe(rp_arena *arena, void *node, int type)
 {
     rp_hip_kernel_node kernel = {0};
     rp_hip_fill_node fill = {0};
-    if (type == RP_NODE_COPY) return noted_copy(node);
+    if (type == RP_NODE_COPY) return rp_hip_noted_copy(node);
     if (type == RP_NODE_KERNEL &&
         !RP_HIP_REAL(hipGraphKernelNodeGetParams, (void *, void *))(node, &kernel))
         return kernel_op(arena, &kernel);
     if (type == RP_NODE_FILL &&
         !RP_HIP_REAL(hipGraphMemsetNodeGetParams, (void *, void *))(node, &fill))
         return fill_op(&fill);
-    return rp_op_refused(type > RP_NODE_FILL ? "HIP graphs that allocate are not captured"
-                                             : "a node of the graph cannot be read");
+    return rp_stream_refused(type > RP_NODE_FILL ? "HIP graphs that allocate are not captured"
+                                                 : "a node of the graph cannot be read");
 }
 
 static int nodes(void *graph, void **out_nodes, size_t *count)
@@ -134,24 +89,25 @@ RP_HIP_AFTER(hipGraphAddMemcpyNode, (ADDING, const rp_hip_copy_3d *copy),
              (node, graph, after, count, copy), rp_hip_note_node(*node, rp_hip_copy_box(copy)))
 RP_HIP_AFTER(hipGraphAddMemcpyNode1D, (ADDING, ROW),
              (node, graph, after, count, to, from, size, kind),
-             rp_hip_note_node(*node, rp_op_copy(to, from, size)))
+             rp_hip_note_node(*node, rp_stream_copy(to, from, size)))
 RP_HIP_AFTER(hipGraphAddMemcpyNodeToSymbol,
              (ADDING, const void *symbol, uint64_t from, size_t size, size_t offset, int kind),
              (node, graph, after, count, symbol, from, size, offset, kind),
              rp_hip_note_node(*node,
-                              rp_op_copy(rp_hip_symbol_address(symbol) + offset, from, size)))
+                              rp_stream_copy(rp_hip_symbol_address(symbol) + offset, from, size)))
 RP_HIP_AFTER(hipGraphAddMemcpyNodeFromSymbol,
              (ADDING, uint64_t to, const void *symbol, size_t size, size_t offset, int kind),
              (node, graph, after, count, to, symbol, size, offset, kind),
-             rp_hip_note_node(*node, rp_op_copy(to, rp_hip_symbol_address(symbol) + offset, size)))
+             rp_hip_note_node(*node,
+                              rp_stream_copy(to, rp_hip_symbol_address(symbol) + offset, size)))
 RP_HIP_AFTER(hipGraphMemcpyNodeSetParams, (void *node, const rp_hip_copy_3d *copy), (node, copy),
              rp_hip_note_node(node, rp_hip_copy_box(copy)))
 RP_HIP_AFTER(hipGraphMemcpyNodeSetParams1D, (void *node, ROW), (node, to, from, size, kind),
-             rp_hip_note_node(node, rp_op_copy(to, from, size)))
+             rp_hip_note_node(node, rp_stream_copy(to, from, size)))
 
-RP_HIP_AFTER(hipGraphNodeSetParams, (void *node, void *any), (node, any), forget_node(node))
+RP_HIP_AFTER(hipGraphNodeSetParams, (void *node, void *any), (node, any), rp_hip_forget_node(node))
 RP_HIP_AFTER(hipDrvGraphMemcpyNodeSetParams, (void *node, void *copy), (node, copy),
-             forget_node(node))
+             rp_hip_forget_node(node))
 
 /* The runtime gives their handles out again, also to nodes that get no note. */
 static void forget_graph(void *graph)
@@ -162,11 +118,11 @@ static void forget_graph(void *graph)
     void **handles = RP_NEW(scratch, void *, count);
     if (nodes(graph, handles, &count)) return;
     for (size_t i = 0; i < count; i++)
-        forget_node(handles[i]);
+        rp_hip_forget_node(handles[i]);
 }
 
 RP_HIP_BEFORE(hipGraphDestroy, (void *graph), (graph), forget_graph(graph))
-RP_HIP_BEFORE(hipGraphDestroyNode, (void *node), (node), forget_node(node))
+RP_HIP_BEFORE(hipGraphDestroyNode, (void *node), (node), rp_hip_forget_node(node))
 
 /* Those with fewer parameters ignore the rest. */
 #define INSTANTIATOR(name)                                                                         \
@@ -200,7 +156,7 @@ RP_HIP_AFTER(hipGraphExecMemcpyNodeSetParams, (SETTING, const rp_hip_copy_3d *co
              rp_graph_node_set(executable, node, NULL, rp_hip_copy_box(copy)))
 RP_HIP_AFTER(hipGraphExecMemcpyNodeSetParams1D, (SETTING, ROW),
              (executable, node, to, from, size, kind),
-             rp_graph_node_set(executable, node, NULL, rp_op_copy(to, from, size)))
+             rp_graph_node_set(executable, node, NULL, rp_stream_copy(to, from, size)))
 
 #define LAUNCHER(name)                                                                             \
     RP_HIP_HOOK(name, (void *executable, void *stream), (executable, stream), stream,              \

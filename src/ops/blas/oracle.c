@@ -107,7 +107,7 @@ WITH_FMA static void carry_errors(panel row, panel columns, uint64_t k, dots *ou
 
 static rp_type accumulator_of(const rp_product *product)
 {
-    return product->y->type == RP_F64 ? RP_F64 : RP_F32;
+    return product->y->view.type == RP_F64 ? RP_F64 : RP_F32;
 }
 
 static double summation_error(const rp_product *product, const dots *all, size_t j)
@@ -121,7 +121,7 @@ static double summation_error(const rp_product *product, const dots *all, size_t
     double hidden = k * fmax(strands - reach, 0) * coherence * coherence / 2;
     double error = unit * fmin(2 * mass + scatter + hidden + all->bias[j] / unit, (k + 1) * mass);
     /* Matrix cores truncate where they add products of 16-bit numbers. */
-    if (rp_type_size(product->y->type) == 2) error += 2 * unit * k * reach;
+    if (rp_type_size(product->y->view.type) == 2) error += 2 * unit * k * reach;
     return error + k * rp_type_spacing(accumulator, 0) + all->carried[j];
 }
 
@@ -143,8 +143,8 @@ static void store(const rp_product *product, uint64_t matrix, uint64_t row, uint
         uint64_t at = rp_product_addend(product, row, column);
         long double addend = (long double)beta * rp_oracle_load(product->c, at);
         /* cuBLAS may round the product to 16 bits before it adds to it. */
-        if (rp_type_size(product->y->type) == 2)
-            error += rp_type_spacing(product->y->type, fabs((double)value) + error) / 2;
+        if (rp_type_size(product->y->view.type) == 2)
+            error += rp_type_spacing(product->y->view.type, fabs((double)value) + error) / 2;
         value += addend;
         /* A library may start from it, so that it is part of every partial sum. */
         error += epsilon * (1 + sqrt((double)product->k)) * fabs((double)addend) +
@@ -159,7 +159,7 @@ typedef struct {
     const rp_product *product;
     uint64_t task_rows, tasks_a_matrix, strips; /* a strip is WIDTH columns */
     panel columns;                              /* [matrix of b][strip][k][WIDTH] */
-    panel rows;                                 /* [lane][task_rows][k] */
+    panel rows;                                 /* [thread][task_rows][k] */
 } job;
 
 static panel advance(panel start, uint64_t count)
@@ -173,9 +173,8 @@ static void gather(const rp_operand *operand, uint64_t from, panel to, uint64_t 
     if (to.errors) to.errors[at] = operand->error[from];
 }
 
-static rp_error *gather_strip(void *context, size_t task, unsigned lane)
+static rp_error *gather_strip(void *context, size_t task)
 {
-    (void)lane;
     const job *self = context;
     const rp_product *product = self->product;
     const rp_factor *b = &product->b;
@@ -188,7 +187,7 @@ static rp_error *gather_strip(void *context, size_t task, unsigned lane)
     return NULL;
 }
 
-static rp_error *multiply_rows(void *context, size_t task, unsigned lane)
+static rp_error *multiply_rows(void *context, size_t task)
 {
     const job *self = context;
     const rp_product *product = self->product;
@@ -197,7 +196,7 @@ static rp_error *multiply_rows(void *context, size_t task, unsigned lane)
     uint64_t first = task % self->tasks_a_matrix * self->task_rows;
     uint64_t end = RP_MIN(first + self->task_rows, product->m);
     uint64_t start = a->offset + matrix * a->stride;
-    panel rows = advance(self->rows, lane * self->task_rows * k);
+    panel rows = advance(self->rows, rp_task_thread() * self->task_rows * k);
     for (uint64_t row = first; row < end; row++)
         for (uint64_t i = 0; i < k; i++)
             gather(a->operand, start + (a->transposed ? i * product->m + row : row * k + i), rows,
@@ -227,8 +226,9 @@ static rp_error *new_panel(rp_op_call *call, const rp_operand *operand, uint64_t
 
 rp_error *rp_product_oracle(rp_op_call *call, const rp_product *product)
 {
+    (void)call;
     if (!product->batch || !product->m || !product->n) return NULL;
-    RP_TRY(rp_oracle_bound_each(call, product->y));
+    RP_TRY(rp_oracle_bound_each(product->y));
     RP_SCRATCH(scratch);
     rp_op_call memory = {.scratch = scratch}; /* a step may have many products */
     uint64_t k = product->k, fit = RP_MAX(TASK_TERMS / RP_MAX(k, 1), 1);
@@ -238,7 +238,8 @@ rp_error *rp_product_oracle(rp_op_call *call, const rp_product *product)
     self.tasks_a_matrix = rp_divide_up(product->m, self.task_rows);
     uint64_t strips = self.strips * (product->b.stride ? product->batch : 1);
     RP_TRY(new_panel(&memory, product->b.operand, strips * k * WIDTH, &self.columns));
-    RP_TRY(new_panel(&memory, product->a.operand, RP_MAX_LANES * self.task_rows * k, &self.rows));
+    RP_TRY(new_panel(&memory, product->a.operand, RP_MOST_TASK_THREADS * self.task_rows * k,
+                     &self.rows));
     RP_TRY(rp_parallel_for(strips, gather_strip, &self));
     return rp_parallel_for(product->batch * self.tasks_a_matrix, multiply_rows, &self);
 }

@@ -17,15 +17,15 @@ static rp_error *check(rp_op_call *call)
     math_plan *plan = call->plan = RP_NEW(call->arena, math_plan, 1);
     const rp_operand *x = call->in.items;
     RP_TRY(rp_operand_expect_type(x, RP_MATH_TYPES));
-    RP_TRY(rp_math_case_find(rp_op_text(call, "function", NULL), x->type, &plan->what));
+    RP_TRY(rp_math_case_find(rp_op_text(call, "function", NULL), x->view.type, &plan->what));
     const char *name = plan->what.name;
     if (call->in.count != plan->what.arity)
         return rp_fail(RP_INVALID, "%s takes %u input%s, not %zu", name, plan->what.arity,
                        plan->what.arity == 1 ? "" : "s", call->in.count);
     RP_EACH (input, call->in)
-        RP_TRY(rp_operand_expect(input, x->type, x->shape));
-    call->algorithm = rp_format(call->arena, "%s %s", name, rp_type_name(x->type));
-    return rp_operand_expect(call->out.items, x->type, x->shape);
+        RP_TRY(rp_operand_expect(input, x->view.type, x->view.shape));
+    call->algorithm = rp_format(call->arena, "%s %s", name, rp_type_name(x->view.type));
+    return rp_operand_expect(call->out.items, x->view.type, x->view.shape);
 }
 
 static rp_error *prepare(rp_op_call *call)
@@ -48,9 +48,8 @@ static rp_error *run(rp_op_call *call)
 
 enum { ELEMENTS_A_TASK = 4096 };
 
-static rp_error *consult(void *context, size_t task, unsigned lane)
+static rp_error *consult(void *context, size_t task)
 {
-    (void)lane;
     const rp_op_call *call = context;
     const rp_math_case *what = &((const math_plan *)call->plan)->what;
     const rp_operand *y = call->out.items;
@@ -64,7 +63,7 @@ static rp_error *consult(void *context, size_t task, unsigned lane)
         double value = rp_math_truth(what, x), error = 0;
         if (y->error) {
             error = rp_math_sway(what, x, errors);
-            error += (double)what->ulp * fmax(rp_type_spacing(y->type, fabs(value) + error),
+            error += (double)what->ulp * fmax(rp_type_spacing(y->view.type, fabs(value) + error),
                                               rp_math_coarser_unit(what, x, value));
         }
         rp_oracle_store(y, i, value, error);
@@ -79,20 +78,13 @@ static rp_error *oracle(rp_op_call *call)
     const rp_math_case *what = &((const math_plan *)call->plan)->what;
     y->rule = (rp_rule){.kind = RP_RULE_ULP, .ulp = what->ulp};
     RP_EACH (input, call->in)
-        if (input->error || what->code == RP_MATH_lgamma) RP_TRY(rp_oracle_bound_each(call, y));
+        if (input->error || what->code == RP_MATH_lgamma) RP_TRY(rp_oracle_bound_each(y));
     return rp_parallel_for(rp_divide_up(y->count, ELEMENTS_A_TASK), consult, call);
 }
 
 const rp_op rp_op_math = {
-    .name = "Math",
-    .least_inputs = 1,
-    .most_inputs = RP_MATH_MOST_ARGUMENTS,
-    .least_outputs = 1,
-    .most_outputs = 1,
+    RP_OPERATOR("Math", 1, RP_MATH_MOST_ARGUMENTS, 1),
     .attributes = (const rp_op_attribute[]){{"function", RP_ATTRIBUTE_TEXT, true}, {0}},
     .in_place = true,
-    .check = check,
     .prepare = prepare,
-    .run = run,
-    .oracle = oracle,
 };

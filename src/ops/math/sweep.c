@@ -5,7 +5,6 @@
 #include "base/text.h"
 #include "ops/state.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 enum {
@@ -60,8 +59,8 @@ static rp_error *check(rp_op_call *call)
 
     const rp_operand *table = call->out.items;
     sweep->rows = table->count / RP_SWEEP_COLUMNS;
-    if (table->type != RP_U64 || table->shape.count != 2 ||
-        table->shape.items[1] != RP_SWEEP_COLUMNS || !sweep->rows || sweep->rows > MOST_ROWS)
+    if (table->view.type != RP_U64 || table->view.shape.count != 2 ||
+        table->view.shape.items[1] != RP_SWEEP_COLUMNS || !sweep->rows || sweep->rows > MOST_ROWS)
         return rp_fail(RP_INVALID, "%s must be u64[N, %d], for 1 to %d slices", table->name,
                        RP_SWEEP_COLUMNS, MOST_ROWS);
     uint64_t slice = rp_divide_up(sweep->cases, sweep->rows);
@@ -101,7 +100,7 @@ const rp_sweep *rp_sweep_of(rp_arena *arena, const rp_program *program, const rp
     RP_EACH (step, program->steps) {
         if (!sweeps_into(step, output->view.range.buffer)) continue;
         rp_op_call *call;
-        rp_error *error = rp_op_call_new(arena, program, NULL, step->op, &call);
+        rp_error *error = rp_op_call_new(arena, &rp_op_math_sweep, program, NULL, step->op, &call);
         rp_sweep *sweep = error ? NULL : &((sweep_plan *)call->plan)->sweep;
         rp_error_free(error ? error : take_rule(output, sweep));
         return sweep;
@@ -114,16 +113,10 @@ static rp_error *check_sole_writer(const rp_program *program, const rp_operand *
 {
     size_t writers = 0;
     RP_EACH (step, program->steps) {
-        writers += step->to && step->to->buffer == table->buffer;
-        if (step->op)
-            RP_EACH (output, step->op->outputs)
-                writers += *output == table->buffer;
-        if (!step->launch) continue;
-        RP_EACH (argument, step->launch->arguments)
-            RP_EACH (relocation, argument->relocations)
-                writers += relocation->buffer == table->buffer;
-        RP_EACH (symbol, step->launch->symbols)
-            writers += symbol->buffer == table->buffer;
+        RP_SCRATCH(scratch);
+        rp_uses uses = rp_step_access(scratch, program, step);
+        RP_EACH (use, uses)
+            writers += use->writes && use->view.range.buffer == table->view.range.buffer;
     }
     return writers == 1
                ? NULL
@@ -149,7 +142,7 @@ static rp_error *prepare(rp_op_call *call)
     const rp_operand *table = call->out.items;
     size_t index = 0;
     while (index < program->outputs.count &&
-           !is_table(&program->outputs.items[index], program, table->buffer))
+           !is_table(&program->outputs.items[index], program, table->view.range.buffer))
         index++;
     if (index == program->outputs.count)
         return rp_fail(RP_INVALID, "%s is a sweep's, and must be an output", table->name);
@@ -205,9 +198,8 @@ typedef struct {
     rp_sweep_row of_piece[PIECES_A_CHECK];
 } batch;
 
-static rp_error *check_piece(void *context, size_t index, unsigned lane)
+static rp_error *check_piece(void *context, size_t index)
 {
-    (void)lane;
     batch *self = context;
     const rp_sweep *sweep = self->sweep;
     uint64_t first = (self->first + index) * sweep->piece;
@@ -215,10 +207,10 @@ static rp_error *check_piece(void *context, size_t index, unsigned lane)
     size_t width = rp_type_size(sweep->what.type), size = count * width;
     uint64_t address = self->results + index * sweep->piece * width;
     rp_target *target = self->target;
-    void *view = NULL;
-    if (self->results) RP_TRY(target->calls->map(target, address, size, RP_READ, &view));
-    self->of_piece[index] = rp_sweep_check(sweep, first, count, view);
-    return view ? target->calls->unmap(target, address, size, RP_READ, view) : NULL;
+    void *mapped = NULL;
+    if (self->results) RP_TRY(target->calls->map(target, address, size, RP_READ, &mapped));
+    self->of_piece[index] = rp_sweep_check(sweep, first, count, mapped);
+    return mapped ? target->calls->unmap(target, address, size, RP_READ, mapped) : NULL;
 }
 
 /* Fills in the rows that are not known, from the device's results or with no module the oracle's.
@@ -249,7 +241,8 @@ static rp_error *check_unknown(rp_op_call *call)
                 plan->rows[piece / per_slice] = work->of_piece[i];
     }
     memset(plan->known, true, sweep->rows * sizeof *plan->known);
-    return rp_op_upload(call, call->out.items->address, plan->rows, call->out.items->size);
+    return rp_op_upload(call, call->out.items->address, plan->rows,
+                        call->out.items->view.range.size);
 }
 
 static rp_error *run(rp_op_call *call)

@@ -12,7 +12,7 @@ static rp_error *check(rp_op_call *call)
     const activation *self = call->op->variant;
     const rp_operand *x = call->in.items;
     RP_TRY(rp_operand_expect_type(x, self->types));
-    return rp_operand_expect(call->out.items, x->type, x->shape);
+    return rp_operand_expect(call->out.items, x->view.type, x->view.shape);
 }
 
 static rp_error *run(rp_op_call *call)
@@ -57,7 +57,7 @@ static rp_error *oracle(rp_op_call *call)
 {
     rp_operand *y = call->out.items;
     bool exact = ((const activation *)call->op->variant)->formula == RP_RELU;
-    RP_TRY(exact ? rp_bound_as_inputs(call) : rp_oracle_bound_each(call, y));
+    RP_TRY(exact ? rp_bound_as_inputs(call) : rp_oracle_bound_each(y));
     return rp_oracle_each(call, y->count, 1, exact ? rectify : squash);
 }
 

@@ -8,7 +8,7 @@ _Static_assert((int)RP_LAYOUT_RANK == (int)RP_MAX_RANK, "a layout holds any shap
 /* In which the kernels compute. Types that they only move count as integers. */
 static rp_type wide_type(const rp_op_call *call)
 {
-    rp_type type = call->in.items->type;
+    rp_type type = call->in.items->view.type;
     if (type == RP_F16 || type == RP_BF16 || type == RP_F32) return RP_F32;
     if (type == RP_F64) return type;
     return rp_type_is_signed_integer(type) ? RP_I64 : RP_U64;
@@ -41,8 +41,9 @@ rp_error *rp_tensor_launch(rp_op_call *call, const char *kernel, uint64_t thread
 rp_elements rp_elements_of(const rp_operand *operand)
 {
     if (!operand) return (rp_elements){0};
-    return (rp_elements){(void *)operand->address, (unsigned)rp_type_size(operand->type),
-                         rp_type_is_signed_integer(operand->type), operand->type == RP_BF16};
+    return (rp_elements){(void *)operand->address, (unsigned)rp_type_size(operand->view.type),
+                         rp_type_is_signed_integer(operand->view.type),
+                         operand->view.type == RP_BF16};
 }
 
 rp_operand *rp_optional(rp_operands operands, size_t index)
@@ -52,13 +53,13 @@ rp_operand *rp_optional(rp_operands operands, size_t index)
 
 rp_error *rp_tensor_workspace(rp_op_call *call, uint64_t count, rp_operand *out_workspace)
 {
-    *out_workspace = (rp_operand){.type = wide_type(call), .count = count};
-    return rp_op_workspace(call, "partial results", count * rp_type_size(out_workspace->type),
+    *out_workspace = (rp_operand){.view.type = wide_type(call), .count = count};
+    return rp_op_workspace(call, "partial results", count * rp_type_size(out_workspace->view.type),
                            &out_workspace->address);
 }
 
 /* Axes that advance as one are merged, which saves the kernel a division each. */
-static void append(rp_layout *layout, uint64_t length, uint64_t stride)
+static void append(rp_tensor_layout *layout, uint64_t length, uint64_t stride)
 {
     if (length == 1) return;
     if (layout->rank && layout->strides[layout->rank - 1] == length * stride)
@@ -67,14 +68,14 @@ static void append(rp_layout *layout, uint64_t length, uint64_t stride)
     layout->strides[layout->rank++] = stride;
 }
 
-void rp_layout_append(rp_layout *layout, rp_shape shape, size_t axis)
+void rp_layout_append(rp_tensor_layout *layout, rp_shape shape, size_t axis)
 {
     append(layout, shape.items[axis], rp_shape_slabs(shape, axis).inner);
 }
 
-rp_layout rp_layout_broadcast(rp_shape part, rp_shape whole)
+rp_tensor_layout rp_layout_broadcast(rp_shape part, rp_shape whole)
 {
-    rp_layout layout = {0};
+    rp_tensor_layout layout = {0};
     size_t missing = whole.count - part.count;
     for (size_t axis = 0; axis < whole.count; axis++)
         if (axis < missing || part.items[axis - missing] == 1)
@@ -96,7 +97,7 @@ rp_error *rp_tensor_fold(rp_op_call *call, rp_fold fold, const rp_operand *y)
 {
     if (!y->count) return NULL;
     rp_operand from = call->in.items[0];
-    rp_rows rows = rows_of(from.shape, fold.axes);
+    rp_rows rows = rows_of(from.view.shape, fold.axes);
     uint64_t terms = rows.length;
     for (;;) {
         uint64_t parts = rp_fan_parts(rows.length);

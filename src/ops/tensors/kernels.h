@@ -9,11 +9,7 @@
 /* Every tensor operator's `prepare`: the module for the type of its first input. */
 rp_error *rp_tensor_prepare(rp_op_call *call);
 
-/* The fields that every tensor operator has, given the range of its inputs and its most outputs. */
-#define RP_TENSOR_OPERATOR(title, least, most, outputs)                                            \
-    .name = (title), .least_inputs = (least), .most_inputs = (most), .least_outputs = 1,           \
-    .most_outputs = (outputs), .check = check, .prepare = rp_tensor_prepare, .run = run,           \
-    .oracle = oracle
+#define RP_TENSOR_OPERATOR(...) RP_OPERATOR(__VA_ARGS__), .prepare = rp_tensor_prepare
 
 /* RP_TENSOR_LAUNCH(call, "kernel", threads, RP_ARGUMENT(…), RP_ELEMENTS(operand), …) */
 #define RP_TENSOR_LAUNCH(call, kernel, threads, ...)                                               \
@@ -32,9 +28,9 @@ rp_operand *rp_optional(rp_operands operands, size_t index);
 rp_error *rp_tensor_workspace(rp_op_call *call, uint64_t count, rp_operand *out_workspace);
 
 /* Appends an axis of `shape` as the innermost. */
-void rp_layout_append(rp_layout *layout, rp_shape shape, size_t axis);
+void rp_layout_append(rp_tensor_layout *layout, rp_shape shape, size_t axis);
 /* From an index in `whole` to one in `part`, which broadcasts to it. */
-rp_layout rp_layout_broadcast(rp_shape part, rp_shape whole);
+rp_tensor_layout rp_layout_broadcast(rp_shape part, rp_shape whole);
 
 typedef struct {
     int kind; /* RP_FOLD_SUM, … */

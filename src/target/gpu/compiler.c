@@ -115,7 +115,7 @@ static void identify(rp_gpu_compiler *self, rp_arena *arena)
     self->identity = rp_hasher_end(hasher);
 
     /* These flags bring in files that the key knows nothing of. */
-    const char *extra = getenv("REPRISE_GPUFLAGS");
+    const char *extra = rp_gpu_user_flags();
     if (extra && (strstr(extra, "-I") || strstr(extra, "include") || strchr(extra, '/')))
         self->cacheable = false;
     if (self->vendor == RP_CUDA && major * 100 + minor >= 1209)
@@ -157,7 +157,8 @@ void rp_gpu_compiler_describe(const rp_gpu_compiler *compiler, rp_arena *arena, 
 {
     RP_EACH (component, compiler->stack.components)
         *RP_PUSH(arena, stack->components) = *component;
-    stack->flags = rp_gpu_flags(arena, compiler->vendor, compiler->architecture, (rp_strings){0});
+    stack->flags = rp_gpu_flags(arena, compiler->vendor, compiler->architecture, (rp_strings){0},
+                                rp_gpu_user_flags());
 }
 
 typedef struct {
@@ -202,8 +203,7 @@ static rp_error *run_compiler(rp_gpu_compiler *self, rp_arena *arena, void *prog
                 arena, binary.image, rp_format(arena, "reprise_address_%zu", binary.names.count));
         if (!linked)
             return rp_fail(RP_COMPILE, "the compiler gives no symbol for %s", expression->name);
-        *RP_PUSH(arena, binary.names) =
-            (rp_pair){.name = expression->name, .value = rp_format(arena, "%s", linked)};
+        rp_pairs_add(arena, &binary.names, expression->name, rp_format(arena, "%s", linked));
     }
     *out_binary = binary;
     return NULL;
@@ -284,7 +284,8 @@ static rp_strings without_macros(rp_arena *arena, rp_strings options)
 
 static rp_strings flags_for(const rp_gpu_compiler *self, rp_arena *arena, rp_strings options)
 {
-    rp_strings flags = rp_gpu_flags(arena, self->vendor, self->architecture, options);
+    rp_strings flags =
+        rp_gpu_flags(arena, self->vendor, self->architecture, options, rp_gpu_user_flags());
     return rp_gpu_switch_flags(arena, self->vendor, flags, &self->target->switches);
 }
 
@@ -312,21 +313,19 @@ rp_error *rp_gpu_compile(rp_gpu_compiler *compiler, rp_arena *arena, const rp_un
         if (compiler->vendor == RP_HIP)
             fprintf(out, "extern \"C\" { __device__ auto reprise_address_%zu = &%s; }\n", i,
                     kernel);
-        *RP_PUSH(arena, job.expressions) =
-            (rp_pair){.name = kernel, .value = rp_format(arena, "&%s", kernel)};
+        rp_pairs_add(arena, &job.expressions, kernel, rp_format(arena, "&%s", kernel));
     }
     RP_EACH (variable, unit->variables)
-        *RP_PUSH(arena, job.expressions) =
-            (rp_pair){.name = *variable, .value = rp_format(arena, "&%s", *variable)};
+        rp_pairs_add(arena, &job.expressions, *variable, rp_format(arena, "&%s", *variable));
 
     RP_TRY(rp_source_assemble(arena, &own,
                               compiler->vendor == RP_HIP ? RP_DIALECT_HIPRTC : RP_DIALECT_NVRTC,
                               rp_text_end(arena, &epilogue), &job.text));
     RP_TRY(rp_source_explain(compile(compiler, arena, job, out_binary), job.text));
     for (size_t i = 0; i < unit->kernels.count; i++)
-        *RP_PUSH(arena, out_binary->names) =
-            (rp_pair){.name = rp_gpu_signature_name(arena, unit->kernels.items[i]),
-                      .value = rp_format(arena, "reprise_signature_%zu", i)};
+        rp_pairs_add(arena, &out_binary->names,
+                     rp_gpu_signature_name(arena, unit->kernels.items[i]),
+                     rp_format(arena, "reprise_signature_%zu", i));
     return NULL;
 }
 
@@ -336,7 +335,8 @@ rp_error *rp_gpu_compile_embedded(rp_gpu_compiler *compiler, rp_arena *arena, co
     request job = {
         .text = rp_embedded_file(name),
         .file_name = name,
-        .flags = rp_gpu_flags(arena, compiler->vendor, compiler->architecture, (rp_strings){0}),
+        .flags = rp_gpu_flags(arena, compiler->vendor, compiler->architecture, (rp_strings){0},
+                              rp_gpu_user_flags()),
     };
     return compile(compiler, arena, job, out_binary);
 }

@@ -7,7 +7,6 @@
 
 #include <assert.h>
 #include <limits.h>
-#include <stdlib.h>
 #include <string.h>
 
 /* As a float, an integer or a half, far from the usual zero. */
@@ -76,13 +75,6 @@ void rp_core_leave_grid(rp_core *core)
     rp_this_core = NULL;
 }
 
-rp_error *rp_core_blame(const rp_core *core, rp_host_index thread, rp_error *error)
-{
-    rp_host_index block = core->block_index;
-    return rp_wrap(error, "block (%u, %u, %u), thread (%u, %u, %u)", block.x, block.y, block.z,
-                   thread.x, thread.y, thread.z);
-}
-
 void rp_core_settle(rp_core *core)
 {
     unsigned done = core->run_on_granted - core->shared_with_library->run_on;
@@ -131,11 +123,11 @@ static void run_round(rp_core *core, unsigned first, unsigned end)
 }
 
 /* Nothing of an earlier block may decide when a thread yields, as that differs from run to run. */
-static void forget(rp_history *history)
+static void forget(rp_thread_state *state)
 {
-    memset(history->recent, 0, sizeof history->recent);
-    history->polls = history->repeats = 0;
-    history->atomic_at = 0;
+    memset(state->recent, 0, sizeof state->recent);
+    state->polls = state->repeats = 0;
+    state->atomic_at = 0;
 }
 
 /* Gives fibers to the threads from this rank on, and runs each until it first waits. */
@@ -204,7 +196,7 @@ static void begin_block(rp_core *core)
     if (core->polls || !core->started_fibers)
         for (unsigned i = 0; i <= (core->interrupted || !core->started_fibers ? grid->threads : 0);
              i++)
-            forget(&core->histories[i]);
+            forget(&core->thread_states[i]);
     for (unsigned i = 0; link->tracked && i <= grid->threads; i++)
         core->paths[i].depth = 0;
     rp_host_core *shared = core->shared_with_library;
