@@ -16,6 +16,8 @@ typedef struct {
 
 typedef struct {
     const char *first_words; /* that mark this grammar: "complex real" */
+    /* What people call its subject, and a token to show them, with %1$s for the size they gave. */
+    const char *subjects, *example;
     /* Reads every word, from the first, and writes the program as a program file with no `name`.
      * RP_INVALID if it is malformed; RP_DECLINED, naming the feature, if no target can run it. */
     rp_error *(*expand)(rp_words *words, FILE *out);

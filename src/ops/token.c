@@ -6,6 +6,7 @@
 #include "program/document.h"
 #include "program/names.h"
 
+#include <ctype.h>
 #include <string.h>
 
 #define TOKEN_CHARACTERS "0123456789_abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ"
@@ -26,6 +27,23 @@ bool rp_is_token(const char *text)
 {
     RP_SCRATCH(scratch);
     return strchr(text, '_') && grammar_of(scratch, text, NULL);
+}
+
+const char *rp_token_nearest(rp_arena *arena, const char *text)
+{
+    static const char digits[] = "0123456789";
+    char *subject = rp_copy(arena, text, strcspn(text, "_-0123456789"));
+    for (char *at = subject; *at; at++)
+        *at = (char)tolower((unsigned char)*at);
+    /* The last number, unless it is part of a word such as f32. */
+    const char *size = "256";
+    rp_strings words = rp_split(arena, text + strlen(subject), "_-x");
+    RP_EACH (word, words)
+        if (**word != '0' && !(*word)[strspn(*word, digits)]) size = *word;
+    for (const rp_grammar *const *it = rp_grammar_table; *it; it++)
+        if (rp_is_listed(subject, (*it)->first_words) || rp_is_listed(subject, (*it)->subjects))
+            return rp_format(arena, (*it)->example, size);
+    return NULL;
 }
 
 const char *rp_token_case_name(rp_arena *arena, const char *token)

@@ -6,6 +6,8 @@
 
 /* Whether the text starts as some grammar's tokens do. */
 bool rp_is_token(const char *text);
+/* A whole token on the subject that a text starts with ("fft_1024", "GEMM"), or NULL. */
+const char *rp_token_nearest(rp_arena *arena, const char *text);
 /* The token itself, shortened if it is too long for a file's name. */
 const char *rp_token_case_name(rp_arena *arena, const char *token);
 /* `capacity` is as for rp_program_file_load. */

@@ -7,7 +7,7 @@
 
 static bool is_gpu_family(const char *name)
 {
-    return rp_same_text(name, "hip") || rp_same_text(name, "cuda");
+    return rp_target_is_gpu(name) && !strchr(name, ':');
 }
 
 static const rp_identity *move_to(rp_engine *engine, rp_target_worker *worker, const char *family,
@@ -50,7 +50,7 @@ static rp_strings find_pool(rp_arena *arena, rp_device_assignment *self, rp_targ
 {
     if (!is_gpu_family(worker->name)) rp_engine_identify(self->first, worker);
     const char *name = *RP_PUSH(arena, self->named) = rp_format(arena, "%s", worker->name);
-    self->has_gpu |= rp_starts_with(name, "hip") || rp_starts_with(name, "cuda");
+    self->has_gpu |= rp_target_is_gpu(name);
     if (is_gpu_family(name)) return find_own_gpus(arena, self, worker);
     if (self->options.rank.local_count > 1 && !rp_same_text(name, "ref")) self->shared = name;
     rp_strings names = {0};

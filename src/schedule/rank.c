@@ -45,10 +45,12 @@ rp_rank rp_rank_find(void)
     return RP_ONLY_RANK;
 }
 
-void rp_rank_forget(void)
+rp_pairs rp_rank_unsettings(rp_arena *arena)
 {
+    rp_pairs variables = {0};
     for (size_t i = 0; i < RP_COUNT(LAUNCHERS); i++)
-        unsetenv(LAUNCHERS[i].sign);
+        RP_PUSH(arena, variables)->name = LAUNCHERS[i].sign;
+    return variables;
 }
 
 unsigned rp_rank_cores(rp_rank rank)

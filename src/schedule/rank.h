@@ -2,7 +2,7 @@
 #ifndef RP_SCHEDULE_RANK_H
 #define RP_SCHEDULE_RANK_H
 
-#include "base/arena.h"
+#include "base/text.h"
 
 typedef struct {
     size_t index, count;
@@ -15,8 +15,9 @@ typedef struct {
 /* As Open MPI, MPICH's Hydra, Slurm or plain PMI tell it; else RP_ONLY_RANK. */
 rp_rank rp_rank_find(void);
 
-/* Before starting a launcher, so that its ranks cannot take this process's place for theirs. */
-void rp_rank_forget(void);
+/* Changes to a launcher's environment, so that its ranks cannot take this process's place for
+ * theirs. */
+rp_pairs rp_rank_unsettings(rp_arena *arena);
 
 unsigned rp_rank_cores(rp_rank rank);
 uint64_t rp_rank_memory(rp_rank rank);

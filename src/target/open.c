@@ -25,13 +25,19 @@ static bool parse_gpu(const char *name, rp_vendor *out_vendor, int *out_ordinal)
     return false;
 }
 
+bool rp_target_is_gpu(const char *name)
+{
+    return parse_gpu(name, &(rp_vendor){0}, &(int){0});
+}
+
+bool rp_target_is_host(const char *name)
+{
+    return rp_is_listed(name, RP_TARGET_FAMILIES) && !rp_target_is_gpu(name);
+}
+
 rp_error *rp_target_check_name(const char *name)
 {
-    rp_vendor vendor;
-    int ordinal;
-    if (rp_same_text(name, "ref") || rp_same_text(name, "cpu") ||
-        parse_gpu(name, &vendor, &ordinal))
-        return NULL;
+    if (rp_target_is_host(name) || rp_target_is_gpu(name)) return NULL;
     return rp_fail(RP_INVALID, "unknown target '%s': use ref, cpu, hip, hip:N, cuda or cuda:N",
                    name);
 }

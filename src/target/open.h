@@ -17,4 +17,8 @@ const char *rp_target_family(rp_arena *arena, const char *name);
 rp_error *rp_target_open(rp_arena *arena, const char *name, rp_target_options options,
                          rp_target **out_target);
 
+/* Whether a name is that of a GPU ("hip", "cuda:1"), or of the host. The default is neither. */
+bool rp_target_is_gpu(const char *name);
+bool rp_target_is_host(const char *name);
+
 #endif

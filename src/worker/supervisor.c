@@ -1,4 +1,5 @@
 #include "worker/supervisor.h"
+#include "base/process.h"
 
 #include "base/file.h"
 #include "base/interrupt.h"
@@ -6,10 +7,8 @@
 #include "target/open.h"
 
 #include <errno.h>
-#include <fcntl.h>
 #include <poll.h>
 #include <signal.h>
-#include <spawn.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/socket.h>
@@ -92,66 +91,34 @@ void rp_supervisor_move(rp_supervisor *supervisor, const char *target)
     supervisor->failed_starts = 0;
 }
 
-/* Moves a descriptor clear of the numbers that the worker's will get. */
-static int own_high(rp_arena *arena, int fd)
+static int own(rp_arena *arena, int fd)
 {
-    if (fd < 0) return fd;
-    int high = fcntl(fd, F_DUPFD_CLOEXEC, RP_WORKER_FDS_END);
-    close(fd);
-    if (high >= 0) rp_arena_own_fd(arena, high);
-    return high;
-}
-
-/* Compilers leave files when they are killed, so a worker's temporary folder is its own. If there
- * can be none, whatever needs one says so. */
-static char **make_environment(rp_arena *arena, rp_pairs changes, rp_cleanup **out_cleanup)
-{
-    const char *folder = rp_temporary_root();
-    rp_error_free(rp_scratch_folder_with_cleanup(arena, folder, &folder, out_cleanup));
-    rp_strings variables = {0};
-    *RP_PUSH(arena, variables) = rp_format(arena, "TMPDIR=%s", folder);
-    for (char **entry = environ; *entry; entry++)
-        if (!rp_starts_with(*entry, "TMPDIR=")) {
-            bool changed = false;
-            RP_EACH (change, changes)
-                changed |= rp_starts_with(*entry, rp_format(arena, "%s=", change->name));
-            if (!changed) *RP_PUSH(arena, variables) = *entry;
-        }
-    RP_EACH (change, changes)
-        if (change->value)
-            *RP_PUSH(arena, variables) = rp_format(arena, "%s=%s", change->name, change->value);
-    *RP_PUSH(arena, variables) = NULL;
-    return (char **)variables.items;
+    if (fd >= 0) rp_arena_own_fd(arena, fd);
+    return fd;
 }
 
 static int spawn(rp_supervisor *self, int socket, int progress_fd)
 {
-    posix_spawn_file_actions_t actions;
-    posix_spawn_file_actions_init(&actions);
-    /* What kernels and drivers print must stay out of a report on standard output. */
-    if (posix_spawn_file_actions_addopen(&actions, STDIN_FILENO, "/dev/null", O_RDONLY, 0) ||
-        posix_spawn_file_actions_adddup2(&actions, STDERR_FILENO, STDOUT_FILENO) ||
-        posix_spawn_file_actions_adddup2(&actions, socket, RP_WORKER_SOCKET) ||
-        posix_spawn_file_actions_adddup2(&actions, progress_fd, RP_WORKER_PROGRESS) ||
-        posix_spawn_file_actions_adddup2(&actions, self->result_fd, RP_WORKER_RESULT))
-        rp_out_of_memory();
-    posix_spawnattr_t attributes;
-    posix_spawnattr_init(&attributes);
-    posix_spawnattr_setflags(&attributes, POSIX_SPAWN_SETPGROUP);
-
-    char *arguments[] = {"reprise", RP_WORKER_ARGUMENT, (char *)self->target, NULL};
+    /* Compilers leave files when they are killed, so a worker's temporary folder is its own. If
+     * there can be none, whatever needs one says so. */
+    const char *folder = rp_temporary_root(),
+               *words[] = {"reprise", RP_WORKER_ARGUMENT, self->target};
     rp_cleanup *cleanup;
-    int failure = posix_spawn(&self->pid, "/proc/self/exe", &actions, &attributes, arguments,
-                              make_environment(self->worker, self->options.environment, &cleanup));
+    rp_error_free(rp_scratch_folder_with_cleanup(self->worker, folder, &folder, &cleanup));
+    rp_process process = {
+        .words = {words, RP_COUNT(words), 0},
+        .program = "/proc/self/exe",
+        /* What kernels and drivers print must stay out of a report on standard output. */
+        .descriptors = {RP_NO_INPUT, STDERR_FILENO, RP_INHERITED, socket, progress_fd,
+                        self->result_fd},
+        .descriptor_count = RP_WORKER_FDS_END,
+        .group = RP_NEW_GROUP};
+    RP_EACH (variable, self->options.environment)
+        *RP_PUSH(self->worker, process.variables) = *variable;
+    *RP_PUSH(self->worker, process.variables) = (rp_pair){.name = "TMPDIR", .value = folder};
+    int failure = rp_process_start(&process, &self->pid);
     if (!failure) rp_cleanup_add_group(cleanup, self->pid);
-    posix_spawnattr_destroy(&attributes);
-    posix_spawn_file_actions_destroy(&actions);
     return failure;
-}
-
-static void unmap_progress(void *progress)
-{
-    munmap(progress, sizeof(rp_progress));
 }
 
 static rp_error *start(rp_supervisor *self)
@@ -161,17 +128,16 @@ static rp_error *start(rp_supervisor *self)
     int ends[2];
     if (socketpair(AF_UNIX, SOCK_SEQPACKET | SOCK_CLOEXEC, 0, ends))
         return rp_fail_errno(RP_FAILED, "starting a worker");
-    self->socket = own_high(self->worker, ends[0]);
-    self->result_fd = own_high(self->worker, memfd_create("result", MFD_CLOEXEC));
-    int socket = own_high(scratch, ends[1]);
-    int progress_fd = own_high(scratch, memfd_create("progress", MFD_CLOEXEC));
-    if (self->socket < 0 || self->result_fd < 0 || socket < 0 ||
-        ftruncate(progress_fd, sizeof *self->progress))
+    self->socket = own(self->worker, ends[0]);
+    self->result_fd = own(self->worker, memfd_create("result", MFD_CLOEXEC));
+    int socket = own(scratch, ends[1]),
+        progress_fd = own(scratch, memfd_create("progress", MFD_CLOEXEC));
+    if (self->result_fd < 0 || ftruncate(progress_fd, sizeof *self->progress))
         return rp_fail_errno(RP_FAILED, "starting a worker");
     self->progress =
         mmap(NULL, sizeof *self->progress, PROT_READ | PROT_WRITE, MAP_SHARED, progress_fd, 0);
     if (self->progress == MAP_FAILED) return rp_fail_errno(RP_FAILED, "starting a worker");
-    rp_arena_defer(self->worker, unmap_progress, self->progress);
+    rp_arena_own_mapping(self->worker, self->progress, sizeof *self->progress);
     errno = spawn(self, socket, progress_fd);
     return errno ? rp_fail_errno(RP_FAILED, "starting a worker") : NULL;
 }
@@ -271,7 +237,7 @@ static void note_answer(rp_supervisor *self, const rp_reply *reply)
     self->answered = true;
     /* The signal may have reached a compiler first. */
     result->unfinished = rp_interrupted() && compile_error;
-    bool on_host = rp_same_text(self->target, "ref") || rp_same_text(self->target, "cpu");
+    bool on_host = rp_target_is_host(self->target);
     note_start(self, on_host || reply->identity.model, reply);
     /* After a fault or a failed call, a GPU's context cannot be trusted with the next case. */
     if (!on_host && !result->undecided && result->verdict >= RP_VERDICT_ERROR && !compile_error)

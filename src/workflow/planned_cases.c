@@ -118,6 +118,11 @@ static rp_error *open_program(rp_arena *arena, const char *path, rp_sizes chosen
         return rp_fail(
             RP_INVALID,
             "%s: is a source; give a program file (YAML) whose step names it as `source`", path);
+    const char *token = strpbrk(path, "./") ? NULL : rp_token_nearest(arena, path);
+    if (token && (access(path, F_OK) != 0 || rp_is_folder(path)))
+        return rp_fail(RP_INVALID,
+                       "%s: is neither a program file nor a token; the nearest token is %s", path,
+                       token);
     RP_TRY(rp_program_file_open(arena, path, chosen, out_file));
     rp_program_file_allow_operators(*out_file, &rp_ops_rules);
     return NULL;

@@ -16,7 +16,7 @@ void rp_doubt_missing_gpu(const rp_engine *engine, const rp_recording *recording
 {
     if (engine->options.targets.count || !rp_verdict_passes(result->verdict) ||
         !rp_same_text(result->target, "cpu") || has_golden_of(recording, "cpu") ||
-        !has_golden_of(recording, "hip cuda"))
+        !has_golden_of(recording, RP_GPU_FAMILIES))
         return;
     rp_result_raise(result, RP_VERDICT_UNCHECKED,
                     "it was recorded on a GPU, and none was found; it passes on cpu, which "
@@ -38,7 +38,7 @@ static bool needs_reference(const rp_recording *recording)
     }
     if (!has_golden_of(recording, "ref") && (all_expected || !recording->goldens.count))
         return true;
-    return !all_known && !has_golden_of(recording, "cpu hip cuda");
+    return !all_known && !has_golden_of(recording, RP_DEVICE_FAMILIES);
 }
 
 /* A fault that one plain run misses must not pass the archive of the `record` that found it. */
@@ -49,7 +49,7 @@ static bool has_failed_before(rp_engine *engine, const rp_recording *recording)
         if (recording->failures.count) rp_engine_identify(engine, worker);
         if (rp_failures_find(recording->failures, worker->name)) return true;
     }
-    return recording->reference.count && !has_golden_of(recording, "cpu hip cuda");
+    return recording->reference.count && !has_golden_of(recording, RP_DEVICE_FAMILIES);
 }
 
 rp_outcomes rp_replay(rp_arena *arena, rp_engine *engine, const char *path)

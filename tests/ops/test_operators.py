@@ -141,6 +141,24 @@ def test_a_malformed_token_is_invalid(reprise, token, message):
     assert run.outcome() == (2, "invalid") and message in run.on()["reason"]
 
 
+@pytest.mark.parametrize("word, token", [
+    ("gemm", "gemm_f32_nn_m_256_n_256_k_256"),
+    ("sgemm-64x64", "gemm_f32_nn_m_64_n_64_k_64"),
+    ("fft_1024", "complex_forward_len_1024_single_op_batch_1"),
+    ("FFT", "complex_forward_len_256_single_op_batch_1"),
+    ("spmv", "spmv_f32_csr_alg1_uniform_m_256_n_256_nnz_256"),
+    ("math", "math_sin_f32_random_256")])
+def test_a_guess_at_a_token_is_given_one_that_runs(reprise, word, token):
+    run = reprise.run("check", word)
+    assert run.status == 2
+    assert run.results[0]["reason"].endswith(f"the nearest token is {token}")
+    assert reprise.on_target("check", token).status == 0
+
+
+def test_a_missing_file_is_not_taken_for_a_token(reprise):
+    assert "No such file" in reprise.run("check", "gemm.yaml").results[0]["reason"]
+
+
 def test_a_list_of_tokens_as_an_editor_saves_it(reprise):
     lines = ["\ufeff# sweeps", "", "  math_exp_f32_random_10_seed_7  # one", "nonsense",
              "suite/test.case/math_log_f32_random_10", "math_tan_f32_random_10"]

@@ -1,17 +1,13 @@
 #include "bisect/stack/stacks_file.h"
 
 #include "base/file.h"
+#include "base/process.h"
 #include "base/text.h"
-#include "bisect/environment.h"
 #include "program/document.h"
 #include "program/names.h"
 
-#include <errno.h>
-#include <fcntl.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -66,17 +62,6 @@ rp_error *rp_stacks_read(rp_arena *arena, const char *path, rp_stack_entries *ou
     return NULL;
 }
 
-static _Noreturn void become(rp_strings words, int out, int errors)
-{
-    prctl(PR_SET_PDEATHSIG, SIGTERM);
-    dup2(open("/dev/null", O_RDONLY | O_CLOEXEC), STDIN_FILENO);
-    dup2(out, STDOUT_FILENO);
-    dup2(errors, STDERR_FILENO);
-    execvp(words.items[0], (char *const *)words.items);
-    dprintf(STDERR_FILENO, "%s: %s\n", words.items[0], strerror(errno));
-    _exit(127);
-}
-
 /* The last `most` bytes. */
 static rp_error *read_back(rp_arena *arena, int fd, size_t most, char **out_text)
 {
@@ -119,14 +104,22 @@ rp_error *rp_stack_run(rp_arena *arena, const rp_stack_entry *entry, rp_strings 
         *RP_PUSH(scratch, all) = *word;
         if (word == words.items) *RP_PUSH(scratch, all) = "--json=-";
     }
-    *RP_PUSH(scratch, all) = NULL;
 
     int out, errors;
     RP_TRY(rp_scratch_file(scratch, &out));
     RP_TRY(rp_scratch_file(scratch, &errors));
-    rp_environment_enter(scratch, entry->environment);
-    pid_t pid = fork();
-    if (pid < 0) return rp_fail_errno(RP_FAILED, "starting stack %s", entry->name);
-    if (pid == 0) become(all, out, errors);
+    rp_process process = {all,
+                          .may_be_script = true,
+                          .variables = entry->environment,
+                          .descriptors = {RP_NO_INPUT, out, errors},
+                          .descriptor_count = 3,
+                          .parent_death_signal = SIGTERM};
+    pid_t pid;
+    int failure = rp_process_start(&process, &pid);
+    if (failure) {
+        *out_child = (rp_child){
+            .status = -1, .complaint = rp_format(arena, "%s: %s", all.items[0], strerror(failure))};
+        return NULL;
+    }
     return wait_for(arena, pid, out, errors, out_child);
 }

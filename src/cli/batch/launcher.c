@@ -1,4 +1,5 @@
 #include "cli/batch/launcher.h"
+#include "base/process.h"
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -8,12 +9,9 @@
 #include "cli/batch/rank_files.h"
 #include "report/terminal.h"
 
-#include <errno.h>
-#include <fcntl.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
@@ -27,21 +25,6 @@ static rp_error *real_path(rp_arena *arena, const char *path, const char **out_p
     rp_arena_defer(arena, free, real);
     *out_path = real;
     return NULL;
-}
-
-/* In a group of its own, so that Ctrl-C reaches it once, and as the SIGTERM that all launchers
- * take to mean "end the ranks". */
-static _Noreturn void become_launcher(pid_t parent, char **words)
-{
-    int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC);
-    signal(SIGTTOU, SIG_IGN);
-    if (setpgid(0, 0) == 0 && prctl(PR_SET_PDEATHSIG, SIGTERM) == 0 && getppid() == parent &&
-        dup2(nothing, STDIN_FILENO) >= 0 && dup2(STDERR_FILENO, STDOUT_FILENO) >= 0) {
-        rp_rank_forget();
-        execvp(words[0], words);
-    }
-    rp_print_line(stderr, "reprise: %s: %s", words[0], strerror(errno));
-    _exit(STATUS_NOT_STARTED);
 }
 
 static int follow(pid_t launcher, rp_event_reader *reader, rp_listener listener)
@@ -81,14 +64,23 @@ rp_error *rp_launcher_run(rp_arena *arena, const rp_arguments *arguments, rp_job
 
     rp_strings words = {0};
     rp_strings_extend(scratch, &words, arguments->launcher);
-    const char *rest[] = {program, RP_RANK_ARGUMENT, folder, NULL};
+    const char *rest[] = {program, RP_RANK_ARGUMENT, folder};
     rp_strings_extend(scratch, &words, (rp_strings){rest, RP_COUNT(rest), RP_COUNT(rest)});
-    pid_t self = getpid(), launcher = fork();
-    if (launcher == 0) become_launcher(self, (char **)words.items);
-    if (launcher < 0) return rp_fail_errno(RP_FAILED, "starting %s", words.items[0]);
-    setpgid(launcher, launcher);
-
-    int status = follow(launcher, rp_event_reader_new(scratch, folder), listener);
+    /* In a group of its own, so that Ctrl-C reaches it once, and as the SIGTERM that all launchers
+     * take to mean "end the ranks". */
+    rp_process process = {words,
+                          .may_be_script = true,
+                          .variables = rp_rank_unsettings(scratch),
+                          .descriptors = {RP_NO_INPUT, STDERR_FILENO},
+                          .descriptor_count = 2,
+                          .group = RP_NEW_GROUP,
+                          .ignored_signal = SIGTTOU,
+                          .parent_death_signal = SIGTERM};
+    pid_t launcher;
+    int failure = rp_process_start(&process, &launcher);
+    if (failure) rp_print_line(stderr, "reprise: %s: %s", words.items[0], strerror(failure));
+    int status = failure ? W_EXITCODE(STATUS_NOT_STARTED, 0)
+                         : follow(launcher, rp_event_reader_new(scratch, folder), listener);
     if (WIFSIGNALED(status))
         *out_failure = rp_format(arena, "%s died: %s", words.items[0], strsignal(WTERMSIG(status)));
     else if (status)

@@ -55,7 +55,7 @@ rp_error *rp_command_targets(rp_arena *arena, const rp_arguments *arguments, int
     rp_output_streams streams;
     RP_TRY(rp_streams_open(arena, arguments, &streams));
     target_list list = {0};
-    rp_strings families = rp_split(arena, "ref cpu hip cuda", " ");
+    rp_strings families = rp_split(arena, RP_TARGET_FAMILIES, " ");
     RP_EACH (family, families) {
         const rp_identity *first = identify(arena, arguments, *family);
         if (!first->devices) add_target(arena, streams.text, &list, *family, first);

@@ -217,4 +217,5 @@ static const char *print(rp_arena *arena, const rp_program *program)
                      c->shape.items[1], a->shape.items[!a_transposed]);
 }
 
-const rp_grammar rp_grammar_gemm = {"gemm", expand, print};
+const rp_grammar rp_grammar_gemm = {"gemm", "*gemm matmul blas", "gemm_f32_nn_m_%1$s_n_%1$s_k_%1$s",
+                                    expand, print};

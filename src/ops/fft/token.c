@@ -272,4 +272,5 @@ static const char *print(rp_arena *arena, const rp_program *program)
     return program->steps.items->op->attributes.items->text;
 }
 
-const rp_grammar rp_grammar_fft = {"complex real", expand, print};
+const rp_grammar rp_grammar_fft = {"complex real", "*fft dft",
+                                   "complex_forward_len_%1$s_single_op_batch_1", expand, print};

@@ -42,4 +42,4 @@ static const char *print(rp_arena *arena, const rp_program *program)
                      seed ? rp_format(arena, "_seed_%" PRId64, seed) : "");
 }
 
-const rp_grammar rp_grammar_math = {"math", expand, print};
+const rp_grammar rp_grammar_math = {"math", "sweep", "math_sin_f32_random_%1$s", expand, print};

@@ -224,4 +224,5 @@ static const char *print(rp_arena *arena, const rp_program *program)
                      rp_op_find_attribute(&step, "indices") ? "_i64" : "");
 }
 
-const rp_grammar rp_grammar_spmv = {"spmv", expand, print};
+const rp_grammar rp_grammar_spmv = {
+    "spmv", "*sparse csr", "spmv_f32_csr_alg1_uniform_m_%1$s_n_%1$s_nnz_%1$s", expand, print};
