@@ -70,7 +70,7 @@ static int start(const char *const *words, const char *const *more, int out, int
         argv[1 + i] = i < count ? words[i] : more[i - count];
     sigset_t none;
     sigemptyset(&none);
-    rp_process process = {.words = {argv, 1 + count + extra},
+    rp_process process = {.words = {argv, .count = 1 + count + extra},
                           .descriptors = {RP_NO_INPUT, out, err},
                           .descriptor_count = 3,
                           .blocked = &none,

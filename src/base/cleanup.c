@@ -43,7 +43,7 @@ rp_cleanup *rp_cleanup_start_within(rp_arena *arena, const char *path, const cha
     self->socket = ends[0];
     const char *words[] = {"sh", "-c", SCRIPT, "reprise-janitor", path, parent};
     /* What is sent to this process's group must spare it. */
-    rp_process shell = {.words = {words, RP_COUNT(words) - !parent},
+    rp_process shell = {.words = {words, .count = RP_COUNT(words) - !parent},
                         .program = "/bin/sh",
                         .empty_environment = true,
                         .descriptors = {ends[1]},

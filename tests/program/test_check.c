@@ -289,8 +289,8 @@ static void a_step_names_what_it_reads_and_writes(void **state)
     static const char *const expected[STEP_COUNT] = {
         [ALLOCATE] = "w heap 0+16 bytes[16];",
         [UPLOAD] = "w heap 0+16 bytes[16];",
-        [LAUNCH] = "rw x 0+16 f32[4];rw y 0+16 f32[4];rw y 0+16 f32[4];"
-                   "rw x 0+16 f32[4];rw y 0+16 f32[4];",
+        [LAUNCH] = ("rw x 0+16 f32[4];rw y 0+16 f32[4];rw y 0+16 f32[4];"
+                    "rw x 0+16 f32[4];rw y 0+16 f32[4];"),
         [COPY] = "r x 0+8 bytes[8];w x 8+8 bytes[8];",
         [FILL] = "w y 4+12 bytes[12];",
         [OPERATOR] = "r x 0+16 f32[4];w y 0+16 f32[4];",
