@@ -15,6 +15,7 @@ BUILD ?= build
 CFLAGS ?= -O2 -g
 PYTHON ?= /usr/bin/python3
 CUDA_PATH ?= /usr/local/cuda
+CUDA_INCLUDE ?= $(CUDA_PATH)/include
 JOBS ?= $(shell nproc)
 PREFIX ?= /usr/local
 BINDIR ?= $(PREFIX)/bin
@@ -73,12 +74,15 @@ $(BUILD)/embedded.o: $(BUILD)/embedded.c | $(AFTER_SETUP)
 	$(COMPILE) -c $< -o $@
 
 # The libraries that `record` puts into an application, and carries inside the command. The one for
-# CUDA is empty where no toolkit of release 12.4 or later is found.
+# CUDA is empty where no toolkit of release 12.4 or later is found, unless CUDA_INCLUDE asks for it.
 INJECT := $(wildcard src/inject/*.c) \
 	$(addprefix src/base/,arena.c error.c file.c janitor.c memory.c text.c)
-CUPTI := $(and $(shell grep -ls cuFuncGetParamInfo $(CUDA_PATH)/include/cuda.h), \
-	$(firstword $(wildcard $(CUDA_PATH)/include/cupti.h $(CUDA_PATH)/extras/CUPTI/include/cupti.h)))
-CUDA_HEADERS := $(if $(CUPTI),-isystem $(dir $(CUPTI)) -isystem $(CUDA_PATH)/include)
+CUPTI := $(and $(shell grep -ls cuFuncGetParamInfo $(CUDA_INCLUDE)/cuda.h), \
+	$(firstword $(wildcard $(CUDA_INCLUDE)/cupti.h $(CUDA_PATH)/extras/CUPTI/include/cupti.h)))
+CUDA_HEADERS := $(if $(CUPTI),-isystem $(dir $(CUPTI)) -isystem $(CUDA_INCLUDE))
+ifeq ($(CUPTI)$(filter file,$(origin CUDA_INCLUDE)),)
+$(error CUDA_INCLUDE is '$(CUDA_INCLUDE)', which lacks cuda.h 12.4 or later, or cupti.h)
+endif
 injected = $(patsubst %.c,$(BUILD)/inject/%.o,$(INJECT) $(call find,src/inject/$(1),*.c))
 
 $(BUILD)/inject/%.o: %.c | $(AFTER_SETUP)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from abi import CUDA, ROCM, complaints
+from abi import CUDA, ROCM, complaints, require
 
 pytestmark = pytest.mark.once
 
@@ -58,9 +58,8 @@ NVIDIA = {
 }
 
 
-def problems(root, header, plan, checks):
-    if not (root / "include" / header).exists():
-        pytest.skip(f"no {header} in {root}")
+def problems(folder, header, plan, checks):
+    require(folder, header)
     # cuBLAS overloads two of its calls for C++, which would hide the ones that it exports.
     start = """#include <cuda_fp16.h>
         #include <cuda_bf16.h>

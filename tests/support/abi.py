@@ -4,10 +4,12 @@ import os
 import subprocess
 from pathlib import Path
 
+import pytest
+
 from harness import ROOT
 
-CUDA = Path("/usr/local/cuda")
-ROCM = Path(os.environ.get("ROCM_PATH", "/opt/rocm"))
+CUDA = Path(os.environ.get("CUDA_INCLUDE", "/usr/local/cuda/include"))
+ROCM = Path(os.environ.get("ROCM_PATH", "/opt/rocm")) / "include"
 
 # Pointers and 64-bit integers travel alike. What a pointer points to must have the same size,
 # unless either side leaves it opaque.
@@ -39,6 +41,13 @@ template <class... Ours> row<Ours...> row_of(int (*)(Ours...));
 """
 
 
+def require(folder, header):
+    """Skips the test without this header, unless CUDA_INCLUDE has promised it, as it does in CI."""
+    if not (folder / header).exists():
+        assert folder != CUDA or "CUDA_INCLUDE" not in os.environ, f"no {header} in CUDA_INCLUDE"
+        pytest.skip(f"no {header} in {folder}")
+
+
 def complaints(headers, checks):
     command = [
         "g++",
@@ -48,8 +57,8 @@ def complaints(headers, checks):
         "-D__HIP_PLATFORM_AMD__",
         "-D__HIP_DISABLE_CPP_FUNCTIONS__",
         f"-I{ROOT}/src",
-        f"-I{CUDA}/include",
-        f"-I{ROCM}/include",
+        f"-I{CUDA}",
+        f"-I{ROCM}",
         "-xc++",
         "-",
     ]

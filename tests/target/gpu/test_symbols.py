@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from abi import CUDA, complaints
+from abi import CUDA, complaints, require
 from harness import ROOT
 
 pytestmark = pytest.mark.once
@@ -57,8 +57,8 @@ def test_hip_calls_fit_the_headers():
     assert complaints(HIP_HEADERS, HIP) == ""
 
 
-@pytest.mark.skipif(not (CUDA / "include/nvrtc.h").exists(), reason="no CUDA toolkit")
 def test_cuda_calls_fit_the_headers():
+    require(CUDA, "nvrtc.h")
     assert complaints(CUDA_HEADERS, NVIDIA) == ""
 
 
