@@ -1,8 +1,10 @@
 import signal
+import subprocess
 
 import pytest
 
-from harness import REPRISE, Workspace
+from clock import Clock
+from harness import REPRISE, ROOT, Workspace
 
 # A shell starts a background job with SIGINT ignored, and the commands under test would inherit it.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -17,3 +19,16 @@ def code_cache():
 @pytest.fixture
 def reprise(tmp_path, code_cache):
     return Workspace(tmp_path, code_cache)
+
+
+@pytest.fixture(scope="session")
+def clock_double(tmp_path_factory):
+    library = tmp_path_factory.mktemp("double") / "clock_double.so"
+    subprocess.run(["cc", "-shared", "-fPIC", "-O1", "-D_GNU_SOURCE", ROOT / "tests/clock_double.c",
+                    "-o", library], check=True)
+    return library
+
+
+@pytest.fixture
+def clock(reprise, clock_double):
+    return Clock(reprise, clock_double)

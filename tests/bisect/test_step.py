@@ -66,12 +66,12 @@ def test_drift_alone_is_a_change_and_not_a_fault(reprise):
 
 
 @pytest.mark.parametrize("role, verdict", [(CRASH, "crash"), (HANG, "hang"), (OVERRUN, "mismatch")])
-def test_a_step_that_stops_the_run(reprise, role, verdict):
-    options = ["--timeout", 0.5] if role == HANG else []
+def test_a_step_that_stops_the_run(reprise, clock, role, verdict):
+    command = clock.run_with_hangs if role == HANG else reprise.on_target
     archive = record(reprise, chain(DRIFT, SOUND, role, SOUND))
-    result = bisect(reprise, archive, "-o", "s.reprise", *options)
-    assert (result["verdict"], *found(result)) == (verdict, "fault", 2, True)
-    assert reprise.on_target("replay", "s.reprise", *options, env=BAD).outcome() == (1, verdict)
+    run = command("bisect", archive, "-o", "s.reprise", env=BAD)
+    assert (*run.outcome(), *found(run.on())) == (1, verdict, "fault", 2, True)
+    assert command("replay", "s.reprise", env=BAD).outcome() == (1, verdict)
     assert reprise.on_target("replay", "s.reprise", env=GOOD).status == 0
 
 
@@ -93,7 +93,8 @@ def test_the_step_that_began_to_vary(reprise):
 
 
 @pytest.mark.once
-def test_the_step_that_slowed_down(reprise):
+def test_the_step_that_slowed_down(reprise, clock):
+    clock.count_processor_time()
     archive = record(reprise, chain(SOUND, SLOW, SOUND))
     result = bisect(reprise, archive, "--max-slowdown", 3, "-o", "s.reprise")
     assert (result["verdict"], result["step"]) == ("slower", 1)
@@ -186,8 +187,10 @@ def test_causes(reprise, cause, program, flags):
     program["buffers"]["x"] = floats(uniform=[1, 1.001] if cause == "fma" else [1, 2])
     # ref finds fault with two of them, and the device's golden then takes the user's word.
     sound = flags != "-DLUCK"
-    assert reprise.on_target("record", write(reprise, program), "-o", "a.reprise").status != sound
-    assert sound or reprise.on_target("accept", "a.reprise", "--force").status == 0
+    run = reprise.on_target("record", write(reprise, program), "-o", "a.reprise")
+    assert run.outcome() == ((0, "close") if sound else (1, "unchecked")), run.err
+    if not sound:
+        assert reprise.on_target("accept", "a.reprise", "--force").outcome() == (0, "unchecked")
     result = bisect(reprise, "a.reprise", env={FLAGS: flags})
     assert (result["step"], result["cause"]) == (1, cause), result["evidence"]
 

@@ -57,8 +57,8 @@ def stack(built):
 
 
 @pytest.fixture
-def reprise(reprise, stack):
-    reprise.env.update(stack)
+def reprise(reprise, stack, tmp_path_factory):
+    reprise.env.update(stack, DOUBLE_STAMPS=str(tmp_path_factory.mktemp("stamps") / "count"))
     return reprise
 
 

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 
-from harness import REPRISE, ROOT, TARGET
+from harness import PATIENCE, REPRISE, ROOT, TARGET
 
 FAMILY = "hip" if TARGET == "cpu" else TARGET
 on_the_double = pytest.mark.skipif(TARGET != "cpu", reason="it tells the test double what to do")
@@ -214,7 +214,8 @@ def test_generic_code_is_taken_from_the_narrowest_family(reprise, capture, code_
         entries += data[at - 24:at - 8] + len(name).to_bytes(8, "little") + name
     head = data[:24] + (2).to_bytes(8, "little") + entries
     code = reprise.write("code", head + data[len(head):])
-    capture("module", env={"CODE_OBJECT": str(code), "DOUBLE_ARCHITECTURE": architecture})
+    run = capture("module", env={"CODE_OBJECT": str(code), "DOUBLE_ARCHITECTURE": architecture})
+    assert run.outcome(FAMILY) == (125, "skipped")  # the stand-in is still code for gfx90a
     stream = subprocess.check_output(["zstd", "-dc", reprise / "a.reprise"])
     assert b"gfx90a" in stream and b"gfx1030" not in stream
 
@@ -239,7 +240,8 @@ def test_a_request_to_stop_goes_to_the_application(reprise, application):
                           text=True) as process:
         assert [process.stdout.readline() for _ in range(2)] == ["86 7646\n", "waiting\n"]
         process.terminate()
-        assert "signal 15" in process.communicate(timeout=60)[0]
+        assert "signal 15" in process.communicate(timeout=PATIENCE)[0]
+    assert process.returncode == 1
     assert passes_but_failed(replay(reprise))
 
 
@@ -340,5 +342,5 @@ def test_a_frozen_capture_still_replays(reprise, name):
 def test_a_request_to_stop_is_not_lost_as_the_application_starts(reprise):
     for _ in range(10):
         run = reprise.plain("record", "-o", "a.reprise", "--", "sh", "-c",
-                            "kill $PPID; exec sleep 5")
-        assert "signal 15" in run.out + run.err
+                            f"kill $PPID; exec sleep {PATIENCE // 2}")
+        assert run.status == 1 and "signal 15" in run.err

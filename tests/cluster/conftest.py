@@ -63,6 +63,7 @@ class GpusDouble:
         self.reprise, self.driver_folder = reprise, driver_folder
 
     def plug_in(self, count, **scene):
+        (self.reprise / "log0").touch()
         scene.update(gpus=count, folder=self.reprise.folder)
         self.reprise.env.update({f"DOUBLE_{key.upper()}": str(scene[key]) for key in scene})
         self.reprise.env["LD_LIBRARY_PATH"] = str(self.driver_folder)

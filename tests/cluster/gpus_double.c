@@ -8,7 +8,8 @@
  *   DOUBLE_LOST       the one that faults, and never starts again
  *   DOUBLE_EXCLUSIVE  each admits one process
  *   DOUBLE_MEMORY     the bytes that each says it has
- *   DOUBLE_CRAMPED    each has memory for one process's buffers, whatever it says */
+ *   DOUBLE_CRAMPED    each has memory for one process's buffers, whatever it says
+ *   DOUBLE_GATE       a file; no copy ends until it is gone */
 #include <fcntl.h>
 #include <stdint.h>
 #include <stdio.h>
@@ -139,7 +140,10 @@ int cuMemcpyDtoD_v2(uint8_t *to, const void *from, size_t size)
 {
     int busy = take("busy");
     note(busy < 0 ? "overlap" : "copy");
-    usleep(COPY_MICROSECONDS);
+    const char *gate = getenv("DOUBLE_GATE");
+    do
+        usleep(COPY_MICROSECONDS);
+    while (gate && access(gate, F_OK) == 0);
     if (busy >= 0) close(busy);
     memcpy(to, from, size);
     if (current == setting("DOUBLE_FLAKY")) to[0] ^= 1;

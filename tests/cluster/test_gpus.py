@@ -2,6 +2,8 @@
 
 import pytest
 
+from running import OnTerminal, Running, wait_until
+
 
 def verdicts(run):
     return [result["verdict"] for result in run.results]
@@ -9,15 +11,19 @@ def verdicts(run):
 
 def test_the_default_target_uses_every_gpu_of_the_first_ones_model(reprise, corpus, gpus):
     paths = corpus(*["copy"] * 16)
-    gpus.plug_in(3, odd=1)
-    run = reprise.run("replay", "corpus")
+    gate = reprise.write("gate", "")
+    gpus.plug_in(3, odd=1, gate=gate)
+    with Running(reprise, "replay", "corpus") as command:
+        # Each GPU has two cases under way.
+        wait_until(lambda: set(gpus.logged("overlap")) == {0, 2})
+        gate.unlink()
+        run = command.finish()
     assert (run.status, verdicts(run)) == (0, ["close"] * 16)
     assert [result["archive"] for result in run.results] == paths
     assert {(result["target"], result["pool"]) for result in run.results} == {
         ("cuda:0", "cuda"),
         ("cuda:2", "cuda"),
     }
-    assert gpus.logged("overlap"), "each GPU has two cases under way"
     addresses = [device["address"] for device in run.document["devices"]]
     assert addresses == ["0000:00:00.0", "0000:02:00.0"]
 
@@ -41,18 +47,23 @@ def test_a_gpu_that_is_named_is_the_only_one(reprise, corpus, gpus):
     ],
 )
 def test_cases_take_turns_where_they_must(reprise, corpus, gpus, options, scene):
-    corpus(*["copy"] * (2 if "--max-slowdown" in options else 6))
+    paths = corpus(*["copy"] * (2 if "--max-slowdown" in options else 6))
     gpus.plug_in(1, **scene)
     run = reprise.run("replay", "corpus", *options)
     # These archives have no times of this device to compare with.
-    verdict = "unchecked" if "--max-slowdown" in options else "close"
-    assert set(verdicts(run)) == {verdict} and not gpus.logged("overlap")
+    status, verdict = (125, "unchecked") if "--max-slowdown" in options else (0, "close")
+    assert (run.status, verdicts(run)) == (status, [verdict] * len(paths))
+    assert gpus.logged("copy") and not gpus.logged("overlap")
 
 
 def test_a_gpu_that_does_not_start_fails_one_case_and_takes_no_more(reprise, corpus, gpus):
     corpus(*["copy"] * 16)
-    gpus.plug_in(2, broken=1)
-    run = reprise.run("replay", "corpus")
+    gate = reprise.write("gate", "")
+    gpus.plug_in(2, broken=1, gate=gate)
+    with OnTerminal(reprise, "replay", "corpus", env={"TERM": "xterm"}) as command:
+        command.wait_for("1 failed")  # while the sound GPU still has cases left to take
+        gate.unlink()
+        run = command.finish()
     assert [r["target"] for r in run.results if r["verdict"] != "close"] == ["cuda:1"]
     assert run.status == 1 and gpus.logged("start").count(1) == 2
 

@@ -12,6 +12,12 @@ from running import Running, descendants, is_alive, status_fields, wait_until
 with_mpi = pytest.mark.skipif(not shutil.which("mpirun"), reason="needs Open MPI")
 
 
+@pytest.fixture(autouse=True)
+def own_session_folder(reprise, tmp_path_factory):
+    """An mpirun that ends removes the folder that all share, which another may be about to use."""
+    reprise.env["OMPI_MCA_orte_tmpdir_base"] = str(tmp_path_factory.mktemp("mpi"))
+
+
 def mpirun(ranks):
     return [
         "--launcher",
@@ -55,7 +61,7 @@ def test_ranks_that_share_a_gpu_take_turns_when_timed(reprise, corpus, gpus):
     run = reprise.run("replay", "corpus", "--target", "cuda", "--max-slowdown", 2, *mpirun(3))
     assert (run.status, run.column("rank")) == (125, [0, 1, 2])
     assert all("times were not compared" in reason for reason in run.column("reason"))
-    assert not gpus.logged("overlap")
+    assert gpus.logged("copy") and not gpus.logged("overlap")
 
 
 @with_mpi
@@ -82,9 +88,11 @@ def test_what_a_rank_did_not_finish_is_reported_and_can_be_resumed(reprise, corp
     assert all(result.get("unfinished", False) == (result["case"] >= 3) for result in own)
     assert f"not finished by rank {number} on" in own[-1]["reason"]
 
-    again = reprise.run(*arguments, "--resume", "out.json", "--timeout", 0.5, env=env)
+    with Running(reprise, *arguments, "--resume", "out.json", env=env) as command:
+        os.kill(command.spinning_case(), signal.SIGKILL)
+        again = command.finish()
     assert again.column("resumed") == [None if it else True for it in run.column("unfinished")]
-    assert again.column("verdict") == ["identical"] * 3 + ["hang"] + ["identical"] * 4
+    assert again.column("verdict") == ["identical"] * 3 + ["crash"] + ["identical"] * 4
 
 
 def test_a_launcher_needs_a_target(reprise, corpus):
@@ -125,7 +133,7 @@ def test_a_rank_gets_the_folder_and_the_stack_but_not_the_commands_own_rank(repr
 def test_a_launcher_that_fails_costs_no_results_to_resume_from(reprise, corpus):
     corpus("copy")
     arguments = ["replay", "corpus", "--target", "cpu", "--resume", "r.json", "--json", "r.json"]
-    reprise.plain(*arguments)
+    assert reprise.plain(*arguments).status == 0
     before = (reprise / "r.json").read_text()
     assert reprise.plain(*arguments, "--launcher", "false").status == 1
     assert (reprise / "r.json").read_text() == before

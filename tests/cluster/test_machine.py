@@ -2,16 +2,19 @@
 
 import json
 import os
-import pty
 import signal
-import subprocess
 import time
 
 import pytest
 
-from harness import REPRISE
 from programs import fault, write_scale
-from running import Running, descendants, is_alive, wait_until
+from running import OnTerminal, Running, descendants, is_alive, wait_until
+
+
+def on_terminal(reprise, *arguments, **env):
+    for name in ("NO_COLOR", "FORCE_COLOR", "CLICOLOR", "CLICOLOR_FORCE"):
+        reprise.env.pop(name, None)
+    return OnTerminal(reprise, *arguments, env={"TERM": "xterm", **env})
 
 
 def test_any_number_of_jobs_gives_the_same_report(reprise, corpus):
@@ -27,17 +30,19 @@ def test_any_number_of_jobs_gives_the_same_report(reprise, corpus):
 
 def test_a_hang_holds_up_only_its_own_lane(reprise, corpus):
     corpus("stuck", "scale", "scale", "scale")
-    run = reprise.run("replay", "corpus", "--jobs", 2, "--timeout", 1, env=fault("ENDLESS_LOOP"))
-    assert run.column("verdict") == ["hang", "identical", "identical", "identical"]
+    with on_terminal(reprise, "replay", "corpus", "--jobs", 2, **fault("ENDLESS_LOOP")) as command:
+        command.wait_for("] 3 of 4 done")
+        os.kill(command.spinning_case(), signal.SIGKILL)
+        run = command.finish()
+    assert (run.status, run.column("verdict")) == (1, ["crash"] + ["identical"] * 3)
 
 
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
-def test_an_interrupt_ends_every_worker_and_the_run_can_be_resumed(reprise, corpus, number):
+def test_an_interrupt_ends_every_worker_and_the_run_can_be_resumed(reprise, corpus, clock, number):
     corpus("scale", "stuck", "scale")
-    env = fault("ENDLESS_LOOP")
-    with Running(reprise, "replay", "corpus", "--jobs", 1, env=env) as command:
-        command.spinning_case()
-        family = descendants(command.process.pid)
+    arguments, env = ["replay", "corpus", "--jobs", 1], fault("ENDLESS_LOOP")
+    with Running(reprise, *arguments, "--target", "cpu", env=env) as command:
+        family = [command.spinning_case(), *descendants(command.process.pid)]
         command.process.send_signal(number)
         run = command.finish()
     wait_until(lambda: not any(map(is_alive, family)))
@@ -51,7 +56,7 @@ def test_an_interrupt_ends_every_worker_and_the_run_can_be_resumed(reprise, corp
     assert "corpus/02.reprise" in run.out and "2 FAILED" in run.out
     assert reprise.run("report", "out.json").status == 1
 
-    run = reprise.run("replay", "corpus", "--resume", "out.json", "--timeout", 0.5, env=env)
+    run = clock.run_with_hangs(*arguments, "--resume", "out.json", env=env)
     assert (run.status, run.column("verdict")) == (1, ["identical", "hang", "identical"])
     assert run.column("resumed") == [True, None, None]
 
@@ -77,8 +82,7 @@ def test_a_killed_run_leaves_no_worker_and_no_earlier_pass(reprise, corpus):
     corpus("stuck")
     assert reprise.plain("replay", "corpus", "--json", "out.json").status == 0
     with Running(reprise, "replay", "corpus", env=fault("ENDLESS_LOOP")) as command:
-        command.spinning_case()
-        family = descendants(command.process.pid)
+        family = [command.spinning_case(), *descendants(command.process.pid)]
     wait_until(lambda: not any(map(is_alive, family)))
     assert reprise.run("report", "out.json").outcome("default") == (1, "error")
 
@@ -88,7 +92,9 @@ def test_an_interrupted_record_writes_no_archive(reprise, originals):
     with Running(reprise, *arguments, env=fault("ENDLESS_LOOP")) as command:
         command.spinning_case()
         command.process.terminate()
-        assert not any(command.finish().column("stored"))
+        run = command.finish()
+    assert (run.status, run.column("verdict")) == (-signal.SIGTERM, ["error"] * 2)
+    assert not any(run.column("stored"))
     assert not (reprise / "new.reprise").exists()
 
 
@@ -100,8 +106,8 @@ def test_resume_keeps_only_what_still_holds(reprise, corpus):
     assert reprise.run(*arguments).column("resumed") == [True, None, True, None]
 
     run = reprise.run(*arguments, env=fault("ONE_WRONG"))
-    assert run.status == 1 and not any(run.column("resumed"))
-    assert not any(reprise.run(*arguments, "--target", "ref,cpu").column("resumed"))
+    assert (run.status, run.column("resumed")) == (1, [None] * 4)
+    assert reprise.run(*arguments, "--target", "ref,cpu").column("resumed") == [None] * 8
     run = reprise.run(*arguments, "--repeat", 3)
     assert run.status == 2 and 'r.json: it is of another run: they differ in "repeat"' in run.err
 
@@ -145,30 +151,23 @@ def test_only_failed_allows_a_shard_with_no_failure(reprise, corpus):
     assert sorted((run.status, run.column("name")) for run in runs) == [(0, []), (0, ["scale"])]
 
 
-def on_terminal(reprise, *arguments, **env):
-    ours, theirs = pty.openpty()
-    env = {"PATH": os.environ["PATH"], "TERM": "xterm", **env}
-    env.update({name: reprise.env[name] for name in ("XDG_CACHE_HOME", "ASAN_OPTIONS")})
-    subprocess.run([REPRISE, *arguments], cwd=reprise.folder, env=env, stdout=theirs, stderr=theirs)
-    text = os.read(ours, 1 << 16).decode()
-    os.close(ours), os.close(theirs)
-    return text
-
-
 def test_a_terminal_gets_a_bar_and_colour(reprise, corpus):
     corpus("scale", "stuck")
-    env = fault("ENDLESS_LOOP")
-    text = on_terminal(reprise, "replay", "corpus", "--timeout", "0.5", "--jobs", "1", **env)
-    assert "] 1 of 2 done" in text and "\r\x1b[K\x1b[31mhang\x1b[0m" in text
-    assert "\x1b[32midentical\x1b[0m" in text
+    with on_terminal(reprise, "replay", "corpus", "--jobs", 1, **fault("ENDLESS_LOOP")) as command:
+        command.wait_for("] 1 of 2 done")
+        os.kill(command.spinning_case(), signal.SIGKILL)
+        run = command.finish()
+    assert run.status == 1 and "\r\x1b[K\x1b[31mcrash\x1b[0m" in run.out
+    assert "\x1b[32midentical\x1b[0m" in run.out
 
 
 def test_colour_follows_the_conventions(reprise, corpus):
     corpus("copy")
-    for env in ({"NO_COLOR": "1"}, {"TERM": "dumb"}, {"CLICOLOR": "0"}):
-        assert "\x1b[32m" not in on_terminal(reprise, "verify", "corpus", **env)
-    for name in ("NO_COLOR", "FORCE_COLOR", "CLICOLOR_FORCE"):
-        reprise.env.pop(name, None)
+    for env in ({}, {"NO_COLOR": "1"}, {"TERM": "dumb"}, {"CLICOLOR": "0"}):
+        with on_terminal(reprise, "verify", "corpus", **env) as command:
+            run = command.finish()
+        assert run.status == 0 and "identical" in run.out
+        assert ("\x1b[32m" in run.out) == (env == {})
     assert "\x1b" not in reprise.plain("verify", "corpus").out
     assert "\x1b[32m" in reprise.plain("verify", "corpus", env={"CLICOLOR_FORCE": "1"}).out
 

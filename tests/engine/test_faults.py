@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from clock import TIMEOUT
 from harness import FLAGS, ROOT, TARGET
 from programs import FAULTS, fault, record_scale, write_scale
 
@@ -98,15 +99,15 @@ def test_bits_that_varied_in_the_golden_are_close(reprise):
 @pytest.mark.parametrize("macro, verdict, step, kernel, words", [
     ("SEGMENTATION_FAULT", "crash", 1, "scale",
      "Segmentation fault" if TARGET == "cpu" else "the device faulted"),
-    ("ENDLESS_LOOP", "hang", 1, "scale", "still running after 1 s"),
+    ("ENDLESS_LOOP", "hang", 1, "scale", f"still running after {TIMEOUT} s"),
     ("COMPILE_ERROR", "error", 0, "prepare", "undeclared"),
 ])
-def test_a_case_that_dies_names_its_step_and_the_rest_runs(reprise, macro, verdict, step, kernel,
-                                                           words):
+def test_a_case_that_dies_names_its_step_and_the_rest_runs(reprise, clock, macro, verdict, step,
+                                                           kernel, words):
     record_scale(reprise, "all/a.reprise")
     record_scale(reprise, "all/b.reprise", outputs={"x": {}}, steps=[
         {"fill": "x", "value": 2}])
-    run = reprise.on_target("replay", "all", "--timeout", 1, env=fault(macro))
+    run = clock.run_with_hangs("replay", "all", "--jobs", 1, env=fault(macro))
     dead, rest = run.results
     assert (run.status, dead["verdict"], rest["verdict"]) == (1, verdict, "identical")
     assert (dead["step"], dead["kernel"]) == (step, kernel)

@@ -6,6 +6,11 @@ import pytest
 from programs import fault, record_scale, write_scale
 
 
+@pytest.fixture(autouse=True)
+def steady_times(clock):
+    clock.count_processor_time()
+
+
 @pytest.mark.once
 def test_a_slow_kernel_fails_only_where_times_are_asked_for(reprise):
     record_scale(reprise)
@@ -15,7 +20,8 @@ def test_a_slow_kernel_fails_only_where_times_are_asked_for(reprise):
     assert (result["step"], result["kernel"]) == (1, "scale")
     assert result["slowdown"]["seconds"] > 2 * result["slowdown"]["golden"] > 0
     assert result["outputs"][0]["verdict"] == "identical"
-    assert reprise.on_target("replay", "scale.reprise", env=fault("SLOW")).status == 0
+    assert reprise.on_target("replay", "scale.reprise", env=fault("SLOW")).outcome() == (
+        0, "identical")
 
     write_scale(reprise, options=["-DSLOW"])
     run = reprise.on_target(

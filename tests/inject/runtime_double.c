@@ -6,7 +6,8 @@
  * "taken:FILE" finds them taken twice, and counts the tries in FILE.
  * DOUBLE_WRONG makes `step` add 2, not 1: with "1" always, else where its factor is among the
  * digits; with DOUBLE_SHY, not right after a fingerprint. DOUBLE_ARCHITECTURE replaces gfx90a, and
- * DOUBLE_VERSION the runtime's number. DOUBLE_PAIR gives it two devices. */
+ * DOUBLE_VERSION the runtime's number. DOUBLE_PAIR gives it two devices.
+ * DOUBLE_STAMPS is a file that counts the launches of `stamp` over all processes. */
 #define __HIP_PLATFORM_AMD__
 #include "kernels/fingerprint.h"
 
@@ -16,7 +17,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <time.h>
 #include <unistd.h>
 
 enum { N = 64, MOST = 64, BOUND = 256 /* of every kernel's blocks */ };
@@ -102,6 +102,18 @@ static float setting(const char *name, float usual)
     return text ? strtof(text, NULL) : usual;
 }
 
+/* In place of the GPU's clock: new for each launch, and the same in each run of a test. */
+static uint32_t next_stamp(void)
+{
+    const char *path = getenv("DOUBLE_STAMPS");
+    FILE *stamps = path ? fopen(path, "a") : NULL;
+    if (!stamps) abort();
+    fputc('.', stamps);
+    uint32_t count = (uint32_t)ftell(stamps);
+    fclose(stamps);
+    return count * 2654435761U;
+}
+
 static void run_kernel(const node *it)
 {
     const char *name = it->kernel->name;
@@ -111,8 +123,7 @@ static void run_kernel(const node *it)
     chain_link last;
     memcpy(&k, it->arguments[2], sizeof k);
     memcpy(&last, it->arguments[2], sizeof last);
-    struct timespec now;
-    clock_gettime(CLOCK_MONOTONIC, &now);
+    long now = !strcmp(name, "stamp") ? next_stamp() : 0;
     if (!strcmp(name, "reprise_fingerprint"))
         fingerprint((uint8_t *)y, it->arguments[1][0], (uint64_t *)it->arguments[2][0]);
     if (!y) fault = hipErrorIllegalAddress;
@@ -120,11 +131,10 @@ static void run_kernel(const node *it)
         if (!strcmp(name, "step")) y[i] = x[i] * k + (is_wrong(k) ? 2 : 1);
         if (!strcmp(name, "stamp"))
             ((float *)y)[i] = setting("DOUBLE_STAMP_FACTOR", 1) *
-                              (1 + (float)((now.tv_nsec + 61L * i) % 4093) * 0x1p-22F);
+                              (1 + (float)((now + 61L * i) % 4093) * 0x1p-22F);
         if (!strcmp(name, "stamp") && i == 0)
-            *(float *)y +=
-                setting("DOUBLE_FIRST_STAMP_SPREAD", 0) * (float)(now.tv_nsec % 97) / 97 +
-                setting("DOUBLE_FIRST_STAMP_ERROR", 0);
+            *(float *)y += setting("DOUBLE_FIRST_STAMP_SPREAD", 0) * (float)(now % 97) / 97 +
+                           setting("DOUBLE_FIRST_STAMP_ERROR", 0);
         if (!strcmp(name, "mean")) *(float *)y = 2.5F + setting("DOUBLE_LOSS_ULP", 0) * 0x1p-22F;
         if (strcmp(name, "gather") != 0) continue;
         own->total[i] += links[0].values[i] * links[0].weight + links[1].values[i] * own->factor;

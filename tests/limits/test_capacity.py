@@ -49,7 +49,7 @@ def test_input_files(reprise, form):
     array_of_zeros(reprise / "a.npy", (1 << 17, 1 << 20), **form)
     reprise.write("p.yaml", program(buffers={"x": {"init": {"file": "a.npy"}}},
                                     outputs={"x": {"expect": "a.npy"}}))
-    run = reprise.run("check", "p.yaml", "--target=cpu", timeout=60)
+    run = reprise.run("check", "p.yaml", "--target=cpu")
     assert run.outcome("cpu") == (125, "skipped") and "needs 512 GiB" in run.err
 
 

@@ -55,11 +55,11 @@ def made_up(case, host, target, verdict="identical", **more):
             "seconds": {"setup": 0.5, "run": 0.003, "golden": 0.002}, **more}
 
 
-def report(reprise, results, *options):
+def report(reprise, results, *options, status=1):
     reprise.write("r.json",
                   {"version": 1, "shard": "0/1", "planned": len(results), "results": results})
     run = reprise.plain("report", "r.json", "--html", "r.html", *options)
-    assert run.status in (0, 1), run.err
+    assert run.status == status, run.err
     return reprise / "r.html"
 
 
@@ -74,7 +74,8 @@ def test_a_report_of_the_json_is_the_same_page(reprise):
 
 def test_times_round_alike_before_and_after_the_json(reprise):
     seconds = {"setup": 0.01619849, "run": 1.2345678}
-    page = report(reprise, [made_up(0, "h", "cpu", seconds=seconds)], "--json", "again.json")
+    page = report(reprise, [made_up(0, "h", "cpu", seconds=seconds)], "--json", "again.json",
+                  status=0)
     assert reprise.plain("report", "again.json", "--html", "-").out == page.read_text()
 
 
@@ -144,8 +145,8 @@ def test_a_cluster_by_keyboard_and_filters(reprise, browser):
     page.find("[value=drift]").click()
     assert page.texts("#matrix tbody th") == ["c9.reprise"]
 
+    browser.get("about:blank")  # or the page may still write its last selection into the address
     browser.get((reprise / "r.html").as_uri() + "#2999")
-    browser.refresh()
     assert page.selected() == ("identical c249.reprise", "n2", "hip:3")
 
 

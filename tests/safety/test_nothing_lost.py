@@ -1,6 +1,7 @@
 """Whatever fails, an archive is the old one or the new one, and nothing is left behind."""
 
 import os
+import re
 import shutil
 import signal
 import struct
@@ -8,6 +9,7 @@ from pathlib import Path
 
 import pytest
 
+from harness import PATIENCE
 from programs import fault, record_scale, write_scale
 from running import Running, is_alive, proc_text, wait_until
 
@@ -23,7 +25,9 @@ def own_temporary_folder(reprise):
 
 
 def litter(reprise):
-    return list((reprise / "tmp").iterdir()) + list(reprise.folder.glob("**/.reprise*"))
+    # Unlike Path.glob, os.walk puts up with a folder that is removed meanwhile.
+    names = [name for _, folders, files in os.walk(reprise.folder) for name in folders + files]
+    return os.listdir(reprise / "tmp") + [name for name in names if name.startswith(".reprise")]
 
 
 def processes(reprise):
@@ -37,37 +41,44 @@ def targets(reprise, archive="a.reprise"):
     return [golden["target"] for golden in reprise.goldens(archive)]
 
 
+def status_for(kind, text):
+    """A fault may do no harm, as in a cache. Where it does, the status agrees with the text."""
+    if kind == "kill":
+        return -signal.SIGKILL
+    if re.search(r"(cannot write \w+\.reprise|creating out\S*): No space", text):
+        return 2  # a destination that cannot be made is bad usage
+    return 1 if " FAILED: " in text or ("reprise: " in text and "passed: " not in text) else 0
+
+
 def each_fault(reprise, double, kind, command, **env):
     """Runs the command with its first call of the kind going wrong, then its second, and so on."""
     counter = reprise / "counter"
     env.update(LD_PRELOAD=double, DOUBLE_COUNTER=str(counter))
-    number = 0
+    number = failures = 0
     while True:
         number += 1
         counter.write_bytes(bytes(16))
         # This returns once all processes that have its output have ended.
-        run = reprise.plain(*command, env={**env, "DOUBLE_FAULT": f"{kind} {number}"}, timeout=60)
+        run = reprise.plain(*command, env={**env, "DOUBLE_FAULT": f"{kind} {number}"})
         assert litter(reprise) == [], (number, run.err)
         if struct.unpack("qq", counter.read_bytes())[0] < number:
-            assert run.status == 0 and number > 5, run.err
+            assert run.status == 0 and failures > 5, run.err
             return
-        assert run.status in ([0, -signal.SIGKILL] if kind == "kill" else [0, 1, 2]), (number, run)
-        assert run.status <= 0 or run.out or run.err
+        assert run.status == status_for(kind, run.out + run.err), (number, run)
+        failures += run.status != 0
         yield run
 
 
 def check_accepts(reprise, runs):
     archive = reprise / "a.reprise"
-    old, goldens, failures = archive.read_bytes(), targets(reprise), 0
+    old, goldens = archive.read_bytes(), targets(reprise)
     for run in runs:
-        failures += run.status != 0
         if archive.read_bytes() == old:
             assert run.status != 0
             continue
         assert reprise.plain("verify", archive).status == 0
         assert targets(reprise) == goldens + ["cpu"]
         archive.write_bytes(old)
-    assert failures > 5
 
 
 @pytest.mark.parametrize("system", [{}, {"DOUBLE_NFS": "1"}], ids=["local", "nfs"])
@@ -126,8 +137,8 @@ def test_nothing_outlives_the_command(reprise, stage, number):
             running.spinning_case()
         assert litter(reprise) and len(processes(reprise)) > 2
         running.process.send_signal(number)
-        assert running.process.wait(30) == -number
-    wait_until(lambda: not processes(reprise) and not litter(reprise), 10)
+        assert running.process.wait(PATIENCE) == -number
+    wait_until(lambda: not processes(reprise) and not litter(reprise))
     assert (reprise / "scale.reprise").read_bytes() == old
 
 
@@ -135,7 +146,8 @@ def test_nothing_outlives_a_timeout(reprise):
     record_scale(reprise)
     run = reprise.on_target("replay", "scale.reprise", "--timeout", 0.2, env=fault("ENDLESS_LOOP"))
     assert run.outcome() == (1, "hang")
-    assert litter(reprise) == [] and processes(reprise) == []
+    assert litter(reprise) == []
+    wait_until(lambda: not processes(reprise))  # one that is killed ends only when it next runs
 
 
 def test_a_damaged_cache_entry_is_rebuilt(reprise):

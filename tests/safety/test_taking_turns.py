@@ -1,5 +1,6 @@
 """Commands that change one archive at once, on a test double of file systems without flock."""
 
+import glob
 import os
 import signal
 from contextlib import ExitStack
@@ -44,7 +45,9 @@ def start_holder(reprise, start, command=ACCEPT):
 
 def start_waiter(reprise, start, command=ACCEPT):
     waiter = start("waiter", command)
-    wait_until(lambda: list(reprise.folder.glob(".reprise-[0-9a-f]*/.reprise-*")))
+    # Unlike Path.glob, this puts up with a folder that is removed meanwhile.
+    pattern = glob.escape(str(reprise.folder)) + "/.reprise-[0-9a-f]*/.reprise-*"
+    wait_until(lambda: glob.glob(pattern))
     return waiter
 
 

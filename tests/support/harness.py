@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -11,6 +12,8 @@ REPRISE = Path(os.environ.get("REPRISE", ROOT / "build/reprise"))
 # The device that tests run on. On a machine with a GPU, set it to hip or cuda.
 TARGET = os.environ.get("REPRISE_TEST_TARGET", "cpu")
 FLAGS = "REPRISE_CXXFLAGS" if TARGET == "cpu" else "REPRISE_GPUFLAGS"
+# Seconds after which a test gives up waiting. Only a test that fails takes that long.
+PATIENCE = 300
 
 
 @dataclass
@@ -45,6 +48,12 @@ def check_schema(document):
         jsonschema.validate(document, json.loads((ROOT / "format/result.schema.json").read_text()))
 
 
+def steady_text(text):
+    """Without the line of progress that any run prints once it has taken half a minute."""
+    assert "Sanitizer" not in text and "runtime error:" not in text, text
+    return re.sub(r"^reprise: \d+ of \d+ done.*\n", "", text, flags=re.M)
+
+
 class Workspace:
     """A folder, and the command run in it."""
 
@@ -66,12 +75,11 @@ class Workspace:
         path.write_bytes(content if isinstance(content, bytes) else content.encode())
         return path
 
-    def plain(self, *arguments, env=None, timeout=300):
+    def plain(self, *arguments, env=None):
         done = subprocess.run(
             [REPRISE, *map(str, arguments)], cwd=self.folder, env={**self.env, **(env or {})},
-            capture_output=True, errors="replace", timeout=timeout)
-        assert "Sanitizer" not in done.stderr and "runtime error:" not in done.stderr, done.stderr
-        return Run(done.returncode, done.stdout, done.stderr, {})
+            capture_output=True, errors="replace", timeout=PATIENCE)
+        return Run(done.returncode, done.stdout, steady_text(done.stderr), {})
 
     def run(self, command, *arguments, **options):
         """With --json -, so the text for people is in `err`."""

@@ -4,7 +4,7 @@ import os
 import resource
 import subprocess
 
-from harness import REPRISE
+from harness import PATIENCE, REPRISE
 
 MIB, GIB, TIB = 1 << 20, 1 << 30, 1 << 40
 MEMORY, SECONDS = GIB, 10
@@ -18,8 +18,8 @@ def cap():
 
 
 def capped(reprise, *arguments):
-    return subprocess.run([REPRISE, *arguments], cwd=reprise.folder, env=reprise.env, timeout=120,
-                          preexec_fn=cap, capture_output=True, text=True)
+    return subprocess.run([REPRISE, *arguments], cwd=reprise.folder, env=reprise.env,
+                          timeout=PATIENCE, preexec_fn=cap, capture_output=True, text=True)
 
 
 def assert_refused(reprise, message, *arguments, status=2):

@@ -159,7 +159,7 @@ static void switches_change_the_fill_and_the_order(void **state)
 static void ref_stops_what_is_undefined(void **state)
 {
     (void)state;
-    if (!rp_same_text(plain->target->family, "ref")) return;
+    if (!rp_same_text(plain->target->family, "ref")) skip();
     geometry some = {{4}, .block = {32}};
     assert_ok(run_with("gather", some, 99));
     assert_fails(run_with("gather", some, 100), RP_VIOLATION,
@@ -198,6 +198,7 @@ static int run_suite(const char *name, bool strict)
         cmocka_unit_test(switches_change_the_fill_and_the_order),
         cmocka_unit_test(ref_stops_what_is_undefined),
     };
+    alarm(300); /* for a kernel that never ends */
     rp_target *target = open_host(arena, strict);
     plain =
         load_file(target, "execution.hip",
@@ -210,7 +211,6 @@ static int run_suite(const char *name, bool strict)
 
 int main(void)
 {
-    alarm(300);
     arena = rp_arena_new();
     int failures = run_suite("cpu", false) + run_suite("ref", true);
     setenv("REPRISE_CXXFLAGS", "-O0 -DRP_PORTABLE_SWITCH", 1);
