@@ -3,7 +3,6 @@
 import hashlib
 import io
 import json
-import os
 import re
 import subprocess
 from pathlib import Path
@@ -12,6 +11,7 @@ import msgpack
 import numpy as np
 import pytest
 
+from harness import REPRISE
 from read_archive import Archive, Invalid, maps_in, understood
 from reprise_recipes import generate
 
@@ -96,9 +96,10 @@ def test_the_specification_lists_every_row_of_the_tables():
         for name, text in re.findall(r"^### (\w+)\n(.*?)(?=^#|\Z)", page, re.S | re.M)}
     assert len(written) > 30
     assert written == specified
-    for choices in re.findall(r"const \w+\[\] = \{(.*?)NULL\}", sources, re.S):
-        for name in re.findall(r'"(\w+)"', choices):
-            assert f"`{name}`" in page
+    lists = re.findall(r"const \w+\[\] = \{(.*?)NULL\}", sources, re.S)
+    choices = re.findall(r'"(\w+)"', "".join(lists))
+    assert "captured" in choices
+    assert [name for name in choices if f"`{name}`" not in page] == []
 
 
 def test_what_record_writes_today(tmp_path):
@@ -115,7 +116,7 @@ outputs:
   y: {exact: true}
 """)
     path = tmp_path / "copy.reprise"
-    subprocess.run([os.environ["REPRISE"], "record", tmp_path / "copy.yaml", "-o", path,
+    subprocess.run([REPRISE, "record", tmp_path / "copy.yaml", "-o", path,
                     "--target", "cpu"], check=True)
     archive = Archive(io.BytesIO(path.read_bytes()))
     archive.verify()

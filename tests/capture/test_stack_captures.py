@@ -30,7 +30,7 @@ def test_a_rule_that_matches_nothing_is_bad_input(search, stacks):
 def test_an_application_that_always_fails_neither_passes_nor_blames(search, application):
     run = search([SOUND, WRONG], command=("sh", "-c", '"$0" chain; exit 3', application))
     assert (run.status, run.column("first_bad_stack")) == (125, [None])
-    assert "3" in run.results[0]["reason"]
+    assert "the application exited with status 3" in run.results[0]["reason"]
 
 
 def test_an_earlier_capture_is_never_judged(search, application):

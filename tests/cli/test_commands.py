@@ -104,7 +104,9 @@ def test_a_target_that_is_named_but_absent_is_an_error(reprise):
 
 def test_the_default_target_is_the_first_gpu_else_cpu(reprise):
     targets = reprise.run("targets").document["targets"]
-    assert all(target.get("reason") or target["stack"] for target in targets)
+    assert [(it["target"], it["state"]) for it in targets[:2]] == [("ref", "ready"),
+                                                                   ("cpu", "ready")]
+    assert all(it["stack" if it["state"] == "ready" else "reason"] for it in targets)
     gpus = [it["target"] for it in targets if it["state"] == "ready" and ":" in it["target"]]
     (result,) = reprise.run("replay", record_scale(reprise)).results
     assert result["target"] == (gpus[0].split(":")[0] if gpus else "cpu")

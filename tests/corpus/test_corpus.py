@@ -2,16 +2,17 @@
 
 import pytest
 
-from harness import ROOT
+from harness import ROOT, TARGET
 
 CORPUS = ROOT / "corpus"
-PASSES = {"identical", "drift", "close"}
+ARCHIVES = sorted(CORPUS.rglob("*.reprise"))
 
 pytestmark = pytest.mark.once
 
 
 def test_every_byte_verifies_and_the_corpus_stays_small(reprise):
-    assert reprise.run("verify", CORPUS).status == 0
+    run = reprise.run("verify", CORPUS)
+    assert (run.status, run.column("verdict")) == (0, ["identical"] * len(ARCHIVES))
     assert sum(path.stat().st_size for path in CORPUS.rglob("*")) < 20e6
 
 
@@ -19,9 +20,10 @@ def test_every_byte_verifies_and_the_corpus_stays_small(reprise):
 def test_ref_reproduces_the_truth_that_a_gpu_agreed_with(reprise, folder):
     run = reprise.run("replay", CORPUS / folder, "--target", "ref", "--strict")
     assert run.status == 0, run.err
+    assert len(run.results) == len(list((CORPUS / folder).glob("*.reprise")))
     for result in run.results:
         # Only the payloads of NaNs may differ between compilers.
-        assert all(output["max_ulp"] == 0 for output in result["outputs"]), result
+        assert {output["max_ulp"] for output in result["outputs"]} == {0}, result
         assert "cuda/sm_90" in [golden["kind"] for golden in reprise.goldens(result["archive"])]
 
 
@@ -35,8 +37,10 @@ def test_the_programs_are_those_that_were_recorded(reprise, folder):
 
 def test_the_corpus_replays(reprise):
     run = reprise.on_target("replay", CORPUS)
-    assert run.status == 0, run.err
-    assert {result["verdict"] for result in run.results} <= PASSES | {"skipped"}
+    assert (run.status, len(run.results)) == (0, len(ARCHIVES)), run.err
+    # Other processors and libraries give other last bits. Only a GPU may lack something.
+    skipped = [result["archive"] for result in run.results if result["verdict"] == "skipped"]
+    assert TARGET != "cpu" or skipped == []
 
 
 def test_every_token_has_its_archive():
@@ -45,10 +49,11 @@ def test_every_token_has_its_archive():
     for path in lists:
         tokens = [line.split("#")[0].strip() for line in path.read_text().splitlines()]
         archives = {archive.stem for archive in path.with_suffix("").glob("*.reprise")}
-        assert set(filter(None, tokens)) <= archives
+        assert any(tokens) and set(filter(None, tokens)) <= archives
 
 
 def test_every_archive_has_goldens_of_the_host_and_of_a_gpu(reprise):
-    for archive in CORPUS.rglob("*.reprise"):
+    assert ARCHIVES
+    for archive in ARCHIVES:
         kinds = {golden["kind"] for golden in reprise.goldens(archive)}
         assert kinds >= {"ref", "cpu/x86_64", "cuda/sm_90"}, archive

@@ -27,7 +27,10 @@ def test_twelve_healthy_kinds_pass_and_their_small_elements_count(reprise):
         run = replay(reprise, flags)
         assert run.status == 0, run.err
     reprise.plain("extract", "k.reprise", "-o", "out")
-    for output in replay(reprise, "-DZEROED").on()["outputs"]:
+    run = replay(reprise, "-DZEROED")
+    assert run.outcome() == (1, "mismatch")
+    assert [output["name"] for output in run.on()["outputs"]] == KINDS
+    for output in run.on()["outputs"]:
         not_zero = np.count_nonzero(np.load(reprise / f"out/golden/ref/{output['name']}.npy"))
         # The far tail of GELU is 1 + tanh, which is all rounding error.
         least = 0.95 if output["name"] == "gelu" else 0.99

@@ -194,7 +194,9 @@ def test_a_warning_where_most_elements_go_unchecked(reprise, values, rule, warni
     np.save(reprise / "x.npy", np.float32(values))
     buffers = scale_program()["buffers"] | {"x": {"init": {"file": "x.npy"}}}
     program = write_scale(reprise, buffers=buffers, outputs={"y": rule})
-    warnings = reprise.run("check", program, "--target", "ref").on("ref").get("warnings", [])
+    run = reprise.run("check", program, "--target", "ref")
+    assert run.outcome("ref") == (0, "identical")
+    warnings = run.on("ref").get("warnings", [])
     assert [warning in text for text in warnings] == [True] * bool(warning)
 
 

@@ -7,13 +7,19 @@ import subprocess
 import numpy as np
 import pytest
 
+from harness import PATIENCE, REPRISE
+
+STATUSES = {"close": 0, "mismatch": 1, "crash": 1, "skipped": 125}
+
 
 def check(paths, targets, compiler="c++"):
-    command = [os.environ["REPRISE"], "check", "--target", targets, "--json", "-", *paths]
-    done = subprocess.run(command, capture_output=True, text=True, timeout=300,
+    command = [REPRISE, "check", "--target", targets, "--json", "-", *paths]
+    done = subprocess.run(command, capture_output=True, text=True, timeout=PATIENCE,
                           env={**os.environ, "REPRISE_CXX": compiler})
     assert done.stdout, done.stderr
-    return json.loads(done.stdout)["results"]
+    results = json.loads(done.stdout)["results"]
+    assert done.returncode == STATUSES.get(results[-1]["verdict"]), done.stderr
+    return results
 
 
 @pytest.fixture(name="check")
@@ -53,6 +59,6 @@ def expect(launch):
         results = launch(*arguments, **keywords)
         assert sorted(results) == sorted(keywords.get("targets", "ref,cpu").split(","))
         for result in results.values():
-            assert result["verdict"] in ("close", "identical"), result
+            assert result["verdict"] == "close", result
 
     return run

@@ -116,15 +116,16 @@ PROGRAMS = {
     "values": (lambda: "[" + "0," * (5 * MIB) + "]", "more than 4194304 values"),
     "sizes": (lambda: program(sizes={f"n{i}": 1 for i in range(257)}), "more than 256 sizes"),
     "cases": (lambda: program(sizes={f"n{i}": [1, 2] for i in range(64)}), "more than 4096 cases"),
-    "an expression": (lambda: program(seed="(" * MIB + "1" + ")" * MIB), "deep"),
+    "an expression": (lambda: program(seed="(" * MIB + "1" + ")" * MIB), "more than 64 deep"),
     "steps": (lambda: loops([{"fill": "x", "value": 1}], 1 << 20, 1 << 20), "than 1048576 steps"),
     "empty loops": (lambda: loops([], *[1 << 20] * 3), "the loops expand to more than"),
-    "dimensions": (lambda: program(buffers={"x": {"type": "u8", "shape": [1] * 33}}), "32"),
+    "dimensions": (lambda: program(buffers={"x": {"type": "u8", "shape": [1] * 33}}),
+                   "more than 32 dimensions"),
     "buffers": (lambda: program(buffers={"x": {"type": "u8", "shape": [TIB + 1],
                                                "init": {"uniform": [0, 9]}}}), "more than 1 TiB"),
-    "a name": (lambda: program(name="n" * MIB), "240"),
-    "arguments": (lambda: launch(args=[{"f64": 1}] * 8193), "65536"),
-    "structs": (lambda: launch(args=[struct_in_struct(33)]), "32"),
+    "a name": (lambda: program(name="n" * MIB), "longer than 240 bytes"),
+    "arguments": (lambda: launch(args=[{"f64": 1}] * 8193), "more than 65536 bytes"),
+    "structs": (lambda: launch(args=[struct_in_struct(33)]), "nests over 32 structs"),
     "a grid": (lambda: launch(grid=[1 << 32]), "does not fit in 32 bits"),
 }
 
@@ -141,8 +142,8 @@ SOURCES = {
     "size": (lambda: " " * (32 * MIB + 1), 2, "32 MiB"),
     "macros": (lambda: laughs("#define A0 1\n", "#define A{0} A{1} A{1}\n", 60) + "A59", 1,
                "come to more than 8388608 tokens"),
-    "includes": (lambda: '#include "k.hip"\n', 1, "deep"),
-    "conditions": (lambda: "#if " + "(" * 100_000 + "\n#endif\n", 1, "deep"),
+    "includes": (lambda: '#include "k.hip"\n', 1, "includes nest more than 200 deep"),
+    "conditions": (lambda: "#if " + "(" * 100_000 + "\n#endif\n", 1, "condition nests too deep"),
 }
 
 

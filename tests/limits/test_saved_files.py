@@ -74,7 +74,9 @@ def write_all(reprise, text, forms, suffix):
 
 def outputs(run):
     assert run.status == 0, run.err
-    return [[output["sha256"] for output in result["outputs"]] for result in run.results]
+    found = [[output["sha256"] for output in result["outputs"]] for result in run.results]
+    assert found and all(found)
+    return found
 
 
 @pytest.mark.once

@@ -11,6 +11,7 @@ ROOT = Path(__file__).resolve().parents[2]
 SCHEMA = json.loads((ROOT / "format/program.schema.json").read_text())
 WHOLE = jsonschema.Draft202012Validator(SCHEMA)
 PART = jsonschema.Draft202012Validator({**SCHEMA, "required": []})
+PROGRAMS = sorted(ROOT.glob("corpus/**/*.yaml"))
 
 SOUND = """
 sizes: {n: 4}
@@ -63,7 +64,7 @@ def examples():
 def test_the_schema_is_one():
     jsonschema.Draft202012Validator.check_schema(SCHEMA)
     WHOLE.validate(yaml.safe_load(SOUND))
-    assert len(list(examples())) >= 6
+    assert len(list(examples())) >= 6 and PROGRAMS
 
 
 @pytest.mark.parametrize("example", examples())
@@ -71,7 +72,7 @@ def test_examples_validate(example):
     PART.validate(example)
 
 
-@pytest.mark.parametrize("path", sorted(ROOT.glob("corpus/**/*.yaml")), ids=lambda path: path.name)
+@pytest.mark.parametrize("path", PROGRAMS, ids=lambda path: path.name)
 def test_the_corpus_validates(path):
     WHOLE.validate(yaml.safe_load(path.read_text()))
 

@@ -142,10 +142,10 @@ def test_several_devices_ran_one_case(reprise, now, kinds):
 
 def test_a_missing_shard_or_file_is_never_known(reprise):
     write(reprise, "0.json", [made_up("identical")], shard="0/2")
-    for operands in (["0.json"], ["absent.json"]):
-        assert reprise.plain("report", *operands, "--json", "old.json").status != 0
-        run = reprise.run("report", *operands, "--against", "old.json")
-        assert run.status == 1 and run.document["changes"]["newly_failing"]
+    for operand, status in ("0.json", 1), ("absent.json", 2):
+        assert reprise.plain("report", operand, "--json", "old.json").status == status
+        run = reprise.run("report", operand, "--against", "old.json")
+        assert (run.status, len(run.document["changes"]["newly_failing"])) == (1, 1)
 
 
 @pytest.mark.parametrize("line, words", [

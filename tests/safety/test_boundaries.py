@@ -39,52 +39,68 @@ def canary(reprise):
     os.close(it.events)
 
 
-def check(reprise, program):
-    run = reprise.plain("check", program, "--target", "ref")
-    assert run.status in (0, 1, 2, 125) and WORD not in run.out + run.err
-    return run
+PASSES = 0, "identical", ""
+OUTSIDE = 1, "error", "is outside the program's files, and is not read"
+ASSEMBLY = 125, "skipped", "the kernel uses inline assembly"
+MISTAKE = 1, "error", "k.hip:2:37: error: 'mistake' was not declared"
+NOT_ALLOWED = 2, "invalid", "is not allowed; those allowed are"
+CONTROL = 2, "invalid", "has a control character"
+NO_NAME = 2, "invalid", "is not a C++ name"
+
+
+def check(reprise, program, status, verdict, reason):
+    run = reprise.run("check", program, "--target", "ref")
+    assert run.outcome("ref") == (status, verdict) and reason in run.on("ref")["reason"], run.err
+    assert WORD not in run.out + run.err
 
 
 @pytest.mark.once
-@pytest.mark.parametrize("source", [
-    '#include "PATH"\n' + BODY % "",
-    "#define P <PATH>\n#include P\n" + BODY % "",
-    '__device__ char c[] = {\n#embed "PATH"\n};\n' + BODY % "*y = c[0];",
-    '#if __has_include("PATH")\n#error ' + WORD + "\n#endif\n" + BODY % "",
-    BODY % '*y = __has_include("PATH");',
-    'asm(".include \\"PATH\\"");\n' + BODY % 'asm(".incbin \\"PATH\\"");',
-    BODY % 'static int v asm("v\\n.include \\"PATH\\""); *y = v++;',
-    '__attribute__((section("a\\n.include \\"PATH\\"\\n#")))\n' + BODY % "",
-    '#pragma GCC dependency "PATH"\n' + BODY % '_Pragma("GCC dependency \\"PATH\\"")',
-    '#line 1 "PATH"\n' + BODY % "mistake;",
-    '# 1 "PATH"\n' + BODY % "mistake;",
-    BODY % 'const char *s = R"(\n#include "PATH"\n)"; /* \r#include "PATH"\r */',
+@pytest.mark.parametrize("source, ending", [
+    ('#include "PATH"\n' + BODY % "", OUTSIDE),
+    ("#define P <PATH>\n#include P\n" + BODY % "", OUTSIDE),
+    ('__device__ char c[] = {\n#embed "PATH"\n};\n' + BODY % "*y = c[0];",
+     (1, "error", "is not a directive that reprise knows")),
+    ('#if __has_include("PATH")\n#error ' + WORD + "\n#endif\n" + BODY % "", PASSES),
+    (BODY % '*y = __has_include("PATH");', (1, "error", "'__has_include' was not declared")),
+    ('asm(".include \\"PATH\\"");\n' + BODY % 'asm(".incbin \\"PATH\\"");', ASSEMBLY),
+    (BODY % 'static int v asm("v\\n.include \\"PATH\\""); *y = v++;',
+     (1, "error", "'v' has not been declared")),
+    ('__attribute__((section("a\\n.include \\"PATH\\"\\n#")))\n' + BODY % "",
+     (125, "skipped", "an attribute that may hold an assembler's directive")),
+    ('#pragma GCC dependency "PATH"\n' + BODY % '_Pragma("GCC dependency \\"PATH\\"")', PASSES),
+    ('#line 1 "PATH"\n' + BODY % "mistake;", MISTAKE),
+    ('# 1 "PATH"\n' + BODY % "mistake;", MISTAKE),
+    (BODY % 'const char *s = R"(\n#include "PATH"\n)"; /* \r#include "PATH"\r */', PASSES),
 ])
-def test_a_source_cannot_have_a_file_read(reprise, canary, source):
-    check(reprise, one_kernel(reprise, source.replace("PATH", str(canary.path)), Y, ["y"], block=1))
+def test_a_source_cannot_have_a_file_read(reprise, canary, source, ending):
+    program = one_kernel(reprise, source.replace("PATH", str(canary.path)), Y, ["y"], block=1)
+    check(reprise, program, *ending)
 
 
 @pytest.mark.once
-@pytest.mark.parametrize("changes", [
-    {"options": ["-include", "PATH"]},
-    {"options": ["@PATH"]},
-    {"options": ['-DX=1\n#include "PATH"']},
-    {"options": ['-DX=asm(".include \\"PATH\\"");']},
+@pytest.mark.parametrize("changes, ending", [
+    ({"options": ["-include", "PATH"]}, NOT_ALLOWED),
+    ({"options": ["@PATH"]}, NOT_ALLOWED),
+    ({"options": ['-DX=1\n#include "PATH"']}, CONTROL),
+    ({"options": ['-DX=asm(".include \\"PATH\\"");']}, ASSEMBLY),
     # Names that only the toolchain's headers and reprise's own use.
-    {"options": ['-Dnamespace=asm(".include \\"PATH\\""); namespace']},
-    {"options": ['-D__extension__=_Pragma("GCC dependency \\"PATH\\"")']},
-    {"options": ['-D__builtin_expect(a,b)=({ asm(".include \\"PATH\\""); a; })']},
-    {"kernel": "k _Pragma(__STRING(GCC dependency <PATH>))"},
-    {"kernel": 'k)\n#include "PATH"\n('},
-    {"kernel": 'k<[] { asm(".include \\"PATH\\""); }>'},
-    {"kernel": 'k) {}}; asm(".include \\"PATH\\""); const rp_host_kernel b[] = { RP_KERNEL("k", k'},
-    {"symbols": {'v) {}}; asm(".include \\"PATH\\""); int b[] = { (0': {"i32": 1}}},
+    ({"options": ['-Dnamespace=asm(".include \\"PATH\\""); namespace']}, PASSES),
+    ({"options": ['-D__extension__=_Pragma("GCC dependency \\"PATH\\"")']}, PASSES),
+    ({"options": ['-D__builtin_expect(a,b)=({ asm(".include \\"PATH\\""); a; })']}, PASSES),
+    ({"kernel": "k _Pragma(__STRING(GCC dependency <PATH>))"},
+     (1, "error", "_Pragma is no part of a kernel's or a variable's name")),
+    ({"kernel": 'k)\n#include "PATH"\n('}, CONTROL),
+    ({"kernel": 'k<[] { asm(".include \\"PATH\\""); }>'}, NO_NAME),
+    ({"kernel":
+      'k) {}}; asm(".include \\"PATH\\""); const rp_host_kernel b[] = { RP_KERNEL("k", k'},
+     NO_NAME),
+    ({"symbols": {'v) {}}; asm(".include \\"PATH\\""); int b[] = { (0': "y"}}, NO_NAME),
 ])
-def test_nor_can_an_option_or_a_name(reprise, canary, changes):
+def test_nor_can_an_option_or_a_name(reprise, canary, changes, ending):
     path = one_kernel(reprise, "#ifndef X\n#define X\n#endif\n" + BODY % "X", Y, ["y"], block=1)
     program = json.loads(path.read_text())
     program["steps"][0].update(json.loads(json.dumps(changes).replace("PATH", str(canary.path))))
-    check(reprise, reprise.write(path.name, program))
+    check(reprise, reprise.write(path.name, program), *ending)
 
 
 @pytest.mark.once

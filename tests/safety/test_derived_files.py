@@ -45,7 +45,7 @@ def test_a_reproducer_replaces_only_an_earlier_one(reprise):
 @pytest.mark.parametrize("given", [0o600, 0o640, 0o644], ids=oct)
 def test_derived_files_are_as_private_as_their_archive(reprise, given):
     record(reprise, chain(ODD))
-    bisect(reprise, "earlier.reprise")
+    assert bisect(reprise, "earlier.reprise").on()["reproducer"] == "earlier.reprise"
     (reprise / "a.reprise").chmod(given)
     for name in ["earlier.reprise", "s.reprise"]:
         assert bisect(reprise, name, "--html", "page.html").on()["reproducer"] == name

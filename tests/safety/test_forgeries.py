@@ -25,10 +25,16 @@ def test_a_result_cannot_speak_for_the_command(reprise, copying, system_double):
     old = copying.read_bytes()
     result = reprise.on_target("replay", copying).on()
     result.update(stored=True, name="other", target="cuda", rank=7, command="echo", sealed=False)
-    forge(reprise, system_double, "RESULT", result, "accept", copying, "--json", "out.json")
+    run = forge(reprise, system_double, "RESULT", result, "accept", copying, "--json", "out.json")
+    assert run.status == 0
     (seen,) = json.loads((reprise / "out.json").read_text())["results"]
     assert (seen["name"], seen["target"], seen["stored"]) == ("a", "cpu", False)
     assert "rank" not in seen and seen.get("command") != "echo" and copying.read_bytes() == old
+
+
+def reports(command):
+    """No command replaces another's."""
+    return ["--json", f"{command}.json", "--junit", f"{command}.xml", "--html", f"{command}.html"]
 
 
 def spoilt(value, replace):
@@ -57,12 +63,14 @@ def test_no_result_crashes_the_command(reprise, copying, system_double, replace)
                           "compared": 1, "differing": 1, "elements": 1, "max_ulp": 1}],
         slowdown={"step": 0, "all_steps": False, "seconds": 2.0, "golden": 1.0, "spread": 0.1})
     reprise.env["REPRISE_CXX"] = "no-compiler"
-    reports = ["--json", "out.json", "--junit", "out.xml", "--html", "out.html"]
     for forged in spoilt(result, replace):
-        run = forge(reprise, system_double, "RESULT", forged, "replay", copying, *reports)
+        run = forge(reprise, system_double, "RESULT", forged, "replay", copying, *reports("replay"))
         assert run.status == 1, forged
         reprise.write("all.json", {**document, "results": [forged]})
-        assert reprise.plain("report", "all.json", *reports).status in (1, 2), forged
+        run = reprise.plain("report", "all.json", *reports("report"))
+        is_whole = forged["name"] is not None and forged["verdict"] is not None
+        assert run.status == (1 if is_whole else 2), (forged, run.err)
+        assert is_whole or "result 0 lacks a name or a verdict" in run.err
 
 
 def test_a_product_is_one_golden_of_its_own_device(reprise, copying, system_double):

@@ -64,6 +64,7 @@ def test_cuda_calls_fit_the_headers():
 
 @pytest.mark.parametrize("parameters", ["(uint64_t *, unsigned)", "(int *, size_t)", "(size_t)"])
 def test_the_check_finds_a_wrong_row(parameters):
+    assert complaints(HIP_HEADERS, "OWN(allocate, hipMalloc, (uint64_t *, size_t))") == ""
     assert "error" in complaints(HIP_HEADERS, f"OWN(allocate, hipMalloc, {parameters})")
 
 
