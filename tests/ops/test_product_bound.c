@@ -123,6 +123,7 @@ static double worst_share(const problem *self, order how)
         for (uint64_t lane = 1; lane < lanes; lane++)
             sums[0] = add(self, &how, sums[0], sums[lane], 1);
         double error = fabs(rounded(self->type, sums[0]) - rp_oracle_load(&self->y, at));
+        assert_false(isnan(error + self->y.error[at])); /* which fmax would pass over */
         worst = fmax(worst, error / self->y.error[at]);
     }
     return worst;

@@ -13,7 +13,7 @@ static void no_include_reaches_the_compiler(void **state)
     for (size_t i = 0; i < RP_COUNT(refused); i++)
         assert_fails(
             assemble(*state, (sample){.source = rp_format(*state, refused[i], path)}, NULL),
-            RP_COMPILE, "main.cu:");
+            RP_COMPILE, path);
     static const char *const ignored[] = {"#include \"../../../../../../..%s\"",
                                           "#include <cuda/../../../../../../..%s>\n",
                                           "#line 1 \"%s\"",

@@ -54,7 +54,7 @@ static void compile_for(rp_arena *arena, rp_vendor vendor, const char *architect
     static const rp_target target = {.options.no_cache = true};
     rp_gpu_compiler *compiler = NULL;
     rp_error *error = rp_gpu_compiler_open(arena, &target, vendor, architecture, &compiler);
-    if (error && error->code == RP_ABSENT) {
+    if (vendor == RP_CUDA && error && error->code == RP_ABSENT) {
         print_message("skipped: %s\n", error->text);
         rp_error_free(error);
         skip();
