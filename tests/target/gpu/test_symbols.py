@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from abi import CUDA, complaints
+from abi import CUDA, complaints, require
 from harness import ROOT
 
 pytestmark = pytest.mark.once
@@ -57,13 +57,14 @@ def test_hip_calls_fit_the_headers():
     assert complaints(HIP_HEADERS, HIP) == ""
 
 
-@pytest.mark.skipif(not (CUDA / "include/nvrtc.h").exists(), reason="no CUDA toolkit")
 def test_cuda_calls_fit_the_headers():
+    require(CUDA, "nvrtc.h")
     assert complaints(CUDA_HEADERS, NVIDIA) == ""
 
 
 @pytest.mark.parametrize("parameters", ["(uint64_t *, unsigned)", "(int *, size_t)", "(size_t)"])
 def test_the_check_finds_a_wrong_row(parameters):
+    assert complaints(HIP_HEADERS, "OWN(allocate, hipMalloc, (uint64_t *, size_t))") == ""
     assert "error" in complaints(HIP_HEADERS, f"OWN(allocate, hipMalloc, {parameters})")
 
 
