@@ -3,8 +3,6 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#define READER rp_recorder_graph_reader
-
 typedef struct {
     void *handle;
     size_t descendants; /* the entries after it that come from its child graph */
@@ -35,22 +33,22 @@ static const char UNFOLLOWED[] = "a change to the graph could not be followed";
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static executable_graph *graphs;
 
-static bool flatten(rp_arena *arena, void *graph, entries *list);
+static bool flatten(const rp_graph_reader *reader, rp_arena *arena, void *graph, entries *list);
 
-static bool add_entry(rp_arena *arena, void *node, entries *list)
+static bool add_entry(const rp_graph_reader *reader, rp_arena *arena, void *node, entries *list)
 {
     int type;
-    if (READER.type(node, &type)) return false;
+    if (reader->type(node, &type)) return false;
     size_t at = list->count;
     entry *added = RP_PUSH(arena, *list);
     *added = (entry){.handle = node, .arena = rp_arena_new()};
     if (type <= RP_NODE_FILL || type == RP_NODE_ALLOCATE || type == RP_NODE_FREE)
-        added->op = READER.describe(added->arena, node, type);
+        added->op = reader->describe(added->arena, node, type);
     else if (type == RP_NODE_HOST || type > RP_NODE_RECORD_EVENT)
         added->op = rp_stream_refused("host, conditional and semaphore nodes are not captured");
     if (type != RP_NODE_GRAPH) return true;
     void *child;
-    if (READER.child(node, &child) || !flatten(arena, child, list)) return false;
+    if (reader->child(node, &child) || !flatten(reader, arena, child, list)) return false;
     list->items[at].descendants = list->count - at - 1;
     return true;
 }
@@ -61,33 +59,34 @@ int rp_compare_handles(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static bool read_node(rp_arena *arena, void *handle, graph_node *out_node)
+static bool read_node(const rp_graph_reader *reader, rp_arena *arena, void *handle,
+                      graph_node *out_node)
 {
     size_t *count = &out_node->dependencies.count;
     out_node->handle = handle;
-    if (READER.dependencies(handle, NULL, count)) return false;
+    if (reader->dependencies(handle, NULL, count)) return false;
     out_node->dependencies.items = RP_NEW(arena, void *, *count);
-    return !*count || !READER.dependencies(handle, out_node->dependencies.items, count);
+    return !*count || !reader->dependencies(handle, out_node->dependencies.items, count);
 }
 
 /* Depth first from each node in the driver's order, so that graphs of one shape agree. */
-static bool flatten(rp_arena *arena, void *graph, entries *list)
+static bool flatten(const rp_graph_reader *reader, rp_arena *arena, void *graph, entries *list)
 {
     RP_SCRATCH(scratch);
     size_t count = 0;
-    if (READER.nodes(graph, NULL, &count)) return false;
+    if (reader->nodes(graph, NULL, &count)) return false;
     void **handles = RP_NEW(scratch, void *, count);
-    if (count && READER.nodes(graph, handles, &count)) return false;
+    if (count && reader->nodes(graph, handles, &count)) return false;
     graph_node *nodes = RP_NEW(scratch, graph_node, count);
     graph_node **path = RP_NEW(scratch, graph_node *, count);
     for (size_t i = 0; i < count; i++)
-        if (!read_node(scratch, handles[i], &nodes[i])) return false;
+        if (!read_node(reader, scratch, handles[i], &nodes[i])) return false;
     qsort(nodes, count, sizeof *nodes, rp_compare_handles);
 
     for (size_t root = 0, depth = 0; root < count || depth;) {
         graph_node *top = depth ? path[depth - 1] : NULL;
         if (top && top->next_dependency == top->dependencies.count) {
-            if (!add_entry(arena, path[--depth]->handle, list)) return false;
+            if (!add_entry(reader, arena, path[--depth]->handle, list)) return false;
             continue;
         }
         void *handle = top ? top->dependencies.items[top->next_dependency++] : handles[root++];
@@ -124,13 +123,13 @@ void rp_graph_destroyed(void *executable)
     rp_arena_free(graph->arena);
 }
 
-void rp_graph_instantiated(void *executable, void *graph)
+void rp_graph_instantiated(const rp_graph_reader *reader, void *executable, void *graph)
 {
     rp_graph_destroyed(executable);
     rp_arena *arena = rp_arena_new();
     executable_graph *added = RP_NEW(arena, executable_graph, 1);
     *added = (executable_graph){.handle = executable, .arena = arena};
-    if (!flatten(arena, graph, &added->entries)) added->refusal = UNREADABLE;
+    if (!flatten(reader, arena, graph, &added->entries)) added->refusal = UNREADABLE;
     pthread_mutex_lock(&lock);
     added->next = graphs;
     graphs = added;
@@ -155,11 +154,11 @@ static void swap_ops(entry *a, entry *b)
     b->op = was.op;
 }
 
-void rp_graph_updated(void *executable, void *node, void *graph)
+void rp_graph_updated(const rp_graph_reader *reader, void *executable, void *node, void *graph)
 {
     RP_SCRATCH(scratch);
     entries fresh = {0};
-    bool read = flatten(scratch, graph, &fresh);
+    bool read = flatten(reader, scratch, graph, &fresh);
     pthread_mutex_lock(&lock);
     executable_graph *known = *link_to(executable);
     entry *parent = node ? find_entry(known, node) : NULL;

@@ -28,15 +28,12 @@ typedef struct {
     rp_stream_op (*describe)(rp_arena *arena, void *node, int type);
 } rp_graph_reader;
 
-/* Each front end defines it. */
-extern const rp_graph_reader rp_recorder_graph_reader;
-
 /* Orders structs that start with a handle. */
 int rp_compare_handles(const void *a, const void *b);
 
-void rp_graph_instantiated(void *executable, void *graph);
+void rp_graph_instantiated(const rp_graph_reader *reader, void *executable, void *graph);
 /* From another graph of the same shape: all of it, or the part that is the child node `node`. */
-void rp_graph_updated(void *executable, void *node, void *graph);
+void rp_graph_updated(const rp_graph_reader *reader, void *executable, void *node, void *graph);
 /* Takes the arena in which the op lives, or NULL. */
 void rp_graph_node_set(void *executable, void *node, rp_arena *arena, rp_stream_op op);
 void rp_graph_node_enabled(void *executable, void *node, bool enabled);

@@ -44,7 +44,7 @@ static float last_of(const rp_run *run, uint64_t buffer)
 {
     float values[N];
     rp_contents contents =
-        rp_run_contents(run, &(rp_view){{.buffer = buffer, .size = sizeof values}, .type = RP_F32});
+        rp_run_contents(run, (rp_view){{.buffer = buffer, .size = sizeof values}, .type = RP_F32});
     assert_ok(rp_contents_read(&contents, values));
     return values[N - 1];
 }

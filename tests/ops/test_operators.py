@@ -146,7 +146,7 @@ def test_a_malformed_token_is_invalid(reprise, token, message):
     ("sgemm-64x64", "gemm_f32_nn_m_64_n_64_k_64"),
     ("fft_1024", "complex_forward_len_1024_single_op_batch_1"),
     ("FFT", "complex_forward_len_256_single_op_batch_1"),
-    ("spmv", "spmv_f32_csr_alg1_uniform_m_256_n_256_nnz_256"),
+    ("spmv", "spmv_f32_csr_alg1_random_m_256_n_256_nnz_256"),
     ("math", "math_sin_f32_random_256")])
 def test_a_guess_at_a_token_is_given_one_that_runs(reprise, word, token):
     run = reprise.run("check", word)

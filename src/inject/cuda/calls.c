@@ -250,19 +250,19 @@ static void library_variable_found(rp_cu_call *call)
 static void instantiated(rp_cu_call *call)
 {
     PARAMETERS(cuGraphInstantiateWithFlags);
-    rp_graph_instantiated(*it->phGraphExec, it->hGraph);
+    rp_graph_instantiated(&rp_cuda_graph_reader, *it->phGraphExec, it->hGraph);
 }
 
 static void graph_updated(rp_cu_call *call)
 {
     PARAMETERS(cuGraphExecUpdate_v2);
-    rp_graph_updated(it->hGraphExec, NULL, it->hGraph);
+    rp_graph_updated(&rp_cuda_graph_reader, it->hGraphExec, NULL, it->hGraph);
 }
 
 static void child_set(rp_cu_call *call)
 {
     PARAMETERS(cuGraphExecChildGraphNodeSetParams);
-    rp_graph_updated(it->hGraphExec, it->hNode, it->childGraph);
+    rp_graph_updated(&rp_cuda_graph_reader, it->hGraphExec, it->hNode, it->childGraph);
 }
 
 static void node_set(rp_cu_call *call)
@@ -277,7 +277,8 @@ static void node_set(rp_cu_call *call)
         node = type == RP_NODE_COPY ? (void *)&it->nodeParams->memcpy.copyParams
                                     : (void *)&it->nodeParams->kernel;
     if (type == RP_NODE_GRAPH)
-        rp_graph_updated(it->hGraphExec, it->hNode, it->nodeParams->graph.graph);
+        rp_graph_updated(&rp_cuda_graph_reader, it->hGraphExec, it->hNode,
+                         it->nodeParams->graph.graph);
     if (type > RP_NODE_FILL) return;
     rp_arena *arena = rp_arena_new();
     rp_graph_node_set(it->hGraphExec, it->hNode, arena,

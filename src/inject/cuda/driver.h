@@ -47,6 +47,7 @@ CUmodule rp_cu_module_of_kernel(void *kernel_or_function);
 rp_image *rp_cu_image(CUmodule module, const char *symbol);
 
 /* ops.c */
+extern const rp_graph_reader rp_cuda_graph_reader;
 extern _Atomic uint32_t rp_cu_stack_size;
 rp_stream_op rp_cu_launch(rp_arena *arena, void *kernel_or_function, rp_geometry geometry,
                           void **pointers, void **extra);

@@ -149,4 +149,4 @@ static int child(void *node, void **out_graph)
     return (int)rp_cu.cuGraphChildGraphNodeGetGraph(node, (CUgraph *)out_graph);
 }
 
-const rp_graph_reader rp_recorder_graph_reader = {nodes, dependencies, type_of, child, describe};
+const rp_graph_reader rp_cuda_graph_reader = {nodes, dependencies, type_of, child, describe};

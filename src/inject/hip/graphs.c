@@ -81,7 +81,7 @@ static int child(void *node, void **out_graph)
     return RP_HIP_REAL(hipGraphChildGraphNodeGetGraph, (void *, void **))(node, out_graph);
 }
 
-const rp_graph_reader rp_recorder_graph_reader = {nodes, dependencies, type_of, child, describe};
+static const rp_graph_reader READER = {nodes, dependencies, type_of, child, describe};
 
 #define ADDING void **node, void *graph, void *after, size_t count
 #define ROW uint64_t to, uint64_t from, size_t size, int kind
@@ -127,15 +127,15 @@ RP_HIP_BEFORE(hipGraphDestroyNode, (void *node), (node), rp_hip_forget_node(node
 /* Those with fewer parameters ignore the rest. */
 #define INSTANTIATOR(name)                                                                         \
     RP_HIP_AFTER(name, (void **out, void *graph, void *a, void *b, size_t c),                      \
-                 (out, graph, a, b, c), rp_graph_instantiated(*out, graph))
+                 (out, graph, a, b, c), rp_graph_instantiated(&READER, *out, graph))
 INSTANTIATOR(hipGraphInstantiate)
 INSTANTIATOR(hipGraphInstantiateWithFlags)
 INSTANTIATOR(hipGraphInstantiateWithParams)
 
 RP_HIP_AFTER(hipGraphExecUpdate, (void *executable, void *graph, void *node, void *outcome),
-             (executable, graph, node, outcome), rp_graph_updated(executable, NULL, graph))
+             (executable, graph, node, outcome), rp_graph_updated(&READER, executable, NULL, graph))
 RP_HIP_AFTER(hipGraphExecChildGraphNodeSetParams, (void *executable, void *node, void *graph),
-             (executable, node, graph), rp_graph_updated(executable, node, graph))
+             (executable, node, graph), rp_graph_updated(&READER, executable, node, graph))
 RP_HIP_AFTER(hipGraphNodeSetEnabled, (void *executable, void *node, unsigned enabled),
              (executable, node, enabled), rp_graph_node_enabled(executable, node, enabled))
 RP_HIP_BEFORE(hipGraphExecDestroy, (void *executable), (executable), rp_graph_destroyed(executable))

@@ -225,4 +225,4 @@ static const char *print(rp_arena *arena, const rp_program *program)
 }
 
 const rp_grammar rp_grammar_spmv = {
-    "spmv", "*sparse csr", "spmv_f32_csr_alg1_uniform_m_%1$s_n_%1$s_nnz_%1$s", expand, print};
+    "spmv", "*sparse csr", "spmv_f32_csr_alg1_random_m_%1$s_n_%1$s_nnz_%1$s", expand, print};
