@@ -108,9 +108,9 @@ rp_error *rp_result_writer_open(rp_arena *arena, const rp_arguments *arguments,
 void rp_result_writer_add(rp_result_writer *writer, rp_outcomes outcomes)
 {
     RP_EACH (outcome, outcomes) {
-        rp_result *result = rp_result_unicode_copy(writer->arena, outcome->result);
+        rp_result *result = rp_result_copy(writer->arena, outcome->result);
         rp_reproduce_archive(writer->arguments, result);
-        result->command = rp_unicode_text(writer->arena, result->command);
+
         *RP_PUSH(writer->arena, writer->file.results) = result;
         rp_text_report_result(&writer->text, result);
     }

@@ -62,8 +62,11 @@ static void take_case(rp_collector *self, size_t rank, const rp_rank_event *even
     size_t index = (size_t)(job - self->jobs.items);
     rp_results *cell = &self->ranks[rank].cells[event->column * self->jobs.count + index];
     if (cell->count || (!self->every_device && self->owners[index] != rank)) return;
-    RP_EACH (it, event->results)
-        *RP_PUSH(self->arena, *cell) = rp_result_unicode_copy(self->arena, *it);
+    RP_EACH (it, event->results) {
+        rp_result *result = *RP_PUSH(self->arena, *cell) = rp_result_copy(self->arena, *it);
+        /* A path that is not UTF-8 loses bytes on its way from a rank. */
+        if (self->launched && result->archive && job->path) result->archive = job->path;
+    }
     self->done++;
     self->done_cost += job->cost;
 }
@@ -137,9 +140,9 @@ static void add_missing(rp_arena *arena, const rp_collector *self, size_t rank, 
 {
     /* A command that runs no code has one result, with no target. */
     for (size_t i = 0; i < RP_MAX(targets.count, 1); i++) {
-        rp_result *result = rp_result_missing(arena, rp_unicode_text(arena, job->name),
-                                              why_missing(arena, self, rank, why));
-        result->archive = rp_unicode_text(arena, job->path);
+        rp_result *result =
+            rp_result_missing(arena, job->name, why_missing(arena, self, rank, why));
+        result->archive = job->path;
         if (targets.count) result->target = targets.items[i];
         if (self->ranks[rank].host) result->host = self->ranks[rank].host;
         result->case_number = job->number;

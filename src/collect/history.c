@@ -15,7 +15,9 @@ struct rp_history {
 
 static const char *case_key(rp_arena *arena, const char *path, const char *name)
 {
-    return rp_without_current_folder(rp_unicode_text(arena, path ? path : name));
+    /* As a file holds it, should it not be UTF-8. */
+    return rp_without_current_folder(
+        json_string_value(rp_json_own(arena, rp_json_text(path ? path : name))));
 }
 
 rp_history *rp_history_new(rp_arena *arena, const rp_result_file *file)

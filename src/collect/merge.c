@@ -189,7 +189,7 @@ rp_result_file rp_merge(rp_arena *arena, rp_strings paths, rp_policy policy)
     if (!self.merged.results.count && !self.problems.count)
         add_missing(&self, "results", "there are none in these files");
     RP_EACH (problem, self.problems)
-        *RP_PUSH(arena, self.merged.results) = rp_result_unicode_copy(arena, *problem);
+        *RP_PUSH(arena, self.merged.results) = *problem;
     self.merged.policy = policy;
     return self.merged;
 }

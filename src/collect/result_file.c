@@ -189,35 +189,3 @@ rp_policy rp_result_file_policy(const rp_result_file *file, rp_policy policy)
     policy.strict |= file->policy.strict;
     return policy;
 }
-
-const char *rp_unicode_text(rp_arena *arena, const char *text)
-{
-    size_t length = 1;
-    uint32_t code;
-    for (const char *at = text; at && *at && length; at += length)
-        length = rp_utf8_decode(at, &code);
-    return length ? text : json_string_value(rp_json_own(arena, rp_json_text(text)));
-}
-
-/* Of a struct that shares nothing. */
-static void make_unicode(rp_arena *arena, const rp_json_table *table, char *object)
-{
-    for (const rp_json_row *row = table->rows; row < table->rows + table->count; row++) {
-        char *member = object + row->offset;
-        rp_strings list = {(const char **)member, 1, 1};
-        if (row->is_list) memcpy(&list, member, sizeof list);
-        for (size_t i = 0; i < list.count; i++) {
-            if (row->kind == RP_JSON_AS_TEXT)
-                list.items[i] = rp_unicode_text(arena, list.items[i]);
-            else if (row->table && !row->is_pointer)
-                make_unicode(arena, row->table, (char *)list.items + i * row->item_size);
-        }
-    }
-}
-
-rp_result *rp_result_unicode_copy(rp_arena *arena, const rp_result *result)
-{
-    rp_result *copy = rp_result_copy(arena, result);
-    make_unicode(arena, &rp_result_json, (char *)copy);
-    return copy;
-}

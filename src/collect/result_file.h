@@ -69,9 +69,4 @@ rp_digest rp_result_file_digest(const rp_result_file *file);
 /* `policy`, and whatever stricter options the run had. */
 rp_policy rp_result_file_policy(const rp_result_file *file, rp_policy policy);
 
-/* As a file holds it: text that is not UTF-8 keeps only its ASCII. NULL gives NULL. */
-const char *rp_unicode_text(rp_arena *arena, const char *text);
-/* rp_result_copy with such text, so that a run prints what a report of its file would. */
-rp_result *rp_result_unicode_copy(rp_arena *arena, const rp_result *result);
-
 #endif

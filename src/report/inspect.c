@@ -1,7 +1,6 @@
 #include "report/inspect.h"
 
 #include "base/text.h"
-#include "collect/result_file.h"
 #include "report/terminal.h"
 #include "report/text.h"
 
@@ -98,7 +97,7 @@ static void print_section(FILE *out, const rp_recording *recording, const char *
     RP_SCRATCH(scratch);
     rp_print_line(out, "%s (%zu)", title, count);
     for (size_t i = 0; i < RP_MIN(count, MOST_LINES); i++)
-        rp_print_line(out, "  %s", rp_unicode_text(scratch, text_of(scratch, recording, i)));
+        rp_print_line(out, "  %s", text_of(scratch, recording, i));
     if (count > MOST_LINES)
         rp_print_line(out, "  and %zu more; --json lists all", count - MOST_LINES);
 }
@@ -106,11 +105,11 @@ static void print_section(FILE *out, const rp_recording *recording, const char *
 static void print_golden(FILE *out, const rp_program *program, const rp_golden *golden)
 {
     RP_SCRATCH(scratch);
-    rp_print_line(
-        out, "  %s, recorded %s, repeats %" PRIu64 "%s%s", rp_unicode_text(scratch, golden->kind),
-        rp_unicode_text(scratch, golden->recorded), golden->repeats,
-        golden->timings.count ? rp_format(scratch, ", %.3g s", rp_inspect_seconds(golden)) : "",
-        golden->forced ? ", forced" : "");
+    rp_print_line(out, "  %s, recorded %s, repeats %" PRIu64 "%s%s", golden->kind, golden->recorded,
+                  golden->repeats,
+                  golden->timings.count ? rp_format(scratch, ", %.3g s", rp_inspect_seconds(golden))
+                                        : "",
+                  golden->forced ? ", forced" : "");
     rp_print_stack(out, rp_stack_facts(scratch, &golden->stack), "    ");
     for (size_t i = 0; i < RP_MIN(golden->outputs.count, MOST_LINES); i++) {
         const rp_values *values = &golden->outputs.items[i];
@@ -128,15 +127,13 @@ void rp_inspect_print(FILE *out, const char *path, const rp_archive *archive)
     rp_print_line(out,
                   "%s: %s, format %" PRIu64 ", %" PRIu64 " bytes holding %" PRIu64
                   " of data, wave %" PRIu64,
-                  rp_unicode_text(scratch, path), program->name, (uint64_t)archive->version,
-                  archive->file_size, archive->chunk_bytes, program->wave);
-    if (program->incomplete)
-        rp_print_line(out, "incomplete: %s", rp_unicode_text(scratch, program->incomplete));
+                  path, program->name, (uint64_t)archive->version, archive->file_size,
+                  archive->chunk_bytes, program->wave);
+    if (program->incomplete) rp_print_line(out, "incomplete: %s", program->incomplete);
     RP_EACH (size, program->sizes)
-        rp_print_line(out, "size %s = %" PRIu64, rp_unicode_text(scratch, size->name), size->value);
+        rp_print_line(out, "size %s = %" PRIu64, size->name, size->value);
     RP_EACH (skip, program->skips)
-        rp_print_line(out, "skipped on %s: %s", rp_unicode_text(scratch, skip->name),
-                      rp_unicode_text(scratch, skip->value));
+        rp_print_line(out, "skipped on %s: %s", skip->name, skip->value);
     print_section(out, recording, "buffers", program->buffers.count, buffer_text);
     print_section(out, recording, "modules", program->modules.count, module_text);
     print_section(out, recording, "steps", program->steps.count, step_text);

@@ -6,16 +6,16 @@
 #include <stdlib.h>
 #include <unistd.h>
 
+/* Controls, and bytes that are not UTF-8, could drive the terminal. */
 static void print_escaped(FILE *out, const char *text)
 {
-    for (const unsigned char *at = (const unsigned char *)text; *at; at++) {
-        /* U+0080 to U+009F are controls too. */
-        if (at[0] == 0xc2 && at[1] >= 0x80 && at[1] < 0xa0)
-            fprintf(out, "\\x%02x", *++at);
-        else if ((*at < ' ' && *at != '\t') || *at == 0x7f)
-            fprintf(out, "\\x%02x", *at);
+    for (size_t length; *text; text += RP_MAX(length, 1)) {
+        uint32_t code;
+        length = rp_utf8_decode(text, &code);
+        if (!length || (code < ' ' && code != '\t') || (code >= 0x7f && code < 0xa0))
+            fprintf(out, "\\x%02x", length ? code : (unsigned char)*text);
         else
-            fputc(*at, out);
+            fwrite(text, 1, length, out);
     }
 }
 

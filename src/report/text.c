@@ -1,9 +1,9 @@
 #include "report/text.h"
+#include "target/open.h"
 
 #include "base/text.h"
 #include "collect/groups.h"
 #include "collect/pairing.h"
-#include "collect/result_file.h"
 #include "report/finding.h"
 #include "report/terminal.h"
 
@@ -227,7 +227,7 @@ static void print_hosts_short_of_gpus(const rp_text_report *report, rp_results r
     RP_EACH (it, results) {
         if (!are_of_one_case(*it, results.items[0])) break;
         const char *target = text_or((*it)->target, "");
-        if (*(*it)->host && rp_is_listed(target, "hip* cuda*"))
+        if (*(*it)->host && rp_target_is_gpu(target))
             rp_groups_add(scratch, &hosts, (*it)->host, *it);
     }
     size_t most = 0;
@@ -282,8 +282,6 @@ void rp_print_reproducibility(FILE *out, rp_reproducibilities totals)
 
 void rp_print_stack(FILE *out, rp_pairs stack, const char *indent)
 {
-    RP_SCRATCH(scratch);
     RP_EACH (fact, stack)
-        rp_print_line(out, "%s%s: %s", indent, rp_unicode_text(scratch, fact->name),
-                      rp_unicode_text(scratch, text_or(fact->value, "")));
+        rp_print_line(out, "%s%s: %s", indent, fact->name, text_or(fact->value, ""));
 }

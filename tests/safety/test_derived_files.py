@@ -69,3 +69,12 @@ def test_the_code_cache_is_private(reprise):
     (reprise / "cache/reprise").mkdir(parents=True)
     record(reprise, chain(SOUND), env={**GOOD, "XDG_CACHE_HOME": str(reprise / "cache")})
     assert mode(reprise / "cache/reprise") == 0o700 and os.listdir(reprise / "cache/reprise")
+
+
+@pytest.mark.parametrize("launcher", [[], ["--launcher", "env"]], ids=["alone", "launched"])
+def test_a_report_is_private_whatever_its_archive_is_called(reprise, launcher):
+    record(reprise, chain(SOUND))
+    (reprise / "a.reprise").rename(reprise / "caf\udce9.reprise").chmod(0o600)
+    run = reprise.plain("replay", ".", "--target", "cpu", "--html", "r.html", *launcher)
+    assert run.status == 0 and "caf\\xe9.reprise" in run.out
+    assert mode(reprise / "r.html") == 0o600
