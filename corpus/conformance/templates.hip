@@ -39,7 +39,8 @@ template <class T, int Power> __global__ void apply(Request request, T *table)
 {
     const int value = request.values[column()];
     assert(value >= -1000 && value <= 1000);
-    if (column() == 0) printf("power %d of %d\n", Power, value);
+    // A zero with no digits, so that the call is made and prints nothing.
+    if (column() == 0) printf("%.0d", value / 1001);
 
     T power = 1;
 #pragma unroll
