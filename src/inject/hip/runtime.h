@@ -45,7 +45,7 @@ typedef struct {
     size_t width;
 } rp_hip_fill_node;
 
-/* runtime.c */
+/* backend.c */
 
 /* The runtime's own function; one that fails as unsupported where the runtime has none. */
 void *rp_hip_real(const char *name, void *_Atomic *cache);
@@ -56,6 +56,10 @@ void *rp_hip_real(const char *name, void *_Atomic *cache);
     }))
 
 int rp_hip_device(void);
+/* The recorder's own stream ends with a reset of its device. */
+void rp_hip_forget_stream(int device);
+
+/* runtime.c */
 
 /* One call of the application. */
 typedef struct {
