@@ -86,7 +86,7 @@ static void add_libraries(const sealing *self, rp_stack *stack)
     rp_arena *arena = self->it.arena;
     rp_strings roles = {0};
     RP_EACH (path, self->capture->libraries) {
-        const char *slash = strrchr(*path, '/'), *name = slash ? slash + 1 : *path;
+        const char *name = basename(*path);
         const char *role =
             rp_format(arena, RP_APPLICATION_ROLE "%.*s", (int)strcspn(name, "."), name);
         size_t known = roles.count;
@@ -125,13 +125,10 @@ static void report_ending(const sealing *self, rp_result *result)
         .signal = WIFSIGNALED(status) ? (uint64_t)WTERMSIG(status) : RP_NONE,
         .launches = self->capture->launches,
         .seconds = self->application->seconds};
-    if (ending == RP_SPOOL_REFUSED || ending == RP_SPOOL_FAULTED) {
-        bool replay_failed = rp_verdict_fails(result->verdict);
-        if (!replay_failed || ending == RP_SPOOL_REFUSED)
-            rp_result_raise(result,
-                            ending == RP_SPOOL_REFUSED ? RP_VERDICT_ERROR : RP_VERDICT_CRASH,
-                            self->it.recording.program.incomplete);
-    }
+    const char *incomplete = self->it.recording.program.incomplete;
+    if (ending == RP_SPOOL_REFUSED) rp_result_raise(result, RP_VERDICT_ERROR, incomplete);
+    if (ending == RP_SPOOL_FAULTED && !rp_verdict_fails(result->verdict))
+        rp_result_raise(result, RP_VERDICT_CRASH, incomplete);
     if (!self->failure) return;
     if (rp_verdict_fails(result->verdict))
         rp_result_warn(result, "%s", self->failure);

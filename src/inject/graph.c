@@ -1,6 +1,7 @@
 #include "inject/graph.h"
 
 #include <pthread.h>
+#include <search.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -57,6 +58,12 @@ int rp_compare_handles(const void *a, const void *b)
 {
     uintptr_t left = (uintptr_t) * (void *const *)a, right = (uintptr_t) * (void *const *)b;
     return (left > right) - (left < right);
+}
+
+void *rp_find_by_handle(void *const *tree, const void *handle)
+{
+    void **found = tfind(&handle, tree, rp_compare_handles);
+    return found ? *found : NULL;
 }
 
 static bool read_node(const rp_graph_reader *reader, rp_arena *arena, void *handle,
@@ -204,9 +211,9 @@ void rp_graph_add_work(void *executable, rp_work *work)
     const executable_graph *graph = *link_to(executable);
     work->is_graph = true;
     if (!graph || graph->refusal)
-        *RP_PUSH(work->arena, work->ops) = rp_stream_refused(graph ? graph->refusal : UNREADABLE);
+        rp_work_add(work, rp_stream_refused(graph ? graph->refusal : UNREADABLE));
     else
         RP_EACH (it, graph->entries)
-            if (!it->disabled) *RP_PUSH(work->arena, work->ops) = it->op;
+            if (!it->disabled) rp_work_add(work, it->op);
     pthread_mutex_unlock(&lock);
 }

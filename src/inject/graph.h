@@ -28,8 +28,9 @@ typedef struct {
     rp_stream_op (*describe)(rp_arena *arena, void *node, int type);
 } rp_graph_reader;
 
-/* Orders structs that start with a handle. */
+/* These order structs that start with a handle, and find one in a tree of tsearch, or give NULL. */
 int rp_compare_handles(const void *a, const void *b);
+void *rp_find_by_handle(void *const *tree, const void *handle);
 
 void rp_graph_instantiated(const rp_graph_reader *reader, void *executable, void *graph);
 /* From another graph of the same shape: all of it, or the part that is the child node `node`. */

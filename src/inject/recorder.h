@@ -125,6 +125,11 @@ typedef struct {
     bool wanted, mirrored, has_turn; /* the recorder's */
 } rp_work;
 
+static inline void rp_work_add(rp_work *work, rp_stream_op op)
+{
+    *RP_PUSH(work->arena, work->ops) = op;
+}
+
 /* On either side of the driver's call, and on its thread. */
 void rp_recorder_before(rp_work *work);
 void rp_recorder_after(rp_work *work, int status);

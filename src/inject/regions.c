@@ -67,8 +67,8 @@ static void remove_at(size_t at)
         rp_track_add(region->device,
                      (rp_spool_record){RP_SPOOL_FREE, .to = {.index = region->number - 1}}, NULL,
                      0);
-    shared_count -= rp_region_is_on_host(region) && region->shadow;
-    free(region->shadow);
+    shared_count -= rp_region_is_on_host(region) && region->recorded;
+    free(region->recorded);
     free(region->name);
     free(region);
     memmove(&regions.items[at], &regions.items[at + 1], (--regions.count - at) * sizeof(void *));
@@ -111,8 +111,8 @@ rp_spool_place rp_region_place(rp_region *region, uint64_t address)
 void rp_region_share(rp_region *region, int device)
 {
     if (!region->number) region->device = device;
-    if (region->shadow) return;
-    region->shadow = rp_allocate(region->size, 1);
+    if (region->recorded) return;
+    region->recorded = rp_allocate(region->size, 1);
     shared_count++;
 }
 
@@ -126,7 +126,7 @@ static void add_difference(rp_region *region, rp_spool_kind as, uint64_t start, 
     if (start == end) return;
     rp_spool_place place = rp_region_place(region, region->address + start);
     rp_track_add(region->device, (rp_spool_record){as, 0, end - start, place, place},
-                 region->shadow + start, end - start);
+                 region->recorded + start, end - start);
 }
 
 static int mirror(rp_region *region, rp_spool_kind as)
@@ -136,7 +136,7 @@ static int mirror(rp_region *region, rp_spool_kind as)
     /* A variable may hold addresses that its loader put there, and those must stay out. */
     uint64_t grain = region->image ? sizeof(uint64_t) : GRAIN, gap = region->image ? 0 : GAP;
     uint8_t *copy = on_host ? NULL : RP_NEW(scratch, uint8_t, RP_MIN(region->size, PIECE));
-    if (!region->shadow) region->shadow = rp_allocate(region->size, 1);
+    if (!region->recorded) region->recorded = rp_allocate(region->size, 1);
     if (!region->image) rp_region_place(region, region->address);
 
     uint64_t start = 0, end = 0;
@@ -148,8 +148,8 @@ static int mirror(rp_region *region, rp_spool_kind as)
         }
         const uint8_t *now = copy ? copy + at % PIECE : (uint8_t *)(uintptr_t)region->address + at;
         uint64_t size = RP_MIN(grain, region->size - at);
-        if (memcmp(now, region->shadow + at, size) == 0) continue;
-        memcpy(region->shadow + at, now, size);
+        if (memcmp(now, region->recorded + at, size) == 0) continue;
+        memcpy(region->recorded + at, now, size);
         if (start == end || at > end + gap) {
             add_difference(region, as, start, end);
             start = at;
@@ -164,7 +164,7 @@ int rp_regions_mirror(int device, rp_spool_kind as, bool host_only)
 {
     RP_EACH (entry, regions) {
         rp_region *region = *entry;
-        bool wanted = rp_region_is_on_host(region) ? region->shadow != NULL : !host_only;
+        bool wanted = rp_region_is_on_host(region) ? region->recorded != NULL : !host_only;
         int status =
             wanted && region->device == device && !is_gone(region) ? mirror(region, as) : 0;
         if (status) return status;
@@ -175,12 +175,12 @@ int rp_regions_mirror(int device, rp_spool_kind as, bool host_only)
 void rp_recorder_variable(rp_image *image, const char *name, uint64_t address, uint64_t size)
 {
     if (!size) return;
-    uint8_t *shadow = rp_is_selective() ? rp_allocate(size, 1) : NULL;
-    if (shadow && rp_recorder_backend.download(image->device, shadow, address, size))
+    uint8_t *recorded = rp_is_selective() ? rp_allocate(size, 1) : NULL;
+    if (recorded && rp_recorder_backend.download(image->device, recorded, address, size))
         rp_recorder_refuse(image->device, name, "this device variable cannot be read");
     rp_lock();
     rp_region_add((rp_region){address, size, RP_MEMORY_DEVICE, image->device, image, strdup(name),
-                              .shadow = shadow});
+                              .recorded = recorded});
     rp_unlock();
 }
 
@@ -259,8 +259,8 @@ void rp_recorder_opened(uint64_t address, uint64_t size)
         /* It brings along what it held at its last address. */
         rp_region *region = rp_region_at(it->address);
         mirror(region, RP_SPOOL_UPLOAD);
-        free(region->shadow);
-        region->shadow = NULL;
+        free(region->recorded);
+        region->recorded = NULL;
     }
     rp_unlock();
 }

@@ -20,8 +20,8 @@ typedef struct {
     int device;
     rp_image *image; /* and the name, of a variable */
     char *name;
-    uint64_t number; /* in its device's spool, counted from 1; 0 until a step needs it */
-    uint8_t *shadow; /* what a replay holds in it now, if it is mirrored */
+    uint64_t number;   /* in its device's spool, counted from 1; 0 until a step needs it */
+    uint8_t *recorded; /* what a replay holds in it now, if it is mirrored */
 } rp_region;
 
 /* session.c */
@@ -48,7 +48,7 @@ rp_spool_place rp_region_place(rp_region *region, uint64_t address);
 /* Host memory that kernels reach is mirrored from then on, in a buffer on their device. */
 void rp_region_share(rp_region *region, int device);
 bool rp_regions_any_shared(void);
-/* Records how mirrored memory differs from its shadow, as uploads or as reads. */
+/* Records how mirrored memory differs from `recorded`, as uploads or as reads. */
 int rp_regions_mirror(int device, rp_spool_kind as, bool host_only);
 
 #endif

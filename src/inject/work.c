@@ -160,7 +160,7 @@ static const char *add_launch(int device, const rp_stream_op *op)
         for (size_t at = 0; at + 8 <= argument->size; at += 8) {
             uint64_t address = word_at(argument->data + at);
             rp_region *region = rp_region_pointed_at(address);
-            if (!region || (rp_region_is_on_host(region) && !region->shadow)) continue;
+            if (!region || (rp_region_is_on_host(region) && !region->recorded)) continue;
             /* In a struct it may be padding that an earlier call left on the stack. */
             if (region->device != device && argument->size == 8)
                 return "its kernel uses the memory of another device";

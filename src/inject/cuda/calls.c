@@ -8,11 +8,6 @@
 
 #define PARAMETERS(name) const name##_params *it = call->parameters
 
-static void add(rp_cu_call *call, rp_stream_op op)
-{
-    *RP_PUSH(call->work.arena, call->work.ops) = op;
-}
-
 static bool is_async(const rp_cu_call *call)
 {
     return strstr(call->name, "Async");
@@ -108,21 +103,21 @@ static void copy(rp_cu_call *call)
 {
     PARAMETERS(cuMemcpyAsync);
     if (is_async(call)) call->work.stream = it->hStream;
-    add(call, rp_stream_copy(it->dst, it->src, it->ByteCount));
+    rp_work_add(&call->work, rp_stream_copy(it->dst, it->src, it->ByteCount));
 }
 
 static void copy_peer(rp_cu_call *call)
 {
     PARAMETERS(cuMemcpyPeerAsync);
     if (is_async(call)) call->work.stream = it->hStream;
-    add(call, rp_stream_copy(it->dstDevice, it->srcDevice, it->ByteCount));
+    rp_work_add(&call->work, rp_stream_copy(it->dstDevice, it->srcDevice, it->ByteCount));
 }
 
 static void copy_2d(rp_cu_call *call)
 {
     PARAMETERS(cuMemcpy2DAsync_v2);
     if (is_async(call)) call->work.stream = it->hStream;
-    if (it->pCopy) add(call, rp_cu_copy_2d(it->pCopy));
+    if (it->pCopy) rp_work_add(&call->work, rp_cu_copy_2d(it->pCopy));
 }
 
 /* A copy between peers has its contexts where the other has reserved fields. */
@@ -130,7 +125,7 @@ static void copy_3d(rp_cu_call *call)
 {
     PARAMETERS(cuMemcpy3DAsync_v2);
     if (is_async(call)) call->work.stream = it->hStream;
-    if (it->pCopy) add(call, rp_cu_copy_3d(it->pCopy));
+    if (it->pCopy) rp_work_add(&call->work, rp_cu_copy_3d(it->pCopy));
 }
 
 #if CUDA_VERSION >= 13000
@@ -139,7 +134,7 @@ static void copy_batch(rp_cu_call *call)
     PARAMETERS(cuMemcpyBatchAsync_v2);
     call->work.stream = it->hStream;
     for (size_t i = 0; i < it->count; i++)
-        add(call, rp_stream_copy(it->dsts[i], it->srcs[i], it->sizes[i]));
+        rp_work_add(&call->work, rp_stream_copy(it->dsts[i], it->srcs[i], it->sizes[i]));
 }
 #endif
 
@@ -148,15 +143,15 @@ static void copy_batch(rp_cu_call *call)
     {                                                                                              \
         PARAMETERS(cuMemsetD##bits##Async);                                                        \
         if (is_async(call)) call->work.stream = it->hStream;                                       \
-        add(call, rp_stream_fill(it->dstDevice, it->value, (bits) / 8, it->N));                    \
+        rp_work_add(&call->work, rp_stream_fill(it->dstDevice, it->value, (bits) / 8, it->N));     \
     }                                                                                              \
     static void fill_rows_##bits(rp_cu_call *call)                                                 \
     {                                                                                              \
         PARAMETERS(cuMemsetD2D##bits##Async);                                                      \
         if (is_async(call)) call->work.stream = it->hStream;                                       \
-        add(call,                                                                                  \
-            rp_cu_fill_node(&(CUDA_MEMSET_NODE_PARAMS){it->dstDevice, it->dstPitch, it->value,     \
-                                                       (bits) / 8, it->Width, it->Height}));       \
+        rp_work_add(&call->work, rp_cu_fill_node(&(CUDA_MEMSET_NODE_PARAMS){                       \
+                                     it->dstDevice, it->dstPitch, it->value, (bits) / 8,           \
+                                     it->Width, it->Height}));                                     \
     }
 FILLS(8, uc)
 FILLS(16, us)
@@ -167,8 +162,8 @@ static void write_value(rp_cu_call *call)
     PARAMETERS(cuStreamWriteValue32_v2);
     const cuStreamWriteValue64_v2_params *wide = call->parameters;
     call->work.stream = it->stream;
-    add(call, strstr(call->name, "64") ? rp_stream_fill(it->addr, wide->value, 8, 1)
-                                       : rp_stream_fill(it->addr, it->value, 4, 1));
+    rp_work_add(&call->work, strstr(call->name, "64") ? rp_stream_fill(it->addr, wide->value, 8, 1)
+                                                      : rp_stream_fill(it->addr, it->value, 4, 1));
 }
 
 static void launch(rp_cu_call *call)
@@ -177,8 +172,8 @@ static void launch(rp_cu_call *call)
     rp_geometry geometry = RP_CU_GEOMETRY(it);
     geometry.cooperative = strstr(call->name, "Cooperative") != NULL;
     call->work.stream = it->hStream;
-    add(call, rp_cu_launch(call->work.arena, it->f, geometry, it->kernelParams,
-                           geometry.cooperative ? NULL : it->extra));
+    rp_work_add(&call->work, rp_cu_launch(call->work.arena, it->f, geometry, it->kernelParams,
+                                          geometry.cooperative ? NULL : it->extra));
 }
 
 static void launch_with_attributes(rp_cu_call *call)
@@ -191,7 +186,7 @@ static void launch_with_attributes(rp_cu_call *call)
         rp_cu_launch(call->work.arena, it->f, RP_CU_GEOMETRY(config), it->kernelParams, it->extra);
     for (unsigned i = 0; i < config->numAttrs; i++)
         rp_cu_apply_attribute(&op, config->attrs[i].id, &config->attrs[i].value);
-    add(call, op);
+    rp_work_add(&call->work, op);
 }
 
 static void limit_set(rp_cu_call *call)

@@ -12,7 +12,7 @@
     X(cuCtxGetCurrent) X(cuCtxGetDevice) X(cuCtxPushCurrent_v2) X(cuCtxPopCurrent_v2) \
     X(cuDevicePrimaryCtxRetain) X(cuThreadExchangeStreamCaptureMode) X(cuCtxSynchronize) \
     X(cuStreamCreate) X(cuStreamDestroy_v2) X(cuStreamSynchronize) X(cuStreamIsCapturing) \
- X(cuMemsetD8Async) X(cuMemcpyDtoHAsync_v2) X(cuPointerGetAttribute) \
+    X(cuMemsetD8Async) X(cuMemcpyDtoHAsync_v2) X(cuPointerGetAttribute) \
     X(cuKernelGetFunction) X(cuLibraryGetModule) X(cuFuncGetModule) X(cuFuncGetName) X(cuFuncLoad) \
     X(cuFuncGetParamInfo) X(cuFuncGetAttribute) X(cuModuleGetGlobal_v2) X(cuGraphGetNodes) \
     X(cuGraphNodeGetDependencies_v2) X(cuGraphNodeGetType) X(cuGraphChildGraphNodeGetGraph) \

@@ -39,12 +39,6 @@ static void take_lock(void)
     if (!arena) arena = rp_arena_new();
 }
 
-static void *find(void *const *tree, const void *handle)
-{
-    void **found = tfind(&handle, tree, rp_compare_handles);
-    return found ? *found : NULL;
-}
-
 /* In place of any with that handle, which the runtime has given out again. */
 static void *keep(void **tree, const void *entry, size_t size)
 {
@@ -115,7 +109,7 @@ rp_stream_op rp_hip_launch(rp_arena *op_arena, const void *function, rp_geometry
     rp_stream_op op = {RP_STREAM_LAUNCH, .geometry = geometry};
     op.geometry.stack = stack_size;
     take_lock();
-    symbol *kernel = find(&symbols, function);
+    symbol *kernel = rp_find_by_handle(&symbols, function);
     const char *refusal = prepare_kernel(kernel, &op);
     pthread_mutex_unlock(&lock);
     if (refusal) return rp_stream_refused(refusal);
@@ -128,7 +122,7 @@ rp_stream_op rp_hip_launch(rp_arena *op_arena, const void *function, rp_geometry
 uint64_t rp_hip_symbol_address(const void *host_variable)
 {
     take_lock();
-    const symbol *variable = find(&symbols, host_variable);
+    const symbol *variable = rp_find_by_handle(&symbols, host_variable);
     if (variable) image_of(variable->module);
     pthread_mutex_unlock(&lock);
     return address_of(host_variable);
@@ -138,7 +132,7 @@ static void add_symbol(const void *module_handle, const void *handle, const char
 {
     if (!rp_recorder_is_on()) return;
     take_lock();
-    module *owner = find(&modules, module_handle);
+    module *owner = rp_find_by_handle(&modules, module_handle);
     if (owner) {
         symbol added = {handle, owner, rp_format(arena, "%s", name), .size = size};
         symbol *kept = keep(&symbols, &added, sizeof added);
@@ -150,7 +144,7 @@ static void add_symbol(const void *module_handle, const void *handle, const char
 static void add_alias(const void *handle, const void *known)
 {
     take_lock();
-    const symbol *it = find(&symbols, known);
+    const symbol *it = rp_find_by_handle(&symbols, known);
     pthread_mutex_unlock(&lock);
     if (it) add_symbol(it->module->handle, handle, it->name, 0);
 }
@@ -204,7 +198,7 @@ REGISTRAR(void, __hipRegisterManagedVar,
 {
     REAL(__hipRegisterManagedVar)(handle, pointer, value, name, size, alignment);
     take_lock();
-    module *owner = find(&modules, handle);
+    module *owner = rp_find_by_handle(&modules, handle);
     if (owner) owner->has_managed_variable = true;
     pthread_mutex_unlock(&lock);
 }
@@ -240,7 +234,7 @@ static void loaded_file(void *handle, const char *path, bool is_module)
 static void unloading(void *handle)
 {
     take_lock();
-    const module *owner = find(&modules, handle);
+    const module *owner = rp_find_by_handle(&modules, handle);
     if (owner && owner->images.count) owner->images.items[0]->unloaded = true;
     pthread_mutex_unlock(&lock);
 }

@@ -13,16 +13,10 @@ typedef struct {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static void *notes;
 
-static note *note_of(void *node)
-{
-    note **found = tfind(&node, &notes, rp_compare_handles);
-    return found ? *found : NULL;
-}
-
 void rp_hip_note_node(void *node, rp_stream_op copy)
 {
     pthread_mutex_lock(&lock);
-    note *it = note_of(node);
+    note *it = rp_find_by_handle(&notes, node);
     if (!it) it = rp_allocate(1, sizeof *it);
     *it = (note){node, copy};
     if (!tsearch(it, &notes, rp_compare_handles)) rp_out_of_memory();
@@ -32,7 +26,7 @@ void rp_hip_note_node(void *node, rp_stream_op copy)
 void rp_hip_forget_node(void *node)
 {
     pthread_mutex_lock(&lock);
-    note *it = note_of(node);
+    note *it = rp_find_by_handle(&notes, node);
     tdelete(&node, &notes, rp_compare_handles);
     pthread_mutex_unlock(&lock);
     free(it);
@@ -41,7 +35,7 @@ void rp_hip_forget_node(void *node)
 rp_stream_op rp_hip_noted_copy(void *node)
 {
     pthread_mutex_lock(&lock);
-    const note *it = note_of(node);
+    const note *it = rp_find_by_handle(&notes, node);
     rp_stream_op op =
         it ? it->copy
            : rp_stream_refused("a copy in a cloned or child graph, or one set by a general "

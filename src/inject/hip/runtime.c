@@ -46,11 +46,6 @@ bool rp_hip_enter(rp_hip_call *call, const char *name, void *stream)
     return true;
 }
 
-void rp_hip_add(rp_hip_call *call, rp_stream_op op)
-{
-    *RP_PUSH(call->work.arena, call->work.ops) = op;
-}
-
 void rp_hip_submitting(rp_hip_call *call)
 {
     call->watched = call->work.ops.count && !call->capturing;

@@ -69,7 +69,6 @@ typedef struct {
 
 /* False if the recorder has nothing to do with it: it is off, or the runtime calls itself. */
 bool rp_hip_enter(rp_hip_call *call, const char *name, void *stream);
-void rp_hip_add(rp_hip_call *call, rp_stream_op op);
 void rp_hip_submitting(rp_hip_call *call);
 void rp_hip_submitted(rp_hip_call *call, int status);
 int rp_hip_leave(rp_hip_call *call, int status);
@@ -100,7 +99,7 @@ int rp_hip_leave(rp_hip_call *call, int status);
 #define RP_HIP_BEFORE(name, parameters, arguments, before)                                         \
     RP_HIP_HOOK(name, parameters, arguments, NULL, before, (void)0)
 #define RP_HIP_WORK(name, parameters, arguments, stream, op)                                       \
-    RP_HIP_HOOK(name, parameters, arguments, stream, rp_hip_add(&call, op), (void)0)
+    RP_HIP_HOOK(name, parameters, arguments, stream, rp_work_add(&call.work, op), (void)0)
 /* And its twin for streams of each thread's own. */
 #define RP_HIP_WORK_SPT(name, parameters, arguments, stream, op)                                   \
     RP_HIP_WORK(name, parameters, arguments, stream, op)                                           \
