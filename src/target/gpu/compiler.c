@@ -12,7 +12,6 @@
 #include "target/stack.h"
 
 #include <fts.h>
-#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -67,7 +66,7 @@ static const char *find_cuda_headers(rp_arena *arena, const char *library)
 }
 
 /* Both compilers load their other half lazily, and it must be part of the cache's key. */
-static const char *load_back_end(rp_gpu_compiler *self, rp_arena *arena, int major, int minor)
+static const char *load_back_end(rp_gpu_compiler *self, rp_arena *arena)
 {
     if (self->vendor == RP_HIP) {
         void *program = NULL;
@@ -75,27 +74,23 @@ static const char *load_back_end(rp_gpu_compiler *self, rp_arena *arena, int maj
             self->call.destroy(&program);
         return rp_loaded_library(arena, "libamd_comgr");
     }
+    const char *path =
+        rp_format(arena, "%s/libnvrtc-builtins.so.%d.%d", rp_path_folder(arena, self->library.path),
+                  self->major, self->minor);
     rp_library builtins = {0};
-    rp_error_free(
-        rp_library_open_system(arena,
-                               rp_format(arena, "%s/libnvrtc-builtins.so.%d.%d",
-                                         rp_path_folder(arena, self->library.path), major, minor),
-                               &builtins));
+    rp_error_free(rp_library_open_system(arena, path, &builtins));
     return builtins.path;
 }
 
 static void identify(rp_gpu_compiler *self, rp_arena *arena)
 {
-    int major = 0, minor = 0;
-    self->call.version(&major, &minor);
-    self->major = major;
-    self->minor = minor;
-    const char *back_end = load_back_end(self, arena, major, minor);
+    self->call.version(&self->major, &self->minor);
+    const char *back_end = load_back_end(self, arena);
     self->cacheable = back_end && !self->target->options.no_cache;
     self->stack = rp_stack_begin(arena, NULL);
     /* hiprtcVersion gives the version of an interface, the same in every release. */
     rp_stack_add(arena, &self->stack, "compiler", self->library.path,
-                 self->vendor == RP_CUDA ? rp_format(arena, "NVRTC %d.%d", major, minor)
+                 self->vendor == RP_CUDA ? rp_format(arena, "NVRTC %d.%d", self->major, self->minor)
                                          : "hiprtc");
     if (back_end) rp_stack_add(arena, &self->stack, "compiler back end", back_end, NULL);
 
@@ -118,7 +113,7 @@ static void identify(rp_gpu_compiler *self, rp_arena *arena)
     const char *extra = rp_gpu_user_flags();
     if (extra && (strstr(extra, "-I") || strstr(extra, "include") || strchr(extra, '/')))
         self->cacheable = false;
-    if (self->vendor == RP_CUDA && major * 100 + minor >= 1209)
+    if (self->vendor == RP_CUDA && self->major * 100 + self->minor >= 1209)
         *RP_PUSH(arena, self->toolkit_flags) = "--no-cache";
 }
 
@@ -255,10 +250,8 @@ static rp_strings macro_options(const rp_gpu_compiler *self, rp_arena *arena, rp
                         self->major, self->minor);
     } else {
         /* The soname has only the major version, and links to a file with the rest. */
-        char file[PATH_MAX];
-        char *release =
-            realpath(self->library.path, file) ? strstr(strrchr(file, '/'), ".so.") : NULL;
-        if (!release) release = strstr(strrchr(self->library.path, '/'), ".so.");
+        char *release = strstr(basename(rp_path_resolve(arena, self->library.path)), ".so.");
+        if (!release) release = strstr(basename(self->library.path), ".so.");
         long major = release ? strtol(release + strlen(".so."), &release, 10) : 0;
         if (major)
             own = rp_format(arena, "%s -DHIP_VERSION_MAJOR=%ld -DHIP_VERSION_MINOR=%ld", own, major,

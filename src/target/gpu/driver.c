@@ -19,27 +19,23 @@ rp_error *rp_driver_error(const rp_driver *driver, const char *call, int status)
 
 static rp_error *bind_calls(rp_driver *self)
 {
-#define OWN(field, symbol, parameters)                                                             \
-    self->field.name = #symbol;                                                                    \
-    RP_TRY(rp_library_bind(&self->library, #symbol, &self->field.call));
-#define HIP(field, hip, cuda, parameters) OWN(field, hip, parameters)
-#define CUDA(field, hip, cuda, parameters) OWN(field, cuda, parameters)
-#define OPTIONAL(field, symbol, parameters)                                                        \
-    self->field.name = #symbol;                                                                    \
-    rp_error_free(rp_library_bind(&self->library, #symbol, &self->field.call));
-#define OPTIONAL_HIP(field, hip, cuda, parameters) OPTIONAL(field, hip, parameters)
-#define OPTIONAL_CUDA(field, hip, cuda, parameters) OPTIONAL(field, cuda, parameters)
+    bool is_hip = self->vendor == RP_HIP;
+#define BIND(field, symbol)                                                                        \
+    (self->field.name = (symbol),                                                                  \
+     rp_library_bind(&self->library, self->field.name, &self->field.call))
+#define SHARED(field, hip, cuda, parameters) RP_TRY(BIND(field, is_hip ? #hip : #cuda));
+#define OPTIONAL(field, hip, cuda, parameters) rp_error_free(BIND(field, is_hip ? #hip : #cuda));
+#define OWN(field, symbol, parameters) RP_TRY(BIND(field, #symbol));
+#define NEWER(field, symbol, parameters) rp_error_free(BIND(field, #symbol));
 
-    if (self->vendor == RP_HIP) {
-        RP_DRIVER_CALLS(HIP)
-        RP_DRIVER_OPTIONAL_CALLS(OPTIONAL_HIP)
+    RP_DRIVER_CALLS(SHARED)
+    RP_DRIVER_OPTIONAL_CALLS(OPTIONAL)
+    if (is_hip) {
         RP_HIP_CALLS(OWN)
         return rp_library_bind(&self->library, "hipGetErrorName", &self->hip_error_name);
     }
-    RP_DRIVER_CALLS(CUDA)
-    RP_DRIVER_OPTIONAL_CALLS(OPTIONAL_CUDA)
     RP_CUDA_CALLS(OWN)
-    RP_CUDA_NEWER_CALLS(OPTIONAL)
+    RP_CUDA_NEWER_CALLS(NEWER)
     return NULL;
 }
 

@@ -130,7 +130,7 @@ bool rp_image_lacks_amd_architecture(rp_bytes image, const char *architecture)
     size_t length = strcspn(architecture, ":");
     const uint8_t *end = image.data + image.size;
     /* A compressed bundle may show one name and hide the others. */
-    if (image.size >= 4 && memcmp(image.data, "CCOB", 4) == 0) return false;
+    if (rp_bytes_start_with(image, "CCOB")) return false;
     bool names_any = false;
     for (const uint8_t *at = image.data; (at = search(image, at, triple, sizeof triple - 1));) {
         at += sizeof triple - 1;

@@ -31,8 +31,7 @@ const char *rp_named_toolkit(rp_vendor vendor)
     return root && *root ? root : NULL;
 }
 
-/* Gives the loader's complaint, or NULL. */
-static const char *load(rp_arena *arena, const char *soname, rp_library *out_library)
+rp_error *rp_library_open_system(rp_arena *arena, const char *soname, rp_library *out_library)
 {
     /* The vendors' own caches could hide a new compiler behind an old one's code. */
     setenv("CUDA_CACHE_DISABLE", "1", 1);
@@ -40,15 +39,10 @@ static const char *load(rp_arena *arena, const char *soname, rp_library *out_lib
 
     void *handle = dlopen(soname, RTLD_NOW | RTLD_LOCAL);
     struct link_map *map = NULL;
-    if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, &map)) return rp_format(arena, "%s", dlerror());
+    if (!handle || dlinfo(handle, RTLD_DI_LINKMAP, &map))
+        return rp_fail(RP_ABSENT, "%s", dlerror());
     *out_library = (rp_library){handle, rp_format(arena, "%s", map->l_name)};
     return NULL;
-}
-
-rp_error *rp_library_open_system(rp_arena *arena, const char *soname, rp_library *out_library)
-{
-    const char *complaint = load(arena, soname, out_library);
-    return complaint ? rp_fail(RP_ABSENT, "%s", complaint) : NULL;
 }
 
 static const char *find_in_toolkit(rp_arena *arena, const char *root, rp_strings sonames)
@@ -76,10 +70,10 @@ rp_error *rp_library_open(rp_arena *arena, rp_vendor vendor, const char *sonames
     }
 
     RP_EACH (name, names) {
-        const char *complaint = load(arena, *name, out_library);
-        if (!complaint) return NULL;
+        rp_error *error = rp_library_open_system(arena, *name, out_library);
         /* The loader starts its message with the bare name only if it found no such file. */
-        if (!rp_starts_with(complaint, *name)) return rp_fail(RP_ABSENT, "%s", complaint);
+        if (!error || !rp_starts_with(error->text, *name)) return error;
+        rp_error_free(error);
     }
     const char *path = find_in_toolkit(arena, VENDORS[vendor].usual_root, names);
     if (path) return rp_library_open_system(arena, path, out_library);

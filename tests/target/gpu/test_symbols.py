@@ -17,7 +17,7 @@ hipError_t hipModuleLaunchCooperativeKernel(hipFunction_t, unsigned, unsigned, u
                                             unsigned, unsigned, unsigned, hipStream_t, void **);
 #endif
 RP_DRIVER_CALLS(HIP) RP_DRIVER_OPTIONAL_CALLS(HIP) RP_HIP_CALLS(OWN) RP_COMPILER_CALLS(HIP)
-SAME(RP_GPU_INVALID_VALUE, hipErrorInvalidValue) SAME(RP_GPU_NOT_FOUND, hipErrorNotFound)
+SAME(RP_GPU_INVALID_VALUE, hipErrorInvalidValue)
 SAME(RP_GPU_OUT_OF_MEMORY, hipErrorOutOfMemory) SAME(RP_GPU_NO_DEVICE, hipErrorNoDevice)
 SAME(RP_GPU_INVALID_DEVICE, hipErrorInvalidDevice)
 SAME(RP_GPU_NO_BINARY, hipErrorNoBinaryForGpu)
@@ -37,7 +37,7 @@ SAME(sizeof(rp_gpu_memory_properties), sizeof(CUmemAllocationProp))
 SAME(sizeof(rp_gpu_memory_access), sizeof(CUmemAccessDesc))
 SAME(sizeof(rp_cuda_launch_attribute), sizeof(CUlaunchAttribute))
 SAME(offsetof(rp_cuda_launch_config, attribute_count), offsetof(CUlaunchConfig, numAttrs))
-SAME(RP_GPU_INVALID_VALUE, CUDA_ERROR_INVALID_VALUE) SAME(RP_GPU_NOT_FOUND, CUDA_ERROR_NOT_FOUND)
+SAME(RP_GPU_INVALID_VALUE, CUDA_ERROR_INVALID_VALUE)
 SAME(RP_GPU_OUT_OF_MEMORY, CUDA_ERROR_OUT_OF_MEMORY) SAME(RP_GPU_NO_DEVICE, CUDA_ERROR_NO_DEVICE)
 SAME(RP_GPU_INVALID_DEVICE, CUDA_ERROR_INVALID_DEVICE)
 SAME(RP_GPU_NO_BINARY, CUDA_ERROR_NO_BINARY_FOR_GPU)
