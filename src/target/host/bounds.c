@@ -22,7 +22,7 @@ static const rp_host_region *find_large(const rp_core *core, uintptr_t address, 
     const rp_host *host = core->grid->host;
     if (rp_region_holds(&core->stacks, address, size)) return &core->stacks;
     size_t after = rp_host_buffers_up_to(host, address);
-    const rp_host_region *buffer = after ? &host->buffers[after - 1].region : NULL;
+    const rp_host_region *buffer = after ? &host->buffers.items[after - 1].region : NULL;
     return buffer && rp_region_holds(buffer, address, size) ? buffer : NULL;
 }
 
@@ -87,8 +87,7 @@ static rp_error *violation(const rp_core *core, uintptr_t address, size_t size, 
     const char *name = nearest.region ? nearest.region->name : NULL;
     if (name) name = variable_name(scratch, name);
     if (!nearest.region) {
-        rp_named_regions buffers = {host->buffers, host->buffer_count, 0};
-        consider(&nearest, buffers, "buffer", address, NEAR_BUFFER);
+        consider(&nearest, host->buffers, "buffer", address, NEAR_BUFFER);
         if (!nearest.region) return rp_fail(RP_VIOLATION, "%s outside every buffer", what);
         name = nearest.region->name;
     }

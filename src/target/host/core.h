@@ -90,7 +90,7 @@ struct rp_grid {
     rp_place error_place;
 };
 
-/* The core that this system thread is being, or NULL. */
+/* The core that this system thread runs, or NULL. */
 extern _Thread_local rp_core *rp_this_core;
 
 static inline bool rp_region_holds(const rp_host_region *region, uintptr_t address, size_t size)

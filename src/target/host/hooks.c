@@ -63,7 +63,7 @@ void *rp_hook_look_up(const char *name)
     return found;
 }
 
-static rp_thread_state *running_history(rp_core *core)
+static rp_thread_state *running_state(rp_core *core)
 {
     return rp_thread_state_of(core, *core->shared_with_library->cursor);
 }
@@ -85,7 +85,7 @@ __attribute__((no_sanitize("address"))) static void note_poll(rp_core *core, uin
     uint64_t seen = address;
     if (address)
         seen ^= *(const volatile uint32_t *)(address & ~(uintptr_t)3) * (1ULL << 48 | 1ULL << 32);
-    rp_thread_state *state = running_history(core);
+    rp_thread_state *state = running_state(core);
     bool repeated = false;
     for (unsigned i = 0; i < RP_RECENT_POLLS; i++)
         repeated |= state->recent[i] == seen;
@@ -107,7 +107,7 @@ void rp_hook_poll(const volatile void *address)
     if (outside) address = NULL;
     rp_error_free(outside);
     note_poll(core, (uintptr_t)address);
-    rp_thread_state *state = running_history(core);
+    rp_thread_state *state = running_state(core);
     state->atomic_at = (uintptr_t)address;
     if (core->grid->loaded->image.has_volatile)
         rp_core_wait(core, RP_WAIT_LOCKSTEP, 0);
@@ -128,7 +128,7 @@ void rp_hook_access(uintptr_t address, size_t size, unsigned how, uintptr_t code
     check(core, address, size, how & RP_ACCESS_WRITE);
     if (!core->grid->loaded->image.has_volatile) return;
 
-    rp_thread_state *state = running_history(core);
+    rp_thread_state *state = running_state(core);
     bool is_atomic = !(how & RP_ACCESS_VOLATILE) && address == state->atomic_at;
     if (how & RP_ACCESS_WRITE) state->atomic_at = 0;
     if (how & RP_ACCESS_VOLATILE) note_poll(core, address);
@@ -141,7 +141,7 @@ void rp_hook_pass(uintptr_t code, uintptr_t frame)
 {
     rp_core *core = rp_this_core;
     if (!core) return;
-    rp_thread_state *state = running_history(core);
+    rp_thread_state *state = running_state(core);
     rp_path *path = &core->paths[state - core->thread_states];
     /* A function's blocks come before all those of its caller, which it has yet to return to. */
     uint64_t place = (uint64_t)(uint32_t)(frame - (uintptr_t)state->stack_top) << 32 |

@@ -5,7 +5,6 @@
 #include "target/host/state.h"
 #include "tensor/fingerprint.h"
 
-#include <stdlib.h>
 #include <string.h>
 #include <sys/utsname.h>
 
@@ -69,7 +68,6 @@ static void close_host(void *resource)
     rp_host *host = resource;
     rp_host_free_cores(host);
     rp_toolchain_free(&host->toolchain);
-    free(host->buffers);
 }
 
 rp_error *rp_host_open(rp_arena *arena, bool strict, rp_target_options options,
@@ -79,6 +77,7 @@ rp_error *rp_host_open(rp_arena *arena, bool strict, rp_target_options options,
     if (uname(&system)) return rp_fail_errno(RP_FAILED, "asking for the processor's kind");
     rp_host *host = RP_NEW(arena, rp_host, 1);
     host->strict = strict;
+    host->arena = rp_arena_child(arena);
     host->target = (rp_target){
         .calls = &CALLS,
         .family = strict ? "ref" : "cpu",

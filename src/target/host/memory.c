@@ -5,7 +5,6 @@
 #include "base/rounding.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -22,10 +21,10 @@ typedef struct {
 
 size_t rp_host_buffers_up_to(const rp_host *host, uintptr_t address)
 {
-    size_t low = 0, high = host->buffer_count;
+    size_t low = 0, high = host->buffers.count;
     while (low < high) {
         size_t middle = (low + high) / 2;
-        if (host->buffers[middle].region.start <= address)
+        if (host->buffers.items[middle].region.start <= address)
             low = middle + 1;
         else
             high = middle;
@@ -33,14 +32,12 @@ size_t rp_host_buffers_up_to(const rp_host *host, uintptr_t address)
     return low;
 }
 
-static void enlist(rp_host *host, rp_named_region buffer)
+static void add_buffer(rp_host *host, rp_named_region buffer)
 {
-    size_t at = rp_host_buffers_up_to(host, buffer.region.start);
-    rp_named_region *buffers = reallocarray(host->buffers, host->buffer_count + 1, sizeof buffer);
-    if (!buffers) rp_out_of_memory();
-    memmove(buffers + at + 1, buffers + at, (host->buffer_count++ - at) * sizeof buffer);
-    buffers[at] = buffer;
-    host->buffers = buffers;
+    size_t at = rp_host_buffers_up_to(host, buffer.region.start), after = host->buffers.count - at;
+    (void)RP_PUSH(host->arena, host->buffers);
+    memmove(&host->buffers.items[at + 1], &host->buffers.items[at], after * sizeof buffer);
+    host->buffers.items[at] = buffer;
 }
 
 static void release(void *resource)
@@ -49,8 +46,8 @@ static void release(void *resource)
     rp_host *host = self->host;
     if (self->address) {
         size_t after = rp_host_buffers_up_to(host, self->address);
-        memmove(host->buffers + after - 1, host->buffers + after,
-                (host->buffer_count-- - after) * sizeof *host->buffers);
+        memmove(host->buffers.items + after - 1, host->buffers.items + after,
+                (host->buffers.count-- - after) * sizeof *host->buffers.items);
     }
     munmap(self->start, self->size);
 }
@@ -77,7 +74,7 @@ rp_error *rp_host_allocate(rp_target *target, rp_arena *arena, const char *name,
     if (mprotect(first, usable, PROT_READ | PROT_WRITE)) return too_little_memory(name, size);
     if (usable >= HUGE_PAGE) madvise(first, usable, MADV_HUGEPAGE);
     self->address = (uintptr_t)first + RP_GUARD_SIZE;
-    enlist(self->host, (rp_named_region){{self->address, size}, rp_format(arena, "%s", name)});
+    add_buffer(self->host, (rp_named_region){{self->address, size}, rp_format(arena, "%s", name)});
     *out_allocation = (rp_allocation){self->address, size, RP_GUARD_SIZE, RP_GUARD_SIZE};
     return NULL;
 }

@@ -11,10 +11,9 @@ typedef struct {
     rp_target target;
     bool strict;
     rp_toolchain toolchain;
-    /* The live allocations, in order of address; from malloc. */
-    rp_named_region *buffers;
-    size_t buffer_count;
-    rp_core *spare_cores; /* they keep their stacks from launch to launch */
+    rp_arena *arena;
+    rp_named_regions buffers; /* the live allocations, in order of address */
+    rp_core *spare_cores;     /* they keep their stacks from launch to launch */
 } rp_host;
 
 struct rp_loaded {

@@ -7,7 +7,7 @@
 #include "target/host/compile/flags.h"
 #include "target/host/host.h"
 #include "target/source/source.h"
-#include "target/source/translation.h"
+#include "target/source/token.h"
 #include "target/stack.h"
 
 #include <dlfcn.h>

@@ -46,14 +46,15 @@ static void add(rp_arena *arena, rp_strings *flags, const char *words)
 }
 
 /* Whether the last option from either list is from the first, unless the switch decides. */
-static bool choose(const rp_host_settings *settings, rp_switch forced, bool usual, const char *on,
+static bool choose(const rp_host_settings *settings, rp_switch forced, const char *on,
                    const char *off)
 {
     if (forced != RP_AS_USUAL) return forced == RP_ON;
     if (settings->strict) return false;
+    bool is_on = false;
     RP_EACH (option, settings->options)
-        usual = rp_is_listed(*option, on) || (usual && !rp_is_listed(*option, off));
-    return usual;
+        is_on = rp_is_listed(*option, on) || (is_on && !rp_is_listed(*option, off));
+    return is_on;
 }
 
 /* One level for all recent processors, and not the native one, so that they agree to the bit. */
@@ -71,12 +72,11 @@ rp_strings rp_host_numeric_flags(rp_arena *arena, const rp_host_settings *settin
 {
     const rp_switches *switches = &settings->switches;
     /* Off unless asked for, so that cpu's goldens hold across compilers and processors. */
-    bool contract = choose(settings, switches->contraction, false,
-                           "-ffp-contract=on -ffp-contract=fast", "-ffp-contract=off");
-    bool fast = choose(settings, switches->fast_math, false, "-ffast-math", "-fno-fast-math");
-    bool flush = choose(settings, switches->flush_to_zero, false, "--ftz=true", "--ftz=false");
-    bool loose =
-        choose(settings, switches->fast_math, false, "--prec-div=false", "--prec-div=true");
+    bool contract = choose(settings, switches->contraction, "-ffp-contract=on -ffp-contract=fast",
+                           "-ffp-contract=off");
+    bool fast = choose(settings, switches->fast_math, "-ffast-math", "-fno-fast-math");
+    bool flush = choose(settings, switches->flush_to_zero, "--ftz=true", "--ftz=false");
+    bool loose = choose(settings, switches->fast_math, "--prec-div=false", "--prec-div=true");
 
     rp_strings flags = {0};
     add(arena, &flags,

@@ -116,7 +116,7 @@ static void add_program(rp_toolchain *self, const char *name)
 
 /* With -v the compiler prints each command and include folder after a space, and with -t the
  * linker prints each input. */
-static void read_account(rp_toolchain *self, const char *log, const char *folder)
+static void read_verbose_log(rp_toolchain *self, const char *log, const char *folder)
 {
     rp_arena *arena = self->arena;
     rp_hasher *hasher = rp_hasher_begin();
@@ -138,7 +138,7 @@ static void read_account(rp_toolchain *self, const char *log, const char *folder
         else if (line[0] == '/' && !strstr(line, name) && is_file(line, R_OK))
             rp_strings_intern(arena, &self->inputs, line);
     }
-    self->account = rp_hasher_end(hasher);
+    self->commands = rp_hasher_end(hasher);
 }
 
 /* The dynamic loader wrote a file for each process: those behind a wrapper, and plug-ins, too. */
@@ -172,7 +172,7 @@ static int by_text(const void *a, const void *b)
 static rp_digest identify(const rp_toolchain *self)
 {
     rp_hasher *hasher = rp_hasher_begin();
-    rp_hasher_add(hasher, &self->account, sizeof self->account);
+    rp_hasher_add(hasher, &self->commands, sizeof self->commands);
     const rp_strings *lists[] = {&self->programs, &self->libraries, &self->inputs};
     for (size_t i = 0; i < RP_COUNT(lists); i++)
         RP_EACH (path, *lists[i])
@@ -206,7 +206,7 @@ static void describe(rp_toolchain *self)
         if (library->build) *RP_PUSH(arena, names) = library->build;
     const char *builds = rp_join(arena, names, " ");
     add_digest(self, "compiler's libraries", rp_sha256(builds, strlen(builds)));
-    add_digest(self, "compiler's commands", self->account);
+    add_digest(self, "compiler's commands", self->commands);
 }
 
 static rp_error *probe(rp_toolchain *self)
@@ -234,7 +234,7 @@ static rp_error *probe(rp_toolchain *self)
     rp_pairs_add(scratch, &variables, "LD_DEBUG", "libs");
     rp_pairs_add(scratch, &variables, "LD_DEBUG_OUTPUT", "loaded");
     RP_TRY(run(scratch, self, folder, arguments, variables, &log));
-    read_account(self, log, folder);
+    read_verbose_log(self, log, folder);
     read_loader_logs(self, folder);
     qsort(self->programs.items + 1, self->programs.count - 1, sizeof(char *), by_text);
     if (self->libraries.count)
@@ -247,7 +247,7 @@ static rp_error *probe(rp_toolchain *self)
 void rp_toolchain_free(void *toolchain)
 {
     rp_toolchain *self = toolchain;
-    if (self->arena) rp_arena_free(self->arena);
+    rp_arena_free(self->arena);
     *self = (rp_toolchain){0};
 }
 

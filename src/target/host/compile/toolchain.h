@@ -13,7 +13,7 @@ typedef struct {
     rp_strings programs;  /* the command's own comes first */
     rp_strings libraries; /* that the programs load */
     rp_strings inputs;    /* that the linker reads */
-    rp_digest account;  /* of what the compiler says that it does, which shows a wrapper's flags */
+    rp_digest commands; /* of what the compiler says that it runs, which shows a wrapper's flags */
     rp_digest identity; /* of all the above, and the state of those files */
     rp_stack stack;
 } rp_toolchain;

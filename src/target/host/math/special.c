@@ -122,9 +122,10 @@ static double unsigned_root(equation e)
     return t;
 }
 
-static double root(equation e)
+static equation equation_of(rp_inverse inverse, double y)
 {
-    return e.sign * unsigned_root(e);
+    if (inverse == RP_INVERSE_NORMCDF) return normal_equation(y);
+    return inverse == RP_INVERSE_ERFC ? erfc_equation(y) : erf_equation(y);
 }
 
 static long double wide_root(equation e)
@@ -157,50 +158,23 @@ static int precise_root(mpfr_ptr result, equation e)
     return mpfr_mul_d(result, t, e.sign, MPFR_RNDN);
 }
 
-double rp_erfinv_estimate(const double *x)
+double rp_inverse_estimate(rp_inverse inverse, double y)
 {
-    return root(erf_equation(*x));
+    equation e = equation_of(inverse, y);
+    return (inverse == RP_INVERSE_NORMCDF ? M_SQRT2 : 1) * e.sign * unsigned_root(e);
 }
 
-long double rp_erfinv_wide_estimate(const double *x)
+long double rp_inverse_wide_estimate(rp_inverse inverse, double y)
 {
-    return wide_root(erf_equation(*x));
+    return (inverse == RP_INVERSE_NORMCDF ? M_SQRT2l : 1) * wide_root(equation_of(inverse, y));
 }
 
-int rp_erfinv_precise(mpfr_ptr result, mpfr_srcptr x)
+int rp_inverse_precise(mpfr_ptr result, rp_inverse inverse, mpfr_srcptr y)
 {
-    return precise_root(result, erf_equation(mpfr_get_d(x, MPFR_RNDN)));
-}
-
-double rp_erfcinv_estimate(const double *x)
-{
-    return root(erfc_equation(*x));
-}
-
-long double rp_erfcinv_wide_estimate(const double *x)
-{
-    return wide_root(erfc_equation(*x));
-}
-
-int rp_erfcinv_precise(mpfr_ptr result, mpfr_srcptr x)
-{
-    return precise_root(result, erfc_equation(mpfr_get_d(x, MPFR_RNDN)));
-}
-
-double rp_normcdfinv_estimate(const double *x)
-{
-    return M_SQRT2 * root(normal_equation(*x));
-}
-
-long double rp_normcdfinv_wide_estimate(const double *x)
-{
-    return M_SQRT2l * wide_root(normal_equation(*x));
-}
-
-int rp_normcdfinv_precise(mpfr_ptr result, mpfr_srcptr x)
-{
+    equation e = equation_of(inverse, mpfr_get_d(y, MPFR_RNDN));
+    if (inverse != RP_INVERSE_NORMCDF) return precise_root(result, e);
     MPFR_DECL_INIT(t, WORKING_BITS);
-    precise_root(t, normal_equation(mpfr_get_d(x, MPFR_RNDN)));
+    precise_root(t, e);
     mpfr_sqrt_ui(result, 2, MPFR_RNDN);
     return mpfr_mul(result, result, t, MPFR_RNDN);
 }
@@ -209,7 +183,7 @@ int rp_normcdfinv_precise(mpfr_ptr result, mpfr_srcptr x)
  * sign. Beyond this argument they overflow a double. */
 static const double bessel_overflow = 750;
 
-static double bessel_i(unsigned order, double x)
+double rp_bessel_i_estimate(unsigned order, double x)
 {
     if (!(fabs(x) < 100)) return NAN;
     double term = order ? x / 2 : 1, sum = term;
@@ -220,7 +194,7 @@ static double bessel_i(unsigned order, double x)
     return sum;
 }
 
-static int precise_bessel_i(mpfr_ptr result, unsigned long order, mpfr_srcptr x)
+int rp_bessel_i_precise(mpfr_ptr result, unsigned long order, mpfr_srcptr x)
 {
     double argument = mpfr_get_d(x, MPFR_RNDN);
     if (!(fabs(argument) < bessel_overflow))
@@ -238,24 +212,4 @@ static int precise_bessel_i(mpfr_ptr result, unsigned long order, mpfr_srcptr x)
         mpfr_add(sum, sum, term, MPFR_RNDA); /* the smallest term still breaks a tie */
     }
     return mpfr_set(result, sum, MPFR_RNDN);
-}
-
-double rp_cyl_bessel_i0_estimate(const double *x)
-{
-    return bessel_i(0, *x);
-}
-
-double rp_cyl_bessel_i1_estimate(const double *x)
-{
-    return bessel_i(1, *x);
-}
-
-int rp_cyl_bessel_i0_precise(mpfr_ptr result, mpfr_srcptr x)
-{
-    return precise_bessel_i(result, 0, x);
-}
-
-int rp_cyl_bessel_i1_precise(mpfr_ptr result, mpfr_srcptr x)
-{
-    return precise_bessel_i(result, 1, x);
 }

@@ -5,21 +5,20 @@
 
 #include "target/host/math/math.h"
 
-#define RP_MATH_FORMS(name)                                                                        \
-    double rp_##name##_estimate(const double *x);                                                  \
-    long double rp_##name##_wide_estimate(const double *x);                                        \
-    int rp_##name##_precise(mpfr_ptr result, mpfr_srcptr x);
+double rp_erfcx_estimate(const double *x);
+long double rp_erfcx_wide_estimate(const double *x);
+int rp_erfcx_precise(mpfr_ptr result, mpfr_srcptr x);
 
-RP_MATH_FORMS(erfcx)
-RP_MATH_FORMS(erfinv)
-RP_MATH_FORMS(erfcinv)
-RP_MATH_FORMS(normcdf)
-RP_MATH_FORMS(normcdfinv)
-#undef RP_MATH_FORMS
+double rp_normcdf_estimate(const double *x);
+long double rp_normcdf_wide_estimate(const double *x);
+int rp_normcdf_precise(mpfr_ptr result, mpfr_srcptr x);
 
-double rp_cyl_bessel_i0_estimate(const double *x);
-double rp_cyl_bessel_i1_estimate(const double *x);
-int rp_cyl_bessel_i0_precise(mpfr_ptr result, mpfr_srcptr x);
-int rp_cyl_bessel_i1_precise(mpfr_ptr result, mpfr_srcptr x);
+typedef enum { RP_INVERSE_ERF, RP_INVERSE_ERFC, RP_INVERSE_NORMCDF } rp_inverse;
+double rp_inverse_estimate(rp_inverse inverse, double y);
+long double rp_inverse_wide_estimate(rp_inverse inverse, double y);
+int rp_inverse_precise(mpfr_ptr result, rp_inverse inverse, mpfr_srcptr y);
+
+double rp_bessel_i_estimate(unsigned order, double x);
+int rp_bessel_i_precise(mpfr_ptr result, unsigned long order, mpfr_srcptr x);
 
 #endif

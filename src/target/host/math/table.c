@@ -7,11 +7,14 @@
 #include <math.h>
 #include <stdbool.h>
 
-#define ESTIMATES(name, narrow, wide)                                                              \
+#define ESTIMATE(name, narrow)                                                                     \
     static double rp_##name##_estimate(const double *x)                                            \
     {                                                                                              \
         return narrow;                                                                             \
-    }                                                                                              \
+    }
+
+#define ESTIMATES(name, narrow, wide)                                                              \
+    ESTIMATE(name, narrow)                                                                         \
     static long double rp_##name##_wide_estimate(const double *x)                                  \
     {                                                                                              \
         return wide;                                                                               \
@@ -124,10 +127,7 @@ static double unless_small(double value)
 }
 
 #define BESSEL(name)                                                                               \
-    static double rp_##name##_estimate(const double *x)                                            \
-    {                                                                                              \
-        return unless_small(name(*x));                                                             \
-    }                                                                                              \
+    ESTIMATE(name, unless_small(name(*x)))                                                         \
     PRECISE(name, mpfr_##name(result, x, MPFR_RNDN))
 BESSEL(j0)
 BESSEL(j1)
@@ -135,6 +135,18 @@ BESSEL(y0)
 BESSEL(y1)
 PRECISE(jn, mpfr_jn(result, mpfr_get_si(x, MPFR_RNDZ), x + 1, MPFR_RNDN))
 PRECISE(yn, mpfr_yn(result, mpfr_get_si(x, MPFR_RNDZ), x + 1, MPFR_RNDN))
+
+ESTIMATE(cyl_bessel_i0, rp_bessel_i_estimate(0, *x))
+PRECISE(cyl_bessel_i0, rp_bessel_i_precise(result, 0, x))
+ESTIMATE(cyl_bessel_i1, rp_bessel_i_estimate(1, *x))
+PRECISE(cyl_bessel_i1, rp_bessel_i_precise(result, 1, x))
+
+#define INVERSE(name, inverse)                                                                     \
+    ESTIMATES(name, rp_inverse_estimate(inverse, *x), rp_inverse_wide_estimate(inverse, *x))       \
+    PRECISE(name, rp_inverse_precise(result, inverse, x))
+INVERSE(erfinv, RP_INVERSE_ERF)
+INVERSE(erfcinv, RP_INVERSE_ERFC)
+INVERSE(normcdfinv, RP_INVERSE_NORMCDF)
 
 #define ROW(name, arity)                                                                           \
     {#name, arity, rp_##name##_estimate, rp_##name##_wide_estimate, rp_##name##_precise, NULL},
