@@ -381,7 +381,7 @@ static bool needs_host(const scope *in, const rp_declaration *found)
     return false;
 }
 
-static void enrol(const scope *in, rp_declaration *found)
+static void add_declaration(const scope *in, rp_declaration *found)
 {
     rp_arena *arena = in->translation->arena;
     found->host_only = needs_host(in, found);
@@ -421,7 +421,7 @@ static rp_error *read_declaration(scope *in, size_t *at, size_t end)
         RP_TRY(read_declarators(&self));
     if (instantiates) found->kind = RP_REPEATS;
     *at = found->end = RP_MIN(self.at, end);
-    enrol(in, found);
+    add_declaration(in, found);
     return NULL;
 }
 
@@ -435,8 +435,7 @@ static size_t block_start(const scope *in, size_t at)
     size_t open = at;
     while (is_name(in, open = skip_attributes(in, open)) || rp_is(AT(open), "::"))
         open++;
-    if (!rp_is(AT(open), "{")) return 0;
-    return open;
+    return rp_is(AT(open), "{") ? open : 0;
 }
 
 /* What is in an inline namespace, or one without a name, counts as in the one around it. */

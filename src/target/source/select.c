@@ -196,7 +196,7 @@ static void match_prototype(rp_declaration *definition)
     if (prototype) definition->is_virtual = prototype->is_virtual;
 }
 
-static void enrol(selector *self, rp_declaration *declaration)
+static void add_dependencies(selector *self, rp_declaration *declaration)
 {
     bool is_function = declaration->kind == RP_DECLARES_FUNCTION;
     if (is_function && declaration->host_only && declaration->has_body && !declaration->parent &&
@@ -265,7 +265,7 @@ rp_error *rp_select_device_code(rp_translation *translation)
 {
     selector self = {.translation = translation};
     RP_EACH (declaration, translation->declarations)
-        enrol(&self, *declaration);
+        add_dependencies(&self, *declaration);
     RP_EACH (root, translation->roots) {
         if (root->kind == RP_TOKEN_NAME) use(&self, root->word, true, false);
         if (root->doubt) self.doubt = root->doubt;

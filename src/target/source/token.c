@@ -63,7 +63,7 @@ static void join_lines(scanner *scan, rp_bytes text)
     char *out = RP_NEW(scan->words->arena, char, text.size + 1);
     scan->at = scan->line_start = out;
     const uint8_t *at = text.data, *end = at + text.size;
-    if (text.size >= 3 && memcmp(at, "\xef\xbb\xbf", 3) == 0) at += 3;
+    if (rp_bytes_start_with(text, "\xef\xbb\xbf")) at += 3;
     while (at < end) {
         const uint8_t *after = at + 1;
         while (*at == '\\' && after < end && (*after == ' ' || *after == '\t'))
@@ -228,7 +228,7 @@ static const char *blank_end(const char *at)
 
 rp_error *rp_tokenise(rp_word_table *words, const char *file, rp_bytes text, rp_tokens *out_tokens)
 {
-    if (text.size >= 2 && (!memcmp(text.data, "\xff\xfe", 2) || !memcmp(text.data, "\xfe\xff", 2)))
+    if (rp_bytes_start_with(text, "\xff\xfe") || rp_bytes_start_with(text, "\xfe\xff"))
         return rp_fail(RP_COMPILE, "%s is UTF-16; save it as UTF-8", file);
     scanner scan = {.words = words, .line = 1};
     join_lines(&scan, text);

@@ -108,8 +108,6 @@ void rp_write_tokens(FILE *out, rp_tokens tokens);
 /* Copies reprise's own text, with each <reprise/PATH> in place. `written` lists those so far. */
 rp_error *rp_write_own_text(FILE *out, rp_arena *arena, rp_strings *written, const char *name,
                             const char *text);
-/* The macro that stands for the #pragma once of a file of kernels/. */
-const char *rp_embedded_guard(rp_arena *arena, const char *name);
 
 /* A token of `tokens`, or an empty one from beyond either end. */
 static inline const rp_token *rp_token_at(const rp_translation *translation, size_t index)

@@ -67,7 +67,8 @@ void rp_write_tokens(FILE *out, rp_tokens tokens)
     end_line(&at);
 }
 
-const char *rp_embedded_guard(rp_arena *arena, const char *name)
+/* The macro that stands for the #pragma once of a file of kernels/. */
+static const char *guard_of(rp_arena *arena, const char *name)
 {
     char *guard = rp_format(arena, "RP_ONCE_%s", name);
     for (char *at = guard; *at; at++)
@@ -93,7 +94,7 @@ static rp_error *write_embedded(own_writer *writer, const char *name, bool condi
     if (writer->depth == MAX_OWN_DEPTH) return rp_fail(RP_FAILED, "%s includes itself", name);
     bool once = strstr(text, "#pragma once\n") != NULL;
     if (once && !conditional) *RP_PUSH(writer->arena, *writer->written) = name;
-    const char *guard = rp_embedded_guard(writer->arena, name);
+    const char *guard = guard_of(writer->arena, name);
     if (once) fprintf(writer->out, "#ifndef %s\n#define %s\n", guard, guard);
     writer->depth++;
     RP_TRY(write_own(writer, rp_format(writer->arena, "reprise/%s", name), text, conditional));

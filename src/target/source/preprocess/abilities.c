@@ -1,4 +1,5 @@
-#include "target/source/preprocess/abilities.h"
+/* What the vendors' compilers answer to __has_builtin, __has_include and their kin. */
+#include "target/source/preprocess/macro.h"
 
 #include "base/text.h"
 

@@ -41,4 +41,8 @@ char *rp_spell(rp_arena *arena, const rp_token *first, const rp_token *end);
 /* condition.c: the value of an #if whose names have all become numbers. */
 bool rp_condition_holds(rp_expander *expander, const rp_token *place, rp_tokens tokens);
 
+/* abilities.c: the value of a test such as __has_builtin(subject), or NULL where it depends on the
+ * release or on what is installed. */
+const char *rp_known_ability(const char *test, const char *subject, bool for_amd);
+
 #endif

@@ -4,10 +4,12 @@
 #include "target/source/preprocess/files.h"
 
 #include "base/text.h"
-#include "target/source/preprocess/abilities.h"
 #include "target/source/preprocess/macro.h"
 
 #include <ctype.h>
+
+/* Those that both nvcc and hipcc have. */
+#define ABILITY_TESTS "__has_include __has_builtin __has_attribute __has_cpp_attribute"
 
 typedef struct {
     rp_source_file *file; /* NULL for a text that reprise made */
@@ -171,7 +173,7 @@ static bool is_defined(preprocessor *self, const rp_token *name, const char **do
                           "%s may define; give that header's folder with -I, or say -D%s or -U%s",
                           name->file, name->line, text, header->name, text, text);
         }
-    return name->word->macro || rp_is_any(name, RP_ABILITY_TESTS " __LINE__ __FILE__ __COUNTER__");
+    return name->word->macro || rp_is_any(name, ABILITY_TESTS " __LINE__ __FILE__ __COUNTER__");
 }
 
 static bool is_for_amd(const rp_translation *translation)
@@ -206,10 +208,7 @@ static const char *answer(preprocessor *self, const rp_token **at, const rp_toke
 {
     const rp_token *name = *at, *open = name + 1;
     bool called = open < end && rp_is(open, "(");
-    for (size_t depth = 0; called && *at + 1 < end && (depth > 0 || *at == name);) {
-        ++*at;
-        depth = depth + rp_is(*at, "(") - rp_is(*at, ")");
-    }
+    if (called) *at = RP_MIN(rp_closing_parenthesis(open, end), end - 1);
     if (rp_is(name, "defined") && open + called < end) {
         *at += !called;
         return is_defined(self, open + called, doubt) ? "1" : "0";
