@@ -34,7 +34,7 @@ static void stop(void *resource)
     close(self->socket);
 }
 
-rp_cleanup *rp_cleanup_start_within(rp_arena *arena, const char *path, const char *parent)
+rp_cleanup *rp_cleanup_start(rp_arena *arena, const char *path, const char *parent)
 {
     rp_cleanup *self = RP_NEW(arena, rp_cleanup, 1);
     self->path = rp_format(arena, "%s", path);
@@ -57,11 +57,6 @@ rp_cleanup *rp_cleanup_start_within(rp_arena *arena, const char *path, const cha
     }
     rp_arena_defer(arena, stop, self);
     return self;
-}
-
-rp_cleanup *rp_cleanup_start(rp_arena *arena, const char *path)
-{
-    return rp_cleanup_start_within(arena, path, NULL);
 }
 
 void rp_cleanup_add_group(const rp_cleanup *cleanup, pid_t group)

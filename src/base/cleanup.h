@@ -9,12 +9,9 @@
 typedef struct rp_cleanup rp_cleanup;
 
 /* A small process that removes `path`, with all in it, if it is still there when this process dies
- * or the arena is freed. Start it before making the file. NULL if no process can be had; the work
- * can go on without. */
-rp_cleanup *rp_cleanup_start(rp_arena *arena, const char *path);
-
-/* The same, and it then removes `parent` if that is empty. */
-rp_cleanup *rp_cleanup_start_within(rp_arena *arena, const char *path, const char *parent);
+ * or the arena is freed, and then `parent`, if one is given and it is empty. Start it before making
+ * the file. NULL if no process can be had; the work can go on without. */
+rp_cleanup *rp_cleanup_start(rp_arena *arena, const char *path, const char *parent);
 
 /* It first kills this process group. */
 void rp_cleanup_add_group(const rp_cleanup *cleanup, pid_t group);

@@ -244,7 +244,7 @@ rp_error *rp_scratch_folder_with_cleanup(rp_arena *arena, const char *parent,
                                          const char **out_folder, rp_cleanup **out_cleanup)
 {
     char *folder = new_name(arena, parent);
-    *out_cleanup = rp_cleanup_start(arena, folder);
+    *out_cleanup = rp_cleanup_start(arena, folder, NULL);
     if (mkdir(folder, 0700)) return rp_fail_errno(RP_FAILED, "making a folder in %s", parent);
     rp_arena_defer(arena, remove_folder, folder);
     *out_folder = folder;
@@ -270,7 +270,7 @@ static int create(rp_arena *naming, const char *folder, const char *name, mode_t
     int fd = open(folder, O_TMPFILE | O_RDWR | O_CLOEXEC, mode);
     *out_named = fd < 0;
     if (fd >= 0) return fd;
-    rp_cleanup_start(naming, name);
+    rp_cleanup_start(naming, name, NULL);
     return create_named(name, mode);
 }
 
@@ -332,7 +332,7 @@ static rp_error *put_in_place(rp_draft *draft)
     if (!draft->named) {
         const char *self = rp_format(scratch, "/proc/self/fd/%d", draft->fd);
         if (linkat(AT_FDCWD, self, AT_FDCWD, draft->path, AT_SYMLINK_FOLLOW) == 0) return NULL;
-        rp_cleanup_start(draft->naming, draft->temporary_path);
+        rp_cleanup_start(draft->naming, draft->temporary_path, NULL);
         if (linkat(AT_FDCWD, self, AT_FDCWD, draft->temporary_path, AT_SYMLINK_FOLLOW))
             return rp_fail_errno(RP_FAILED, "writing %s", draft->path);
         draft->named = true;

@@ -1,7 +1,6 @@
 #include "base/json.h"
 
 #include <stdlib.h>
-#include <string.h>
 
 static void *allocate(size_t size)
 {
@@ -72,10 +71,4 @@ const char *rp_json_get_text(const json_t *object, const char *key)
 uint64_t rp_json_get_count(const json_t *object, const char *key)
 {
     return (uint64_t)json_integer_value(json_object_get(object, key));
-}
-
-bool rp_json_get_flag(const json_t *object, const char *key)
-{
-    const json_t *value = json_object_get(object, key);
-    return json_is_true(value);
 }

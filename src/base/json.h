@@ -24,10 +24,9 @@ void rp_json_set_count(json_t *object, const char *key, uint64_t count);
 /* Appends to the list under `key`, which is made if need be. Takes the reference. */
 void rp_json_append(json_t *object, const char *key, json_t *value);
 
-/* NULL, 0 and false where the key is absent. */
+/* NULL and 0 where the key is absent. */
 const char *rp_json_get_text(const json_t *object, const char *key);
 uint64_t rp_json_get_count(const json_t *object, const char *key);
-bool rp_json_get_flag(const json_t *object, const char *key);
 
 /* Loops with `item.value` as each element of an array; NULL is an empty one. */
 #define RP_JSON_EACH(item, array)                                                                  \

@@ -135,7 +135,7 @@ static rp_error *take(rp_arena *arena, const char *path, lock *self)
     /* Whoever may replace the file may remove a dead holder. */
     chmod(inner, shared.st_mode | S_IRWXU);
     chmod(prepared, shared.st_mode | S_IRWXU);
-    rp_cleanup_start_within(arena, self->own, self->folder);
+    rp_cleanup_start(arena, self->own, self->folder);
     rp_arena_defer(arena, release, self);
     RP_TRY(move_in(self, prepared));
     return start_touching(arena, self);

@@ -2,7 +2,6 @@
 #ifndef RP_TENSOR_FINGERPRINT_H
 #define RP_TENSOR_FINGERPRINT_H
 
-#include <stddef.h>
 #include <stdint.h>
 
 /* On all cores. kernels/fingerprint.h defines the sum. */

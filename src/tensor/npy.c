@@ -273,12 +273,6 @@ rp_error *rp_npy_open(rp_arena *arena, rp_bytes file, rp_type wanted, rp_array *
     return NULL;
 }
 
-rp_error *rp_npy_parse(rp_arena *arena, rp_bytes file, rp_type wanted, rp_array *out_array)
-{
-    RP_TRY(rp_npy_open(arena, file, wanted, out_array));
-    return rp_array_normalise(arena, out_array);
-}
-
 rp_bytes rp_npy_header(rp_arena *arena, rp_type type, rp_shape shape)
 {
     size_t size = rp_type_size(type);

@@ -17,8 +17,6 @@ typedef struct {
 rp_error *rp_npy_open(rp_arena *arena, rp_bytes file, rp_type wanted, rp_array *out_array);
 /* Makes the data row-major and little-endian. */
 rp_error *rp_array_normalise(rp_arena *arena, rp_array *array);
-/* Both of those. */
-rp_error *rp_npy_parse(rp_arena *arena, rp_bytes file, rp_type wanted, rp_array *out_array);
 
 /* What goes before the elements in a file. Types that NumPy lacks are written as raw bits. */
 rp_bytes rp_npy_header(rp_arena *arena, rp_type type, rp_shape shape);

@@ -17,17 +17,23 @@
 
 #include <string.h>
 
+static rp_error *read_array(rp_arena *arena, rp_bytes file, rp_type wanted, rp_array *out_array)
+{
+    RP_TRY(rp_npy_open(arena, file, wanted, out_array));
+    return rp_array_normalise(arena, out_array);
+}
+
 rp_error *fuzz_npy(rp_arena *arena, rp_bytes input)
 {
     static const rp_type wishes[] = {RP_BYTES, RP_BF16, RP_F8E4M3};
     rp_array array, again;
-    RP_TRY(rp_npy_parse(arena, input, wishes[input.size % RP_COUNT(wishes)], &array));
+    RP_TRY(read_array(arena, input, wishes[input.size % RP_COUNT(wishes)], &array));
     rp_bytes header = rp_npy_header(arena, array.type, array.shape);
     rp_bytes file = {RP_NEW(arena, uint8_t, header.size + array.data.size),
                      header.size + array.data.size};
     memcpy(mempcpy((uint8_t *)file.data, header.data, header.size), array.data.data,
            array.data.size);
-    fuzz_require(!rp_npy_parse(arena, file, array.type, &again) && again.type == array.type &&
+    fuzz_require(!read_array(arena, file, array.type, &again) && again.type == array.type &&
                      rp_shape_equal(again.shape, array.shape) &&
                      memcmp(again.data.data, array.data.data, array.data.size) == 0,
                  "an array is read back as it was written");

@@ -4,6 +4,12 @@
 
 #define HEADER(descr, shape) "{'descr': " descr ", 'fortran_order': False, 'shape': " shape "}"
 
+static rp_error *read_array(rp_arena *arena, rp_bytes file, rp_type wanted, rp_array *out_array)
+{
+    RP_TRY(rp_npy_open(arena, file, wanted, out_array));
+    return rp_array_normalise(arena, out_array);
+}
+
 static const char *const numpy_codes[RP_TYPE_COUNT] = {NULL, "b1", "i1", "u1", "i2", "u2",
                                                        "i4", "u4", "i8", "u8", "V1", "f1",
                                                        "f2", "V2", "f4", "f8", "c8", "c16"};
@@ -73,7 +79,7 @@ static void assert_reads(rp_type type, const layout *shape, int version, bool fo
     }
 
     rp_array array;
-    assert_ok(rp_npy_parse(arena, file, type, &array));
+    assert_ok(read_array(arena, file, type, &array));
     assert_int_equal(array.type, type);
     assert_int_equal(array.shape.count, shape->rank);
     assert_memory_equal(array.shape.items, shape->lengths, shape->rank * sizeof(uint64_t));
@@ -100,7 +106,7 @@ static void other_writers_headers_read(void **state)
     };
     for (size_t i = 0; i < RP_COUNT(headers); i++) {
         rp_array array;
-        assert_ok(rp_npy_parse(*state, make_file(*state, 1, headers[i], 24), RP_BYTES, &array));
+        assert_ok(read_array(*state, make_file(*state, 1, headers[i], 24), RP_BYTES, &array));
         assert_string_equal(rp_tensor_text(*state, array.type, array.shape), "f32[2, 3]");
     }
 }
@@ -121,7 +127,7 @@ static void only_raw_bits_take_the_wanted_type(void **state)
     for (size_t i = 0; i < RP_COUNT(all); i++) {
         rp_array array;
         assert_ok(
-            rp_npy_parse(*state, make_file(*state, 1, all[i].header, 2), all[i].wanted, &array));
+            read_array(*state, make_file(*state, 1, all[i].header, 2), all[i].wanted, &array));
         assert_int_equal(array.type, all[i].found);
     }
 }
@@ -141,7 +147,7 @@ static void written_headers_read_back(void **state)
             uint8_t *file = exact_buffer(*state, header.size + size);
             memcpy(file, header.data, header.size);
             rp_array array;
-            assert_ok(rp_npy_parse(*state, (rp_bytes){file, header.size + size}, type, &array));
+            assert_ok(read_array(*state, (rp_bytes){file, header.size + size}, type, &array));
             assert_int_equal(array.type, type);
             assert_true(rp_shape_equal(array.shape, shape));
             assert_ptr_equal(array.data.data, file + header.size);
@@ -152,7 +158,7 @@ static void written_headers_read_back(void **state)
 static void assert_refused(rp_arena *arena, rp_bytes file, const char *cause)
 {
     rp_array array;
-    assert_fails(rp_npy_parse(arena, file, RP_BYTES, &array), RP_INVALID, cause);
+    assert_fails(read_array(arena, file, RP_BYTES, &array), RP_INVALID, cause);
 }
 
 static void bad_headers_name_their_cause(void **state)
@@ -220,7 +226,7 @@ static void any_changed_byte_is_refused_or_consistent(void **state)
         for (int change = 0; change < 256; change++, ++*byte) {
             RP_SCRATCH(arena);
             rp_array array;
-            rp_error *error = rp_npy_parse(arena, file, RP_BYTES, &array);
+            rp_error *error = read_array(arena, file, RP_BYTES, &array);
             if (error) {
                 assert_fails(error, RP_INVALID, "");
                 continue;
