@@ -6,7 +6,6 @@
 
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <string.h>
 
 static rp_error *check_frame(void *context, size_t index)
 {
@@ -138,8 +137,8 @@ static rp_error *plan_output(verifier *self, const rp_values *values, const char
 
 static int order_outputs(const void *a, const void *b)
 {
-    return memcmp(&((const output_job *)a)->values->sha256,
-                  &((const output_job *)b)->values->sha256, sizeof(rp_digest));
+    const output_job *left = a, *right = b;
+    return rp_digest_order(&left->values->sha256, &right->values->sha256);
 }
 
 static rp_error *plan_outputs(verifier *self, const rp_recording *recording)

@@ -95,10 +95,10 @@ static rp_error *cut_chunk(void *context, size_t index)
 
 rp_error *rp_writer_add_blob(rp_writer *writer, rp_bytes bytes, rp_blob *out_blob)
 {
-    size_t count = rp_chunk_count(bytes.size);
-    cutting job = {writer, bytes, RP_NEW(writer->arena, rp_digest, count)};
-    RP_TRY(rp_parallel_for(count, cut_chunk, &job));
-    *out_blob = (rp_blob){.size = bytes.size, .chunks = {job.digests, count, count}};
+    rp_blob blob = rp_blob_new(writer->arena, bytes.size);
+    RP_TRY(rp_parallel_for(blob.chunks.count, cut_chunk,
+                           &(cutting){writer, bytes, blob.chunks.items}));
+    *out_blob = blob;
     return NULL;
 }
 

@@ -62,40 +62,34 @@ typedef struct {
     void *context;
 } pair_walk;
 
-typedef struct {
-    const pair_walk *whole;
-    const void *expected;
-} chunk_pair;
-
 static rp_error *visit_pair(void *context, size_t chunk, const void *actual, size_t size)
 {
-    const chunk_pair *self = context;
-    return self->whole->visit(self->whole->context, chunk, self->expected, actual, size);
+    const pair_walk *self = context;
+    return self->visit(self->context, chunk, rp_task_buffer(self->expected_buffers), actual, size);
 }
 
 static rp_error *visit_if_differing(void *context, size_t chunk)
 {
-    const pair_walk *self = context;
+    pair_walk *self = context;
     if (rp_digest_equal(&self->expected->chunks.items[chunk],
                         &self->actual_blob->chunks.items[chunk]))
         return NULL;
     void *expected = rp_task_buffer(self->expected_buffers);
     RP_TRY(rp_blob_read_chunk(self->store, self->expected, chunk, expected));
-    walk actual = self->actual;
-    actual.context = &(chunk_pair){self, expected};
-    return visit_chunk(&actual, chunk);
+    return visit_chunk(&self->actual, chunk);
 }
 
-rp_error *rp_contents_visit_differing(rp_store *store, const rp_blob *expected,
-                                      const rp_contents *actual, const rp_blob *actual_blob,
-                                      rp_chunk_pair_visitor *visit, void *context)
+/* Visits the chunks in which `actual`, whose digests are `actual_blob`, is not `expected`. */
+static rp_error *visit_differing(rp_store *store, const rp_blob *expected,
+                                 const rp_contents *actual, const rp_blob *actual_blob,
+                                 rp_chunk_pair_visitor *visit, void *context)
 {
     RP_SCRATCH(scratch);
     pair_walk self = {
         .store = store,
         .expected = expected,
         .actual_blob = actual_blob,
-        .actual = new_walk(scratch, actual, visit_pair, NULL),
+        .actual = new_walk(scratch, actual, visit_pair, &self),
         .expected_buffers = rp_task_buffers_new(scratch, rp_chunk_size(expected->size, 0)),
         .visit = visit,
         .context = context,
@@ -140,12 +134,6 @@ rp_error *rp_contents_upload(rp_target *target, uint64_t address, rp_store *stor
                            &(upload){target, address, store, data});
 }
 
-static rp_blob new_blob(rp_arena *arena, uint64_t size)
-{
-    size_t count = rp_chunk_count(size);
-    return (rp_blob){.size = size, .chunks = {RP_NEW(arena, rp_digest, count), count, count}};
-}
-
 static rp_error *digest_chunk(void *blob, size_t chunk, const void *data, size_t size)
 {
     ((rp_blob *)blob)->chunks.items[chunk] = rp_sha256(data, size);
@@ -154,7 +142,7 @@ static rp_error *digest_chunk(void *blob, size_t chunk, const void *data, size_t
 
 rp_error *rp_contents_digest(rp_arena *arena, const rp_contents *contents, rp_blob *out_blob)
 {
-    *out_blob = new_blob(arena, contents->size);
+    *out_blob = rp_blob_new(arena, contents->size);
     return rp_contents_visit(contents, digest_chunk, out_blob);
 }
 
@@ -192,7 +180,7 @@ rp_error *rp_contents_fingerprint(const rp_contents *contents, uint64_t *out_has
 
 rp_values rp_no_values(rp_arena *arena, uint64_t size)
 {
-    return (rp_values){.blob = new_blob(arena, size), .omitted = true, .varies = true};
+    return (rp_values){.blob = rp_blob_new(arena, size), .omitted = true, .varies = true};
 }
 
 static rp_scale scale_of_chunks(const rp_scale_sum *sums, size_t count)
@@ -258,7 +246,7 @@ rp_error *rp_contents_measure(rp_arena *arena, const rp_contents *contents, rp_w
 {
     RP_SCRATCH(scratch);
     size_t count = rp_chunk_count(contents->size);
-    rp_values values = {.blob = new_blob(arena, contents->size)};
+    rp_values values = {.blob = rp_blob_new(arena, contents->size)};
     measurement self = {new_walk(scratch, contents, measure_chunk, &self), writer, known, &values,
                         RP_NEW(scratch, rp_scale_sum, count)};
     RP_TRY(rp_parallel_for(count + 1, measure_task, &self));
@@ -272,8 +260,7 @@ rp_error *rp_runs_visit_differing(rp_store *store, const rp_values *expected, rp
 {
     RP_EACH (run, runs) {
         rp_contents actual = rp_stored_contents(store, &run->blob, RP_BYTES);
-        RP_TRY(rp_contents_visit_differing(store, &expected->blob, &actual, &run->blob, visit,
-                                           context));
+        RP_TRY(visit_differing(store, &expected->blob, &actual, &run->blob, visit, context));
     }
     return NULL;
 }
@@ -382,7 +369,7 @@ rp_error *rp_contents_compare(const rp_criterion *criterion, const rp_bound *bou
     RP_SCRATCH(scratch);
     size_t count = expected->chunks.count;
     comparison self = {criterion, bound, store, RP_NEW(scratch, rp_tally, count)};
-    RP_TRY(rp_contents_visit_differing(store, expected, actual, actual_blob, compare_chunk, &self));
+    RP_TRY(visit_differing(store, expected, actual, actual_blob, compare_chunk, &self));
     *out_tally = (rp_tally){0};
     for (size_t chunk = 0; chunk < count; chunk++)
         rp_tally_merge(out_tally, &self.tallies[chunk]);

@@ -23,13 +23,6 @@ rp_contents rp_stored_contents(rp_store *store, const rp_blob *blob, rp_type typ
 typedef rp_error *rp_chunk_visitor(void *context, size_t chunk, const void *data, size_t size);
 rp_error *rp_contents_visit(const rp_contents *contents, rp_chunk_visitor *visit, void *context);
 
-/* The same for the chunks in which `actual`, whose digests are `actual_blob`, is not `expected`. */
-typedef rp_error *rp_chunk_pair_visitor(void *context, size_t chunk, const void *expected,
-                                        const void *actual, size_t size);
-rp_error *rp_contents_visit_differing(rp_store *store, const rp_blob *expected,
-                                      const rp_contents *actual, const rp_blob *actual_blob,
-                                      rp_chunk_pair_visitor *visit, void *context);
-
 /* All its bytes. */
 rp_error *rp_contents_read(const rp_contents *contents, void *out_bytes);
 
@@ -54,7 +47,9 @@ rp_values rp_no_values(rp_arena *arena, uint64_t size);
 /* Different runs of one output. */
 typedef RP_LIST(rp_values) rp_runs;
 
-/* rp_contents_visit_differing for each run in turn; all are in the store. */
+typedef rp_error *rp_chunk_pair_visitor(void *context, size_t chunk, const void *expected,
+                                        const void *actual, size_t size);
+/* For each run in turn, the chunks in which it is not `expected`; all are in the store. */
 rp_error *rp_runs_visit_differing(rp_store *store, const rp_values *expected, rp_runs runs,
                                   rp_chunk_pair_visitor *visit, void *context);
 

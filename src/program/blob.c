@@ -6,6 +6,12 @@
 #include <search.h>
 #include <string.h>
 
+rp_blob rp_blob_new(rp_arena *arena, uint64_t size)
+{
+    size_t count = rp_chunk_count(size);
+    return (rp_blob){.size = size, .chunks = {RP_NEW(arena, rp_digest, count), count, count}};
+}
+
 bool rp_blob_equal(const rp_blob *a, const rp_blob *b)
 {
     return a->size == b->size && a->chunks.count == b->chunks.count &&
@@ -103,9 +109,9 @@ rp_blob rp_memory_store_add(rp_store *store, rp_bytes bytes)
         chunks[i].bytes = (rp_bytes){bytes.data + i * RP_CHUNK_SIZE, rp_chunk_size(bytes.size, i)};
     rp_error_free(rp_parallel_for(count, hash_chunk, chunks));
 
-    rp_blob blob = {.size = bytes.size};
+    rp_blob blob = rp_blob_new(self->arena, bytes.size);
     for (size_t i = 0; i < count; i++) {
-        *RP_PUSH(self->arena, blob.chunks) = chunks[i].digest;
+        blob.chunks.items[i] = chunks[i].digest;
         if (!tsearch(&chunks[i], &self->tree, rp_digest_order)) rp_out_of_memory();
     }
     return blob;

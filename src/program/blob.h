@@ -23,6 +23,8 @@ static inline size_t rp_chunk_size(uint64_t size, size_t chunk)
     return RP_MIN(RP_CHUNK_SIZE, size - chunk * RP_CHUNK_SIZE);
 }
 
+/* Its digests are zeros. */
+rp_blob rp_blob_new(rp_arena *arena, uint64_t size);
 bool rp_blob_equal(const rp_blob *a, const rp_blob *b);
 
 /* Where chunks are: memory, or an archive. Both calls are thread-safe. */

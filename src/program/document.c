@@ -2,6 +2,7 @@
 #include "program/document.h"
 
 #include "base/file.h"
+#include "base/text.h"
 #include "program/names.h"
 
 #include <yaml.h>
@@ -84,11 +85,9 @@ static rp_error *read_scalar(builder *self, rp_node *node)
     size_t length = event->data.scalar.length;
     node->text = rp_copy(self->arena, event->data.scalar.value, length);
     if (strlen(node->text) != length) return rp_fail_at(node, "the text has a NUL in it");
-    static const char *const nulls[] = {"", "~", "null", "Null", "NULL"};
-    node->kind = RP_NODE_TEXT;
     node->plain = event->data.scalar.plain_implicit;
-    for (size_t i = 0; i < RP_COUNT(nulls); i++)
-        if (node->plain && strcmp(node->text, nulls[i]) == 0) node->kind = RP_NODE_NULL;
+    bool is_null = node->plain && (!length || rp_is_listed(node->text, "~ null Null NULL"));
+    node->kind = is_null ? RP_NODE_NULL : RP_NODE_TEXT;
     node->weight += length / BYTES_PER_WEIGHT;
     return NULL;
 }
@@ -170,20 +169,6 @@ static rp_error *read_alias(builder *self, const rp_node *place, unsigned depth,
     return add_weight(self, place, node->weight);
 }
 
-typedef struct {
-    const char *anchor, *tag;
-} properties;
-
-static properties properties_of(const yaml_event_t *event)
-{
-#define PROPERTIES(part)                                                                           \
-    ((properties){(const char *)event->data.part.anchor, (const char *)event->data.part.tag})
-    if (event->type == YAML_SCALAR_EVENT) return PROPERTIES(scalar);
-    if (event->type == YAML_MAPPING_START_EVENT) return PROPERTIES(mapping_start);
-    return PROPERTIES(sequence_start);
-#undef PROPERTIES
-}
-
 static rp_error *check_tag(const rp_node *place, const char *tag)
 {
     static const char *const harmless[] = {YAML_STR_TAG,  YAML_INT_TAG, YAML_FLOAT_TAG,
@@ -200,9 +185,10 @@ static rp_error *read_node(builder *self, unsigned depth, const rp_node **out_no
     RP_TRY(check_depth(&place, depth));
     if (self->event.type == YAML_ALIAS_EVENT) return read_alias(self, &place, depth, out_node);
 
-    properties given = properties_of(&self->event);
-    RP_TRY(check_tag(&place, given.tag));
-    const char *anchor = given.anchor ? rp_format(self->scratch, "%s", given.anchor) : NULL;
+    /* The events of scalars, lists and maps all start with these two members. */
+    const char *anchor = (const char *)self->event.data.scalar.anchor;
+    RP_TRY(check_tag(&place, (const char *)self->event.data.scalar.tag));
+    if (anchor) anchor = rp_format(self->scratch, "%s", anchor);
     rp_node *node = RP_NEW(self->arena, rp_node, 1);
     *node = place;
     node->weight = 1;

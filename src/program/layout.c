@@ -70,6 +70,5 @@ rp_error *rp_layout_parse(rp_arena *arena, const char *text, rp_layout *out_layo
                        MAX_DEPTH);
     *out_layout = in.layout;
     out_layout->size = whole.size;
-    out_layout->alignment = whole.alignment;
     return NULL;
 }

@@ -13,7 +13,7 @@ typedef struct {
 } rp_field;
 
 typedef struct {
-    size_t size, alignment;
+    size_t size;
     RP_LIST(rp_field) fields; /* in the order of the text */
 } rp_layout;
 

@@ -194,8 +194,8 @@ rp_error *rp_digest_recipes(rp_loader *loader)
         if (!buffer->init || !buffer->init->recipe) continue;
         self.data = buffer->init;
         rp_blob *blob = &self.data->blob;
-        size_t count = blob->chunks.count = blob->chunks.capacity = rp_chunk_count(blob->size);
-        blob->chunks.items = RP_NEW(loader->arena, rp_digest, count);
+        *blob = rp_blob_new(loader->arena, blob->size);
+        size_t count = blob->chunks.count;
         if (self.data->recipe->kind != RP_RECIPE_FILL || count < 2) {
             RP_TRY(rp_parallel_for(count, digest_chunk, &self));
             continue;

@@ -128,20 +128,20 @@ static const char *name_within(rp_arena *arena, const gatherer *self, rp_strings
     return rp_join(arena, below, "/");
 }
 
-rp_error *rp_gather_source(rp_arena *arena, rp_store *store, rp_source_request request,
-                           rp_module *module)
+rp_error *rp_gather_source(rp_arena *arena, rp_store *store, const char *base, const char *path,
+                           rp_strings include_folders, rp_module *module)
 {
     RP_SCRATCH(scratch);
-    char *absolute = realpath(request.folder, NULL);
-    if (!absolute) return rp_fail_errno(RP_INVALID, "%s", request.folder);
-    place start = {.path = request.folder, .parts = rp_split(scratch, absolute, "/")};
+    char *absolute = realpath(base, NULL);
+    if (!absolute) return rp_fail_errno(RP_INVALID, "%s", base);
+    place start = {.path = base, .parts = rp_split(scratch, absolute, "/")};
     free(absolute);
 
-    place source = follow(scratch, &start, request.source);
+    place source = follow(scratch, &start, path);
     gatherer self = {.scratch = scratch,
                      .seen = rp_names_new(scratch),
                      .root = folder_of(scratch, source).parts};
-    RP_EACH (name, request.include_folders) {
+    RP_EACH (name, include_folders) {
         place folder = follow(scratch, &start, *name);
         if (!is_toolchain(scratch, &folder)) *RP_PUSH(scratch, self.folders) = folder;
     }

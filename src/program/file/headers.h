@@ -4,15 +4,10 @@
 
 #include "program/program.h"
 
-typedef struct {
-    const char *folder; /* that the two below are relative to */
-    const char *source;
-    rp_strings include_folders;
-} rp_source_request;
-
 /* Sets the module's files and include folders, named from the deepest folder that has them all.
- * A header that is not found is left to the compiler, and a folder that gives none is dropped. */
-rp_error *rp_gather_source(rp_arena *arena, rp_store *store, rp_source_request request,
-                           rp_module *module);
+ * A header that is not found is left to the compiler, and a folder that gives none is dropped.
+ * `path` and `include_folders` are relative to `base`. */
+rp_error *rp_gather_source(rp_arena *arena, rp_store *store, const char *base, const char *path,
+                           rp_strings include_folders, rp_module *module);
 
 #endif

@@ -96,9 +96,9 @@ static rp_error *build(rp_loader *loader, const rp_entry *file, const rp_node *o
         rp_option_reader reader = {0};
         if (options) RP_TRY(read_options(loader->arena, options, &reader));
         module.options = reader.options;
-        rp_source_request request = {loader->folder, file->value->text, reader.include_folders};
-        RP_TRY(
-            rp_at(file->value, rp_gather_source(loader->arena, loader->store, request, &module)));
+        RP_TRY(rp_at(file->value,
+                     rp_gather_source(loader->arena, loader->store, loader->folder,
+                                      file->value->text, reader.include_folders, &module)));
     }
     RP_TRY(rp_at(file->value, rp_module_check(&module)));
     *out_index = intern(loader, &module);

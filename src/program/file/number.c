@@ -11,6 +11,9 @@
 
 enum { MAX_DEPTH = 64, MAX_WORD = RP_MAX_NAME };
 
+/* From -2^63 to 2^64 - 1, so that it holds any i64 and any u64. */
+__extension__ typedef __int128 integer;
+
 const rp_size *rp_sizes_find(rp_sizes sizes, const char *name)
 {
     RP_EACH (size, sizes)
@@ -56,7 +59,7 @@ static rp_error *unexpected(const expression *in, const char *wanted)
                    in->text, wanted, *in->at ? "at '" : "at the end", in->at, *in->at ? "'" : "");
 }
 
-static rp_error *apply(const expression *in, char sign, rp_integer *value, rp_integer right)
+static rp_error *apply(const expression *in, char sign, integer *value, integer right)
 {
     bool overflow = false;
     if ((sign == '/' || sign == '%') && right == 0)
@@ -86,7 +89,7 @@ static rp_error *look_up(rp_sizes scope, const char *name, uint64_t *out_value)
     return rp_fail_unknown("size", name, known);
 }
 
-static rp_error *read_word(expression *in, rp_integer *out_value)
+static rp_error *read_word(expression *in, integer *out_value)
 {
     char word[MAX_WORD + 1] = {0};
     bool is_name = rp_identifier_length(in->at) > 0;
@@ -110,9 +113,9 @@ static rp_error *read_word(expression *in, rp_integer *out_value)
     return NULL;
 }
 
-static rp_error *read_chain(expression *in, bool of_terms, rp_integer *out_value);
+static rp_error *read_chain(expression *in, bool of_terms, integer *out_value);
 
-static rp_error *read_factor(expression *in, rp_integer *out_value)
+static rp_error *read_factor(expression *in, integer *out_value)
 {
     char first = peek(in);
     if (first != '(' && first != '-' && first != '+') return read_word(in, out_value);
@@ -132,18 +135,18 @@ static rp_error *read_factor(expression *in, rp_integer *out_value)
 }
 
 /* A sum of terms, or a product of factors. */
-static rp_error *read_chain(expression *in, bool of_terms, rp_integer *out_value)
+static rp_error *read_chain(expression *in, bool of_terms, integer *out_value)
 {
     *out_value = 0;
     for (char sign = '+';; sign = *in->at++) {
-        rp_integer operand = 0;
+        integer operand = 0;
         RP_TRY(of_terms ? read_chain(in, false, &operand) : read_factor(in, &operand));
         RP_TRY(apply(in, sign, out_value, operand));
         if (!peek(in) || !strchr(of_terms ? "+-" : "*/%", *in->at)) return NULL;
     }
 }
 
-rp_error *rp_read_integer(rp_sizes scope, const rp_node *node, rp_integer *out_value)
+static rp_error *read_integer(rp_sizes scope, const rp_node *node, integer *out_value)
 {
     RP_TRY(rp_node_expect(node, RP_NODE_TEXT, "a number"));
     expression in = {scope, node->text, node->text, 0};
@@ -153,8 +156,8 @@ rp_error *rp_read_integer(rp_sizes scope, const rp_node *node, rp_integer *out_v
 
 rp_error *rp_read_count(rp_sizes scope, const rp_node *node, uint64_t *out_value)
 {
-    rp_integer value = 0;
-    RP_TRY(rp_read_integer(scope, node, &value));
+    integer value = 0;
+    RP_TRY(read_integer(scope, node, &value));
     if (value < 0)
         return rp_fail_at(node, "'%s' is negative (%" PRId64 ")", node->text, (int64_t)value);
     *out_value = (uint64_t)value;
@@ -185,8 +188,8 @@ static rp_error *read_computed(rp_sizes scope, const rp_node *node, rp_type type
     if (rp_type_is_float(type) && strchr(node->text, '/'))
         return rp_fail_at(node, "'%s' would divide as integers do; write the value itself",
                           node->text);
-    rp_integer value = 0;
-    RP_TRY(rp_read_integer(scope, node, &value));
+    integer value = 0;
+    RP_TRY(read_integer(scope, node, &value));
     char text[24];
     snprintf(text, sizeof text, "%s%" PRIu64, value < 0 ? "-" : "",
              (uint64_t)(value < 0 ? -value : value));

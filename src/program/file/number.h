@@ -5,14 +5,10 @@
 #include "program/document.h"
 #include "program/program.h"
 
-/* From -2^63 to 2^64 - 1, so that it holds any i64 and any u64. */
-__extension__ typedef __int128 rp_integer;
-
 const rp_size *rp_sizes_find(rp_sizes sizes, const char *name);
 /* Whether an expression can use this as a name. */
 rp_error *rp_variable_name_check(const rp_node *key);
 
-rp_error *rp_read_integer(rp_sizes scope, const rp_node *node, rp_integer *out_value);
 /* An integer that is not negative. */
 rp_error *rp_read_count(rp_sizes scope, const rp_node *node, uint64_t *out_value);
 /* A list of counts, or one alone. */
