@@ -11,6 +11,7 @@ static void gather_uses(rp_arena *arena, rp_build *build)
             .unit = {&program->modules.items[i], build->store,
                      .linked = rp_program_has_linked_modules(program),
                      .wave = program->wave == 64 ? 64 : 32, .vetted = build->vets_sources},
+            .arena = rp_arena_child(arena),
             .first_step = RP_NONE,
         };
     for (size_t i = 0; i < program->steps.count; i++) {
@@ -48,35 +49,21 @@ static rp_error *prepare_operators(const rp_build *build, const rp_golden *store
         if (!rp_ops_call(build->ops, i)) continue;
         rp_progress_set(build->progress, RP_PHASE_COMPILE, i);
         RP_TRY(rp_ops_prepare(build->ops, i, build->golden));
-        if (stored && rp_ops_have_kernels(build->ops))
+        if (stored && rp_ops_call(build->ops, i)->module)
             return rp_fail(RP_DECLINED, "an operator's kernels have no stored binary");
     }
     return NULL;
 }
 
-typedef struct {
-    rp_build *build;
-    rp_arena **arenas;
-} unpacking;
-
-/* A failure is met again in turn, where it gets its step. */
+/* On all cores, since a capture has tens of large ones. A failure is met again in turn, where it
+ * gets its step. */
 static rp_error *unpack_binary(void *context, size_t index)
 {
-    const unpacking *job = context;
-    rp_target *target = job->build->target;
-    rp_built_module *module = &job->build->modules[index];
+    const rp_build *build = context;
+    rp_built_module *module = &build->modules[index];
     if (!module->used || module->unit.module->kind == RP_MODULE_SOURCE) return NULL;
-    return target->calls->build(target, job->arenas[index], &module->unit, &module->binary);
-}
-
-/* A capture has tens of large ones. */
-static void unpack_binaries(rp_arena *arena, rp_build *build)
-{
-    size_t count = build->program->modules.count;
-    unpacking job = {build, RP_NEW(arena, rp_arena *, count)};
-    for (size_t i = 0; i < count; i++)
-        job.arenas[i] = rp_arena_child(arena);
-    rp_error_free(rp_parallel_for(count, unpack_binary, &job));
+    return build->target->calls->build(build->target, module->arena, &module->unit,
+                                       &module->binary);
 }
 
 rp_error *rp_build_modules(rp_arena *arena, rp_build *build, const rp_golden *stored)
@@ -87,7 +74,7 @@ rp_error *rp_build_modules(rp_arena *arena, rp_build *build, const rp_golden *st
     RP_TRY(rp_ops_new(arena, program, build->store, build->target, &build->ops));
     gather_uses(arena, build);
     if (rp_program_has_linked_modules(program) && !build->target->is_host)
-        unpack_binaries(arena, build);
+        rp_error_free(rp_parallel_for(program->modules.count, unpack_binary, build));
     for (size_t i = 0; i < program->modules.count; i++) {
         rp_built_module *module = &build->modules[i];
         if (!module->used || module->binary.image.data) continue;

@@ -8,6 +8,7 @@
 typedef struct {
     rp_unit unit;
     rp_binary binary;
+    rp_arena *arena; /* for the thread that unpacks it */
     bool used;
     uint64_t first_step; /* to launch from it, or RP_NONE */
 } rp_built_module;

@@ -9,7 +9,6 @@
 
 typedef struct {
     rp_arena *owner; /* NULL while the buffer does not exist */
-    rp_allocation allocation;
     bool has_moved_pointers;
 } live_buffer;
 
@@ -24,6 +23,7 @@ struct rp_run {
     rp_target *target;
     bool second_poison;
     live_buffer *buffers;
+    rp_allocation *allocations; /* of each buffer */
     live_module *modules;
     rp_placement *placement;
     rp_upload_prefetch *prefetch; /* where uploads may hold pointers; else NULL */
@@ -31,12 +31,7 @@ struct rp_run {
 
 static uint64_t address_of(const rp_run *run, uint64_t buffer, uint64_t offset)
 {
-    return run->buffers[buffer].allocation.address + offset;
-}
-
-static uint64_t operand_address(const void *run, uint64_t buffer)
-{
-    return address_of(run, buffer, 0);
+    return run->allocations[buffer].address + offset;
 }
 
 bool rp_run_has(const rp_run *run, uint64_t buffer)
@@ -73,19 +68,19 @@ static rp_error *find_variable(const rp_run *run, uint64_t module, const char *n
                    buffer->name, rp_buffer_size(buffer), name, out_variable->size);
 }
 
-static rp_error *find_memory(rp_run *run, const rp_buffer *buffer, live_buffer *live)
+static rp_error *find_memory(rp_run *run, rp_arena *owner, const rp_buffer *buffer,
+                             rp_allocation *out_memory)
 {
     uint64_t size = rp_buffer_size(buffer);
     if (buffer->variable) {
         RP_TRY(find_variable(run, buffer->variable->module, buffer->variable->name, buffer,
-                             &live->allocation));
-        rp_placement_add_variable(run->placement, buffer, live->allocation.address);
+                             out_memory));
+        rp_placement_add_variable(run->placement, buffer, out_memory->address);
     } else if (buffer->address) {
-        live->allocation =
+        *out_memory =
             (rp_allocation){.address = rp_placement_address(run->placement, buffer), .size = size};
     } else {
-        return run->target->calls->allocate(run->target, live->owner, buffer->name, size,
-                                            &live->allocation);
+        return run->target->calls->allocate(run->target, owner, buffer->name, size, out_memory);
     }
     return NULL;
 }
@@ -94,12 +89,12 @@ static rp_error *create_buffer(rp_run *run, uint64_t index)
 {
     rp_target *target = run->target;
     const rp_buffer *buffer = &run->program->buffers.items[index];
-    live_buffer *live = &run->buffers[index];
+    rp_allocation *memory = &run->allocations[index];
     uint64_t size = rp_buffer_size(buffer);
-    live->owner = rp_arena_new();
-    RP_TRY(find_memory(run, buffer, live));
-    RP_TRY(rp_guard_write(target, &live->allocation, buffer, index));
-    uint64_t address = live->allocation.address;
+    rp_arena *owner = run->buffers[index].owner = rp_arena_new();
+    RP_TRY(find_memory(run, owner, buffer, memory));
+    RP_TRY(rp_guard_write(target, memory, buffer, index));
+    uint64_t address = memory->address;
     if (buffer->init)
         return rp_wrap(rp_contents_upload(target, address, run->build->store, buffer->init),
                        "buffer %s", buffer->name);
@@ -108,12 +103,12 @@ static rp_error *create_buffer(rp_run *run, uint64_t index)
     if (buffer->address)
         return target->calls->fill(target, address, size, (rp_bytes){(const uint8_t *)"", 1});
     return target->calls->fill(target, address, size,
-                               rp_poison(live->owner, buffer->type, run->second_poison));
+                               rp_poison(owner, buffer->type, run->second_poison));
 }
 
 static rp_error *check_guards(const rp_run *run, uint64_t index)
 {
-    return rp_guard_check(run->target, &run->buffers[index].allocation,
+    return rp_guard_check(run->target, &run->allocations[index],
                           &run->program->buffers.items[index], index);
 }
 
@@ -178,6 +173,7 @@ rp_error *rp_run_begin(rp_arena *arena, const rp_build *build, bool second_poiso
         .target = build->target,
         .second_poison = second_poison,
         .buffers = RP_NEW(arena, live_buffer, program->buffers.count),
+        .allocations = RP_NEW(arena, rp_allocation, program->buffers.count),
         .modules = RP_NEW(arena, live_module, program->modules.count),
     };
     /* First, since loading modules takes addresses. */
@@ -187,7 +183,7 @@ rp_error *rp_run_begin(rp_arena *arena, const rp_build *build, bool second_poiso
         run->prefetch = rp_upload_prefetch_start(arena, program, build->store);
     RP_TRY(load_modules(arena, run));
     rp_ops_begin(arena, build->ops,
-                 (rp_ops_memory){operand_address, run, second_poison, &build->progress->since});
+                 (rp_ops_memory){run->allocations, second_poison, &build->progress->since});
     rp_arena_defer(arena, destroy_buffers, run);
     for (size_t i = 0; i < program->buffers.count; i++) {
         rp_progress_set(build->progress, RP_PHASE_SET_UP, RP_NONE);

@@ -32,16 +32,16 @@ static rp_error *gather_files(rp_arena *arena, const char *first, rp_op_module *
 }
 
 rp_error *rp_op_compile(rp_op_call *call, const char *file, const char *options,
-                        const char *kernels, rp_op_module **out_module)
+                        const char *kernels)
 {
     rp_ops *ops = call->owner;
     rp_arena *arena = ops->arena;
     const char *key = rp_format(arena, "%s\n%s\n%s", file, options ? options : "", kernels);
     RP_EACH (known, ops->modules) {
-        *out_module = *known;
+        call->module = *known;
         if (rp_same_text((*known)->key, key)) return NULL;
     }
-    rp_op_module *self = *out_module = RP_NEW(arena, rp_op_module, 1);
+    rp_op_module *self = call->module = RP_NEW(arena, rp_op_module, 1);
     self->key = key;
     self->module.options = rp_split(arena, options, " ");
     self->unit = (rp_unit){.module = &self->module,
@@ -72,8 +72,7 @@ static rp_error *find_kernel(const rp_ops *ops, rp_op_module *module, const char
                                       &module->kernels[index]);
 }
 
-rp_error *rp_op_launch(rp_op_call *call, rp_op_module *module, rp_launch launch,
-                       const rp_bytes *arguments, size_t count)
+rp_error *rp_op_launch(rp_op_call *call, rp_launch launch, const rp_bytes *arguments, size_t count)
 {
     RP_SCRATCH(scratch);
     if (!launch.grid[0]) return NULL;
@@ -82,7 +81,7 @@ rp_error *rp_op_launch(rp_op_call *call, rp_op_module *module, rp_launch launch,
         launch.block[i] = RP_MAX(launch.block[i], 1);
     }
     const rp_kernel *kernel;
-    RP_TRY(find_kernel(call->owner, module, launch.kernel, &kernel));
+    RP_TRY(find_kernel(call->owner, call->module, launch.kernel, &kernel));
     void **values = RP_NEW(scratch, void *, count);
     for (size_t i = 0; i < count; i++) {
         RP_PUSH(scratch, launch.arguments)->bytes = arguments[i];
@@ -109,26 +108,11 @@ rp_vendor rp_op_vendor(const rp_op_call *call)
     return rp_same_text(call->target->family, rp_vendor_name(RP_HIP)) ? RP_HIP : RP_CUDA;
 }
 
-static rp_error *open_host_library(rp_arena *arena, const char *sonames, rp_library *out_library)
-{
-    rp_error *first = NULL;
-    rp_strings names = rp_split(arena, sonames, " ");
-    RP_EACH (name, names) {
-        rp_error *error = rp_library_open_system(arena, *name, out_library);
-        if (!error) {
-            rp_error_free(first);
-            return NULL;
-        }
-        first = rp_error_first(first, error);
-    }
-    return first;
-}
-
 rp_error *rp_op_library(rp_op_call *call, const char *role, const char *sonames,
                         rp_library *out_library)
 {
     rp_error *error = call->target->is_host
-                          ? open_host_library(call->arena, sonames, out_library)
+                          ? rp_library_open_system(call->arena, sonames, out_library)
                           : rp_library_open(call->arena, rp_op_vendor(call), sonames, out_library);
     if (error)
         error->code = RP_FAILED;

@@ -5,26 +5,23 @@
 #include "ops/op.h"
 #include "target/gpu/library.h"
 
-typedef struct rp_op_module rp_op_module;
-
-/* In `prepare`. Compiles kernels/ops/FILE, which may `#include "x.h"` from that folder, as the
+/* Once in `prepare`. Compiles kernels/ops/FILE, which may `#include "x.h"` from that folder, as the
  * target compiles any kernel. `options` ("-DT=float -DN=4", or NULL) has a space between each two,
  * and `kernels` ("add<float>;scale<float, 4>") a semicolon.
  * Each different triple costs a compilation, some 0.5 s on the host, and the same one is shared
  * by steps and cases. So pass sizes as arguments, and name together the kernels of a family. */
 rp_error *rp_op_compile(rp_op_call *call, const char *file, const char *options,
-                        const char *kernels, rp_op_module **out_module);
+                        const char *kernels);
 
 /* In `run`. Runs `launch.kernel` to its end, with the launch's grid, block and shared memory;
  * dimensions after the first may be left 0 for 1, and an empty grid does nothing. */
-rp_error *rp_op_launch(rp_op_call *call, rp_op_module *module, rp_launch launch,
-                       const rp_bytes *arguments, size_t count);
+rp_error *rp_op_launch(rp_op_call *call, rp_launch launch, const rp_bytes *arguments, size_t count);
 
-/* RP_OP_LAUNCH(call, module, launch, RP_ARGUMENT(x->address), RP_ARGUMENT(count)): each is a
+/* RP_OP_LAUNCH(call, launch, RP_ARGUMENT(x->address), RP_ARGUMENT(count)): each is a
  * variable, whose size must be that of the kernel's parameter. */
 #define RP_ARGUMENT(variable) ((rp_bytes){(const uint8_t *)&(variable), sizeof(variable)})
-#define RP_OP_LAUNCH(call, module, launch, ...)                                                    \
-    rp_op_launch(call, module, launch, (const rp_bytes[]){__VA_ARGS__},                            \
+#define RP_OP_LAUNCH(call, launch, ...)                                                            \
+    rp_op_launch(call, launch, (const rp_bytes[]){__VA_ARGS__},                                    \
                  sizeof((const rp_bytes[]){__VA_ARGS__}) / sizeof(rp_bytes))
 
 /* A launch in one dimension for a kernel that strides over `count` items by the grid's size. */
@@ -33,10 +30,11 @@ rp_launch rp_op_spread(const char *kernel, uint64_t count);
 /* Of a target that is not `is_host`. */
 rp_vendor rp_op_vendor(const rp_op_call *call);
 
-/* In `prepare` or `prepare_oracle`. Loads the first of `sonames` (newest first, with spaces): on
- * a GPU from its toolkit, and on the host from the loader's path. It joins the case's stack as
- * `role` ("BLAS library"). One that is not installed is RP_FAILED. It is never unloaded, and a
- * worker serves one target, so a handle that is slow to make can be kept in a static variable. */
+/* In `prepare` or `prepare_oracle`. On a GPU, loads the first of `sonames` (newest first, with
+ * spaces) from its toolkit; on the host, the one soname from the loader's path. It joins the case's
+ * stack as `role` ("BLAS library"). One that is not installed is RP_FAILED. It is never unloaded,
+ * and a worker serves one target, so a handle that is slow to make can be kept in a static
+ * variable. */
 rp_error *rp_op_library(rp_op_call *call, const char *role, const char *sonames,
                         rp_library *out_library);
 /* Adds to the stack a library that was linked, or that another one loaded; or gives a role that

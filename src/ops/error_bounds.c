@@ -1,14 +1,15 @@
 /* On `ref`, following the error bound of each buffer from step to step. */
 #include "base/clock.h"
+#include "compare/block.h"
 #include "compare/compare.h"
 #include "compare/magnitudes.h"
 #include "compare/scale.h"
 #include "ops/oracle.h"
 #include "ops/state.h"
-#include "tensor/bits.h"
-#include "tensor/element.h"
 #include "tensor/environment.h"
 
+#include <math.h>
+#include <string.h>
 #include <sys/mman.h>
 
 static void clear(rp_buffer_bound *bound)
@@ -45,15 +46,6 @@ rp_error *rp_oracle_bound_each(rp_operand *output)
     return map_errors(output->name, output->count, &output->error);
 }
 
-static double magnitude_at(const rp_operand *operand, uint64_t index)
-{
-    rp_type part = rp_type_component(operand->view.type);
-    const char *element = (const char *)operand->data + index * rp_type_size(operand->view.type);
-    double real = rp_element_to_double(part, element);
-    if (part == operand->view.type) return fabs(real);
-    return hypot(real, rp_element_to_double(part, element + rp_type_size(part)));
-}
-
 static rp_error *spell_out(rp_buffer_bound *bound, const rp_operand *input)
 {
     RP_TRY(map_errors(input->name, input->count, &bound->errors));
@@ -67,9 +59,12 @@ static rp_error *spell_out(rp_buffer_bound *bound, const rp_operand *input)
         rp_magnitudes_add(&magnitudes, input->view.type, input->data, input->count);
         absolute = relative * rp_typical_scale(&magnitudes, rp_scale_finish(&sum).rms);
     }
+    size_t size = rp_type_size(input->view.type);
     double steps = parts * (double)bound->rule.ulp;
     for (uint64_t i = 0; i < input->count; i++) {
-        double magnitude = magnitude_at(input, i);
+        double magnitude;
+        rp_block_distances(input->view.type, (const char *)input->data + i * size, NULL, 1,
+                           &magnitude);
         if (!isfinite(magnitude)) continue;
         /* Steps grow at a power of two. */
         double reach = magnitude + steps * rp_type_spacing(input->view.type, magnitude);
@@ -119,7 +114,7 @@ static rp_error *watch_launch(rp_ops *ops, const rp_step *step, bool after)
         rp_range whole = use->view.range;
         rp_buffer_bound *bound = &ops->bounds[whole.buffer];
         if (bound->source == RP_FROM_KERNEL) continue;
-        uint64_t hash, address = ops->memory.address_of(ops->memory.run, whole.buffer);
+        uint64_t hash, address = ops->memory.allocations[whole.buffer].address;
         RP_TRY(ops->target->calls->fingerprint(ops->target, address, whole.size, &hash));
         if (after && hash != bound->hash) {
             clear(bound);

@@ -1,5 +1,5 @@
-/* How a family of tokens is read. To add one, define an rp_grammar beside its operator and give it
- * a line in ops/table.c. */
+/* How a family of tokens is read. To add one, define an rp_grammar beside its operator and list it
+ * in ops/table.c. */
 #ifndef RP_OPS_GRAMMAR_H
 #define RP_OPS_GRAMMAR_H
 

@@ -135,11 +135,6 @@ rp_error *rp_op_choice(const rp_op_call *call, const char *name, const char *cho
     return *out_index < known.count ? NULL : rp_fail_unknown(name, given, known);
 }
 
-rp_error *rp_op_file(const rp_op_call *call, rp_arena *arena, const char *name, rp_bytes *out_bytes)
-{
-    return rp_blob_read(arena, call->store, rp_op_find_attribute(call, name)->blob, out_bytes);
-}
-
 void rp_op_still_working(const rp_op_call *call)
 {
     *call->owner->memory.last_sign_of_life = rp_now();

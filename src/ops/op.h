@@ -1,5 +1,5 @@
 /* What an operator is, and what it may ask for. To add one, define an rp_op in a file of its own
- * and give it a line in ops/table.c; ops/math/math.c is a short example.
+ * and list it in ops/table.c; ops/math/math.c is a short example.
  *
  *   check     wherever the step is read: the command, and each worker
  *   prepare   once a case, in the worker; on the host, before the fork that confines the case
@@ -30,6 +30,7 @@ typedef RP_LIST(rp_operand) rp_operands;
 
 typedef struct rp_op rp_op;
 typedef struct rp_ops rp_ops;
+typedef struct rp_op_module rp_op_module;
 
 /* One operator step. The same object goes from `check` to `prepare` to each run. */
 typedef struct {
@@ -42,9 +43,10 @@ typedef struct {
     /* For `--repeat` to report by: "csr_alg2", "sin f32". `check` sets it, or leaves NULL. */
     const char *algorithm;
 
-    rp_target *target; /* NULL in `check` */
-    rp_arena *scratch; /* in `run` and `oracle`; freed when the step ends */
-    double seconds;    /* on the device; rp_op_launch and rp_op_time add to it */
+    rp_target *target;    /* NULL in `check` */
+    rp_op_module *module; /* what `prepare` compiled, or NULL */
+    rp_arena *scratch;    /* in `run` and `oracle`; freed when the step ends */
+    double seconds;       /* on the device; rp_op_launch and rp_op_time add to it */
     rp_ops *owner;
 } rp_op_call;
 
@@ -88,9 +90,6 @@ rp_error *rp_op_flag(const rp_op_call *call, const char *name, bool fallback, bo
 /* The index of a text among `choices`, which has a space between each two; 0 if it is absent. */
 rp_error *rp_op_choice(const rp_op_call *call, const char *name, const char *choices,
                        size_t *out_index);
-/* The contents of a file attribute that is present, with a NUL after them. */
-rp_error *rp_op_file(const rp_op_call *call, rp_arena *arena, const char *name,
-                     rp_bytes *out_bytes);
 
 /* In a long `run` or `oracle`, from any thread: starts the step's --timeout again. */
 void rp_op_still_working(const rp_op_call *call);

@@ -72,11 +72,6 @@ rp_error *rp_ops_prepare(rp_ops *ops, uint64_t step, const rp_golden *golden)
     return prepare ? prepare(call) : NULL;
 }
 
-bool rp_ops_have_kernels(const rp_ops *ops)
-{
-    return ops->modules.count;
-}
-
 void rp_ops_describe(const rp_ops *ops, rp_arena *arena, rp_stack *stack)
 {
     if (!ops || !ops->libraries.components.count) return;
@@ -101,7 +96,7 @@ void rp_ops_begin(rp_arena *arena, rp_ops *ops, rp_ops_memory memory)
 static void locate(const rp_ops *ops, rp_operands operands)
 {
     RP_EACH (operand, operands) {
-        operand->address = ops->memory.address_of(ops->memory.run, operand->view.range.buffer);
+        operand->address = ops->memory.allocations[operand->view.range.buffer].address;
         operand->data = ops->target->is_host ? (void *)operand->address : NULL;
     }
 }

@@ -1,4 +1,4 @@
-/* The operator steps of a program, as the engine sees them. */
+/* The operator steps of a program, as exec/ runs them. */
 #ifndef RP_OPS_OPS_H
 #define RP_OPS_OPS_H
 
@@ -14,14 +14,12 @@ rp_error *rp_ops_new(rp_arena *arena, const rp_program *program, rp_store *store
 const rp_op_call *rp_ops_call(const rp_ops *ops, uint64_t step);
 /* For each operator step, before the first run. The golden is this device's, or NULL. */
 rp_error *rp_ops_prepare(rp_ops *ops, uint64_t step, const rp_golden *golden);
-bool rp_ops_have_kernels(const rp_ops *ops);
 /* Adds the libraries that were loaded. */
 void rp_ops_describe(const rp_ops *ops, rp_arena *arena, rp_stack *stack);
 
 /* Where a run has its buffers. */
 typedef struct {
-    uint64_t (*address_of)(const void *run, uint64_t buffer);
-    const void *run;
+    const rp_allocation *allocations; /* of each buffer */
     bool second_poison;
     _Atomic double *last_sign_of_life; /* by rp_now */
 } rp_ops_memory;

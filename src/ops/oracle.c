@@ -3,13 +3,13 @@
 #include "tensor/bits.h"
 #include "tensor/element.h"
 
-rp_error *rp_oracle_memory(rp_op_call *call, uint64_t count, size_t size, void *out_pointer)
+rp_error *rp_host_memory(rp_arena *arena, uint64_t count, size_t size, void *out_pointer)
 {
     size_t total;
     void *start =
         __builtin_mul_overflow(RP_MAX(count, 1), size, &total) ? NULL : rp_map_memory(total);
     if (!start) return rp_fail(RP_NO_MEMORY, "too little memory on the host");
-    rp_arena_own_mapping(call->scratch, start, total);
+    rp_arena_own_mapping(arena, start, total);
     memcpy(out_pointer, (const void *)&start, sizeof start);
     return NULL;
 }

@@ -18,8 +18,8 @@
 
 #include "ops/op.h"
 
-/* Zeroed host memory until the step ends. Too little is RP_DECLINED. */
-rp_error *rp_oracle_memory(rp_op_call *call, uint64_t count, size_t size, void *out_pointer);
+/* Zeroed host memory for the arena's life. Too little is RP_NO_MEMORY. */
+rp_error *rp_host_memory(rp_arena *arena, uint64_t count, size_t size, void *out_pointer);
 
 /* Gives an output of 16 bits or more an `error` of zeros, to be its bound; nothing for integers.
  * For a complex element it bounds the modulus of the difference. Infinity admits any number. */

@@ -2,48 +2,38 @@
 #include "ops/grammar.h"
 #include "ops/op.h"
 
-// clang-format off
-/* X(name) is rp_op_name. */
-#define OPERATORS(X) \
-    X(math) \
-    X(math_sweep) \
-    X(gemm) \
-    X(matmul) \
-    X(fft) \
-    X(spmv) \
-    X(add) \
-    X(sub) \
-    X(mul) \
-    X(div) \
-    X(relu) \
-    X(sigmoid) \
-    X(reduce_sum) \
-    X(reduce_mean) \
-    X(reduce_max) \
-    X(softmax) \
-    X(layer_normalization) \
-    X(transpose) \
-    X(gather) \
-    X(cumsum) \
-    X(conv) \
-    /* the end */
+extern const rp_op rp_op_math, rp_op_math_sweep, rp_op_gemm, rp_op_matmul, rp_op_fft, rp_op_spmv,
+    rp_op_add, rp_op_sub, rp_op_mul, rp_op_div, rp_op_relu, rp_op_sigmoid, rp_op_reduce_sum,
+    rp_op_reduce_mean, rp_op_reduce_max, rp_op_softmax, rp_op_layer_normalization, rp_op_transpose,
+    rp_op_gather, rp_op_cumsum, rp_op_conv;
 
-/* X(name) is rp_grammar_name. */
-#define GRAMMARS(X) \
-    X(math) \
-    X(gemm) \
-    X(fft) \
-    X(spmv) \
-    /* the end */
+const rp_op *const rp_op_table[] = {
+    &rp_op_math,
+    &rp_op_math_sweep,
+    &rp_op_gemm,
+    &rp_op_matmul,
+    &rp_op_fft,
+    &rp_op_spmv,
+    &rp_op_add,
+    &rp_op_sub,
+    &rp_op_mul,
+    &rp_op_div,
+    &rp_op_relu,
+    &rp_op_sigmoid,
+    &rp_op_reduce_sum,
+    &rp_op_reduce_mean,
+    &rp_op_reduce_max,
+    &rp_op_softmax,
+    &rp_op_layer_normalization,
+    &rp_op_transpose,
+    &rp_op_gather,
+    &rp_op_cumsum,
+    &rp_op_conv,
+    NULL,
+};
 
-#define DECLARE_OPERATOR(name) extern const rp_op rp_op_##name;
-#define DECLARE_GRAMMAR(name) extern const rp_grammar rp_grammar_##name;
-#define OPERATOR(name) &rp_op_##name,
-#define GRAMMAR(name) &rp_grammar_##name,
+extern const rp_grammar rp_grammar_math, rp_grammar_gemm, rp_grammar_fft, rp_grammar_spmv;
 
-OPERATORS(DECLARE_OPERATOR)
-GRAMMARS(DECLARE_GRAMMAR)
-
-const rp_op *const rp_op_table[] = {OPERATORS(OPERATOR) NULL};
-const rp_grammar *const rp_grammar_table[] = {GRAMMARS(GRAMMAR) NULL};
-// clang-format on
+const rp_grammar *const rp_grammar_table[] = {
+    &rp_grammar_math, &rp_grammar_gemm, &rp_grammar_fft, &rp_grammar_spmv, NULL,
+};

@@ -40,7 +40,7 @@ typedef struct {
 rp_error *rp_vendor_open(rp_op_call *call, const rp_vendor_library *library, void *table,
                          size_t required, size_t size);
 
-/* NULL for 0. ALLOC_FAILED is RP_DECLINED. */
+/* NULL for 0. ALLOC_FAILED is RP_NO_MEMORY. */
 rp_error *rp_vendor_error(const rp_op_call *call, const rp_vendor_library *library,
                           const rp_vendor_symbol *symbol, int status);
 

@@ -74,6 +74,11 @@ bool rp_shape_equal(rp_shape a, rp_shape b)
            (a.count == 0 || memcmp(a.items, b.items, a.count * sizeof *a.items) == 0);
 }
 
+uint64_t rp_length_from_end(rp_shape shape, size_t back)
+{
+    return back < shape.count ? shape.items[shape.count - 1 - back] : 1;
+}
+
 const char *rp_tensor_text(rp_arena *arena, rp_type type, rp_shape shape)
 {
     rp_text_builder builder;

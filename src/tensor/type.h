@@ -44,6 +44,8 @@ rp_type rp_type_component(rp_type type);
 /* False if the size in bytes does not fit in 63 bits. */
 bool rp_tensor_size(rp_type type, rp_shape shape, uint64_t *out_size);
 bool rp_shape_equal(rp_shape a, rp_shape b);
+/* Counting from the last axis; 1 where the shape has no such axis. */
+uint64_t rp_length_from_end(rp_shape shape, size_t back);
 /* "f32[4, 8]" */
 const char *rp_tensor_text(rp_arena *arena, rp_type type, rp_shape shape);
 

@@ -103,7 +103,7 @@ static rp_error *multiply_on_host(void *context)
 static rp_error *widen(const request *self, uint64_t count, uint64_t *address)
 {
     float *wide;
-    RP_TRY(rp_oracle_memory(self->call, count, sizeof *wide, &wide));
+    RP_TRY(rp_host_memory(self->call->scratch, count, sizeof *wide, &wide));
     for (uint64_t i = 0; i < count; i++)
         wide[i] = (float)rp_element_to_double(self->type, (const uint16_t *)*address + i);
     *address = (uintptr_t)wide;
@@ -177,8 +177,7 @@ static rp_error *run_on_gpu(request *self)
 uint64_t rp_product_addend(const rp_product *product, uint64_t row, uint64_t column)
 {
     rp_shape shape = product->c->view.shape;
-    uint64_t columns = shape.count ? shape.items[shape.count - 1] : 1;
-    uint64_t rows = shape.count == 2 ? shape.items[0] : 1;
+    uint64_t rows = rp_length_from_end(shape, 1), columns = rp_length_from_end(shape, 0);
     return (rows == 1 ? 0 : row) * columns + (columns == 1 ? 0 : column);
 }
 
@@ -191,8 +190,8 @@ static rp_error *spread_addend(rp_op_call *call, const rp_product *product, uint
     if (c->count == count)
         return call->target->calls->copy(call->target, y, c->address, c->view.range.size);
     char *given, *spread;
-    RP_TRY(rp_oracle_memory(call, c->count, size, &given));
-    RP_TRY(rp_oracle_memory(call, count, size, &spread));
+    RP_TRY(rp_host_memory(call->scratch, c->count, size, &given));
+    RP_TRY(rp_host_memory(call->scratch, count, size, &spread));
     RP_TRY(rp_op_download(call, given, c->address, c->view.range.size));
     for (uint64_t i = 0; i < count; i++) {
         uint64_t from = rp_product_addend(product, i / product->n % product->m, i % product->n);

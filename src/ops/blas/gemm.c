@@ -61,12 +61,6 @@ static rp_error *misfit(const rp_op_call *call, const char *why)
                    rp_tensor_text(call->arena, b->view.type, b->view.shape), why);
 }
 
-/* Counting from the last axis; 1 where the shape has no such axis. */
-static uint64_t length_from_end(rp_shape shape, size_t back)
-{
-    return back < shape.count ? shape.items[shape.count - 1 - back] : 1;
-}
-
 static rp_error *check_gemm(rp_op_call *call)
 {
     RP_TRY(begin_plan(call));
@@ -86,8 +80,8 @@ static rp_error *check_gemm(rp_op_call *call)
         return misfit(call, "the inner dimensions differ");
     if (call->in.count == 3) {
         const rp_operand *c = product->c = &call->in.items[2];
-        uint64_t rows = length_from_end(c->view.shape, 1),
-                 columns = length_from_end(c->view.shape, 0);
+        uint64_t rows = rp_length_from_end(c->view.shape, 1),
+                 columns = rp_length_from_end(c->view.shape, 0);
         if (c->view.shape.count > 2 || (rows != 1 && rows != product->m) ||
             (columns != 1 && columns != product->n))
             return rp_fail(RP_INVALID,
@@ -124,16 +118,16 @@ static rp_error *check_matmul(rp_op_call *call)
     rp_product *product = &plan->product;
     rp_shape a = call->in.items[0].view.shape, b = call->in.items[1].view.shape, y = {0};
     if (!a.count || !b.count) return misfit(call, "neither may be a scalar");
-    product->m = length_from_end(a, 1);
-    product->k = length_from_end(a, 0);
-    product->n = b.count > 1 ? length_from_end(b, 0) : 1;
-    if (product->k != length_from_end(b, b.count > 1))
+    product->m = rp_length_from_end(a, 1);
+    product->k = rp_length_from_end(a, 0);
+    product->n = b.count > 1 ? rp_length_from_end(b, 0) : 1;
+    if (product->k != rp_length_from_end(b, b.count > 1))
         return misfit(call, "the inner dimensions differ");
 
     plan->rank = RP_MAX(RP_MAX(a.count, b.count), 2) - 2;
     uint64_t a_stride = product->m * product->k, b_stride = product->k * product->n;
     for (size_t axis = plan->rank, back = 2; axis--; back++) {
-        uint64_t in_a = length_from_end(a, back), in_b = length_from_end(b, back);
+        uint64_t in_a = rp_length_from_end(a, back), in_b = rp_length_from_end(b, back);
         if (in_a != in_b && in_a != 1 && in_b != 1)
             return misfit(call, "the leading dimensions do not broadcast");
         plan->lengths[axis] = in_a == 1 ? in_b : in_a;

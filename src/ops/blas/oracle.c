@@ -218,10 +218,10 @@ static rp_error *multiply_rows(void *context, size_t task)
     return NULL;
 }
 
-static rp_error *new_panel(rp_op_call *call, const rp_operand *operand, uint64_t count, panel *out)
+static rp_error *new_panel(rp_arena *arena, const rp_operand *operand, uint64_t count, panel *out)
 {
-    RP_TRY(rp_oracle_memory(call, count, sizeof(double), &out->values));
-    return operand->error ? rp_oracle_memory(call, count, sizeof(double), &out->errors) : NULL;
+    RP_TRY(rp_host_memory(arena, count, sizeof(double), &out->values));
+    return operand->error ? rp_host_memory(arena, count, sizeof(double), &out->errors) : NULL;
 }
 
 rp_error *rp_product_oracle(rp_op_call *call, const rp_product *product)
@@ -229,16 +229,15 @@ rp_error *rp_product_oracle(rp_op_call *call, const rp_product *product)
     (void)call;
     if (!product->batch || !product->m || !product->n) return NULL;
     RP_TRY(rp_oracle_bound_each(product->y));
-    RP_SCRATCH(scratch);
-    rp_op_call memory = {.scratch = scratch}; /* a step may have many products */
+    RP_SCRATCH(scratch); /* a step may have many products */
     uint64_t k = product->k, fit = RP_MAX(TASK_TERMS / RP_MAX(k, 1), 1);
     job self = {.product = product,
                 .task_rows = RP_MIN(RP_MIN(fit, TASK_ROWS), product->m),
                 .strips = rp_divide_up(product->n, WIDTH)};
     self.tasks_a_matrix = rp_divide_up(product->m, self.task_rows);
     uint64_t strips = self.strips * (product->b.stride ? product->batch : 1);
-    RP_TRY(new_panel(&memory, product->b.operand, strips * k * WIDTH, &self.columns));
-    RP_TRY(new_panel(&memory, product->a.operand, RP_MOST_TASK_THREADS * self.task_rows * k,
+    RP_TRY(new_panel(scratch, product->b.operand, strips * k * WIDTH, &self.columns));
+    RP_TRY(new_panel(scratch, product->a.operand, RP_MOST_TASK_THREADS * self.task_rows * k,
                      &self.rows));
     RP_TRY(rp_parallel_for(strips, gather_strip, &self));
     return rp_parallel_for(product->batch * self.tasks_a_matrix, multiply_rows, &self);

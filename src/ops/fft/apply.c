@@ -156,7 +156,7 @@ static rp_error *image_new(rp_op_call *call, const rp_fft *fft, const rp_fft_sid
     self->size = reals * rp_type_size(self->type) + 2UL * MARGIN;
     self->windows = rp_divide_up(self->size, WINDOW);
     if (!on_host) RP_TRY(rp_op_workspace(call, "the transform's data", self->size, &self->address));
-    RP_TRY(rp_oracle_memory(call, self->size, 1, &self->host));
+    RP_TRY(rp_host_memory(call->scratch, self->size, 1, &self->host));
     self->used = RP_NEW(call->scratch, bool, self->windows);
     self->used[0] = self->used[(self->size - MARGIN) / WINDOW] = true;
     self->used[self->windows - 1] = true;
@@ -216,7 +216,8 @@ static rp_error *apply(rp_op_call *call, const rp_fft *fft, rp_fft_gpu_plan *pla
     if (out != in) RP_TRY(image_new(call, fft, &fft->out, &fft->out, out));
     void *source = x->data, *result = y->data;
     if (plan) {
-        RP_TRY(rp_oracle_memory(call, RP_MAX(x->view.range.size, y->view.range.size), 1, &source));
+        RP_TRY(rp_host_memory(call->scratch, RP_MAX(x->view.range.size, y->view.range.size), 1,
+                              &source));
         RP_TRY(rp_op_download(call, result = source, x->address, x->view.range.size));
     }
     RP_TRY(move((mover){fft, &fft->in, in, source, before, scatter}));

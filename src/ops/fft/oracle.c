@@ -62,8 +62,10 @@ static rp_error *transform(rp_op_call *call, const rp_fft *fft)
     self.workers = RP_MIN(groups, RP_MIN(rp_core_count(), RP_MOST_TASK_THREADS));
     size_t size = rp_fftw_wider(fft) == RP_FFTW_LONG ? sizeof(long double) : sizeof(double);
     for (size_t i = 0; i < self.workers; i++) {
-        RP_TRY(rp_oracle_memory(call, group->in.count * fft->in.parts, size, &self.of[i].in));
-        RP_TRY(rp_oracle_memory(call, group->out.count * fft->out.parts, size, &self.of[i].out));
+        RP_TRY(
+            rp_host_memory(call->scratch, group->in.count * fft->in.parts, size, &self.of[i].in));
+        RP_TRY(rp_host_memory(call->scratch, group->out.count * fft->out.parts, size,
+                              &self.of[i].out));
         RP_TRY(rp_fftw_plan_new(call->scratch, rp_fftw_wider(fft), group, self.of[i].in,
                                 self.of[i].out, &self.of[i].plan));
     }

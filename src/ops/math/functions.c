@@ -92,7 +92,7 @@ double rp_math_coarser_unit(const rp_math_case *what, const double *x, double tr
     return terms > 2 * fabs(truth) ? rp_type_spacing(what->type, terms) : 0;
 }
 
-double rp_math_sway(const rp_math_case *what, const double *x, const double *errors)
+double rp_math_carried_error(const rp_math_case *what, const double *x, const double *errors)
 {
     double centre = rp_math_f64(what->exact, x), total = 0;
     for (unsigned k = 0; k < what->arity; k++) {
@@ -111,8 +111,8 @@ double rp_math_sway(const rp_math_case *what, const double *x, const double *err
     return total;
 }
 
-rp_error *rp_math_compile(rp_op_call *call, const rp_math_case *what, rp_op_module **out_module)
+rp_error *rp_math_compile(rp_op_call *call, const rp_math_case *what)
 {
     const char *options = rp_format(call->arena, "-DBITS=%zu", 8 * rp_type_size(what->type));
-    return rp_op_compile(call, "math.hip", options, "math_each;math_sweep", out_module);
+    return rp_op_compile(call, "math.hip", options, "math_each;math_sweep");
 }

@@ -35,8 +35,8 @@ double rp_math_truth(const rp_math_case *what, const double *x);
 double rp_math_coarser_unit(const rp_math_case *what, const double *x, double truth);
 
 /* How far the true result moves if each argument is off by as much as its error. */
-double rp_math_sway(const rp_math_case *what, const double *x, const double *errors);
+double rp_math_carried_error(const rp_math_case *what, const double *x, const double *errors);
 
-rp_error *rp_math_compile(rp_op_call *call, const rp_math_case *what, rp_op_module **out_module);
+rp_error *rp_math_compile(rp_op_call *call, const rp_math_case *what);
 
 #endif

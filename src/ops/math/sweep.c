@@ -17,7 +17,6 @@ enum {
 
 typedef struct {
     rp_sweep sweep;
-    rp_op_module *module;
     /* Slices known to have these results: the golden's that passed, and those of earlier runs. */
     rp_sweep_row *rows;
     bool *known;
@@ -123,7 +122,7 @@ static rp_error *check_sole_writer(const rp_program *program, const rp_operand *
                : rp_fail(RP_INVALID, "%s is a sweep's, so no other step may write it", table->name);
 }
 
-static rp_error *recall(rp_op_call *call, const rp_values *golden)
+static rp_error *read_golden_rows(rp_op_call *call, const rp_values *golden)
 {
     sweep_plan *plan = call->plan;
     rp_bytes bytes;
@@ -152,8 +151,8 @@ static rp_error *prepare(rp_op_call *call)
     plan->known = RP_NEW(call->arena, bool, plan->sweep.rows);
     if (rp_same_text(call->target->family, "ref")) return NULL;
     if (golden && !golden->outputs.items[index].omitted)
-        RP_TRY(recall(call, &golden->outputs.items[index]));
-    return rp_math_compile(call, &plan->sweep.what, &plan->module);
+        RP_TRY(read_golden_rows(call, &golden->outputs.items[index]));
+    return rp_math_compile(call, &plan->sweep.what);
 }
 
 /* Pieces [first, first + count), with their results at `results` or, if that is 0, nowhere. */
@@ -165,10 +164,9 @@ static rp_error *launch_pieces(rp_op_call *call, uint64_t first, uint64_t count,
     uint64_t first_case = first * sweep->piece;
     rp_launch launch = {.kernel = "math_sweep", .grid = {count}, .block = {THREADS_A_PIECE}};
     rp_op_still_working(call);
-    return RP_OP_LAUNCH(call, plan->module, launch, RP_ARGUMENT(sweep->what.code),
-                        RP_ARGUMENT(sweep->inputs), RP_ARGUMENT(first_case),
-                        RP_ARGUMENT(sweep->piece), RP_ARGUMENT(sweep->cases), RP_ARGUMENT(results),
-                        RP_ARGUMENT(sums));
+    return RP_OP_LAUNCH(call, launch, RP_ARGUMENT(sweep->what.code), RP_ARGUMENT(sweep->inputs),
+                        RP_ARGUMENT(first_case), RP_ARGUMENT(sweep->piece),
+                        RP_ARGUMENT(sweep->cases), RP_ARGUMENT(results), RP_ARGUMENT(sums));
 }
 
 static rp_error *take_digests(rp_op_call *call, uint64_t *out_digests)
@@ -227,11 +225,11 @@ static rp_error *check_unknown(rp_op_call *call)
         for (count = 0; count < most && !plan->known[(work->first + count) / per_slice];)
             count++;
         if (!count) continue;
-        if (plan->module && !work->results)
+        if (call->module && !work->results)
             RP_TRY(rp_op_workspace(call, "the results",
                                    most * sweep->piece * rp_type_size(sweep->what.type),
                                    &work->results));
-        if (plan->module) RP_TRY(launch_pieces(call, work->first, count, work->results, 0));
+        if (call->module) RP_TRY(launch_pieces(call, work->first, count, work->results, 0));
         rp_op_still_working(call);
         RP_TRY(rp_parallel_for(count, check_piece, work));
         for (uint64_t i = 0, piece = work->first; i < count; i++, piece++)

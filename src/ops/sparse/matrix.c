@@ -12,8 +12,7 @@ __extension__ typedef unsigned __int128 wide;
 rp_error *rp_sparse_reserve(rp_arena *arena, rp_sparse *matrix, uint64_t capacity)
 {
     RP_TRY(rp_token_needs_memory((double)capacity * sizeof *matrix->items));
-    return rp_oracle_memory(&(rp_op_call){.scratch = arena}, capacity, sizeof *matrix->items,
-                            &matrix->items);
+    return rp_host_memory(arena, capacity, sizeof *matrix->items, &matrix->items);
 }
 
 static int compare_entries(const void *left, const void *right)
@@ -84,8 +83,7 @@ rp_error *rp_sparse_generate(rp_arena *arena, rp_sparse_pattern pattern, rp_spar
     RP_SCRATCH(scratch);
     uint64_t *lengths;
     RP_TRY(rp_sparse_reserve(arena, matrix, matrix->count));
-    RP_TRY(rp_oracle_memory(&(rp_op_call){.scratch = scratch}, matrix->rows, sizeof *lengths,
-                            &lengths));
+    RP_TRY(rp_host_memory(scratch, matrix->rows, sizeof *lengths, &lengths));
     if (!matrix->count) return NULL;
     count_rows(pattern, matrix, lengths);
     const rp_recipe values = {RP_RECIPE_UNIFORM, RP_C128, .seed = 3, .a = -1, .b = 1};

@@ -28,7 +28,7 @@ typedef enum { RP_SPARSE_RANDOM, RP_SPARSE_SKEWED, RP_SPARSE_BANDED } rp_sparse_
  * the arguments, so the result must never change. */
 rp_error *rp_sparse_generate(rp_arena *arena, rp_sparse_pattern pattern, rp_sparse *matrix);
 
-/* Room for `capacity` entries, in `items`. Too little memory is RP_DECLINED. */
+/* Room for `capacity` entries, in `items`. Too little memory is RP_NO_MEMORY. */
 rp_error *rp_sparse_reserve(rp_arena *arena, rp_sparse *matrix, uint64_t capacity);
 /* Entries at one place end up in order of value, so that their sum is the same everywhere. */
 void rp_sparse_sort(rp_sparse *matrix);

@@ -34,12 +34,12 @@ static rp_error *round_values(rp_sparse *matrix, rp_type type)
     return NULL;
 }
 
-static rp_error *read_matrix(rp_op_call *call, rp_sparse *matrix)
+static rp_error *read_matrix(rp_op_call *call, const rp_blob *file, rp_sparse *matrix)
 {
     RP_SCRATCH(scratch);
     rp_type type = call->in.items->view.type;
     rp_bytes text;
-    RP_TRY(rp_op_file(call, scratch, "matrix", &text));
+    RP_TRY(rp_blob_read(scratch, call->store, file, &text));
     RP_TRY(rp_matrix_market_read(call->arena, text, matrix));
     if (matrix->is_complex && rp_type_component(type) == type)
         return rp_fail(RP_INVALID, "it is complex, but %s holds %s", call->in.items->name,
@@ -55,7 +55,8 @@ static rp_error *check_matrix(rp_op_call *call, rp_spmv *spmv)
     if (!file != has_pattern || !rp_op_find_attribute(call, "nnz") == has_pattern)
         return rp_fail(RP_INVALID, "it needs either 'matrix', or 'pattern' and 'nnz'");
     if (file)
-        return rp_wrap(read_matrix(call, &spmv->matrix), "%s", file->path ? file->path : "matrix");
+        return rp_wrap(read_matrix(call, file->blob, &spmv->matrix), "%s",
+                       file->path ? file->path : "matrix");
     int64_t entries = rp_op_integer(call, "nnz", 0);
     spmv->matrix = (rp_sparse){.rows = (spmv->transposed ? x : y)->count,
                                .columns = (spmv->transposed ? y : x)->count,

@@ -86,7 +86,7 @@ static rp_error *describe_matrix(request *self, const rp_spmv *spmv)
     char *arrays[ARRAYS];
     for (size_t i = 0; i < ARRAYS; i++) {
         RP_TRY(rp_op_workspace(call, "the sparse matrix", sizes[i], &at[i]));
-        RP_TRY(rp_oracle_memory(call, sizes[i], 1, &arrays[i]));
+        RP_TRY(rp_host_memory(call->scratch, sizes[i], 1, &arrays[i]));
     }
     write_arrays(spmv, type, is_csr, arrays);
     for (size_t i = 0; i < ARRAYS; i++)
@@ -111,7 +111,7 @@ static rp_error *poison_for_hip(rp_op_call *call, const rp_spmv *spmv)
     rp_type real = rp_type_component(y->view.type);
     size_t size = rp_type_size(y->view.type);
     char *start;
-    RP_TRY(rp_oracle_memory(call, y->count, size, &start));
+    RP_TRY(rp_host_memory(call->scratch, y->count, size, &start));
     for (uint64_t at = 0; at < y->view.range.size; at += rp_type_size(real))
         rp_element_from_double(real, 0x1p100, start + at);
     bool adaptive = spmv->algorithm == RP_CSR_ALG1 && !spmv->transposed;

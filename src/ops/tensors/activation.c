@@ -23,7 +23,7 @@ static rp_error *run(rp_op_call *call)
                             RP_ELEMENTS(call->in.items), RP_ELEMENTS(y), RP_ARGUMENT(y->count));
 }
 
-static void rectify(const rp_op_call *call, uint64_t index)
+static void apply_relu(const rp_op_call *call, uint64_t index)
 {
     const rp_operand *x = call->in.items, *y = call->out.items;
     double value = rp_oracle_load(x, index), error = rp_oracle_error(x, index);
@@ -40,7 +40,7 @@ static long double logistic(long double x)
     return 1 / (1 + expl(-x));
 }
 
-static void squash(const rp_op_call *call, uint64_t index)
+static void apply_sigmoid(const rp_op_call *call, uint64_t index)
 {
     const rp_operand *x = call->in.items;
     long double argument = rp_oracle_load(x, index), reach = rp_oracle_error(x, index);
@@ -58,7 +58,7 @@ static rp_error *oracle(rp_op_call *call)
     rp_operand *y = call->out.items;
     bool exact = ((const activation *)call->op->variant)->formula == RP_RELU;
     RP_TRY(exact ? rp_bound_as_inputs(call) : rp_oracle_bound_each(y));
-    return rp_oracle_each(call, y->count, 1, exact ? rectify : squash);
+    return rp_oracle_each(call, y->count, 1, exact ? apply_relu : apply_sigmoid);
 }
 
 const rp_op rp_op_relu = {

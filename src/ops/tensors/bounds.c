@@ -102,8 +102,7 @@ uint64_t rp_integer_load(const rp_operand *x, uint64_t index)
 
 void rp_integer_store(const rp_operand *y, uint64_t index, uint64_t value)
 {
-    size_t size = rp_type_size(y->view.type);
-    memcpy((char *)y->data + index * size, &value, size);
+    rp_store_bits(y->data, rp_type_size(y->view.type), index, value);
 }
 
 uint64_t rp_integer_divide(rp_type type, uint64_t a, uint64_t b)

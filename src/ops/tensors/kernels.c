@@ -14,28 +14,13 @@ static rp_type wide_type(const rp_op_call *call)
     return rp_type_is_signed_integer(type) ? RP_I64 : RP_U64;
 }
 
-/* Compiles the first time, and after that finds. */
-static rp_error *module_of(rp_op_call *call, rp_op_module **out_module)
+rp_error *rp_tensor_prepare(rp_op_call *call)
 {
     rp_type wide = wide_type(call);
     if (!rp_type_is_float(wide))
-        return rp_op_compile(call, "tensors.hip", "-DINTEGERS", ANY_KERNELS, out_module);
+        return rp_op_compile(call, "tensors.hip", "-DINTEGERS", ANY_KERNELS);
     return rp_op_compile(call, "tensors.hip", wide == RP_F32 ? "-DFLOATS" : "-DDOUBLES",
-                         REAL_KERNELS, out_module);
-}
-
-rp_error *rp_tensor_prepare(rp_op_call *call)
-{
-    rp_op_module *module;
-    return module_of(call, &module);
-}
-
-rp_error *rp_tensor_launch(rp_op_call *call, const char *kernel, uint64_t threads,
-                           const rp_bytes *arguments, size_t count)
-{
-    rp_op_module *module;
-    RP_TRY(module_of(call, &module));
-    return rp_op_launch(call, module, rp_op_spread(kernel, threads), arguments, count);
+                         REAL_KERNELS);
 }
 
 rp_elements rp_elements_of(const rp_operand *operand)

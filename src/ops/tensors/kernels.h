@@ -13,12 +13,9 @@ rp_error *rp_tensor_prepare(rp_op_call *call);
 
 /* RP_TENSOR_LAUNCH(call, "kernel", threads, RP_ARGUMENT(…), RP_ELEMENTS(operand), …) */
 #define RP_TENSOR_LAUNCH(call, kernel, threads, ...)                                               \
-    rp_tensor_launch(call, kernel, threads, (const rp_bytes[]){__VA_ARGS__},                       \
-                     sizeof((const rp_bytes[]){__VA_ARGS__}) / sizeof(rp_bytes))
+    RP_OP_LAUNCH(call, rp_op_spread(kernel, threads), __VA_ARGS__)
 #define RP_ELEMENTS(operand)                                                                       \
     ((rp_bytes){(const uint8_t *)(rp_elements[]){rp_elements_of(operand)}, sizeof(rp_elements)})
-rp_error *rp_tensor_launch(rp_op_call *call, const char *kernel, uint64_t threads,
-                           const rp_bytes *arguments, size_t count);
 /* The operand may be NULL. */
 rp_elements rp_elements_of(const rp_operand *operand);
 /* NULL if it was left out. */

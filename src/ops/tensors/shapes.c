@@ -33,11 +33,9 @@ rp_error *rp_shape_broadcast(rp_arena *arena, const rp_operand *a, const rp_oper
                              rp_shape *out_shape)
 {
     *out_shape = (rp_shape){0};
-    for (size_t back = RP_MAX(a->view.shape.count, b->view.shape.count); back; back--) {
-        uint64_t in_a =
-            back <= a->view.shape.count ? a->view.shape.items[a->view.shape.count - back] : 1;
-        uint64_t in_b =
-            back <= b->view.shape.count ? b->view.shape.items[b->view.shape.count - back] : 1;
+    for (size_t back = RP_MAX(a->view.shape.count, b->view.shape.count); back--;) {
+        uint64_t in_a = rp_length_from_end(a->view.shape, back);
+        uint64_t in_b = rp_length_from_end(b->view.shape, back);
         if (in_a != in_b && in_a != 1 && in_b != 1)
             return rp_fail(RP_INVALID, "%s is %s and %s is %s, which do not broadcast", a->name,
                            rp_tensor_text(arena, a->view.type, a->view.shape), b->name,
@@ -73,11 +71,11 @@ rp_slabs rp_shape_slabs(rp_shape shape, size_t axis)
 
 rp_error *rp_indices_read(rp_op_call *call, const rp_operand *input, int64_t **out_values)
 {
-    RP_TRY(rp_oracle_memory(call, input->count, sizeof(int64_t), out_values));
+    RP_TRY(rp_host_memory(call->scratch, input->count, sizeof(int64_t), out_values));
     if (input->view.type == RP_I64)
         return rp_op_download(call, *out_values, input->address, input->view.range.size);
     int32_t *narrow;
-    RP_TRY(rp_oracle_memory(call, input->count, sizeof *narrow, &narrow));
+    RP_TRY(rp_host_memory(call->scratch, input->count, sizeof *narrow, &narrow));
     RP_TRY(rp_op_download(call, narrow, input->address, input->view.range.size));
     for (uint64_t i = 0; i < input->count; i++)
         (*out_values)[i] = narrow[i];

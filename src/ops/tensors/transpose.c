@@ -2,37 +2,33 @@
 #include "ops/tensors/bounds.h"
 #include "ops/tensors/kernels.h"
 
-typedef struct {
-    size_t order[RP_MAX_RANK]; /* the input's axis for each of the output's */
-} transpose_plan;
-
+/* The plan is the input's axis for each of the output's. */
 static rp_error *check(rp_op_call *call)
 {
-    transpose_plan *plan = call->plan = RP_NEW(call->arena, transpose_plan, 1);
+    size_t *order = call->plan = RP_NEW(call->arena, size_t, RP_MAX_RANK);
     const rp_operand *x = call->in.items;
     size_t rank = x->view.shape.count;
     for (size_t axis = 0; axis < rank; axis++)
-        plan->order[axis] = rank - 1 - axis;
+        order[axis] = rank - 1 - axis;
     const rp_attribute *given = rp_op_find_attribute(call, "perm");
     if (given && given->integers.count != rank)
         return rp_fail(RP_INVALID, "perm must name each of the %zu axes of %s", rank, x->name);
     rp_axes named;
     if (given)
-        RP_TRY(
-            rp_wrap(rp_axes_resolve(x, given->integers.items, rank, plan->order, &named), "perm"));
+        RP_TRY(rp_wrap(rp_axes_resolve(x, given->integers.items, rank, order, &named), "perm"));
     rp_shape shape = {0};
     for (size_t axis = 0; axis < rank; axis++)
-        *RP_PUSH(call->arena, shape) = x->view.shape.items[plan->order[axis]];
+        *RP_PUSH(call->arena, shape) = x->view.shape.items[order[axis]];
     return rp_operand_expect(call->out.items, x->view.type, shape);
 }
 
 static rp_error *run(rp_op_call *call)
 {
-    const transpose_plan *plan = call->plan;
+    const size_t *order = call->plan;
     const rp_operand *x = call->in.items;
     rp_tensor_layout in_x = {0};
     for (size_t axis = 0; axis < x->view.shape.count; axis++)
-        rp_layout_append(&in_x, x->view.shape, plan->order[axis]);
+        rp_layout_append(&in_x, x->view.shape, order[axis]);
     return RP_TENSOR_LAUNCH(call, "transpose", x->count, RP_ELEMENTS(x), RP_ARGUMENT(in_x),
                             RP_ELEMENTS(call->out.items), RP_ARGUMENT(x->count));
 }
@@ -40,13 +36,13 @@ static rp_error *run(rp_op_call *call)
 /* The kernel fetches each element of the output; this sends each of the input. */
 static void visit(const rp_op_call *call, uint64_t from)
 {
-    const transpose_plan *plan = call->plan;
+    const size_t *order = call->plan;
     const rp_operand *x = call->in.items, *y = call->out.items;
     uint64_t place[RP_MAX_RANK], rest = from, to = 0;
     for (size_t axis = x->view.shape.count; axis--; rest /= x->view.shape.items[axis])
         place[axis] = rest % x->view.shape.items[axis];
     for (size_t axis = 0; axis < y->view.shape.count; axis++)
-        to = to * y->view.shape.items[axis] + place[plan->order[axis]];
+        to = to * y->view.shape.items[axis] + place[order[axis]];
     rp_tensor_move(x, from, y, to);
 }
 
