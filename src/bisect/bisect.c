@@ -56,8 +56,7 @@ static rp_error *examine_error(rp_step_search *search, uint64_t step, rp_suspect
     if (search->baseline || rp_step_manages_memory(&program->steps.items[step])) return NULL;
     RP_EACH (known_good, search->candidates)
         if (!suspect->isolated)
-            RP_TRY(rp_isolate_by_values(search, known_good, (rp_cut){step, step},
-                                        (rp_cut){step + 1, step + 1}, false, suspect));
+            RP_TRY(rp_isolate_by_values(search, known_good, step, step + 1, false, suspect));
     return suspect->isolated ? NULL : rp_isolate_by_fingerprints(search, suspect);
 }
 
@@ -129,8 +128,7 @@ static rp_error *examine_slowdown(rp_step_search *search, uint64_t step, rp_susp
 {
     *suspect = (rp_suspect){
         .first = step, .end = step + 1, .wrong = true, .slow = true, .confirmed = true};
-    return rp_isolate_by_values(search, &search->subject, (rp_cut){step, step},
-                                (rp_cut){step + 1, step + 1}, false, suspect);
+    return rp_isolate_by_values(search, &search->subject, step, step + 1, false, suspect);
 }
 
 static rp_error *find_suspect(rp_step_search *search, rp_suspect *suspect)
@@ -238,10 +236,7 @@ rp_outcomes rp_bisect_steps(rp_arena *arena, rp_engine *engine, rp_step_plan ask
                           ? rp_against_prepare(arena, engine, asked.planned, asked.archive, it)
                           : rp_case_open(arena, asked.archive, it);
     if (asked.planned) it->name = asked.planned->name;
-    if (error) {
-        rp_engine_refuse(engine, it, rp_engine_named(engine), error, &outcomes);
-        return outcomes;
-    }
+    if (error) return rp_engine_refuse_named(engine, it, error);
     rp_trial_plan plan = {.repeats = engine->options.repeats ? engine->options.repeats : REPEATS,
                           .mode = asked.planned ? RP_TRIAL_CHECK : RP_TRIAL_REPLAY,
                           .max_slowdown = engine->options.max_slowdown};
@@ -255,7 +250,7 @@ rp_outcomes rp_bisect_steps(rp_arena *arena, rp_engine *engine, rp_step_plan ask
         .arena = arena,
         .it = it,
         .subject = {worker->name, program, engine, .worker = worker},
-        .ref = {"ref", program, engine, .worker = rp_engine_reference(engine).items},
+        .ref = {"ref", program, engine, .worker = rp_engine_reference(engine)},
         .golden = rp_recording_find_golden(&it->recording, identity->kind, identity->model),
         .baseline = asked.planned ? &it->archives.items[0]->recording : NULL,
         .good_environment = asked.good_environment,

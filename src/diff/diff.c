@@ -156,7 +156,7 @@ static rp_error *judge_outputs(comparison *self, const rp_sides *sides, const rp
     static rp_bound any_number = {.rule = {.kind = RP_RULE_NEAR, .atol = INFINITY}};
     rp_judge judge = {.arena = self->arena, .store = sides->store};
     rp_output_checks checks =
-        rp_output_checks_new(self->arena, &self->a.recording, golden, false, false);
+        rp_output_checks_new(self->arena, &self->a.recording, golden, RP_AS_DEVICE);
     for (size_t i = 0; i < checks.outputs; i++) {
         rp_output_check *check = &checks.items[i];
         uint64_t partner = self->partner_of_output[i];
@@ -311,7 +311,7 @@ static void report_failures(comparison *self)
     }
 }
 
-static void compare_goldens(comparison *self)
+static rp_error *compare_goldens(comparison *self)
 {
     const rp_recording *a = &self->a.recording, *b = &self->b.recording;
     bool on_device = false;
@@ -330,19 +330,22 @@ static void compare_goldens(comparison *self)
             rp_result_raise(add_result(self, golden), RP_VERDICT_MISMATCH,
                             "it has no golden for this device: the run failed, or was not made");
     report_failures(self);
-    if (self->outcomes.count) return;
-    rp_result *result = add_result(self, NULL);
-    rp_result_fail(result, rp_fail(RP_INVALID, "%s: no golden to compare", self->paths.b));
+    if (self->outcomes.count) return NULL;
+    return rp_fail(RP_INVALID, "%s: no golden to compare", self->paths.b);
 }
 
-static rp_error *open_both(comparison *self)
+static rp_error *compare_archives(comparison *self)
 {
     RP_TRY(rp_case_open(self->arena, self->paths.a, &self->a));
     RP_TRY(rp_case_open(self->arena, self->paths.b, &self->b));
     rp_case_add_archive(&self->a, self->b.archives.items[0]);
-    return rp_wrap(rp_rules_apply(self->arena, self->engine->options.rules, rp_case_store(&self->a),
-                                  &self->a.recording),
-                   "%s", self->paths.a);
+    rp_recording *a = &self->a.recording;
+    RP_TRY(rp_wrap(
+        rp_rules_apply(self->arena, self->engine->options.rules, rp_case_store(&self->a), a), "%s",
+        self->paths.a));
+    self->alignment = rp_align_steps(self->arena, &a->program, &self->b.recording.program);
+    pair_outputs(self);
+    return compare_goldens(self);
 }
 
 static void report_unpaired(comparison *self)
@@ -364,13 +367,7 @@ rp_outcomes rp_diff(rp_arena *arena, const rp_engine *engine, rp_path_pair paths
         report_unpaired(&self);
         return self.outcomes;
     }
-    rp_error *error = open_both(&self);
-    if (error) {
-        rp_result_fail(add_result(&self, NULL), error);
-        return self.outcomes;
-    }
-    self.alignment = rp_align_steps(arena, &self.a.recording.program, &self.b.recording.program);
-    pair_outputs(&self);
-    compare_goldens(&self);
+    rp_error *error = compare_archives(&self);
+    if (error) rp_result_fail(add_result(&self, NULL), error);
     return self.outcomes;
 }

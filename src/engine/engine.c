@@ -50,9 +50,9 @@ rp_engine *rp_engine_new(rp_arena *arena, rp_engine_options options)
     return engine;
 }
 
-rp_target_workers rp_engine_reference(const rp_engine *engine)
+rp_target_worker *rp_engine_reference(const rp_engine *engine)
 {
-    return (rp_target_workers){engine->workers.items, 1};
+    return engine->workers.items;
 }
 
 rp_target_workers rp_engine_devices(const rp_engine *engine)
@@ -93,13 +93,6 @@ uint64_t rp_engine_capacity(rp_engine *engine)
     return most;
 }
 
-void rp_engine_move(rp_target_worker *worker, const char *name)
-{
-    rp_supervisor_move(worker->supervisor, name);
-    worker->name = name;
-    worker->identity = NULL;
-}
-
 static rp_outcome *add_outcome(const rp_engine *engine, const rp_case *it,
                                const rp_target_worker *worker, rp_result *result,
                                rp_outcomes *outcomes)
@@ -132,6 +125,13 @@ void rp_engine_refuse(rp_engine *engine, const rp_case *it, rp_target_workers wo
         add_outcome(engine, it, worker, result, outcomes);
     }
     rp_error_free(error);
+}
+
+rp_outcomes rp_engine_refuse_named(rp_engine *engine, const rp_case *it, rp_error *error)
+{
+    rp_outcomes outcomes = {0};
+    rp_engine_refuse(engine, it, rp_engine_named(engine), error, &outcomes);
+    return outcomes;
 }
 
 /* A replay that needs no temporary file works where there can be none. */
@@ -227,29 +227,18 @@ static void run_trials(rp_engine *engine, const rp_case *it, rp_target_workers w
     }
 }
 
-static rp_outcome measure_noise(rp_engine *engine, const rp_case *question, bool nearest_only)
+static rp_error *measure_noise(void *engine, const rp_case *question, rp_archive **out_answer,
+                               const char **out_why_not)
 {
-    rp_trial_plan plan = {
-        .mode = RP_TRIAL_NOISE, .keep.reference = true, .noise.nearest_only = nearest_only};
-    rp_outcomes answer = {0};
-    run_trials(engine, question, rp_engine_reference(engine), plan, &answer);
-    return answer.items[0];
-}
-
-static rp_error *review(rp_engine *engine, const rp_case *it, rp_outcome *outcome)
-{
-    rp_review *under_way;
-    RP_TRY(rp_review_begin(it, outcome->trial_archive, outcome->result, &under_way));
-    for (const rp_case *question;;) {
-        RP_TRY(rp_review_next_question(under_way, &question));
-        if (!question) return rp_review_end(under_way, &outcome->judged);
-        rp_outcome answer = measure_noise(engine, question, false);
-        if (answer.result->verdict == RP_VERDICT_HANG)
-            answer = measure_noise(engine, question, true);
-        RP_TRY(rp_interrupt_check());
-        const char *why_not = rp_format(it->arena, "ref: %s", answer.result->reason);
-        rp_review_answer(under_way, answer.trial_archive, answer.trial_archive ? NULL : why_not);
-    }
+    rp_trial_plan plan = {.mode = RP_TRIAL_NOISE, .keep.reference = true};
+    rp_outcome answer = rp_engine_run_one(engine, question, rp_engine_reference(engine), plan);
+    plan.noise.nearest_only = true;
+    if (answer.result->verdict == RP_VERDICT_HANG)
+        answer = rp_engine_run_one(engine, question, rp_engine_reference(engine), plan);
+    *out_answer = answer.trial_archive;
+    *out_why_not =
+        answer.trial_archive ? NULL : rp_format(question->arena, "ref: %s", answer.result->reason);
+    return rp_interrupt_check();
 }
 
 /* `ref` may be among the workers, so reviews wait until all have ended. */
@@ -260,8 +249,13 @@ static void run_together(rp_engine *engine, const rp_case *it, rp_target_workers
     run_trials(engine, it, workers, plan, outcomes);
     for (rp_outcome *outcome = outcomes->items + first; outcome < outcomes->items + outcomes->count;
          outcome++) {
-        if (outcome->trial_archive && outcome->trial_archive->recording.goldens.count > 1)
-            rp_result_fail(outcome->result, rp_wrap(review(engine, it, outcome), "judging"));
+        rp_archive *handed_back = outcome->trial_archive;
+        if (plan.mode != RP_TRIAL_NOISE && handed_back &&
+            handed_back->recording.goldens.count > 1) {
+            rp_error *error = rp_review(it, handed_back, outcome->result, measure_noise, engine,
+                                        &outcome->judged);
+            rp_result_fail(outcome->result, rp_wrap(error, "judging"));
+        }
         if (plan.mode == RP_TRIAL_REPLAY) outcome->trial_archive = NULL;
         if (rp_verdict_fails(outcome->result->verdict)) outcome->result->slowdown = NULL;
     }
@@ -293,12 +287,20 @@ void rp_engine_run(rp_engine *engine, const rp_case *it, rp_target_workers worke
     }
     RP_EACH (worker, workers) {
         rp_trial_plan own = plan;
-        if (compares_times && worker != engine->workers.items)
+        if (compares_times && worker != rp_engine_reference(engine))
             own.repeats = RP_MAX(plan.repeats, LEAST_TIMED_RUNS);
         /* Beside a device, `ref` is not expected to be timed. */
-        if (worker == engine->workers.items && workers.count > 1) own.max_slowdown = 0;
+        if (worker == rp_engine_reference(engine) && workers.count > 1) own.max_slowdown = 0;
         run_together(engine, it, (rp_target_workers){worker, 1}, own, outcomes);
         measure_again(engine, it, (rp_target_workers){worker, 1}, own,
                       &outcomes->items[outcomes->count - 1]);
     }
+}
+
+rp_outcome rp_engine_run_one(rp_engine *engine, const rp_case *it, rp_target_worker *worker,
+                             rp_trial_plan plan)
+{
+    rp_outcomes outcomes = {0};
+    rp_engine_run(engine, it, (rp_target_workers){worker, 1}, plan, &outcomes);
+    return outcomes.items[0];
 }

@@ -45,19 +45,16 @@ typedef struct {
     size_t count;
 } rp_target_workers;
 
-/* The targets asked for; `ref` alone; and those asked for other than `ref`. */
+/* The targets asked for; those of them other than `ref`; and `ref`, asked for or not. */
 rp_target_workers rp_engine_named(const rp_engine *engine);
-rp_target_workers rp_engine_reference(const rp_engine *engine);
 rp_target_workers rp_engine_devices(const rp_engine *engine);
+rp_target_worker *rp_engine_reference(const rp_engine *engine);
 
 /* Starts the worker, the first time. */
 const rp_identity *rp_engine_identify(rp_engine *engine, rp_target_worker *worker);
 
 /* The bytes of buffers that the largest of the targets asked for can hold. */
 uint64_t rp_engine_capacity(rp_engine *engine);
-
-/* Ends the worker's worker, and makes it that of another target. */
-void rp_engine_move(rp_target_worker *worker, const char *name);
 
 typedef struct {
     rp_result *result;
@@ -71,9 +68,13 @@ typedef RP_LIST(rp_outcome) rp_outcomes;
  * or in turn where times are compared or kept. */
 void rp_engine_run(rp_engine *engine, const rp_case *it, rp_target_workers workers,
                    rp_trial_plan plan, rp_outcomes *outcomes);
+rp_outcome rp_engine_run_one(rp_engine *engine, const rp_case *it, rp_target_worker *worker,
+                             rp_trial_plan plan);
 
 /* Appends, for each worker, the result of a case that cannot run. Frees the error. */
 void rp_engine_refuse(rp_engine *engine, const rp_case *it, rp_target_workers workers,
                       rp_error *error, rp_outcomes *outcomes);
+/* The same for the targets asked for, as all the outcomes of a command. */
+rp_outcomes rp_engine_refuse_named(rp_engine *engine, const rp_case *it, rp_error *error);
 
 #endif

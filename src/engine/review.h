@@ -4,21 +4,15 @@
 #define RP_ENGINE_REVIEW_H
 
 #include "engine/case.h"
-#include "judge/output_checks.h"
+#include "result/result.h"
 
-typedef struct rp_review rp_review;
+/* Has `ref` measure a case's noise. Gives what it handed back; or NULL, and why. */
+typedef rp_error *rp_noise_measurer(void *context, const rp_case *question, rp_archive **out_answer,
+                                    const char **out_why_not);
 
-/* Judges what varies. The trial archive's golden gets the variations that were measured. */
-rp_error *rp_review_begin(const rp_case *it, rp_archive *trial_archive, rp_result *result,
-                          rp_review **out_review);
-
-/* The next case for `ref` to measure the noise of, or NULL if there is no more. */
-rp_error *rp_review_next_question(rp_review *review, const rp_case **out_question);
-/* What `ref` handed back for it; or NULL, and why. */
-void rp_review_answer(rp_review *review, rp_archive *trial_archive, const char *why_not);
-
-/* Judges the rest, and gives the result its verdict. `out_judged` is the case with the bounds that
- * were measured. */
-rp_error *rp_review_end(rp_review *review, const rp_case **out_judged);
+/* Gives the result its verdict, and the trial archive's golden the variations that were measured.
+ * `out_judged` is the case with the bounds that were measured. */
+rp_error *rp_review(const rp_case *it, rp_archive *trial_archive, rp_result *result,
+                    rp_noise_measurer *measure, void *context, const rp_case **out_judged);
 
 #endif

@@ -1,12 +1,11 @@
 #include "judge/judge.h"
-#include "judge/survey.h"
 
-#include "compare/number.h"
 #include "judge/noise_bound.h"
 #include "judge/survey.h"
 #include "judge/sweep.h"
 
 #include <inttypes.h>
+#include <math.h>
 
 /* Where there is a truth to compare with, a golden's bytes beyond this are not kept. */
 #define LARGEST_KEPT_GOLDEN ((uint64_t)1 << 30)
@@ -75,8 +74,7 @@ rp_error *rp_judge_compare(const rp_judge *judge, rp_output_check *check, const 
     if (check->tally.bad || (!tally.bad && tally.max_ulp <= check->tally.max_ulp)) return NULL;
     check->tally = tally;
     if (!tally.bad) return NULL;
-    return rp_survey_errors(judge->arena, &check->output, check->criterion, check->bound,
-                            judge->store, expected, actual, blob, &check->survey);
+    return rp_survey_errors(judge->arena, judge->store, check, actual, blob);
 }
 
 static rp_error *note_drift(const rp_judge *judge, rp_output_check *check)

@@ -5,8 +5,7 @@
 #include "judge/output_check.h"
 #include "ops/ops.h"
 
-typedef struct rp_judge rp_judge;
-struct rp_judge {
+typedef struct {
     rp_arena *arena;
     rp_store *store;
     rp_writer *writer; /* keeps the first run's bytes, which `store` then has; or NULL */
@@ -16,7 +15,7 @@ struct rp_judge {
     /* Gives the writer for runs that are left to review; NULL if there will be none. */
     rp_error *(*open_writer)(void *context, rp_writer **out_writer);
     void *context;
-};
+} rp_judge;
 
 /* On `ref`, before the first run is judged: takes the bound of the operator that wrote it. */
 rp_error *rp_judge_take_bound(const rp_judge *judge, rp_output_check *check, const rp_ops *ops);

@@ -93,15 +93,10 @@ rp_error *rp_warn_of_loose_tolerance(const rp_output *output, const rp_values *e
     RP_SCRATCH(scratch);
     if (!output->view.range.size || expected->omitted) return NULL;
     size_t longest = rp_chunk_size(output->view.range.size, 0);
-    rp_criterion criterion;
-    RP_TRY(rp_output_criterion(store, output, expected, bound, &criterion));
-    subject self = {scratch,
-                    criterion,
-                    bound,
-                    store,
-                    &expected->blob,
-                    RP_NEW(scratch, uint8_t, longest),
-                    RP_NEW(scratch, uint8_t, longest)};
+    subject self = {scratch, .bound = bound, .store = store, .blob = &expected->blob};
+    self.data = RP_NEW(scratch, uint8_t, longest);
+    self.zeros = RP_NEW(scratch, uint8_t, longest);
+    RP_TRY(rp_output_criterion(store, output, expected, bound, &self.criterion));
     const char *warning = NULL;
     RP_TRY(try_all_zeros(&self, &warning));
     rp_rule_kind kind = self.criterion.rule.kind;

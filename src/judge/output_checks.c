@@ -1,4 +1,5 @@
 #include "judge/output_checks.h"
+
 #include "compare/number.h"
 #include "judge/sweep.h"
 
@@ -54,8 +55,9 @@ static rp_output_check *check_expected_buffer(rp_output_checks *checks, const rp
 }
 
 rp_output_checks rp_output_checks_new(rp_arena *arena, const rp_recording *recording,
-                                      const rp_golden *golden, bool is_ref, bool makes_truth)
+                                      const rp_golden *golden, rp_run_role role)
 {
+    bool makes_truth = role == RP_AS_REF_MAKING_TRUTH;
     const rp_program *program = &recording->program;
     size_t outputs = program->outputs.count, most = makes_truth ? 2 * outputs : outputs;
     rp_output_checks checks = {RP_NEW(arena, rp_output_check, most), outputs, outputs,
@@ -81,7 +83,7 @@ rp_output_checks rp_output_checks_new(rp_arena *arena, const rp_recording *recor
             .chained = chained,
         };
         /* What `ref` doubted when it recorded, it must not vouch for now. */
-        if (is_ref && check->golden && check->golden->omitted && !truth.values) {
+        if (role != RP_AS_DEVICE && check->golden && check->golden->omitted && !truth.values) {
             check->golden = NULL;
             if (!makes_truth) check->doubt = check->why_no_truth;
         }
@@ -104,14 +106,6 @@ void rp_output_checks_note_variation(rp_output_checks *checks, const rp_golden *
     uint64_t step = rp_golden_first_varying_step(golden);
     for (size_t i = 0; step != RP_NONE && i < checks->outputs; i++)
         checks->items[i].follows_variation = checks->items[i].output.after >= step;
-}
-
-rp_verdict rp_output_checks_worst(const rp_output_checks *checks)
-{
-    rp_verdict worst = RP_VERDICT_IDENTICAL;
-    for (size_t i = 0; i < checks->outputs; i++)
-        worst = RP_MAX(worst, checks->items[i].verdict);
-    return worst;
 }
 
 void rp_output_checks_settle(rp_arena *arena, rp_output_checks *checks)

@@ -13,13 +13,14 @@ typedef struct {
     rp_output_check **truth_source; /* of each output; NULL where the truth is given already */
 } rp_output_checks;
 
+/* Whose runs are judged. */
+typedef enum { RP_AS_DEVICE, RP_AS_REF, RP_AS_REF_MAKING_TRUTH } rp_run_role;
+
 rp_output_checks rp_output_checks_new(rp_arena *arena, const rp_recording *recording,
-                                      const rp_golden *golden, bool is_ref, bool makes_truth);
+                                      const rp_golden *golden, rp_run_role role);
 
 /* Marks the outputs that are taken after a step which varied in this golden's runs. */
 void rp_output_checks_note_variation(rp_output_checks *checks, const rp_golden *golden);
-
-rp_verdict rp_output_checks_worst(const rp_output_checks *checks);
 
 /* After the last run: a result in doubt is `unchecked`, and its bytes are not kept. */
 void rp_output_checks_settle(rp_arena *arena, rp_output_checks *checks);

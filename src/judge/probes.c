@@ -1,7 +1,5 @@
 #include "judge/probes.h"
 
-#include "base/text.h"
-
 #include <inttypes.h>
 
 /* `ref` repeats itself to the bit, so there only a rule of the user's excuses a change. */

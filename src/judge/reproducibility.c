@@ -27,11 +27,6 @@ rp_repeat_log *rp_repeat_log_new(rp_arena *arena, const rp_build *build)
     return log;
 }
 
-static rp_contents contents_of(const rp_run *run, const rp_operand *operand)
-{
-    return rp_run_contents(run, operand->view);
-}
-
 rp_error *rp_repeat_log_before_step(rp_repeat_log *log, const rp_run *run, uint64_t step)
 {
     const rp_op_call *call = rp_ops_call(log->build->ops, step);
@@ -39,7 +34,7 @@ rp_error *rp_repeat_log_before_step(rp_repeat_log *log, const rp_run *run, uint6
     RP_SCRATCH(scratch);
     RP_LIST(rp_digest) chunks = {0};
     RP_EACH (input, call->in) {
-        rp_contents contents = contents_of(run, input);
+        rp_contents contents = rp_run_contents(run, input->view);
         rp_blob blob;
         RP_TRY(rp_contents_digest(scratch, &contents, &blob));
         RP_EACH (chunk, blob.chunks)
@@ -60,7 +55,7 @@ static rp_error *take_first(rp_repeat_log *log, const rp_run *run, const rp_op_c
     it->kept = size <= MOST_KEPT_BYTES - log->kept_bytes;
     if (it->kept) log->kept_bytes += size;
     for (size_t i = 0; i < call->out.count; i++) {
-        rp_contents contents = contents_of(run, &call->out.items[i]);
+        rp_contents contents = rp_run_contents(run, call->out.items[i].view);
         if (!it->kept) {
             RP_TRY(rp_contents_digest(log->arena, &contents, &it->outputs[i]));
             continue;
@@ -97,7 +92,7 @@ rp_error *rp_repeat_log_after_step(rp_repeat_log *log, const rp_run *run, uint64
     RP_SCRATCH(scratch);
     bool differs = false;
     for (size_t i = 0; i < call->out.count; i++) {
-        rp_contents now = contents_of(run, &call->out.items[i]);
+        rp_contents now = rp_run_contents(run, call->out.items[i].view);
         rp_blob blob;
         RP_TRY(rp_contents_digest(scratch, &now, &blob));
         if (rp_blob_equal(&blob, &it->outputs[i])) continue;

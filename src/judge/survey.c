@@ -93,27 +93,27 @@ static rp_indices histogram(rp_arena *arena, const survey *self, bool bad, uint6
     return list;
 }
 
-rp_error *rp_survey_errors(rp_arena *arena, const rp_output *output, rp_criterion criterion,
-                           const rp_bound *bound, rp_store *store, const rp_values *expected,
-                           const rp_contents *actual, const rp_blob *actual_blob,
-                           rp_survey **out_survey)
+rp_error *rp_survey_errors(rp_arena *arena, rp_store *store, rp_output_check *check,
+                           const rp_contents *actual, const rp_blob *actual_blob)
 {
     RP_SCRATCH(scratch);
+    const rp_view *view = &check->output.view;
+    rp_criterion criterion = check->criterion;
     survey *self = RP_NEW(scratch, survey, 1);
     criterion.observe = observe;
     criterion.observer = self;
     self->count = criterion.count;
-    lay_out(self, output->view.shape);
+    lay_out(self, view->shape);
     rp_tally tally;
-    RP_TRY(rp_contents_compare(&criterion, bound, store, &expected->blob, actual, actual_blob,
-                               &tally));
+    RP_TRY(rp_contents_compare(&criterion, check->bound, store, &check->criterion_values->blob,
+                               actual, actual_blob, &tally));
 
     uint64_t equal = self->count;
     for (size_t bin = 0; bin < BIN_COUNT; bin++)
         equal -= self->bins[bin][false] + self->bins[bin][true];
-    rp_survey *found = *out_survey = RP_NEW(arena, rp_survey, 1);
-    *found = (rp_survey){.type = rp_type_name(output->view.type),
-                         .shape = output->view.shape,
+    rp_survey *found = check->survey = RP_NEW(arena, rp_survey, 1);
+    *found = (rp_survey){.type = rp_type_name(view->type),
+                         .shape = view->shape,
                          .elements = self->count,
                          .width = self->width,
                          .good_by_ulp = histogram(arena, self, false, equal),

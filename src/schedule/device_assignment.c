@@ -13,7 +13,9 @@ static bool is_gpu_family(const char *name)
 static const rp_identity *move_to(rp_engine *engine, rp_target_worker *worker, const char *family,
                                   size_t gpu)
 {
-    rp_engine_move(worker, rp_format(engine->arena, "%s:%zu", family, gpu));
+    worker->name = rp_format(engine->arena, "%s:%zu", family, gpu);
+    worker->identity = NULL;
+    rp_supervisor_move(worker->supervisor, worker->name);
     return rp_engine_identify(engine, worker);
 }
 
@@ -64,7 +66,7 @@ void rp_device_assignment_end_workers(rp_device_assignment *assignment)
     assignment->first = NULL;
 }
 
-static void leave(void *assignment)
+static void end_workers(void *assignment)
 {
     rp_device_assignment_end_workers(assignment);
 }
@@ -75,7 +77,7 @@ rp_device_assignment *rp_device_assignment_new(rp_arena *arena, rp_engine_option
     rp_device_assignment *self = RP_NEW(arena, rp_device_assignment, 1);
     *self =
         (rp_device_assignment){.options = options, .first = rp_engine_new(rp_arena_new(), engine)};
-    rp_arena_defer(arena, leave, self);
+    rp_arena_defer(arena, end_workers, self);
     rp_target_workers workers =
         options.runs_no_code ? (rp_target_workers){0} : rp_engine_named(self->first);
     rp_strings *pools = RP_NEW(arena, rp_strings, workers.count);

@@ -5,7 +5,6 @@
 #include "base/text.h"
 
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 
 /* An MPI launcher may run inside Slurm, and Slurm may speak PMI, so the order matters. */

@@ -4,7 +4,6 @@
 #include "base/text.h"
 
 #include <pthread.h>
-#include <string.h>
 
 /* Each case on the host uses all cores for its large parts, so more threads would gain little. */
 enum { THREADS_A_GPU = 2, MOST_HOST_THREADS = 16 };
@@ -158,8 +157,11 @@ static bool is_of_another_model(const job_thread *self)
     return false;
 }
 
-static void work(job_thread *self, rp_arena *arena)
+/* A worker is killed when the thread that started it ends, so each thread ends its own first. */
+static void *run_thread(void *argument)
 {
+    RP_SCRATCH(arena);
+    job_thread *self = argument;
     scheduler *shared = self->shared;
     const rp_schedule *plan = shared->plan;
     rp_engine_options options = shared->options;
@@ -184,15 +186,7 @@ static void work(job_thread *self, rp_arena *arena)
     shared->threads--;
     pthread_cond_signal(&shared->thread_ended);
     pthread_mutex_unlock(&shared->lock);
-}
-
-/* A worker is killed when the thread that started it ends, so each thread ends its own first. */
-static void *run_thread(void *argument)
-{
-    job_thread *self = argument;
-    RP_SCRATCH(arena);
-    work(self, arena);
-    if (!self->number) rp_device_assignment_end_workers(self->shared->plan->assignment);
+    if (!self->number) rp_device_assignment_end_workers(plan->assignment);
     return NULL;
 }
 

@@ -24,18 +24,19 @@ static bool needs_second_poison(const rp_trial_state *self)
 static uint64_t runs_needed(const rp_trial_state *self)
 {
     if (self->trial->plan.mode == RP_TRIAL_EXPERIMENT) return 0;
-    uint64_t needed =
-        rp_output_checks_worst(&self->checks) == RP_VERDICT_DRIFT ? RUNS_AFTER_DRIFT : 0;
-    for (size_t i = 0; i < self->checks.outputs && !self->trial->plan.keep.reference; i++) {
+    rp_verdict worst = RP_VERDICT_IDENTICAL;
+    bool moved = false;
+    for (size_t i = 0; i < self->checks.outputs; i++) {
         const rp_output_check *check = &self->checks.items[i];
         const rp_values *golden = check->golden;
-        if (!check->kept.count) continue;
+        worst = RP_MAX(worst, check->verdict);
+        if (!check->kept.count || self->trial->plan.keep.reference) continue;
         if (golden && !golden->varies)
-            needed = RUNS_AFTER_DRIFT;
+            moved = true;
         else if (!rp_output_check_has_reference(check) && !(golden && golden->variation))
             return RUNS_FOR_SPREAD;
     }
-    return needed;
+    return moved || worst == RP_VERDICT_DRIFT ? RUNS_AFTER_DRIFT : 0;
 }
 
 static rp_error *run_all(rp_trial_state *self)
@@ -118,6 +119,9 @@ static rp_error *run_and_seal(rp_trial_state *self)
                    .doubts_nan = mode != RP_TRIAL_EXPERIMENT && !trial->plan.check.takes_nan,
                    .open_writer = mode == RP_TRIAL_EXPERIMENT ? NULL : open_trial_archive,
                    .context = self};
+    rp_run_role role = self->judge.is_ref ? RP_AS_REF : RP_AS_DEVICE;
+    if (trial->plan.keep.reference) role = RP_AS_REF_MAKING_TRUTH;
+    self->checks = rp_output_checks_new(self->arena, trial->recording, trial->golden, role);
     if (mode != RP_TRIAL_REPLAY) {
         RP_TRY(open_trial_archive(self, &self->judge.writer));
         self->judge.store = rp_writer_store(self->judge.writer);
@@ -155,9 +159,6 @@ void rp_trial_run(const rp_trial *trial, rp_trial_report *report)
         .trial = trial,
         .arena = arena,
         .build = trial->build,
-        .checks = rp_output_checks_new(arena, trial->recording, trial->golden,
-                                       rp_same_text(trial->build.target->family, "ref"),
-                                       trial->plan.keep.reference),
         .timings = {.steps = trial->build.program->steps.count},
         .has_atomics = RP_NEW(arena, bool, trial->build.program->steps.count),
         .setup_seconds = trial->build_seconds,

@@ -3,10 +3,9 @@
 #define RP_TRIAL_TRIAL_H
 
 #include "archive/writer.h"
+#include "exec/build.h"
 #include "result/result.h"
 #include "trial/plan.h"
-
-#include "exec/build.h"
 
 typedef struct {
     rp_trial_plan plan;

@@ -1,9 +1,8 @@
 #include "worker/reply.h"
-#include "base/file.h"
-#include "result/result_json.h"
 
+#include "base/file.h"
 #include "base/text.h"
-#include "result/result.h"
+#include "result/result_json.h"
 
 #include <stdlib.h>
 #include <string.h>

@@ -1,8 +1,8 @@
 #include "worker/supervisor.h"
-#include "base/process.h"
 
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/process.h"
 #include "base/text.h"
 #include "target/open.h"
 
@@ -115,7 +115,7 @@ static int spawn(rp_supervisor *self, int socket, int progress_fd)
         .group = RP_NEW_GROUP};
     RP_EACH (variable, self->options.environment)
         *RP_PUSH(self->worker, process.variables) = *variable;
-    *RP_PUSH(self->worker, process.variables) = (rp_pair){.name = "TMPDIR", .value = folder};
+    rp_pairs_add(self->worker, &process.variables, "TMPDIR", folder);
     int failure = rp_process_start(&process, &self->pid);
     if (!failure) rp_cleanup_add_group(cleanup, self->pid);
     return failure;
@@ -147,7 +147,7 @@ bool rp_supervisor_gave_up(const rp_supervisor *supervisor)
     return supervisor->failed_starts >= MOST_FAILED_STARTS;
 }
 
-static void ask(rp_supervisor *supervisor, rp_request request, bool must_run)
+static void ask(rp_supervisor *supervisor, bool must_run)
 {
     if (rp_interrupted())
         supervisor->failure = rp_fail(RP_FAILED, "interrupted");
@@ -157,20 +157,21 @@ static void ask(rp_supervisor *supervisor, rp_request request, bool must_run)
     else if (!supervisor->worker)
         supervisor->failure = start(supervisor);
     if (supervisor->failure) return;
-    request.options = supervisor->options.target;
     supervisor->progress->probe = 0;
     supervisor->progress->patience = 0;
     supervisor->progress->crowded = supervisor->progress->relocated = false;
     supervisor->progress->must_run = must_run;
     rp_progress_set(supervisor->progress, RP_PHASE_START, RP_NONE);
-    if (ftruncate(supervisor->result_fd, 0) || !rp_request_send(supervisor->socket, &request))
+    if (ftruncate(supervisor->result_fd, 0) ||
+        !rp_request_send(supervisor->socket, &supervisor->request))
         supervisor->failure = rp_fail_errno(RP_FAILED, "reaching the worker");
 }
 
 void rp_supervisor_ask(rp_supervisor *supervisor, rp_request request)
 {
     supervisor->request = request;
-    ask(supervisor, request, false);
+    supervisor->request.options = supervisor->options.target;
+    ask(supervisor, false);
 }
 
 static double patience(const rp_supervisor *self)
@@ -287,7 +288,7 @@ rp_reply rp_supervisor_wait(rp_arena *arena, rp_supervisor *supervisor, const rp
         rp_reply reply = wait_once(arena, supervisor, program, &crowded);
         if (!crowded || workers > MOST_CROWDED_WORKERS || rp_interrupted()) return reply;
         end_worker(supervisor, false);
-        ask(supervisor, supervisor->request, workers == MOST_CROWDED_WORKERS);
+        ask(supervisor, workers == MOST_CROWDED_WORKERS);
     }
 }
 

@@ -1,36 +1,27 @@
 #include "worker/worker.h"
-#include "worker/reply.h"
 
 #include "archive/reader.h"
-#include "base/file.h"
 #include "result/result.h"
 #include "target/host/host.h"
 #include "target/open.h"
 #include "trial/noise_trial.h"
 #include "worker/channel.h"
 #include "worker/confine.h"
+#include "worker/reply.h"
 
 #include <fcntl.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
-#include <unistd.h>
 
-typedef struct {
-    rp_target *target;
-    rp_progress *progress;
-} worker;
-
-static void finish(const worker *self, const rp_reply *reply)
+static void finish(rp_progress *progress, const rp_reply *reply)
 {
     fflush(stdout); /* what kernels printed */
     rp_reply_write(RP_WORKER_RESULT, reply);
-    rp_progress_set(self->progress, RP_PHASE_DONE, RP_NONE);
+    rp_progress_set(progress, RP_PHASE_DONE, RP_NONE);
 }
 
 static rp_error *open_archives(rp_arena *arena, const rp_request *request, rp_trial *trial)
@@ -100,7 +91,6 @@ static bool prepare(rp_arena *arena, rp_trial *trial, rp_result *result)
 }
 
 typedef struct {
-    const worker *worker;
     const rp_trial *trial;
     rp_reply *reply;
 } host_case;
@@ -110,18 +100,17 @@ static void run_host_case(void *context)
     const host_case *it = context;
     (it->trial->plan.mode == RP_TRIAL_NOISE ? rp_noise_trial_run
                                             : rp_trial_run)(it->trial, &it->reply->report);
-    finish(it->worker, it->reply);
+    finish(it->trial->build.progress, it->reply);
 }
 
 /* Host kernels can wreck their process, and may be a stranger's, so each case gets its own. */
-static int run_in_child(const worker *self, const rp_request *request, const rp_trial *trial,
-                        rp_reply *reply)
+static int run_in_child(const rp_request *request, const rp_trial *trial, rp_reply *reply)
 {
     if (trial->plan.stored_binary) rp_host_load_runtimes();
     size_t trial_archives = request->has_trial_archive;
     rp_confined_task task = {
         .run = run_host_case,
-        .context = &(host_case){self, trial, reply},
+        .context = &(host_case){trial, reply},
         .to_read = {request->fds + trial_archives, request->fd_count - trial_archives},
         .to_write = {(const int[]){RP_WORKER_RESULT, trial->trial_archive_fd}, 1 + trial_archives},
     };
@@ -129,26 +118,25 @@ static int run_in_child(const worker *self, const rp_request *request, const rp_
     rp_error *error = rp_confine(&task, &status);
     if (!error) return status;
     rp_trial_fail(&trial->build, reply->report.result, error);
-    finish(self, reply);
+    finish(trial->build.progress, reply);
     return 0;
 }
 
-static int answer_trial(rp_arena *arena, const worker *self, const rp_request *request,
-                        rp_reply *reply)
+static int answer_trial(rp_arena *arena, rp_target *target, rp_progress *progress,
+                        const rp_request *request, rp_reply *reply)
 {
     rp_result *result = reply->report.result;
-    rp_trial trial = {.plan = request->plan,
-                      .build = {.target = self->target, .progress = self->progress}};
+    rp_trial trial = {.plan = request->plan, .build = {.target = target, .progress = progress}};
     rp_error *error = open_archives(arena, request, &trial);
     if (error) {
         rp_result_fail(result, error);
     } else if (prepare(arena, &trial, result)) {
         /* Should the run die, the supervisor still learns what changed in the stack. */
         rp_reply_write(RP_WORKER_RESULT, reply);
-        if (self->target->is_host) return run_in_child(self, request, &trial, reply);
+        if (target->is_host) return run_in_child(request, &trial, reply);
         rp_trial_run(&trial, &reply->report);
     }
-    finish(self, reply);
+    finish(progress, reply);
     return 0;
 }
 
@@ -168,9 +156,10 @@ static rp_identity identify(rp_arena *arena, rp_target *target)
 int rp_worker_main(const char *target_name)
 {
     RP_SCRATCH(lifetime);
-    worker self = {.progress = mmap(NULL, sizeof *self.progress, PROT_READ | PROT_WRITE, MAP_SHARED,
-                                    RP_WORKER_PROGRESS, 0)};
-    if (self.progress == MAP_FAILED || prctl(PR_SET_PDEATHSIG, SIGKILL)) return 2;
+    rp_target *target = NULL;
+    rp_progress *progress =
+        mmap(NULL, sizeof *progress, PROT_READ | PROT_WRITE, MAP_SHARED, RP_WORKER_PROGRESS, 0);
+    if (progress == MAP_FAILED || prctl(PR_SET_PDEATHSIG, SIGKILL)) return 2;
     for (int fd = RP_WORKER_SOCKET; fd < RP_WORKER_FDS_END; fd++)
         fcntl(fd, F_SETFD, FD_CLOEXEC);
     /* A crashing kernel is a verdict, not a reason to fill the disk. */
@@ -181,16 +170,16 @@ int rp_worker_main(const char *target_name)
         rp_request request;
         if (!rp_request_receive(arena, RP_WORKER_SOCKET, &request)) return 0;
         rp_reply reply = {.report.result = rp_result_new(arena)};
-        if (!self.target)
+        if (!target)
             rp_result_fail(reply.report.result,
-                           rp_target_open(lifetime, target_name, request.options, &self.target));
+                           rp_target_open(lifetime, target_name, request.options, &target));
         rp_completion completion = {0};
-        if (self.target && request.question == RP_ASK_TRIAL) {
-            reply.identity.model = self.target->model;
-            completion.status = answer_trial(arena, &self, &request, &reply);
+        if (target && request.question == RP_ASK_TRIAL) {
+            reply.identity.model = target->model;
+            completion.status = answer_trial(arena, target, progress, &request, &reply);
         } else {
-            if (self.target) reply.identity = identify(arena, self.target);
-            finish(&self, &reply);
+            if (target) reply.identity = identify(arena, target);
+            finish(progress, &reply);
         }
         if (send(RP_WORKER_SOCKET, &completion, sizeof completion, MSG_NOSIGNAL) < 0) return 0;
     }

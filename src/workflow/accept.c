@@ -22,16 +22,15 @@ static rp_error *force(rp_engine *engine, const rp_case *it, rp_target_worker *w
     rp_case bare = *it;
     bare.recording.goldens.count = 0;
     RP_TRY(rp_case_refresh(&bare));
-    rp_outcomes again = {0};
-    rp_engine_run(engine, &bare, (rp_target_workers){worker, 1}, rp_admit_plan(engine), &again);
-    if (!rp_admit(again.items, engine->options.policy, true)) return NULL;
+    rp_outcome again = rp_engine_run_one(engine, &bare, worker, rp_admit_plan(engine));
+    if (!rp_admit(&again, engine->options.policy, true)) return NULL;
 
-    again.items->trial_archive->recording.goldens.items[0].forced = true;
-    rp_result *result = again.items->result;
+    again.trial_archive->recording.goldens.items[0].forced = true;
+    rp_result *result = again.result;
     result->reason = rp_format(it->arena, "admitted by --force: %s", outcome->result->reason);
     result->compared_stacks = outcome->result->compared_stacks;
     result->stack_changes = outcome->result->stack_changes;
-    *outcome = *again.items;
+    *outcome = again;
     return NULL;
 }
 
@@ -123,10 +122,7 @@ rp_outcomes rp_accept(rp_arena *arena, rp_engine *engine, const char *path)
     rp_case it;
     rp_error *error = open_with_rules(arena, engine, path, &it);
     if (!error && engine->options.rules.count) error = rp_case_refresh(&it);
-    if (error) {
-        rp_engine_refuse(engine, &it, workers, error, &outcomes);
-        return outcomes;
-    }
+    if (error) return rp_engine_refuse_named(engine, &it, error);
 
     rp_engine_run(engine, &it, workers, rp_admit_plan(engine), &outcomes);
     bool any = false;

@@ -148,14 +148,11 @@ rp_outcomes rp_check_against(rp_arena *arena, rp_engine *engine, const rp_planne
     rp_case it = {.arena = arena, .path = path};
     rp_error *error = rp_against_prepare(arena, engine, planned, path, &it);
     it.name = planned->name;
+    if (error) return rp_engine_refuse_named(engine, &it, error);
     /* A check, since today's rules may be tighter than those that the golden passed. */
     rp_trial_plan plan = {.repeats = RP_MAX(engine->options.repeats, 1),
                           .mode = RP_TRIAL_CHECK,
                           .max_slowdown = engine->options.max_slowdown};
-    if (error) {
-        rp_engine_refuse(engine, &it, rp_engine_named(engine), error, &outcomes);
-        return outcomes;
-    }
     rp_engine_run(engine, &it, rp_engine_named(engine), plan, &outcomes);
     RP_EACH (outcome, outcomes) {
         warn_of_new_inputs(&it, outcome->result);

@@ -4,7 +4,6 @@
 #include "base/text.h"
 #include "program/export.h"
 
-#include <stdlib.h>
 #include <sys/stat.h>
 
 static rp_error *write_values(const rp_archive *archive, const char *folder, const char *target,

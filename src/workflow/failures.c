@@ -8,7 +8,7 @@ void rp_failures_set(rp_arena *arena, rp_pairs *failures, const char *name, cons
     rp_pairs others = {0};
     RP_EACH (failure, *failures)
         if (!rp_same_text(failure->name, name)) *RP_PUSH(arena, others) = *failure;
-    if (reason) *RP_PUSH(arena, others) = (rp_pair){.name = name, .value = reason};
+    if (reason) rp_pairs_add(arena, &others, name, reason);
     *failures = others;
 }
 

@@ -4,11 +4,11 @@
 #include "base/text.h"
 #include "ops/ops.h"
 #include "ops/token.h"
+#include "program/names.h"
 
 #include <errno.h>
 #include <fts.h>
 #include <glob.h>
-#include <search.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
@@ -74,16 +74,6 @@ static rp_error *find_archives(rp_arena *arena, const char *folder, rp_strings *
     return rp_fail(RP_INVALID, "%s: no " RP_ARCHIVE_SUFFIX " file in this folder", folder);
 }
 
-static int compare_texts(const void *a, const void *b)
-{
-    return strcmp(a, b);
-}
-
-static void keep_text(void *text)
-{
-    (void)text;
-}
-
 rp_error *rp_plan_archives(rp_arena *arena, rp_strings paths, rp_selection selection,
                            rp_strings *out_archives)
 {
@@ -94,16 +84,12 @@ rp_error *rp_plan_archives(rp_arena *arena, rp_strings paths, rp_selection selec
         else
             *RP_PUSH(arena, found) = *path;
     }
-    void *seen = NULL;
+    rp_names *seen = rp_names_new(arena);
     rp_selector selector = rp_selector_begin(arena, selection);
-    RP_EACH (path, found) {
-        if (tfind(*path, &seen, compare_texts) ||
-            !rp_is_selected(rp_selector_match_archive(&selector, *path)))
-            continue;
-        tsearch(*path, &seen, compare_texts);
-        *RP_PUSH(arena, archives) = *path;
-    }
-    tdestroy(seen, keep_text);
+    RP_EACH (path, found)
+        if (!rp_names_set(seen, *path, *path) &&
+            rp_is_selected(rp_selector_match_archive(&selector, *path)))
+            *RP_PUSH(arena, archives) = *path;
     *out_archives = archives;
     return rp_selector_end(&selector, archives.count);
 }

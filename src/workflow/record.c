@@ -168,13 +168,10 @@ static rp_error *warn_of_zeros(const rp_case *it, rp_outcomes outcomes)
     const rp_recording *recording = &it->recording;
     for (size_t i = 0; i < recording->program.outputs.count; i++) {
         const rp_values *expected = recording->reference.items[i].values;
-        const rp_outcome *outcome = outcomes.items;
-        for (const rp_outcome *other = outcome;
-             !expected && other < outcomes.items + outcomes.count; other++)
-            if (other->result->stored && other != outcomes.items) {
-                expected = &other->trial_archive->recording.goldens.items[0].outputs.items[i];
-                outcome = other;
-            }
+        const rp_outcome *outcome = outcomes.items; /* of `ref` */
+        while (!expected && ++outcome < outcomes.items + outcomes.count)
+            if (outcome->result->stored)
+                expected = &outcome->trial_archive->recording.goldens.items[0].outputs.items[i];
         if (expected)
             RP_TRY(rp_warn_of_loose_tolerance(&recording->program.outputs.items[i], expected,
                                               recording->reference.items[i].bound,
@@ -230,11 +227,10 @@ static bool has_succeeded(rp_outcomes outcomes)
     bool stored = false;
     RP_EACH (outcome, outcomes) {
         const rp_result *result = outcome->result;
-        bool implied = result->implied;
         bool excused = result->verdict == RP_VERDICT_SKIPPED &&
-                       (implied || result->cause == RP_CAUSE_SKIP_ASKED);
+                       (result->implied || result->cause == RP_CAUSE_SKIP_ASKED);
         if (!excused && !result->stored) return false;
-        stored |= !excused && !implied;
+        stored |= !excused && !result->implied;
     }
     return stored;
 }
@@ -285,10 +281,7 @@ static rp_outcomes run(recorder *self, const rp_planned *planned, const rp_recor
     rp_case *it = &self->it;
     rp_outcomes outcomes = {0};
     rp_error *error = prepare(self, planned, against);
-    if (error) {
-        rp_engine_refuse(engine, it, rp_engine_named(engine), error, &outcomes);
-        return outcomes;
-    }
+    if (error) return rp_engine_refuse_named(engine, it, error);
 
     rp_trial_plan plan = rp_admit_plan(engine);
     plan.keep.fingerprints = it->path;

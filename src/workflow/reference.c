@@ -7,8 +7,8 @@ rp_error *rp_reference_run(rp_engine *engine, rp_case *it, rp_trial_plan plan,
     plan.repeats = RP_MAX(engine->options.repeats, 1);
     plan.mode = RP_TRIAL_CHECK;
     plan.keep.reference = true;
-    rp_engine_run(engine, it, rp_engine_reference(engine), plan, outcomes);
-    const rp_outcome *ref = &outcomes->items[outcomes->count - 1];
+    rp_outcome *ref = RP_PUSH(it->arena, *outcomes);
+    *ref = rp_engine_run_one(engine, it, rp_engine_reference(engine), plan);
     ref->result->implied = !engine->ref_named;
 
     rp_recording *recording = &it->recording;

@@ -78,8 +78,7 @@ static rp_stack redact_stack(redaction *self, const rp_stack *stack)
                            .build = part->build};
     kept.flags = rp_split(arena, redact_text(self, rp_join(arena, stack->flags, " ")), " ");
     RP_EACH (variable, stack->environment)
-        *RP_PUSH(arena, kept.environment) =
-            (rp_pair){.name = variable->name, .value = redact_text(self, variable->value)};
+        rp_pairs_add(arena, &kept.environment, variable->name, redact_text(self, variable->value));
     return kept;
 }
 
@@ -112,8 +111,7 @@ rp_error *rp_redact(rp_step_search *search, rp_arena *arena, rp_recording *recor
             RP_TRY(strip_module(&self, search, recording, i));
     rp_pairs skips = {0};
     RP_EACH (skip, program->skips)
-        *RP_PUSH(arena, skips) =
-            (rp_pair){.name = skip->name, .value = "the whole program skips this target"};
+        rp_pairs_add(arena, &skips, skip->name, "the whole program skips this target");
     program->skips = skips;
     RP_EACH (golden, recording->goldens) {
         golden->stack = redact_stack(&self, &golden->stack);

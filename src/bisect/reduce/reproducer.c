@@ -106,7 +106,7 @@ static rp_error *compose(rp_step_search *search, rp_arena *arena, const rp_suspe
 {
     const rp_program *program = search->subject.program;
     rp_strings also = rp_expected_buffers(arena, suspect->outputs);
-    if (rp_has_raw_addresses(program))
+    if (rp_program_has_fixed_addresses(program))
         RP_EACH (saved, suspect->inputs)
             *RP_PUSH(arena, also) = saved->buffer;
     rp_excerpt excerpt = rp_excerpt_steps(arena, program, suspect->first, suspect->end, also);
@@ -120,7 +120,9 @@ static rp_error *compose(rp_step_search *search, rp_arena *arena, const rp_suspe
         *RP_PUSH(arena, recording->goldens) = make_golden(arena, search, suspect, &excerpt);
     if (!suspect->known_good) return NULL;
     if (!rp_config_is_ref(suspect->known_good))
-        return rp_runs_on_ref(program) ? add_reference(search, arena, suspect, recording) : NULL;
+        return rp_program_has_linked_modules(program)
+                   ? NULL
+                   : add_reference(search, arena, suspect, recording);
     RP_EACH (expected, suspect->outputs)
         *RP_PUSH(arena, recording->reference) = expected->truth;
     return NULL;

@@ -38,7 +38,7 @@ bool rp_can_stand_alone(const rp_recording *recording)
 {
     const rp_program *program = &recording->program;
     const rp_launch *launch = program->steps.count == 1 ? program->steps.items->launch : NULL;
-    if (!launch || program->origin == RP_CAPTURED ||
+    if (!launch || rp_program_has_fixed_addresses(program) ||
         program->modules.items[launch->module].kind != RP_MODULE_SOURCE)
         return false;
     for (size_t i = 0; i < program->outputs.count; i++)

@@ -112,13 +112,11 @@ static rp_error *find_reachable(reachable *self, const rp_suspect *suspect, uint
         self->highest = RP_MAX(self->highest, buffer->address + rp_buffer_size(buffer));
     }
     follow_step(self, &program->steps.items[suspect->first]);
-    RP_EACH (expected, suspect->outputs) {
-        uint64_t index = rp_program_find_buffer(program, expected->buffer);
-        if (self->reach == WHOLE_BUFFERS) keep_buffer(self, index, 0, WHOLE_BUFFERS);
+    RP_EACH (expected, suspect->outputs)
         RP_EACH (it, self->regions)
-            if (it->buffer == &program->buffers.items[index] && !it->pages)
+            if (rp_same_text(it->buffer->name, expected->buffer) &&
+                (self->reach == WHOLE_BUFFERS || !it->pages))
                 keep_from(self, it, 0, WHOLE_BUFFERS);
-    }
     while (self->grew) {
         self->grew = false;
         RP_EACH (it, self->regions)

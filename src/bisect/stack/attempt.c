@@ -62,16 +62,16 @@ static rp_error *find_target(rp_stack_search *search, size_t stack, const char *
 /* Left to itself, a stack whose driver is missing would pass on `cpu`. */
 static rp_error *settle_target(rp_stack_search *search)
 {
-    static const char *const gpus[] = {"hip", "cuda"};
+    rp_strings gpus = rp_split(search->arena, RP_GPU_FAMILIES, " ");
     rp_strings key = words_of(search->arena, "target", (rp_strings){0});
     const char **target = &search->target;
     if (!*target) *target = rp_journal_find(&search->journal, key).target;
     size_t count = search->stacks.count, order[] = {count - 1, 0, (count - 1) / 2};
     for (size_t i = 0; i < RP_COUNT(order); i++)
-        for (size_t gpu = 0; !*target && gpu < RP_COUNT(gpus); gpu++) {
+        for (size_t gpu = 0; !*target && gpu < gpus.count; gpu++) {
             const rp_listed_target *listed;
-            RP_TRY(find_target(search, order[i], gpus[gpu], &listed));
-            if (listed && listed->state != RP_LISTED_ABSENT) *target = gpus[gpu];
+            RP_TRY(find_target(search, order[i], gpus.items[gpu], &listed));
+            if (listed && listed->state != RP_LISTED_ABSENT) *target = gpus.items[gpu];
         }
     if (!*target) *target = "cpu";
     return rp_journal_add(&search->journal, key, (rp_journal_entry){.target = *target});

@@ -83,8 +83,7 @@ static void set_fact(rp_arena *arena, rp_pairs *facts, const char *what, const c
     if (!value || rp_is_listed(what, SELECTORS)) return;
     RP_EACH (fact, *facts)
         if (rp_same_text(fact->name, what)) fact->value = value;
-    if (!rp_pairs_find(*facts, what))
-        *RP_PUSH(arena, *facts) = (rp_pair){.name = what, .value = value};
+    if (!rp_pairs_find(*facts, what)) rp_pairs_add(arena, facts, what, value);
 }
 
 /* Libraries load only when a case needs them, so they show only among its changes. */

@@ -21,8 +21,7 @@ static rp_error *read_pairs(rp_arena *arena, const rp_node *map, bool variables,
         if (variables && (!*name || strchr(name, '=')))
             return rp_fail_at(entry->key, "'%s' cannot be a variable's name", name);
         if (!unset) RP_TRY(rp_node_expect(entry->value, RP_NODE_TEXT, "a value"));
-        *RP_PUSH(arena, *pairs) =
-            (rp_pair){.name = name, .value = unset ? NULL : entry->value->text};
+        rp_pairs_add(arena, pairs, name, unset ? NULL : entry->value->text);
     }
     return NULL;
 }

@@ -1,6 +1,6 @@
 #include "bisect/step/by_fingerprints.h"
 
-#include "base/text.h"
+#include "diff/align.h"
 #include "diff/fingerprint_trace.h"
 
 /* A run is watched if it takes fingerprints after every step. */
@@ -96,7 +96,7 @@ static uint64_t inherited(const tracer *self, uint64_t step)
     uint64_t origin = RP_NONE;
     if (self->first_change == RP_NONE) return origin;
     const rp_step *it = &self->program->steps.items[step];
-    bool reads_any = it->launch && rp_has_raw_addresses(self->program);
+    bool reads_any = it->launch && rp_program_has_fixed_addresses(self->program);
     for (size_t i = 0; reads_any && i < self->program->buffers.count; i++)
         origin = RP_MIN(origin, self->buffers[i].origin);
     rp_uses named = rp_step_access(scratch, self->program, it);
@@ -210,7 +210,7 @@ static rp_error *learn_bytes(rp_step_search *search, rp_suspect *suspect)
 rp_error *rp_isolate_by_fingerprints(rp_step_search *search, rp_suspect *suspect)
 {
     const rp_program *program = search->subject.program;
-    if (program->steps.items[suspect->first].kind <= RP_STEP_FREE) return NULL;
+    if (rp_step_manages_memory(&program->steps.items[suspect->first])) return NULL;
     rp_observation before, watched;
     rp_experiment experiment = {
         .end = suspect->first,
@@ -243,9 +243,9 @@ static rp_error *examine(rp_step_search *search, rp_suspect *suspect)
     bool changed_before;
     RP_TRY(test_unwatched(search, suspect->first, &changed_before));
     if (!changed_before) return rp_isolate_by_fingerprints(search, suspect);
-    rp_cut from = {suspect->first, suspect->first}, to = {suspect->end, suspect->end};
     if (search->candidates.count && !rp_config_is_ref(search->candidates.items))
-        RP_TRY(rp_isolate_by_values(search, search->candidates.items, from, to, true, suspect));
+        RP_TRY(rp_isolate_by_values(search, search->candidates.items, suspect->first, suspect->end,
+                                    true, suspect));
     suspect->confirmed = suspect->isolated && !suspect->alone.passed;
     return NULL;
 }

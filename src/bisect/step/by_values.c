@@ -104,7 +104,7 @@ static rp_error *isolate(const value_search *self, size_t place, bool exact, rp_
 {
     rp_cut from = self->cuts.items[place - 1], to = self->cuts.items[place];
     *suspect = (rp_suspect){.first = from.own, .end = to.own, .wrong = !exact};
-    return rp_isolate_by_values(self->search, self->known_good, from, to, exact, suspect);
+    return rp_isolate_by_values(self->search, self->known_good, from.good, to.good, exact, suspect);
 }
 
 /* The known good values, handed back at the cut, must pass. They do not where a program keeps

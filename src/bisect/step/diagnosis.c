@@ -15,7 +15,7 @@ typedef struct {
     rp_diagnosis found;
 } diagnoser;
 
-typedef enum { DID_NOT_RUN, GOOD, SAME_BAD, OTHER_BAD } run_kind;
+typedef enum { GOOD, SAME_BAD, OTHERWISE_BAD } run_kind;
 
 static bool same_bad_bits(const rp_suspect *suspect, const rp_observation *seen)
 {
@@ -36,10 +36,7 @@ static rp_error *try(const diagnoser *self, const rp_run_config *config, rp_swit
     experiment.plan.switches = switches;
     rp_observation seen;
     RP_TRY(rp_experiment_run(self->search, scratch, config, experiment, &seen));
-    *out_kind = seen.passed                           ? GOOD
-                : same_bad_bits(self->suspect, &seen) ? SAME_BAD
-                : seen.golden                         ? OTHER_BAD
-                                                      : DID_NOT_RUN;
+    *out_kind = seen.passed ? GOOD : same_bad_bits(self->suspect, &seen) ? SAME_BAD : OTHERWISE_BAD;
     return NULL;
 }
 
@@ -75,7 +72,7 @@ static rp_error *try_settings(diagnoser *self, rp_run_config config)
 {
     run_kind usual;
     RP_TRY(try(self, &config, (rp_switches){0}, &usual));
-    if (usual != GOOD && usual != SAME_BAD) return NULL;
+    if (usual == OTHERWISE_BAD) return NULL;
     for (size_t i = 0; !self->found && i < RP_COUNT(SETTINGS); i++)
         RP_TRY(try_setting(self, &config, usual, SETTINGS[i]));
     if (self->found || config.worker != self->host.worker) return NULL;
@@ -225,11 +222,11 @@ static rp_run_config under_golden_flags(rp_arena *arena, const diagnoser *self, 
                                         const char *variable)
 {
     const rp_golden *golden = self->search->golden;
-    rp_pair *flags = RP_NEW(arena, rp_pair, 1);
-    flags->name = variable;
-    flags->value = golden ? harmless_flags(arena, &golden->stack, variable) : NULL;
+    rp_pairs environment = {0};
+    rp_pairs_add(arena, &environment, variable,
+                 golden ? harmless_flags(arena, &golden->stack, variable) : NULL);
     const char *label = rp_format(arena, "%s under the golden's flags", target);
-    return rp_config_new(self->search, arena, label, target, (rp_pairs){flags, 1, 1});
+    return rp_config_new(self->search, arena, label, target, environment);
 }
 
 static rp_error *run_experiments(diagnoser *self, const rp_step *step)

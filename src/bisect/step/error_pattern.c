@@ -1,7 +1,7 @@
 #include "bisect/step/error_pattern.h"
 
-#include "base/text.h"
 #include "exec/poison.h"
+#include "tensor/bits.h"
 #include "tensor/element.h"
 
 #include <inttypes.h>
@@ -54,12 +54,7 @@ typedef struct {
 
 static uint64_t common_divisor(uint64_t a, uint64_t b)
 {
-    while (b) {
-        uint64_t rest = a % b;
-        a = b;
-        b = rest;
-    }
-    return a;
+    return b ? common_divisor(b, a % b) : a;
 }
 
 static bool is_real_float(rp_type type)
@@ -125,22 +120,12 @@ static const char *place_text(rp_arena *arena, const pattern *it, uint64_t total
     return rp_format(arena, "scattered from %" PRIu64 " to %" PRIu64, it->first, it->last);
 }
 
-static int mantissa_bits(rp_type type)
-{
-    switch (type) {
-    case RP_F64: return 52;
-    case RP_F32: return 23;
-    case RP_F16: return 10;
-    case RP_BF16: return 7;
-    default: return 0;
-    }
-}
-
 /* How many low bits the errors fit in, if that leaves some of the mantissa right; else 0. */
 static int low_bits(const pattern *it, rp_type type)
 {
+    if (!is_real_float(type) || rp_type_size(type) == 1) return 0;
     int bits = it->farthest ? 64 - __builtin_clzll(it->farthest) : 0;
-    return bits <= mantissa_bits(type) * 3 / 4 ? bits : 0;
+    return bits <= (int)rp_float_format_of(type).fraction_bits * 3 / 4 ? bits : 0;
 }
 
 static const char *value_text(rp_arena *arena, const pattern *it, rp_type type)

@@ -18,11 +18,10 @@ const rp_buffer *rp_buffer_named(const rp_program *program, const char *name)
 rp_program rp_snapshot_apply(rp_arena *arena, rp_snapshot snapshot, const rp_program *program)
 {
     rp_program applied = *program;
-    applied.buffers.items = NULL;
-    applied.buffers.count = applied.buffers.capacity = 0;
-    RP_EACH (original, program->buffers) {
-        rp_buffer *buffer = RP_PUSH(arena, applied.buffers);
-        *buffer = *original;
+    applied.buffers.capacity = program->buffers.count;
+    applied.buffers.items =
+        rp_copy(arena, program->buffers.items, program->buffers.count * sizeof(rp_buffer));
+    RP_EACH (buffer, applied.buffers) {
         const rp_saved_buffer *saved = rp_snapshot_find(snapshot, buffer->name);
         const rp_blob *blob = saved ? &saved->truth.values->blob : NULL;
         /* Data that is as it was stays a recipe. */
@@ -207,10 +206,8 @@ static void observe(rp_arena *arena, const rp_recording *trial_archive, rp_strin
 rp_outcome rp_search_run_case(rp_step_search *search, const rp_run_config *config,
                               const rp_case *it, rp_trial_plan plan)
 {
-    rp_outcomes outcomes = {0};
-    rp_engine_run(config->engine, it, (rp_target_workers){config->worker, 1}, plan, &outcomes);
     search->result->finding.runs++;
-    return outcomes.items[0];
+    return rp_engine_run_one(config->engine, it, config->worker, plan);
 }
 
 rp_error *rp_experiment_run(rp_step_search *search, rp_arena *arena, const rp_run_config *config,

@@ -5,17 +5,6 @@
 #include "engine/engine.h"
 #include "exec/contents.h"
 
-/* Buffers may hold addresses, so a launch can reach buffers that it does not name. */
-static inline bool rp_has_raw_addresses(const rp_program *program)
-{
-    return program->origin == RP_CAPTURED;
-}
-
-static inline bool rp_runs_on_ref(const rp_program *program)
-{
-    return program->origin != RP_CAPTURED;
-}
-
 /* A way to run steps. One that gives the right outputs is called known good. */
 typedef struct {
     const char *label; /* for people: "ref", "the golden's binary" */

@@ -37,7 +37,7 @@ void rp_list_candidates(rp_step_search *search)
         own.stored = golden;
         *RP_PUSH(search->arena, search->candidates) = own;
     }
-    if (rp_runs_on_ref(own.program) && !rp_config_is_ref(&own))
+    if (!rp_program_has_linked_modules(own.program) && !rp_config_is_ref(&own))
         *RP_PUSH(search->arena, search->candidates) = reference;
 }
 
@@ -105,15 +105,16 @@ static rp_strings common_buffers(rp_arena *arena, const rp_program *own, const r
     return common;
 }
 
-rp_error *rp_isolate_by_values(rp_step_search *search, const rp_run_config *known_good, rp_cut from,
-                               rp_cut to, bool exact, rp_suspect *suspect)
+rp_error *rp_isolate_by_values(rp_step_search *search, const rp_run_config *known_good,
+                               uint64_t first, uint64_t end, bool exact, rp_suspect *suspect)
 {
     rp_arena *arena = search->arena;
+    rp_cut from = {suspect->first, first}, to = {suspect->end, end};
     rp_strings within =
         common_buffers(arena, search->subject.program, known_good->program, from, to);
     rp_experiment experiment = {.end = from.good,
                                 .keep = rp_buffers_across(arena, known_good->program, from.good)};
-    if (!rp_has_raw_addresses(known_good->program) || !from.good)
+    if (!rp_program_has_fixed_addresses(known_good->program) || !from.good)
         RP_EACH (name, within)
             rp_strings_intern(arena, &experiment.keep, *name);
     rp_observation before, good;

@@ -26,9 +26,10 @@ rp_experiment rp_suspect_experiment(const rp_suspect *suspect);
 /* Sets `alone`, with what the step leaves in the buffers of its outputs. */
 rp_error *rp_suspect_run_alone(rp_step_search *search, rp_suspect *suspect);
 
-/* Takes inputs and results from `known_good`. With `exact`, any other bit fails. */
-rp_error *rp_isolate_by_values(rp_step_search *search, const rp_run_config *known_good, rp_cut from,
-                               rp_cut to, bool exact, rp_suspect *suspect);
+/* Takes inputs and results from the steps of `known_good` from `first` up to `end`. With `exact`,
+ * any other bit fails. */
+rp_error *rp_isolate_by_values(rp_step_search *search, const rp_run_config *known_good,
+                               uint64_t first, uint64_t end, bool exact, rp_suspect *suspect);
 
 /* For a step that breaks no usual rule, and yet makes later outputs fail. */
 rp_error *rp_suspect_tighten(rp_step_search *search, rp_suspect *suspect);
