@@ -126,6 +126,7 @@ static rp_error *search_mismatch(rp_step_search *search, rp_suspect *suspect)
 /* The ordinary run has named the step, and has measured it twice. Its results are right. */
 static rp_error *examine_slowdown(rp_step_search *search, uint64_t step, rp_suspect *suspect)
 {
+    if (step == RP_NONE || !search->golden) return NULL; /* then the report was forged */
     *suspect = (rp_suspect){
         .first = step, .end = step + 1, .wrong = true, .slow = true, .confirmed = true};
     return rp_isolate_by_values(search, &search->subject, step, step + 1, false, suspect);

@@ -196,6 +196,7 @@ static void take_report(const rp_case *it, const rp_target_worker *worker, rp_tr
 {
     rp_result *result = outcome->result;
     outcome->untimed = report.untimed;
+    if (result->step >= it->recording.program.steps.count) result->step = RP_NONE;
     if (result->verdict == RP_VERDICT_INVALID)
         result->reason =
             rp_format(it->arena, "%s: %s", it->path ? it->path : it->name, result->reason);

@@ -90,3 +90,13 @@ def test_a_product_is_one_golden_of_its_own_device(reprise, copying, system_doub
         run = forge(reprise, system_double, "PRODUCT", product, "accept", copying)
         assert run.status == 1 and reason in run.out
         assert copying.read_bytes() == old
+
+
+@pytest.mark.parametrize("claim", [
+    {"verdict": "error", "step": 2**40}, {"verdict": "crash", "step": 2**40},
+    {"verdict": "slower", "step": 2**40}, {"verdict": "slower"}], ids=str)
+def test_bisect_takes_no_step_that_the_program_lacks(reprise, copying, system_double, claim):
+    run = forge(reprise, system_double, "RESULT", claim, "bisect", copying, "--json", "out.json")
+    assert run.status == 1, run.err
+    (seen,) = json.loads((reprise / "out.json").read_text())["results"]
+    assert seen["verdict"] == claim["verdict"] and "step" not in seen
