@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 
 import pytest
@@ -193,3 +194,15 @@ def test_as_the_command_of_git_bisect_run(reprise, over):
         f"{flags} '{REPRISE}' {command} a.reprise --target {TARGET} --skip-broken")
     assert git("log", "-1", "--format=%s", "refs/bisect/bad").strip() == "commit 4"
     assert "git bisect skip" in git("bisect", "log")
+
+
+@pytest.mark.once
+def test_each_stack_keeps_the_signal_that_ended_it(reprise):
+    """The C library's name for a real-time signal lasts only until it is asked for another."""
+    numbers = [40, 41, 42]
+    reprise.write("stacks.yaml", [
+        {"name": f"s{number}", "launcher": [script(reprise, f"s{number}", f"kill -{number} $$")]}
+        for number in numbers])
+    result = search(reprise, record(reprise, chain(ODD)), "--all", status=125).on()
+    assert [stack["reason"] for stack in result["stacks"]] == [
+        signal.strsignal(number) for number in numbers]

@@ -83,7 +83,7 @@ static rp_error *wait_for(rp_arena *arena, pid_t pid, int out, int errors, rp_ch
         .status = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
         .complaint = lines.count         ? lines.items[lines.count - 1]
                      : WIFEXITED(status) ? rp_format(arena, "exit status %d", WEXITSTATUS(status))
-                                         : strsignal(WTERMSIG(status)),
+                                         : rp_format(arena, "%s", strsignal(WTERMSIG(status))),
     };
     rp_child_read_output(arena, text, out_child);
     return NULL;
