@@ -286,7 +286,8 @@ void rp_engine_run(rp_engine *engine, const rp_case *it, rp_target_workers worke
         run_together(engine, it, workers, plan, outcomes);
         return;
     }
-    RP_EACH (worker, workers) {
+    for (size_t i = 0; i < workers.count; i++) {
+        rp_target_worker *worker = &workers.items[i];
         rp_trial_plan own = plan;
         if (compares_times && worker != rp_engine_reference(engine))
             own.repeats = RP_MAX(plan.repeats, LEAST_TIMED_RUNS);

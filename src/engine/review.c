@@ -47,8 +47,10 @@ static rp_case pose_question(const review *self, const rp_program *program)
     rp_case question = rp_case_copy(&self->it);
     rp_recording *recording = &question.recording;
     *recording = (rp_recording){.program = *program};
+    recording->reference.items = RP_NEW(arena, rp_truth, program->outputs.count);
+    recording->reference.count = program->outputs.count;
     for (size_t i = 0; i < program->outputs.count; i++)
-        RP_PUSH(arena, recording->reference)->missing = "its noise is not wanted";
+        recording->reference.items[i].missing = "its noise is not wanted";
     for (size_t i = 0; i < self->checks.outputs; i++) {
         const rp_output_check *check = &self->checks.items[i];
         uint64_t at = place_in(self, program, i);
