@@ -21,8 +21,7 @@ static rp_error *read_pairs(rp_arena *arena, const rp_node *map, bool variables,
         if (variables && (!*name || strchr(name, '=')))
             return rp_fail_at(entry->key, "'%s' cannot be a variable's name", name);
         if (!unset) RP_TRY(rp_node_expect(entry->value, RP_NODE_TEXT, "a value"));
-        *RP_PUSH(arena, *pairs) =
-            (rp_pair){.name = name, .value = unset ? NULL : entry->value->text};
+        rp_pairs_add(arena, pairs, name, unset ? NULL : entry->value->text);
     }
     return NULL;
 }
@@ -84,7 +83,7 @@ static rp_error *wait_for(rp_arena *arena, pid_t pid, int out, int errors, rp_ch
         .status = WIFEXITED(status) ? WEXITSTATUS(status) : -1,
         .complaint = lines.count         ? lines.items[lines.count - 1]
                      : WIFEXITED(status) ? rp_format(arena, "exit status %d", WEXITSTATUS(status))
-                                         : strsignal(WTERMSIG(status)),
+                                         : rp_format(arena, "%s", strsignal(WTERMSIG(status))),
     };
     rp_child_read_output(arena, text, out_child);
     return NULL;
