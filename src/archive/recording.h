@@ -117,6 +117,12 @@ typedef struct {
 
 #define RP_FAILED_APPLICATION "application"
 
+/* All zeros if there is no reference. */
+static inline rp_truth rp_recording_truth(const rp_recording *recording, size_t output)
+{
+    return recording->reference.count ? recording->reference.items[output] : (rp_truth){0};
+}
+
 /* The newest of this kind and model, else of this kind, else NULL. */
 const rp_golden *rp_recording_find_golden(const rp_recording *recording, const char *kind,
                                           const char *model);

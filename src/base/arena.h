@@ -60,6 +60,17 @@ __attribute__((returns_nonnull)) void *rp_list_grow(rp_arena *arena, void *items
     for (__typeof__ (&*(list).items)(item) = (list).items;                                         \
          (item) && (item) < (list).items + (list).count; (item)++)
 
+/* Appends all the items of another list. */
+#define RP_EXTEND(arena, list, more)                                                               \
+    RP_EACH (added_, more)                                                                         \
+    *RP_PUSH(arena, list) = *added_
+
+/* Gives a copied list items of its own, so that they can be changed. */
+#define RP_UNSHARE(arena, list)                                                                    \
+    ((list).capacity = (list).count,                                                               \
+     (list).items =                                                                                \
+         rp_copy(arena, (list).items, (list).count * sizeof(__typeof__(*(list).items))))
+
 typedef RP_LIST(const char *) rp_strings;
 
 typedef struct {

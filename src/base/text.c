@@ -115,8 +115,7 @@ size_t rp_strings_intern(rp_arena *arena, rp_strings *strings, const char *text)
 
 void rp_strings_extend(rp_arena *arena, rp_strings *strings, rp_strings more)
 {
-    RP_EACH (text, more)
-        *RP_PUSH(arena, *strings) = *text;
+    RP_EXTEND(arena, *strings, more);
 }
 
 char *rp_escape(rp_arena *arena, const char *text, const char *set, const char *format)

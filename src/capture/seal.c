@@ -188,8 +188,7 @@ static rp_error *try_rules(rp_case *it, rp_rule_changes rules, rp_strings *out_i
     if (access(it->path, F_OK) == 0) rp_error_free(rp_case_open(it->arena, it->path, &earlier));
     if (!rules.count && !earlier.archives.count) return NULL;
     rp_recording changed = it->recording;
-    changed.program.outputs.items = rp_copy(it->arena, changed.program.outputs.items,
-                                            changed.program.outputs.count * sizeof(rp_output));
+    RP_UNSHARE(it->arena, changed.program.outputs);
     rp_error *error =
         rp_rules_inherit(it->arena, &earlier.recording, rp_case_store(it), &changed, out_inherited);
     if (!error) error = rp_rules_apply(it->arena, rules, rp_case_store(it), &changed);
@@ -214,13 +213,10 @@ rp_outcomes rp_capture_seal(rp_arena *arena, rp_engine_options options, const rp
         .application = application,
         .failure = rp_application_failure(arena, application),
     };
-    rp_outcomes outcomes = {0};
     rp_error *error = prepare(&self);
-    if (error) {
-        rp_engine_refuse(engine, &self.it, rp_engine_named(engine), error, &outcomes);
-        return outcomes;
-    }
+    if (error) return rp_engine_refuse_named(engine, &self.it, error);
 
+    rp_outcomes outcomes = {0};
     rp_strings inherited = {0};
     rp_error *misfit = try_rules(&self.it, options.rules, &inherited);
     rp_engine_run(engine, &self.it, rp_engine_named(engine), rp_admit_plan(engine), &outcomes);

@@ -164,8 +164,7 @@ static bool gather(rp_arena *arena, const rp_collector *self, size_t job, const 
             rp_results cell =
                 state->columns ? state->cells[column * self->jobs.count + job] : (rp_results){0};
             complete &= cell.count > 0;
-            RP_EACH (it, cell)
-                *RP_PUSH(arena, *results) = *it;
+            RP_EXTEND(arena, *results, cell);
             if (!cell.count && why)
                 add_missing(arena, self, rank,
                             state->columns ? state->columns[column].targets : self->targets,

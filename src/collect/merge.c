@@ -125,10 +125,8 @@ static rp_result_file check_run(merger *self, inputs run)
             add_missing(self, it->path,
                         rp_format(self->arena, "%s has only %zu of its %" PRIu64 " results",
                                   it->path, file->results.count, file->planned));
-        RP_EACH (device, file->devices)
-            *RP_PUSH(self->arena, whole.devices) = *device;
-        RP_EACH (result, file->results)
-            *RP_PUSH(self->arena, whole.results) = *result;
+        RP_EXTEND(self->arena, whole.devices, file->devices);
+        RP_EXTEND(self->arena, whole.results, file->results);
     }
     report_gap(self, run.items, expected, whole.shard.count);
     bool is_split = whole.shard.count > 1 && !(whole.run && whole.run->every_device);
@@ -153,8 +151,7 @@ static void add_run(merger *self, inputs run)
 {
     RP_SCRATCH(scratch);
     rp_result_file whole = check_run(self, run);
-    RP_EACH (device, whole.devices)
-        *RP_PUSH(self->arena, self->merged.devices) = *device;
+    RP_EXTEND(self->arena, self->merged.devices, whole.devices);
     size_t count = whole.results.count;
     entry *entries = RP_NEW(scratch, entry, count);
     for (size_t i = 0; i < count; i++)
@@ -188,8 +185,7 @@ rp_result_file rp_merge(rp_arena *arena, rp_strings paths, rp_policy policy)
     }
     if (!self.merged.results.count && !self.problems.count)
         add_missing(&self, "results", "there are none in these files");
-    RP_EACH (problem, self.problems)
-        *RP_PUSH(arena, self.merged.results) = *problem;
+    RP_EXTEND(arena, self.merged.results, self.problems);
     self.merged.policy = policy;
     return self.merged;
 }

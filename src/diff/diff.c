@@ -145,7 +145,7 @@ static bool was_judged_by_noise(const comparison *self, const rp_output_check *c
                                 const rp_values *later, uint64_t partner)
 {
     const rp_recording *b = &self->b.recording;
-    const rp_values *truth = b->reference.count ? b->reference.items[partner].values : NULL;
+    const rp_values *truth = rp_recording_truth(b, partner).values;
     return later->within_noise && rp_output_check_has_default_rule(check) && check->truth &&
            truth && rp_blob_equal(&check->truth->blob, &truth->blob);
 }

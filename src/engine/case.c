@@ -23,9 +23,7 @@ rp_error *rp_case_open(rp_arena *arena, const char *path, rp_case *out_case)
 rp_case rp_case_copy(const rp_case *it)
 {
     rp_case copy = *it;
-    copy.archives.items =
-        rp_copy(it->arena, it->archives.items, it->archives.count * sizeof(rp_archive *));
-    copy.archives.capacity = it->archives.count;
+    RP_UNSHARE(it->arena, copy.archives);
     return copy;
 }
 

@@ -116,8 +116,7 @@ rp_error *rp_review(const rp_case *it, rp_archive *trial_archive, rp_result *res
     rp_recording *recording = &self.it.recording;
     if (trial_archive->recording.reference.count)
         recording->reference = trial_archive->recording.reference;
-    recording->reference.items = rp_copy(it->arena, recording->reference.items,
-                                         recording->reference.count * sizeof(rp_truth));
+    RP_UNSHARE(it->arena, recording->reference);
 
     const rp_golden *golden = rp_recording_find_golden(recording, today->kind, today->model);
     self.checks = rp_output_checks_new(it->arena, recording, golden, RP_AS_DEVICE);

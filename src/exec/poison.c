@@ -22,13 +22,13 @@ typedef struct {
     rp_bytes poison;
     bool second;
     uint8_t *bits;
-    rp_suspects *of_chunk;
+    rp_poisoned_elements *of_chunk;
 } search;
 
 RP_INLINE void search_elements(const search *self, size_t chunk, const uint8_t *data, size_t size,
                                size_t width)
 {
-    rp_suspects *found = &self->of_chunk[chunk];
+    rp_poisoned_elements *found = &self->of_chunk[chunk];
     uint64_t index = chunk * (RP_CHUNK_SIZE / width);
     for (size_t at = 0; at < size; at += width, index++) {
         if (memcmp(data + at, self->poison.data, width) != 0) continue;
@@ -53,20 +53,20 @@ static rp_error *search_chunk(void *context, size_t chunk, const void *data, siz
 }
 
 rp_error *rp_poison_search(rp_arena *arena, const rp_contents *contents, bool second,
-                           rp_suspects *suspects)
+                           rp_poisoned_elements *maybe_unwritten)
 {
     RP_SCRATCH(scratch);
     size_t chunks = rp_chunk_count(contents->size);
-    if (!suspects->bits)
-        suspects->bits =
+    if (!maybe_unwritten->bits)
+        maybe_unwritten->bits =
             RP_NEW(arena, uint8_t, contents->size / rp_type_size(contents->type) / 8 + 1);
-    search self = {rp_poison(scratch, contents->type, second), second, suspects->bits,
-                   RP_NEW(scratch, rp_suspects, chunks)};
+    search self = {rp_poison(scratch, contents->type, second), second, maybe_unwritten->bits,
+                   RP_NEW(scratch, rp_poisoned_elements, chunks)};
     RP_TRY(rp_contents_visit(contents, search_chunk, &self));
-    suspects->count = 0;
+    maybe_unwritten->count = 0;
     for (size_t chunk = 0; chunk < chunks; chunk++) {
-        if (!suspects->count) suspects->first = self.of_chunk[chunk].first;
-        suspects->count += self.of_chunk[chunk].count;
+        if (!maybe_unwritten->count) maybe_unwritten->first = self.of_chunk[chunk].first;
+        maybe_unwritten->count += self.of_chunk[chunk].count;
     }
     return NULL;
 }

@@ -15,10 +15,10 @@ bool rp_poison_is_ordinary(rp_type type);
 typedef struct {
     uint8_t *bits; /* one for each element */
     uint64_t count, first;
-} rp_suspects;
+} rp_poisoned_elements;
 
 /* The elements that hold the first poison; with `second`, those of them that now hold that. */
 rp_error *rp_poison_search(rp_arena *arena, const rp_contents *contents, bool second,
-                           rp_suspects *suspects);
+                           rp_poisoned_elements *maybe_unwritten);
 
 #endif

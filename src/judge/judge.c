@@ -278,7 +278,7 @@ rp_error *rp_judge_run(const rp_judge *judge, rp_output_check *check, const rp_c
     RP_TRY(take_first(judge, check, actual));
     const rp_blob *blob = &check->first.blob;
     if (check->poisoned && (!same_bits(check->golden, blob) || rp_poison_is_ordinary(actual->type)))
-        RP_TRY(rp_poison_search(judge->arena, actual, false, &check->suspects));
+        RP_TRY(rp_poison_search(judge->arena, actual, false, &check->maybe_unwritten));
     RP_TRY(judge_bits(judge, check, actual, blob));
     check->seen = true;
     RP_TRY(doubt_nan(judge, check, actual));

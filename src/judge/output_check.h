@@ -36,7 +36,7 @@ struct rp_output_check {
     rp_survey *survey;  /* of a tally that fails */
     rp_sweep_row swept; /* all of a sweep's rows, merged */
     rp_drift drift;
-    rp_suspects suspects;
+    rp_poisoned_elements maybe_unwritten;
     rp_criterion criterion; /* the last that was used, against these: */
     const rp_values *criterion_values;
 

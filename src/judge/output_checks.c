@@ -66,7 +66,7 @@ rp_output_checks rp_output_checks_new(rp_arena *arena, const rp_recording *recor
     bool of_oracle = has_operators_alone(program), chained = has_chained_operators(program);
     for (size_t i = 0; i < outputs; i++) {
         const rp_output *output = &program->outputs.items[i];
-        rp_truth truth = recording->reference.count ? recording->reference.items[i] : (rp_truth){0};
+        rp_truth truth = rp_recording_truth(recording, i);
         rp_output_check *check = &checks.items[i];
         *check = (rp_output_check){
             .output = *output,
@@ -160,7 +160,7 @@ rp_output_result rp_output_check_result(rp_arena *arena, const rp_output_check *
 {
     const rp_tally *tally = &check->tally;
     rp_type type = check->output.view.type;
-    uint64_t unwritten = check->verdict == RP_VERDICT_MISMATCH ? check->suspects.count : 0;
+    uint64_t unwritten = check->verdict == RP_VERDICT_MISMATCH ? check->maybe_unwritten.count : 0;
     rp_output_result entry = {
         .name = check->output.name,
         .sha256 = rp_format(arena, "%s", rp_digest_hex(&check->first.sha256).text),
@@ -174,7 +174,7 @@ rp_output_result rp_output_check_result(rp_arena *arena, const rp_output_check *
         .bad = tally->bad ? tally->bad : unwritten,
         .bad_nan = tally->bad_nan,
         .max_ulp = tally->max_ulp,
-        .first_bad = unwritten ? check->suspects.first : RP_NONE,
+        .first_bad = unwritten ? check->maybe_unwritten.first : RP_NONE,
     };
     add_errors(check, &entry);
     if (check->sweep) rp_sweep_report(arena, check, &entry);

@@ -20,7 +20,7 @@ static rp_error *find_change(const rp_judge *judge, rp_output_check *check,
 static rp_error *find_unwritten(const rp_judge *judge, rp_output_check *check,
                                 const rp_contents *actual)
 {
-    rp_suspects *unwritten = &check->suspects;
+    rp_poisoned_elements *unwritten = &check->maybe_unwritten;
     if (unwritten->count) RP_TRY(rp_poison_search(judge->arena, actual, true, unwritten));
     if (!unwritten->count) return NULL;
     const char *reason =
@@ -96,7 +96,7 @@ rp_error *rp_probe_judge(const rp_judge *judge, rp_output_check *check, const rp
     rp_blob blob;
     RP_TRY(rp_contents_digest(scratch, actual, &blob));
     if (rp_blob_equal(&check->first.blob, &blob)) {
-        if (probe == RP_PROBE_POISON) check->suspects.count = 0;
+        if (probe == RP_PROBE_POISON) check->maybe_unwritten.count = 0;
         return NULL;
     }
     check->moved = true;

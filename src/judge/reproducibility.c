@@ -37,8 +37,7 @@ rp_error *rp_repeat_log_before_step(rp_repeat_log *log, const rp_run *run, uint6
         rp_contents contents = rp_run_contents(run, input->view);
         rp_blob blob;
         RP_TRY(rp_contents_digest(scratch, &contents, &blob));
-        RP_EACH (chunk, blob.chunks)
-            *RP_PUSH(scratch, chunks) = *chunk;
+        RP_EXTEND(scratch, chunks, blob.chunks);
     }
     log->steps[step].inputs_now = rp_sha256(chunks.items, chunks.count * sizeof *chunks.items);
     return NULL;

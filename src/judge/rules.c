@@ -28,7 +28,7 @@ static rp_error *rescale(rp_store *store, rp_type type, rp_values *values)
 
 static rp_values *truth_of(const rp_recording *recording, size_t output)
 {
-    return recording->reference.count ? recording->reference.items[output].values : NULL;
+    return rp_recording_truth(recording, output).values;
 }
 
 static rp_error *retype(rp_arena *arena, rp_type type, rp_store *store, rp_recording *recording,

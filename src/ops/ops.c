@@ -78,10 +78,8 @@ void rp_ops_describe(const rp_ops *ops, rp_arena *arena, rp_stack *stack)
     /* The list may be the target's own, which outlives the case. */
     rp_stack before = *stack;
     stack->components = (rp_stack){0}.components;
-    RP_EACH (component, before.components)
-        *RP_PUSH(arena, stack->components) = *component;
-    RP_EACH (library, ops->libraries.components)
-        *RP_PUSH(arena, stack->components) = *library;
+    RP_EXTEND(arena, stack->components, before.components);
+    RP_EXTEND(arena, stack->components, ops->libraries.components);
 }
 
 void rp_ops_begin(rp_arena *arena, rp_ops *ops, rp_ops_memory memory)

@@ -32,7 +32,7 @@ double rp_inspect_seconds(const rp_golden *golden)
 rp_inspected_output rp_inspect_output(rp_arena *arena, const rp_recording *recording, size_t index)
 {
     const rp_rule *rule = &recording->program.outputs.items[index].rule;
-    rp_truth truth = recording->reference.count ? recording->reference.items[index] : (rp_truth){0};
+    rp_truth truth = rp_recording_truth(recording, index);
     if (truth.bound && rule->kind == RP_RULE_DEFAULT) rule = &truth.bound->rule;
     const char *digest =
         truth.values ? rp_format(arena, "%s", rp_digest_hex(&truth.values->sha256).text) : NULL;

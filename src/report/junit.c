@@ -174,8 +174,7 @@ void rp_junit_write(FILE *out, const rp_assessment *assessment, const char *comm
 {
     RP_SCRATCH(scratch);
     rp_assessed_list tests = {0};
-    RP_EACH (test, assessment->list)
-        *RP_PUSH(scratch, tests) = *test;
+    RP_EXTEND(scratch, tests, assessment->list);
     if (assessment->exit_status == RP_EXIT_UNTESTED)
         *RP_PUSH(scratch, tests) = shortfall(scratch, assessment->outcome);
 

@@ -104,8 +104,7 @@ rp_pairs rp_stack_facts(rp_arena *arena, const rp_stack *stack)
     RP_EACH (component, stack->components)
         rp_pairs_add(arena, &facts, component->role, component_text(arena, component));
     if (stack->flags.count) rp_pairs_add(arena, &facts, "flags", rp_join(arena, stack->flags, " "));
-    RP_EACH (variable, stack->environment)
-        *RP_PUSH(arena, facts) = *variable;
+    RP_EXTEND(arena, facts, stack->environment);
     return facts;
 }
 

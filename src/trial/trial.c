@@ -14,7 +14,7 @@ static bool needs_second_poison(const rp_trial_state *self)
     if (self->build.program->origin == RP_CAPTURED) return false;
     for (size_t i = 0; i < self->checks.count; i++) {
         const rp_output_check *check = &self->checks.items[i];
-        if (check->suspects.count || check->truth_read_unwritten) return true;
+        if (check->maybe_unwritten.count || check->truth_read_unwritten) return true;
     }
     RP_EACH (buffer, self->build.program->buffers)
         if (!buffer->init && self->trial->plan.mode == RP_TRIAL_CHECK) return true;

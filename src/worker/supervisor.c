@@ -113,8 +113,7 @@ static int spawn(rp_supervisor *self, int socket, int progress_fd)
                         self->result_fd},
         .descriptor_count = RP_WORKER_FDS_END,
         .group = RP_NEW_GROUP};
-    RP_EACH (variable, self->options.environment)
-        *RP_PUSH(self->worker, process.variables) = *variable;
+    RP_EXTEND(self->worker, process.variables, self->options.environment);
     rp_pairs_add(self->worker, &process.variables, "TMPDIR", folder);
     int failure = rp_process_start(&process, &self->pid);
     if (!failure) rp_cleanup_add_group(cleanup, self->pid);

@@ -35,12 +35,10 @@ static bool computes_the_same(rp_program today, const rp_program *recorded)
     if (today.buffers.count != recorded->buffers.count ||
         today.outputs.count != recorded->outputs.count)
         return false;
-    today.outputs.items =
-        rp_copy(scratch, today.outputs.items, today.outputs.count * sizeof(rp_output));
+    RP_UNSHARE(scratch, today.outputs);
     for (size_t i = 0; i < today.outputs.count; i++)
         today.outputs.items[i].rule = recorded->outputs.items[i].rule;
-    today.buffers.items =
-        rp_copy(scratch, today.buffers.items, today.buffers.count * sizeof(rp_buffer));
+    RP_UNSHARE(scratch, today.buffers);
     for (size_t i = 0; i < today.buffers.count; i++) {
         rp_data **init = &today.buffers.items[i].init, *old = recorded->buffers.items[i].init;
         if (*init && old && rp_blob_equal(&(*init)->blob, &old->blob)) *init = old;
@@ -56,8 +54,7 @@ static rp_error *choose_rules(recorder *self, const rp_recording *earlier, rp_re
 {
     rp_arena *arena = self->it.arena;
     *out_today = (rp_recording){.program = self->given};
-    out_today->program.outputs.items =
-        rp_copy(arena, self->given.outputs.items, self->given.outputs.count * sizeof(rp_output));
+    RP_UNSHARE(arena, out_today->program.outputs);
     rp_rules_note_given(arena, out_today);
     rp_strings inherited = {0};
     if (earlier) RP_TRY(rp_rules_inherit(arena, earlier, NULL, out_today, &inherited));

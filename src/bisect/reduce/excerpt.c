@@ -12,10 +12,6 @@ typedef struct {
 } copier;
 
 #define COPY(arena, pointer) ((pointer) = rp_copy(arena, pointer, sizeof *(pointer)))
-#define COPY_LIST(arena, list)                                                                     \
-    ((list).capacity = (list).count,                                                               \
-     (list).items = rp_copy(arena, (list).items, (list).count * sizeof *(list).items))
-
 static void take_module(copier *self, uint64_t *index)
 {
     uint64_t *taken = &self->excerpt.module_of[*index];
@@ -43,20 +39,20 @@ static void take_buffer(copier *self, uint64_t *index)
 static void take_launch(copier *self, rp_launch *launch)
 {
     take_module(self, &launch->module);
-    COPY_LIST(self->arena, launch->arguments);
+    RP_UNSHARE(self->arena, launch->arguments);
     RP_EACH (argument, launch->arguments) {
-        COPY_LIST(self->arena, argument->relocations);
+        RP_UNSHARE(self->arena, argument->relocations);
         RP_EACH (relocation, argument->relocations)
             take_buffer(self, &relocation->buffer);
     }
-    COPY_LIST(self->arena, launch->symbols);
+    RP_UNSHARE(self->arena, launch->symbols);
     RP_EACH (symbol, launch->symbols)
         take_buffer(self, &symbol->buffer);
 }
 
 static void take_buffers(copier *self, rp_indices *buffers)
 {
-    COPY_LIST(self->arena, *buffers);
+    RP_UNSHARE(self->arena, *buffers);
     RP_EACH (buffer, *buffers)
         take_buffer(self, buffer);
 }

@@ -27,7 +27,7 @@ static rp_error *is_needless(rp_step_search *search, const rp_suspect *suspect,
             continue;
         rp_contents good = rp_stored_contents(
             rp_search_store(search), &expected->truth.values->blob, expected->output.view.type);
-        rp_suspects unwritten = {0};
+        rp_poisoned_elements unwritten = {0};
         RP_TRY(rp_poison_search(scratch, &good, false, &unwritten));
         *out_needless = !unwritten.count;
     }

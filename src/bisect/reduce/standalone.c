@@ -25,8 +25,7 @@ typedef struct {
 /* The reference, else the newest golden that knows the values. */
 static const rp_values *expected_of(const rp_recording *recording, size_t output)
 {
-    const rp_values *values =
-        recording->reference.count ? recording->reference.items[output].values : NULL;
+    const rp_values *values = rp_recording_truth(recording, output).values;
     for (size_t i = recording->goldens.count; !values && i-- > 0;) {
         values = &recording->goldens.items[i].outputs.items[output];
         if (values->omitted && !values->fingerprint) values = NULL;

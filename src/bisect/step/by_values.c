@@ -126,10 +126,8 @@ static rp_error *fails_outputs(const value_search *self, size_t place, const rp_
 {
     RP_SCRATCH(scratch);
     rp_snapshot mixed = {0};
-    RP_EACH (saved, suspect->alone.kept)
-        *RP_PUSH(scratch, mixed) = *saved;
-    RP_EACH (saved, suspect->inputs)
-        *RP_PUSH(scratch, mixed) = *saved;
+    RP_EXTEND(scratch, mixed, suspect->alone.kept);
+    RP_EXTEND(scratch, mixed, suspect->inputs);
     return hand_over(self, self->cuts.items[place].good, mixed, out_fails);
 }
 

@@ -19,8 +19,7 @@ rp_program rp_snapshot_apply(rp_arena *arena, rp_snapshot snapshot, const rp_pro
 {
     rp_program applied = *program;
     applied.buffers.capacity = program->buffers.count;
-    applied.buffers.items =
-        rp_copy(arena, program->buffers.items, program->buffers.count * sizeof(rp_buffer));
+    RP_UNSHARE(arena, applied.buffers);
     RP_EACH (buffer, applied.buffers) {
         const rp_saved_buffer *saved = rp_snapshot_find(snapshot, buffer->name);
         const rp_blob *blob = saved ? &saved->truth.values->blob : NULL;
@@ -153,8 +152,7 @@ static bool applies(const rp_expectation *expected, const rp_experiment *experim
 /* A capture's uploads are unpacked ahead of their steps, so those that do not run must go. */
 static void drop_idle_uploads(rp_arena *arena, rp_program *program, const rp_experiment *experiment)
 {
-    program->steps.items =
-        rp_copy(arena, program->steps.items, program->steps.count * sizeof(rp_step));
+    RP_UNSHARE(arena, program->steps);
     for (size_t at = 0; at < program->steps.count; at++) {
         rp_step *step = &program->steps.items[at];
         if (step->data && (at < experiment->first || at >= experiment->end))

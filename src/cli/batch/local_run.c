@@ -96,10 +96,8 @@ static rp_outcomes run(void *context, rp_arena *arena, rp_engine *engine, const 
     RP_SCRATCH(turn);
     rp_error *error = wait_for_device(turn, self);
     if (!error) return self->batch->run(self->batch->context, arena, engine, job);
-    rp_outcomes outcomes = {0};
     rp_case it = {.arena = arena, .path = job->path, .name = job->name};
-    rp_engine_refuse(engine, &it, rp_engine_named(engine), error, &outcomes);
-    return outcomes;
+    return rp_engine_refuse_named(engine, &it, error);
 }
 
 static rp_strings targets_of(const local_run *self, size_t column)

@@ -23,8 +23,7 @@ static rp_error *check(rp_op_call *call)
             *RP_PUSH(call->arena, shape) = x->view.shape.items[axis];
             continue;
         }
-        RP_EACH (length, indices->view.shape)
-            *RP_PUSH(call->arena, shape) = *length;
+        RP_EXTEND(call->arena, shape, indices->view.shape);
     }
     return rp_operand_expect(call->out.items, x->view.type, shape);
 }

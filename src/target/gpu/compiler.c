@@ -150,8 +150,7 @@ rp_error *rp_gpu_compiler_open(rp_arena *arena, const rp_target *target, rp_vend
 
 void rp_gpu_compiler_describe(const rp_gpu_compiler *compiler, rp_arena *arena, rp_stack *stack)
 {
-    RP_EACH (component, compiler->stack.components)
-        *RP_PUSH(arena, stack->components) = *component;
+    RP_EXTEND(arena, stack->components, compiler->stack.components);
     stack->flags = rp_gpu_flags(arena, compiler->vendor, compiler->architecture, (rp_strings){0},
                                 rp_gpu_user_flags());
 }
