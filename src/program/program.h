@@ -15,10 +15,10 @@
 
 typedef RP_LIST(uint64_t) rp_indices;
 
-/* The families of targets, as rp_is_listed takes them. A device is any target but `ref`. */
+/* The families of targets, as rp_is_listed takes them. All but `ref` are under test. */
 #define RP_GPU_FAMILIES "hip cuda"
-#define RP_DEVICE_FAMILIES "cpu " RP_GPU_FAMILIES
-#define RP_TARGET_FAMILIES "ref " RP_DEVICE_FAMILIES
+#define RP_TESTED_FAMILIES "cpu " RP_GPU_FAMILIES
+#define RP_TARGET_FAMILIES "ref " RP_TESTED_FAMILIES
 
 /* Input bytes. With a recipe they are not stored, and the blob holds the digests they must have. */
 typedef struct {

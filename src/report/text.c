@@ -37,6 +37,8 @@ static void print_output(FILE *out, const rp_output_result *output)
                       output->max_abs_error, output->max_rel_error, output->rms_error);
     if (output->noise_unmeasured)
         rp_print_line(out, INDENT "  its noise was not measured: %s", output->noise_unmeasured);
+    /* A sweep has only a worst, which its reason gives. */
+    if (!output->first) return;
     print_element(out, "first", output->first);
     print_element(out, "worst", output->worst);
 }

@@ -7,14 +7,15 @@
 #include "result/output.h"
 #include "target/stack.h"
 
-/* What lies behind a verdict, where a later decision depends on it. The reason is for people. */
+/* What lies behind a verdict, where a later decision depends on it. The reason is for people.
+ * What bisect prints as `cause` is an rp_diagnosis. */
 typedef enum {
     RP_CAUSE_OTHER,
     RP_CAUSE_SKIP_ASKED, /* by the program itself */
     RP_CAUSE_NO_MEMORY,
     RP_CAUSE_NO_DEVICE,
     RP_CAUSE_COMPILE_ERROR, /* the compiler refused the source */
-    RP_CAUSE_BUILD_FAILED,  /* anything else went wrong while it was compiled */
+    RP_CAUSE_BUILD_FAILED,  /* anything else went wrong before its code could run */
 } rp_cause;
 
 typedef struct {

@@ -32,7 +32,7 @@ bool rp_target_is_gpu(const char *name)
 
 bool rp_target_is_host(const char *name)
 {
-    return rp_is_listed(name, RP_TARGET_FAMILIES) && !rp_target_is_gpu(name);
+    return rp_is_listed(name, "ref cpu");
 }
 
 rp_error *rp_target_check_name(const char *name)

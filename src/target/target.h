@@ -75,7 +75,8 @@ typedef struct {
      * On the host this is called before the fork, and all below it in the child. */
     rp_error *(*build)(rp_target *target, rp_arena *arena, const rp_unit *unit,
                        rp_binary *out_binary);
-    /* The programs, libraries and flags in use now. Called after `build`, if that was needed. */
+    /* The programs, libraries and flags in use now, added to rp_stack_begin. Called after
+     * `build`, if that was needed. */
     rp_stack (*describe)(rp_target *target, rp_arena *arena);
 
     /* Device variables have their initial values after every load. */

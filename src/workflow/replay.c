@@ -38,7 +38,7 @@ static bool needs_reference(const rp_recording *recording)
     }
     if (!has_golden_of(recording, "ref") && (all_expected || !recording->goldens.count))
         return true;
-    return !all_known && !has_golden_of(recording, RP_DEVICE_FAMILIES);
+    return !all_known && !has_golden_of(recording, RP_TESTED_FAMILIES);
 }
 
 /* A fault that one plain run misses must not pass the archive of the `record` that found it. */
@@ -49,7 +49,7 @@ static bool has_failed_before(rp_engine *engine, const rp_recording *recording)
         if (recording->failures.count) rp_engine_identify(engine, worker);
         if (rp_failures_find(recording->failures, worker->name)) return true;
     }
-    return recording->reference.count && !has_golden_of(recording, RP_DEVICE_FAMILIES);
+    return recording->reference.count && !has_golden_of(recording, RP_TESTED_FAMILIES);
 }
 
 rp_outcomes rp_replay(rp_arena *arena, rp_engine *engine, const char *path)

@@ -211,7 +211,10 @@ def test_a_sweep_finds_one_wrong_result_and_checks_only_its_slice(reprise, cosh_
 def test_fast_math_fails_a_sweep(reprise):
     reprise.record("math_sin_f32_random_65536", "a.reprise")
     flags = "-DRP_FAST_MATH=1" if TARGET == "cpu" else "-ffast-math"
-    assert reprise.on_target("replay", "a.reprise", env={FLAGS: flags}).outcome() == (1, "mismatch")
+    run = reprise.on_target("replay", "a.reprise", env={FLAGS: flags})
+    assert run.outcome() == (1, "mismatch")
+    # The reason gives the worst input; an index among the cases would say nothing.
+    assert "the worst is" in run.err and "worst [" not in run.err
 
 
 @pytest.mark.parametrize("changes, message", [

@@ -1,4 +1,5 @@
 #include "support/target_double.h"
+#include "target/stack.h"
 
 #include "program/fixture.h"
 
@@ -8,6 +9,11 @@ static rp_error *build(rp_target *target, rp_arena *arena, const rp_unit *unit,
     (void)target, (void)arena, (void)unit;
     *out_binary = (rp_binary){.image = {(const uint8_t *)"code", 4}};
     return NULL;
+}
+
+static rp_stack describe(rp_target *target, rp_arena *arena)
+{
+    return rp_stack_begin(arena, target->model);
 }
 
 static rp_error *load(rp_target *target, rp_arena *arena, const rp_unit *unit,
@@ -93,6 +99,7 @@ static rp_error *launch(rp_target *target, const rp_kernel *kernel, const rp_lau
 target_double *new_target_double(rp_arena *arena, double_kernel *kernel)
 {
     static const rp_target_calls calls = {.build = build,
+                                          .describe = describe,
                                           .load = load,
                                           .find_kernel = find_kernel,
                                           .allocate = allocate,

@@ -195,7 +195,7 @@ static rp_error *load_wave(rp_loader *loader, const rp_node *node)
 
 static rp_error *load_skips(rp_loader *loader, const rp_node *node)
 {
-    RP_TRY(rp_node_expect_keys(node, RP_GPU_FAMILIES " cpu ref", "'skip'"));
+    RP_TRY(rp_node_expect_keys(node, RP_TARGET_FAMILIES, "'skip'"));
     RP_EACH (entry, node->entries) {
         if (entry->value->kind != RP_NODE_TEXT || !*entry->value->text)
             return rp_fail_at(entry->value, "a skip needs a reason");
