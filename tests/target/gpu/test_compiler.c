@@ -79,7 +79,7 @@ static void prepare_first_step(rp_arena *arena, rp_target *target, const rp_prog
     rp_ops *ops;
     assert_ok(rp_ops_new(arena, program, NULL, target, &ops));
     assert_ok(rp_ops_prepare(ops, 0, NULL));
-    assert_true(rp_ops_have_kernels(ops));
+    assert_non_null(rp_ops_call(ops, 0)->module);
 }
 
 /* One case for each module that operators compile. */
