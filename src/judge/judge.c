@@ -219,7 +219,7 @@ static bool needs_review(const rp_output_check *check, const rp_blob *blob)
     if (!rp_output_check_has_reference(check)) {
         if (golden ? golden->varies : check->first.varies) return true;
         if (differs && (check->follows_variation || (check->captured && !golden))) return true;
-    } else if (expected->variation) {
+    } else if (check->truth->variation) {
         return check->tally.max_ulp > 0;
     }
     if (!expected || check->captured || !rp_type_has_noise(check->output.view.type)) return false;

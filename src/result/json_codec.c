@@ -9,7 +9,7 @@
 
 #define AT(type, address) (*(type *)(address))
 #define EACH_ROW(row, table)                                                                       \
-    for (const rp_json_row *row = (table)->rows; row < (table)->rows + (table)->count; row++)
+    for (const rp_json_row *(row) = (table)->rows; (row) < (table)->rows + (table)->count; (row)++)
 
 typedef RP_LIST(char) any_list;
 

@@ -28,7 +28,8 @@ static bool ran(const case_search *self, size_t place)
 
 static rp_verdict verdict_at(const case_search *self, size_t place)
 {
-    return ran(self, place) ? self->attempts[place].result->verdict : RP_VERDICT_SKIPPED;
+    const rp_result *result = ran(self, place) ? self->attempts[place].result : NULL;
+    return result ? result->verdict : RP_VERDICT_SKIPPED;
 }
 
 static rp_error *try_stack(case_search *self, size_t place)
