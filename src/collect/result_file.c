@@ -159,11 +159,6 @@ rp_error *rp_result_file_read(rp_arena *arena, const char *path, rp_result_file 
     const char *flaw = find_flaw(scratch, rp_json_own(scratch, document), &file->shard);
     if (flaw) return rp_fail(RP_INVALID, "%s: not a file of results: %s", path, flaw);
     rp_json_decode(arena, &rp_result_file_json, document, RP_KEEP_UNKNOWN_KEYS, file);
-    /* A kind of finding that this release does not know must still fail. */
-    RP_JSON_EACH (result, json_object_get(document, "results")) {
-        rp_found *found = &file->results.items[result.at]->finding.found;
-        if (!*found && json_object_get(result.value, "found")) *found = RP_FOUND_FAULT;
-    }
     *out_file = file;
     return NULL;
 }

@@ -130,7 +130,8 @@ static bool decode_item(decoder self, const rp_json_row *row, const json_t *json
         return text;
     case RP_JSON_AS_NAME: {
         unsigned at = find_name(row, text);
-        AT(unsigned, item) = at < row->value ? at : (unsigned)row->unset;
+        unsigned otherwise = json && row->if_unknown ? row->if_unknown : (unsigned)row->unset;
+        AT(unsigned, item) = at < row->value ? at : otherwise;
         return at < row->value;
     }
     case RP_JSON_AS_TEST:

@@ -28,7 +28,8 @@ typedef struct {
     size_t flag;    /* or, one past the offset of the bool that says whether it is set */
     const rp_json_table *table;
     const char *const *names;
-    unsigned value; /* the count of names, or what is tested for */
+    unsigned value;      /* the count of names, or what is tested for */
+    unsigned if_unknown; /* if not 0, what a key that holds none of the names is read as */
 } rp_json_row;
 
 struct rp_json_table {

@@ -48,7 +48,7 @@ rp_pairs rp_rank_unsettings(rp_arena *arena)
 {
     rp_pairs variables = {0};
     for (size_t i = 0; i < RP_COUNT(LAUNCHERS); i++)
-        RP_PUSH(arena, variables)->name = LAUNCHERS[i].sign;
+        rp_pairs_add(arena, &variables, LAUNCHERS[i].sign, NULL);
     return variables;
 }
 

@@ -13,14 +13,6 @@ enum { N = 4, X = 0, Y = 1, Z = 2 };
 #define LAUNCH(grid, args)                                                                         \
     "{kernel: k, source: k.hip, block: [4], grid: [" grid "], args: [" args "]}"
 
-static rp_error *twice(const float *x, float *y, unsigned launch)
-{
-    (void)launch;
-    for (size_t i = 0; i < N; i++)
-        y[i] = 2 * x[i];
-    return NULL;
-}
-
 static rp_error *one_too_many(const float *x, float *y, unsigned launch)
 {
     y[N] = 0;

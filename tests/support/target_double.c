@@ -86,14 +86,22 @@ static rp_error *fill(rp_target *target, uint64_t address, uint64_t size, rp_byt
     return NULL;
 }
 
-static rp_error *launch(rp_target *target, const rp_kernel *kernel, const rp_launch *step,
-                        void **arguments, double *out_seconds)
+static rp_error *launch_step(rp_target *target, const rp_kernel *kernel, const rp_launch *step,
+                             void **arguments, double *out_seconds)
 {
     (void)kernel, (void)step;
     target_double *self = (target_double *)target;
     *out_seconds = 1;
     return self->kernel(memory_at(*(uint64_t *)arguments[0]), memory_at(*(uint64_t *)arguments[1]),
                         self->launches++);
+}
+
+rp_error *twice(const float *x, float *y, unsigned launch)
+{
+    (void)launch;
+    for (size_t i = 0; i < 4; i++)
+        y[i] = 2 * x[i];
+    return NULL;
 }
 
 target_double *new_target_double(rp_arena *arena, double_kernel *kernel)
@@ -107,7 +115,7 @@ target_double *new_target_double(rp_arena *arena, double_kernel *kernel)
                                           .unmap = unmap,
                                           .copy = copy,
                                           .fill = fill,
-                                          .launch = launch};
+                                          .launch = launch_step};
     target_double *self = RP_NEW(arena, target_double, 1);
     self->target = (rp_target){&calls, .family = "double", .kind = "double/1",
                                .model = "test double", .is_host = true};

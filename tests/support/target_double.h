@@ -8,6 +8,9 @@
 /* `launch` counts from 0 over the target's life. */
 typedef rp_error *double_kernel(const float *x, float *y, unsigned launch);
 
+/* y = 2 x, for four elements. */
+double_kernel twice;
+
 typedef struct {
     rp_target target;
     double_kernel *kernel;

@@ -14,14 +14,6 @@ static const char PROGRAM[] =
     "steps: [{kernel: k, source: k.hip, block: [4], grid: [1], args: [x, y]}]\n"
     "outputs: {y: {ulp: 2}}\n";
 
-static rp_error *twice(const float *x, float *y, unsigned launch)
-{
-    (void)launch;
-    for (size_t i = 0; i < N; i++)
-        y[i] = 2 * x[i];
-    return NULL;
-}
-
 static rp_error *one_ulp_off(const float *x, float *y, unsigned launch)
 {
     RP_TRY(twice(x, y, launch));
