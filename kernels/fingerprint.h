@@ -18,22 +18,61 @@ RP_FINGERPRINT_FUNCTION unsigned long long rp_fingerprint_term(unsigned long lon
     return mixed ^ (mixed >> 31);
 }
 
-#ifdef __cplusplus
-/* `bytes` is aligned to 8, and *sum starts at 0. */
-extern "C" __global__ void reprise_fingerprint(const unsigned char *bytes, unsigned long long size,
-                                               unsigned long long *sum)
+/* A device gives the sum for each page, so that only some pages need be read again. */
+enum { RP_PAGE_SIZE = 65536, RP_PAGE_THREADS = 256, RP_SPANS_A_LAUNCH = 24 };
+
+typedef struct {
+    unsigned long long address, size;
+    unsigned long long offset; /* in its allocation, at the start of a page */
+} rp_page_span;
+
+typedef struct {
+    rp_page_span spans[RP_SPANS_A_LAUNCH];
+    unsigned end_page[RP_SPANS_A_LAUNCH]; /* counted over all the spans up to each */
+} rp_page_spans;
+
+/* What the words `first`, `first + stride` and so on of a page add up to. */
+RP_FINGERPRINT_FUNCTION unsigned long long rp_page_part(const rp_page_spans *all, unsigned page,
+                                                        unsigned first, unsigned stride)
 {
-    unsigned long long first = 1ULL * blockIdx.x * blockDim.x + threadIdx.x;
-    unsigned long long words = size / 8, part = 0;
-    for (unsigned long long i = first; i < words; i += 1ULL * gridDim.x * blockDim.x)
-        part += rp_fingerprint_term(((const unsigned long long *)bytes)[i], i);
-    if (first == 0 && size % 8) {
-        unsigned long long last = 0;
-        for (unsigned i = 0; i < size % 8; i++)
-            last |= (unsigned long long)bytes[words * 8 + i] << (8 * i);
-        part += rp_fingerprint_term(last, words);
+    unsigned which = 0;
+    while (page >= all->end_page[which])
+        which++;
+    rp_page_span span = all->spans[which];
+    unsigned long long skipped =
+        1ULL * (page - (which ? all->end_page[which - 1] : 0)) * RP_PAGE_SIZE;
+    unsigned size =
+        span.size - skipped < RP_PAGE_SIZE ? (unsigned)(span.size - skipped) : RP_PAGE_SIZE;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): a device's address */
+    const unsigned char *bytes = (const unsigned char *)(span.address + skipped);
+    unsigned long long index = (span.offset + skipped) / 8, sum = 0;
+    unsigned word = first, aligned = span.address % 8 ? 0 : size / 8;
+#ifdef __cplusplus
+#pragma unroll 8
+#endif
+    for (; word < aligned; word += stride)
+        sum += rp_fingerprint_term(((const unsigned long long *)bytes)[word], index + word);
+    for (; word * 8 < size; word += stride) {
+        unsigned long long value = 0;
+        for (unsigned i = 0; i < 8 && word * 8 + i < size; i++)
+            value |= (unsigned long long)bytes[word * 8 + i] << (8 * i);
+        sum += rp_fingerprint_term(value, index + word);
     }
-    if (part) atomicAdd(sum, part);
+    return sum;
+}
+
+#ifdef __cplusplus
+/* A block for each page. */
+extern "C" __global__ void __launch_bounds__(RP_PAGE_THREADS)
+    reprise_fingerprint(const rp_page_spans spans, unsigned long long *sums)
+{
+    __shared__ unsigned long long parts[RP_PAGE_THREADS];
+    parts[threadIdx.x] = rp_page_part(&spans, blockIdx.x, threadIdx.x, RP_PAGE_THREADS);
+    for (unsigned half = RP_PAGE_THREADS / 2; half; half /= 2) {
+        __syncthreads();
+        if (threadIdx.x < half) parts[threadIdx.x] += parts[threadIdx.x + half];
+    }
+    if (threadIdx.x == 0) sums[blockIdx.x] = parts[0];
 }
 #endif
 

@@ -67,8 +67,8 @@ void rp_chunk_encode(rp_workspace *workspace, const rp_digest *digest, rp_bytes 
     encode(workspace, (rp_chunk){.data = data, .planes = planes, .sha256 = *digest});
 }
 
-rp_error *rp_chunk_decode(rp_workspace *workspace, const rp_digest *digest, void *out_data,
-                          size_t size)
+rp_error *rp_chunk_decode(rp_workspace *workspace, const rp_digest *digest, bool checked,
+                          void *out_data, size_t size)
 {
     RP_SCRATCH(scratch);
     rp_chunk chunk = {0};
@@ -80,6 +80,7 @@ rp_error *rp_chunk_decode(rp_workspace *workspace, const rp_digest *digest, void
         return rp_fail(RP_INVALID, "damaged: not the chunk that the index lists");
 
     rp_unshuffle(out_data, chunk.data.data, size, chunk.planes);
+    if (!checked) return NULL;
     rp_digest actual = rp_sha256(out_data, size);
     if (rp_digest_equal(&actual, digest)) return NULL;
     memset(out_data, 0, size);

@@ -8,9 +8,9 @@
 /* Leaves the frame in the workspace. With RP_BYTES, finds the elements' width by trial. */
 void rp_chunk_encode(rp_workspace *workspace, const rp_digest *digest, rp_bytes data, rp_type type);
 
-/* From the workspace's frame, which `out_data` may overwrite. Gives only bytes that have this
- * digest and this size. */
-rp_error *rp_chunk_decode(rp_workspace *workspace, const rp_digest *digest, void *out_data,
-                          size_t size);
+/* From the workspace's frame, which `out_data` may overwrite. Gives only bytes of this size, and if
+ * `checked`, only those that have this digest. */
+rp_error *rp_chunk_decode(rp_workspace *workspace, const rp_digest *digest, bool checked,
+                          void *out_data, size_t size);
 
 #endif

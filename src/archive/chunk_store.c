@@ -27,6 +27,16 @@ const rp_frame *rp_chunk_store_find(rp_chunk_store *chunk_store, const rp_digest
     return frame;
 }
 
+static rp_error *decode(const rp_chunk_store *chunk_store, const rp_frame *frame, bool checked,
+                        rp_workspace *workspace, void *out_data)
+{
+    /* The chunk's own digest is enough, and hashing is most of the cost. */
+    rp_error *error = rp_frame_read(workspace, chunk_store->fd, frame, false);
+    if (!error)
+        error = rp_chunk_decode(workspace, &frame->chunk, checked, out_data, frame->chunk_size);
+    return rp_wrap(error, "the chunk at offset %" PRIu64, frame->offset);
+}
+
 rp_error *rp_chunk_store_read(rp_chunk_store *chunk_store, const rp_frame *frame,
                               rp_workspace *workspace, void *out_data)
 {
@@ -34,10 +44,7 @@ rp_error *rp_chunk_store_read(rp_chunk_store *chunk_store, const rp_frame *frame
         rp_space_reserve(&workspace->frame, RP_MAX(frame->size, frame->chunk_size));
         out_data = workspace->frame.data;
     }
-    /* The chunk's own digest is enough, and hashing is most of the cost. */
-    rp_error *error = rp_frame_read(workspace, chunk_store->fd, frame, false);
-    if (!error) error = rp_chunk_decode(workspace, &frame->chunk, out_data, frame->chunk_size);
-    return rp_wrap(error, "the chunk at offset %" PRIu64, frame->offset);
+    return decode(chunk_store, frame, true, workspace, out_data);
 }
 
 static rp_error *check_listed(const rp_frame *frame, const rp_digest *chunk, size_t size)
@@ -52,13 +59,25 @@ static bool store_has(rp_store *store, const rp_digest *digest)
     return rp_chunk_store_find((rp_chunk_store *)store, digest) != NULL;
 }
 
-static rp_error *store_read(rp_store *store, const rp_digest *digest, void *out_data, size_t size)
+static rp_error *find_and_decode(rp_store *store, const rp_digest *digest, bool checked,
+                                 void *out_data, size_t size)
 {
     const rp_frame *frame = rp_chunk_store_find((rp_chunk_store *)store, digest);
     rp_error *error = check_listed(frame, digest, size);
     if (error || !frame) return error;
     RP_WORKSPACE(workspace);
-    return rp_chunk_store_read((rp_chunk_store *)store, frame, workspace, out_data);
+    return decode((rp_chunk_store *)store, frame, checked, workspace, out_data);
+}
+
+static rp_error *store_read(rp_store *store, const rp_digest *digest, void *out_data, size_t size)
+{
+    return find_and_decode(store, digest, true, out_data, size);
+}
+
+static rp_error *store_read_unchecked(rp_store *store, const rp_digest *digest, void *out_data,
+                                      size_t size)
+{
+    return find_and_decode(store, digest, false, out_data, size);
 }
 
 static rp_error *check_blob(void *chunk_store, const rp_blob *blob, bool stored)
@@ -79,7 +98,7 @@ rp_error *rp_chunk_store_check_holds(rp_chunk_store *chunk_store, const rp_recor
 rp_chunk_store *rp_chunk_store_new(rp_arena *arena, int fd)
 {
     rp_chunk_store *chunk_store = RP_NEW(arena, rp_chunk_store, 1);
-    *chunk_store = (rp_chunk_store){.store = {.has = store_has, .read = store_read},
+    *chunk_store = (rp_chunk_store){.store = {store_has, store_read, store_read_unchecked, NULL},
                                     .fd = fd,
                                     .tree_lock = PTHREAD_MUTEX_INITIALIZER};
     rp_arena_own_tree(arena, &chunk_store->tree);

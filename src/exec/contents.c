@@ -108,42 +108,43 @@ rp_error *rp_contents_read(const rp_contents *contents, void *out_bytes)
     return rp_contents_visit(contents, copy_chunk, out_bytes);
 }
 
-typedef struct {
-    rp_target *target;
-    uint64_t address;
-    rp_store *store;
-    const rp_data *data;
-} upload;
-
-static rp_error *upload_chunk(void *context, size_t chunk)
-{
-    const upload *self = context;
-    rp_target *target = self->target;
-    uint64_t address = self->address + chunk * RP_CHUNK_SIZE;
-    size_t size = rp_chunk_size(self->data->blob.size, chunk);
-    void *mapped;
-    RP_TRY(target->calls->map(target, address, size, RP_WRITE, &mapped));
-    rp_error *error = rp_data_read_chunk(self->store, self->data, chunk, mapped);
-    return rp_error_first(error, target->calls->unmap(target, address, size, RP_WRITE, mapped));
-}
-
-rp_error *rp_contents_upload(rp_target *target, uint64_t address, rp_store *store,
-                             const rp_data *data)
-{
-    return rp_parallel_for(data->blob.chunks.count, upload_chunk,
-                           &(upload){target, address, store, data});
-}
-
 static rp_error *digest_chunk(void *blob, size_t chunk, const void *data, size_t size)
 {
     ((rp_blob *)blob)->chunks.items[chunk] = rp_sha256(data, size);
     return NULL;
 }
 
-rp_error *rp_contents_digest(rp_arena *arena, const rp_contents *contents, rp_blob *out_blob)
+typedef struct {
+    walk walk;
+    const rp_blob *found, *likely;
+} confirmation;
+
+static rp_error *digest_if_unlikely(void *context, size_t chunk)
 {
+    confirmation *self = context;
+    return rp_digest_equal(&self->found->chunks.items[chunk], &self->likely->chunks.items[chunk])
+               ? NULL
+               : visit_chunk(&self->walk, chunk);
+}
+
+rp_error *rp_contents_digest(rp_arena *arena, const rp_contents *contents, const rp_blob *likely,
+                             rp_blob *out_blob)
+{
+    rp_target *target = contents->target;
     *out_blob = rp_blob_new(arena, contents->size);
-    return rp_contents_visit(contents, digest_chunk, out_blob);
+    if (!likely || !target || contents->placement ||
+        !rp_target_digests_quicker(target, contents->size))
+        return rp_contents_visit(contents, digest_chunk, out_blob);
+
+    RP_SCRATCH(scratch);
+    size_t count = out_blob->chunks.count;
+    rp_allocation *chunks = RP_NEW(scratch, rp_allocation, count);
+    for (size_t i = 0; i < count; i++)
+        chunks[i] = (rp_allocation){.address = contents->address + i * RP_CHUNK_SIZE,
+                                    .size = rp_chunk_size(contents->size, i)};
+    RP_TRY(target->calls->digest(target, chunks, count, out_blob->chunks.items));
+    confirmation self = {new_walk(scratch, contents, digest_chunk, out_blob), out_blob, likely};
+    return rp_parallel_for(count, digest_if_unlikely, &self);
 }
 
 static rp_error *add_to_hash(void *hasher, size_t chunk, const void *data, size_t size)

@@ -26,11 +26,10 @@ rp_error *rp_contents_visit(const rp_contents *contents, rp_chunk_visitor *visit
 /* All its bytes. */
 rp_error *rp_contents_read(const rp_contents *contents, void *out_bytes);
 
-rp_error *rp_contents_upload(rp_target *target, uint64_t address, rp_store *store,
-                             const rp_data *data);
-
-/* The digests of the chunks. */
-rp_error *rp_contents_digest(rp_arena *arena, const rp_contents *contents, rp_blob *out_blob);
+/* The digests of the chunks. A device may find that chunks have those of `likely`, which may be
+ * NULL; all others are hashed on the host. */
+rp_error *rp_contents_digest(rp_arena *arena, const rp_contents *contents, const rp_blob *likely,
+                             rp_blob *out_blob);
 /* The digest of the whole, on one core. */
 rp_error *rp_contents_sha256(const rp_contents *contents, rp_digest *out_sha256);
 /* As rp_fingerprint gives it. */

@@ -22,7 +22,7 @@ struct rp_placement {
     rp_arena *arena;
     spans pages; /* runs of them, in order */
     spans moved; /* the last comes first: a variable may lie among pages */
-    bool pages_moved;
+    size_t pages_moved; /* the runs of them, which lead that list */
 };
 
 static int compare_starts(const void *a, const void *b)
@@ -82,7 +82,7 @@ static rp_error *move(rp_placement *self, rp_target *target, span *pages)
                                    pages->end - pages->start + PAGE, &memory));
     pages->now = rp_round_up(memory.address, PAGE);
     *RP_PUSH(self->arena, self->moved) = *pages;
-    self->pages_moved = true;
+    self->pages_moved++;
     return NULL;
 }
 
@@ -122,6 +122,11 @@ uint64_t rp_placement_address(const rp_placement *placement, const rp_buffer *bu
     const span *pages = bsearch(&buffer->address, placement->pages.items, placement->pages.count,
                                 sizeof *pages, compare_address);
     return pages->now + (buffer->address - pages->start);
+}
+
+void rp_placement_forget_variables(rp_placement *placement)
+{
+    placement->moved.count = placement->pages_moved;
 }
 
 void rp_placement_add_variable(rp_placement *placement, const rp_buffer *buffer, uint64_t address)

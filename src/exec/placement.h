@@ -15,6 +15,8 @@ rp_error *rp_placement_begin(rp_arena *arena, rp_target *target, const rp_progra
                              rp_progress *progress, rp_placement **out_placement);
 
 uint64_t rp_placement_address(const rp_placement *placement, const rp_buffer *buffer);
+/* Variables lie elsewhere after each load of their modules. */
+void rp_placement_forget_variables(rp_placement *placement);
 void rp_placement_add_variable(rp_placement *placement, const rp_buffer *buffer, uint64_t address);
 
 /* Whether a transfer of this size is searched for pointers to memory that has moved. */

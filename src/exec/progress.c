@@ -1,5 +1,7 @@
 #include "exec/progress.h"
 
+#include <inttypes.h>
+
 static const char *probe_text(unsigned probe)
 {
     switch (probe & ~(unsigned)RP_PROBE_NO_ATOMICS) {
@@ -25,6 +27,12 @@ static const char *phase_text(rp_arena *arena, rp_phase phase, const char *step)
     case RP_PHASE_CHECK: return step ? rp_format(arena, "after %s", step) : "after the last step";
     default: return "finishing";
     }
+}
+
+const char *rp_progress_queued_text(rp_arena *arena, const rp_progress *progress)
+{
+    return rp_format(arena, "steps %" PRIu64 " to %" PRIu64, (uint64_t)progress->first_queued,
+                     progress->end_queued - 1);
 }
 
 const char *rp_progress_text(rp_arena *arena, const rp_progress *progress,

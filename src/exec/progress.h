@@ -21,7 +21,15 @@ typedef struct {
     _Atomic rp_phase phase;
     _Atomic uint64_t step;  /* or RP_NONE */
     _Atomic unsigned probe; /* the RP_PROBE flags of this run */
-    /* For a capture's addresses: the worker finds them taken, and gives up unless it must run. */
+    /* The steps from the first launch that a GPU may not have finished up to, and without, the one
+     * after the last. With `awaits_one`, the worker waits for `step` alone. */
+    _Atomic uint64_t first_queued, end_queued;
+    _Atomic bool awaits_one;
+    _Atomic bool one_by_one; /* the supervisor asks that nothing be queued */
+    /* For those who wait: the runs that are over and planned, and the bytes of input. */
+    _Atomic uint64_t runs_done, runs, bytes_loaded, bytes_to_load;
+    /* For a capture's addresses and limits: the worker cannot have them, and gives up for a new
+     * one unless it must run. */
     _Atomic bool crowded, must_run, relocated;
 } rp_progress;
 
@@ -44,6 +52,16 @@ static inline void rp_progress_set(rp_progress *progress, rp_phase phase, uint64
     progress->phase = phase;
     progress->step = step;
 }
+
+/* Whether a hang, or else a fault, could be that of another step than `step`. */
+static inline bool rp_progress_in_doubt(const rp_progress *progress, bool hang)
+{
+    return progress->first_queued < progress->end_queued &&
+           !(progress->awaits_one && (hang || progress->first_queued + 1 == progress->end_queued));
+}
+
+/* "steps 3 to 70" */
+const char *rp_progress_queued_text(rp_arena *arena, const rp_progress *progress);
 
 /* "step 3 (kernel saxpy)", "compiling step 0 (kernel saxpy)". `program` may be NULL. */
 const char *rp_progress_text(rp_arena *arena, const rp_progress *progress,

@@ -1,8 +1,10 @@
 #include "exec/run.h"
 
 #include "exec/guard.h"
+#include "base/rounding.h"
+#include "exec/loading.h"
 #include "exec/poison.h"
-#include "exec/upload_prefetch.h"
+#include "exec/staging.h"
 
 #include <inttypes.h>
 #include <string.h>
@@ -17,6 +19,18 @@ typedef struct {
     rp_kernel *kernels;
 } live_module;
 
+struct rp_resident {
+    rp_arena *arena;
+    rp_placement *placement; /* NULL before the first run */
+    rp_staging *staging;     /* NULL on the host */
+    /* Of each buffer. Inputs that the device can check quicker than they can be loaded stay in it;
+     * if none do, it is NULL. */
+    rp_allocation *inputs;
+    bool inputs_loaded;
+};
+
+typedef RP_LIST(rp_load) loads;
+
 struct rp_run {
     const rp_build *build;
     const rp_program *program;
@@ -26,8 +40,25 @@ struct rp_run {
     rp_allocation *allocations; /* of each buffer */
     live_module *modules;
     rp_placement *placement;
-    rp_upload_prefetch *prefetch; /* where uploads may hold pointers; else NULL */
+    rp_resident *resident;
+    rp_queue *queue;
+    void **arguments; /* room for those of any launch */
+    char *argument_bytes;
 };
+
+enum { ARGUMENT_ALIGNMENT = 16 };
+
+rp_resident *rp_resident_new(rp_arena *arena)
+{
+    rp_resident *resident = RP_NEW(arena, rp_resident, 1);
+    resident->arena = arena;
+    return resident;
+}
+
+rp_queue *rp_run_queue(const rp_run *run)
+{
+    return run->queue;
+}
 
 static uint64_t address_of(const rp_run *run, uint64_t buffer, uint64_t offset)
 {
@@ -68,42 +99,79 @@ static rp_error *find_variable(const rp_run *run, uint64_t module, const char *n
                    buffer->name, rp_buffer_size(buffer), name, out_variable->size);
 }
 
-static rp_error *find_memory(rp_run *run, rp_arena *owner, const rp_buffer *buffer,
-                             rp_allocation *out_memory)
+/* One that lies in the same place in every run, and that is filled before the first step. */
+static bool can_stay(const rp_buffer *buffer)
 {
+    return buffer->init && !buffer->allocated && !buffer->variable;
+}
+
+static rp_error *find_memory(rp_run *run, uint64_t index)
+{
+    const rp_buffer *buffer = &run->program->buffers.items[index];
+    rp_resident *resident = run->resident;
+    rp_target *target = run->target;
+    rp_allocation *memory = &run->allocations[index];
     uint64_t size = rp_buffer_size(buffer);
     if (buffer->variable) {
-        RP_TRY(find_variable(run, buffer->variable->module, buffer->variable->name, buffer,
-                             out_memory));
-        rp_placement_add_variable(run->placement, buffer, out_memory->address);
+        RP_TRY(find_variable(run, buffer->variable->module, buffer->variable->name, buffer, memory));
+        rp_placement_add_variable(run->placement, buffer, memory->address);
     } else if (buffer->address) {
-        *out_memory =
+        *memory =
             (rp_allocation){.address = rp_placement_address(run->placement, buffer), .size = size};
+    } else if (resident->inputs && can_stay(buffer)) {
+        rp_allocation *kept = &resident->inputs[index];
+        if (!kept->address)
+            RP_TRY(target->calls->allocate(target, resident->arena, buffer->name, size, kept));
+        *memory = *kept;
     } else {
-        return run->target->calls->allocate(run->target, owner, buffer->name, size, out_memory);
+        return target->calls->allocate(target, run->buffers[index].owner, buffer->name, size,
+                                       memory);
     }
     return NULL;
 }
 
-static rp_error *create_buffer(rp_run *run, uint64_t index)
+/* Appends the chunks of its init, which are still to be loaded. */
+static rp_error *create_buffer(rp_run *run, uint64_t index, rp_arena *arena, loads *init)
 {
     rp_target *target = run->target;
     const rp_buffer *buffer = &run->program->buffers.items[index];
-    rp_allocation *memory = &run->allocations[index];
     uint64_t size = rp_buffer_size(buffer);
     rp_arena *owner = run->buffers[index].owner = rp_arena_new();
-    RP_TRY(find_memory(run, owner, buffer, memory));
-    RP_TRY(rp_guard_write(target, memory, buffer, index));
-    uint64_t address = memory->address;
-    if (buffer->init)
-        return rp_wrap(rp_contents_upload(target, address, run->build->store, buffer->init),
-                       "buffer %s", buffer->name);
-    if (buffer->variable || !size) return NULL;
+    RP_TRY(find_memory(run, index));
+    RP_TRY(rp_guard_write(target, &run->allocations[index], buffer, index));
+    uint64_t address = run->allocations[index].address;
+    for (size_t chunk = 0; buffer->init && chunk < buffer->init->blob.chunks.count; chunk++)
+        *RP_PUSH(arena, *init) =
+            (rp_load){buffer->init, chunk, address + chunk * RP_CHUNK_SIZE, .buffer = buffer->name};
+    if (buffer->init || buffer->variable || !size) return NULL;
     /* Under capture the application's memory began as zeros too. */
     if (buffer->address)
         return target->calls->fill(target, address, size, (rp_bytes){(const uint8_t *)"", 1});
     return target->calls->fill(target, address, size,
                                rp_poison(owner, buffer->type, run->second_poison));
+}
+
+static rp_error *load_init(const rp_run *run, loads init, bool loaded_before)
+{
+    rp_loading loading = {.items = init.items, .count = init.count};
+    return (loaded_before ? rp_loading_restore : rp_loading_run)(run->build, &loading);
+}
+
+static rp_error *create_first_buffers(rp_run *run)
+{
+    RP_SCRATCH(scratch);
+    rp_resident *resident = run->resident;
+    loads staying = {0}, others = {0};
+    for (size_t i = 0; i < run->program->buffers.count; i++) {
+        const rp_buffer *buffer = &run->program->buffers.items[i];
+        rp_progress_set(run->build->progress, RP_PHASE_SET_UP, RP_NONE);
+        if (!buffer->allocated)
+            RP_TRY(create_buffer(run, i, scratch, can_stay(buffer) ? &staying : &others));
+    }
+    RP_TRY(load_init(run, staying, resident->inputs_loaded));
+    resident->inputs_loaded = resident->inputs;
+    RP_TRY(load_init(run, others, false));
+    return rp_queue_drain(run->queue);
 }
 
 static rp_error *check_guards(const rp_run *run, uint64_t index)
@@ -150,20 +218,68 @@ static rp_error *load_modules(rp_arena *arena, rp_run *run)
         RP_TRY(target->calls->load(target, arena, &built->unit, &built->binary,
                                    &run->modules[i].loaded));
     }
-    for (size_t i = 0; i < program->steps.count; i++) {
-        if (program->steps.items[i].kind != RP_STEP_LAUNCH) continue;
-        const rp_launch *launch = program->steps.items[i].launch;
-        rp_kernel *kernel = kernel_of(run, i);
-        rp_progress_set(run->build->progress, RP_PHASE_SET_UP, i);
-        if (!kernel->handle)
-            RP_TRY(target->calls->find_kernel(target, arena, run->modules[launch->module].loaded,
-                                              launch->kernel, kernel));
-        RP_TRY(rp_signature_check(&kernel->signature, program, launch));
-    }
     return NULL;
 }
 
-rp_error *rp_run_begin(rp_arena *arena, const rp_build *build, bool second_poison, rp_run **out_run)
+/* An earlier case may have fixed a limit for this process. */
+static rp_error *make_room(const rp_run *run, const rp_launch *launch)
+{
+    rp_progress *progress = run->build->progress;
+    if (!run->target->calls->make_room) return NULL;
+    rp_error *error = run->target->calls->make_room(run->target, launch);
+    if (error && error->code == RP_FAILED && !progress->must_run) progress->crowded = true;
+    return error;
+}
+
+static rp_error *prepare_launches(rp_arena *arena, rp_run *run)
+{
+    const rp_program *program = run->program;
+    rp_target *target = run->target;
+    size_t most_arguments = 0, most_bytes = 0;
+    for (size_t i = 0; i < program->steps.count; i++) {
+        const rp_launch *launch = program->steps.items[i].launch;
+        if (!launch) continue;
+        rp_kernel *kernel = kernel_of(run, i);
+        run->build->progress->step = i;
+        if (!kernel->handle) {
+            rp_progress_set(run->build->progress, RP_PHASE_SET_UP, i);
+            RP_TRY(target->calls->find_kernel(target, arena, run->modules[launch->module].loaded,
+                                              launch->kernel, kernel));
+        }
+        RP_TRY(rp_signature_check(&kernel->signature, program, launch));
+        RP_TRY(make_room(run, launch));
+        size_t bytes = 0;
+        RP_EACH (argument, launch->arguments)
+            bytes += rp_round_up(argument->bytes.size, ARGUMENT_ALIGNMENT);
+        most_arguments = RP_MAX(most_arguments, launch->arguments.count);
+        most_bytes = RP_MAX(most_bytes, bytes);
+    }
+    run->arguments = RP_NEW(arena, void *, most_arguments);
+    run->argument_bytes = RP_NEW(arena, char, most_bytes);
+    return NULL;
+}
+
+static rp_error *settle(rp_resident *resident, const rp_build *build)
+{
+    if (resident->placement) {
+        rp_placement_forget_variables(resident->placement);
+        return NULL;
+    }
+    const rp_program *program = build->program;
+    RP_TRY(rp_placement_begin(resident->arena, build->target, program, build->progress,
+                              &resident->placement));
+    if (build->target->is_host) return NULL;
+    resident->staging = rp_staging_new(resident->arena, build, resident->placement);
+    uint64_t size = 0;
+    RP_EACH (buffer, program->buffers)
+        if (can_stay(buffer)) size += rp_buffer_size(buffer);
+    if (rp_target_digests_quicker(build->target, size))
+        resident->inputs = RP_NEW(resident->arena, rp_allocation, program->buffers.count);
+    return NULL;
+}
+
+rp_error *rp_run_begin(rp_arena *arena, const rp_build *build, rp_resident *resident,
+ bool second_poison, rp_run **out_run)
 {
     const rp_program *program = build->program;
     rp_run *run = RP_NEW(arena, rp_run, 1);
@@ -175,20 +291,19 @@ rp_error *rp_run_begin(rp_arena *arena, const rp_build *build, bool second_poiso
         .buffers = RP_NEW(arena, live_buffer, program->buffers.count),
         .allocations = RP_NEW(arena, rp_allocation, program->buffers.count),
         .modules = RP_NEW(arena, live_module, program->modules.count),
+        .resident = resident ? resident : rp_resident_new(arena),
+        .queue = rp_queue_new(arena, build),
     };
     /* First, since loading modules takes addresses. */
     rp_progress_set(build->progress, RP_PHASE_SET_UP, RP_NONE);
-    RP_TRY(rp_placement_begin(arena, run->target, program, build->progress, &run->placement));
-    if (rp_program_has_fixed_addresses(program))
-        run->prefetch = rp_upload_prefetch_start(arena, program, build->store);
+    RP_TRY(settle(run->resident, build));
+    run->placement = run->resident->placement;
     RP_TRY(load_modules(arena, run));
+    RP_TRY(prepare_launches(arena, run));
     rp_ops_begin(arena, build->ops,
                  (rp_ops_memory){run->allocations, second_poison, &build->progress->since});
     rp_arena_defer(arena, destroy_buffers, run);
-    for (size_t i = 0; i < program->buffers.count; i++) {
-        rp_progress_set(build->progress, RP_PHASE_SET_UP, RP_NONE);
-        if (!program->buffers.items[i].allocated) RP_TRY(create_buffer(run, i));
-    }
+    RP_TRY(create_first_buffers(run));
     *out_run = run;
     return NULL;
 }
@@ -206,82 +321,124 @@ static rp_error *copy_symbols(const rp_run *run, const rp_launch *launch, bool b
     return NULL;
 }
 
-static void **relocate(rp_arena *arena, const rp_run *run, const rp_launch *launch)
+static void **relocate(const rp_run *run, const rp_launch *launch)
 {
-    void **arguments = RP_NEW(arena, void *, launch->arguments.count);
+    char *bytes = run->argument_bytes;
     for (size_t i = 0; i < launch->arguments.count; i++) {
         const rp_argument *argument = &launch->arguments.items[i];
-        char *bytes = arguments[i] = rp_copy(arena, argument->bytes.data, argument->bytes.size);
+        run->arguments[i] = bytes;
+        if (argument->bytes.size) memcpy(bytes, argument->bytes.data, argument->bytes.size);
         RP_EACH (relocation, argument->relocations) {
             uint64_t address = address_of(run, relocation->buffer, relocation->offset);
             memcpy(bytes + relocation->at, &address, sizeof address);
         }
+        bytes += rp_round_up(argument->bytes.size, ARGUMENT_ALIGNMENT);
     }
-    return arguments;
+    return run->arguments;
 }
 
 static rp_error *launch_kernel(const rp_run *run, uint64_t step, double *out_seconds)
 {
-    RP_SCRATCH(scratch);
     const rp_launch *launch = run->program->steps.items[step].launch;
     RP_TRY(copy_symbols(run, launch, false));
-    if (launch->grid[0] && launch->grid[1] && launch->grid[2])
+    if (launch->grid[0] && launch->grid[1] && launch->grid[2]) {
+        if (out_seconds) RP_TRY(rp_queue_drain(run->queue));
         RP_TRY(run->target->calls->launch(run->target, kernel_of(run, step), launch,
-                                          relocate(scratch, run, launch), out_seconds));
+                                          relocate(run, launch), out_seconds));
+        if (!out_seconds) RP_TRY(rp_queue_add(run->queue, step));
+    }
     return copy_symbols(run, launch, true);
 }
 
-static rp_error *upload_prefetched(const rp_run *run, const rp_step *step, uint64_t address)
+static rp_error *upload_from_host(const rp_run *run, const rp_step *step, size_t chunk,
+                                  uint64_t address)
 {
     rp_target *target = run->target;
-    uint64_t index = (uint64_t)(step - run->program->steps.items), whole = step->to->size;
-    for (size_t chunk = 0; chunk < rp_chunk_count(whole); chunk++, address += RP_CHUNK_SIZE) {
-        size_t size = rp_chunk_size(whole, chunk);
-        void *mapped;
-        RP_TRY(target->calls->map(target, address, size, RP_WRITE, &mapped));
-        rp_error *error = rp_upload_prefetch_take(run->prefetch, index, chunk, mapped);
-        if (rp_placement_searches(run->placement, whole))
-            run->buffers[step->to->buffer].has_moved_pointers |=
-                rp_placement_translate(run->placement, false, address, mapped, size);
-        RP_TRY(
-            rp_error_first(error, target->calls->unmap(target, address, size, RP_WRITE, mapped)));
+    size_t size = rp_chunk_size(step->to->size, chunk);
+    void *mapped;
+    RP_TRY(rp_queue_drain(run->queue));
+    RP_TRY(target->calls->map(target, address, size, RP_WRITE, &mapped));
+    rp_error *error = rp_data_read_chunk(run->build->store, step->data, chunk, mapped);
+    if (rp_placement_searches(run->placement, step->to->size))
+        run->buffers[step->to->buffer].has_moved_pointers |=
+            rp_placement_translate(run->placement, false, address, mapped, size);
+    return rp_error_first(error, target->calls->unmap(target, address, size, RP_WRITE, mapped));
+}
+
+static rp_error *upload(const rp_run *run, uint64_t index)
+{
+    const rp_step *step = &run->program->steps.items[index];
+    rp_staging *staging = run->resident->staging;
+    uint64_t address = address_of(run, step->to->buffer, step->to->offset);
+    for (size_t chunk = 0; chunk < step->data->blob.chunks.count; chunk++) {
+        uint64_t to = address + chunk * RP_CHUNK_SIZE, staged = 0;
+        if (staging) RP_TRY(rp_staging_find(staging, run->queue, index, chunk, &staged));
+        RP_TRY(staged ? run->target->calls->copy(run->target, to, staged,
+                                                 rp_chunk_size(step->to->size, chunk))
+                      : upload_from_host(run, step, chunk, to));
     }
     return NULL;
 }
 
-static rp_error *move_memory(rp_run *run, const rp_step *step)
+/* A capture's buffers have their memory all along, so they come and go with no wait. */
+static rp_error *allocate_or_free(rp_run *run, const rp_step *step)
 {
-    rp_target *target = run->target;
-    const rp_range *to = step->to;
-    if (step->kind == RP_STEP_ALLOCATE) return create_buffer(run, to->buffer);
+    RP_SCRATCH(scratch);
+    uint64_t index = step->to->buffer;
+    const rp_buffer *buffer = &run->program->buffers.items[index];
+    if (!buffer->address || buffer->init) RP_TRY(rp_queue_drain(run->queue));
     if (step->kind == RP_STEP_FREE) {
-        RP_TRY(check_guards(run, to->buffer));
-        destroy_buffer(run, to->buffer);
+        RP_TRY(check_guards(run, index));
+        destroy_buffer(run, index);
         return NULL;
     }
+    loads init = {0};
+    RP_TRY(create_buffer(run, index, scratch, &init));
+    return load_init(run, init, false);
+}
+
+static rp_error *move_memory(rp_run *run, uint64_t index)
+{
+    rp_target *target = run->target;
+    const rp_step *step = &run->program->steps.items[index];
+    const rp_range *to = step->to;
+    if (step->kind <= RP_STEP_FREE) return allocate_or_free(run, step);
+    if (step->kind == RP_STEP_UPLOAD) return upload(run, index);
     uint64_t address = address_of(run, to->buffer, to->offset);
     if (!to->size) return NULL;
-    if (step->kind == RP_STEP_UPLOAD && run->prefetch) return upload_prefetched(run, step, address);
-    if (step->kind == RP_STEP_UPLOAD)
-        return rp_contents_upload(target, address, run->build->store, step->data);
-    if (step->kind == RP_STEP_FILL)
+    if (step->kind == RP_STEP_FILL) {
+        /* Other patterns go through the host, which would wait unseen. */
+        if (step->pattern.size != 1 && step->pattern.size != 4) RP_TRY(rp_queue_drain(run->queue));
         return target->calls->fill(target, address, to->size, step->pattern);
+    }
     run->buffers[to->buffer].has_moved_pointers |=
         rp_run_has_moved_pointers(run, step->from->buffer);
     return target->calls->copy(target, address,
                                address_of(run, step->from->buffer, step->from->offset), to->size);
 }
 
+static rp_error *time_move(rp_run *run, uint64_t step, double *out_seconds)
+{
+    if (!out_seconds) return move_memory(run, step);
+    RP_TRY(rp_queue_drain(run->queue));
+    double started = rp_now();
+    RP_TRY(move_memory(run, step));
+    RP_TRY(rp_queue_drain(run->queue));
+    *out_seconds = rp_now() - started;
+    return NULL;
+}
+
 rp_error *rp_run_step(rp_run *run, uint64_t step, double *out_seconds)
 {
     const rp_step *it = &run->program->steps.items[step];
     rp_progress_set(run->build->progress, RP_PHASE_STEP, step);
-    *out_seconds = 0;
+    if (out_seconds) *out_seconds = 0;
     if (it->kind == RP_STEP_READ) return NULL;
-    if (it->kind == RP_STEP_OPERATOR) return rp_ops_apply(run->build->ops, step, out_seconds);
+    if (it->kind == RP_STEP_OPERATOR) {
+        RP_TRY(rp_queue_drain(run->queue));
+        return rp_ops_apply(run->build->ops, step, out_seconds ? out_seconds : &(double){0});
+    }
     RP_TRY(rp_ops_before_step(run->build->ops, step));
-    double started = rp_now();
-    RP_TRY(it->launch ? launch_kernel(run, step, out_seconds) : move_memory(run, it));
-    if (!it->launch) *out_seconds = rp_now() - started;
+    RP_TRY(it->launch ? launch_kernel(run, step, out_seconds) : time_move(run, step, out_seconds));
     return rp_ops_after_step(run->build->ops, step);
 }

@@ -2,18 +2,25 @@
 #ifndef RP_EXEC_RUN_H
 #define RP_EXEC_RUN_H
 
-#include "exec/build.h"
 #include "exec/contents.h"
+#include "exec/queue.h"
 
 typedef struct rp_run rp_run;
 
-/* Loads the modules, checks every launch's arguments, and fills the buffers that exist from the
- * start. Freeing the arena tears it all down. */
-rp_error *rp_run_begin(rp_arena *arena, const rp_build *build, bool second_poison,
-                       rp_run **out_run);
+/* What runs of one build on a GPU hand on to each other, each after the last has been torn down:
+ * a capture's memory, its uploads, and large inputs. It goes when the arena is freed. */
+typedef struct rp_resident rp_resident;
+rp_resident *rp_resident_new(rp_arena *arena);
 
-/* Steps are taken in order. */
+/* Loads the modules, checks every launch's arguments, and fills the buffers that exist from the
+ * start. `resident` may be NULL. Freeing the arena tears the rest down. */
+rp_error *rp_run_begin(rp_arena *arena, const rp_build *build, rp_resident *resident,
+                       bool second_poison, rp_run **out_run);
+
+/* Steps are taken in order. With no `out_seconds`, a GPU may only queue the step; its memory is
+ * then not to be read before the queue is drained. */
 rp_error *rp_run_step(rp_run *run, uint64_t step, double *out_seconds);
+rp_queue *rp_run_queue(const rp_run *run);
 
 /* Whether a buffer exists now. */
 bool rp_run_has(const rp_run *run, uint64_t buffer);

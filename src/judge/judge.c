@@ -27,7 +27,8 @@ static rp_error *take_first(const rp_judge *judge, rp_output_check *check,
         first->omitted = !keep && !same_bits(check->truth, &first->blob);
         return NULL;
     }
-    RP_TRY(rp_contents_digest(judge->arena, actual, &first->blob));
+    const rp_values *likely = check->golden ? check->golden : check->truth;
+    RP_TRY(rp_contents_digest(judge->arena, actual, likely ? &likely->blob : NULL, &first->blob));
     first->omitted = true;
     if (first->blob.chunks.count == 1)
         first->sha256 = first->blob.chunks.items[0];
@@ -269,7 +270,7 @@ rp_error *rp_judge_run(const rp_judge *judge, rp_output_check *check, const rp_c
     if (check->seen) {
         RP_SCRATCH(scratch);
         rp_blob blob;
-        RP_TRY(rp_contents_digest(scratch, actual, &blob));
+        RP_TRY(rp_contents_digest(scratch, actual, &check->first.blob, &blob));
         if (same_bits(&check->first, &blob)) return NULL;
         check->first.varies = true;
         RP_TRY(judge_bits(judge, check, actual, &blob));

@@ -94,7 +94,7 @@ rp_error *rp_probe_judge(const rp_judge *judge, rp_output_check *check, const rp
 {
     RP_SCRATCH(scratch);
     rp_blob blob;
-    RP_TRY(rp_contents_digest(scratch, actual, &blob));
+    RP_TRY(rp_contents_digest(scratch, actual, &check->first.blob, &blob));
     if (rp_blob_equal(&check->first.blob, &blob)) {
         if (probe == RP_PROBE_POISON) check->maybe_unwritten.count = 0;
         return NULL;

@@ -36,7 +36,7 @@ rp_error *rp_repeat_log_before_step(rp_repeat_log *log, const rp_run *run, uint6
     RP_EACH (input, call->in) {
         rp_contents contents = rp_run_contents(run, input->view);
         rp_blob blob;
-        RP_TRY(rp_contents_digest(scratch, &contents, &blob));
+        RP_TRY(rp_contents_digest(scratch, &contents, NULL, &blob));
         RP_EXTEND(scratch, chunks, blob.chunks);
     }
     log->steps[step].inputs_now = rp_sha256(chunks.items, chunks.count * sizeof *chunks.items);
@@ -56,7 +56,7 @@ static rp_error *take_first(rp_repeat_log *log, const rp_run *run, const rp_op_c
     for (size_t i = 0; i < call->out.count; i++) {
         rp_contents contents = rp_run_contents(run, call->out.items[i].view);
         if (!it->kept) {
-            RP_TRY(rp_contents_digest(log->arena, &contents, &it->outputs[i]));
+            RP_TRY(rp_contents_digest(log->arena, &contents, NULL, &it->outputs[i]));
             continue;
         }
         uint8_t *copy = RP_NEW(log->arena, uint8_t, contents.size);
@@ -93,7 +93,7 @@ rp_error *rp_repeat_log_after_step(rp_repeat_log *log, const rp_run *run, uint64
     for (size_t i = 0; i < call->out.count; i++) {
         rp_contents now = rp_run_contents(run, call->out.items[i].view);
         rp_blob blob;
-        RP_TRY(rp_contents_digest(scratch, &now, &blob));
+        RP_TRY(rp_contents_digest(scratch, &now, &it->outputs[i], &blob));
         if (rp_blob_equal(&blob, &it->outputs[i])) continue;
         differs = true;
         if (it->kept) RP_TRY(measure(log, &it->outputs[i], &now, &blob, it));

@@ -7,6 +7,7 @@
 #include "ops/oracle.h"
 #include "ops/state.h"
 #include "tensor/environment.h"
+#include "tensor/fingerprint.h"
 
 #include <math.h>
 #include <string.h>
@@ -114,8 +115,9 @@ static rp_error *watch_launch(rp_ops *ops, const rp_step *step, bool after)
         rp_range whole = use->view.range;
         rp_buffer_bound *bound = &ops->bounds[whole.buffer];
         if (bound->source == RP_FROM_KERNEL) continue;
-        uint64_t hash, address = ops->memory.allocations[whole.buffer].address;
-        RP_TRY(ops->target->calls->fingerprint(ops->target, address, whole.size, &hash));
+        /* Only `ref` has bounds, and its memory is the host's. */
+        uint64_t hash =
+            rp_fingerprint((const void *)ops->memory.allocations[whole.buffer].address, whole.size);
         if (after && hash != bound->hash) {
             clear(bound);
             bound->source = RP_FROM_KERNEL;

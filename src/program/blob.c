@@ -19,14 +19,27 @@ bool rp_blob_equal(const rp_blob *a, const rp_blob *b)
             memcmp(a->chunks.items, b->chunks.items, a->chunks.count * sizeof(rp_digest)) == 0);
 }
 
-rp_error *rp_blob_read_chunk(rp_store *store, const rp_blob *blob, size_t chunk, void *out_data)
+static rp_error *read_along(rp_store *store, const rp_blob *blob, size_t chunk, bool checked,
+                            void *out_data)
 {
     RP_TRY(rp_interrupt_check());
     const rp_digest *digest = &blob->chunks.items[chunk];
     for (; store; store = store->next)
         if (store->has(store, digest))
-            return store->read(store, digest, out_data, rp_chunk_size(blob->size, chunk));
+            return (checked || !store->read_unchecked ? store->read : store->read_unchecked)(
+                store, digest, out_data, rp_chunk_size(blob->size, chunk));
     return rp_fail(RP_INVALID, "chunk %s is missing", rp_digest_hex(digest).text);
+}
+
+rp_error *rp_blob_read_chunk(rp_store *store, const rp_blob *blob, size_t chunk, void *out_data)
+{
+    return read_along(store, blob, chunk, true, out_data);
+}
+
+rp_error *rp_blob_read_chunk_unchecked(rp_store *store, const rp_blob *blob, size_t chunk,
+                                       void *out_data)
+{
+    return read_along(store, blob, chunk, false, out_data);
 }
 
 typedef struct {
@@ -88,7 +101,7 @@ static rp_error *memory_read(rp_store *store, const rp_digest *digest, void *out
 rp_store *rp_memory_store_new(rp_arena *arena)
 {
     memory_store *self = RP_NEW(arena, memory_store, 1);
-    *self = (memory_store){.store = {memory_has, memory_read, NULL}, .arena = arena};
+    *self = (memory_store){.store = {.has = memory_has, .read = memory_read}, .arena = arena};
     rp_arena_own_tree(arena, &self->tree);
     return &self->store;
 }

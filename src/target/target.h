@@ -4,6 +4,7 @@
 #define RP_TARGET_TARGET_H
 
 #include "archive/recording.h"
+#include "kernels/fingerprint.h"
 #include "target/signature.h"
 
 /* Gives the macros that a compiler defines by itself or from its flags, as #define lines. */
@@ -43,7 +44,7 @@ typedef struct {
     size_t guard_before, guard_after; /* at most RP_GUARD_SIZE; less where the target checks */
 } rp_allocation;
 
-enum { RP_GUARD_SIZE = 4096 };
+enum { RP_GUARD_SIZE = 4096, RP_MARKS = 64 };
 
 typedef enum { RP_READ, RP_WRITE } rp_access;
 
@@ -95,29 +96,48 @@ typedef struct {
                      void **out_mapped);
     rp_error *(*unmap)(rp_target *target, uint64_t address, size_t size, rp_access access,
                        void *mapped);
+    /* A GPU does its work in order, and these two may return before it has. */
     rp_error *(*copy)(rp_target *target, uint64_t to, uint64_t from, uint64_t size);
     /* The pattern has 1, 2, 4, 8 or 16 bytes, and divides the size. */
     rp_error *(*fill)(rp_target *target, uint64_t address, uint64_t size, rp_bytes pattern);
-    rp_error *(*fingerprint)(rp_target *target, uint64_t address, uint64_t size,
-                             uint64_t *out_hash);
 
-    /* Runs the kernel to its end. Uses the launch's geometry; `arguments` are relocated already,
-     * aligned to 16 bytes, and fit the signature. The grid is not empty. */
+    /* Runs the kernel to its end; with no `out_seconds`, a GPU only queues it. Uses the launch's
+     * geometry; `arguments` are relocated already, aligned to 16 bytes, and fit the signature. The
+     * grid is not empty. */
     rp_error *(*launch)(rp_target *target, const rp_kernel *kernel, const rp_launch *launch,
                         void **arguments, double *out_seconds);
-    /* On a GPU: calls `work`, which gives the default stream its work, and waits for the end. */
+
+    /* The rest are NULL on the host. */
+
+    /* Calls `work`, which gives the default stream its work, and waits for the end. */
     rp_error *(*time)(rp_target *target, rp_error *(*work)(void *context), void *context,
                       double *out_seconds);
 
-    /* The rest are for captures, and NULL on the host. */
+    /* Waits for all work. Failure is RP_FAULT, here and in `wait_for_mark`. */
+    rp_error *(*wait)(rp_target *target);
+    /* Puts one of RP_MARKS marks after the work so far; and waits until the device passes it. */
+    rp_error *(*mark)(rp_target *target, size_t mark);
+    rp_error *(*wait_for_mark)(rp_target *target, size_t mark);
 
+    /* Memory of the host that the device can write. */
+    rp_error *(*allocate_shared)(rp_target *target, rp_arena *arena, size_t size, void **out_memory);
+    /* Queues the fingerprints of each page of the spans in turn, into such memory. */
+    rp_error *(*fingerprint_pages)(rp_target *target, const rp_page_span *spans, size_t count,
+                                   uint64_t *out_hashes);
+    /* The SHA-256 of each chunk, as the device under test works it out. It cannot arrive at an
+     * expected digest by mistake, but any other that it gives proves nothing. */
+    rp_error *(*digest)(rp_target *target, const rp_allocation *chunks, size_t count,
+                        rp_digest *out_digests);
+    /* In bytes; 0 if unknown. */
+    uint64_t (*free_memory)(rp_target *target);
+
+    /* Raises the limits that a launch asks for. It comes before all launches, since the heap's
+     * cannot change once a kernel has used it. */
+    rp_error *(*make_room)(rp_target *target, const rp_launch *launch);
     /* Holds addresses for the target's life. RP_ABSENT if this process has other things there. */
     rp_error *(*reserve)(rp_target *target, uint64_t address, uint64_t size);
     /* Whole pages within one reserved range. */
     rp_error *(*allocate_at)(rp_target *target, rp_arena *arena, uint64_t address, uint64_t size);
-    /* Of memory of any alignment, with one wait for all. */
-    rp_error *(*fingerprint_all)(rp_target *target, const rp_allocation *memory, size_t count,
-                                 uint64_t *out_hashes);
 } rp_target_calls;
 
 /* The first member of each implementation's own struct. */
@@ -129,6 +149,7 @@ struct rp_target {
     unsigned wave;       /* a GPU's; 0 on the host, where the program decides */
     unsigned devices;    /* how many GPUs its driver has; 0 on the host */
     uint64_t memory;     /* for buffers, in bytes; 0 if unknown */
+    uint64_t least_digested; /* the bytes from which `digest` beats the host; 0 if it never does */
     const char *address; /* a GPU's on the PCI bus, or NULL */
     bool is_host;        /* kernels run in this process, so each case gets a child of its own */
     rp_target_options options;
@@ -139,6 +160,11 @@ struct rp_target {
 /* Copies at most RP_CHUNK_SIZE bytes between the host and the target. Thread-safe. */
 rp_error *rp_target_transfer(rp_target *target, rp_access access, uint64_t address, void *host,
                              size_t size);
+
+static inline bool rp_target_digests_quicker(const rp_target *target, uint64_t size)
+{
+    return target->least_digested && size >= target->least_digested;
+}
 
 /* With --trace, one line on standard error. */
 void rp_trace(const rp_target *target, const char *format, ...) RP_PRINTF(2);

@@ -100,7 +100,7 @@ static rp_error *run_once(const rp_build *build, rerun how, uint64_t seed, rp_no
                               .error_seed = how.kind == RP_RERUN_PERTURBED ? seed : 0,
                               .shuffle_seed = how.kind == RP_RERUN_REORDERED ? seed : 0};
     rp_run *run;
-    RP_TRY(rp_run_begin(scratch, build, false, &run));
+    RP_TRY(rp_run_begin(scratch, build, NULL, false, &run));
     if (how.nudged) nudge_inputs(program, run, seed);
     for (size_t step = 0; step < program->steps.count; step++) {
         double seconds;

@@ -41,11 +41,18 @@ static uint64_t runs_needed(const rp_trial_state *self)
 
 static rp_error *run_all(rp_trial_state *self)
 {
+    RP_SCRATCH(between_runs);
+    self->resident = self->build.target->is_host ? NULL : rp_resident_new(between_runs);
+    if (self->trial->plan.keep.fingerprints)
+        self->watch = rp_watch_new(between_runs, self->build.program);
+    self->build.progress->runs = self->trial->plan.repeats;
     for (uint64_t wanted = self->trial->plan.repeats; self->golden.repeats < wanted;) {
         RP_TRY(rp_trial_run_once(self, 0));
         uint64_t needed = runs_needed(self);
+        if (needed > wanted) self->build.progress->runs += needed - wanted;
         wanted = RP_MAX(wanted, needed);
     }
+    RP_TRY(rp_trial_complete_fingerprints(self));
     if (self->trial->plan.mode == RP_TRIAL_EXPERIMENT) return NULL;
     /* A token has no kernel of the user's to doubt, and oracles are slow. */
     if (self->trial->plan.mode == RP_TRIAL_CHECK && self->judge.is_ref)
@@ -142,7 +149,9 @@ void rp_trial_fail(const rp_build *build, rp_result *result, rp_error *error)
         rp_error_prefix(error, "it ran for the golden, and is declined now");
         error->code = RP_FAILED;
     }
-    if (error->code != RP_INVALID) {
+    if (rp_progress_in_doubt(build->progress, false)) {
+        rp_error_prefix(error, "%s", rp_progress_queued_text(scratch, build->progress));
+    } else if (error->code != RP_INVALID) {
         rp_error_prefix(error, "%s", rp_progress_text(scratch, build->progress, build->program));
         rp_result_set_step(result, build->program, build->progress->step);
     }

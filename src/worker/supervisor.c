@@ -146,7 +146,7 @@ bool rp_supervisor_gave_up(const rp_supervisor *supervisor)
     return supervisor->failed_starts >= MOST_FAILED_STARTS;
 }
 
-static void ask(rp_supervisor *supervisor, bool must_run)
+static void ask(rp_supervisor *supervisor, bool must_run, bool one_by_one)
 {
     if (rp_interrupted())
         supervisor->failure = rp_fail(RP_FAILED, "interrupted");
@@ -156,10 +156,7 @@ static void ask(rp_supervisor *supervisor, bool must_run)
     else if (!supervisor->worker)
         supervisor->failure = start(supervisor);
     if (supervisor->failure) return;
-    supervisor->progress->probe = 0;
-    supervisor->progress->patience = 0;
-    supervisor->progress->crowded = supervisor->progress->relocated = false;
-    supervisor->progress->must_run = must_run;
+    *supervisor->progress = (rp_progress){.must_run = must_run, .one_by_one = one_by_one};
     rp_progress_set(supervisor->progress, RP_PHASE_START, RP_NONE);
     if (ftruncate(supervisor->result_fd, 0) ||
         !rp_request_send(supervisor->socket, &supervisor->request))
@@ -170,7 +167,7 @@ void rp_supervisor_ask(rp_supervisor *supervisor, rp_request request)
 {
     supervisor->request = request;
     supervisor->request.options = supervisor->options.target;
-    ask(supervisor, false);
+    ask(supervisor, false, false);
 }
 
 static double patience(const rp_supervisor *self)
@@ -181,13 +178,15 @@ static double patience(const rp_supervisor *self)
     return own > 0 && own < self->options.timeout ? own : self->options.timeout;
 }
 
-static bool answers_in_time(const rp_supervisor *self)
+static bool answers_in_time(const rp_supervisor *self, const rp_program *program)
 {
     struct pollfd events[] = {{self->socket, POLLIN, 0}, {rp_interrupt_fd(), POLLIN, 0}};
     /* The phase may change to a less patient one at any moment. */
     int milliseconds = (int)(RP_MIN(self->options.timeout, 1) * 250) + 1;
     double phase_began = 0, counted_until = 0, used = 0;
     while (poll(events, RP_COUNT(events), milliseconds) <= 0) {
+        rp_progress_observer observer = self->options.observer;
+        if (observer.see && program) observer.see(observer.context, self->progress, program);
         double limit = patience(self);
         /* A kernel can write to the progress, so its time is held to what is possible. */
         double now = rp_now(), since = self->progress->since;
@@ -244,8 +243,14 @@ static void note_answer(rp_supervisor *self, const rp_reply *reply)
         end_worker(self, true);
 }
 
+/* Why a request is worth putting to a new worker. */
+typedef struct {
+    bool crowded;
+    bool in_doubt; /* it faulted or hung in one of several steps */
+} second_try;
+
 static rp_reply wait_once(rp_arena *arena, rp_supervisor *self, const rp_program *program,
-                          bool *out_crowded)
+                          second_try *out_again)
 {
     if (self->failure) {
         rp_reply reply = {.report.result = rp_result_new(arena)};
@@ -255,12 +260,14 @@ static rp_reply wait_once(rp_arena *arena, rp_supervisor *self, const rp_program
         return reply;
     }
     rp_completion completion = {0};
-    bool in_time = answers_in_time(self);
+    bool in_time = answers_in_time(self, program);
     bool completed =
         in_time && recv(self->socket, &completion, sizeof completion, 0) == sizeof completion;
     rp_reply reply = rp_reply_read(arena, self->result_fd);
     rp_result *result = reply.report.result;
-    *out_crowded = self->progress->crowded;
+    *out_again = (second_try){self->progress->crowded,
+                              !rp_target_is_host(self->target) &&
+                                  rp_progress_in_doubt(self->progress, !in_time)};
     if (self->progress->relocated)
         rp_result_warn(result,
                        "the recorded addresses could not be had, so pointers were relocated");
@@ -268,8 +275,9 @@ static rp_reply wait_once(rp_arena *arena, rp_supervisor *self, const rp_program
         note_answer(self, &reply);
         return reply;
     }
-    const char *place = rp_progress_text(arena, self->progress, program);
-    if (program) rp_result_set_step(result, program, self->progress->step);
+    const char *place = out_again->in_doubt ? rp_progress_queued_text(arena, self->progress)
+                                            : rp_progress_text(arena, self->progress, program);
+    if (program && !out_again->in_doubt) rp_result_set_step(result, program, self->progress->step);
     bool started = self->answered || self->progress->phase != RP_PHASE_START;
     rp_error *error =
         in_time ? NULL : rp_fail(RP_STUCK, "still running after %g s", patience(self));
@@ -280,15 +288,36 @@ static rp_reply wait_once(rp_arena *arena, rp_supervisor *self, const rp_program
     return reply;
 }
 
-rp_reply rp_supervisor_wait(rp_arena *arena, rp_supervisor *supervisor, const rp_program *program)
+static rp_reply wait_uncrowded(rp_arena *arena, rp_supervisor *self, const rp_program *program,
+                               bool one_by_one, bool *out_in_doubt)
 {
     for (unsigned workers = 1;; workers++) {
-        bool crowded = false;
-        rp_reply reply = wait_once(arena, supervisor, program, &crowded);
-        if (!crowded || workers > MOST_CROWDED_WORKERS || rp_interrupted()) return reply;
-        end_worker(supervisor, false);
-        ask(supervisor, workers == MOST_CROWDED_WORKERS);
+        second_try again = {0};
+        rp_reply reply = wait_once(arena, self, program, &again);
+        *out_in_doubt = again.in_doubt;
+        if (!again.crowded || workers > MOST_CROWDED_WORKERS || rp_interrupted()) return reply;
+        end_worker(self, false);
+        ask(self, workers == MOST_CROWDED_WORKERS, one_by_one);
     }
+}
+
+rp_reply rp_supervisor_wait(rp_arena *arena, rp_supervisor *supervisor, const rp_program *program)
+{
+    bool in_doubt;
+    rp_reply first = wait_uncrowded(arena, supervisor, program, false, &in_doubt);
+    rp_result *result = first.report.result;
+    if (!in_doubt || !rp_verdict_fails(result->verdict) || rp_interrupted()) return first;
+
+    end_worker(supervisor, false);
+    ask(supervisor, false, true);
+    rp_reply second = wait_uncrowded(arena, supervisor, program, true, &in_doubt);
+    const rp_result *again = second.report.result;
+    bool stopped = again->verdict == RP_VERDICT_CRASH || again->verdict == RP_VERDICT_HANG;
+    if (stopped || rp_interrupted()) return second;
+    result->reason = rp_format(arena, "%s; with the steps run one at a time, %s", result->reason,
+                               rp_verdict_fails(again->verdict) ? again->reason
+                                                                : "it did not happen again");
+    return first;
 }
 
 const rp_identity *rp_supervisor_identify(rp_arena *arena, rp_supervisor *supervisor)

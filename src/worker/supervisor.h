@@ -8,9 +8,16 @@
 typedef struct rp_supervisor rp_supervisor;
 
 typedef struct {
+    /* Called a few times a second while a trial is waited for; may be NULL. */
+    void (*see)(void *context, const rp_progress *progress, const rp_program *program);
+    void *context;
+} rp_progress_observer;
+
+typedef struct {
     rp_target_options target;
     double timeout;       /* in seconds, for one step */
     rp_pairs environment; /* over the command's own; a NULL value unsets */
+    rp_progress_observer observer;
 } rp_worker_options;
 
 /* Starts nothing yet. Freeing the arena ends the worker. */
@@ -27,7 +34,7 @@ void rp_supervisor_move(rp_supervisor *supervisor, const char *target);
 void rp_supervisor_ask(rp_supervisor *supervisor, rp_request request);
 
 /* The reply to that request, whatever became of the worker. `program` names the step of a crash or
- * a hang, and may be NULL. */
+ * a hang, and may be NULL. Where several steps were queued, it is run again to find the step. */
 rp_reply rp_supervisor_wait(rp_arena *arena, rp_supervisor *supervisor, const rp_program *program);
 /* Asks, and waits. */
 const rp_identity *rp_supervisor_identify(rp_arena *arena, rp_supervisor *supervisor);

@@ -26,7 +26,7 @@ static rp_error *faults_later(const float *x, float *y, unsigned launch)
 
 static rp_error *run_steps(rp_arena *arena, const rp_build *build, rp_run **out_run)
 {
-    RP_TRY(rp_run_begin(arena, build, false, out_run));
+    RP_TRY(rp_run_begin(arena, build, NULL, false, out_run));
     for (size_t step = 0; step < build->program->steps.count; step++)
         RP_TRY(rp_run_step(*out_run, step, &(double){0}));
     return NULL;
@@ -57,9 +57,9 @@ static void a_buffer_with_no_init_starts_as_either_poison(void **state)
     rp_build build = build_on_double(*state, new_target_double(*state, twice),
                                      BUFFERS "steps: [" LAUNCH("1", "x, y") "]");
     rp_run *first, *second;
-    assert_ok(rp_run_begin(*state, &build, false, &first));
+    assert_ok(rp_run_begin(*state, &build, NULL, false, &first));
     assert_true(isnan(last_of(first, Y)));
-    assert_ok(rp_run_begin(*state, &build, true, &second));
+    assert_ok(rp_run_begin(*state, &build, NULL, true, &second));
     assert_true(isfinite(last_of(second, Y)) && last_of(second, Y) != 0);
 }
 

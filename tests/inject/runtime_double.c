@@ -10,6 +10,7 @@
  * DOUBLE_STAMPS is a file that counts the launches of `stamp` over all processes. */
 #define __HIP_PLATFORM_AMD__
 #include "kernels/fingerprint.h"
+#include "kernels/sha256.h"
 
 #include <hip/hip_runtime_api.h>
 #include <stdbool.h>
@@ -70,21 +71,8 @@ static hipError_t fail(hipError_t status)
 
 static const size_t *sizes_of(const kernel *it)
 {
-    static const size_t step[] = {8, 8, 4}, gather[] = {8, 8, 16}, stamp[] = {8, 0, 0},
-                        fingerprint[] = {8, 8, 8};
-    return !strcmp(it->name, "step")                                 ? step
-           : !strcmp(it->name, "gather")                             ? gather
-           : !strcmp(it->name, "stamp") || !strcmp(it->name, "mean") ? stamp
-                                                                     : fingerprint;
-}
-
-static void fingerprint(const uint8_t *bytes, uint64_t size, uint64_t *sum)
-{
-    for (uint64_t at = 0; at < size; at += 8) {
-        uint64_t word = 0;
-        memcpy(&word, bytes + at, size - at < 8 ? size - at : 8);
-        *sum += rp_fingerprint_term(word, at / 8);
-    }
+    static const size_t step[] = {8, 8, 4}, gather[] = {8, 8, 16}, one_pointer[] = {8, 0, 0};
+    return !strcmp(it->name, "step") ? step : !strcmp(it->name, "gather") ? gather : one_pointer;
 }
 
 static bool just_watched;
@@ -124,8 +112,6 @@ static void run_kernel(const node *it)
     memcpy(&k, it->arguments[2], sizeof k);
     memcpy(&last, it->arguments[2], sizeof last);
     long now = !strcmp(name, "stamp") ? next_stamp() : 0;
-    if (!strcmp(name, "reprise_fingerprint"))
-        fingerprint((uint8_t *)y, it->arguments[1][0], (uint64_t *)it->arguments[2][0]);
     if (!y) fault = hipErrorIllegalAddress;
     for (unsigned i = 0; y && i < it->launch.blockDim.x; i++) {
         if (!strcmp(name, "step")) y[i] = x[i] * k + (is_wrong(k) ? 2 : 1);
@@ -140,7 +126,17 @@ static void run_kernel(const node *it)
         own->total[i] += links[0].values[i] * links[0].weight + links[1].values[i] * own->factor;
         y[i] = own->total[i] + last.values[i] * last.weight;
     }
+    just_watched = false;
+}
+
+/* Those of reprise itself, from the same source as on a GPU. */
+static void run_own_kernel(const char *name, unsigned blocks, void **pointers)
+{
     just_watched = !strcmp(name, "reprise_fingerprint");
+    for (unsigned page = 0; just_watched && page < blocks; page++)
+        (*(uint64_t **)pointers[1])[page] = rp_page_part(pointers[0], page, 0, 1);
+    for (unsigned i = 0; !just_watched && i < *(unsigned *)pointers[1]; i++)
+        rp_sha_run(*(rp_sha_job **)pointers[0] + i);
 }
 
 static void run(const node *it)
@@ -352,6 +348,7 @@ CALL(hipStreamCreateWithFlags, (hipStream_t *out, unsigned flags), *out = calloc
 CALL(hipEventCreateWithFlags, (hipEvent_t *out, unsigned flags), *out = NULL)
 CALL(hipEventDestroy, (hipEvent_t event), )
 CALL(hipEventRecord, (hipEvent_t event, hipStream_t stream), )
+CALL(hipEventSynchronize, (hipEvent_t event), return fault)
 CALL(hipEventElapsedTime, (float *out, hipEvent_t start, hipEvent_t stop), *out = 1)
 
 CALL(hipStreamBeginCapture, (hipStream_t stream, hipStreamCaptureMode mode), stream->capture = calloc(1, sizeof(queue)))
@@ -375,11 +372,12 @@ CALL(hipGraphExecUpdate, (hipGraphExec_t executable, hipGraph_t graph, hipGraphN
 CALL(hipModuleLoad, (hipModule_t *out, const char *path), return hipModuleLoadData(out, NULL))
 CALL(hipModuleUnload, (hipModule_t module), free(module); symbol_count = 0)
 CALL(hipModuleGetFunction, (hipFunction_t *out, hipModule_t module, const char *name),
-     static kernel sum; *out = name_symbol(strstr(name, "fingerprint") ? &sum : &symbols[symbol_count++], NULL, name, (variables *)module))
+     static kernel own[2]; *out = name_symbol(strstr(name, "reprise_") ? &own[!strstr(name, "sha")] : &symbols[symbol_count++], NULL, name, (variables *)module))
 CALL(hipModuleGetGlobal, (void **out, size_t *size, hipModule_t module, const char *name),
      *out = variable_named((variables *)module, name, size); if (!*out) return fail(hipErrorNotFound))
 CALL(hipModuleLaunchKernel, (hipFunction_t function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz, unsigned shared, hipStream_t stream, void **pointers, void **extra),
-     return launch(function, (dim3){bx, by, bz}, pointers, extra, stream))
+     if (function && strstr(function->name, "reprise_")) run_own_kernel(function->name, gx, pointers);
+     else return launch(function, (dim3){bx, by, bz}, pointers, extra, stream))
 CALL(hipLaunchKernel, (const void *stub, dim3 grid, dim3 block, void **pointers, size_t shared, hipStream_t stream),
      return launch(registered(stub), block, pointers, NULL, stream))
 CALL(hipLaunchCooperativeKernel, (const void *stub, dim3 grid, dim3 block, void **pointers, unsigned shared, hipStream_t stream),

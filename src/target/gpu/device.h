@@ -15,23 +15,26 @@ typedef struct {
     const char *why_no_compiler;
     rp_stack stack;
     void *started, *finished; /* events */
+    void *marks[RP_MARKS];    /* events, made when they are first needed */
 
     /* Pinning is slow, so the buffers that memory is read and written through are kept. */
     pthread_mutex_t staging_lock;
     void *spare_staging; /* each spare one starts with the address of the next */
 
-    rp_kernel fingerprint_kernel;
-    rp_allocation fingerprint_sums;
+    rp_kernel fingerprint_kernel, sha256_kernel; /* loaded when they are first needed */
 
     RP_LIST(rp_allocation) reserved; /* ranges of addresses */
     bool cannot_map;
-    size_t stack_size; /* of each thread, once a launch has asked for one */
+    size_t stack_size, heap_size; /* of each thread and of the device, once a launch has asked */
 } rp_gpu;
 
 /* launch.c: gives the kernel to the default stream. */
 rp_error *rp_gpu_start_kernel(rp_gpu *gpu, void *kernel, const rp_launch *step, void **arguments);
 
 /* These implement the calls of the same names in rp_target_calls. */
+
+/* launch.c */
+rp_error *rp_gpu_make_room(rp_target *target, const rp_launch *step);
 
 /* memory.c */
 rp_error *rp_gpu_allocate(rp_target *target, rp_arena *arena, const char *name, uint64_t size,
@@ -42,6 +45,15 @@ rp_error *rp_gpu_unmap(rp_target *target, uint64_t address, size_t size, rp_acce
                        void *mapped);
 rp_error *rp_gpu_copy(rp_target *target, uint64_t to, uint64_t from, uint64_t size);
 rp_error *rp_gpu_fill(rp_target *target, uint64_t address, uint64_t size, rp_bytes pattern);
+rp_error *rp_gpu_allocate_shared(rp_target *target, rp_arena *arena, size_t size,
+                                 void **out_memory);
+uint64_t rp_gpu_free_memory(rp_target *target);
+
+/* hashing.c */
+rp_error *rp_gpu_fingerprint_pages(rp_target *target, const rp_page_span *spans, size_t count,
+                                   uint64_t *out_hashes);
+rp_error *rp_gpu_digest(rp_target *target, const rp_allocation *chunks, size_t count,
+                        rp_digest *out_digests);
 
 /* addresses.c */
 rp_error *rp_gpu_reserve(rp_target *target, uint64_t address, uint64_t size);

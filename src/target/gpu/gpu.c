@@ -1,13 +1,14 @@
 #include "target/gpu/gpu.h"
 
+#include "base/parallel.h"
 #include "target/gpu/device.h"
 #include "target/stack.h"
-#include "tensor/fingerprint.h"
 
 #include <inttypes.h>
 #include <string.h>
 
-enum { SUMS_AT_ONCE = 1024 };
+/* A device hashes any number of chunks in a tenth of a second, and a core about this much. */
+enum { BYTES_A_CORE_DIGESTS = 96 << 20 };
 
 static rp_stack describe(rp_target *target, rp_arena *arena)
 {
@@ -52,68 +53,31 @@ static rp_error *launch(rp_target *target, const rp_kernel *kernel, const rp_lau
                                  (int)step->shared),
                        "asking for %" PRIu64 " bytes of shared memory", step->shared));
 
+    if (!out_seconds) return rp_gpu_start_kernel(gpu, kernel->handle, step, arguments);
     RP_TRY(RP_DRIVER(driver, event_record, gpu->started, NULL));
     RP_TRY(rp_gpu_start_kernel(gpu, kernel->handle, step, arguments));
     return finish_timing(gpu, out_seconds);
 }
 
-static rp_error *prepare_fingerprints(rp_gpu *gpu)
+static rp_error *wait_for_all(rp_target *target)
 {
-    rp_binary *binary = RP_NEW(gpu->arena, rp_binary, 1);
-    rp_loaded *loaded;
-    if (!gpu->compiler) return rp_fail(RP_FAILED, "%s", gpu->why_no_compiler);
-    RP_TRY(rp_gpu_compile_embedded(gpu->compiler, gpu->arena, "fingerprint.h", binary));
-    RP_TRY(rp_gpu_load(&gpu->target, gpu->arena, NULL, binary, &loaded));
-    RP_TRY(rp_gpu_allocate(&gpu->target, gpu->arena, "fingerprints",
-                           SUMS_AT_ONCE * sizeof(uint64_t), &gpu->fingerprint_sums));
-    return rp_gpu_find_kernel(&gpu->target, gpu->arena, loaded, "reprise_fingerprint",
-                              &gpu->fingerprint_kernel);
+    return rp_driver_wait(&((rp_gpu *)target)->driver);
 }
 
-static rp_error *start_fingerprint(rp_gpu *gpu, rp_allocation memory, uint64_t sum)
-{
-    enum { BLOCK = 64, BYTES_A_BLOCK = BLOCK * 512, MOST_BLOCKS = 4096 };
-    rp_launch step = {.grid = {RP_MIN(memory.size / BYTES_A_BLOCK + 1, MOST_BLOCKS), 1, 1},
-                      .block = {BLOCK, 1, 1}};
-    void *arguments[] = {&memory.address, &memory.size, &sum};
-    return rp_gpu_start_kernel(gpu, gpu->fingerprint_kernel.handle, &step, arguments);
-}
-
-/* A device variable need not be aligned for the kernel. */
-static rp_error *fingerprint_on_host(const rp_gpu *gpu, rp_allocation memory, uint64_t *out_hash)
-{
-    RP_SCRATCH(scratch);
-    void *copy = RP_NEW(scratch, char, memory.size);
-    RP_TRY(RP_DRIVER(&gpu->driver, download, copy, memory.address, memory.size));
-    *out_hash = rp_fingerprint(copy, memory.size);
-    return NULL;
-}
-
-static rp_error *fingerprint_all(rp_target *target, const rp_allocation *memory, size_t count,
-                                 uint64_t *out_hashes)
+static rp_error *mark(rp_target *target, size_t index)
 {
     rp_gpu *gpu = (rp_gpu *)target;
-    if (!gpu->fingerprint_kernel.handle)
-        RP_TRY(rp_wrap(prepare_fingerprints(gpu), "preparing to take fingerprints"));
-    uint64_t sums = gpu->fingerprint_sums.address;
-    for (size_t first = 0; first < count; first += SUMS_AT_ONCE) {
-        size_t end = RP_MIN(count, first + SUMS_AT_ONCE), size = (end - first) * sizeof sums;
-        memset(out_hashes + first, 0, size);
-        RP_TRY(RP_DRIVER(&gpu->driver, upload, sums, out_hashes + first, size));
-        for (size_t i = first; i < end; i++)
-            if (memory[i].address % sizeof sums == 0)
-                RP_TRY(start_fingerprint(gpu, memory[i], sums + (i - first) * sizeof sums));
-        RP_TRY(RP_DRIVER(&gpu->driver, download, out_hashes + first, sums, size));
-    }
-    for (size_t i = 0; i < count; i++)
-        if (memory[i].address % sizeof sums)
-            RP_TRY(fingerprint_on_host(gpu, memory[i], &out_hashes[i]));
-    return NULL;
+    if (!gpu->marks[index])
+        RP_TRY(RP_DRIVER(&gpu->driver, event_create, &gpu->marks[index], RP_GPU_UNTIMED_EVENT));
+    return RP_DRIVER(&gpu->driver, event_record, gpu->marks[index], NULL);
 }
 
-static rp_error *fingerprint(rp_target *target, uint64_t address, uint64_t size, uint64_t *out_hash)
+static rp_error *wait_for_mark(rp_target *target, size_t index)
 {
-    return fingerprint_all(target, &(rp_allocation){.address = address, .size = size}, 1, out_hash);
+    const rp_gpu *gpu = (rp_gpu *)target;
+    rp_error *error = RP_DRIVER(&gpu->driver, event_wait, gpu->marks[index]);
+    if (error) error->code = RP_FAULT;
+    return rp_wrap(error, "the device faulted");
 }
 
 static const rp_target_calls CALLS = {
@@ -127,12 +91,18 @@ static const rp_target_calls CALLS = {
     .unmap = rp_gpu_unmap,
     .copy = rp_gpu_copy,
     .fill = rp_gpu_fill,
-    .fingerprint = fingerprint,
     .launch = launch,
     .time = time_work,
+    .wait = wait_for_all,
+    .mark = mark,
+    .wait_for_mark = wait_for_mark,
+    .allocate_shared = rp_gpu_allocate_shared,
+    .fingerprint_pages = rp_gpu_fingerprint_pages,
+    .digest = rp_gpu_digest,
+    .free_memory = rp_gpu_free_memory,
+    .make_room = rp_gpu_make_room,
     .reserve = rp_gpu_reserve,
     .allocate_at = rp_gpu_allocate_at,
-    .fingerprint_all = fingerprint_all,
 };
 
 static void close_gpu(void *resource)
@@ -142,6 +112,8 @@ static void close_gpu(void *resource)
         next = *(void **)gpu->spare_staging;
         RP_DRIVER_STATUS(&gpu->driver, host_free, gpu->spare_staging);
     }
+    for (size_t i = 0; i < RP_MARKS; i++)
+        if (gpu->marks[i]) RP_DRIVER_STATUS(&gpu->driver, event_destroy, gpu->marks[i]);
     if (gpu->started) RP_DRIVER_STATUS(&gpu->driver, event_destroy, gpu->started);
     if (gpu->finished) RP_DRIVER_STATUS(&gpu->driver, event_destroy, gpu->finished);
 }
@@ -193,6 +165,9 @@ rp_error *rp_gpu_open(rp_arena *arena, rp_vendor vendor, int ordinal, rp_target_
         gpu->why_no_compiler = rp_format(arena, "no compiler: %s", absent->text);
     else
         rp_gpu_compiler_describe(gpu->compiler, arena, &gpu->stack);
+    if (!absent)
+        target->least_digested =
+            (uint64_t)BYTES_A_CORE_DIGESTS * RP_MIN(rp_core_count(), RP_MOST_TASK_THREADS);
     rp_error_free(absent);
     *out_target = target;
     return NULL;

@@ -7,7 +7,7 @@ enum { PORTABLE_CLUSTER = 8 };
 typedef struct {
     bool cooperative;
     unsigned cluster[3];
-    size_t stack;
+    size_t stack, heap;
 } settings;
 
 static rp_error *read_settings(const rp_launch *step, settings *out_settings)
@@ -19,6 +19,8 @@ static rp_error *read_settings(const rp_launch *step, settings *out_settings)
             out_settings->cooperative = values[0];
         else if (rp_same_text(attribute->name, "stack") && count == 1)
             out_settings->stack = (size_t)values[0];
+        else if (rp_same_text(attribute->name, "heap") && count == 1)
+            out_settings->heap = (size_t)values[0];
         else if (rp_same_text(attribute->name, "cluster") && count == 3)
             for (size_t i = 0; i < count; i++)
                 out_settings->cluster[i] = (unsigned)values[i];
@@ -45,8 +47,9 @@ static rp_error *launch_in_clusters(const rp_driver *driver, void *kernel,
     return RP_DRIVER(driver, launch_with, &config, kernel, arguments, NULL);
 }
 
-rp_error *rp_gpu_start_kernel(rp_gpu *gpu, void *kernel, const rp_launch *step, void **arguments)
+rp_error *rp_gpu_make_room(rp_target *target, const rp_launch *step)
 {
+    rp_gpu *gpu = (rp_gpu *)target;
     const rp_driver *driver = &gpu->driver;
     settings wanted = {0};
     RP_TRY(read_settings(step, &wanted));
@@ -54,6 +57,19 @@ rp_error *rp_gpu_start_kernel(rp_gpu *gpu, void *kernel, const rp_launch *step, 
         RP_TRY(RP_DRIVER(driver, limit_set, RP_GPU_STACK_LIMIT, wanted.stack));
         gpu->stack_size = wanted.stack;
     }
+    if (wanted.heap > gpu->heap_size && driver->limit_set.call) {
+        RP_TRY(rp_wrap(RP_DRIVER(driver, limit_set, RP_GPU_HEAP_LIMIT, wanted.heap),
+                       "asking for a heap of %zu bytes", wanted.heap));
+        gpu->heap_size = wanted.heap;
+    }
+    return NULL;
+}
+
+rp_error *rp_gpu_start_kernel(rp_gpu *gpu, void *kernel, const rp_launch *step, void **arguments)
+{
+    const rp_driver *driver = &gpu->driver;
+    settings wanted = {0};
+    RP_TRY(read_settings(step, &wanted));
     rp_cuda_launch_config config = {.shared = (unsigned)step->shared};
     unsigned *grid = config.grid, *block = config.block;
     for (size_t i = 0; i < 3; i++) {

@@ -31,6 +31,35 @@ rp_error *rp_gpu_allocate(rp_target *target, rp_arena *arena, const char *name, 
     return NULL;
 }
 
+typedef struct {
+    const rp_driver *driver;
+    void *memory;
+} shared_block;
+
+static void free_shared(void *resource)
+{
+    const shared_block *block = resource;
+    RP_DRIVER_STATUS(block->driver, host_free, block->memory);
+}
+
+/* Both drivers give pinned memory one address on the host and on the device. */
+rp_error *rp_gpu_allocate_shared(rp_target *target, rp_arena *arena, size_t size, void **out_memory)
+{
+    const rp_driver *driver = &((rp_gpu *)target)->driver;
+    RP_TRY(RP_DRIVER(driver, host_allocate, out_memory, size, 0));
+    rp_arena_defer(arena, free_shared,
+                   rp_copy(arena, &(shared_block){driver, *out_memory}, sizeof(shared_block)));
+    return NULL;
+}
+
+uint64_t rp_gpu_free_memory(rp_target *target)
+{
+    const rp_driver *driver = &((rp_gpu *)target)->driver;
+    size_t unused = 0, total = 0;
+    if (driver->free_memory.call) RP_DRIVER_STATUS(driver, free_memory, &unused, &total);
+    return unused;
+}
+
 static rp_error *take_staging(rp_gpu *gpu, void **out_staging)
 {
     pthread_mutex_lock(&gpu->staging_lock);
@@ -76,18 +105,19 @@ rp_error *rp_gpu_copy(rp_target *target, uint64_t to, uint64_t from, uint64_t si
 {
     const rp_driver *driver = &((rp_gpu *)target)->driver;
     if (!size || to == from) return NULL;
-    RP_TRY(RP_DRIVER(driver, copy, to, from, size));
-    return rp_driver_wait(driver);
+    return RP_DRIVER(driver, copy, to, from, size);
 }
 
 /* The drivers' own fills stop at 4-byte patterns. Doubling serves every width. */
 rp_error *rp_gpu_fill(rp_target *target, uint64_t address, uint64_t size, rp_bytes pattern)
 {
     const rp_driver *driver = &((rp_gpu *)target)->driver;
-    if (pattern.size == 1 && driver->fill_bytes.call) {
-        RP_TRY(RP_DRIVER(driver, fill_bytes, address, *pattern.data, size));
-        return rp_driver_wait(driver);
-    }
+    if (pattern.size == 1 && driver->fill_bytes.call)
+        return RP_DRIVER(driver, fill_bytes, address, *pattern.data, size);
+    uint32_t word = 0;
+    memcpy(&word, pattern.data, RP_MIN(pattern.size, sizeof word));
+    if (pattern.size == sizeof word && address % sizeof word == 0 && driver->fill_words.call)
+        return RP_DRIVER(driver, fill_words, address, word, size / sizeof word);
     uint64_t done = RP_MIN(size, 1U << 16);
     void *mapped;
     RP_TRY(rp_gpu_map(target, address, done, RP_WRITE, &mapped));

@@ -39,13 +39,16 @@
     X(event_create, hipEventCreateWithFlags, cuEventCreate, (void **, unsigned)) \
     X(event_destroy, hipEventDestroy, cuEventDestroy_v2, (void *)) \
     X(event_record, hipEventRecord, cuEventRecord, (void *, void *)) \
+    X(event_wait, hipEventSynchronize, cuEventSynchronize, (void *)) \
     X(event_elapsed, hipEventElapsedTime, cuEventElapsedTime, (float *, void *, void *))
 
-/* A driver may lack these. All but the first two serve captures. */
+/* A driver may lack these. Those from limit_set on serve captures. */
 #define RP_DRIVER_OPTIONAL_CALLS(X) \
     X(total_memory, hipDeviceTotalMem, cuDeviceTotalMem_v2, (size_t *, int)) \
+    X(free_memory, hipMemGetInfo, cuMemGetInfo_v2, (size_t *, size_t *)) \
     X(bus_address, hipDeviceGetPCIBusId, cuDeviceGetPCIBusId, (char *, int, int)) \
     X(fill_bytes, hipMemsetD8, cuMemsetD8_v2, (uint64_t, unsigned char, size_t)) \
+    X(fill_words, hipMemsetD32, cuMemsetD32_v2, (uint64_t, unsigned, size_t)) \
     X(limit_set, hipDeviceSetLimit, cuCtxSetLimit, (int, size_t)) \
     X(address_reserve, hipMemAddressReserve, cuMemAddressReserve, \
       (uint64_t *, size_t, size_t, uint64_t, uint64_t)) \
@@ -120,6 +123,8 @@ enum {
     RP_GPU_NO_BINARY = 209,
 
     RP_GPU_STACK_LIMIT = 0,
+    RP_GPU_HEAP_LIMIT = 2,
+    RP_GPU_UNTIMED_EVENT = 2,
 
     RP_CUDA_STUB_LIBRARY = 34,
     RP_CUDA_WAVE_SIZE = 10,

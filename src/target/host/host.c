@@ -3,7 +3,6 @@
 #include "base/capacity.h"
 #include "base/text.h"
 #include "target/host/state.h"
-#include "tensor/fingerprint.h"
 
 #include <string.h>
 #include <sys/utsname.h>
@@ -30,13 +29,6 @@ static rp_error *copy(rp_target *target, uint64_t to, uint64_t from, uint64_t si
     return NULL;
 }
 
-static rp_error *fingerprint(rp_target *target, uint64_t address, uint64_t size, uint64_t *out_hash)
-{
-    (void)target;
-    *out_hash = rp_fingerprint((const void *)address, size);
-    return NULL;
-}
-
 static const rp_target_calls CALLS = {
     .build = rp_host_build,
     .describe = rp_host_describe,
@@ -48,7 +40,6 @@ static const rp_target_calls CALLS = {
     .unmap = unmap,
     .copy = copy,
     .fill = rp_host_fill,
-    .fingerprint = fingerprint,
     .launch = rp_host_launch,
 };
 
