@@ -76,13 +76,16 @@ $(BUILD)/embedded.o: $(BUILD)/embedded.c | $(AFTER_SETUP)
 # The libraries that `record` puts into an application, and carries inside the command. The one for
 # CUDA is empty where no toolkit of release 12.4 or later is found, unless CUDA_INCLUDE asks for it.
 INJECT := $(wildcard src/inject/*.c) \
-	$(addprefix src/base/,arena.c error.c cleanup.c file.c memory.c process.c text.c)
+	$(addprefix src/base/,arena.c error.c cleanup.c file.c interrupt.c memory.c parallel.c process.c \
+		text.c)
 CUPTI := $(and $(shell grep -ls cuFuncGetParamInfo $(CUDA_INCLUDE)/cuda.h), \
 	$(firstword $(wildcard $(CUDA_INCLUDE)/cupti.h $(CUDA_PATH)/extras/CUPTI/include/cupti.h)))
 CUDA_HEADERS := $(if $(CUPTI),-isystem $(dir $(CUPTI)) -isystem $(CUDA_INCLUDE))
 ifeq ($(CUPTI)$(filter file,$(origin CUDA_INCLUDE)),)
 $(error CUDA_INCLUDE is '$(CUDA_INCLUDE)', which lacks cuda.h 12.4 or later, or cupti.h)
 endif
+# They register exit handlers, and so must stay loaded.
+INJECT_LINKING = -Wl,-z,defs,-z,nodelete
 injected = $(patsubst %.c,$(BUILD)/inject/%.o,$(INJECT) $(call find,src/inject/$(1),*.c))
 
 $(BUILD)/inject/%.o: %.c | $(AFTER_SETUP)
@@ -93,7 +96,7 @@ $(BUILD)/inject/hip.so: $(call injected,hip)
 $(BUILD)/inject/cuda.so: $(if $(CUPTI),$(call injected,cuda))
 $(BUILD)/inject/%.so:
 	@mkdir -p $(@D)
-	$(if $^,$(CC) -shared -Xlinker -z -Xlinker defs $(LDFLAGS) $^ -pthread -ldl -o $@,touch $@)
+	$(if $^,$(CC) -shared $(INJECT_LINKING) $(LDFLAGS) $^ -pthread -ldl -o $@,touch $@)
 
 $(BUILD)/injected.o: src/capture/injected.S $(BUILD)/inject/hip.so $(BUILD)/inject/cuda.so
 	$(CC) -DHIP='"$(word 2,$^)"' -DCUDA='"$(word 3,$^)"' -c $< -o $@

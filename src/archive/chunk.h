@@ -13,4 +13,7 @@ void rp_chunk_encode(rp_workspace *workspace, const rp_digest *digest, rp_bytes 
 rp_error *rp_chunk_decode(rp_workspace *workspace, const rp_digest *digest, bool checked,
                           void *out_data, size_t size);
 
+/* The digest and the size that the workspace's frame claims; RP_INVALID if it is no chunk's. */
+rp_error *rp_chunk_identify(rp_workspace *workspace, rp_digest *out_digest, uint64_t *out_size);
+
 #endif

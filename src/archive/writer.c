@@ -4,6 +4,7 @@
 #include "archive/chunk.h"
 #include "archive/chunk_store.h"
 #include "archive/codec/cursor.h"
+#include "archive/salvage.h"
 #include "archive/schema.h"
 #include "base/file.h"
 #include "base/parallel.h"
@@ -20,16 +21,21 @@ struct rp_writer {
     bool sealed;
 };
 
+static void list_frame(rp_writer *writer, rp_frame frame)
+{
+    writer->size += frame.size;
+    const rp_frame *kept = rp_copy(writer->own, &frame, sizeof frame);
+    *RP_PUSH(writer->own, writer->frames) = kept;
+    if (frame.chunk_size) rp_chunk_store_add(writer->chunk_store, kept);
+}
+
 static rp_error *append_locked(rp_writer *writer, rp_frame frame, const void *data)
 {
     if (writer->sealed) return rp_fail(RP_FAILED, "the archive is sealed already");
     if (frame.chunk_size && rp_chunk_store_find(writer->chunk_store, &frame.chunk)) return NULL;
     frame.offset = writer->size;
     RP_TRY(rp_write_at(writer->chunk_store->fd, data, frame.size, frame.offset));
-    writer->size += frame.size;
-    const rp_frame *kept = rp_copy(writer->own, &frame, sizeof frame);
-    *RP_PUSH(writer->own, writer->frames) = kept;
-    if (frame.chunk_size) rp_chunk_store_add(writer->chunk_store, kept);
+    list_frame(writer, frame);
     return NULL;
 }
 
@@ -61,6 +67,24 @@ rp_error *rp_writer_begin(rp_arena *arena, int fd, rp_writer **out_writer)
     RP_TRY(append_new(writer, (rp_frame){0}, workspace));
     *out_writer = writer;
     return NULL;
+}
+
+rp_error *rp_writer_resume(rp_arena *arena, int fd, rp_writer **out_writer)
+{
+    RP_SCRATCH(scratch);
+    rp_index found;
+    RP_TRY(rp_writer_begin(arena, fd, out_writer));
+    RP_TRY(rp_salvage_chunks(scratch, fd, (*out_writer)->size, &found));
+    RP_EACH (frame, found.frames)
+        list_frame(*out_writer, *frame);
+    return NULL;
+}
+
+uint64_t rp_writer_reopen(rp_writer *writer)
+{
+    if (writer->sealed) writer->size -= writer->frames.items[--writer->frames.count]->size;
+    writer->sealed = false;
+    return writer->size;
 }
 
 rp_store *rp_writer_store(rp_writer *writer)

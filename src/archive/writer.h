@@ -9,6 +9,11 @@ typedef struct rp_writer rp_writer;
 /* Starts an archive in an empty file, open for reading and writing, that stays the caller's. */
 rp_error *rp_writer_begin(rp_arena *arena, int fd, rp_writer **out_writer);
 
+/* The same in a file that this build began. The whole chunks in it stay, and the rest will go. */
+rp_error *rp_writer_resume(rp_arena *arena, int fd, rp_writer **out_writer);
+/* Lets a sealed file be sealed again. Gives the offset from which that will write over it. */
+uint64_t rp_writer_reopen(rp_writer *writer);
+
 /* Stores a chunk, unless it is there already. Thread-safe. `type` is a hint for compression. */
 rp_error *rp_writer_add_chunk(rp_writer *writer, const rp_digest *digest, const void *data,
                               size_t size, rp_type type);

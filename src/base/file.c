@@ -295,6 +295,13 @@ static void discard(void *resource)
     close(draft->fd);
 }
 
+static void set_mode(int fd, const struct stat *replaced)
+{
+    struct stat made;
+    if ((replaced || derived.withheld) && fstat(fd, &made) == 0)
+        fchmod(fd, (replaced ? replaced : &made)->st_mode & 0777 & ~withheld_in_group(made.st_gid));
+}
+
 rp_error *rp_draft_begin_in(rp_arena *arena, const char *path, const char *folder,
                             rp_draft **out_draft)
 {
@@ -314,9 +321,7 @@ rp_error *rp_draft_begin_in(rp_arena *arena, const char *path, const char *folde
                        : create(draft->naming, beside, draft->temporary_path, mode, &draft->named);
     if (draft->fd < 0) return rp_fail_errno(RP_INVALID, "cannot write %s", path);
     rp_arena_defer(arena, discard, draft);
-    struct stat made;
-    if ((replaces || derived.withheld) && fstat(draft->fd, &made) == 0)
-        fchmod(draft->fd, (replaces ? old : made).st_mode & 0777 & ~withheld_in_group(made.st_gid));
+    set_mode(draft->fd, replaces ? &old : NULL);
     *out_draft = draft;
     return NULL;
 }
@@ -324,6 +329,22 @@ rp_error *rp_draft_begin_in(rp_arena *arena, const char *path, const char *folde
 rp_error *rp_draft_begin(rp_arena *arena, const char *path, rp_draft **out_draft)
 {
     return rp_draft_begin_in(arena, path, NULL, out_draft);
+}
+
+rp_draft *rp_draft_of_file(rp_arena *arena, const char *path, const char *file, const char *folder)
+{
+    rp_draft *draft = RP_NEW(arena, rp_draft, 1);
+    *draft = (rp_draft){.path = rp_path_resolve(arena, path),
+                        .temporary_path = new_name(arena, folder),
+                        .named = true};
+    struct stat old;
+    bool replaces = stat(draft->path, &old) == 0;
+    if ((replaces && !S_ISREG(old.st_mode)) || link(file, draft->temporary_path)) return NULL;
+    draft->fd = open(file, O_RDWR | O_CLOEXEC);
+    rp_arena_defer(arena, discard, draft);
+    if (draft->fd < 0) return NULL;
+    set_mode(draft->fd, replaces ? &old : NULL);
+    return draft;
 }
 
 static rp_error *put_in_place(rp_draft *draft)

@@ -65,6 +65,9 @@ rp_error *rp_draft_begin(rp_arena *arena, const char *path, rp_draft **out_draft
 /* One that is kept in `folder`, which somebody else clears up, and is lost if that is removed. */
 rp_error *rp_draft_begin_in(rp_arena *arena, const char *path, const char *folder,
                             rp_draft **out_draft);
+/* One that is a second name, in `folder`, for a file that is written already. NULL where the file
+ * system cannot give it one. */
+rp_draft *rp_draft_of_file(rp_arena *arena, const char *path, const char *file, const char *folder);
 /* `durable` waits for the disk: for files that cannot be made again. */
 rp_error *rp_draft_commit(rp_draft *draft, bool durable);
 

@@ -57,7 +57,7 @@ static rp_pairs environment(rp_arena *arena, const rp_capture_options *options, 
     if (rp_application_has_cuda())
         rp_pairs_add(arena, &list, "CUDA_INJECTION64_PATH",
                      rp_format(arena, "%s/cuda.so", libraries));
-    /* JAX would take most of the device at once, and every step would have to hash it all. */
+    /* JAX would take most of the device at once, and so would every replay. */
     if (!getenv("XLA_PYTHON_CLIENT_PREALLOCATE"))
         rp_pairs_add(arena, &list, "XLA_PYTHON_CLIENT_PREALLOCATE", "false");
 
@@ -112,38 +112,24 @@ static rp_error *run(const rp_capture_options *options, rp_pairs variables, int 
     return error;
 }
 
-static rp_error *list_spools(rp_arena *arena, const char *folder, rp_strings *out_paths)
+rp_error *rp_application_run(const rp_capture_options *options, rp_capture_folder *folder)
 {
-    rp_strings names = {0};
-    RP_TRY(rp_folder_names(arena, folder, &names));
-    RP_EACH (name, names)
-        if (rp_ends_with(*name, RP_SPOOL_SUFFIX))
-            *RP_PUSH(arena, *out_paths) = rp_format(arena, "%s/%s", folder, *name);
-    return NULL;
-}
-
-rp_error *rp_application_run(rp_arena *arena, const rp_capture_options *options, const char *folder,
-                             rp_application *out_application)
-{
+    RP_SCRATCH(scratch);
     /* The application may change its working folder. */
-    char *absolute = realpath(folder, NULL);
-    if (!absolute) return rp_fail_errno(RP_INVALID, "%s", folder);
-    rp_arena_defer(arena, free, absolute);
-    const char *spools, *libraries;
-    RP_TRY(rp_scratch_folder(arena, absolute, &spools));
-    RP_TRY(unpack_libraries(arena, spools, &libraries));
+    const char *spools = rp_path_resolve(scratch, folder->path), *libraries;
+    RP_TRY(unpack_libraries(scratch, spools, &libraries));
 
-    rp_application application = {.seconds = -rp_now()};
-    RP_TRY(run(options, environment(arena, options, spools, libraries), &application.status));
-    application.seconds += rp_now();
-    RP_TRY(list_spools(arena, spools, &application.spools));
-    *out_application = application;
+    rp_application_exit exit = {true, .seconds = -rp_now()};
+    RP_TRY(run(options, environment(scratch, options, spools, libraries), &exit.status));
+    exit.seconds += rp_now();
+    rp_capture_folder_note_exit(folder, exit);
     return NULL;
 }
 
-const char *rp_application_failure(rp_arena *arena, const rp_application *application)
+const char *rp_application_failure(rp_arena *arena, rp_application_exit exit)
 {
-    int status = application->status;
+    int status = exit.status;
+    if (!exit.known) return "record was stopped, and it is not known how the application ended";
     if (WIFSIGNALED(status))
         return rp_format(arena, "the application ended with signal %d (%s)", WTERMSIG(status),
                          strsignal(WTERMSIG(status)));

@@ -2,7 +2,7 @@
 #ifndef RP_CAPTURE_APPLICATION_H
 #define RP_CAPTURE_APPLICATION_H
 
-#include "base/arena.h"
+#include "capture/folder.h"
 
 typedef struct {
     bool given;
@@ -17,18 +17,11 @@ typedef struct {
     bool output_to_errors; /* standard output has a report to itself */
 } rp_capture_options;
 
-typedef struct {
-    int status; /* as from waitpid */
-    double seconds;
-    rp_strings spools; /* paths, which last as long as the arena */
-} rp_application;
-
-/* Waits for its end. The spools go into a private folder in `folder`. */
-rp_error *rp_application_run(rp_arena *arena, const rp_capture_options *options, const char *folder,
-                             rp_application *out_application);
+/* Waits for its end, and notes that in the folder, where it has written its spools. */
+rp_error *rp_application_run(const rp_capture_options *options, rp_capture_folder *folder);
 
 /* "the application exited with status 3"; NULL if it succeeded. */
-const char *rp_application_failure(rp_arena *arena, const rp_application *application);
+const char *rp_application_failure(rp_arena *arena, rp_application_exit exit);
 
 /* Whether this build can capture CUDA applications. */
 bool rp_application_has_cuda(void);

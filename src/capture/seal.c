@@ -1,27 +1,21 @@
 #include "capture/seal.h"
 
 #include "base/file.h"
+#include "base/interrupt.h"
 #include "base/text.h"
+#include "capture/application.h"
 #include "target/stack.h"
 #include "workflow/admit.h"
 #include "workflow/failures.h"
-#include "workflow/update.h"
 
 #include <inttypes.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
 
-typedef struct {
-    rp_case it;
-    const rp_capture *capture;
-    const rp_application *application;
-    const char *failure; /* of the application */
-} sealing;
-
-static const char *why_incomplete(const sealing *self)
+static const char *why_incomplete(const rp_sealing *self)
 {
-    const rp_capture *capture = self->capture;
+    const rp_capture *capture = &self->capture;
     if (capture->ending == RP_SPOOL_END) return NULL;
     /* Many programs leave through _exit, so a spool with no end tells nothing by itself. */
     const char *reason = capture->ending ? capture->reason : self->failure;
@@ -30,18 +24,8 @@ static const char *why_incomplete(const sealing *self)
                      reason);
 }
 
-static rp_error *prepare(sealing *self)
-{
-    rp_case *it = &self->it;
-    rp_program *program = &it->recording.program;
-    program->name = it->name;
-    program->incomplete = why_incomplete(self);
-    RP_TRY(rp_wrap(rp_program_check(program), "the capture"));
-    return rp_case_pack(it, self->capture->store);
-}
-
 /* The trial held each output to the application's bytes, and calls a match `close`. */
-static void judge_against_application(const sealing *self, rp_outcome *outcome)
+static void judge_against_application(const rp_sealing *self, rp_outcome *outcome)
 {
     const rp_recording *recording = &self->it.recording;
     rp_result *result = outcome->result;
@@ -68,7 +52,7 @@ static void judge_against_application(const sealing *self, rp_outcome *outcome)
                                    result->step, result->reason);
 }
 
-static void warn_of_varying(const sealing *self, const rp_golden *golden, rp_result *result)
+static void warn_of_varying(const rp_sealing *self, const rp_golden *golden, rp_result *result)
 {
     rp_arena *arena = self->it.arena;
     size_t outputs = 0;
@@ -81,11 +65,11 @@ static void warn_of_varying(const sealing *self, const rp_golden *golden, rp_res
                    golden->outputs.count);
 }
 
-static void add_libraries(const sealing *self, rp_stack *stack)
+static void add_libraries(const rp_sealing *self, rp_stack *stack)
 {
     rp_arena *arena = self->it.arena;
     rp_strings roles = {0};
-    RP_EACH (path, self->capture->libraries) {
+    RP_EACH (path, self->capture.libraries) {
         const char *name = basename(*path);
         const char *role =
             rp_format(arena, RP_APPLICATION_ROLE "%.*s", (int)strcspn(name, "."), name);
@@ -95,10 +79,10 @@ static void add_libraries(const sealing *self, rp_stack *stack)
     }
 }
 
-static void admit(const sealing *self, rp_policy policy, rp_outcome *outcome)
+static void admit(const rp_sealing *self, rp_policy policy, rp_outcome *outcome)
 {
     outcome->result->meant_to_store = true;
-    if (!self->capture->launches)
+    if (!self->capture.launches)
         rp_result_warn(outcome->result, "the application launched no kernel");
     if (!self->it.recording.program.outputs.count) {
         rp_result_warn(outcome->result,
@@ -115,16 +99,16 @@ static void admit(const sealing *self, rp_policy policy, rp_outcome *outcome)
 }
 
 /* What came before the trouble is sound, and has its golden by now. */
-static void report_ending(const sealing *self, rp_result *result)
+static void report_ending(const rp_sealing *self, rp_result *result)
 {
-    int status = self->application->status;
-    rp_spool_kind ending = self->capture->ending;
+    int status = self->exit.status;
+    rp_spool_kind ending = self->capture.ending;
     result->application = RP_NEW(result->arena, rp_application_end, 1);
     *result->application = (rp_application_end){
-        .status = WIFSIGNALED(status) ? RP_NONE : (uint64_t)WEXITSTATUS(status),
+        .status = WIFSIGNALED(status) || !self->exit.known ? RP_NONE : (uint64_t)WEXITSTATUS(status),
         .signal = WIFSIGNALED(status) ? (uint64_t)WTERMSIG(status) : RP_NONE,
-        .launches = self->capture->launches,
-        .seconds = self->application->seconds};
+        .launches = self->capture.launches,
+        .seconds = self->exit.seconds};
     const char *incomplete = self->it.recording.program.incomplete;
     if (ending == RP_SPOOL_REFUSED) rp_result_raise(result, RP_VERDICT_ERROR, incomplete);
     if (ending == RP_SPOOL_FAULTED && !rp_verdict_fails(result->verdict))
@@ -137,95 +121,125 @@ static void report_ending(const sealing *self, rp_result *result)
                         self->failure);
 }
 
-static const char *why_failed(const sealing *self)
+static const char *why_failed(const rp_sealing *self)
 {
-    rp_spool_kind ending = self->capture->ending;
+    rp_spool_kind ending = self->capture.ending;
     bool stopped = ending == RP_SPOOL_REFUSED || ending == RP_SPOOL_FAULTED;
     return stopped ? self->it.recording.program.incomplete : self->failure;
 }
 
-/* A folder's search passes over it, since its name does not end as an archive's does. */
-static const char *path_beside(rp_arena *arena, const char *path)
-{
-    const char *beside = rp_format(arena, "%s.new", path);
-    for (unsigned number = 2; access(beside, F_OK) == 0; number++)
-        beside = rp_format(arena, "%s.new%u", path, number);
-    return beside;
-}
-
 /* Neither the archive that is there nor the application's run may be lost. */
-static rp_error *write_archive(sealing *self, rp_outcomes outcomes, bool force)
+static rp_error *write_archive(rp_sealing *self, rp_outcomes outcomes)
 {
-    RP_SCRATCH(lock);
     rp_case *it = &self->it;
+    rp_publication *publication = &self->publication;
+    /* What a run that was cut short found is no verdict. */
+    RP_TRY(rp_interrupt_check());
     rp_recording recording = it->recording;
     rp_admit_goldens(it, outcomes, &recording);
     if (recording.goldens.count) recording.reference.count = 0;
     rp_failures_update(it->arena, &recording.failures, outcomes);
-    rp_failures_set(it->arena, &recording.failures, RP_FAILED_APPLICATION, why_failed(self));
     bool succeeded = recording.goldens.count && !recording.failures.count;
-    RP_TRY(rp_update_lock(lock, it->path));
-    if ((force && succeeded) || access(it->path, F_OK) != 0)
-        return rp_update_write(it->path, &recording, rp_case_store(it), NULL);
+    RP_TRY(rp_pack_flush(publication->pack, self->listener));
+    return rp_publish_last(publication, it->arena, &recording, rp_case_store(it), succeeded);
+}
 
-    const char *beside = path_beside(it->arena, it->path);
-    rp_derive_from(lock, it->path);
-    RP_TRY(rp_update_write(beside, &recording, rp_case_store(it), NULL));
-    if (!force)
-        return rp_fail(RP_FAILED, "%s was written meanwhile, so this capture is in %s", it->path,
-                       beside);
+static void tell_where(const rp_sealing *self, rp_outcomes outcomes)
+{
+    const char *path = self->it.path, *beside = self->publication.beside;
+    if (!beside) return;
+    if (!rp_capture_folder_replaces(self->publication.folder, path)) {
+        rp_admit_fail(outcomes, rp_fail(RP_FAILED,
+                                        "%s was written meanwhile, so this capture is in %s", path,
+                                        beside));
+        return;
+    }
     RP_EACH (outcome, outcomes) {
         outcome->result->archive = beside;
-        rp_result_warn(outcome->result, "%s was left as it was", it->path);
+        rp_result_warn(outcome->result, "%s was left as it was", path);
     }
-    return NULL;
 }
 
 /* A rule that does not fit must not cost the run of the application. */
-static rp_error *try_rules(rp_case *it, rp_rule_changes rules, rp_strings *out_inherited)
+static void try_rules(rp_sealing *self, rp_store *store)
 {
-    rp_case earlier = {0};
+    rp_case *it = &self->it, earlier = {0};
+    rp_rule_changes rules = self->publication.folder->rules;
     if (access(it->path, F_OK) == 0) rp_error_free(rp_case_open(it->arena, it->path, &earlier));
-    if (!rules.count && !earlier.archives.count) return NULL;
+    if (!rules.count && !earlier.archives.count) return;
     rp_recording changed = it->recording;
     RP_UNSHARE(it->arena, changed.program.outputs);
     rp_error *error =
-        rp_rules_inherit(it->arena, &earlier.recording, rp_case_store(it), &changed, out_inherited);
-    if (!error) error = rp_rules_apply(it->arena, rules, rp_case_store(it), &changed);
-    if (error || rules.count) out_inherited->count = 0;
-    RP_TRY(rp_wrap(error, "the archive was written without rules"));
-    it->recording = changed;
-    return rp_case_refresh(it);
+        rp_rules_inherit(it->arena, &earlier.recording, store, &changed, &self->inherited);
+    if (!error) error = rp_rules_apply(it->arena, rules, store, &changed);
+    if (error || rules.count) self->inherited.count = 0;
+    if (error)
+        self->misfit = rp_format(it->arena, "the archive was written without rules: %s", error->text);
+    else
+        it->recording = changed;
+    rp_error_free(error);
 }
 
-rp_outcomes rp_capture_seal(rp_arena *arena, rp_engine_options options, const rp_capture *capture,
-                            const rp_application *application, const char *path)
+rp_error *rp_sealing_begin(rp_arena *arena, rp_sealing *self)
 {
-    const rp_spool_origin *origin = &capture->origin;
+    const char *path = self->publication.path;
+    rp_writer *writer = rp_pack_writer(self->publication.pack);
+    self->exit = self->publication.folder->exit;
+    if (!self->exit.known && self->capture.ending == RP_SPOOL_END)
+        self->exit = (rp_application_exit){true, .status = W_EXITCODE(self->capture.exit_status, 0)};
+    self->failure = rp_application_failure(arena, self->exit);
+
+    RP_TRY(rp_capture_store(&self->capture, writer, self->listener));
+    rp_case *it = &self->it;
+    *it = (rp_case){arena, path, rp_path_stem(arena, path), .recording = self->capture.recording};
+    it->recording.program.name = it->name;
+    it->recording.program.incomplete = why_incomplete(self);
+    rp_failures_set(arena, &it->recording.failures, RP_FAILED_APPLICATION, why_failed(self));
+    RP_TRY(rp_wrap(rp_program_check(&it->recording.program), "the capture"));
+    try_rules(self, rp_writer_store(writer));
+    RP_TRY(rp_interrupt_check());
+
+    RP_TRY(rp_publish_first(&self->publication, arena, &it->recording));
+    it->recording_fd = self->publication.archive->fd;
+    rp_case_add_archive(it, self->publication.archive);
+    return NULL;
+}
+
+static void show_trial(void *context, const rp_progress *progress, const rp_program *program)
+{
+    const rp_sealing *self = context;
+    double loaded = (double)progress->bytes_loaded, to_load = (double)progress->bytes_to_load;
+    double steps = (double)program->steps.count, step = (double)progress->step;
+    if (progress->phase == RP_PHASE_SET_UP && loaded < to_load && !progress->runs_done)
+        rp_phase_show(self->listener, "loading", loaded / to_load);
+    else if (progress->runs)
+        rp_phase_show(self->listener, "replaying",
+                      ((double)progress->runs_done + (step < steps ? step / steps : 0)) /
+                          (double)progress->runs);
+}
+
+rp_outcomes rp_sealing_finish(rp_sealing *self, rp_engine_options options, bool *out_written)
+{
+    rp_arena *arena = self->it.arena;
+    const rp_spool_origin *origin = &self->capture.origin;
     if (!options.targets.count)
         *RP_PUSH(arena, options.targets) =
             origin->device ? rp_format(arena, "%s:%" PRIu64, origin->family, origin->device)
                            : origin->family;
-    rp_engine *engine = rp_engine_new(arena, options);
-    sealing self = {
-        .it = {arena, path, rp_path_stem(arena, path), .recording = capture->recording},
-        .capture = capture,
-        .application = application,
-        .failure = rp_application_failure(arena, application),
-    };
-    rp_error *error = prepare(&self);
-    if (error) return rp_engine_refuse_named(engine, &self.it, error);
-
+    options.worker.observer = (rp_progress_observer){show_trial, self};
+    RP_SCRATCH(workers);
+    rp_engine *engine = rp_engine_new(workers, options);
     rp_outcomes outcomes = {0};
-    rp_strings inherited = {0};
-    rp_error *misfit = try_rules(&self.it, options.rules, &inherited);
-    rp_engine_run(engine, &self.it, rp_engine_named(engine), rp_admit_plan(engine), &outcomes);
+    rp_engine_run(engine, &self->it, rp_engine_named(engine), rp_admit_plan(engine), &outcomes);
     RP_EACH (outcome, outcomes) {
-        admit(&self, options.policy, outcome);
-        report_ending(&self, outcome->result);
+        admit(self, options.policy, outcome);
+        report_ending(self, outcome->result);
     }
-    rp_admit_fail(outcomes, write_archive(&self, outcomes, options.force));
-    rp_rules_tell_inherited(inherited, outcomes.items->result);
-    rp_result_fail(outcomes.items->result, misfit);
+    rp_error *error = write_archive(self, outcomes);
+    *out_written = !error;
+    if (!error) tell_where(self, outcomes);
+    rp_admit_fail(outcomes, error);
+    rp_rules_tell_inherited(self->inherited, outcomes.items->result);
+    if (self->misfit) rp_result_fail(outcomes.items->result, rp_fail(RP_INVALID, "%s", self->misfit));
     return outcomes;
 }

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "exec/contents.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -14,7 +15,7 @@ typedef struct {
     rp_capture *capture;
     rp_program *program;
     rp_launch *launch;       /* between its geometry and its name */
-    RP_LIST(rp_bytes) reads; /* of each output */
+    rp_digests pieces;
 } reader;
 
 static rp_error *damaged(void)
@@ -41,7 +42,27 @@ static rp_step *add_step(reader *self, rp_step_kind kind)
     return step;
 }
 
-static void add_module(reader *self, rp_bytes image)
+/* False if some of its pieces were never written. */
+static bool find_pieces(const reader *self, uint64_t first, uint64_t size, rp_blob *out_blob)
+{
+    size_t count = rp_chunk_count(size);
+    if (first >= self->pieces.count || count > self->pieces.count - first) return false;
+    *out_blob = (rp_blob){size, .chunks = {self->pieces.items + first, count, count}};
+    RP_EACH (digest, out_blob->chunks)
+        if (rp_digest_equal(digest, &(rp_digest){0})) return false;
+    return true;
+}
+
+static rp_blob blob_of(reader *self, rp_bytes bytes)
+{
+    rp_blob blob = rp_blob_new(self->arena, bytes.size);
+    for (size_t i = 0; i < blob.chunks.count; i++)
+        *RP_PUSH(self->arena, self->capture->unstored) = (rp_spooled_chunk){
+            {bytes.data + i * RP_CHUNK_SIZE, rp_chunk_size(bytes.size, i)}, &blob.chunks.items[i]};
+    return blob;
+}
+
+static void add_module(reader *self, rp_blob image)
 {
     bool is_hip = rp_same_text(self->capture->origin.family, "hip");
     size_t number = self->program->modules.count;
@@ -49,7 +70,7 @@ static void add_module(reader *self, rp_bytes image)
     module->kind = is_hip ? RP_MODULE_HIP : RP_MODULE_CUDA;
     *RP_PUSH(self->arena, module->files) = (rp_file){
         .name = rp_format(self->arena, "module.%zu.%s", number, is_hip ? "hsaco" : "cubin"),
-        .blob = rp_memory_store_add(self->capture->store, image),
+        .blob = image,
     };
 }
 
@@ -70,15 +91,15 @@ static void add_buffer(reader *self, const rp_spool_record *record, rp_bytes nam
     *buffer->variable = (rp_variable){.module = record->from.index, .name = text_of(self, name)};
 }
 
-static void add_upload(reader *self, const rp_spool_record *record, rp_bytes data)
+static void add_upload(reader *self, const rp_spool_record *record, rp_blob data)
 {
     rp_step *step = add_step(self, RP_STEP_UPLOAD);
     step->to = range_of(self, record->to, data.size);
     step->data = RP_NEW(self->arena, rp_data, 1);
-    step->data->blob = rp_memory_store_add(self->capture->store, data);
+    step->data->blob = data;
 }
 
-static void add_read(reader *self, const rp_spool_record *record, rp_bytes data)
+static void add_read(reader *self, const rp_spool_record *record, rp_blob data)
 {
     rp_program *program = self->program;
     rp_output output = {
@@ -92,12 +113,22 @@ static void add_read(reader *self, const rp_spool_record *record, rp_bytes data)
     add_step(self, RP_STEP_READ)->from = range_of(self, record->from, data.size);
 
     rp_values *values = RP_NEW(self->arena, rp_values, 1);
-    values->blob = rp_memory_store_add(self->capture->store, data);
+    values->blob = data;
     RP_PUSH(self->arena, self->capture->recording.reference)->values = values;
-    *RP_PUSH(self->arena, self->reads) = data;
 }
 
-static void add_attribute(reader *self, const char *name, const uint32_t *values, size_t count)
+static rp_error *add_data(reader *self, const rp_spool_record *record, rp_blob data)
+{
+    switch (record->kind % RP_SPOOL_IN_PIECES) {
+    case RP_SPOOL_IMAGE: add_module(self, data); break;
+    case RP_SPOOL_UPLOAD: add_upload(self, record, data); break;
+    case RP_SPOOL_READ: add_read(self, record, data); break;
+    default: return damaged();
+    }
+    return NULL;
+}
+
+static void add_attribute(reader *self, const char *name, const int64_t *values, size_t count)
 {
     if (!*values) return;
     rp_attribute *attribute = RP_PUSH(self->arena, self->launch->attributes);
@@ -117,9 +148,11 @@ static rp_error *begin_launch(reader *self, rp_bytes payload)
         self->launch->block[i] = geometry.block[i];
     }
     self->launch->shared = geometry.shared;
-    add_attribute(self, "cluster", geometry.cluster, 3);
-    add_attribute(self, "cooperative", &geometry.cooperative, 1);
-    add_attribute(self, "stack", &geometry.stack, 1);
+    const uint32_t *cluster = geometry.cluster;
+    add_attribute(self, "cluster", (int64_t[]){cluster[0], cluster[1], cluster[2]}, 3);
+    add_attribute(self, "cooperative", &(int64_t){geometry.cooperative}, 1);
+    add_attribute(self, "heap", &(int64_t){(int64_t)geometry.heap}, 1);
+    add_attribute(self, "stack", &(int64_t){geometry.stack}, 1);
     return NULL;
 }
 
@@ -166,11 +199,11 @@ static rp_error *read_record(reader *self, const rp_spool_record *record, rp_byt
     case RP_SPOOL_LIBRARY:
         rp_strings_intern(self->arena, &capture->libraries, text_of(self, payload));
         break;
-    case RP_SPOOL_IMAGE: add_module(self, payload); break;
     case RP_SPOOL_VARIABLE:
     case RP_SPOOL_ALLOCATE: add_buffer(self, record, payload); break;
-    case RP_SPOOL_UPLOAD: add_upload(self, record, payload); break;
-    case RP_SPOOL_READ: add_read(self, record, payload); break;
+    case RP_SPOOL_IMAGE:
+    case RP_SPOOL_UPLOAD:
+    case RP_SPOOL_READ: return add_data(self, record, blob_of(self, payload));
     case RP_SPOOL_FREE:
     case RP_SPOOL_COPY:
     case RP_SPOOL_FILL: add_change(self, record, payload); break;
@@ -184,54 +217,97 @@ static rp_error *read_record(reader *self, const rp_spool_record *record, rp_byt
     case RP_SPOOL_END:
         capture->ending = (rp_spool_kind)record->kind;
         capture->reason = text_of(self, payload);
+        capture->exit_status = (uint8_t)record->size;
         break;
     default: return damaged();
     }
     return NULL;
 }
 
-static rp_error *hash_read(void *context, size_t index)
-{
-    const reader *self = context;
-    rp_bytes data = self->reads.items[index];
-    self->capture->recording.reference.items[index].values->sha256 =
-        rp_sha256(data.data, data.size);
-    return NULL;
-}
-
-static rp_error *is_being_written(const char *path, bool *out_written)
+bool rp_spool_is_being_written(const char *path)
 {
     RP_SCRATCH(scratch);
-    int fd;
+    int fd = -1;
     uint64_t size;
-    RP_TRY(rp_file_open(scratch, path, &fd, &size));
-    *out_written = flock(fd, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
+    rp_error_free(rp_file_open(scratch, path, &fd, &size));
+    return fd >= 0 && flock(fd, LOCK_SH | LOCK_NB) && errno == EWOULDBLOCK;
+}
+
+/* Gives whether the file ends after a record, and no record lacks its pieces. */
+static rp_error *read_records(reader *self, rp_bytes file, bool *out_whole)
+{
+    size_t at = 0;
+    *out_whole = false;
+    for (rp_spool_record record; at + sizeof record <= file.size;) {
+        memcpy(&record, file.data + at, sizeof record);
+        at += sizeof record;
+        if (record.payload_size > (file.size - at) / 8 * 8) return NULL;
+        rp_bytes payload = {file.data + at, record.payload_size};
+        at += (record.payload_size + 7) / 8 * 8;
+        if (record.kind / RP_SPOOL_IN_PIECES != 1) {
+            RP_TRY(read_record(self, &record, payload));
+            continue;
+        }
+        uint64_t first;
+        rp_blob data;
+        if (payload.size != sizeof first) return damaged();
+        memcpy(&first, payload.data, sizeof first);
+        if (!find_pieces(self, first, record.size, &data)) return NULL;
+        RP_TRY(add_data(self, &record, data));
+    }
+    *out_whole = at == file.size;
     return NULL;
 }
 
-rp_error *rp_capture_read(rp_arena *arena, const char *path, rp_capture *out_capture)
+rp_error *rp_capture_read(rp_arena *arena, const char *path, rp_digests pieces,
+                          rp_capture *out_capture)
 {
     rp_bytes file;
-    bool running;
-    RP_TRY(is_being_written(path, &running));
+    bool running = rp_spool_is_being_written(path), whole;
     RP_TRY(rp_file_map(arena, path, &file));
-    *out_capture = (rp_capture){.recording.program = {.origin = RP_CAPTURED},
-                                .store = rp_memory_store_new(arena)};
-    reader self = {arena, out_capture, .program = &out_capture->recording.program};
-    size_t at = 0;
-    for (rp_spool_record record; at + sizeof record <= file.size;) {
-        memcpy(&record, file.data + at, sizeof record);
-        size_t room = (file.size - at - sizeof record) / 8 * 8;
-        if (record.payload_size > room) break;
-        at += sizeof record;
-        RP_TRY(read_record(&self, &record, (rp_bytes){file.data + at, record.payload_size}));
-        at += (record.payload_size + 7) / 8 * 8;
-    }
-    if (!out_capture->ending && (running || at < file.size)) {
+    *out_capture = (rp_capture){.recording.program = {.origin = RP_CAPTURED}};
+    reader self = {arena, out_capture, &out_capture->recording.program, .pieces = pieces};
+    RP_TRY(read_records(&self, file, &whole));
+    if (!out_capture->ending && (running || !whole)) {
         out_capture->ending = RP_SPOOL_REFUSED;
         out_capture->reason = running ? "its process was still running when the command ended"
                                       : "its process stopped in the middle of a step, or the disk "
                                         "was full";
     }
-    return rp_parallel_for(self.reads.count, hash_read, &self);
+    return NULL;
+}
+
+typedef struct {
+    rp_capture *capture;
+    rp_writer *writer;
+    rp_phase_listener listener;
+} storing;
+
+static rp_error *store_chunk(void *context, size_t index)
+{
+    const storing *self = context;
+    rp_spooled_chunk it = self->capture->unstored.items[index];
+    if (rp_task_thread() == 0)
+        rp_phase_show(self->listener, "packing", (double)index / (double)self->capture->unstored.count);
+    *it.digest = rp_sha256(it.bytes.data, it.bytes.size);
+    return rp_writer_add_chunk(self->writer, it.digest, it.bytes.data, it.bytes.size, RP_BYTES);
+}
+
+/* From the archive, which checks what was stored: a replay that passes does not read it. */
+static rp_error *hash_read(void *context, size_t index)
+{
+    const storing *self = context;
+    const rp_recording *recording = &self->capture->recording;
+    rp_values *values = recording->reference.items[index].values;
+    if (rp_task_thread() == 0)
+        rp_phase_show(self->listener, "hashing", (double)index / (double)recording->reference.count);
+    rp_contents stored = rp_stored_contents(rp_writer_store(self->writer), &values->blob, RP_BYTES);
+    return rp_contents_sha256(&stored, &values->sha256);
+}
+
+rp_error *rp_capture_store(rp_capture *capture, rp_writer *writer, rp_phase_listener listener)
+{
+    storing self = {capture, writer, listener};
+    RP_TRY(rp_parallel_for(capture->unstored.count, store_chunk, &self));
+    return rp_parallel_for(capture->recording.reference.count, hash_read, &self);
 }

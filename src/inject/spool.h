@@ -1,5 +1,8 @@
 /* A spool is what one process did on one device: records, each followed by its payload and padded
- * to 8 bytes. It may end anywhere. Only the build that wrote it reads it. */
+ * to 8 bytes. It may end anywhere. Only a build with the same RP_SPOOL_LAYOUT reads it.
+ *
+ * Bulk data goes beside it in pieces, a file each, which `record` compresses and deletes as they
+ * appear. A piece is a chunk of the archive, and is named SPOOL.NUMBER.piece once it is whole. */
 #ifndef RP_INJECT_SPOOL_H
 #define RP_INJECT_SPOOL_H
 
@@ -12,6 +15,15 @@
 #define RP_SPOOL_KERNELS_VARIABLE "REPRISE_CAPTURE_KERNELS"
 #define RP_SPOOL_QUOTA_VARIABLE "REPRISE_CAPTURE_QUOTA"
 #define RP_SPOOL_SUFFIX ".spool"
+#define RP_PIECE_SUFFIX ".piece"
+#define RP_SPOOL_LAYOUT "2"
+
+enum {
+    RP_PIECE_SIZE = 4 << 20,
+    /* Added to the kind of a record whose `size` bytes are in pieces. Its payload is the number
+     * of the first. */
+    RP_SPOOL_IN_PIECES = 256,
+};
 
 /* Images and buffers are numbered in the order of their records. */
 typedef enum {
@@ -32,7 +44,7 @@ typedef enum {
     RP_SPOOL_REFUSED,   /* these three end the steps, and their text says why */
     RP_SPOOL_FAULTED,
     RP_SPOOL_FULL,
-    RP_SPOOL_END, /* nothing more was to be recorded */
+    RP_SPOOL_END, /* nothing more was to be recorded; `size` is the status given to exit */
 } rp_spool_kind;
 
 typedef struct {
@@ -54,6 +66,7 @@ typedef struct {
     uint32_t grid[3], block[3], shared;
     uint32_t cooperative, cluster[3];
     uint32_t stack; /* bytes for each thread, if the application set that */
+    uint64_t heap;  /* bytes for the device's malloc, likewise */
 } rp_geometry;
 
 typedef struct rp_spool rp_spool;
@@ -65,6 +78,17 @@ rp_spool *rp_spool_create(const char *folder, const rp_spool_origin *origin, uin
 void rp_spool_add(rp_spool *spool, rp_spool_record record, const void *payload, size_t size);
 void rp_spool_flush(rp_spool *spool);
 void rp_spool_close(rp_spool *spool, rp_spool_kind kind, const char *reason);
+
+/* Where the bytes of a record are to go. */
+typedef struct {
+    const char *spool; /* NULL if nowhere */
+    uint64_t first;
+} rp_pieces;
+
+/* Adds a record whose `size` bytes are not known yet. If they never come, the capture ends there. */
+rp_pieces rp_spool_promise(rp_spool *spool, rp_spool_record record);
+/* Bytes from `offset`, a multiple of RP_PIECE_SIZE. Any thread may call it, at any time. */
+rp_error *rp_pieces_write(rp_pieces pieces, uint64_t offset, const void *data, size_t size);
 
 bool rp_spool_is_open(const rp_spool *spool);
 /* In the child of a fork, which must not write to its parent's file. */

@@ -13,7 +13,7 @@ rp_error *rp_rule_change_parse(rp_arena *arena, const char *text, rp_rule_change
     const char *equals = strchr(text, '=');
     if (!equals || equals == text)
         return rp_fail(RP_INVALID, "expected GLOB={...}, such as 'y={type: f32, rtol: 0.01}'");
-    *out_change = (rp_rule_change){.pattern = rp_copy(arena, text, (size_t)(equals - text))};
+    *out_change = (rp_rule_change){text, .pattern = rp_copy(arena, text, (size_t)(equals - text))};
     return rp_rule_parse(equals + 1, &out_change->type, &out_change->rule);
 }
 

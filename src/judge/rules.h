@@ -6,6 +6,7 @@
 #include "result/result.h"
 
 typedef struct {
+    const char *text;    /* as it was given */
     const char *pattern; /* of outputs' names */
     rp_type type;        /* RP_BYTES leaves the type as it is */
     rp_rule rule;

@@ -8,11 +8,14 @@
 typedef struct {
     bool on_terminal, drawn;
     double started, shown;
+    const char *phase;
 } rp_meter;
 
 rp_meter rp_meter_begin(void);
 /* May be called as often as one likes. */
 void rp_meter_show(rp_meter *meter, rp_batch_progress progress, size_t failures);
+/* Likewise, for work that is no batch. Each phase has a time left of its own. */
+void rp_meter_show_phase(rp_meter *meter, const char *phase, double fraction);
 /* Before anything else is printed. */
 void rp_meter_clear(rp_meter *meter);
 

@@ -79,3 +79,11 @@ rp_error *rp_update_write(const char *path, const rp_recording *recording, rp_st
                    "run this one again",
                    path);
 }
+
+rp_error *rp_update_link(const char *path, const char *archive, bool durable, bool *out_linked)
+{
+    RP_SCRATCH(scratch);
+    rp_draft *draft = rp_draft_of_file(scratch, path, archive, own_folder);
+    *out_linked = draft;
+    return draft ? rp_draft_commit(draft, durable) : NULL;
+}

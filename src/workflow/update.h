@@ -14,4 +14,8 @@ rp_error *rp_update_lock(rp_arena *arena, const char *path);
 rp_error *rp_update_write(const char *path, const rp_recording *recording, rp_store *sources,
                           const rp_archive *kept);
 
+/* Puts an archive that is written already in place as well, with no copy, and gives whether the
+ * file system allows that. The thread must hold the lock. */
+rp_error *rp_update_link(const char *path, const char *archive, bool durable, bool *out_linked);
+
 #endif

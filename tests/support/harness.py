@@ -49,9 +49,9 @@ def check_schema(document):
 
 
 def steady_text(text):
-    """Without the line of progress that any run prints once it has taken half a minute."""
+    """Without the lines of progress that any run prints on a slow machine."""
     assert "Sanitizer" not in text and "runtime error:" not in text, text
-    return re.sub(r"^reprise: \d+ of \d+ done.*\n", "", text, flags=re.M)
+    return re.sub(r"^reprise: (\d+ of \d+|\w+, \d+%) done.*\n", "", text, flags=re.M)
 
 
 class Workspace:

@@ -10,6 +10,7 @@ typedef struct {
     bool of_archives;   /* the paths are archives that exist */
     bool makes_goldens; /* so its runs are timed */
     bool runs_no_code;
+    rp_results others; /* that the command has printed already, and that its reports include */
     /* From several threads at once. A job's number is its index in `jobs`. */
     rp_outcomes (*run)(const void *context, rp_arena *arena, rp_engine *engine, const rp_job *job);
     const void *context;

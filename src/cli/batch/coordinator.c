@@ -117,7 +117,7 @@ static rp_error *begin(rp_arena *arena, const rp_arguments *arguments, const rp_
 }
 
 static rp_error *finish(rp_arena *arena, const rp_arguments *arguments, coordinator *self,
-                        const char *launcher_failure, int *out_status)
+                        rp_results others, const char *launcher_failure, int *out_status)
 {
     rp_result_file *file = &self->writer.file;
     print_ready_cases(self, true);
@@ -128,6 +128,7 @@ static rp_error *finish(rp_arena *arena, const rp_arguments *arguments, coordina
         *RP_PUSH(arena, file->results) = rp_result_missing(arena, "launcher", launcher_failure);
     const char *mixed = arguments->every_device ? NULL : rp_find_mixed_stacks(arena, file);
     if (mixed) *RP_PUSH(arena, file->results) = rp_result_missing(arena, "stack", mixed);
+    RP_EXTEND(arena, file->results, others);
     return rp_result_writer_close(&self->writer, out_status);
 }
 
@@ -168,5 +169,5 @@ rp_error *rp_batch_run(rp_arena *arena, const rp_arguments *arguments, rp_batch 
             return rp_fail(RP_FAILED, "no rank reported a case: %s",
                            launcher_failure ? launcher_failure : "the launcher ended early");
     }
-    return finish(arena, arguments, &self, launcher_failure, out_status);
+    return finish(arena, arguments, &self, batch.others, launcher_failure, out_status);
 }

@@ -1,6 +1,7 @@
 #include "cli/commands/commands.h"
 
 #include "bisect/reduce/standalone.h"
+#include "capture/folder.h"
 #include "cli/batch/coordinator.h"
 #include "cli/output.h"
 #include "report/inspect.h"
@@ -9,6 +10,8 @@
 #include "workflow/accept.h"
 #include "workflow/extract.h"
 #include "workflow/replay.h"
+
+#include <unistd.h>
 
 typedef struct {
     rp_outcomes (*act)(rp_arena *arena, rp_engine *engine, const char *path);
@@ -20,11 +23,9 @@ static rp_outcomes run_archive(const void *action, rp_arena *arena, rp_engine *e
     return ((const archive_action *)action)->act(arena, engine, job->path);
 }
 
-static rp_error *for_each_archive(rp_arena *arena, const rp_arguments *arguments,
-                                  archive_action action, rp_batch batch, int *out_status)
+static rp_error *run_archives(rp_arena *arena, const rp_arguments *arguments, rp_strings paths,
+                              archive_action action, rp_batch batch, int *out_status)
 {
-    rp_strings paths;
-    RP_TRY(rp_plan_archives(arena, arguments->operands, arguments->selection, &paths));
     RP_EACH (path, paths)
         *RP_PUSH(arena, batch.jobs) = (rp_job){.path = *path, .name = rp_path_stem(arena, *path)};
     batch.of_archives = true;
@@ -33,16 +34,64 @@ static rp_error *for_each_archive(rp_arena *arena, const rp_arguments *arguments
     return rp_batch_run(arena, arguments, batch, out_status);
 }
 
+static rp_error *for_each_archive(rp_arena *arena, const rp_arguments *arguments,
+                                  archive_action action, rp_batch batch, int *out_status)
+{
+    rp_strings paths;
+    RP_EACH (operand, arguments->operands)
+        if (access(*operand, F_OK) != 0 && rp_capture_folders_left(arena, *operand).count)
+            return rp_fail(RP_INVALID,
+                           "%s: its capture is unfinished; `reprise accept %s` completes it",
+                           *operand, *operand);
+    RP_TRY(rp_plan_archives(arena, arguments->operands, arguments->selection, &paths));
+    return run_archives(arena, arguments, paths, action, batch, out_status);
+}
+
 rp_error *rp_command_replay(rp_arena *arena, const rp_arguments *arguments, int *out_status)
 {
     return for_each_archive(arena, arguments, (archive_action){rp_replay}, (rp_batch){0},
                             out_status);
 }
 
+/* Every part of a divided run must find the same archives. */
+static bool has_unfinished_captures(rp_arena *arena, const rp_arguments *arguments)
+{
+    if (arguments->rank_folder || arguments->launcher.count || arguments->shard.count > 1)
+        return false;
+    RP_EACH (operand, arguments->operands)
+        if (rp_capture_folders_left(arena, *operand).count) return true;
+    return false;
+}
+
+static bool is_among(rp_results results, const char *archive)
+{
+    RP_EACH (result, results)
+        if (rp_same_file((*result)->archive, archive)) return true;
+    return false;
+}
+
 rp_error *rp_command_accept(rp_arena *arena, const rp_arguments *arguments, int *out_status)
 {
-    return for_each_archive(arena, arguments, (archive_action){rp_accept},
-                            (rp_batch){.makes_goldens = true}, out_status);
+    archive_action action = {rp_accept};
+    rp_batch batch = {.makes_goldens = true};
+    if (!has_unfinished_captures(arena, arguments))
+        return for_each_archive(arena, arguments, action, batch, out_status);
+
+    rp_result_writer writer;
+    rp_strings operands = {0}, found = {0}, rest = {0};
+    RP_TRY(rp_result_writer_open(arena, arguments, &writer));
+    RP_EACH (operand, arguments->operands) {
+        size_t before = writer.file.results.count;
+        RP_TRY(rp_complete_captures(*operand, &writer));
+        if (writer.file.results.count == before || rp_is_folder(*operand))
+            *RP_PUSH(arena, operands) = *operand;
+    }
+    batch.others = writer.file.results;
+    if (operands.count) RP_TRY(rp_plan_archives(arena, operands, arguments->selection, &found));
+    RP_EACH (path, found)
+        if (!is_among(batch.others, *path)) *RP_PUSH(arena, rest) = *path;
+    return rest.count ? run_archives(arena, arguments, rest, action, batch, out_status)
+                      : rp_result_writer_close(&writer, out_status);
 }
 
 rp_error *rp_command_verify(rp_arena *arena, const rp_arguments *arguments, int *out_status)

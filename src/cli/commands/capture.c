@@ -1,18 +1,17 @@
-/* record -o OUT -- COMMAND */
+/* record -o OUT -- COMMAND, and what `accept` does with a capture that it left unfinished. */
+#include "base/interrupt.h"
 #include "base/text.h"
-#include "capture/seal.h"
+#include "capture/application.h"
+#include "capture/finish.h"
 #include "cli/commands/commands.h"
 #include "cli/output.h"
 #include "program/names.h"
+#include "report/meter.h"
 
 #include <dirent.h>
 #include <fnmatch.h>
-#include <inttypes.h>
-#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-
-typedef RP_LIST(rp_capture) captures;
 
 /* Those that a capture of several processes or devices would be named as. */
 static void find_numbered(rp_arena *arena, const char *folder, const char *stem,
@@ -43,60 +42,28 @@ static rp_error *check_destination(const rp_arguments *arguments, const char *fo
         RP_TRY(rp_draft_begin(scratch, output, &draft));
         if (access(output, F_OK) == 0) *RP_PUSH(scratch, archives) = output;
         find_numbered(scratch, folder, rp_path_stem(scratch, output), &archives);
+        rp_strings left = rp_capture_folders_left(scratch, output);
+        if (left.count && !arguments->engine.force)
+            return rp_fail(RP_INVALID,
+                           "%s holds an unfinished capture; `reprise accept %s` completes it, and "
+                           "--force replaces it",
+                           left.items[0], output);
     }
     if (!archives.count || arguments->engine.force) return NULL;
     return rp_fail(RP_INVALID, "%s exists, and a new capture would drop its goldens; --force %s",
                    archives.items[0], into_folder ? "writes beside or over it" : "replaces it");
 }
 
-static int compare_origins(const void *a, const void *b)
-{
-    const rp_spool_origin *left = &((const rp_capture *)a)->origin;
-    const rp_spool_origin *right = &((const rp_capture *)b)->origin;
-    if (left->started != right->started) return left->started < right->started ? -1 : 1;
-    return (left->device > right->device) - (left->device < right->device);
-}
-
-/* Leaves out the processes that only looked at a device. */
-static rp_error *read_captures(rp_arena *arena, const rp_application *application, captures *list)
-{
-    RP_EACH (path, application->spools) {
-        rp_capture *capture = RP_PUSH(arena, *list);
-        RP_TRY(rp_capture_read(arena, *path, capture));
-        bool stopped = capture->ending && capture->ending != RP_SPOOL_END;
-        if (!*capture->origin.family ||
-            (!capture->launches && !capture->recording.reference.count && !stopped))
-            list->count--;
-    }
-    if (list->count) qsort(list->items, list->count, sizeof *list->items, compare_origins);
-    return NULL;
-}
-
 static rp_error *nothing_captured(rp_arena *arena, const rp_capture_options *options,
-                                  const rp_application *application)
+                                  rp_application_exit exit)
 {
-    const char *failure = rp_application_failure(arena, application);
+    const char *failure = rp_application_failure(arena, exit);
     return rp_fail(
         RP_FAILED, "nothing was captured: %s%s%s%s", failure ? failure : "", failure ? "; " : "",
         options->kernels || options->launches.given
             ? "no launch was among those asked for"
             : "no process launched a kernel or read from a GPU",
         rp_application_has_cuda() ? "" : "; this build had no CUDA toolkit, and captures only HIP");
-}
-
-/* STEM-PROCESS-gpuDEVICE, with processes in the order in which they first used a GPU. */
-static const char *numbered_path(rp_arena *arena, const char *folder, const char *stem,
-                                 captures list, const rp_capture *capture)
-{
-    size_t process = 0;
-    for (const rp_capture *it = list.items; it < capture; it++)
-        process += it[0].origin.started != it[1].origin.started;
-    if (!stem) stem = capture->origin.program;
-    rp_error *unusable = rp_name_check(stem);
-    if (unusable) stem = "application";
-    rp_error_free(unusable);
-    return rp_format(arena, "%s%s%s-%zu-gpu%" PRIu64 RP_ARCHIVE_SUFFIX, folder,
-                     rp_ends_with(folder, "/") ? "" : "/", stem, process, capture->origin.device);
 }
 
 static rp_error *check_arguments(const rp_arguments *arguments)
@@ -110,32 +77,92 @@ static rp_error *check_arguments(const rp_arguments *arguments)
     return NULL;
 }
 
+typedef struct {
+    rp_result_writer *writer;
+    rp_meter meter;
+} reporter;
+
+static void show_phase(void *context, const char *phase, double fraction)
+{
+    rp_meter_show_phase(&((reporter *)context)->meter, phase, fraction);
+}
+
+static void report(void *context, rp_outcomes outcomes)
+{
+    reporter *self = context;
+    rp_meter_clear(&self->meter);
+    rp_result_writer_add(self->writer, outcomes);
+}
+
+static rp_error *finish(const rp_capture_folder *folder, rp_packer *packer,
+                        rp_result_writer *writer, size_t *out_archives)
+{
+    reporter self = {writer, rp_meter_begin()};
+    rp_interrupt_catch();
+    rp_error *error =
+        rp_capture_finish(folder, packer, writer->arguments->engine,
+                          (rp_capture_listener){{show_phase, &self}, report, &self}, out_archives);
+    rp_meter_clear(&self.meter);
+    return error;
+}
+
+static rp_error *capture(const rp_arguments *arguments, rp_result_writer *writer)
+{
+    RP_SCRATCH(scratch);
+    const char *output = arguments->output;
+    rp_capture_options options = arguments->capture;
+    options.output_to_errors = writer->streams.text != stdout;
+    rp_capture_folder folder = {.output = output,
+                                .into_folder = rp_output_is_folder(output),
+                                .force = arguments->engine.force,
+                                .rules = arguments->engine.rules};
+    RP_TRY(rp_capture_folder_create(scratch, &folder));
+    rp_packer *packer = rp_packer_new(scratch, folder.path);
+    rp_packer_start(packer);
+    rp_error *error = rp_application_run(&options, &folder);
+    if (error) {
+        rp_capture_folder_remove(folder.path);
+        return error;
+    }
+    size_t archives;
+    RP_TRY(finish(&folder, packer, writer, &archives));
+    if (!archives) return nothing_captured(scratch, &options, folder.exit);
+    if (folder.into_folder || !folder.force || !writer->file.results.items[0]->stored) return NULL;
+    rp_strings replaced = rp_capture_folders_left(scratch, output);
+    RP_EACH (path, replaced)
+        rp_capture_folder_remove(*path);
+    return NULL;
+}
+
 rp_error *rp_command_capture(rp_arena *arena, const rp_arguments *arguments, int *out_status)
 {
     const char *output = arguments->output;
     RP_TRY(check_arguments(arguments));
-    bool into_folder = rp_is_folder(output) || !rp_has_archive_suffix(output);
-    const char *folder = into_folder ? output : rp_path_folder(arena, output);
+    bool into_folder = rp_output_is_folder(output);
     rp_result_writer writer;
-    RP_TRY(check_destination(arguments, folder, into_folder));
+    RP_TRY(check_destination(arguments, into_folder ? output : rp_path_folder(arena, output),
+                             into_folder));
     RP_TRY(rp_result_writer_open(arena, arguments, &writer));
-
-    rp_capture_options options = arguments->capture;
-    options.output_to_errors = writer.streams.text != stdout;
-    rp_application application;
-    captures list = {0};
-    RP_TRY(rp_application_run(arena, &options, folder, &application));
-    RP_TRY(read_captures(arena, &application, &list));
-    if (!list.count) return nothing_captured(arena, &options, &application);
-
-    const char *stem = into_folder ? NULL : rp_path_stem(arena, output);
-    RP_EACH (capture, list) {
-        RP_SCRATCH(scratch);
-        const char *path = into_folder || list.count > 1
-                               ? numbered_path(scratch, folder, stem, list, capture)
-                               : output;
-        rp_result_writer_add(
-            &writer, rp_capture_seal(scratch, arguments->engine, capture, &application, path));
-    }
+    RP_TRY(capture(arguments, &writer));
     return rp_result_writer_close(&writer, out_status);
+}
+
+static rp_error *complete(const char *path, rp_result_writer *writer)
+{
+    RP_SCRATCH(scratch);
+    rp_capture_folder folder;
+    RP_TRY(rp_capture_folder_open(scratch, path, &folder));
+    RP_EXTEND(scratch, folder.rules, writer->arguments->engine.rules);
+    size_t archives;
+    RP_TRY(finish(&folder, rp_packer_new(scratch, path), writer, &archives));
+    return archives ? NULL : rp_fail(RP_FAILED, "%s: nothing had been captured", path);
+}
+
+rp_error *rp_complete_captures(const char *operand, rp_result_writer *writer)
+{
+    RP_SCRATCH(scratch);
+    rp_strings left = rp_capture_folders_left(scratch, operand);
+    RP_EACH (path, left)
+        RP_TRY(complete(*path, writer));
+    return NULL;
 }

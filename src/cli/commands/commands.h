@@ -2,7 +2,7 @@
 #ifndef RP_CLI_COMMANDS_COMMANDS_H
 #define RP_CLI_COMMANDS_COMMANDS_H
 
-#include "cli/arguments.h"
+#include "cli/output.h"
 
 /* programs.c */
 rp_error *rp_command_record(rp_arena *arena, const rp_arguments *arguments, int *out_status);
@@ -14,6 +14,8 @@ const char *rp_archive_in(rp_arena *arena, const char *folder, const char *name)
 
 /* capture.c: record, given a command */
 rp_error *rp_command_capture(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+/* Completes those that were left unfinished for this archive, or in this folder. */
+rp_error *rp_complete_captures(const char *operand, rp_result_writer *writer);
 
 /* archives.c */
 rp_error *rp_command_replay(rp_arena *arena, const rp_arguments *arguments, int *out_status);
