@@ -75,9 +75,9 @@ $(BUILD)/embedded.o: $(BUILD)/embedded.c | $(AFTER_SETUP)
 
 # The libraries that `record` puts into an application, and carries inside the command. The one for
 # CUDA is empty where no toolkit of release 12.4 or later is found, unless CUDA_INCLUDE asks for it.
-INJECT := $(wildcard src/inject/*.c) \
-	$(addprefix src/base/,arena.c error.c cleanup.c file.c interrupt.c memory.c parallel.c process.c \
+INJECT_BASE := $(addprefix src/base/,arena.c error.c cleanup.c file.c interrupt.c memory.c parallel.c process.c \
 		text.c)
+INJECT := $(wildcard src/inject/*.c) $(INJECT_BASE)
 CUPTI := $(and $(shell grep -ls cuFuncGetParamInfo $(CUDA_INCLUDE)/cuda.h), \
 	$(firstword $(wildcard $(CUDA_INCLUDE)/cupti.h $(CUDA_PATH)/extras/CUPTI/include/cupti.h)))
 CUDA_HEADERS := $(if $(CUPTI),-isystem $(dir $(CUPTI)) -isystem $(CUDA_INCLUDE))
@@ -94,12 +94,14 @@ $(BUILD)/inject/%.o: %.c | $(AFTER_SETUP)
 
 $(BUILD)/inject/hip.so: $(call injected,hip)
 $(BUILD)/inject/cuda.so: $(if $(CUPTI),$(call injected,cuda))
+$(BUILD)/inject/collectives.so: \
+	$(patsubst %.c,$(BUILD)/inject/%.o,$(call find,src/inject/collectives,*.c) $(INJECT_BASE))
 $(BUILD)/inject/%.so:
 	@mkdir -p $(@D)
 	$(if $^,$(CC) -shared $(INJECT_LINKING) $(LDFLAGS) $^ -pthread -ldl -o $@,touch $@)
 
-$(BUILD)/injected.o: src/capture/injected.S $(BUILD)/inject/hip.so $(BUILD)/inject/cuda.so
-	$(CC) -DHIP='"$(word 2,$^)"' -DCUDA='"$(word 3,$^)"' -c $< -o $@
+$(BUILD)/injected.o: src/capture/injected.S $(patsubst %,$(BUILD)/inject/%.so,hip cuda collectives)
+	$(CC) -DHIP='"$(word 2,$^)"' -DCUDA='"$(word 3,$^)"' -DCOLLECTIVES='"$(word 4,$^)"' -c $< -o $@
 
 $(BUILD)/libreprise.a: $(OBJECTS)
 	@rm -f $@

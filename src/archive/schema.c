@@ -124,6 +124,7 @@ RP_SCHEMA(rp_rule,
 
 RP_SCHEMA(rp_output,
     RP_FIELD_INDEX(rp_output, after),
+    RP_FIELD(rp_output, ends_window),
     RP_FIELD_POINTER(rp_output, expect, rp_blob),
     RP_FIELD_INDEX(rp_output, expect_buffer),
     RP_FIELD(rp_output, name),

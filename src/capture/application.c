@@ -14,7 +14,8 @@
 #include <unistd.h>
 
 /* The libraries of src/inject/, which the Makefile embeds. One that was not built is empty. */
-extern const uint8_t rp_inject_hip[], rp_inject_hip_end[], rp_inject_cuda[], rp_inject_cuda_end[];
+extern const uint8_t rp_inject_hip[], rp_inject_hip_end[], rp_inject_cuda[], rp_inject_cuda_end[],
+ rp_inject_collectives[], rp_inject_collectives_end[];
 
 static volatile sig_atomic_t child;
 
@@ -34,11 +35,18 @@ static rp_error *unpack_libraries(rp_arena *arena, const char *folder, const cha
 {
     const char *temporary = can_preload_from(rp_temporary_root()) ? rp_temporary_root() : P_tmpdir;
     if (!can_preload_from(folder)) RP_TRY(rp_scratch_folder(arena, temporary, &folder));
-    RP_TRY(rp_file_write(rp_format(arena, "%s/hip.so", folder), rp_inject_hip,
-                         (uintptr_t)rp_inject_hip_end - (uintptr_t)rp_inject_hip));
+    const struct {
+        const char *name;
+        const uint8_t *start, *end;
+    } libraries[] = {{"hip", rp_inject_hip, rp_inject_hip_end},
+                     {"cuda", rp_inject_cuda, rp_inject_cuda_end},
+                     {"collectives", rp_inject_collectives, rp_inject_collectives_end}};
+    for (size_t i = 0; i < RP_COUNT(libraries); i++)
+        RP_TRY(rp_file_write(rp_format(arena, "%s/%s.so", folder, libraries[i].name),
+                             libraries[i].start,
+                             (uintptr_t)libraries[i].end - (uintptr_t)libraries[i].start));
     *out_folder = folder;
-    return rp_file_write(rp_format(arena, "%s/cuda.so", folder), rp_inject_cuda,
-                         (uintptr_t)rp_inject_cuda_end - (uintptr_t)rp_inject_cuda);
+    return NULL;
 }
 
 static void set_number(rp_arena *arena, rp_pairs *variables, const char *name, uint64_t value)
@@ -52,8 +60,8 @@ static rp_pairs environment(rp_arena *arena, const rp_capture_options *options, 
     rp_pairs list = {0};
     const char *preloaded = getenv("LD_PRELOAD");
     rp_pairs_add(arena, &list, "LD_PRELOAD",
-                 rp_format(arena, "%s%s%s/hip.so", preloaded ? preloaded : "", preloaded ? ":" : "",
-                           libraries));
+                 rp_format(arena, "%s%s%s/hip.so:%s/collectives.so", preloaded ? preloaded : "", preloaded ? ":" : "",
+                           libraries, libraries));
     if (rp_application_has_cuda())
         rp_pairs_add(arena, &list, "CUDA_INJECTION64_PATH",
                      rp_format(arena, "%s/cuda.so", libraries));

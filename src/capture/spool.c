@@ -107,6 +107,7 @@ static void add_read(reader *self, const rp_spool_record *record, rp_blob data)
         .view.range = *range_of(self, record->from, data.size),
         .after = program->steps.count,
         .expect_buffer = RP_NONE,
+        .ends_window = record->kind % RP_SPOOL_IN_PIECES == RP_SPOOL_STATE,
     };
     *RP_PUSH(self->arena, output.view.shape) = data.size;
     *RP_PUSH(self->arena, program->outputs) = output;
@@ -122,6 +123,7 @@ static rp_error *add_data(reader *self, const rp_spool_record *record, rp_blob d
     switch (record->kind % RP_SPOOL_IN_PIECES) {
     case RP_SPOOL_IMAGE: add_module(self, data); break;
     case RP_SPOOL_UPLOAD: add_upload(self, record, data); break;
+    case RP_SPOOL_STATE:
     case RP_SPOOL_READ: add_read(self, record, data); break;
     default: return damaged();
     }
@@ -203,6 +205,7 @@ static rp_error *read_record(reader *self, const rp_spool_record *record, rp_byt
     case RP_SPOOL_ALLOCATE: add_buffer(self, record, payload); break;
     case RP_SPOOL_IMAGE:
     case RP_SPOOL_UPLOAD:
+    case RP_SPOOL_STATE:
     case RP_SPOOL_READ: return add_data(self, record, blob_of(self, payload));
     case RP_SPOOL_FREE:
     case RP_SPOOL_COPY:

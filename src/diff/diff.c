@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "diff/divergence.h"
+#include "diff/windows.h"
 #include "judge/varying.h"
 #include "program/names.h"
 #include "workflow/failures.h"
@@ -69,7 +70,7 @@ typedef struct {
     rp_path_pair paths;
     rp_case a, b;
     rp_alignment alignment;
-    uint64_t *partner_of_output; /* among B's */
+    rp_indices partners; /* of A's outputs, among B's */
     rp_outcomes outcomes;
 } comparison;
 
@@ -97,19 +98,20 @@ static void pair_outputs(comparison *self)
         if (output->after != RP_NONE && b->steps.items[output->after].kind == RP_STEP_READ)
             of_read[output->after] = output;
     }
-    self->partner_of_output = RP_NEW(self->arena, uint64_t, a->outputs.count);
     for (size_t i = 0; i < a->outputs.count; i++) {
         const rp_output *output = &a->outputs.items[i];
         const rp_output *partner = rp_names_find(by_name, output->name);
         uint64_t step = output->after == RP_NONE ? RP_NONE : self->alignment.in_b[output->after];
         if (a->outputs.count != b->outputs.count && step != RP_NONE && of_read[step])
             partner = of_read[step];
-        self->partner_of_output[i] = partner ? (uint64_t)(partner - b->outputs.items) : RP_NONE;
+        *RP_PUSH(self->arena, self->partners) = partner ? (uint64_t)(partner - b->outputs.items) : RP_NONE;
     }
 }
 
 static const char *why_incomparable(comparison *self, const rp_output *output, uint64_t partner)
 {
+    if (partner == RP_NONE && output->ends_window)
+        return "the later recording lays its memory out in another way";
     if (partner == RP_NONE) return "the later recording has no such output";
     const rp_output *other = &self->b.recording.program.outputs.items[partner];
     bool untyped = output->view.type == RP_BYTES || other->view.type == RP_BYTES;
@@ -159,11 +161,12 @@ static rp_error *judge_outputs(comparison *self, const rp_sides *sides, const rp
         rp_output_checks_new(self->arena, &self->a.recording, golden, RP_AS_DEVICE);
     for (size_t i = 0; i < checks.outputs; i++) {
         rp_output_check *check = &checks.items[i];
-        uint64_t partner = self->partner_of_output[i];
+        uint64_t partner = self->partners.items[i];
         check->reason = why_incomparable(self, &check->output, partner);
         if (check->reason) {
             check->seen = true;
-            check->verdict = RP_VERDICT_MISMATCH;
+            check->verdict = partner == RP_NONE && check->output.ends_window ? RP_VERDICT_UNCHECKED
+                                                                             : RP_VERDICT_MISMATCH;
             continue;
         }
         const rp_values *later = &sides->b.golden->outputs.items[partner];
@@ -178,9 +181,17 @@ static rp_error *judge_outputs(comparison *self, const rp_sides *sides, const rp
     for (size_t i = 0; i < checks.outputs; i++)
         if (!checks.items[i].seen)
             RP_TRY(judge_output(&judge, sides, &checks.items[i],
-                                &sides->b.golden->outputs.items[self->partner_of_output[i]]));
+                                &sides->b.golden->outputs.items[self->partners.items[i]]));
     rp_output_checks_report(&checks, result);
     return NULL;
+}
+
+static size_t count_read_backs(const rp_program *program)
+{
+    size_t count = 0;
+    RP_EACH (output, program->outputs)
+        count += !output->ends_window;
+    return count;
 }
 
 static void warn_of_programs(comparison *self, rp_result *result)
@@ -197,9 +208,8 @@ static void warn_of_programs(comparison *self, rp_result *result)
     }
     if (inputs.count)
         rp_result_warn(result, "the inputs differ: %s", rp_join(scratch, inputs, ", "));
-    if (b->outputs.count > a->outputs.count)
-        rp_result_warn(result, "outputs that were not compared: %zu",
-                       b->outputs.count - a->outputs.count);
+    size_t added = count_read_backs(b) - RP_MIN(count_read_backs(a), count_read_backs(b));
+    if (added) rp_result_warn(result, "outputs that were not compared: %zu", added);
     if (b->incomplete && !a->incomplete)
         rp_result_raise(result, RP_VERDICT_CRASH,
                         rp_format(scratch, "the recording stops short: %s", b->incomplete));
@@ -339,12 +349,14 @@ static rp_error *compare_archives(comparison *self)
     RP_TRY(rp_case_open(self->arena, self->paths.a, &self->a));
     RP_TRY(rp_case_open(self->arena, self->paths.b, &self->b));
     rp_case_add_archive(&self->a, self->b.archives.items[0]);
-    rp_recording *a = &self->a.recording;
+    rp_recording *a = &self->a.recording, *b = &self->b.recording;
+    self->alignment = rp_align_steps(self->arena, &a->program, &b->program);
+    pair_outputs(self);
+    RP_TRY(rp_match_windows(self->arena, a, b, self->alignment, rp_case_store(&self->a),
+                            &self->partners));
     RP_TRY(rp_wrap(
         rp_rules_apply(self->arena, self->engine->options.rules, rp_case_store(&self->a), a), "%s",
         self->paths.a));
-    self->alignment = rp_align_steps(self->arena, &a->program, &self->b.recording.program);
-    pair_outputs(self);
     return compare_goldens(self);
 }
 

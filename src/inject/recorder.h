@@ -7,22 +7,40 @@
 
 #include "inject/spool.h"
 
-/* The recorder's own use of the driver. Each waits for its end, and gives the driver's status. */
+/* A copy of device memory that a stream will make when it comes to it. */
+typedef struct {
+    int device;
+    uint64_t address;
+    void *event, *context;
+} rp_stash;
+
+/* The recorder's own use of the driver. Those with a status give the driver's. */
 typedef struct {
     const char *family;
     int (*wait_stream)(void *stream);
     int (*wait_device)(int device);
     int (*zero)(int device, uint64_t address, uint64_t size);
     int (*download)(int device, void *to, uint64_t from, uint64_t size);
+    /* What memory that is allocated now belongs to, and ends with. */
+    void *(*context)(int device);
+    bool (*is_capturing)(void *stream);
+
+    /* This alone does not wait. The two after it are for a thread of the recorder's own. */
+    int (*stash)(void *stream, uint64_t from, uint64_t size, rp_stash *stash);
+    int (*wait_stash)(const rp_stash *stash);
+    void (*free_stash)(const rp_stash *stash);
 } rp_backend;
 
 /* Each front end defines it. */
 extern const rp_backend rp_recorder_backend;
 
+/* While it is set, the front end passes this thread's calls by. */
+extern _Thread_local bool rp_recorder_is_calling;
+
 /* False outside a capture, and once there is nothing more to record. */
 bool rp_recorder_is_on(void);
 
-/* Ends the capture of this process, and names the call. */
+/* Ends the capture of this process, and names the call; unless a library of collectives made it. */
 void rp_recorder_refuse(int device, const char *call, const char *why);
 bool rp_status_is_fault(int status);
 /* Ends the capture of the device if the status is that of a fault. */
@@ -50,7 +68,14 @@ void rp_recorder_allocated(rp_memory_kind kind, int device, uint64_t address, ui
 /* Before the driver's call, after which another thread may be given the address. Frees what starts
  * in the range. */
 void rp_recorder_freeing(uint64_t address, uint64_t size);
-void rp_recorder_resetting(int device);
+/* Before a call that may end a context, while its memory can be read; and if it does. */
+void rp_recorder_settle(int device);
+void rp_recorder_context_ended(int device, const void *context);
+
+/* `limit` is numbered as in both drivers. */
+void rp_recorder_limit_set(int device, int limit, uint64_t value);
+/* A framework makes streams when it starts, which is when to look for its compiler. */
+void rp_recorder_stream_created(void);
 
 /* Virtual memory exists once it is created, mapped and opened to access. -1 is the host. */
 void rp_recorder_created(uint64_t handle, int device);
@@ -122,7 +147,7 @@ typedef struct {
     void *stream;
     RP_LIST(rp_stream_op) ops;
     bool is_graph;
-    bool wanted, mirrored, has_turn; /* the recorder's */
+    bool wanted, mirrored, has_turn, is_tuning; /* the recorder's */
 } rp_work;
 
 static inline void rp_work_add(rp_work *work, rp_stream_op op)
@@ -137,6 +162,7 @@ void rp_recorder_after(rp_work *work, int status);
 #define RP_NO_ARRAYS "arrays, textures and surfaces are not captured"
 #define RP_NO_SHARING "memory that another process or interface can write is not captured"
 #define RP_NO_WAITING "a stream that waits on memory cannot be replayed one step at a time"
+#define RP_NO_SEMAPHORES "work that waits for another process or interface is not captured"
 #define RP_NO_SUCH_CALL "this call is not captured"
 #define RP_NO_MANAGED_VARIABLES "managed variables are not captured"
 

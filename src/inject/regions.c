@@ -1,4 +1,4 @@
-/* The application's memory: where it is, and how it changes where no call shows that. */
+/* The application's memory: where it is, and copies of what changes with no call to show it. */
 #include "inject/state.h"
 
 #include <stdlib.h>
@@ -7,21 +7,13 @@
 /* Differences are found in whole grains, and those nearer than the gap become one. */
 enum { GRAIN = 256, GAP = 64 << 10, PIECE = 16 << 20 };
 
-typedef struct {
-    uint64_t handle, address, size; /* no address while it is not mapped */
-    int device;
-    bool used, open;
-} physical;
-
 static rp_arena *arena;
-static RP_LIST(rp_region *) regions; /* in order of address; none overlaps another */
-static RP_LIST(physical) physicals;
+static rp_regions regions;
 static size_t shared_count;
 
-static rp_arena *lifetime(void)
+rp_regions rp_all_regions(void)
 {
-    if (!arena) arena = rp_arena_new();
-    return arena;
+    return regions;
 }
 
 bool rp_region_is_on_host(const rp_region *region)
@@ -54,6 +46,12 @@ rp_region *rp_region_at(uint64_t address)
     return region && region->address <= address && !is_gone(region) ? region : NULL;
 }
 
+rp_region *rp_device_region_at(uint64_t address)
+{
+    rp_region *region = rp_region_at(address);
+    return region && !rp_region_is_on_host(region) ? region : NULL;
+}
+
 rp_region *rp_region_pointed_at(uint64_t address)
 {
     rp_region *region = rp_region_at(address);
@@ -70,6 +68,7 @@ static void remove_at(size_t at)
     shared_count -= rp_region_is_on_host(region) && region->recorded;
     free(region->recorded);
     free(region->name);
+    rp_arena_free(region->arena);
     free(region);
     memmove(&regions.items[at], &regions.items[at + 1], (--regions.count - at) * sizeof(void *));
 }
@@ -86,7 +85,8 @@ rp_region *rp_region_add(rp_region region)
 {
     rp_regions_remove(region.address, region.size);
     size_t at = first_ending_after(region.address), after = regions.count - at;
-    (void)RP_PUSH(lifetime(), regions);
+    if (!arena) arena = rp_arena_new();
+    (void)RP_PUSH(arena, regions);
     memmove(&regions.items[at + 1], &regions.items[at], after * sizeof(void *));
     regions.items[at] = rp_allocate(1, sizeof region);
     *regions.items[at] = region;
@@ -136,7 +136,6 @@ static int mirror(rp_region *region, rp_spool_kind as)
     /* A variable may hold addresses that its loader put there, and those must stay out. */
     uint64_t grain = region->image ? sizeof(uint64_t) : GRAIN, gap = region->image ? 0 : GAP;
     uint8_t *copy = on_host ? NULL : RP_NEW(scratch, uint8_t, RP_MIN(region->size, PIECE));
-    if (!region->recorded) region->recorded = rp_allocate(region->size, 1);
     if (!region->image) rp_region_place(region, region->address);
 
     uint64_t start = 0, end = 0;
@@ -160,107 +159,14 @@ static int mirror(rp_region *region, rp_spool_kind as)
     return 0;
 }
 
-int rp_regions_mirror(int device, rp_spool_kind as, bool host_only)
+int rp_regions_mirror(int device, rp_spool_kind as, bool variables)
 {
     RP_EACH (entry, regions) {
         rp_region *region = *entry;
-        bool wanted = rp_region_is_on_host(region) ? region->recorded != NULL : !host_only;
+        bool wanted = region->recorded && rp_region_is_on_host(region) != variables;
         int status =
             wanted && region->device == device && !is_gone(region) ? mirror(region, as) : 0;
         if (status) return status;
     }
     return 0;
-}
-
-void rp_recorder_variable(rp_image *image, const char *name, uint64_t address, uint64_t size)
-{
-    if (!size) return;
-    uint8_t *recorded = rp_is_selective() ? rp_allocate(size, 1) : NULL;
-    if (recorded && rp_recorder_backend.download(image->device, recorded, address, size))
-        rp_recorder_refuse(image->device, name, "this device variable cannot be read");
-    rp_lock();
-    rp_region_add((rp_region){address, size, RP_MEMORY_DEVICE, image->device, image, strdup(name),
-                              .recorded = recorded});
-    rp_unlock();
-}
-
-void rp_recorder_allocated(rp_memory_kind kind, int device, uint64_t address, uint64_t size)
-{
-    if (!address || !size) return;
-    if (kind == RP_MEMORY_DEVICE) rp_recorder_backend.zero(device, address, size);
-    rp_lock();
-    rp_region *region = rp_region_add((rp_region){address, size, kind, .device = device});
-    if (kind == RP_MEMORY_MANAGED) rp_region_share(region, device);
-    if (!rp_region_is_on_host(region) && !rp_is_selective()) rp_region_place(region, address);
-    if (rp_is_selective() && !rp_region_is_on_host(region)) rp_track_of(device)->stale = true;
-    rp_unlock();
-}
-
-void rp_recorder_freeing(uint64_t address, uint64_t size)
-{
-    rp_lock();
-    const rp_region *first = rp_region_at(address);
-    if (!first || (first->address == address && !first->image)) rp_regions_remove(address, size);
-    RP_EACH (it, physicals)
-        if (it->address - address < size) it->address = 0;
-    rp_unlock();
-}
-
-void rp_recorder_resetting(int device)
-{
-    rp_lock();
-    for (size_t at = regions.count; at-- > 0;)
-        if (regions.items[at]->device == device) remove_at(at);
-    rp_unlock();
-}
-
-static physical *find_physical(uint64_t handle)
-{
-    RP_EACH (it, physicals)
-        if (it->handle == handle) return it;
-    return NULL;
-}
-
-void rp_recorder_created(uint64_t handle, int device)
-{
-    rp_lock();
-    physical *it = find_physical(handle);
-    /* A handle that was released while mapped may be given out again. */
-    if (it && it->address) it->handle = 0;
-    if (!it || it->address) it = RP_PUSH(lifetime(), physicals);
-    *it = (physical){.handle = handle, .device = device};
-    rp_unlock();
-}
-
-void rp_recorder_mapped(const char *call, uint64_t handle, uint64_t address, uint64_t size)
-{
-    rp_lock();
-    physical *it = find_physical(handle);
-    if (!it)
-        rp_recorder_refuse(0, call, RP_NO_SHARING);
-    else if (it->address)
-        rp_recorder_refuse(it->device, call, "memory at two addresses at once is not captured");
-    else
-        *it = (physical){handle, address, size, it->device, it->used, false};
-    rp_unlock();
-}
-
-void rp_recorder_opened(uint64_t address, uint64_t size)
-{
-    rp_lock();
-    RP_EACH (it, physicals) {
-        if (!it->address || it->open || it->address - address >= size) continue;
-        rp_memory_kind kind = it->device < 0 ? RP_MEMORY_PINNED
-                              : it->used     ? RP_MEMORY_POOLED
-                                             : RP_MEMORY_DEVICE;
-        rp_recorder_allocated(kind, RP_MAX(it->device, 0), it->address, it->size);
-        it->open = it->used = true;
-        if (kind != RP_MEMORY_POOLED || rp_is_selective()) continue;
-        /* It brings along what it held at its last address. */
-        rp_region *region = rp_region_at(it->address);
-        mirror(region, RP_SPOOL_UPLOAD);
-        free(region->recorded);
-        region->recorded = NULL;
-    }
-    rp_unlock();
 }

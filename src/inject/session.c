@@ -1,5 +1,6 @@
 /* The capture of this process: its settings, its spools, and its end. */
 #include "base/text.h"
+#include "inject/callers.h"
 #include "inject/state.h"
 
 #include <errno.h>
@@ -14,9 +15,12 @@ static struct {
     const char *folder, *kernels;
     uint64_t first, end, quota, started;
     bool selective;
+    int exit_status;
     _Atomic bool on;
     rp_track tracks[RP_MOST_DEVICES];
 } session;
+
+_Thread_local bool rp_recorder_is_calling;
 
 static pthread_mutex_t lock = PTHREAD_RECURSIVE_MUTEX_INITIALIZER_NP;
 
@@ -102,18 +106,27 @@ static void close_track(rp_track *track, rp_spool_kind kind, const char *reason)
     rp_spool_close(track->spool, kind, reason);
 }
 
+/* For `accept`, should `record` not live to hear it. */
+static void note_status(int status, void *unused)
+{
+    (void)unused;
+    session.exit_status = status;
+}
+
 rp_track *rp_track_of(int device)
 {
     rp_track *track = &session.tracks[(unsigned)device % RP_MOST_DEVICES];
     if (track->begun || !session.on) return track;
     struct timespec now;
     clock_gettime(CLOCK_REALTIME, &now);
-    if (!session.started)
+    if (!session.started) {
         session.started = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+        on_exit(note_status, NULL);
+    }
     rp_spool_origin origin = {.device = (uint64_t)device, .started = session.started};
     snprintf(origin.family, sizeof origin.family, "%s", rp_recorder_backend.family);
     snprintf(origin.program, sizeof origin.program, "%s", program_invocation_short_name);
-    track->begun = track->stale = true;
+    track->begun = true;
     track->spool = rp_spool_create(session.folder, &origin, session.quota);
     return track;
 }
@@ -140,10 +153,29 @@ bool rp_selects(int device, const char *kernel)
            (!session.kernels || fnmatch(session.kernels, kernel, 0) == 0);
 }
 
-void rp_close_finished_window(int device)
+bool rp_is_recording(int device)
 {
-    rp_track *track = rp_track_of(device);
-    if (track->launches >= session.end) close_track(track, RP_SPOOL_END, "");
+    const rp_track *track = rp_track_of(device);
+    return rp_spool_is_open(track->spool) && (!session.selective || track->in_window);
+}
+
+bool rp_is_past_last_launch(int device)
+{
+    return rp_track_of(device)->launches >= session.end;
+}
+
+void rp_track_end(int device)
+{
+    close_track(rp_track_of(device), RP_SPOOL_END, "");
+}
+
+void rp_recorder_limit_set(int device, int limit, uint64_t value)
+{
+    enum { STACK = 0, HEAP = 2 };
+    rp_lock();
+    if (limit == STACK) rp_track_of(device)->stack_size = value;
+    if (limit == HEAP) rp_track_of(device)->heap_size = value;
+    rp_unlock();
 }
 
 static void close_all(rp_spool_kind kind, const char *reason)
@@ -153,7 +185,7 @@ static void close_all(rp_spool_kind kind, const char *reason)
     session.on = false;
 }
 
-void rp_recorder_refuse(int device, const char *call, const char *why)
+void rp_capture_stop(int device, const char *call, const char *why)
 {
     if (!rp_recorder_is_on()) return;
     RP_SCRATCH(scratch);
@@ -161,6 +193,11 @@ void rp_recorder_refuse(int device, const char *call, const char *why)
     rp_track_of(RP_MAX(device, 0));
     close_all(RP_SPOOL_REFUSED, rp_format(scratch, "%s: %s", call, why));
     rp_unlock();
+}
+
+void rp_recorder_refuse(int device, const char *call, const char *why)
+{
+    if (!rp_called_by(RP_COLLECTIVE_LIBRARY)) rp_capture_stop(device, call, why);
 }
 
 bool rp_status_is_fault(int status)
@@ -182,6 +219,13 @@ void rp_recorder_status(int device, const char *call, int status)
     rp_unlock();
 }
 
+void rp_expect_success(int device, const char *call, int status)
+{
+    rp_recorder_status(device, call, status);
+    if (status && rp_spool_is_open(rp_track_of(device)->spool))
+        rp_capture_stop(device, call, "the memory that it uses cannot be read");
+}
+
 /* Other destructors may still use the device, so the spools stay open. */
 __attribute__((destructor)) static void note_exit(void)
 {
@@ -190,7 +234,7 @@ __attribute__((destructor)) static void note_exit(void)
     for (rp_track *track = session.tracks; track < session.tracks + RP_MOST_DEVICES; track++) {
         if (!rp_spool_is_open(track->spool)) continue;
         dl_iterate_phdr(add_library, track->spool);
-        rp_spool_add(track->spool, (rp_spool_record){.kind = RP_SPOOL_END}, NULL, 0);
+        rp_spool_add(track->spool, (rp_spool_record){RP_SPOOL_END, .size = (uint8_t)session.exit_status}, NULL, 0);
     }
     rp_unlock();
 }

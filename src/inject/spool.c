@@ -132,7 +132,7 @@ rp_error *rp_pieces_write(rp_pieces pieces, uint64_t offset, const void *data, s
 void rp_spool_add(rp_spool *spool, rp_spool_record record, const void *payload, size_t size)
 {
     bool is_bulk = record.kind == RP_SPOOL_IMAGE || record.kind == RP_SPOOL_UPLOAD ||
-                   record.kind == RP_SPOOL_READ;
+                   record.kind == RP_SPOOL_READ || record.kind == RP_SPOOL_STATE;
     if (!is_bulk || size < LEAST_IN_PIECES) {
         if (has_room(spool, size)) put_record(spool, record, payload, size);
         return;

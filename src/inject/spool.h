@@ -45,6 +45,7 @@ typedef enum {
     RP_SPOOL_FAULTED,
     RP_SPOOL_FULL,
     RP_SPOOL_END, /* nothing more was to be recorded; `size` is the status given to exit */
+    RP_SPOOL_STATE, /* as a read, for memory at the end of a window */
 } rp_spool_kind;
 
 typedef struct {

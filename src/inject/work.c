@@ -1,5 +1,8 @@
 /* From copies, fills and launches at addresses to steps on buffers. */
-#include "inject/state.h"
+#include "inject/callers.h"
+#include "inject/exchanges.h"
+#include "inject/tuning.h"
+#include "inject/window.h"
 
 #include <pthread.h>
 #include <string.h>
@@ -11,7 +14,7 @@ enum { LARGEST_SEARCHED = 1 << 20 };
 
 static const char UNKNOWN_MEMORY[] = "it uses device memory whose allocation was not seen";
 
-/* While memory is mirrored, calls take turns, so that every change has one cause. */
+/* While memory is mirrored or there are windows, calls take turns, so that every change has one cause. */
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
 static void *host_pointer(uint64_t address)
@@ -44,12 +47,6 @@ void rp_stream_op_add_argument(rp_arena *arena, rp_stream_op *op, void **pointer
     *RP_PUSH(arena, op->arguments) = (rp_bytes){copy, size};
 }
 
-static rp_region *device_region(uint64_t address)
-{
-    rp_region *region = rp_region_at(address);
-    return region && !rp_region_is_on_host(region) ? region : NULL;
-}
-
 /* The kernel reports an address that cannot be read, where reading it here would crash. */
 static bool is_host_memory(uint64_t address)
 {
@@ -64,7 +61,7 @@ static void follow_pointers(int device, const uint8_t *data, size_t size, bool t
     for (size_t at = 0; size <= LARGEST_SEARCHED && at + 8 <= size; at += 8) {
         rp_region *region = rp_region_at(word_at(data + at));
         if (region && rp_region_is_on_host(region) && to_device) rp_region_share(region, device);
-        if (region && region->image && !rp_is_selective()) rp_region_place(region, region->address);
+        if (region && region->image && rp_is_recording(region->device)) rp_region_place(region, region->address);
     }
 }
 
@@ -72,6 +69,8 @@ static void add_transfer(rp_spool_kind kind, rp_region *region, uint64_t address
                          uint64_t size)
 {
     follow_pointers(region->device, data, size, kind == RP_SPOOL_UPLOAD);
+    if (!rp_is_recording(region->device)) return;
+    if (kind == RP_SPOOL_UPLOAD) rp_region_note_upload(region, address, data, size);
     rp_spool_place place = rp_region_place(region, address);
     rp_track_add(region->device, (rp_spool_record){kind, 0, size, place, place}, data, size);
 }
@@ -88,7 +87,7 @@ static const char *add_device_copy(rp_region *target, uint64_t to, rp_region *so
             return "what it copied between devices cannot be read";
         add_transfer(RP_SPOOL_READ, source, from, data, size);
         add_transfer(RP_SPOOL_UPLOAD, target, to, data, size);
-    } else if (to != from) {
+    } else if (to != from && rp_is_recording(target->device)) {
         if (to < from + size && from < to + size) return "its source and destination overlap";
         rp_spool_record record = {RP_SPOOL_COPY, .size = size, .to = rp_region_place(target, to)};
         record.from = rp_region_place(source, from);
@@ -102,7 +101,7 @@ static const char *add_row(const rp_stream_op *op, uint64_t to, uint64_t from, u
 {
     bool copies = op->kind == RP_STREAM_COPY;
     for (uint64_t size; left; to += size, from += size, left -= size) {
-        rp_region *target = device_region(to), *source = copies ? device_region(from) : NULL;
+        rp_region *target = rp_device_region_at(to), *source = copies ? rp_device_region_at(from) : NULL;
         size = target ? RP_MIN(left, target->address + target->size - to) : left;
         if (source) size = RP_MIN(size, source->address + source->size - from);
         if ((!target && !is_host_memory(to)) || (copies && !source && !is_host_memory(from)))
@@ -117,7 +116,7 @@ static const char *add_row(const rp_stream_op *op, uint64_t to, uint64_t from, u
             add_transfer(RP_SPOOL_UPLOAD, target, to,
                          op->source ? op->source + (from - op->from.address) : host_pointer(from),
                          size);
-        else if (target)
+        else if (target && rp_is_recording(target->device))
             rp_track_add(
                 target->device,
                 (rp_spool_record){RP_SPOOL_FILL, 0, size, .to = rp_region_place(target, to)},
@@ -140,6 +139,10 @@ static uint64_t row_address(rp_pitched side, uint64_t row, uint64_t slice)
 
 static const char *add_box(const rp_stream_op *op)
 {
+    rp_region *target = rp_device_region_at(op->to.address);
+    bool is_upload = op->kind == RP_STREAM_COPY && !rp_device_region_at(op->from.address);
+    if (target && !is_upload && rp_is_recording(target->device))
+        rp_region_note_pointer(target, op->to.address);
     if (is_dense(op, op->to) && (op->kind == RP_STREAM_FILL || is_dense(op, op->from)))
         return add_row(op, op->to.address, op->from.address, op->width * op->height * op->depth);
     const char *refusal = NULL;
@@ -152,8 +155,10 @@ static const char *add_box(const rp_stream_op *op)
 
 static const char *add_launch(int device, const rp_stream_op *op)
 {
-    rp_track_add(device, (rp_spool_record){.kind = RP_SPOOL_GEOMETRY}, &op->geometry,
-                 sizeof op->geometry);
+    rp_geometry geometry = op->geometry;
+    geometry.stack = (uint32_t)rp_track_of(device)->stack_size;
+    geometry.heap = rp_track_of(device)->heap_size;
+    rp_track_add(device, (rp_spool_record){.kind = RP_SPOOL_GEOMETRY}, &geometry, sizeof geometry);
     RP_EACH (argument, op->arguments) {
         rp_track_add(device, (rp_spool_record){.kind = RP_SPOOL_ARGUMENT}, argument->data,
                      argument->size);
@@ -165,6 +170,7 @@ static const char *add_launch(int device, const rp_stream_op *op)
             if (region->device != device && argument->size == 8)
                 return "its kernel uses the memory of another device";
             if (region->device != device) continue;
+            rp_region_note_pointer(region, address);
             rp_track_add(device,
                          (rp_spool_record){RP_SPOOL_POINTER, .to = rp_region_place(region, address),
                                            .from = {.offset = at}},
@@ -186,10 +192,10 @@ static const char *add_op(const rp_work *work, const rp_stream_op *op)
     }
     if (op->kind == RP_STREAM_FREE) rp_regions_remove(op->to.address, 1);
     if (!work->wanted) {
-        rp_region *target = op->kind == RP_STREAM_COPY ? device_region(op->to.address) : NULL;
-        if (target && !device_region(op->from.address) && is_host_memory(op->from.address))
+        rp_region *target = op->kind == RP_STREAM_COPY ? rp_device_region_at(op->to.address) : NULL;
+        if (target && !work->is_tuning && !rp_device_region_at(op->from.address) &&
+            is_host_memory(op->from.address))
             follow_pointers(target->device, host_pointer(op->from.address), op->width, true);
-        rp_track_of(target ? target->device : work->device)->stale = true;
         return NULL;
     }
     if (op->kind == RP_STREAM_LAUNCH) return add_launch(work->device, op);
@@ -200,7 +206,7 @@ static const char *add_op(const rp_work *work, const rp_stream_op *op)
 static bool needs_wait(const rp_stream_op *op)
 {
     if (op->kind != RP_STREAM_COPY) return false;
-    const rp_region *target = device_region(op->to.address);
+    const rp_region *target = rp_device_region_at(op->to.address);
     const rp_region *source = rp_region_at(op->from.address);
     return source && (!target || rp_region_is_on_host(source) || source->device != target->device);
 }
@@ -217,58 +223,100 @@ static void save_sources(rp_work *work)
 {
     RP_EACH (op, work->ops)
         if (op->kind == RP_STREAM_COPY && op->height && op->depth &&
-            device_region(op->to.address) && !device_region(op->from.address) &&
+            rp_device_region_at(op->to.address) && !rp_device_region_at(op->from.address) &&
             is_host_memory(op->from.address))
             op->source = rp_copy(work->arena, host_pointer(op->from.address),
                                  row_address(op->from, op->height - 1, op->depth - 1) + op->width -
                                      op->from.address);
 }
 
-static void choose(rp_work *work)
+static bool is_recorded_anywhere(const rp_work *work)
 {
-    bool launches = false, selected = false;
     RP_EACH (op, work->ops) {
-        /* A launch that is refused has no name, and might have been one of those asked for. */
-        if (op->kind == RP_STREAM_REFUSED) selected = true;
-        if (op->kind != RP_STREAM_LAUNCH) continue;
-        launches = true;
-        selected |= rp_selects(work->device, op->kernel);
-        RP_EACH (argument, op->arguments)
-            follow_pointers(work->device, argument->data, argument->size, true);
+        const rp_region *ends[] = {rp_device_region_at(op->to.address),
+                                   rp_device_region_at(op->from.address)};
+        for (size_t i = 0; i < RP_COUNT(ends); i++)
+            if (ends[i] && rp_is_recording(ends[i]->device)) return true;
     }
-    work->wanted = selected || !rp_is_selective();
-    work->mirrored = launches && work->wanted && (rp_is_selective() || rp_regions_any_shared()) &&
-                     rp_spool_is_open(rp_track_of(work->device)->spool);
-    work->has_turn = rp_is_selective() || rp_regions_any_shared();
+    return rp_is_recording(work->device);
 }
 
-/* Ends the capture unless the status is 0. */
-static void expect(const rp_work *work, int status)
+/* A library that first runs under the tuner may set up what its later work needs. */
+static bool sets_up_a_library(const rp_work *work)
 {
-    rp_recorder_status(work->device, work->call, status);
-    if (status && rp_spool_is_open(rp_track_of(work->device)->spool))
-        rp_recorder_refuse(work->device, work->call, "the memory that it uses cannot be read");
+    const rp_stream_op *op = work->ops.items;
+    const rp_region *target = rp_device_region_at(op->to.address);
+    bool from_host = op->kind == RP_STREAM_FILL ||
+                     (op->kind == RP_STREAM_COPY && !rp_device_region_at(op->from.address));
+    return !work->is_graph && from_host && target && rp_called_by(RP_MATH_LIBRARY);
+}
+
+static bool is_collective_kernel(const rp_stream_op *op)
+{
+    return op->kind == RP_STREAM_LAUNCH &&
+           (strstr(op->kernel, "ncclDevKernel") || strstr(op->kernel, "ncclKernel") ||
+            strstr(op->kernel, "ncclSym") || strstr(op->kernel, "mscclKernel"));
+}
+
+/* Gives whether it has launches, and whether any was asked for. */
+static bool count_launches(rp_work *work, bool *out_selected)
+{
+    bool launches = false;
+    RP_EACH (op, work->ops) {
+        /* A launch that is refused has no name, and might have been one of those asked for. */
+        if (op->kind == RP_STREAM_REFUSED) *out_selected = true;
+        if (op->kind != RP_STREAM_LAUNCH) continue;
+        launches = true;
+        *out_selected |= rp_selects(work->device, op->kernel);
+    }
+    return launches;
+}
+
+static void choose(rp_work *work)
+{
+    bool selected = false, launches = count_launches(work, &selected);
+    if (launches && selected) rp_window_open(work->device, work->call);
+    if (launches && !selected) rp_window_close(work->device, work->call);
+    RP_EACH (op, work->ops)
+        RP_EACH (argument, op->arguments)
+            follow_pointers(work->device, argument->data, argument->size, true);
+    work->wanted = selected || (!launches && is_recorded_anywhere(work));
+    work->mirrored =
+        launches && work->wanted && rp_regions_any_shared() && rp_is_recording(work->device);
+}
+
+/* Gives whether the work is none of the application's. */
+static bool pass_over(rp_work *work)
+{
+    work->is_tuning = rp_thread_is_tuning() && !sets_up_a_library(work);
+    if (work->is_tuning) rp_window_close(work->device, work->call);
+    bool is_collective = false;
+    RP_EACH (op, work->ops)
+        is_collective |= is_collective_kernel(op);
+    if (is_collective && !rp_exchanges_are_followed())
+        rp_capture_stop(work->device, work->call,
+                        "a collective is captured only where the application links to the shared "
+                        "library of NCCL or RCCL");
+    return work->is_tuning || is_collective;
 }
 
 void rp_recorder_before(rp_work *work)
 {
+    if (rp_is_selective()) pthread_mutex_lock(&turn);
     rp_lock();
-    choose(work);
+    bool passed_over = pass_over(work);
+    if (!passed_over) choose(work);
     bool saves = work->is_graph && work->wanted && any_needs_wait(work);
+    work->has_turn = rp_is_selective() || (!passed_over && rp_regions_any_shared());
     rp_unlock();
-    if (work->has_turn) pthread_mutex_lock(&turn);
+    if (work->has_turn && !rp_is_selective()) pthread_mutex_lock(&turn);
     if (!work->mirrored && !saves) return;
 
-    int status = rp_is_selective() ? rp_recorder_backend.wait_device(work->device)
-                                   : rp_recorder_backend.wait_stream(work->stream);
+    int status = rp_recorder_backend.wait_stream(work->stream);
     rp_lock();
-    rp_track *track = rp_track_of(work->device);
-    if (!status && work->mirrored)
-        status =
-            rp_regions_mirror(work->device, RP_SPOOL_UPLOAD, !rp_is_selective() || !track->stale);
+    if (!status && work->mirrored) status = rp_regions_mirror(work->device, RP_SPOOL_UPLOAD, false);
     if (!status && saves) save_sources(work);
-    track->stale = false;
-    expect(work, status);
+    rp_expect_success(work->device, work->call, status);
     rp_unlock();
 }
 
@@ -294,10 +342,13 @@ void rp_recorder_after(rp_work *work, int status)
     rp_lock();
     if (!status || rp_status_is_fault(status)) add_work(work, status ? status : failure);
     if (!status && !failure && work->mirrored)
-        failure = rp_regions_mirror(work->device, RP_SPOOL_READ, !rp_is_selective());
+        failure = rp_regions_mirror(work->device, RP_SPOOL_READ, false);
     rp_recorder_status(work->device, work->call, status);
-    expect(work, failure);
-    rp_close_finished_window(work->device);
+    rp_expect_success(work->device, work->call, failure);
+    if (rp_is_past_last_launch(work->device)) {
+        rp_window_close(work->device, work->call);
+        rp_track_end(work->device);
+    }
     rp_unlock();
     if (work->has_turn) pthread_mutex_unlock(&turn);
 }

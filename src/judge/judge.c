@@ -19,6 +19,13 @@ static rp_error *take_first(const rp_judge *judge, rp_output_check *check,
                             const rp_contents *actual)
 {
     rp_values *first = &check->first;
+    /* The SHA-256 of the whole takes one core, and what an application read back has one. */
+    if (judge->writer && check->captured && rp_values_have_bytes(check->truth)) {
+        RP_TRY(rp_contents_digest(judge->arena, actual, &check->truth->blob, &first->blob));
+        first->sha256 = check->truth->sha256;
+        first->scale = check->truth->scale;
+        if (same_bits(check->truth, &first->blob)) return NULL;
+    }
     if (judge->writer) {
         bool keep = actual->size <= LARGEST_KEPT_GOLDEN || !rp_values_have_bytes(check->truth) ||
                     check->makes_truth;

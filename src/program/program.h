@@ -158,6 +158,7 @@ typedef struct {
     rp_rule rule;
     rp_blob *expect;        /* an outside truth */
     uint64_t expect_buffer; /* the buffer whose value on `ref` is the truth, or RP_NONE */
+    bool ends_window;       /* it is memory as a captured window left it, and was not read back */
     rp_bytes unknown;
 } rp_output;
 

@@ -13,7 +13,8 @@ struct rp_macro_source {
     rp_error *(*list)(const rp_macro_source *source, rp_arena *arena, const char **out_text);
 };
 
-/* A module, and what the program uses of it. */
+/* A module, and what the program uses of it. All that bears on its code must go into
+ * rp_unit_alias, or the cache would give the code of another. */
 typedef struct {
     const rp_module *module;
     rp_store *store;

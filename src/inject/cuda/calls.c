@@ -15,11 +15,8 @@ static bool is_async(const rp_cu_call *call)
 
 bool rp_cu_is_capturing(rp_cu_call *call)
 {
-    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
     if (!call->work.stream && strstr(call->name, "_pt")) call->work.stream = CU_STREAM_PER_THREAD;
-    if (call->work.stream && call->work.stream != CU_STREAM_LEGACY)
-        rp_cu.cuStreamIsCapturing(call->work.stream, &status);
-    return status != CU_STREAM_CAPTURE_STATUS_NONE;
+    return rp_recorder_backend.is_capturing(call->work.stream);
 }
 
 static void allocated(rp_cu_call *call)
@@ -68,10 +65,46 @@ static void freeing(rp_cu_call *call)
     if (!rp_cu_is_capturing(call)) rp_recorder_freeing(it->dptr, 1);
 }
 
-static void resetting(rp_cu_call *call)
+static bool is_active(CUdevice device)
+{
+    unsigned flags;
+    int active = 0;
+    rp_cu.cuDevicePrimaryCtxGetState(device, &flags, &active);
+    return active;
+}
+
+/* A primary context ends with a reset, and with its last release. */
+static void leaving_primary(rp_cu_call *call)
 {
     PARAMETERS(cuDevicePrimaryCtxReset_v2);
-    rp_recorder_resetting(it->dev);
+    call->ending = NULL;
+    if (!is_active(it->dev) || rp_cu.cuDevicePrimaryCtxRetain(&call->ending, it->dev)) return;
+    rp_recorder_settle(it->dev);
+    rp_cu.cuDevicePrimaryCtxRelease_v2(it->dev);
+}
+
+static void left_primary(rp_cu_call *call)
+{
+    PARAMETERS(cuDevicePrimaryCtxReset_v2);
+    if (call->ending && (strstr(call->name, "Reset") || !is_active(it->dev)))
+        rp_recorder_context_ended(it->dev, call->ending);
+}
+
+static void destroying_context(rp_cu_call *call)
+{
+    PARAMETERS(cuCtxDestroy_v2);
+    CUcontext popped;
+    if (rp_cu.cuCtxPushCurrent_v2(it->ctx)) return;
+    int device = rp_cu_device();
+    rp_recorder_settle(device);
+    rp_recorder_context_ended(device, it->ctx);
+    rp_cu.cuCtxPopCurrent_v2(&popped);
+}
+
+static void stream_created(rp_cu_call *call)
+{
+    (void)call;
+    rp_recorder_stream_created();
 }
 
 static void created(rp_cu_call *call)
@@ -192,7 +225,7 @@ static void launch_with_attributes(rp_cu_call *call)
 static void limit_set(rp_cu_call *call)
 {
     PARAMETERS(cuCtxSetLimit);
-    if (it->limit == CU_LIMIT_STACK_SIZE) rp_cu_stack_size = (uint32_t)it->value;
+    rp_recorder_limit_set(call->work.device, (int)it->limit, it->value);
 }
 
 static void module_loaded(rp_cu_call *call)
@@ -245,6 +278,13 @@ static void library_variable_found(rp_cu_call *call)
 static void instantiated(rp_cu_call *call)
 {
     PARAMETERS(cuGraphInstantiateWithFlags);
+    const cuGraphInstantiateWithParams_params *with = call->parameters;
+    uint64_t flags = strstr(call->name, "WithFlags")    ? it->flags
+                     : strstr(call->name, "WithParams") ? with->instantiateParams->flags
+                                                        : 0;
+    if (flags & CUDA_GRAPH_INSTANTIATE_FLAG_DEVICE_LAUNCH)
+        rp_recorder_refuse(call->work.device, call->name,
+                           "a graph that the device can launch is not captured");
     rp_graph_instantiated(&rp_cuda_graph_reader, *it->phGraphExec, it->hGraph);
 }
 
@@ -308,7 +348,9 @@ static const rp_cu_handler HANDLERS[] = {
     {"cuMemAllocAsync cuMemAllocFromPoolAsync", .after = allocated_in_stream},
     {"cuMemHostRegister*", .after = registered},
     {"cuMemFree_v2 cuMemFreeAsync cuMemFreeHost cuMemHostUnregister", .before = freeing},
-    {"cuDevicePrimaryCtxReset*", .before = resetting},
+    {"cuDevicePrimaryCtxReset* cuDevicePrimaryCtxRelease*", leaving_primary, .after = left_primary},
+    {"cuCtxDestroy*", .before = destroying_context},
+    {"cuStreamCreate*", .after = stream_created},
     {"cuMemCreate", .after = created},
     {"cuMemMap", .after = mapped},
     {"cuMemSetAccess", .after = opened},
@@ -358,6 +400,8 @@ static const rp_cu_handler HANDLERS[] = {
      "cuGraphicsMapResources cuMulticastBind* cuMemGetHandleForAddressRange",
      .refusal = RP_NO_SHARING},
     {"cuStreamWaitValue* cuStreamBatchMemOp*", .refusal = RP_NO_WAITING},
+    {"cuImportExternalSemaphore cu*ExternalSemaphoresAsync", .refusal = RP_NO_SEMAPHORES},
+    {"cuGreenCtxCreate", .refusal = "a green context, which has part of a device, is not captured"},
     {"cuLibraryGetManaged", .refusal = RP_NO_MANAGED_VARIABLES},
     /* Old calls, and those newer than this list. */
     {"cuLaunch* cuMemcpy* cuMemset* cuMemAlloc* cuMemBatchDecompress* cuGraphLaunch*",

@@ -76,4 +76,54 @@ static int zero(int device, uint64_t address, uint64_t size)
     return download_or_zero(device, NULL, address, size);
 }
 
-const rp_backend rp_recorder_backend = {"cuda", wait_stream, wait_device, zero, download_or_zero};
+static void *current_context(int device)
+{
+    (void)device;
+    CUcontext context = NULL;
+    rp_cu.cuCtxGetCurrent(&context);
+    return context;
+}
+
+static bool is_capturing(void *stream)
+{
+    CUstreamCaptureStatus status = CU_STREAM_CAPTURE_STATUS_NONE;
+    if (stream && stream != CU_STREAM_LEGACY) rp_cu.cuStreamIsCapturing(stream, &status);
+    return status != CU_STREAM_CAPTURE_STATUS_NONE;
+}
+
+static int stash(void *stream, uint64_t from, uint64_t size, rp_stash *it)
+{
+    bool pushed = enter(it->device);
+    CUdeviceptr copy = 0;
+    CUevent event = NULL;
+    it->context = current_context(it->device);
+    CUresult status = rp_cu.cuMemAllocAsync(&copy, size, stream);
+    if (!status) status = rp_cu.cuMemcpyDtoDAsync_v2(copy, from, size, stream);
+    if (!status) status = rp_cu.cuEventCreate(&event, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING);
+    if (!status) status = rp_cu.cuEventRecord(event, stream);
+    if (status && event) rp_cu.cuEventDestroy_v2(event);
+    if (status && copy) rp_cu.cuMemFreeAsync(copy, stream);
+    it->address = copy;
+    it->event = event;
+    return leave(pushed, status);
+}
+
+static int wait_stash(const rp_stash *it)
+{
+    /* Otherwise this thread's calls would spoil a graph that the application is capturing. */
+    rp_cu.cuThreadExchangeStreamCaptureMode(&(CUstreamCaptureMode){CU_STREAM_CAPTURE_MODE_RELAXED});
+    CUresult status = rp_cu.cuCtxSetCurrent(it->context);
+    return (int)(status ? status : rp_cu.cuEventSynchronize(it->event));
+}
+
+static void free_stash(const rp_stash *it)
+{
+    CUstream stream;
+    rp_cu.cuEventDestroy_v2(it->event);
+    if (rp_cu.cuStreamCreate(&stream, CU_STREAM_NON_BLOCKING)) return;
+    rp_cu.cuMemFreeAsync(it->address, stream);
+    rp_cu.cuStreamDestroy_v2(stream);
+}
+
+const rp_backend rp_recorder_backend = {"cuda", wait_stream, wait_device, zero, download_or_zero,
+                                        current_context, is_capturing, stash, wait_stash, free_stash};

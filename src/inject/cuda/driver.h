@@ -18,7 +18,9 @@
     X(cuGraphNodeGetDependencies_v2) X(cuGraphNodeGetType) X(cuGraphChildGraphNodeGetGraph) \
     X(cuGraphKernelNodeGetParams_v2) X(cuGraphKernelNodeGetAttribute) \
     X(cuGraphMemcpyNodeGetParams) X(cuGraphMemsetNodeGetParams) X(cuGraphMemAllocNodeGetParams) \
-    X(cuGraphMemFreeNodeGetParams)
+    X(cuGraphMemFreeNodeGetParams) X(cuDevicePrimaryCtxRelease_v2) X(cuDevicePrimaryCtxGetState) \
+    X(cuCtxSetCurrent) X(cuMemAllocAsync) X(cuMemFreeAsync) X(cuMemcpyDtoDAsync_v2) \
+    X(cuEventCreate) X(cuEventRecord) X(cuEventSynchronize) X(cuEventDestroy_v2)
 /* clang-format on */
 
 typedef struct {
@@ -48,7 +50,6 @@ rp_image *rp_cu_image(CUmodule module, const char *symbol);
 
 /* ops.c */
 extern const rp_graph_reader rp_cuda_graph_reader;
-extern _Atomic uint32_t rp_cu_stack_size;
 rp_stream_op rp_cu_launch(rp_arena *arena, void *kernel_or_function, rp_geometry geometry,
                           void **pointers, void **extra);
 void rp_cu_apply_attribute(rp_stream_op *op, CUlaunchAttributeID id,
@@ -67,6 +68,7 @@ rp_stream_op rp_cu_fill_node(const CUDA_MEMSET_NODE_PARAMS *node);
 typedef struct {
     const char *name;
     const void *parameters;
+    CUcontext ending; /* that the call may end */
     rp_work work; /* a handler for `before` may add ops, and set the stream */
 } rp_cu_call;
 

@@ -11,7 +11,6 @@ enum { MOST_CALLS = 4096 };
 static const rp_cu_handler *handlers[MOST_CALLS];
 static const char *names[MOST_CALLS];
 
-static _Thread_local bool inside; /* the recorder's own calls are reported too */
 static _Thread_local rp_cu_call current;
 static _Thread_local uint32_t current_id;
 
@@ -66,10 +65,10 @@ static void on_event(void *unused, CUpti_CallbackDomain domain, CUpti_CallbackId
             rp_cu_cubin_loaded(resource->resourceDescriptor, resource->context);
         if (id == CUPTI_CBID_RESOURCE_MODULE_UNLOAD_STARTING)
             rp_cu_cubin_unloading(resource->resourceDescriptor, resource->context);
-    } else if (domain == CUPTI_CB_DOMAIN_DRIVER_API && id < MOST_CALLS && !inside) {
-        inside = true;
+    } else if (domain == CUPTI_CB_DOMAIN_DRIVER_API && id < MOST_CALLS && !rp_recorder_is_calling) {
+        rp_recorder_is_calling = true;
         on_call(id, data);
-        inside = false;
+        rp_recorder_is_calling = false;
     }
     errno = saved_errno;
 }

@@ -1,8 +1,6 @@
 /* From the driver's descriptions of launches, copies and graph nodes to ops. */
 #include "inject/cuda/driver.h"
 
-_Atomic uint32_t rp_cu_stack_size;
-
 rp_stream_op rp_cu_launch(rp_arena *arena, void *kernel_or_function, rp_geometry geometry,
                           void **pointers, void **extra)
 {
@@ -17,7 +15,6 @@ rp_stream_op rp_cu_launch(rp_arena *arena, void *kernel_or_function, rp_geometry
                        .kernel = rp_format(arena, "%s", name), .geometry = geometry};
     if (!op.image) return rp_stream_refused(rp_format(arena, "the code of %s was not seen", name));
 
-    op.geometry.stack = rp_cu_stack_size;
     for (int i = 0, size = 1; i < 3 && size; i++) {
         if (rp_cu.cuFuncGetAttribute(&size, CU_FUNC_ATTRIBUTE_REQUIRED_CLUSTER_WIDTH + i, function))
             size = 0;

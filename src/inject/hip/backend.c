@@ -6,7 +6,8 @@
 #include <link.h>
 #include <string.h>
 
-enum { NOT_SUPPORTED = 801, NON_BLOCKING = 1, DEVICE_TO_HOST = 2 };
+enum { NOT_SUPPORTED = 801, NON_BLOCKING = 1, DEVICE_TO_HOST = 2, ON_DEVICE = 3 };
+enum { BLOCKING_UNTIMED_EVENT = 3, RELAXED_CAPTURE = 2 };
 
 static void *_Atomic own_streams[64];
 
@@ -95,4 +96,51 @@ static int zero(int device, uint64_t address, uint64_t size)
     return download_or_zero(device, NULL, address, size);
 }
 
-const rp_backend rp_recorder_backend = {"hip", wait_stream, wait_device, zero, download_or_zero};
+/* A device has one, and anything of the device's own can stand for it. */
+static void *context_of(int device)
+{
+    return (void *)&own_streams[(unsigned)device % RP_COUNT(own_streams)];
+}
+
+static bool is_capturing(void *stream)
+{
+    int status = 0;
+    if (stream) RP_HIP_REAL(hipStreamIsCapturing, (void *, int *))(stream, &status);
+    return status;
+}
+
+static int stash(void *stream, uint64_t from, uint64_t size, rp_stash *it)
+{
+    int current = rp_hip_device();
+    set_device(it->device);
+    int status = RP_HIP_REAL(hipMallocAsync, (uint64_t *, size_t, void *))(&it->address, size, stream);
+    if (!status)
+        status = RP_HIP_REAL(hipMemcpyAsync, (uint64_t, uint64_t, size_t, int, void *))(
+            it->address, from, size, ON_DEVICE, stream);
+    if (!status)
+        status = RP_HIP_REAL(hipEventCreateWithFlags, (void **, unsigned))(&it->event, BLOCKING_UNTIMED_EVENT);
+    if (!status) status = RP_HIP_REAL(hipEventRecord, (void *, void *))(it->event, stream);
+    if (status && it->event) RP_HIP_REAL(hipEventDestroy, (void *))(it->event);
+    if (status && it->address) RP_HIP_REAL(hipFreeAsync, (uint64_t, void *))(it->address, stream);
+    if (status) RP_HIP_REAL(hipGetLastError, (void))();
+    set_device(current);
+    return status;
+}
+
+static int wait_stash(const rp_stash *it)
+{
+    /* Otherwise this thread's calls would spoil a graph that the application is capturing. */
+    RP_HIP_REAL(hipThreadExchangeStreamCaptureMode, (int *))(&(int){RELAXED_CAPTURE});
+    set_device(it->device);
+    return RP_HIP_REAL(hipEventSynchronize, (void *))(it->event);
+}
+
+static void free_stash(const rp_stash *it)
+{
+    RP_HIP_REAL(hipEventDestroy, (void *))(it->event);
+    RP_HIP_REAL(hipFreeAsync, (uint64_t, void *))
+    (it->address, own_streams[(unsigned)it->device % RP_COUNT(own_streams)]);
+}
+
+const rp_backend rp_recorder_backend = {"hip", wait_stream, wait_device, zero, download_or_zero,
+                                        context_of, is_capturing, stash, wait_stash, free_stash};

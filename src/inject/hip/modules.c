@@ -31,7 +31,6 @@ struct module {
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static rp_arena *arena;
 static void *modules, *symbols; /* trees, by handle */
-static _Atomic uint32_t stack_size;
 
 static void take_lock(void)
 {
@@ -107,7 +106,6 @@ rp_stream_op rp_hip_launch(rp_arena *op_arena, const void *function, rp_geometry
                            void **pointers, void **extra)
 {
     rp_stream_op op = {RP_STREAM_LAUNCH, .geometry = geometry};
-    op.geometry.stack = stack_size;
     take_lock();
     symbol *kernel = rp_find_by_handle(&symbols, function);
     const char *refusal = prepare_kernel(kernel, &op);
@@ -239,12 +237,6 @@ static void unloading(void *handle)
     pthread_mutex_unlock(&lock);
 }
 
-static void limit_set(int limit, size_t value)
-{
-    enum { STACK = 0 };
-    if (limit == STACK) stack_size = (uint32_t)value;
-}
-
 RP_HIP_AFTER(hipModuleLoad, (void **out, const char *path), (out, path),
              loaded_file(*out, path, true))
 RP_HIP_AFTER(hipModuleLoadData, (void **out, const void *code), (out, code),
@@ -260,7 +252,6 @@ RP_HIP_AFTER(hipModuleGetFunction, (void **out, void *handle, const char *name),
 RP_HIP_AFTER(hipGetFuncBySymbol, (void **out, const void *stub), (out, stub), add_alias(*out, stub))
 RP_HIP_AFTER(hipGetSymbolAddress, (void **out, const void *variable), (out, variable),
              rp_hip_symbol_address(variable))
-RP_HIP_AFTER(hipDeviceSetLimit, (int limit, size_t value), (limit, value), limit_set(limit, value))
 
 #define OPTIONS void *a, void *b, unsigned c, void *d, void *e, unsigned f
 RP_HIP_AFTER(hipLibraryLoadData, (void **out, const void *code, OPTIONS),

@@ -8,7 +8,6 @@
 enum { INVALID_VALUE = 1, LAUNCH_FAILURE = 719, RELAXED = 2 };
 #define PER_THREAD_STREAM ((void *)2)
 
-static _Thread_local bool inside;
 static _Thread_local int capture_mode;
 
 /* Relaxed, the recorder's calls do not spoil a graph that another stream is capturing. */
@@ -33,16 +32,13 @@ static void end_own_calls(const rp_hip_call *call)
 
 bool rp_hip_enter(rp_hip_call *call, const char *name, void *stream)
 {
-    if (inside || !rp_recorder_is_on()) return false;
-    inside = true;
+    if (rp_recorder_is_calling || !rp_recorder_is_on()) return false;
+    rp_recorder_is_calling = true;
     *call = (rp_hip_call){.work = {rp_arena_new(), name, .stream = stream}};
     begin_own_calls(call);
     if (!stream && rp_ends_with(name, "_spt")) call->work.stream = PER_THREAD_STREAM;
     call->work.device = rp_hip_device();
-    int status = 0;
-    if (call->work.stream)
-        RP_HIP_REAL(hipStreamIsCapturing, (void *, int *))(call->work.stream, &status);
-    call->capturing = status;
+    call->capturing = rp_recorder_backend.is_capturing(call->work.stream);
     return true;
 }
 
@@ -94,17 +90,28 @@ int rp_hip_leave(rp_hip_call *call, int status)
 {
     if (!status) end_own_calls(call);
     rp_arena_free(call->work.arena);
-    inside = false;
+    rp_recorder_is_calling = false;
     return status;
 }
 
 static void resetting(int device)
 {
-    rp_recorder_resetting(device);
+    rp_recorder_settle(device);
+    rp_recorder_context_ended(device, rp_recorder_backend.context(device));
     rp_hip_forget_stream(device);
 }
 
 RP_HIP_BEFORE(hipDeviceReset, (void), (), resetting(call.work.device))
+
+RP_HIP_AFTER(hipDeviceSetLimit, (int limit, size_t value), (limit, value),
+             rp_recorder_limit_set(call.work.device, limit, value))
+
+/* The first takes no priority, and ignores it. */
+#define STREAM_MAKER(name)                                                                         \
+    RP_HIP_AFTER(name, (void **out, unsigned flags, int priority), (out, flags, priority),         \
+                 rp_recorder_stream_created())
+STREAM_MAKER(hipStreamCreateWithFlags)
+STREAM_MAKER(hipStreamCreateWithPriority)
 
 /* These only show faults. */
 RP_HIP_AFTER(hipDeviceSynchronize, (void), (), (void)0)
@@ -165,6 +172,7 @@ REFUSED(hipImportExternalMemory, RP_NO_SHARING)
 REFUSED(hipGraphicsMapResources, RP_NO_SHARING)
 REFUSED(hipMemGetHandleForAddressRange, RP_NO_SHARING)
 
+REFUSED(hipImportExternalSemaphore, RP_NO_SEMAPHORES)
 REFUSED(hipLibraryGetManaged, RP_NO_MANAGED_VARIABLES)
 
 REFUSED(hipStreamWaitValue32, RP_NO_WAITING)
