@@ -21,6 +21,13 @@ void rp_hasher_add_text(rp_hasher *hasher, const char *text)
     rp_hasher_add(hasher, text, strlen(text) + 1);
 }
 
+void rp_hasher_add_strings(rp_hasher *hasher, rp_strings strings)
+{
+    rp_hasher_add(hasher, &strings.count, sizeof strings.count);
+    RP_EACH (text, strings)
+        rp_hasher_add_text(hasher, *text);
+}
+
 rp_digest rp_hasher_end(rp_hasher *hasher)
 {
     rp_digest digest;

@@ -24,6 +24,8 @@ rp_hasher *rp_hasher_begin(void);
 void rp_hasher_add(rp_hasher *hasher, const void *data, size_t size);
 /* With its NUL, so that ("ab", "c") and ("a", "bc") differ. */
 void rp_hasher_add_text(rp_hasher *hasher, const char *text);
+/* With their number, so that two lists in a row differ wherever the first ends. */
+void rp_hasher_add_strings(rp_hasher *hasher, rp_strings strings);
 rp_digest rp_hasher_end(rp_hasher *hasher);
 
 #endif

@@ -53,7 +53,7 @@ static bool find_build_note(Elf *elf, rp_bytes *out_id)
     return false;
 }
 
-static const char *build_of(rp_arena *arena, const char *path)
+const char *rp_build_id(rp_arena *arena, const char *path)
 {
     RP_SCRATCH(scratch);
     rp_bytes file = {0}, id;
@@ -83,7 +83,7 @@ void rp_stack_add(rp_arena *arena, rp_stack *stack, const char *role, const char
         .role = role,
         .path = real ? real : path,
         .version = version,
-        .build = real ? build_of(arena, real) : NULL,
+        .build = real ? rp_build_id(arena, real) : NULL,
     };
 }
 

@@ -27,4 +27,7 @@ typedef RP_LIST(rp_stack_change) rp_stack_changes;
 
 rp_stack_changes rp_stack_compare(rp_arena *arena, const rp_stack *before, const rp_stack *after);
 
+/* In hexadecimal: the file's GNU build ID, or else its SHA-256. NULL if it cannot be read. */
+const char *rp_build_id(rp_arena *arena, const char *path);
+
 #endif

@@ -154,7 +154,7 @@ def test_a_damaged_cache_entry_is_rebuilt(reprise):
     reprise.env["XDG_CACHE_HOME"] = str(reprise / "cache")
     check = ["check", write_scale(reprise), "--target", "ref"]
     assert reprise.plain(*check).status == 0
-    (entry,) = (reprise / "cache/reprise").iterdir()
+    entry = max((reprise / "cache/reprise").iterdir(), key=os.path.getsize)
     size = entry.stat().st_size
     os.truncate(entry, size // 2)
     assert reprise.plain(*check).status == 0 and entry.stat().st_size == size

@@ -8,7 +8,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-static const rp_digest KEY = {{1}};
+static const rp_digest KEY = {{1}}, ALIAS = {{3}};
 
 static const char *keep_one(rp_arena *arena, rp_strings dependencies)
 {
@@ -16,7 +16,7 @@ static const char *keep_one(rp_arena *arena, rp_strings dependencies)
     setenv("XDG_CACHE_HOME", folder, 1);
     rp_binary binary = {.image = {(const uint8_t *)"co\0de", 5}};
     *RP_PUSH(arena, binary.names) = (rp_pair){.name = "k<1>", .value = "_Z1k"};
-    rp_cache_keep(&KEY, &binary, dependencies);
+    rp_cache_keep(&KEY, &ALIAS, &binary, dependencies);
     return rp_format(arena, "%s/reprise/%s", folder, rp_digest_hex(&KEY).text);
 }
 
@@ -24,26 +24,51 @@ static void an_entry_is_found_by_its_key_alone(void **state)
 {
     keep_one(*state, (rp_strings){0});
     rp_binary found;
-    assert_false(rp_cache_find(*state, &(rp_digest){{2}}, &found));
-    assert_true(rp_cache_find(*state, &KEY, &found));
+    assert_false(rp_cache_find(*state, &(rp_digest){{2}}, NULL, &found));
+    assert_true(rp_cache_find(*state, &KEY, NULL, &found));
     assert_int_equal(found.image.size, 5);
     assert_memory_equal(found.image.data, "co\0de", 5);
     assert_string_equal(rp_pairs_find(found.names, "k<1>"), "_Z1k");
 }
 
+static void an_entry_is_found_by_each_alias_that_it_was_given(void **state)
+{
+    keep_one(*state, (rp_strings){0});
+    rp_binary found;
+    const rp_digest second = {{4}};
+    assert_false(rp_cache_find_by_alias(*state, &second, &found));
+    assert_true(rp_cache_find(*state, &KEY, &second, &found));
+    assert_true(rp_cache_find_by_alias(*state, &second, &found));
+    found = (rp_binary){0};
+    assert_true(rp_cache_find_by_alias(*state, &ALIAS, &found));
+    assert_memory_equal(found.image.data, "co\0de", 5);
+    assert_string_equal(rp_pairs_find(found.names, "k<1>"), "_Z1k");
+}
+
+static bool is_found(rp_arena *arena, const rp_digest *name)
+{
+    rp_binary found;
+    return rp_cache_find_by_alias(arena, &ALIAS, &found) ||
+           rp_cache_find(arena, name, NULL, &found);
+}
+
 static void every_flipped_byte_and_truncation_is_a_miss(void **state)
 {
-    const char *path = keep_one(*state, (rp_strings){0});
-    rp_bytes entry;
-    rp_binary found;
-    assert_ok(rp_file_read(*state, path, &entry));
-    for (size_t at = 0; at < entry.size; at++) {
-        uint8_t *damaged = rp_copy(*state, entry.data, entry.size);
-        damaged[at] ^= 1;
-        assert_ok(rp_file_write(path, damaged, entry.size));
-        assert_false(rp_cache_find(*state, &KEY, &found));
-        assert_ok(rp_file_write(path, entry.data, at));
-        assert_false(rp_cache_find(*state, &KEY, &found));
+    const rp_digest *names[] = {&KEY, &ALIAS};
+    for (size_t i = 0; i < RP_COUNT(names); i++) {
+        const char *folder = rp_path_folder(*state, keep_one(*state, (rp_strings){0}));
+        const char *path = rp_format(*state, "%s/%s", folder, rp_digest_hex(names[i]).text);
+        rp_bytes file;
+        assert_ok(rp_file_read(*state, path, &file));
+        assert_true(is_found(*state, names[i]));
+        for (size_t at = 0; at < file.size; at++) {
+            uint8_t *damaged = rp_copy(*state, file.data, file.size);
+            damaged[at] ^= 1;
+            assert_ok(rp_file_write(path, damaged, file.size));
+            assert_false(is_found(*state, names[i]));
+            assert_ok(rp_file_write(path, file.data, at));
+            assert_false(is_found(*state, names[i]));
+        }
     }
 }
 
@@ -52,7 +77,7 @@ static void a_header_rewritten_with_its_old_size_and_date_is_a_miss(void **state
     const char *header = write_text(*state, temporary_folder(*state), "a.h", "one");
     keep_one(*state, (rp_strings){&header, 1, 1});
     rp_binary found;
-    assert_true(rp_cache_find(*state, &KEY, &found));
+    assert_true(rp_cache_find(*state, &KEY, NULL, &found));
 
     struct stat before;
     assert_int_equal(stat(header, &before), 0);
@@ -61,7 +86,7 @@ static void a_header_rewritten_with_its_old_size_and_date_is_a_miss(void **state
     rp_arena_own_fd(*state, fd);
     assert_ok(rp_write_at(fd, "two", 3, 0));
     assert_int_equal(futimens(fd, (struct timespec[]){before.st_atim, before.st_mtim}), 0);
-    assert_false(rp_cache_find(*state, &KEY, &found));
+    assert_false(is_found(*state, &KEY));
 }
 
 static void a_stack_shows_a_file_replaced_under_the_same_version(void **state)
@@ -84,6 +109,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         ARENA_TEST(an_entry_is_found_by_its_key_alone),
+        ARENA_TEST(an_entry_is_found_by_each_alias_that_it_was_given),
         ARENA_TEST(every_flipped_byte_and_truncation_is_a_miss),
         ARENA_TEST(a_header_rewritten_with_its_old_size_and_date_is_a_miss),
         ARENA_TEST(a_stack_shows_a_file_replaced_under_the_same_version),

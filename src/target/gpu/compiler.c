@@ -10,6 +10,7 @@
 #include "target/gpu/symbols.h"
 #include "target/source/source.h"
 #include "target/stack.h"
+#include "target/unit_cache.h"
 
 #include <fts.h>
 #include <stdlib.h>
@@ -159,6 +160,7 @@ typedef struct {
     const char *text, *file_name;
     rp_strings flags;
     rp_pairs expressions; /* the name in the binary's list, and the C++ that finds the symbol */
+    const rp_digest *alias;
 } request;
 
 static rp_error *compile_failure(rp_gpu_compiler *self, rp_arena *arena, void *program, int status)
@@ -203,13 +205,15 @@ static rp_error *run_compiler(rp_gpu_compiler *self, rp_arena *arena, void *prog
     return NULL;
 }
 
+/* Before the source is prepared, its text is empty. */
 static rp_digest key_of(const rp_gpu_compiler *self, const request *job)
 {
     rp_hasher *hasher = rp_hasher_begin();
     rp_hasher_add(hasher, &self->identity, sizeof self->identity);
+    rp_hasher_add(hasher, &self->vendor, sizeof self->vendor);
     rp_hasher_add_text(hasher, job->text);
-    RP_EACH (flag, job->flags)
-        rp_hasher_add_text(hasher, *flag);
+    rp_hasher_add_strings(hasher, job->flags);
+    rp_hasher_add_strings(hasher, self->toolkit_flags);
     RP_EACH (expression, job->expressions)
         rp_hasher_add_text(hasher, expression->value);
     return rp_hasher_end(hasher);
@@ -217,9 +221,9 @@ static rp_digest key_of(const rp_gpu_compiler *self, const request *job)
 
 static rp_error *compile(rp_gpu_compiler *self, rp_arena *arena, request job, rp_binary *out_binary)
 {
-    rp_strings_extend(arena, &job.flags, self->toolkit_flags);
     rp_digest key = key_of(self, &job);
-    if (self->cacheable && rp_cache_find(arena, &key, out_binary)) {
+    rp_strings_extend(arena, &job.flags, self->toolkit_flags);
+    if (self->cacheable && rp_cache_find(arena, &key, job.alias, out_binary)) {
         rp_trace(self->target, "%s: found in the cache", job.file_name);
         return NULL;
     }
@@ -231,7 +235,7 @@ static rp_error *compile(rp_gpu_compiler *self, rp_arena *arena, request job, rp
         return rp_fail(RP_FAILED, "the compiler does not start");
     rp_error *error = run_compiler(self, arena, program, &job, out_binary);
     self->call.destroy(&program);
-    if (!error && self->cacheable) rp_cache_keep(&key, out_binary, (rp_strings){0});
+    if (!error && self->cacheable) rp_cache_keep(&key, job.alias, out_binary, (rp_strings){0});
     return error;
 }
 
@@ -281,17 +285,10 @@ static rp_strings flags_for(const rp_gpu_compiler *self, rp_arena *arena, rp_str
     return rp_gpu_switch_flags(arena, self->vendor, flags, &self->target->switches);
 }
 
-rp_error *rp_gpu_compile(rp_gpu_compiler *compiler, rp_arena *arena, const rp_unit *unit,
-                         rp_binary *out_binary)
+static rp_error *prepare_and_compile(rp_gpu_compiler *compiler, rp_arena *arena,
+                                     const rp_unit *unit, request job, rp_binary *out_binary)
 {
-    request job = {
-        .file_name = unit->module->files.items[0].name,
-        .flags = flags_for(compiler, arena, without_macros(arena, unit->module->options)),
-    };
-    rp_module module = *unit->module;
-    module.options = macro_options(compiler, arena, flags_for(compiler, arena, module.options));
-    rp_unit own = *unit;
-    own.module = &module;
+    rp_trace(compiler->target, "%s: preparing the source", job.file_name);
     rp_text_builder epilogue;
     FILE *out = rp_text_begin(&epilogue);
     fputs("#include <reprise/signature.h>\n", out);
@@ -310,10 +307,30 @@ rp_error *rp_gpu_compile(rp_gpu_compiler *compiler, rp_arena *arena, const rp_un
     RP_EACH (variable, unit->variables)
         rp_pairs_add(arena, &job.expressions, *variable, rp_format(arena, "&%s", *variable));
 
-    RP_TRY(rp_source_assemble(arena, &own,
+    RP_TRY(rp_source_assemble(arena, unit,
                               compiler->vendor == RP_HIP ? RP_DIALECT_HIPRTC : RP_DIALECT_NVRTC,
                               rp_text_end(arena, &epilogue), &job.text));
-    RP_TRY(rp_source_explain(compile(compiler, arena, job, out_binary), job.text));
+    return rp_source_explain(compile(compiler, arena, job, out_binary), job.text);
+}
+
+rp_error *rp_gpu_compile(rp_gpu_compiler *compiler, rp_arena *arena, const rp_unit *unit,
+                         rp_binary *out_binary)
+{
+    request job = {
+        .text = "",
+        .file_name = unit->module->files.items[0].name,
+        .flags = flags_for(compiler, arena, without_macros(arena, unit->module->options)),
+    };
+    rp_module module = *unit->module;
+    module.options = macro_options(compiler, arena, flags_for(compiler, arena, module.options));
+    rp_unit own = *unit;
+    own.module = &module;
+    rp_digest key = key_of(compiler, &job);
+    if (compiler->cacheable) job.alias = rp_unit_alias(arena, &own, &key);
+    if (rp_unit_find_cached(arena, &own, job.alias, out_binary))
+        rp_trace(compiler->target, "%s: found in the cache", job.file_name);
+    else
+        RP_TRY(prepare_and_compile(compiler, arena, &own, job, out_binary));
     for (size_t i = 0; i < unit->kernels.count; i++)
         rp_pairs_add(arena, &out_binary->names,
                      rp_gpu_signature_name(arena, unit->kernels.items[i]),

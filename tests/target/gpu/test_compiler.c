@@ -155,6 +155,19 @@ static void the_runtime_judges_bundles_whose_targets_cannot_be_read(void **state
             (rp_bytes){(const uint8_t *)bundles[i], strlen(bundles[i])}, "gfx942"));
 }
 
+static rp_error *compile_text(rp_arena *arena, compiling_target *gpu, const char *text,
+                              rp_binary *out_binary)
+{
+    rp_module module = {0};
+    rp_unit unit = {.module = &module,
+                    .store = rp_memory_store_new(arena),
+                    .kernels = rp_split(arena, "k", " ")};
+    *RP_PUSH(arena, module.files) = (rp_file){
+        .name = "k.hip",
+        .blob = rp_memory_store_add(unit.store, (rp_bytes){(const uint8_t *)text, strlen(text)})};
+    return rp_gpu_compile(gpu->compiler, arena, &unit, out_binary);
+}
+
 static void source_sees_the_version_of_the_runtime(void **state)
 {
     compiling_target *hip = open_hiprtc(*state);
@@ -167,14 +180,29 @@ static void source_sees_the_version_of_the_runtime(void **state)
                                  "static_assert(HIP_VERSION / 100000 == %d);\n"
                                  "__global__ void k() {}\n",
                                  version / 100000);
-    rp_module module = {0};
-    rp_unit unit = {.module = &module,
-                    .store = rp_memory_store_new(*state),
-                    .kernels = rp_split(*state, "k", " ")};
-    *RP_PUSH(*state, module.files) = (rp_file){
-        .name = "k.hip",
-        .blob = rp_memory_store_add(unit.store, (rp_bytes){(const uint8_t *)text, strlen(text)})};
-    assert_ok(rp_gpu_compile(hip->compiler, *state, &unit, &(rp_binary){0}));
+    assert_ok(compile_text(*state, hip, text, &(rp_binary){0}));
+}
+
+static void the_cache_keeps_names_and_notices_flags_and_the_architecture(void **state)
+{
+    const char *text = "#if defined(REFUSED) || defined(__gfx908__)\n#error refused\n#endif\n"
+                       "__global__ void k() {}\n";
+    setenv("XDG_CACHE_HOME", temporary_folder(*state), 1);
+    compiling_target *hip = open_hiprtc(*state);
+    rp_binary first, second;
+    assert_ok(compile_text(*state, hip, text, &first));
+    assert_ok(compile_text(*state, hip, text, &second));
+    assert_int_equal(second.image.size, first.image.size);
+    assert_int_equal(second.names.count, first.names.count);
+    RP_EACH (name, first.names)
+        assert_string_equal(rp_pairs_find(second.names, name->name), name->value);
+
+    assert_fails(compile_text(*state, open_compiler(*state, RP_HIP, "gfx908"), text, &second),
+                 RP_COMPILE, "refused");
+    setenv("REPRISE_GPUFLAGS", "-DREFUSED", 1);
+    rp_error *error = compile_text(*state, hip, text, &second);
+    unsetenv("REPRISE_GPUFLAGS");
+    assert_fails(error, RP_COMPILE, "refused");
 }
 
 int main(void)
@@ -187,6 +215,7 @@ int main(void)
         ARENA_TEST(a_code_object_gives_names_signatures_and_its_architecture),
         ARENA_TEST(the_runtime_judges_bundles_whose_targets_cannot_be_read),
         ARENA_TEST(source_sees_the_version_of_the_runtime),
+        ARENA_TEST(the_cache_keeps_names_and_notices_flags_and_the_architecture),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -76,14 +76,17 @@ static void errors_come_first_and_leave_no_files(void **state)
     unsetenv("REPRISE_CXX");
 }
 
-static int answer(rp_arena *arena, rp_target *target)
+static int answer_of(rp_arena *arena, rp_target *target, const char *source)
 {
-    test_module *module = load_module(
-        arena, target,
-        (test_module){"__global__ void k(int *out) { *out = ANSWER; }", .kernels = "k"});
+    test_module *module = load_module(arena, target, (test_module){source, .kernels = "k"});
     int *out = device_memory(module, "out", sizeof *out);
     assert_ok(launch_kernel(module, "k", (geometry){0}, out, NULL));
     return *out;
+}
+
+static int answer(rp_arena *arena, rp_target *target)
+{
+    return answer_of(arena, target, "__global__ void k(int *out) { *out = ANSWER; }");
 }
 
 static const char *write_script(rp_arena *arena, const char *folder, const char *name,
@@ -133,6 +136,39 @@ static void the_cache_notices_a_changed_compiler(void **state)
     unsetenv("REPRISE_CXX");
 }
 
+#define CHOOSING(condition)                                                                        \
+    "__global__ void k(int *out) { *out =\n#if " condition "\n1\n#else\n2\n#endif\n; }"
+
+static void a_condition_follows_the_compilers_macros(void **state)
+{
+    rp_arena *arena = *state;
+    const char *folder = temporary_folder(arena);
+    setenv("XDG_CACHE_HOME", folder, 1);
+    rp_target *cpu = open_host(arena, false);
+    assert_int_equal(answer_of(arena, cpu, CHOOSING("FIRST")), 2);
+    setenv("REPRISE_CXXFLAGS", "-DFIRST", 1);
+    assert_int_equal(answer_of(arena, cpu, CHOOSING("FIRST")), 1);
+
+    const char *header = write_text(arena, folder, "h", "#define FIRST 1\n");
+    setenv("REPRISE_CXXFLAGS", rp_format(arena, "-include %s", header), 1);
+    assert_int_equal(answer_of(arena, cpu, CHOOSING("FIRST")), 1);
+    write_text(arena, folder, "h", "#define SECOND 1\n");
+    /* This is prepared to the text that the other was, and so makes that entry valid again. */
+    assert_int_equal(answer_of(arena, cpu, CHOOSING("SECOND")), 1);
+    assert_int_equal(answer_of(arena, cpu, CHOOSING("FIRST")), 2);
+    unsetenv("REPRISE_CXXFLAGS");
+}
+
+static void cached_code_does_not_excuse_a_source_from_vetting(void **state)
+{
+    rp_target *cpu = open_host(*state, false);
+    test_module module = {"#include <params.h>\n" CHOOSING("FIRST"), .kernels = "k"};
+    assert_ok(build_module(*state, cpu, &module));
+    module.unit.vetted = true;
+    assert_fails(cpu->calls->build(cpu, *state, &module.unit, &module.binary), RP_COMPILE,
+                 "params.h may define");
+}
+
 static void lockstep_is_declined_if_a_wrapper_optimises_it(void **state)
 {
     const char *folder = temporary_folder(*state);
@@ -171,6 +207,8 @@ int main(void)
         ARENA_TEST(lockstep_is_declined_if_a_wrapper_optimises_it),
         ARENA_TEST(memory_is_aligned_guarded_and_finite),
         ARENA_TEST(the_cache_notices_a_changed_compiler),
+        ARENA_TEST(a_condition_follows_the_compilers_macros),
+        ARENA_TEST(cached_code_does_not_excuse_a_source_from_vetting),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -9,6 +9,7 @@
 #include "target/source/source.h"
 #include "target/source/token.h"
 #include "target/stack.h"
+#include "target/unit_cache.h"
 
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
@@ -62,6 +63,7 @@ typedef struct {
     rp_strings compile, link;
     bool tracked;
     rp_digest key;
+    const rp_digest *alias;
 } request;
 
 static rp_error *run_step(rp_host *host, const char *folder, const char *files, rp_strings flags)
@@ -105,21 +107,21 @@ static rp_error *compile(rp_host *host, rp_arena *arena, const request *job, rp_
         return rp_wrap(error, "%s gave no output", host->toolchain.chosen);
     }
     if (!host->target.options.no_cache)
-        rp_cache_keep(&job->key, &binary, headers_in(scratch, (const char *)rule.data));
+        rp_cache_keep(&job->key, job->alias, &binary, headers_in(scratch, (const char *)rule.data));
     *out_binary = binary;
     return NULL;
 }
 
-static rp_digest key_of(const rp_toolchain *toolchain, const request *job)
+/* Before the source is prepared, its text is empty. */
+static rp_digest key_of(const rp_host *host, const request *job)
 {
     rp_hasher *hasher = rp_hasher_begin();
-    rp_hasher_add(hasher, &toolchain->identity, sizeof toolchain->identity);
+    rp_hasher_add(hasher, &host->toolchain.identity, sizeof host->toolchain.identity);
+    rp_hasher_add(hasher, &host->strict, sizeof host->strict);
     rp_hasher_add(hasher, &(int){RP_HOST_VARIABLE_GAP}, sizeof(int));
     rp_hasher_add_text(hasher, job->text);
-    RP_EACH (flag, job->compile)
-        rp_hasher_add_text(hasher, *flag);
-    RP_EACH (flag, job->link)
-        rp_hasher_add_text(hasher, *flag);
+    rp_hasher_add_strings(hasher, job->compile);
+    rp_hasher_add_strings(hasher, job->link);
     return rp_hasher_end(hasher);
 }
 
@@ -136,6 +138,26 @@ static rp_error *list_macros(const rp_macro_source *source, rp_arena *arena, con
     return rp_toolchain_macros(&self->host->toolchain, arena, self->flags, out_text);
 }
 
+static rp_error *prepare_and_compile(rp_host *host, rp_arena *arena, const rp_unit *unit,
+                                     rp_host_settings settings, request job, rp_binary *out_binary)
+{
+    RP_SCRATCH(scratch);
+    rp_trace(&host->target, "preparing the source");
+    compiler_macros macros = {{list_macros}, host, job.compile};
+    rp_unit own = *unit;
+    own.predefined = &macros.source;
+    RP_TRY(
+        rp_source_assemble(scratch, &own, RP_DIALECT_HOST, epilogue_of(scratch, unit), &job.text));
+    settings.lanes = rp_host_lanes_needed(job.text);
+    job.compile = rp_host_compile_flags(scratch, &host->toolchain, &settings);
+    job.tracked = settings.lanes != RP_LANES_FREE;
+    job.key = key_of(host, &job);
+    if (host->target.options.no_cache || !rp_cache_find(arena, &job.key, job.alias, out_binary))
+        return rp_source_explain(compile(host, arena, &job, out_binary), job.text);
+    rp_trace(&host->target, "found %s in the cache", rp_digest_hex(&job.key).text);
+    return NULL;
+}
+
 rp_error *rp_host_build(rp_target *target, rp_arena *arena, const rp_unit *unit,
                         rp_binary *out_binary)
 {
@@ -144,7 +166,6 @@ rp_error *rp_host_build(rp_target *target, rp_arena *arena, const rp_unit *unit,
         return rp_fail(RP_DECLINED, "it is a binary for %s",
                        unit->module->kind == RP_MODULE_HIP ? "hip" : "cuda");
     RP_SCRATCH(scratch);
-    request job;
     RP_TRY(refresh_toolchain(host));
     rp_host_settings settings = {
         .strict = host->strict,
@@ -152,21 +173,17 @@ rp_error *rp_host_build(rp_target *target, rp_arena *arena, const rp_unit *unit,
         .switches = target->switches,
         .options = unit->module->options,
     };
-    compiler_macros macros = {
-        {list_macros}, host, rp_host_compile_flags(scratch, &host->toolchain, &settings)};
-    rp_unit own = *unit;
-    own.predefined = &macros.source;
-    RP_TRY(
-        rp_source_assemble(scratch, &own, RP_DIALECT_HOST, epilogue_of(scratch, unit), &job.text));
-    settings.lanes = rp_host_lanes_needed(job.text);
-    job.compile = rp_host_compile_flags(scratch, &host->toolchain, &settings);
-    job.tracked = settings.lanes != RP_LANES_FREE;
-    job.link = rp_host_link_flags(scratch, &host->toolchain, &settings);
-    job.key = key_of(&host->toolchain, &job);
-    if (target->options.no_cache || !rp_cache_find(arena, &job.key, out_binary))
-        RP_TRY(rp_source_explain(compile(host, arena, &job, out_binary), job.text));
+    request job = {
+        .text = "",
+        .compile = rp_host_compile_flags(scratch, &host->toolchain, &settings),
+        .link = rp_host_link_flags(scratch, &host->toolchain, &settings),
+    };
+    rp_digest compiler = key_of(host, &job);
+    if (!target->options.no_cache) job.alias = rp_unit_alias(scratch, unit, &compiler);
+    if (rp_unit_find_cached(arena, unit, job.alias, out_binary))
+        rp_trace(target, "found %s in the cache", rp_digest_hex(job.alias).text);
     else
-        rp_trace(target, "found %s in the cache", rp_digest_hex(&job.key).text);
+        RP_TRY(prepare_and_compile(host, arena, unit, settings, job, out_binary));
     rp_host_load_needed(out_binary->image);
     return NULL;
 }
