@@ -30,7 +30,7 @@ struct rp_arena {
     block *blocks;
     deferred *deferred;
     char *spare;
-    size_t spare_size;
+    size_t spare_size, block_size;
 };
 
 rp_arena *rp_arena_new(void)
@@ -72,9 +72,9 @@ void rp_arena_leave_scope(rp_arena **arena)
     rp_arena_free(*arena);
 }
 
-static char *add_block(rp_arena *arena, size_t size)
+static char *add_block(rp_arena *arena, block *added)
 {
-    block *added = rp_allocate(1, sizeof *added + size);
+    if (!added) rp_out_of_memory();
     added->next = arena->blocks;
     arena->blocks = added;
     return added->bytes;
@@ -84,15 +84,20 @@ void *rp_arena_allocate(rp_arena *arena, size_t count, size_t size)
 {
     size_t total;
     if (__builtin_mul_overflow(count, size, &total) || total > SIZE_MAX / 2) rp_out_of_memory();
-    if (total + 1 > BLOCK_SIZE / 4) return add_block(arena, total);
+    if (total + 1 > BLOCK_SIZE / 4) return add_block(arena, calloc(1, sizeof(block) + total));
 
+    /* Most arenas hold little, and around a fork each page that is written costs a fault. So only
+     * what is given out is zeroed, and the first blocks are small. */
     total = (total / alignof(max_align_t) + 1) * alignof(max_align_t);
     if (total > arena->spare_size) {
-        arena->spare = add_block(arena, BLOCK_SIZE);
-        arena->spare_size = BLOCK_SIZE;
+        arena->block_size = RP_MIN(4 * RP_MAX(arena->block_size, total), BLOCK_SIZE);
+        arena->spare = add_block(arena, malloc(sizeof(block) + arena->block_size));
+        arena->spare_size = arena->block_size;
     }
+    char *given = arena->spare;
+    arena->spare += total;
     arena->spare_size -= total;
-    return arena->spare + arena->spare_size;
+    return memset(given, 0, total);
 }
 
 void rp_arena_defer(rp_arena *arena, void (*release)(void *), void *resource)

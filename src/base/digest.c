@@ -1,19 +1,22 @@
+/* OpenSSL's EVP calls end in the same code, but first look it up by name and under locks, which
+ * costs more than hashing a small input. */
+#define OPENSSL_API_COMPAT 10101
 #include "base/digest.h"
 
-#include <openssl/evp.h>
-#include <stdio.h>
+#include <openssl/sha.h>
+#include <stdlib.h>
 #include <string.h>
 
 rp_hasher *rp_hasher_begin(void)
 {
-    EVP_MD_CTX *hasher = EVP_MD_CTX_new();
-    if (!hasher || !EVP_DigestInit_ex(hasher, EVP_sha256(), NULL)) rp_out_of_memory();
+    rp_hasher *hasher = rp_allocate(1, sizeof *hasher);
+    SHA256_Init(hasher);
     return hasher;
 }
 
 void rp_hasher_add(rp_hasher *hasher, const void *data, size_t size)
 {
-    if (!EVP_DigestUpdate(hasher, data, size)) rp_out_of_memory();
+    SHA256_Update(hasher, data, size);
 }
 
 void rp_hasher_add_text(rp_hasher *hasher, const char *text)
@@ -31,8 +34,8 @@ void rp_hasher_add_strings(rp_hasher *hasher, rp_strings strings)
 rp_digest rp_hasher_end(rp_hasher *hasher)
 {
     rp_digest digest;
-    if (!EVP_DigestFinal_ex(hasher, digest.bytes, NULL)) rp_out_of_memory();
-    EVP_MD_CTX_free(hasher);
+    SHA256_Final(digest.bytes, hasher);
+    free(hasher);
     return digest;
 }
 
@@ -55,8 +58,11 @@ bool rp_digest_equal(const rp_digest *a, const rp_digest *b)
 
 rp_digest_text rp_digest_hex(const rp_digest *digest)
 {
-    rp_digest_text hex;
-    for (size_t i = 0; i < sizeof digest->bytes; i++)
-        snprintf(hex.text + 2 * i, 3, "%02x", digest->bytes[i]);
+    static const char digits[] = "0123456789abcdef";
+    rp_digest_text hex = {0};
+    for (size_t i = 0; i < sizeof digest->bytes; i++) {
+        hex.text[2 * i] = digits[digest->bytes[i] >> 4];
+        hex.text[2 * i + 1] = digits[digest->bytes[i] & 15];
+    }
     return hex;
 }

@@ -19,7 +19,7 @@ bool rp_digest_equal(const rp_digest *a, const rp_digest *b);
 rp_digest_text rp_digest_hex(const rp_digest *digest);
 
 /* For data that comes in pieces. rp_hasher_end frees it. */
-typedef struct evp_md_ctx_st rp_hasher;
+typedef struct SHA256state_st rp_hasher;
 rp_hasher *rp_hasher_begin(void);
 void rp_hasher_add(rp_hasher *hasher, const void *data, size_t size);
 /* With its NUL, so that ("ab", "c") and ("a", "bc") differ. */
