@@ -15,14 +15,20 @@ static const char *path_of(rp_arena *arena, int fd)
     return rp_format(arena, "/proc/self/fd/%d", fd);
 }
 
+static int has_path(struct dl_phdr_info *library, size_t size, void *path)
+{
+    (void)size;
+    return rp_same_text(library->dlpi_name, path);
+}
+
 static void unload(void *resource)
 {
     rp_loaded *loaded = resource;
-    RP_SCRATCH(scratch);
     if (loaded->handle) dlclose(loaded->handle);
     /* The loader may keep a library, and would then give it again for the same path. Keeping the
      * descriptor keeps that path from being used again. */
-    if (!dlopen(path_of(scratch, loaded->fd), RTLD_NOW | RTLD_NOLOAD)) close(loaded->fd);
+    RP_SCRATCH(scratch);
+    if (!dl_iterate_phdr(has_path, (void *)path_of(scratch, loaded->fd))) close(loaded->fd);
 }
 
 rp_error *rp_host_load(rp_target *target, rp_arena *arena, const rp_unit *unit,

@@ -13,6 +13,7 @@
 
 #include <dlfcn.h>
 #include <gnu/libc-version.h>
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -193,21 +194,40 @@ static const char *copy_text(rp_arena *arena, const char *text)
     return text ? rp_format(arena, "%s", text) : NULL;
 }
 
+static void copy_components(rp_arena *arena, rp_stack *to, const rp_stack *from)
+{
+    RP_EACH (part, from->components)
+        *RP_PUSH(arena, to->components) = (rp_component){.role = copy_text(arena, part->role),
+                                                         .path = copy_text(arena, part->path),
+                                                         .version = copy_text(arena, part->version),
+                                                         .build = copy_text(arena, part->build)};
+}
+
+/* A process keeps the library that it started with, so this lives as long. */
+static struct {
+    rp_arena *arena;
+    rp_stack stack;
+} math_library;
+
+static void describe_math_library(void)
+{
+    Dl_info math;
+    math_library.arena = rp_arena_new();
+    if (dladdr(dlsym(RTLD_DEFAULT, "expf"), &math))
+        rp_stack_add(math_library.arena, &math_library.stack, "math library", math.dli_fname,
+                     gnu_get_libc_version());
+}
+
 rp_stack rp_host_describe(rp_target *target, rp_arena *arena)
 {
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, describe_math_library);
     rp_host *host = (rp_host *)target;
     rp_stack stack = rp_stack_begin(arena, target->model);
     /* Without a compiler the stack has none, and `build` says why. */
     rp_error_free(refresh_toolchain(host));
-    RP_EACH (part, host->toolchain.stack.components)
-        *RP_PUSH(arena, stack.components) =
-            (rp_component){.role = copy_text(arena, part->role),
-                           .path = copy_text(arena, part->path),
-                           .version = copy_text(arena, part->version),
-                           .build = copy_text(arena, part->build)};
-    Dl_info math;
-    if (!host->strict && dladdr(dlsym(RTLD_DEFAULT, "expf"), &math))
-        rp_stack_add(arena, &stack, "math library", math.dli_fname, gnu_get_libc_version());
+    copy_components(arena, &stack, &host->toolchain.stack);
+    if (!host->strict) copy_components(arena, &stack, &math_library.stack);
     stack.flags = rp_host_numeric_flags(
         arena, &(rp_host_settings){.strict = host->strict, .switches = target->switches});
     RP_EACH (flag, host->toolchain.flags)
