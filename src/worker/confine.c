@@ -6,14 +6,20 @@
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
+#include <limits.h>
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
 #include <sys/prctl.h>
+#include <sys/syscall.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
+
+#ifndef SYS_close_range
+#define SYS_close_range 436 /* on x86-64 and AArch64 alike */
+#endif
 
 /* In memory that children share with this process. */
 static struct {
@@ -48,6 +54,37 @@ static bool make_read_only(int fd)
     return again >= 0 && dup2(again, fd) == fd && !close(again);
 }
 
+static bool is_kept(const rp_confined_task *task, int fd)
+{
+    return fd <= STDERR_FILENO || is_among(fd, task->to_read) || is_among(fd, task->to_write);
+}
+
+/* False before Linux 5.9, and in containers that forbid the call. */
+static bool close_others_by_range(const rp_confined_task *task)
+{
+    int last = STDERR_FILENO;
+    for (size_t i = 0; i < task->to_read.count; i++)
+        last = RP_MAX(last, task->to_read.items[i]);
+    for (size_t i = 0; i < task->to_write.count; i++)
+        last = RP_MAX(last, task->to_write.items[i]);
+    if (syscall(SYS_close_range, last + 1, UINT_MAX, 0)) return false;
+    for (int fd = 0; fd < last; fd++)
+        if (!is_kept(task, fd)) close(fd);
+    return true;
+}
+
+static bool close_others_by_listing(const rp_confined_task *task)
+{
+    DIR *listing = opendir("/proc/self/fd");
+    if (!listing) return false;
+    for (struct dirent *entry; (errno = 0, entry = readdir(listing));) {
+        int fd = (int)strtol(entry->d_name, NULL, 10);
+        if (fd != dirfd(listing) && !is_kept(task, fd)) close(fd);
+    }
+    bool complete = !errno;
+    return !closedir(listing) && complete;
+}
+
 /* The user's shell, a launcher or a driver may have left anything open. Standard input is
  * /dev/null already. */
 static bool limit_descriptors(const rp_confined_task *task, int output)
@@ -55,16 +92,7 @@ static bool limit_descriptors(const rp_confined_task *task, int output)
     if (dup2(output, STDOUT_FILENO) < 0 || dup2(output, STDERR_FILENO) < 0) return false;
     for (size_t i = 0; i < task->to_read.count; i++)
         if (!make_read_only(task->to_read.items[i])) return false;
-    DIR *listing = opendir("/proc/self/fd");
-    if (!listing) return false;
-    for (struct dirent *entry; (errno = 0, entry = readdir(listing));) {
-        int fd = (int)strtol(entry->d_name, NULL, 10);
-        if (fd > STDERR_FILENO && fd != dirfd(listing) && !is_among(fd, task->to_read) &&
-            !is_among(fd, task->to_write))
-            close(fd);
-    }
-    bool complete = !errno;
-    return !closedir(listing) && complete;
+    return close_others_by_range(task) || close_others_by_listing(task);
 }
 
 /* It may hold secrets, which a kernel could copy into a golden. What the process was started with

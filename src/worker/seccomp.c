@@ -52,6 +52,16 @@ static int add_each(scmp_filter_ctx filter, uint32_t action, const char *names)
     return failure;
 }
 
+/* The kernel runs a new filter once for each system call's number, which is quicker if the filter
+ * is a search tree. libseccomp tests its trees, and has mended them, from 2.5.4. */
+static int ask_for_tree(scmp_filter_ctx filter)
+{
+    enum { BINARY_TREE = 2 };
+    const struct scmp_version *version = seccomp_version();
+    if (version->major * 10000 + version->minor * 100 + version->micro < 20504) return 0;
+    return seccomp_attr_set(filter, SCMP_FLTATR_CTL_OPTIMIZE, BINARY_TREE);
+}
+
 static int add_rules(scmp_filter_ctx filter)
 {
     const scmp_datum_t thread = CLONE_VM | CLONE_SIGHAND | CLONE_THREAD,
@@ -69,6 +79,7 @@ static int add_rules(scmp_filter_ctx filter)
         {SCMP_ACT_ALLOW, SCMP_SYS(prlimit64), {2, SCMP_CMP_EQ, 0, 0}},
     };
     int failure = seccomp_attr_set(filter, SCMP_FLTATR_ACT_BADARCH, SCMP_ACT_TRAP);
+    if (!failure) failure = ask_for_tree(filter);
     if (!failure) failure = add_each(filter, SCMP_ACT_ALLOW, ALLOWED);
     if (!failure) failure = add_each(filter, SCMP_ACT_ERRNO(ENOSYS), ABSENT);
     for (size_t i = 0; !failure && i < RP_COUNT(rules); i++)

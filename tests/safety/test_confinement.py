@@ -87,7 +87,30 @@ def test_other_processes_are_out_of_reach(reprise):
         assert other.poll() is None
 
 
-def test_only_the_result_and_the_product_can_be_written(reprise):
+def without_close_range(reprise):
+    double = reprise.write("old_linux_double.c", f"""
+        #include <dlfcn.h>
+        #include <errno.h>
+        static long (*real)(long, ...);
+        __attribute__((constructor)) static void find(void)
+        {{
+            real = dlsym(RTLD_NEXT, "syscall");
+        }}
+        long syscall(long call, long a, long b, long c, long d, long e, long f)
+        {{
+            if (call != {number_of("close_range")}) return real(call, a, b, c, d, e, f);
+            errno = ENOSYS;
+            return -1;
+        }}""")
+    subprocess.run(["cc", "-D_GNU_SOURCE", "-shared", "-fPIC", double, "-o", reprise / "double.so"],
+                   check=True)
+    return {"LD_PRELOAD": str(reprise / "double.so")}
+
+
+@pytest.mark.parametrize("old_linux", [False, pytest.param(True, marks=pytest.mark.once)])
+def test_only_the_result_and_the_product_can_be_written(reprise, old_linux):
+    if old_linux:
+        reprise.env.update(without_close_range(reprise))
     # The third is the kernel's own library.
     numbers = map(number_of, ["pwrite64", "lseek", "ftruncate"])
     program = write_program(reprise, "write_everywhere", "!", numbers, expect=3)
