@@ -31,6 +31,33 @@ __global__ void scale(const float *x, float *y, unsigned long long n)
     if (i < n) y[i] = 2.5f * x[i];
 }
 """
+BRANCHES = """
+#if defined(__HIP_PLATFORM_AMD__) && defined(USE_WIDE_TILES)
+#define TILE 64
+#elif __CUDA_ARCH__ >= 800
+#define TILE 32
+#elif PRECISION == 2
+#define TILE 16
+#else
+#define TILE 8
+#endif
+"""
+HOST_FUNCTION = """
+int sum_%d(const std::vector<int> &values)
+{
+    return std::accumulate(values.begin(), values.end(), 0);
+}
+"""
+HOST_CODE = "#include <numeric>\n#include <vector>\n" + "".join(
+    HOST_FUNCTION % i for i in range(1000)
+)
+HEADERS = {f"part{i}.h": f"#pragma once\nconstexpr int PART_{i} = {i};\n" for i in range(50)}
+# What comes before the kernel, in sources that are slow to prepare.
+AWKWARD_SOURCES = {
+    "with a chain of #ifs": BRANCHES,
+    "with 5,000 host lines": HOST_CODE,
+    "with 50 local headers": "".join(f'#include "{name}"\n' for name in HEADERS),
+}
 
 Command = list[str]
 
@@ -150,21 +177,40 @@ class Bench:
         return ["bash", "-o", "pipefail", "-c", script], ratio
 
     def small(self) -> None:
-        originals = sorted(Path(self.record("small", list(range(1000, 1020)))).iterdir())
-        for folder, count in (("few", SMALL_ARCHIVES // 10), ("many", SMALL_ARCHIVES)):
+        def copies(recorded: str, count: int) -> str:
+            originals, folder = sorted(Path(recorded).iterdir()), f"{count} of {recorded}"
             os.mkdir(folder)
             for i in range(count):
                 shutil.copy(originals[i % len(originals)], f"{folder}/{i}.reprise")
-        one, few, many, in_turn = self.race(
-            self.replay(str(originals[0])),
-            self.replay("few"),
-            self.replay("many"),
-            self.replay("many", "--jobs", "1"),
+            return folder
+
+        def record_with(name: str, preamble: str) -> str:
+            Path("scale.hip").write_text(preamble + KERNEL)
+            options = ["--target", self.target, "--repeat", "1", "-o", f"{name}/"]
+            run([self.reprise, "record", "program.yaml", *options])
+            return name
+
+        def rate_row(work: str, cost: Cost, baseline: str) -> None:
+            rate, reach = SMALL_ARCHIVES / cost.seconds, 600 if self.target == "cpu" else 200
+            row(work, f"{rate:.0f} a second", baseline, f"{reach} a second", rate >= reach)
+
+        plain = self.record("small", list(range(1000, 1020)))
+        for name, text in HEADERS.items():
+            Path(name).write_text(text)
+        awkward = [record_with(name, preamble) for name, preamble in AWKWARD_SOURCES.items()]
+        folder = copies(plain, SMALL_ARCHIVES)
+        one, few, many, in_turn, *others = self.race(
+            self.replay(f"{folder}/0.reprise"),
+            self.replay(copies(plain, SMALL_ARCHIVES // 10)),
+            self.replay(folder),
+            self.replay(folder, "--jobs", "1"),
+            *(self.replay(copies(name, SMALL_ARCHIVES)) for name in awkward),
         )
-        rate = SMALL_ARCHIVES / many.seconds
         baseline = f"--jobs 1: {SMALL_ARCHIVES / in_turn.seconds:.0f}; "
         baseline += f"a command each: {1 / one.seconds:.1f}"
-        row("1,000 small archives", f"{rate:.0f} a second", baseline, "200 a second", rate >= 200)
+        rate_row("1,000 small archives", many, baseline)
+        for name, cost in zip(awkward, others):
+            rate_row(f"  {name}", cost, f"without: {SMALL_ARCHIVES / many.seconds:.0f}")
         scaling_row("ten times the archives", few, many)
 
     def long(self, steps: int) -> None:
