@@ -91,13 +91,13 @@ static bool write_fails(void)
     return fails;
 }
 
-/* libcrypto makes thousands as it starts, and libseccomp may corrupt its heap when one fails. */
+/* libseccomp may corrupt its heap when one fails. */
 static bool is_spared(const void *caller)
 {
     struct dl_find_object object;
     if (_dl_find_object((void *)caller, &object)) return false;
     const char *name = object.dlfo_link_map->l_name;
-    return strstr(name, "libcrypto") || strstr(name, "libseccomp");
+    return strstr(name, "libseccomp");
 }
 
 static bool allocation_fails(const void *caller)
