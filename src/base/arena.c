@@ -90,7 +90,7 @@ void *rp_arena_allocate(rp_arena *arena, size_t count, size_t size)
      * what is given out is zeroed, and the first blocks are small. */
     total = (total / alignof(max_align_t) + 1) * alignof(max_align_t);
     if (total > arena->spare_size) {
-        arena->block_size = RP_MIN(4 * RP_MAX(arena->block_size, total), BLOCK_SIZE);
+        arena->block_size = RP_MIN(BLOCK_SIZE, 4 * RP_MAX(arena->block_size, total));
         arena->spare = add_block(arena, malloc(sizeof(block) + arena->block_size));
         arena->spare_size = arena->block_size;
     }
