@@ -14,6 +14,7 @@
 BUILD ?= build
 CFLAGS ?= -O2 -g
 PYTHON ?= /usr/bin/python3
+BENCH_PYTHON ?= python3
 CUDA_PATH ?= /usr/local/cuda
 CUDA_INCLUDE ?= $(CUDA_PATH)/include
 JOBS ?= $(shell nproc)
@@ -132,6 +133,7 @@ bench: export XDG_CACHE_HOME = $(abspath $(BUILD))/cache
 bench: $(BENCHMARKS) $(BUILD)/reprise
 	@set -e; for program in $(BENCHMARKS); do $$program; done
 	$(PYTHON) tools/bench/replay.py $(BUILD)/reprise $(BENCH_FLAGS)
+	$(BENCH_PYTHON) tools/bench/capture.py $(BUILD)/reprise
 
 replay: $(BUILD)/reprise
 	$(BUILD)/reprise replay corpus

@@ -7,6 +7,8 @@
 
 #include <errno.h>
 #include <inttypes.h>
+#include <signal.h>
+#include <stdatomic.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/statvfs.h>
@@ -17,7 +19,8 @@
 extern const uint8_t rp_inject_hip[], rp_inject_hip_end[], rp_inject_cuda[], rp_inject_cuda_end[],
  rp_inject_collectives[], rp_inject_collectives_end[];
 
-static volatile sig_atomic_t child;
+static _Atomic pid_t child;
+static _Atomic int unsent; /* a signal that came before the child was known */
 
 bool rp_application_has_cuda(void)
 {
@@ -79,12 +82,20 @@ static rp_pairs environment(rp_arena *arena, const rp_capture_options *options, 
     return list;
 }
 
+static void send_unsent(void)
+{
+    pid_t pid = child;
+    int number = pid ? atomic_exchange(&unsent, 0) : 0;
+    if (number) kill(pid, number);
+}
+
 /* The terminal signals the application itself. */
 static void pass_on(int number, siginfo_t *information, void *context)
 {
     (void)context;
     int saved = errno;
-    if (child && information->si_code <= 0) kill(child, number);
+    if (information->si_code <= 0) unsent = number;
+    send_unsent();
     errno = saved;
 }
 
@@ -94,10 +105,6 @@ static rp_error *run(const rp_capture_options *options, rp_pairs variables, int 
     static const int numbers[] = {SIGINT, SIGTERM, SIGHUP, SIGQUIT};
     struct sigaction before[RP_COUNT(numbers)];
     struct sigaction passing = {.sa_sigaction = pass_on, .sa_flags = SA_SIGINFO | SA_RESTART};
-    /* Held back until `child` is known, which may be long after the application has started. */
-    sigset_t all, mask;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &mask);
     for (size_t i = 0; i < RP_COUNT(numbers); i++)
         if (!sigaction(numbers[i], NULL, &before[i]) && before[i].sa_handler != SIG_IGN)
             sigaction(numbers[i], &passing, NULL);
@@ -106,12 +113,12 @@ static rp_error *run(const rp_capture_options *options, rp_pairs variables, int 
     rp_process application = {
         words, .variables = variables,
         .descriptors = {RP_INHERITED, options->output_to_errors ? STDERR_FILENO : RP_INHERITED},
-        .descriptor_count = 2, .blocked = &mask};
+        .descriptor_count = 2};
     pid_t pid = 0;
     errno = rp_process_start(&application, &pid);
     rp_error *error = errno ? rp_fail_errno(RP_INVALID, "cannot run %s", words.items[0]) : NULL;
     child = pid;
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
+    send_unsent();
     if (!error && waitpid(pid, out_status, 0) < 0)
         error = rp_fail_errno(RP_FAILED, "waiting for %s", words.items[0]);
     child = 0;

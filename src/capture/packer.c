@@ -8,7 +8,6 @@
 
 #include <poll.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/eventfd.h>
@@ -132,12 +131,7 @@ static void *follow(void *argument)
 
 void rp_packer_start(rp_packer *packer)
 {
-    /* Signals are for the thread that passes them on to the application. */
-    sigset_t all, mask;
-    sigfillset(&all);
-    pthread_sigmask(SIG_BLOCK, &all, &mask);
     packer->running = packer->stop >= 0 && !pthread_create(&packer->thread, NULL, follow, packer);
-    pthread_sigmask(SIG_SETMASK, &mask, NULL);
 }
 
 rp_error *rp_packer_finish(rp_packer *packer, rp_phase_listener listener)

@@ -1,6 +1,7 @@
 #include "diff/windows.h"
 
 #include "base/text.h"
+#include "exec/contents.h"
 
 #include <string.h>
 
@@ -129,13 +130,24 @@ static rp_error *overlay(const matcher *self, const rp_data *data, uint64_t offs
     return NULL;
 }
 
-/* A variable starts with what its module gave it, which the archive does not list; it is taken to
- * be zeros, like all else. */
+/* Memory starts as zeros, but a variable with what its module gave it, which no step shows. */
+static bool is_known(const side *it, rp_range range, uint64_t step)
+{
+    if (!it->recording->program.buffers.items[range.buffer].variable) return true;
+    for (uint64_t at = range.offset, was = RP_NONE; at < range.offset + range.size;) {
+        if (at == was) return false;
+        was = at;
+        RP_EACH (part, it->buffers[range.buffer].layers)
+            if (part->step <= step && part->offset <= at) at = RP_MAX(at, part->offset + part->size);
+    }
+    return true;
+}
+
 static rp_error *assemble(const matcher *self, const side *it, const rp_golden *golden,
                           rp_range range, uint64_t step, rp_values *out_values)
 {
     uint8_t *bytes = RP_NEW(self->arena, uint8_t, range.size);
-    *out_values = (rp_values){0};
+    *out_values = (rp_values){.omitted = !is_known(it, range, step)};
     RP_EACH (part, it->buffers[range.buffer].layers) {
         if (part->step > step || part->offset >= range.offset + range.size ||
             range.offset >= part->offset + part->size)
@@ -151,6 +163,7 @@ static rp_error *assemble(const matcher *self, const side *it, const rp_golden *
     }
     out_values->blob = rp_memory_store_add(self->added, (rp_bytes){bytes, range.size});
     out_values->sha256 = rp_sha256(bytes, range.size);
+    if (out_values->omitted) *out_values = rp_no_values(self->arena, range.size);
     return NULL;
 }
 

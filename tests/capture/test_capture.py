@@ -33,7 +33,8 @@ def warnings(run):
 
 @pytest.mark.parametrize("scene, launches, outputs", [
     ("chain", 4, 1), ("pointers", 2, 3), ("copies", 1, 1), ("streams", 12, 12), ("mapped", 2, 2),
-    ("managed", 2, 2), ("graph", 6, 3), ("pages", 1, 2), ("rejected chain", 4, 1)])
+    ("managed", 2, 2), ("graph", 6, 3), ("pages", 1, 2), ("rejected chain", 4, 1),
+    ("many", 300, 1), ("weights", 3, 1)])
 def test_a_scene_replays_without_the_application(reprise, capture, application, scene, launches,
                                                  outputs):
     run = capture(scene)
@@ -63,6 +64,31 @@ def test_a_wrong_kernel_is_never_hidden_by_recorded_data(reprise, capture, scene
 @pytest.mark.skipif(TARGET != "cuda", reason="clusters are CUDA's")
 def test_launch_attributes_are_kept(capture):
     assert capture("attributes").outcome(FAMILY) == (0, "identical")
+
+
+@pytest.mark.skipif(TARGET != "cuda", reason="the test double has no heap")
+def test_the_limit_of_the_heap_is_kept(reprise, capture):
+    run = capture("heap")
+    assert run.outcome(FAMILY) == (0, "identical") and run.err.startswith("1 63")
+    capture("chain", output="b.reprise")
+    assert replay(reprise, ".").column("verdict") == ["identical", "identical"]
+
+
+@pytest.mark.parametrize("scene", ["reset", "context"] if TARGET == "cuda" else ["reset"])
+def test_memory_ends_with_its_context(reprise, capture, scene):
+    assert capture(f"{scene} chain").outcome(FAMILY) == (0, "identical")
+    assert steps(reprise)[:5] == ["allocate", "upload", "launch", "free", "allocate"]
+    run = capture(f"{scene} silent", "--launches=0:", output="window.reprise")
+    assert run.outcome(FAMILY) == (0, "identical") and len(run.on(FAMILY)["outputs"]) == 2
+
+
+@pytest.mark.skipif(TARGET != "cuda", reason="these are CUDA's")
+@pytest.mark.parametrize("scene, reason", [
+    ("green", "cuGreenCtxCreate: a green context"),
+    ("device_graph", "a graph that the device can launch")])
+def test_what_cuda_does_out_of_sight_is_refused(capture, scene, reason):
+    run = capture(f"chain {scene}")
+    assert run.outcome(FAMILY) == (1, "error") and reason in run.on(FAMILY)["reason"], run.err
 
 
 @pytest.mark.once
@@ -151,9 +177,9 @@ def test_other_devices_skip_machine_code(reprise, capture):
 
 
 @pytest.mark.parametrize("scenes, option, launches, outputs", [
-    ("silent", "--launches=0:", 1, 1), ("chain", "--launches=1:3", 2, 2),
-    ("chain exported", "--launches=:1", 1, 1), ("chain pointers", "--kernels=gath*", 2, 4),
-    ("chain pointers", "--launches=5:", 1, 2), ("graph", "--launches=3:4", 2, 2),
+    ("silent", "--launches=0:", 1, 1), ("chain", "--launches=1:3", 2, 1),
+    ("chain exported", "--launches=:1", 1, 1), ("chain pointers", "--kernels=gath*", 2, 7),
+    ("chain pointers", "--launches=5:", 1, 7), ("graph", "--launches=3:4", 2, 2),
     ("mapped", "--launches=1:", 1, 1)])
 def test_some_launches_are_captured_from_a_snapshot(reprise, capture, scenes, option, launches,
                                                     outputs):

@@ -303,6 +303,35 @@ static void fault()
     CHECK(GPU(DeviceSynchronize)());
 }
 
+// Too many steps for a replay to wait for each.
+static void many()
+{
+    int *x = uploaded(0);
+    for (int i = 0; i < 300; i++)
+        step<<<1, N>>>(x, x, i == 200 ? 7 : 1);
+    read_back(x);
+}
+
+static void reset()
+{
+    silent();
+    CHECK(GPU(DeviceReset)());
+}
+
+// Weights that no launch changes, in more pieces than one.
+static void weights()
+{
+    static int data[3 << 20];
+    for (int &value : data)
+        value = rand();
+    int *x, *y = uploaded(0);
+    CHECK(GPU(Malloc)((void **)&x, sizeof data));
+    CHECK(GPU(Memcpy)(x, data, sizeof data, GPU(MemcpyHostToDevice)));
+    for (int k = 2; k < 5; k++)
+        step<<<1, N>>>(y, x + (k - 2) * (1 << 20), k);
+    read_back(y);
+}
+
 static void exported()
 {
     GPU(IpcMemHandle_t) handle;
@@ -347,6 +376,58 @@ static void attributes()
     CHECK(cudaLaunchKernelEx(&config, ranks, y, 0));
     CHECK(cudaLaunchCooperativeKernel(ranks, 4, N / 4, arguments));
     read_back(y);
+}
+
+__global__ void allocating(int *y)
+{
+    void *memory = malloc(64 << 20);
+    *y = memory ? 1 : 2;
+    free(memory);
+}
+
+// The default heap has 8 MiB.
+static void heap()
+{
+    CHECK(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 256 << 20));
+    int *y = uploaded(0);
+    allocating<<<1, 1>>>(y);
+    read_back(y);
+}
+
+// Its memory goes with it.
+static void context()
+{
+    CUcontext own;
+    CHECK(cuInit(0));
+#if CUDA_VERSION >= 13000
+    CHECK(cuCtxCreate(&own, nullptr, 0, 0));
+#else
+    CHECK(cuCtxCreate(&own, 0, 0));
+#endif
+    silent();
+    CHECK(cuCtxDestroy(own));
+}
+
+static void green()
+{
+    CUdevResource whole;
+    CUdevResourceDesc description;
+    CUgreenCtx part;
+    CHECK(cuDeviceGetDevResource(0, &whole, CU_DEV_RESOURCE_TYPE_SM));
+    CHECK(cuDevResourceGenerateDesc(&description, &whole, 1));
+    CHECK(cuGreenCtxCreate(&part, description, 0, CU_GREEN_CTX_DEFAULT_STREAM));
+}
+
+static void device_graph()
+{
+    cudaStream_t stream = new_stream();
+    int *x = uploaded(0);
+    cudaGraph_t graph;
+    cudaGraphExec_t executable;
+    CHECK(cudaStreamBeginCapture(stream, cudaStreamCaptureModeGlobal));
+    step<<<1, N, 0, stream>>>(x, x, 2);
+    CHECK(cudaStreamEndCapture(stream, &graph));
+    CHECK(cudaGraphInstantiate(&executable, graph, cudaGraphInstantiateFlagDeviceLaunch));
 }
 #else
 static void module()
@@ -469,12 +550,19 @@ int main(int argc, char **argv)
         SCENE(loss);
         SCENE(silent);
         SCENE(fault);
+        SCENE(many);
+        SCENE(reset);
+        SCENE(weights);
         SCENE(exported);
         SCENE(killed);
         SCENE(waiting);
         SCENE(rejected);
 #ifdef __NVCC__
         SCENE(attributes);
+        SCENE(heap);
+        SCENE(context);
+        SCENE(green);
+        SCENE(device_graph);
 #else
         SCENE(module);
         SCENE(unbounded);

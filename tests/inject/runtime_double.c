@@ -309,6 +309,7 @@ CALL(hipSetDevice, (int device), current_device = device)
 CALL(hipDeviceGetName, (char *out, int size, hipDevice_t device), snprintf(out, size, "a test double"))
 CALL(hipDeviceGetAttribute, (int *out, hipDeviceAttribute_t which, int device), *out = 64)
 CALL(hipDeviceSynchronize, (void), return fault)
+CALL(hipDeviceReset, (void), )
 CALL(hipPeekAtLastError, (void), return last_error)
 CALL(hipGetLastError, (void), hipError_t was = last_error; last_error = hipSuccess; return was)
 const char *hipGetErrorName(hipError_t status) { return "an error of the double"; }

@@ -11,18 +11,15 @@ taking turns, the files in the page cache, and the code already compiled.
 import argparse
 import array
 import json
-import math
 import os
 import random
 import shutil
-import subprocess
-import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
-MIB = 1 << 20
+from measure import MIB, Command, Cost, row, run, scaling_row
+
 SMALL_ARCHIVES = 1000
 KERNEL = """
 __global__ void scale(const float *x, float *y, unsigned long long n)
@@ -59,27 +56,6 @@ AWKWARD_SOURCES = {
     "with 50 local headers": "".join(f'#include "{name}"\n' for name in HEADERS),
 }
 
-Command = list[str]
-
-
-@dataclass
-class Cost:
-    seconds: float = math.inf
-    resident: int = 0  # bytes, at the peak of the largest process
-
-
-def run(command: Command) -> Cost:
-    with tempfile.TemporaryFile("w+") as log:
-        started = time.perf_counter()
-        process = subprocess.Popen(command, stdout=log, stderr=log)
-        _, status, usage = os.wait4(process.pid, 0)
-        seconds = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
-        if process.returncode:
-            log.seek(0)
-            sys.exit(f"bench: {' '.join(command)} failed:\n{log.read()[-2000:]}")
-    return Cost(seconds, usage.ru_maxrss * 1024)
-
 
 def write_normal(path: str, count: int) -> None:
     """Rotations of one sample of 8 MiB: no two chunks are equal, and zstd's window is shorter."""
@@ -91,17 +67,6 @@ def write_normal(path: str, count: int) -> None:
         for turn, at in enumerate(range(0, 4 * count, len(sample))):
             cut = 4 * turn
             out.write((sample[cut:] + sample[:cut])[: 4 * count - at])
-
-
-def row(work: str, figure: str, baseline: str, reach: str, reached: bool) -> None:
-    outcome = "reached" if reached else "NOT REACHED"
-    print(f"{work:<29} {figure:<22} {baseline:<42} {reach}: {outcome}", flush=True)
-
-
-def scaling_row(what: str, tenth: Cost, whole: Cost) -> None:
-    ratio = whole.seconds / tenth.seconds
-    figure = f"{whole.seconds:.2f} s, {ratio:.1f} times"
-    row(what, figure, f"a tenth: {tenth.seconds:.3f} s", "at most 12 times", ratio <= 12)
 
 
 @dataclass
@@ -234,8 +199,8 @@ class Bench:
             f"{size // MIB} MiB in, and as much out",
             f"{full.seconds:.2f} s, {rate:.2f} GB/s",
             f"zstd -dc | openssl sha256: {plain_rate:.2f} GB/s",
-            "4 GB/s" if on_gpu else "no slower",
-            rate >= (4 if on_gpu else plain_rate),
+            "15 GB/s" if on_gpu else "no slower",
+            rate >= (15 if on_gpu else plain_rate),
         )
         scaling_row("ten times the bytes", part, full)
         row(
@@ -262,17 +227,22 @@ def main() -> None:
     parser.add_argument("reprise", nargs="?", default="build/reprise")
     parser.add_argument("--target", default="cpu")
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--mib", type=int, help="of the large input; 512 on cpu, else 4096")
+    parser.add_argument("--mib", type=int, help="of the large input; 512 on cpu, else 16384")
     parser.add_argument("--steps", type=int, default=100000, help="of the long program")
+    parser.add_argument("--only", default="large,small,long", help="some of: %(default)s")
     arguments = parser.parse_args()
     bench = Bench(os.path.abspath(arguments.reprise), arguments.target, arguments.rounds)
     cores = len(os.sched_getaffinity(0))
     print(f"replay on {bench.target}, with {cores} cores; the best of {bench.rounds}", flush=True)
     with tempfile.TemporaryDirectory(prefix="reprise-bench-") as folder:
         os.chdir(folder)
-        bench.large((arguments.mib or (512 if bench.target == "cpu" else 4096)) * MIB)
-        bench.small()
-        bench.long(arguments.steps)
+        parts = arguments.only.split(",")
+        if "large" in parts:
+            bench.large((arguments.mib or (512 if bench.target == "cpu" else 16384)) * MIB)
+        if "small" in parts:
+            bench.small()
+        if "long" in parts:
+            bench.long(arguments.steps)
 
 
 if __name__ == "__main__":

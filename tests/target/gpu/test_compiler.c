@@ -116,14 +116,20 @@ static void every_operator_kernel_compiles_for_sm_90(void **state)
     rp_error_free(absent);
     if (missing) skip(); /* `make setup` does not install CUDA */
     compile_operator_kernels(*state, open_compiler(*state, RP_CUDA, "sm_90"));
+    rp_gpu_compiler *compiler = open_compiler(*state, RP_CUDA, "sm_90")->compiler;
+    assert_ok(rp_gpu_compile_embedded(compiler, *state, "fingerprint.h", &(rp_binary){0}));
+    assert_ok(rp_gpu_compile_embedded(compiler, *state, "sha256.h", &(rp_binary){0}));
 }
 
-static void the_fingerprint_kernel_compiles(void **state)
+static void the_hashing_kernels_compile(void **state)
 {
-    rp_binary binary;
-    assert_ok(
-        rp_gpu_compile_embedded(open_hiprtc(*state)->compiler, *state, "fingerprint.h", &binary));
-    assert_int_equal(rp_image_amd_signature(*state, binary.image, "reprise_fingerprint").count, 3);
+    static const char *const names[][2] = {{"fingerprint.h", "reprise_fingerprint"},
+                                           {"sha256.h", "reprise_sha256"}};
+    for (size_t i = 0; i < RP_COUNT(names); i++) {
+        rp_binary binary;
+        assert_ok(rp_gpu_compile_embedded(open_hiprtc(*state)->compiler, *state, names[i][0], &binary));
+        assert_int_equal(rp_image_amd_signature(*state, binary.image, names[i][1]).count, 2);
+    }
 }
 
 static void a_code_object_gives_names_signatures_and_its_architecture(void **state)
@@ -211,7 +217,7 @@ int main(void)
         ARENA_TEST(every_corpus_kernel_compiles_for_gfx90a),
         ARENA_TEST(every_operator_kernel_compiles_for_gfx90a),
         ARENA_TEST(every_operator_kernel_compiles_for_sm_90),
-        ARENA_TEST(the_fingerprint_kernel_compiles),
+        ARENA_TEST(the_hashing_kernels_compile),
         ARENA_TEST(a_code_object_gives_names_signatures_and_its_architecture),
         ARENA_TEST(the_runtime_judges_bundles_whose_targets_cannot_be_read),
         ARENA_TEST(source_sees_the_version_of_the_runtime),

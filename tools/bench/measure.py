@@ -1,0 +1,42 @@
+"""Timing a command, and printing a figure beside its baseline and its target."""
+
+import math
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+
+MIB = 1 << 20
+Command = list[str]
+
+
+@dataclass
+class Cost:
+    seconds: float = math.inf
+    resident: int = 0  # bytes, at the peak of the largest process
+
+
+def run(command: Command) -> Cost:
+    with tempfile.TemporaryFile("w+") as log:
+        started = time.perf_counter()
+        process = subprocess.Popen(command, stdout=log, stderr=log)
+        _, status, usage = os.wait4(process.pid, 0)
+        seconds = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        if process.returncode:
+            log.seek(0)
+            sys.exit(f"bench: {' '.join(command)} failed:\n{log.read()[-2000:]}")
+    return Cost(seconds, usage.ru_maxrss * 1024)
+
+
+def row(work: str, figure: str, baseline: str, reach: str, reached: bool) -> None:
+    outcome = "reached" if reached else "NOT REACHED"
+    print(f"{work:<29} {figure:<22} {baseline:<42} {reach}: {outcome}", flush=True)
+
+
+def scaling_row(what: str, tenth: Cost, whole: Cost) -> None:
+    ratio = whole.seconds / tenth.seconds
+    figure = f"{whole.seconds:.2f} s, {ratio:.1f} times"
+    row(what, figure, f"a tenth: {tenth.seconds:.3f} s", "at most 12 times", ratio <= 12)
