@@ -5,10 +5,24 @@
 #include "archive/schema.h"
 #include "base/file.h"
 
+#include <fcntl.h>
 #include <inttypes.h>
+#include <pthread.h>
+#include <stdatomic.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
-static rp_error *read_recording(rp_arena *arena, int fd, const rp_frame *frame,
+/* The recording that a thread is loading before it is asked for. */
+static struct {
+    atomic_bool begun, waiting;
+    pthread_t thread;
+    int fd;
+    rp_arena *arena;
+    rp_digest frame; /* its digest, once it is loaded */
+    rp_recording recording;
+} ahead;
+
+static rp_error *load_recording(rp_arena *arena, int fd, const rp_frame *frame,
                                 rp_recording *out_recording)
 {
     RP_WORKSPACE(workspace);
@@ -21,6 +35,44 @@ static rp_error *read_recording(rp_arena *arena, int fd, const rp_frame *frame,
         return rp_fail(RP_INVALID, "the round trip fails: saved again, it differs from byte %zu",
                        at);
     return rp_recording_check(out_recording);
+}
+
+static void *load_ahead(void *unused)
+{
+    rp_index index = {0};
+    off_t size = lseek(ahead.fd, 0, SEEK_END);
+    rp_error *error = rp_index_read(ahead.arena, ahead.fd, (uint64_t)RP_MAX(size, 0), &index);
+    const rp_frame *frame = error ? NULL : &index.frames.items[index.frames.count - 1];
+    if (frame) error = load_recording(ahead.arena, ahead.fd, frame, &ahead.recording);
+    if (frame && !error) ahead.frame = frame->sha256;
+    rp_error_free(error);
+    close(ahead.fd);
+    return unused;
+}
+
+void rp_archive_read_ahead(int fd)
+{
+    if (atomic_exchange(&ahead.begun, true)) return;
+    ahead.fd = fcntl(fd, F_DUPFD_CLOEXEC, 0);
+    if (ahead.fd < 0) return;
+    ahead.arena = rp_arena_new();
+    ahead.waiting = !pthread_create(&ahead.thread, NULL, load_ahead, NULL);
+}
+
+static rp_error *read_recording(rp_arena *arena, int fd, const rp_frame *frame,
+                                rp_recording *out_recording)
+{
+    if (atomic_exchange(&ahead.waiting, false)) {
+        pthread_join(ahead.thread, NULL);
+        rp_arena_own_arena(arena, ahead.arena);
+        *out_recording = ahead.recording;
+        RP_WORKSPACE(workspace);
+        if (!rp_digest_equal(&ahead.frame, &(rp_digest){0}) &&
+            rp_digest_equal(&ahead.frame, &frame->sha256))
+            return rp_frame_read(workspace, fd, frame, true);
+        *out_recording = (rp_recording){0};
+    }
+    return load_recording(arena, fd, frame, out_recording);
 }
 
 static rp_error *check_header(int fd, const rp_frame *frame, uint64_t size)

@@ -21,6 +21,10 @@ rp_error *rp_archive_open(rp_arena *arena, const char *path, rp_archive **out_ar
  * every chunk it needs: see rp_writer_finish_thin. */
 rp_error *rp_archive_open_thin(rp_arena *arena, int fd, rp_archive **out_archive);
 
+/* Begins to load its recording on a thread, for the next call of those two, which waits for that.
+ * One of many steps takes as long as starting a driver. Only a process's first call does so. */
+void rp_archive_read_ahead(int fd);
+
 /* The digest of every compressed byte, with no decompression. */
 rp_error *rp_archive_check_frames(const rp_archive *archive);
 

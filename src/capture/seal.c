@@ -227,6 +227,7 @@ rp_outcomes rp_sealing_finish(rp_sealing *self, rp_engine_options options, bool 
             origin->device ? rp_format(arena, "%s:%" PRIu64, origin->family, origin->device)
                            : origin->family;
     options.worker.observer = (rp_progress_observer){show_trial, self};
+    options.worker.first_archive = &self->it.recording_fd;
     RP_SCRATCH(workers);
     rp_engine *engine = rp_engine_new(workers, options);
     rp_outcomes outcomes = {0};

@@ -2,6 +2,7 @@
 
 #include "archive/chunk_store.h"
 #include "archive/reader.h"
+#include "base/file.h"
 #include "base/parallel.h"
 
 #include <pthread.h>
@@ -39,6 +40,12 @@ typedef struct {
     bool changing;
 } measurement;
 
+/* The recording's frame holds the digests of all the data. */
+static rp_digest_text id_of(const rp_index *frames)
+{
+    return rp_digest_hex(&frames->frames.items[frames->frames.count - 1].sha256);
+}
+
 static rp_error *measure_one(void *context, size_t index)
 {
     measurement *self = context;
@@ -51,9 +58,7 @@ static rp_error *measure_one(void *context, size_t index)
     weigh(&archive->recording.program, job);
     if (!self->changing) job->cost += newest_seconds(&archive->recording);
 
-    /* The recording's frame holds the digests of all the data. */
-    const rp_index *frames = &rp_chunk_store_of(archive->store)->index;
-    rp_digest_text id = rp_digest_hex(&frames->frames.items[frames->frames.count - 1].sha256);
+    rp_digest_text id = id_of(&rp_chunk_store_of(archive->store)->index);
     pthread_mutex_lock(&self->lock);
     job->name = rp_format(self->arena, "%s", archive->recording.program.name);
     if (!self->changing) job->id = rp_format(self->arena, "%s", id.text);
@@ -61,8 +66,26 @@ static rp_error *measure_one(void *context, size_t index)
     return NULL;
 }
 
+/* It has no other to be weighed against. */
+static void identify_alone(rp_arena *arena, rp_job *job)
+{
+    RP_SCRATCH(scratch);
+    int fd;
+    uint64_t size;
+    rp_index frames = {0};
+    rp_error *error = rp_file_open(scratch, job->path, &fd, &size);
+    if (!error) error = rp_index_read(scratch, fd, size, &frames);
+    job->cost = SECONDS_A_CASE;
+    if (!error) job->id = rp_format(arena, "%s", id_of(&frames).text);
+    rp_error_free(error);
+}
+
 void rp_jobs_measure(rp_arena *arena, rp_jobs jobs, bool changing)
 {
+    if (jobs.count == 1 && !changing) {
+        identify_alone(arena, jobs.items);
+        return;
+    }
     measurement self = {arena, PTHREAD_MUTEX_INITIALIZER, jobs, changing};
     rp_error_free(rp_parallel_for(jobs.count, measure_one, &self));
 }

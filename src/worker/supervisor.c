@@ -322,7 +322,10 @@ rp_reply rp_supervisor_wait(rp_arena *arena, rp_supervisor *supervisor, const rp
 
 const rp_identity *rp_supervisor_identify(rp_arena *arena, rp_supervisor *supervisor)
 {
-    rp_supervisor_ask(supervisor, (rp_request){.question = RP_ASK_IDENTITY});
+    rp_request request = {.question = RP_ASK_IDENTITY};
+    if (supervisor->options.first_archive && !rp_target_is_host(supervisor->target))
+        request.fds[request.fd_count++] = *supervisor->options.first_archive;
+    rp_supervisor_ask(supervisor, request);
     rp_reply reply = rp_supervisor_wait(arena, supervisor, NULL);
     if (!reply.report.result->undecided || !reply.identity.kind)
         reply.identity = (rp_identity){.failure = reply.report.result};

@@ -18,6 +18,7 @@ typedef struct {
     double timeout;       /* in seconds, for one step */
     rp_pairs environment; /* over the command's own; a NULL value unsets */
     rp_progress_observer observer;
+    const int *first_archive; /* for a GPU's worker to read while its driver starts; or NULL */
 } rp_worker_options;
 
 /* Starts nothing yet. Freeing the arena ends the worker. */

@@ -170,6 +170,8 @@ int rp_worker_main(const char *target_name)
         rp_request request;
         if (!rp_request_receive(arena, RP_WORKER_SOCKET, &request)) return 0;
         rp_reply reply = {.report.result = rp_result_new(arena)};
+        if (request.question == RP_ASK_IDENTITY && request.fd_count)
+            rp_archive_read_ahead(request.fds[0]);
         if (!target)
             rp_result_fail(reply.report.result,
                            rp_target_open(lifetime, target_name, request.options, &target));

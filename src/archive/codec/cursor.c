@@ -33,6 +33,18 @@ rp_error *rp_cursor_next(rp_cursor *cursor, msgpack_object *out_value)
     if (first >= 0xdc && first <= 0xdf)
         return open_container(cursor, first >= 0xde, first & 1 ? 4 : 2, out_value);
 
+    /* Names and small numbers are most of a recording, and the library's parser is slow to start. */
+    size_t left = (size_t)(cursor->end - cursor->at) - 1, length = first & 31;
+    if (first < 0x80) {
+        *out_value = (msgpack_object){MSGPACK_OBJECT_POSITIVE_INTEGER, {.u64 = *cursor->at++}};
+        return NULL;
+    }
+    if (first >= 0xa0 && first < 0xc0 && length <= left) {
+        *out_value = (msgpack_object){
+            MSGPACK_OBJECT_STR, {.str = {(uint32_t)length, (const char *)cursor->at + 1}}};
+        cursor->at += 1 + length;
+        return NULL;
+    }
     msgpack_zone unused = {0}; /* only arrays and maps allocate */
     size_t used = 0;
     msgpack_unpack_return status = msgpack_unpack(
@@ -75,6 +87,7 @@ rp_error *rp_cursor_skip(rp_cursor *cursor)
 
 int rp_key_compare(rp_bytes key, rp_bytes other)
 {
+    if (key.size && other.size && *key.data != *other.data) return *key.data - *other.data;
     int order = memcmp(key.data, other.data, RP_MIN(key.size, other.size));
     return order ? order : (key.size > other.size) - (key.size < other.size);
 }

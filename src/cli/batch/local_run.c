@@ -138,12 +138,28 @@ static bool resume_case(const local_run *self, const rp_history *history, size_t
     return true;
 }
 
+/* Gives its descriptor, or NULL. */
+static const int *read_ahead(rp_arena *arena, const char *path)
+{
+    int *fd = RP_NEW(arena, int, 1);
+    rp_error *error = rp_file_open(arena, path, fd, &(uint64_t){0});
+    if (error)
+        fd = NULL;
+    else
+        rp_archive_read_ahead(*fd);
+    rp_error_free(error);
+    return fd;
+}
+
 void rp_local_run(const rp_arguments *arguments, const rp_batch *batch, rp_rank rank,
                   const rp_result_file *earlier, rp_listener listener)
 {
     RP_SCRATCH(arena);
+    rp_engine_options options = arguments->engine;
+    if (batch->of_archives && batch->jobs.count == 1 && !batch->runs_no_code)
+        options.worker.first_archive = read_ahead(arena, batch->jobs.items->path);
     rp_device_assignment *assignment = rp_device_assignment_new(
-        arena, arguments->engine,
+        arena, options,
         (rp_device_assignment_options){.every_device = arguments->every_device,
                                        .timed = batch->makes_goldens ||
                                                 arguments->engine.max_slowdown > 0,
