@@ -3,14 +3,12 @@
 #include "inject/tuning.h"
 
 #include "base/text.h"
-#include "inject/recorder.h"
 
 #include <dlfcn.h>
 #include <fcntl.h>
 #include <link.h>
 #include <pthread.h>
 #include <string.h>
-#include <sys/prctl.h>
 #include <unistd.h>
 
 typedef void *pjrt_function(void *arguments);
@@ -29,26 +27,36 @@ typedef struct {
 
 static pjrt_function *_Atomic real_compile;
 static _Atomic unsigned compilations; /* that are running */
+static _Atomic uint64_t periods;      /* in which any was */
 static _Thread_local bool compiling;
+static _Thread_local uint64_t tunes_in; /* that period */
 
 static void *compile(void *arguments)
 {
     compiling = true;
-    compilations++;
+    if (compilations++ == 0) periods++;
     void *error = real_compile(arguments);
     compilations--;
     compiling = false;
     return error;
 }
 
-/* Other threads go on copying and launching for the application meanwhile. The compiler has a pool
- * of its own, whose name says so. */
-bool rp_thread_is_tuning(void)
+/* A trial begins by filling a guard zone of megabytes with ones, and is timed behind a kernel that
+ * waits for the host. */
+static bool only_a_tuner_does(const rp_stream_op *op)
 {
-    char name[16] = {0};
+    enum { LEAST_GUARD_ZONE = 1 << 20 };
+    if (op->kind == RP_STREAM_LAUNCH) return strstr(op->kernel, "DelayKernel");
+    return op->kind == RP_STREAM_FILL && op->pattern == UINT32_MAX && op->width >= LEAST_GUARD_ZONE;
+}
+
+/* The compiler tunes on a pool of threads, while others go on working for the application. They
+ * have no names, and so are known by what they do. */
+bool rp_thread_is_tuning(const rp_stream_op *op)
+{
     if (compiling || !compilations) return compiling;
-    prctl(PR_GET_NAME, name);
-    return strstr(name, "compile");
+    if (only_a_tuner_does(op)) tunes_in = periods;
+    return tunes_in == periods;
 }
 
 /* Through a pipe, so that a table which cannot be written is no crash. */

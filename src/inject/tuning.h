@@ -3,9 +3,9 @@
 #ifndef RP_INJECT_TUNING_H
 #define RP_INJECT_TUNING_H
 
-#include <stdbool.h>
+#include "inject/recorder.h"
 
-/* Whether this thread is working for that compiler. */
-bool rp_thread_is_tuning(void);
+/* Whether this thread, which is about to give a stream the op, is working for that compiler. */
+bool rp_thread_is_tuning(const rp_stream_op *op);
 
 #endif

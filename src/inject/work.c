@@ -288,7 +288,7 @@ static void choose(rp_work *work)
 /* Gives whether the work is none of the application's. */
 static bool pass_over(rp_work *work)
 {
-    work->is_tuning = rp_thread_is_tuning() && !sets_up_a_library(work);
+    work->is_tuning = rp_thread_is_tuning(work->ops.items) && !sets_up_a_library(work);
     if (work->is_tuning) rp_window_close(work->device, work->call);
     bool is_collective = false;
     RP_EACH (op, work->ops)
