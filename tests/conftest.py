@@ -32,3 +32,12 @@ def clock_double(tmp_path_factory):
 @pytest.fixture
 def clock(reprise, clock_double):
     return Clock(reprise, clock_double)
+
+
+@pytest.fixture(scope="session")
+def system_double(tmp_path_factory):
+    library = tmp_path_factory.mktemp("double") / "system_double.so"
+    source = ROOT / "tests/safety/system_double.c"
+    flags = ["-shared", "-fPIC", "-O1", "-D_GNU_SOURCE", f"-I{ROOT}/src", f"-I{ROOT}"]
+    subprocess.run(["cc", *flags, source, "-o", library], check=True)
+    return str(library)

@@ -82,9 +82,8 @@ rp_error *rp_chunk_identify(rp_workspace *workspace, rp_digest *out_digest, uint
     RP_TRY(load(scratch, workspace, RP_CHUNK_SIZE, &chunk));
     *out_digest = chunk.sha256;
     *out_size = chunk.data.size;
-    return chunk.data.size && chunk.data.size <= RP_CHUNK_SIZE
-               ? NULL
-               : rp_fail(RP_INVALID, "not a chunk");
+    return chunk.data.size && chunk.data.size <= RP_CHUNK_SIZE ? NULL
+                                                               : rp_fail(RP_INVALID, "not a chunk");
 }
 
 rp_error *rp_chunk_decode(rp_workspace *workspace, const rp_digest *digest, bool checked,

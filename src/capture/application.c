@@ -3,6 +3,7 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/process.h"
+#include "base/text.h"
 #include "inject/spool.h"
 
 #include <errno.h>
@@ -17,7 +18,7 @@
 
 /* The libraries of src/inject/, which the Makefile embeds. One that was not built is empty. */
 extern const uint8_t rp_inject_hip[], rp_inject_hip_end[], rp_inject_cuda[], rp_inject_cuda_end[],
- rp_inject_collectives[], rp_inject_collectives_end[];
+    rp_inject_collectives[], rp_inject_collectives_end[];
 
 static _Atomic pid_t child;
 static _Atomic int unsent; /* a signal that came before the child was known */
@@ -57,14 +58,24 @@ static void set_number(rp_arena *arena, rp_pairs *variables, const char *name, u
     rp_pairs_add(arena, variables, name, rp_format(arena, "%" PRIu64, value));
 }
 
+/* After the user's, since a sanitizer must be first; but before an NCCL that is among those. */
+static const char *preloaded(rp_arena *arena, const char *libraries)
+{
+    rp_strings given = rp_split(arena, getenv("LD_PRELOAD"), ": "), all = {0};
+    size_t at = 0;
+    for (; at < given.count && !strstr(basename(given.items[at]), "ccl.so"); at++)
+        *RP_PUSH(arena, all) = given.items[at];
+    *RP_PUSH(arena, all) = rp_format(arena, "%s/hip.so:%s/collectives.so", libraries, libraries);
+    for (; at < given.count; at++)
+        *RP_PUSH(arena, all) = given.items[at];
+    return rp_join(arena, all, ":");
+}
+
 static rp_pairs environment(rp_arena *arena, const rp_capture_options *options, const char *spools,
                             const char *libraries)
 {
     rp_pairs list = {0};
-    const char *preloaded = getenv("LD_PRELOAD");
-    rp_pairs_add(arena, &list, "LD_PRELOAD",
-                 rp_format(arena, "%s%s%s/hip.so:%s/collectives.so", preloaded ? preloaded : "", preloaded ? ":" : "",
-                           libraries, libraries));
+    rp_pairs_add(arena, &list, "LD_PRELOAD", preloaded(arena, libraries));
     if (rp_application_has_cuda())
         rp_pairs_add(arena, &list, "CUDA_INJECTION64_PATH",
                      rp_format(arena, "%s/cuda.so", libraries));

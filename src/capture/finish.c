@@ -76,12 +76,14 @@ static const char *archive_path(rp_arena *arena, const rp_capture_folder *folder
     for (const rp_sealing *it = list.items; it < own; it++)
         process += it[0].capture.origin.started != it[1].capture.origin.started;
     const char *parent = folder->into_folder ? output : rp_path_folder(arena, output);
-    const char *stem = folder->into_folder ? own->capture.origin.program : rp_path_stem(arena, output);
+    const char *stem =
+        folder->into_folder ? own->capture.origin.program : rp_path_stem(arena, output);
     rp_error *unusable = rp_name_check(stem);
     if (unusable) stem = "application";
     rp_error_free(unusable);
     return rp_format(arena, "%s%s%s-%zu-gpu%" PRIu64 RP_ARCHIVE_SUFFIX, parent,
-                     rp_ends_with(parent, "/") ? "" : "/", stem, process, own->capture.origin.device);
+                     rp_ends_with(parent, "/") ? "" : "/", stem, process,
+                     own->capture.origin.device);
 }
 
 /* Every archive is in place before the first is replayed. */

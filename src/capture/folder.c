@@ -15,7 +15,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A folder's name is its archive's, or FOR_FOLDER, and then SUFFIX with other letters for the Xs. */
+/* A folder's name is its archive's, or FOR_FOLDER, and then SUFFIX with other letters for the Xs.
+ */
 #define FOR_FOLDER "unfinished"
 #define SUFFIX ".capture-XXXXXX"
 enum { SUFFIX_SIZE = sizeof SUFFIX - 1, RANDOM_LETTERS = 6 };
@@ -157,7 +158,8 @@ bool rp_capture_folder_replaces(const rp_capture_folder *folder, const char *arc
     RP_SCRATCH(scratch);
     struct stat ended, written;
     if (!folder->force) return false;
-    if (stat(file_in(scratch, folder->path, "exit"), &ended) || stat(archive, &written)) return true;
+    if (stat(file_in(scratch, folder->path, "exit"), &ended) || stat(archive, &written))
+        return true;
     return !folder->was_left || written.st_mtim.tv_sec <= ended.st_mtim.tv_sec;
 }
 

@@ -39,7 +39,8 @@ static void *keep_flushing(void *argument)
     const rp_pack *self = argument;
     for (uint64_t flushed = 0;;) {
         bool behind = size_of(self->fd) >= flushed + FLUSHED_AT_ONCE;
-        if (poll(&(struct pollfd){self->closing, POLLIN, 0}, 1, behind ? 0 : MILLISECONDS_A_LOOK) > 0)
+        if (poll(&(struct pollfd){self->closing, POLLIN, 0}, 1, behind ? 0 : MILLISECONDS_A_LOOK) >
+            0)
             return NULL;
         if (!behind) continue;
         sync_file_range(self->fd, (off_t)flushed, FLUSHED_AT_ONCE, SYNC_FILE_RANGE_WRITE);

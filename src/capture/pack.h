@@ -1,5 +1,6 @@
 /* One spool's archive as it grows, in the capture's folder: SPOOL.archive, and SPOOL.digests with
- * the digest of each piece. Whenever the process dies, each piece is in there or in its own file. */
+ * the digest of each piece. Whenever the process dies, each piece is in there or in its own file.
+ */
 #ifndef RP_CAPTURE_PACK_H
 #define RP_CAPTURE_PACK_H
 

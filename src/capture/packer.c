@@ -90,8 +90,8 @@ static rp_error *list_pieces(rp_arena *arena, rp_packer *self, round_of_pieces *
         piece *it = RP_PUSH(arena, round->pieces);
         it->path = rp_format(arena, "%s/%s", self->folder, *name);
         it->number = (uint32_t)strtoul(dot + 1, NULL, 10);
-        RP_TRY(rp_packer_pack(self, rp_format(arena, "%s/%.*s", self->folder, (int)(dot - *name), *name),
-                              &it->pack));
+        RP_TRY(rp_packer_pack(
+            self, rp_format(arena, "%s/%.*s", self->folder, (int)(dot - *name), *name), &it->pack));
     }
     if (round->pieces.count)
         qsort(round->pieces.items, round->pieces.count, sizeof(piece), compare_numbers);

@@ -105,7 +105,8 @@ static void report_ending(const rp_sealing *self, rp_result *result)
     rp_spool_kind ending = self->capture.ending;
     result->application = RP_NEW(result->arena, rp_application_end, 1);
     *result->application = (rp_application_end){
-        .status = WIFSIGNALED(status) || !self->exit.known ? RP_NONE : (uint64_t)WEXITSTATUS(status),
+        .status =
+            WIFSIGNALED(status) || !self->exit.known ? RP_NONE : (uint64_t)WEXITSTATUS(status),
         .signal = WIFSIGNALED(status) ? (uint64_t)WTERMSIG(status) : RP_NONE,
         .launches = self->capture.launches,
         .seconds = self->exit.seconds};
@@ -149,9 +150,9 @@ static void tell_where(const rp_sealing *self, rp_outcomes outcomes)
     const char *path = self->it.path, *beside = self->publication.beside;
     if (!beside) return;
     if (!rp_capture_folder_replaces(self->publication.folder, path)) {
-        rp_admit_fail(outcomes, rp_fail(RP_FAILED,
-                                        "%s was written meanwhile, so this capture is in %s", path,
-                                        beside));
+        rp_admit_fail(
+            outcomes,
+            rp_fail(RP_FAILED, "%s was written meanwhile, so this capture is in %s", path, beside));
         return;
     }
     RP_EACH (outcome, outcomes) {
@@ -174,7 +175,8 @@ static void try_rules(rp_sealing *self, rp_store *store)
     if (!error) error = rp_rules_apply(it->arena, rules, store, &changed);
     if (error || rules.count) self->inherited.count = 0;
     if (error)
-        self->misfit = rp_format(it->arena, "the archive was written without rules: %s", error->text);
+        self->misfit =
+            rp_format(it->arena, "the archive was written without rules: %s", error->text);
     else
         it->recording = changed;
     rp_error_free(error);
@@ -186,7 +188,8 @@ rp_error *rp_sealing_begin(rp_arena *arena, rp_sealing *self)
     rp_writer *writer = rp_pack_writer(self->publication.pack);
     self->exit = self->publication.folder->exit;
     if (!self->exit.known && self->capture.ending == RP_SPOOL_END)
-        self->exit = (rp_application_exit){true, .status = W_EXITCODE(self->capture.exit_status, 0)};
+        self->exit =
+            (rp_application_exit){true, .status = W_EXITCODE(self->capture.exit_status, 0)};
     self->failure = rp_application_failure(arena, self->exit);
 
     RP_TRY(rp_capture_store(&self->capture, writer, self->listener));
@@ -241,6 +244,7 @@ rp_outcomes rp_sealing_finish(rp_sealing *self, rp_engine_options options, bool 
     if (!error) tell_where(self, outcomes);
     rp_admit_fail(outcomes, error);
     rp_rules_tell_inherited(self->inherited, outcomes.items->result);
-    if (self->misfit) rp_result_fail(outcomes.items->result, rp_fail(RP_INVALID, "%s", self->misfit));
+    if (self->misfit)
+        rp_result_fail(outcomes.items->result, rp_fail(RP_INVALID, "%s", self->misfit));
     return outcomes;
 }

@@ -14,7 +14,7 @@ typedef struct {
     rp_arena *arena;
     rp_capture *capture;
     rp_program *program;
-    rp_launch *launch;       /* between its geometry and its name */
+    rp_launch *launch; /* between its geometry and its name */
     rp_digests pieces;
 } reader;
 
@@ -291,7 +291,8 @@ static rp_error *store_chunk(void *context, size_t index)
     const storing *self = context;
     rp_spooled_chunk it = self->capture->unstored.items[index];
     if (rp_task_thread() == 0)
-        rp_phase_show(self->listener, "packing", (double)index / (double)self->capture->unstored.count);
+        rp_phase_show(self->listener, "packing",
+                      (double)index / (double)self->capture->unstored.count);
     *it.digest = rp_sha256(it.bytes.data, it.bytes.size);
     return rp_writer_add_chunk(self->writer, it.digest, it.bytes.data, it.bytes.size, RP_BYTES);
 }
@@ -303,7 +304,8 @@ static rp_error *hash_read(void *context, size_t index)
     const rp_recording *recording = &self->capture->recording;
     rp_values *values = recording->reference.items[index].values;
     if (rp_task_thread() == 0)
-        rp_phase_show(self->listener, "hashing", (double)index / (double)recording->reference.count);
+        rp_phase_show(self->listener, "hashing",
+                      (double)index / (double)recording->reference.count);
     rp_contents stored = rp_stored_contents(rp_writer_store(self->writer), &values->blob, RP_BYTES);
     return rp_contents_sha256(&stored, &values->sha256);
 }

@@ -104,7 +104,8 @@ static void pair_outputs(comparison *self)
         uint64_t step = output->after == RP_NONE ? RP_NONE : self->alignment.in_b[output->after];
         if (a->outputs.count != b->outputs.count && step != RP_NONE && of_read[step])
             partner = of_read[step];
-        *RP_PUSH(self->arena, self->partners) = partner ? (uint64_t)(partner - b->outputs.items) : RP_NONE;
+        *RP_PUSH(self->arena, self->partners) =
+            partner ? (uint64_t)(partner - b->outputs.items) : RP_NONE;
     }
 }
 

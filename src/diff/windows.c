@@ -15,7 +15,7 @@ typedef struct {
 typedef struct {
     RP_LIST(layer) layers; /* in order of step */
     uint64_t partner;      /* or RP_NONE */
-    int64_t agreement;     /* pointers into it that the other side has alike, less those it has not */
+    int64_t agreement; /* pointers into it that the other side has alike, less those it has not */
 } buffer_state;
 
 /* An epoch is a count of launches that have partners, and so means the same on both sides. */
@@ -83,7 +83,8 @@ static void compare_pointers(side *a, side *b, const rp_argument *ours, const rp
         RP_EACH (right, theirs->relocations) {
             if (left->at != right->at) continue;
             if (left->offset == right->offset) pair_if_alike(a, b, left->buffer, right->buffer);
-            bool alike = left->offset == right->offset && a->buffers[left->buffer].partner == right->buffer;
+            bool alike =
+                left->offset == right->offset && a->buffers[left->buffer].partner == right->buffer;
             a->buffers[left->buffer].agreement += alike ? 1 : -1;
             b->buffers[right->buffer].agreement += alike ? 1 : -1;
         }
@@ -122,7 +123,8 @@ static rp_error *overlay(const matcher *self, const rp_data *data, uint64_t offs
     uint8_t *chunk = RP_NEW(scratch, uint8_t, rp_chunk_size(data->blob.size, 0));
     for (size_t i = 0; i < data->blob.chunks.count; i++, offset += RP_CHUNK_SIZE) {
         uint64_t start = RP_MAX(offset, range.offset);
-        uint64_t end = RP_MIN(offset + rp_chunk_size(data->blob.size, i), range.offset + range.size);
+        uint64_t end =
+            RP_MIN(offset + rp_chunk_size(data->blob.size, i), range.offset + range.size);
         if (start >= end) continue;
         RP_TRY(rp_data_read_chunk(self->store, data, i, chunk));
         memcpy(bytes + (start - range.offset), chunk + (start - offset), end - start);
@@ -138,7 +140,8 @@ static bool is_known(const side *it, rp_range range, uint64_t step)
         if (at == was) return false;
         was = at;
         RP_EACH (part, it->buffers[range.buffer].layers)
-            if (part->step <= step && part->offset <= at) at = RP_MAX(at, part->offset + part->size);
+            if (part->step <= step && part->offset <= at)
+                at = RP_MAX(at, part->offset + part->size);
     }
     return true;
 }

@@ -114,7 +114,8 @@ static rp_error *look_at_wanted(rp_change_log *log, uint64_t step, bool guessed)
     rp_pages_join(&log->wanted);
     RP_EACH (pages, log->wanted)
         if (rp_run_has(log->run, pages->buffer))
-            RP_TRY(rp_page_hasher_add(log->hasher, (rp_look){*pages, step, log->launches, guessed}));
+            RP_TRY(
+                rp_page_hasher_add(log->hasher, (rp_look){*pages, step, log->launches, guessed}));
     log->wanted.count = 0;
     return rp_page_hasher_start(log->hasher);
 }
@@ -165,9 +166,15 @@ rp_error *rp_change_log_begin(rp_arena *arena, const rp_build *build, const rp_r
 {
     const rp_program *program = build->program;
     rp_change_log *log = *out_log = RP_NEW(arena, rp_change_log, 1);
-    *log = (rp_change_log){arena, program, run, watch, .first = first, .end = end,
+    *log = (rp_change_log){arena,
+                           program,
+                           run,
+                           watch,
+                           .first = first,
+                           .end = end,
                            .anywhere = rp_program_has_fixed_addresses(program),
-                           .guesses = rp_watch_begin_run(watch), .exact = true,
+                           .guesses = rp_watch_begin_run(watch),
+                           .exact = true,
                            .buffers = RP_NEW(arena, buffer_state, program->buffers.count)};
     RP_TRY(rp_page_hasher_new(arena, build, run, visit, log, &log->hasher));
     for (uint64_t step = first; step < end; step++)
@@ -268,13 +275,15 @@ rp_error *rp_change_log_step(rp_change_log *log, uint64_t step)
     rp_page_list spare = log->now;
     log->now = log->next;
     log->next = spare;
-    if (it && it->kind <= RP_STEP_FREE) note_life(log, it->to->buffer, it->kind == RP_STEP_ALLOCATE);
+    if (it && it->kind <= RP_STEP_FREE)
+        note_life(log, it->to->buffer, it->kind == RP_STEP_ALLOCATE);
     log->launches += it && it->launch;
     if (it && it->launch && log->anywhere) RP_TRY(after_launch(log, step));
     expect_next(log, step + 1);
     RP_EXTEND(log->arena, log->wanted, log->now);
     /* What the next step will write is seen first too, so that it takes no blame for another's. */
-    bool guesses_next = log->guesses && step + 1 < log->end && log->program->steps.items[step + 1].launch;
+    bool guesses_next =
+        log->guesses && step + 1 < log->end && log->program->steps.items[step + 1].launch;
     if (log->anywhere && log->launches && !guesses_next)
         RP_EXTEND(log->arena, log->wanted, log->next);
     RP_TRY(look_at_wanted(log, step, false));

@@ -25,8 +25,8 @@ rp_error *rp_page_hasher_new(rp_arena *arena, const rp_build *build, const rp_ru
     double wanted = LEAST_HASHES + rp_program_peak_size(build->program) / RP_PAGE_SIZE +
                     HASHES_A_STEP * (double)build->program->steps.count;
     rp_page_hasher *self = *out_hasher = RP_NEW(arena, rp_page_hasher, 1);
-    *self = (rp_page_hasher){arena, build, run, visit, context,
-                             .room = (size_t)RP_MIN(wanted, MOST_HASHES)};
+    *self = (rp_page_hasher){arena, build,   run,
+                             visit, context, .room = (size_t)RP_MIN(wanted, MOST_HASHES)};
     if (target->calls->fingerprint_pages)
         return target->calls->allocate_shared(target, arena, self->room * sizeof *self->hashes,
                                               (void **)&self->hashes);

@@ -20,8 +20,8 @@ typedef RP_LIST(span) spans;
 
 struct rp_placement {
     rp_arena *arena;
-    spans pages; /* runs of them, in order */
-    spans moved; /* the last comes first: a variable may lie among pages */
+    spans pages;        /* runs of them, in order */
+    spans moved;        /* the last comes first: a variable may lie among pages */
     size_t pages_moved; /* the runs of them, which lead that list */
 };
 

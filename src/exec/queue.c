@@ -13,8 +13,8 @@ typedef struct {
 struct rp_queue {
     rp_target *target;
     rp_progress *progress;
-    const rp_timing *timings;   /* of each step, or NULL */
-    group groups[RP_MARKS];     /* group i ends at mark i % RP_MARKS, and the last has none yet */
+    const rp_timing *timings; /* of each step, or NULL */
+    group groups[RP_MARKS];   /* group i ends at mark i % RP_MARKS, and the last has none yet */
     size_t oldest, open, launches;
     bool faulted;
 };

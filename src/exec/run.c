@@ -1,7 +1,7 @@
 #include "exec/run.h"
 
-#include "exec/guard.h"
 #include "base/rounding.h"
+#include "exec/guard.h"
 #include "exec/loading.h"
 #include "exec/poison.h"
 #include "exec/staging.h"
@@ -113,7 +113,8 @@ static rp_error *find_memory(rp_run *run, uint64_t index)
     rp_allocation *memory = &run->allocations[index];
     uint64_t size = rp_buffer_size(buffer);
     if (buffer->variable) {
-        RP_TRY(find_variable(run, buffer->variable->module, buffer->variable->name, buffer, memory));
+        RP_TRY(
+            find_variable(run, buffer->variable->module, buffer->variable->name, buffer, memory));
         rp_placement_add_variable(run->placement, buffer, memory->address);
     } else if (buffer->address) {
         *memory =
@@ -279,7 +280,7 @@ static rp_error *settle(rp_resident *resident, const rp_build *build)
 }
 
 rp_error *rp_run_begin(rp_arena *arena, const rp_build *build, rp_resident *resident,
- bool second_poison, rp_run **out_run)
+                       bool second_poison, rp_run **out_run)
 {
     const rp_program *program = build->program;
     rp_run *run = RP_NEW(arena, rp_run, 1);

@@ -4,7 +4,8 @@
 #include "exec/loading.h"
 
 enum { ALIGNMENT = 64 };
-/* Half of the rest is left too: for kernels' stacks and heaps, and for other users of the device. */
+/* Half of the rest is left too: for kernels' stacks and heaps, and for other users of the device.
+ */
 #define LEFT_FREE ((uint64_t)4 << 30)
 #define LEAST_ROOM ((uint64_t)64 << 20)
 

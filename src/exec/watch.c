@@ -17,7 +17,7 @@ struct rp_watch {
     rp_arena *arena;
     const rp_program *program;
     size_t runs;
-    rp_page_list *written; /* by each launch */
+    rp_page_list *written;        /* by each launch */
     doubts raised, pending, open; /* in this run; in the last, by first launch; and of those, now */
     size_t next_pending;
 };

@@ -33,9 +33,11 @@ static int holds_a_frame(struct dl_phdr_info *object, size_t size, void *context
     const search *self = context;
     if (!is_of_kind(object->dlpi_name, self->kind)) return 0;
     if (self->count < 0) return 1;
-    for (const ElfW(Phdr) *it = object->dlpi_phdr; it < object->dlpi_phdr + object->dlpi_phnum; it++)
+    for (const ElfW(Phdr) *it = object->dlpi_phdr; it < object->dlpi_phdr + object->dlpi_phnum;
+         it++)
         for (int i = 0; it->p_type == PT_LOAD && i < self->count; i++)
-            if ((uintptr_t)self->frames[i] - object->dlpi_addr - it->p_vaddr < it->p_memsz) return 1;
+            if ((uintptr_t)self->frames[i] - object->dlpi_addr - it->p_vaddr < it->p_memsz)
+                return 1;
     return 0;
 }
 

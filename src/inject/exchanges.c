@@ -136,11 +136,13 @@ static pending promise(const rp_exchange *exchange, uint64_t address)
         rp_capture_stop(0, it.call, "it uses memory whose allocation on a device was not seen");
     } else if (rp_is_recording(region->device)) {
         it.stash.device = region->device;
-        it.size = RP_MIN(exchange->address + exchange->size, region->address + region->size) - address;
+        it.size =
+            RP_MIN(exchange->address + exchange->size, region->address + region->size) - address;
         rp_spool_place place = rp_region_place(region, address);
-        it.pieces = rp_spool_promise(
-            rp_track_of(region->device)->spool,
-            (rp_spool_record){exchange->received ? RP_SPOOL_UPLOAD : RP_SPOOL_READ, 0, it.size, place, place});
+        it.pieces =
+            rp_spool_promise(rp_track_of(region->device)->spool,
+                             (rp_spool_record){exchange->received ? RP_SPOOL_UPLOAD : RP_SPOOL_READ,
+                                               0, it.size, place, place});
         if (exchange->received) rp_region_note_upload(region, address, NULL, it.size);
     }
     rp_unlock();
@@ -183,5 +185,5 @@ static void allocating(bool on)
     rp_collective_library_allocates = on;
 }
 
-__attribute__((visibility("default")))
-const rp_collective_hooks reprise_collective_hooks = {before, after, allocating, rp_exchanges_finish};
+__attribute__((visibility("default"))) const rp_collective_hooks reprise_collective_hooks = {
+    before, after, allocating, rp_exchanges_finish};

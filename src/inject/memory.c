@@ -24,7 +24,7 @@ void rp_recorder_variable(rp_image *image, const char *name, uint64_t address, u
     rp_lock();
     rp_region_add((rp_region){address, size, RP_MEMORY_DEVICE, image->device, image, strdup(name),
                               .recorded = recorded,
- .context = rp_recorder_backend.context(image->device)});
+                              .context = rp_recorder_backend.context(image->device)});
     rp_unlock();
 }
 
@@ -45,7 +45,8 @@ void rp_recorder_allocated(rp_memory_kind kind, int device, uint64_t address, ui
 {
     if (!address || !size || rp_called_by(RP_COLLECTIVE_LIBRARY)) return;
     add((rp_region){address, size, kind, device,
-                    .context = kind == RP_MEMORY_POOLED ? NULL : rp_recorder_backend.context(device)});
+                    .context =
+                        kind == RP_MEMORY_POOLED ? NULL : rp_recorder_backend.context(device)});
 }
 
 void rp_recorder_freeing(uint64_t address, uint64_t size)

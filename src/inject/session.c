@@ -234,7 +234,9 @@ __attribute__((destructor)) static void note_exit(void)
     for (rp_track *track = session.tracks; track < session.tracks + RP_MOST_DEVICES; track++) {
         if (!rp_spool_is_open(track->spool)) continue;
         dl_iterate_phdr(add_library, track->spool);
-        rp_spool_add(track->spool, (rp_spool_record){RP_SPOOL_END, .size = (uint8_t)session.exit_status}, NULL, 0);
+        rp_spool_add(track->spool,
+                     (rp_spool_record){RP_SPOOL_END, .size = (uint8_t)session.exit_status}, NULL,
+                     0);
     }
     rp_unlock();
 }

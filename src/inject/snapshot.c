@@ -174,7 +174,8 @@ void rp_region_note_upload(rp_region *region, uint64_t address, const uint8_t *d
     if (!is_hashed(region) || !size) return;
     uint64_t start = address - region->address, end = start + size, *hashes = hashes_of(region);
     hashes[start / GRAIN] = hashes[(end - 1) / GRAIN] = UNKNOWN;
-    part whole = {region, rp_round_up(start, GRAIN), .end = end == region->size ? end : end / GRAIN * GRAIN};
+    part whole = {region, rp_round_up(start, GRAIN),
+                  .end = end == region->size ? end : end / GRAIN * GRAIN};
     if (!data) {
         for (uint64_t at = whole.start; at < whole.end; at += GRAIN)
             hashes[at / GRAIN] = UNKNOWN;

@@ -44,7 +44,7 @@ typedef enum {
     RP_SPOOL_REFUSED,   /* these three end the steps, and their text says why */
     RP_SPOOL_FAULTED,
     RP_SPOOL_FULL,
-    RP_SPOOL_END, /* nothing more was to be recorded; `size` is the status given to exit */
+    RP_SPOOL_END,   /* nothing more was to be recorded; `size` is the status given to exit */
     RP_SPOOL_STATE, /* as a read, for memory at the end of a window */
 } rp_spool_kind;
 
@@ -86,7 +86,8 @@ typedef struct {
     uint64_t first;
 } rp_pieces;
 
-/* Adds a record whose `size` bytes are not known yet. If they never come, the capture ends there. */
+/* Adds a record whose `size` bytes are not known yet. If they never come, the capture ends there.
+ */
 rp_pieces rp_spool_promise(rp_spool *spool, rp_spool_record record);
 /* Bytes from `offset`, a multiple of RP_PIECE_SIZE. Any thread may call it, at any time. */
 rp_error *rp_pieces_write(rp_pieces pieces, uint64_t offset, const void *data, size_t size);

@@ -21,12 +21,12 @@ typedef struct {
     int device;
     rp_image *image; /* and the name, of a variable */
     char *name;
-    uint64_t number;   /* in its device's spool, counted from 1; 0 until a step needs it */
-    uint8_t *recorded; /* what a replay holds in it now, if it is mirrored */
+    uint64_t number;     /* in its device's spool, counted from 1; 0 until a step needs it */
+    uint8_t *recorded;   /* what a replay holds in it now, if it is mirrored */
     const void *context; /* that it ends with, or NULL */
     /* For windows, if it is device memory and no variable; else NULL: */
     rp_arena *arena;
-    uint64_t *hashes;            /* of each grain of what a replay holds; 0 for zeros */
+    uint64_t *hashes;             /* of each grain of what a replay holds; 0 for zeros */
     RP_LIST(uint64_t) pointed_at; /* offsets, by the window's steps */
 } rp_region;
 

@@ -14,7 +14,8 @@ enum { LARGEST_SEARCHED = 1 << 20 };
 
 static const char UNKNOWN_MEMORY[] = "it uses device memory whose allocation was not seen";
 
-/* While memory is mirrored or there are windows, calls take turns, so that every change has one cause. */
+/* While memory is mirrored or there are windows, calls take turns, so that every change has one
+ * cause. */
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 
 static void *host_pointer(uint64_t address)
@@ -61,7 +62,8 @@ static void follow_pointers(int device, const uint8_t *data, size_t size, bool t
     for (size_t at = 0; size <= LARGEST_SEARCHED && at + 8 <= size; at += 8) {
         rp_region *region = rp_region_at(word_at(data + at));
         if (region && rp_region_is_on_host(region) && to_device) rp_region_share(region, device);
-        if (region && region->image && rp_is_recording(region->device)) rp_region_place(region, region->address);
+        if (region && region->image && rp_is_recording(region->device))
+            rp_region_place(region, region->address);
     }
 }
 
@@ -101,7 +103,8 @@ static const char *add_row(const rp_stream_op *op, uint64_t to, uint64_t from, u
 {
     bool copies = op->kind == RP_STREAM_COPY;
     for (uint64_t size; left; to += size, from += size, left -= size) {
-        rp_region *target = rp_device_region_at(to), *source = copies ? rp_device_region_at(from) : NULL;
+        rp_region *target = rp_device_region_at(to),
+                  *source = copies ? rp_device_region_at(from) : NULL;
         size = target ? RP_MIN(left, target->address + target->size - to) : left;
         if (source) size = RP_MIN(size, source->address + source->size - from);
         if ((!target && !is_host_memory(to)) || (copies && !source && !is_host_memory(from)))

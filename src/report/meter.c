@@ -17,7 +17,8 @@ rp_meter rp_meter_begin(void)
     return (rp_meter){.on_terminal = rp_is_terminal(stderr), .started = now, .shown = now};
 }
 
-static const char *with_time_left(rp_arena *arena, const char *text, double fraction, double elapsed)
+static const char *with_time_left(rp_arena *arena, const char *text, double fraction,
+                                  double elapsed)
 {
     if (elapsed < 2 || fraction < 0.02) return text;
     double left = elapsed * RP_MAX(1 - fraction, 0) / fraction;

@@ -86,6 +86,12 @@ static void print_stack_changes(rp_text_report *report, rp_stack_changes changes
     }
 }
 
+static void print_warnings(FILE *out, const rp_result *result)
+{
+    RP_EACH (warning, result->warnings)
+        rp_print_line(out, INDENT "warning: %s", *warning);
+}
+
 void rp_text_report_explanation(rp_text_report *report, const rp_result *result)
 {
     RP_SCRATCH(scratch);
@@ -101,8 +107,7 @@ void rp_text_report_explanation(rp_text_report *report, const rp_result *result)
     if (result->compared_stacks &&
         (asked || rp_verdict_fails(verdict) || verdict == RP_VERDICT_DRIFT))
         print_stack_changes(report, result->stack_changes);
-    RP_EACH (warning, result->warnings)
-        rp_print_line(report->out, INDENT "warning: %s", *warning);
+    print_warnings(report->out, result);
 }
 
 static void print_verdict(const rp_text_report *report, FILE *out, const rp_result *result,
@@ -204,6 +209,7 @@ static void print_unfinished(const rp_text_report *report, rp_results results)
             if (result->case_number != RP_NONE || result->target)
                 rp_print_line(report->out, INDENT "%-4s  %s", text_or(result->target, ""),
                               rp_result_case(result));
+            print_warnings(report->out, result);
         }
         if (count > MOST_UNFINISHED_SHOWN)
             rp_print_line(report->out, INDENT "and %zu more", count - MOST_UNFINISHED_SHOWN);

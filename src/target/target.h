@@ -121,7 +121,8 @@ typedef struct {
     rp_error *(*wait_for_mark)(rp_target *target, size_t mark);
 
     /* Memory of the host that the device can write. */
-    rp_error *(*allocate_shared)(rp_target *target, rp_arena *arena, size_t size, void **out_memory);
+    rp_error *(*allocate_shared)(rp_target *target, rp_arena *arena, size_t size,
+                                 void **out_memory);
     /* Queues the fingerprints of each page of the spans in turn, into such memory. */
     rp_error *(*fingerprint_pages)(rp_target *target, const rp_page_span *spans, size_t count,
                                    uint64_t *out_hashes);
@@ -147,12 +148,12 @@ struct rp_target {
     const char *family; /* "ref", "cpu", "hip" or "cuda" */
     const char *kind;   /* "ref", "cpu/x86_64", "hip/gfx942", "cuda/sm_90" */
     const char *model;
-    unsigned wave;       /* a GPU's; 0 on the host, where the program decides */
-    unsigned devices;    /* how many GPUs its driver has; 0 on the host */
-    uint64_t memory;     /* for buffers, in bytes; 0 if unknown */
+    unsigned wave;           /* a GPU's; 0 on the host, where the program decides */
+    unsigned devices;        /* how many GPUs its driver has; 0 on the host */
+    uint64_t memory;         /* for buffers, in bytes; 0 if unknown */
     uint64_t least_digested; /* the bytes from which `digest` beats the host; 0 if it never does */
-    const char *address; /* a GPU's on the PCI bus, or NULL */
-    bool is_host;        /* kernels run in this process, so each case gets a child of its own */
+    const char *address;     /* a GPU's on the PCI bus, or NULL */
+    bool is_host;            /* kernels run in this process, so each case gets a child of its own */
     rp_target_options options;
     rp_switches switches;      /* the engine sets them between runs; GPUs only compile by them */
     _Atomic bool used_atomics; /* a launch on ref sets it, and the engine clears it */

@@ -102,7 +102,8 @@ typedef struct {
     /* These are filled in. */
     rp_run *run;
     rp_change_log *log;
-    double *seconds; /* of each step; or if not `timed`, each step before a wait has all since the last */
+    double *seconds; /* of each step; or if not `timed`, each step before a wait has all since the
+                        last */
 } pass;
 
 static rp_error *wait_for_outputs(pass *it, uint64_t step, double *since)

@@ -265,9 +265,9 @@ static rp_reply wait_once(rp_arena *arena, rp_supervisor *self, const rp_program
         in_time && recv(self->socket, &completion, sizeof completion, 0) == sizeof completion;
     rp_reply reply = rp_reply_read(arena, self->result_fd);
     rp_result *result = reply.report.result;
-    *out_again = (second_try){self->progress->crowded,
-                              !rp_target_is_host(self->target) &&
-                                  rp_progress_in_doubt(self->progress, !in_time)};
+    *out_again =
+        (second_try){self->progress->crowded, !rp_target_is_host(self->target) &&
+                                                  rp_progress_in_doubt(self->progress, !in_time)};
     if (self->progress->relocated)
         rp_result_warn(result,
                        "the recorded addresses could not be had, so pointers were relocated");
@@ -314,9 +314,9 @@ rp_reply rp_supervisor_wait(rp_arena *arena, rp_supervisor *supervisor, const rp
     const rp_result *again = second.report.result;
     bool stopped = again->verdict == RP_VERDICT_CRASH || again->verdict == RP_VERDICT_HANG;
     if (stopped || rp_interrupted()) return second;
-    result->reason = rp_format(arena, "%s; with the steps run one at a time, %s", result->reason,
-                               rp_verdict_fails(again->verdict) ? again->reason
-                                                                : "it did not happen again");
+    result->reason =
+        rp_format(arena, "%s; with the steps run one at a time, %s", result->reason,
+                  rp_verdict_fails(again->verdict) ? again->reason : "it did not happen again");
     return first;
 }
 

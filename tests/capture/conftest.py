@@ -56,6 +56,16 @@ def stack(built):
     return {"ROCM_PATH": str(built), "LD_LIBRARY_PATH": ":".join(paths)}
 
 
+@pytest.fixture(scope="session")
+def library_double(built, stack):
+    def named(name):
+        return str(build(
+            built / "libraries" / name, ROOT / "tests/inject/libraries_double.c", "cc", "-shared",
+            "-fPIC", "-Wl,--no-as-needed", built / "lib/libamdhip64.so.5"))
+
+    return named
+
+
 @pytest.fixture
 def reprise(reprise, stack, tmp_path_factory):
     reprise.env.update(stack, DOUBLE_STAMPS=str(tmp_path_factory.mktemp("stamps") / "count"))

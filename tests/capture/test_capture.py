@@ -222,7 +222,8 @@ def test_the_rarer_ways_of_hip_are_followed(capture, code_object, scene, launche
 @pytest.mark.parametrize("scene, reason", [
     ("clusters", "in clusters"), ("graph:cooperative", "cooperative launch in a graph"),
     ("graph:box", "3D fill in a graph"), ("graph:changed", "set by a general call"),
-    ("graph:reused", "a copy in a cloned")])
+    ("graph:reused", "a copy in a cloned"),
+    ("semaphore", "hipImportExternalSemaphore: work that waits")])
 def test_what_hip_does_not_give_back_is_refused(capture, code_object, scene, reason):
     run = capture(f"chain {scene}", env={"CODE_OBJECT": str(code_object)})
     assert run.outcome(FAMILY) == (1, "error") and reason in run.on(FAMILY)["reason"], run.err

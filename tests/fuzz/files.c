@@ -117,8 +117,8 @@ rp_error *fuzz_spool(rp_arena *arena, rp_bytes input)
 {
     rp_capture capture;
     rp_digest pieces[] = {{{1}}, {{2}}, {{0}}, {{3}}};
-    RP_TRY(rp_capture_read(arena, fuzz_file(arena, input), (rp_digests){pieces, RP_COUNT(pieces), 0},
-                           &capture));
+    RP_TRY(rp_capture_read(arena, fuzz_file(arena, input),
+                           (rp_digests){pieces, RP_COUNT(pieces), 0}, &capture));
     capture.recording.program.name = "captured";
     return rp_program_check(&capture.recording.program);
 }

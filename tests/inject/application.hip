@@ -452,6 +452,81 @@ template <class... Arguments> static int newer(const char *name, Arguments... ar
     return ((int (*)(Arguments...))dlsym(RTLD_DEFAULT, name))(arguments...);
 }
 
+// Those of libraries_double.c, where that is preloaded.
+extern "C" {
+__attribute__((weak)) int ncclCommInitRank(void **comm, int rank);
+__attribute__((weak)) int ncclCommDestroy(void *comm);
+__attribute__((weak)) int ncclGroupStart();
+__attribute__((weak)) int ncclGroupEnd();
+__attribute__((weak)) int ncclAllReduce(const int *from, int *to, size_t count, int type, int op,
+                                        void *comm, hipStream_t stream);
+}
+
+static void ranks()
+{
+    enum { INT32 = 2, SUM = 0 };
+    int rank = atoi(getenv("RANK")), *x = uploaded(100 * rank), *y = uploaded(0);
+    void *comm;
+    CHECK(ncclCommInitRank(&comm, rank));
+    step<<<1, N>>>(x, x, 2);
+    CHECK(ncclAllReduce(x, x, N, INT32, SUM, comm, nullptr));
+    CHECK(ncclGroupStart());
+    CHECK(ncclAllReduce(x, y, N, INT32, SUM, comm, nullptr));
+    step<<<1, N>>>(x, x, 3); // it is before the collective, which waits for the group's end
+    CHECK(ncclGroupEnd());
+    step<<<1, N>>>(y, y, 4 + rank);
+    read_back(y);
+    CHECK(ncclCommDestroy(comm));
+}
+
+static int *tuned, *meanwhile;
+
+static void try_kernels()
+{
+    stamp<<<1, N>>>((float *)tuned);
+    std::thread([] {
+        CHECK(hipMemsetD32((hipDeviceptr_t)tuned, -1, 1 << 18));
+        stamp<<<1, N>>>((float *)pinned());
+        CHECK(hipMemcpy(host, tuned, BYTES, hipMemcpyDeviceToHost));
+    }).join();
+    std::thread([] { step<<<1, N>>>(meanwhile, meanwhile, 3); }).join();
+}
+
+// The compiler tries kernels on its caller's thread and on another, while a third does real work.
+static void tuning()
+{
+    struct Api {
+        size_t others[25];
+        void *(*client_compile)(void (*tune)());
+    };
+    void *plugin = dlopen(getenv("PLUGIN"), RTLD_NOW);
+    Api *api = ((Api * (*)()) dlsym(plugin, "GetPjrtApi"))();
+    new_stream();
+    meanwhile = uploaded(0);
+    CHECK(hipMalloc(&tuned, 1 << 20));
+    api->client_compile(try_kernels);
+    step<<<1, N>>>(meanwhile, meanwhile, 2);
+    read_back(meanwhile);
+}
+
+static void semaphore()
+{
+    CHECK(newer("hipImportExternalSemaphore", nullptr, nullptr));
+}
+
+// The last launch changes the end of a long tensor, as well as its start, only if told to.
+static void uneven()
+{
+    const int count = 1 << 20;
+    int *x = uploaded(0), *y;
+    CHECK(hipMalloc(&y, count * sizeof *y));
+    step<<<1, N>>>(y, x, 2);
+    step<<<1, N>>>(y, x, 2);
+    int far = getenv("FAR") ? atoi(getenv("FAR")) : 0;
+    CHECK(hipMemset2D(y, (count - N) * sizeof *y, far, 4, 2));
+    step<<<1, N>>>(y, x, 3);
+}
+
 static void unbounded()
 {
     step<<<1, 512>>>(uploaded(0), nullptr, 2);
@@ -565,6 +640,10 @@ int main(int argc, char **argv)
         SCENE(device_graph);
 #else
         SCENE(module);
+        SCENE(ranks);
+        SCENE(tuning);
+        SCENE(semaphore);
+        SCENE(uneven);
         SCENE(unbounded);
         SCENE(entry_points);
         SCENE(fat_binary);

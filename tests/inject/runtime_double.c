@@ -7,6 +7,8 @@
  * DOUBLE_WRONG makes `step` add 2, not 1: with "1" always, else where its factor is among the
  * digits; with DOUBLE_SHY, not right after a fingerprint. DOUBLE_ARCHITECTURE replaces gfx90a, and
  * DOUBLE_VERSION the runtime's number. DOUBLE_PAIR gives it two devices.
+ * DOUBLE_TROUBLE is "fault" or "hang", for `step` with a factor of 7; with DOUBLE_SHY, only if the
+ * launch before it was not waited for. DOUBLE_SECONDS is what a launch adds to the next wait.
  * DOUBLE_STAMPS is a file that counts the launches of `stamp` over all processes. */
 #define __HIP_PLATFORM_AMD__
 #include "kernels/fingerprint.h"
@@ -102,6 +104,26 @@ static uint32_t next_stamp(void)
     return count * 2654435761U;
 }
 
+/* The work of the default stream is done at once, but waits for it take their time. */
+static double seconds_queued, seconds_waited;
+static unsigned unawaited;
+
+static hipError_t wait_until(double seconds)
+{
+    if (seconds > seconds_waited) usleep((useconds_t)((seconds - seconds_waited) * 1e6));
+    if (seconds > seconds_waited) seconds_waited = seconds;
+    unawaited = 0;
+    return fault;
+}
+
+static void make_trouble(void)
+{
+    const char *trouble = getenv("DOUBLE_TROUBLE");
+    if (!trouble || (getenv("DOUBLE_SHY") && !unawaited)) return;
+    if (!strcmp(trouble, "fault")) fault = hipErrorIllegalAddress;
+    if (!strcmp(trouble, "hang")) seconds_queued += 4000;
+}
+
 static void run_kernel(const node *it)
 {
     const char *name = it->kernel->name;
@@ -112,6 +134,9 @@ static void run_kernel(const node *it)
     memcpy(&k, it->arguments[2], sizeof k);
     memcpy(&last, it->arguments[2], sizeof last);
     long now = !strcmp(name, "stamp") ? next_stamp() : 0;
+    if (!strcmp(name, "step") && k == 7) make_trouble();
+    seconds_queued += setting("DOUBLE_SECONDS", 0);
+    unawaited++;
     if (!y) fault = hipErrorIllegalAddress;
     for (unsigned i = 0; y && i < it->launch.blockDim.x; i++) {
         if (!strcmp(name, "step")) y[i] = x[i] * k + (is_wrong(k) ? 2 : 1);
@@ -308,7 +333,7 @@ CALL(hipGetDevice, (int *out), *out = current_device)
 CALL(hipSetDevice, (int device), current_device = device)
 CALL(hipDeviceGetName, (char *out, int size, hipDevice_t device), snprintf(out, size, "a test double"))
 CALL(hipDeviceGetAttribute, (int *out, hipDeviceAttribute_t which, int device), *out = 64)
-CALL(hipDeviceSynchronize, (void), return fault)
+CALL(hipDeviceSynchronize, (void), return wait_until(seconds_queued))
 CALL(hipDeviceReset, (void), )
 CALL(hipPeekAtLastError, (void), return last_error)
 CALL(hipGetLastError, (void), hipError_t was = last_error; last_error = hipSuccess; return was)
@@ -318,6 +343,7 @@ CALL(hipMalloc, (void **out, size_t size), return allocate(out, size))
 CALL(hipMallocAsync, (void **out, size_t size, hipStream_t stream), return allocate(out, size))
 CALL(hipMallocManaged, (void **out, size_t size, unsigned flags), return allocate(out, size))
 CALL(hipHostMalloc, (void **out, size_t size, unsigned flags), return allocate(out, size))
+CALL(hipMemGetInfo, (size_t *out_unused, size_t *out_total), *out_unused = *out_total = (size_t)6 << 30)
 CALL(hipFree, (void *memory), )
 CALL(hipFreeAsync, (void *memory, hipStream_t stream), )
 CALL(hipHostFree, (void *memory), )
@@ -335,10 +361,12 @@ CALL(hipMemcpyDtoH, (void *to, void *from, size_t size), memmove(to, from, size)
 CALL(hipMemcpyDtoD, (void *to, void *from, size_t size), memmove(to, from, size))
 CALL(hipMemcpyPeer, (void *to, int target, const void *from, int source, size_t size), memmove(to, from, size))
 CALL(hipMemcpyAsync, (void *to, const void *from, size_t size, hipMemcpyKind kind, hipStream_t stream), submit(stream, COPY(to, from, size)))
+CALL(hipImportExternalSemaphore, (hipExternalSemaphore_t *out, const hipExternalSemaphoreHandleDesc *handle), )
 CALL(hipMemcpy2D, (void *to, size_t to_pitch, const void *from, size_t pitch, size_t size, size_t rows, hipMemcpyKind kind),
      while (rows--) memmove((char *)to + rows * to_pitch, (const char *)from + rows * pitch, size))
 CALL(hipMemset, (void *to, int value, size_t size), memset(to, value, size))
 CALL(hipMemsetD8, (void *to, unsigned char value, size_t size), memset(to, value, size))
+CALL(hipMemsetD32, (void *to, int value, size_t count), while (count--) ((int *)to)[count] = value)
 CALL(hipMemsetAsync, (void *to, int value, size_t size, hipStream_t stream), submit(stream, FILL(to, value, size)))
 CALL(hipMemset2D, (void *to, size_t pitch, int value, size_t size, size_t rows), while (rows--) memset((char *)to + rows * pitch, value, size))
 CALL(hipGetSymbolAddress, (void **out, const void *symbol), *out = variable_of(symbol))
@@ -346,11 +374,11 @@ CALL(hipMemcpyToSymbol, (const void *symbol, const void *from, size_t size, size
 CALL(hipMemcpyFromSymbol, (void *to, const void *symbol, size_t size, size_t offset, hipMemcpyKind kind), memcpy(to, variable_of(symbol) + offset, size))
 
 CALL(hipStreamCreateWithFlags, (hipStream_t *out, unsigned flags), *out = calloc(1, sizeof(queue)))
-CALL(hipEventCreateWithFlags, (hipEvent_t *out, unsigned flags), *out = NULL)
-CALL(hipEventDestroy, (hipEvent_t event), )
-CALL(hipEventRecord, (hipEvent_t event, hipStream_t stream), )
-CALL(hipEventSynchronize, (hipEvent_t event), return fault)
-CALL(hipEventElapsedTime, (float *out, hipEvent_t start, hipEvent_t stop), *out = 1)
+CALL(hipEventCreateWithFlags, (hipEvent_t *out, unsigned flags), *out = calloc(1, sizeof(double)))
+CALL(hipEventDestroy, (hipEvent_t event), free(event))
+CALL(hipEventRecord, (hipEvent_t event, hipStream_t stream), *(double *)event = seconds_queued)
+CALL(hipEventSynchronize, (hipEvent_t event), return wait_until(*(double *)event))
+CALL(hipEventElapsedTime, (float *out, hipEvent_t start, hipEvent_t stop), *out = 0.1F)
 
 CALL(hipStreamBeginCapture, (hipStream_t stream, hipStreamCaptureMode mode), stream->capture = calloc(1, sizeof(queue)))
 CALL(hipStreamEndCapture, (hipStream_t stream, hipGraph_t *out), *out = (hipGraph_t)stream->capture; stream->capture = NULL)

@@ -1,24 +1,12 @@
-import subprocess
-from pathlib import Path
-
 import pytest
 
-from harness import ROOT, TARGET
+from harness import TARGET
 
 
 @pytest.fixture(autouse=True)
 def only_without_a_gpu():
     if TARGET != "cpu":
         pytest.skip("these are about the host")
-
-
-@pytest.fixture(scope="session")
-def system_double(tmp_path_factory):
-    library = tmp_path_factory.mktemp("double") / "system_double.so"
-    source = Path(__file__).with_name("system_double.c")
-    flags = ["-shared", "-fPIC", "-O1", "-D_GNU_SOURCE", f"-I{ROOT}/src", f"-I{ROOT}"]
-    subprocess.run(["cc", *flags, source, "-o", library], check=True)
-    return str(library)
 
 
 @pytest.fixture

@@ -33,15 +33,16 @@ rp_error *rp_cursor_next(rp_cursor *cursor, msgpack_object *out_value)
     if (first >= 0xdc && first <= 0xdf)
         return open_container(cursor, first >= 0xde, first & 1 ? 4 : 2, out_value);
 
-    /* Names and small numbers are most of a recording, and the library's parser is slow to start. */
+    /* Names and small numbers are most of a recording, and the library's parser is slow to start.
+     */
     size_t left = (size_t)(cursor->end - cursor->at) - 1, length = first & 31;
     if (first < 0x80) {
         *out_value = (msgpack_object){MSGPACK_OBJECT_POSITIVE_INTEGER, {.u64 = *cursor->at++}};
         return NULL;
     }
     if (first >= 0xa0 && first < 0xc0 && length <= left) {
-        *out_value = (msgpack_object){
-            MSGPACK_OBJECT_STR, {.str = {(uint32_t)length, (const char *)cursor->at + 1}}};
+        *out_value = (msgpack_object){MSGPACK_OBJECT_STR,
+                                      {.str = {(uint32_t)length, (const char *)cursor->at + 1}}};
         cursor->at += 1 + length;
         return NULL;
     }

@@ -73,7 +73,8 @@ static collective describe(const char *name, int type, void *communicator, void 
 {
     /* From ncclInt8 to the 8-bit floats. */
     static const uint8_t widths[] = {1, 1, 4, 4, 8, 8, 2, 4, 8, 2, 1, 1};
-    collective it = {name, communicator, stream, .width = (size_t)type < sizeof widths ? widths[type] : 0};
+    collective it = {name, communicator, stream,
+                     .width = (size_t)type < sizeof widths ? widths[type] : 0};
     if (!state.arena) state.arena = rp_arena_new();
     if (!communicator) return it;
     *RP_PUSH(state.arena, state.communicators) = communicator;
@@ -144,7 +145,8 @@ static int end(const rp_collective_hooks *hooks, int status)
     EXPORTED(name, parameters, arguments, statement; const rp_collective_hooks *hooks = begin();   \
              return end(hooks, real arguments))
 #define COLLECTIVE(name, parameters, arguments, statement)                                         \
-    HOOKED(name, parameters, arguments, collective it = describe(#name, type, comm, stream); statement)
+    HOOKED(name, parameters, arguments, collective it = describe(#name, type, comm, stream);       \
+           statement)
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 HOOKED(ncclGroupStart, (void), (), state.depth++)

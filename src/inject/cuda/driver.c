@@ -99,7 +99,8 @@ static int stash(void *stream, uint64_t from, uint64_t size, rp_stash *it)
     it->context = current_context(it->device);
     CUresult status = rp_cu.cuMemAllocAsync(&copy, size, stream);
     if (!status) status = rp_cu.cuMemcpyDtoDAsync_v2(copy, from, size, stream);
-    if (!status) status = rp_cu.cuEventCreate(&event, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING);
+    if (!status)
+        status = rp_cu.cuEventCreate(&event, CU_EVENT_BLOCKING_SYNC | CU_EVENT_DISABLE_TIMING);
     if (!status) status = rp_cu.cuEventRecord(event, stream);
     if (status && event) rp_cu.cuEventDestroy_v2(event);
     if (status && copy) rp_cu.cuMemFreeAsync(copy, stream);
@@ -125,5 +126,6 @@ static void free_stash(const rp_stash *it)
     rp_cu.cuStreamDestroy_v2(stream);
 }
 
-const rp_backend rp_recorder_backend = {"cuda", wait_stream, wait_device, zero, download_or_zero,
-                                        current_context, is_capturing, stash, wait_stash, free_stash};
+const rp_backend rp_recorder_backend = {"cuda",           wait_stream,     wait_device,  zero,
+                                        download_or_zero, current_context, is_capturing, stash,
+                                        wait_stash,       free_stash};

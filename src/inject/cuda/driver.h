@@ -69,7 +69,7 @@ typedef struct {
     const char *name;
     const void *parameters;
     CUcontext ending; /* that the call may end */
-    rp_work work; /* a handler for `before` may add ops, and set the stream */
+    rp_work work;     /* a handler for `before` may add ops, and set the stream */
 } rp_cu_call;
 
 typedef struct {

@@ -113,12 +113,14 @@ static int stash(void *stream, uint64_t from, uint64_t size, rp_stash *it)
 {
     int current = rp_hip_device();
     set_device(it->device);
-    int status = RP_HIP_REAL(hipMallocAsync, (uint64_t *, size_t, void *))(&it->address, size, stream);
+    int status =
+        RP_HIP_REAL(hipMallocAsync, (uint64_t *, size_t, void *))(&it->address, size, stream);
     if (!status)
         status = RP_HIP_REAL(hipMemcpyAsync, (uint64_t, uint64_t, size_t, int, void *))(
             it->address, from, size, ON_DEVICE, stream);
     if (!status)
-        status = RP_HIP_REAL(hipEventCreateWithFlags, (void **, unsigned))(&it->event, BLOCKING_UNTIMED_EVENT);
+        status = RP_HIP_REAL(hipEventCreateWithFlags, (void **, unsigned))(&it->event,
+                                                                           BLOCKING_UNTIMED_EVENT);
     if (!status) status = RP_HIP_REAL(hipEventRecord, (void *, void *))(it->event, stream);
     if (status && it->event) RP_HIP_REAL(hipEventDestroy, (void *))(it->event);
     if (status && it->address) RP_HIP_REAL(hipFreeAsync, (uint64_t, void *))(it->address, stream);
@@ -142,5 +144,6 @@ static void free_stash(const rp_stash *it)
     (it->address, own_streams[(unsigned)it->device % RP_COUNT(own_streams)]);
 }
 
-const rp_backend rp_recorder_backend = {"hip", wait_stream, wait_device, zero, download_or_zero,
-                                        context_of, is_capturing, stash, wait_stash, free_stash};
+const rp_backend rp_recorder_backend = {
+    "hip",      wait_stream,  wait_device, zero,       download_or_zero,
+    context_of, is_capturing, stash,       wait_stash, free_stash};

@@ -127,7 +127,8 @@ static void the_hashing_kernels_compile(void **state)
                                            {"sha256.h", "reprise_sha256"}};
     for (size_t i = 0; i < RP_COUNT(names); i++) {
         rp_binary binary;
-        assert_ok(rp_gpu_compile_embedded(open_hiprtc(*state)->compiler, *state, names[i][0], &binary));
+        assert_ok(
+            rp_gpu_compile_embedded(open_hiprtc(*state)->compiler, *state, names[i][0], &binary));
         assert_int_equal(rp_image_amd_signature(*state, binary.image, names[i][1]).count, 2);
     }
 }

@@ -1,0 +1,37 @@
+"""--launches, and diff of two windows."""
+
+import pytest
+
+from harness import TARGET
+
+pytestmark = pytest.mark.skipif(TARGET != "cpu", reason="it tells the test double what to do")
+
+
+def test_a_value_that_is_written_again_unchanged_is_checked(reprise, capture):
+    assert capture("uneven", "--launches=1:2").outcome("hip") == (0, "identical")
+    assert reprise.run("replay", "a.reprise", env={"DOUBLE_WRONG": "2"}).status == 1
+
+
+def test_two_windows_diff_and_name_the_launch(reprise, capture):
+    capture("weights chain", "--launches=1:6")
+    capture("weights chain", "--launches=1:6", output="b.reprise")
+    capture("weights chain", "--launches=1:6", output="c.reprise", env={"DOUBLE_WRONG": "3"})
+    assert reprise.run("diff", "a.reprise", "b.reprise").outcome("hip") == (0, "identical")
+    run = reprise.run("diff", "a.reprise", "c.reprise")
+    steps = reprise.run("inspect", "a.reprise").document["steps"]
+    assert run.outcome("hip") == (1, "mismatch")
+    assert run.on("hip")["step"] == [step["kind"] for step in steps].index("launch")
+
+
+@pytest.mark.parametrize("order", [("a", "b"), ("b", "a")])
+def test_windows_that_changed_other_bytes_are_compared_by_value(reprise, capture, order):
+    shapes = [len(capture("uneven", "--launches=1:", output=f"{name}.reprise", env={"FAR": far})
+                  .on("hip")["outputs"]) for name, far in (("a", "0"), ("b", "1"))]
+    assert shapes[0] + 1 == shapes[1]
+    paths = [f"{name}.reprise" for name in order]
+    run = reprise.run("diff", *paths)
+    assert run.outcome("hip") == (1, "mismatch")
+    assert [output["bad"] for output in run.on("hip")["outputs"] if output["verdict"] != "identical"
+            ] == [4]
+    tolerant = reprise.run("diff", *paths, "--rule", "read.*={type: u8, ulp: 1}")
+    assert tolerant.outcome("hip") == (0, "drift")
