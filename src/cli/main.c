@@ -30,7 +30,7 @@ static const rp_command COMMANDS[] = {
      RUNNING "stored-binary max-slowdown memory every-device resume", 1, SIZE_MAX,
      rp_command_replay},
     {RP_COMMAND_ACCEPT, "accept", "PATH...",
-     "Add this device's passing results to archives as their newest golden",
+     "Add this device's passing results to archives as goldens; complete a stopped capture",
      "reprise accept corpus --target hip", RUNNING "rule force memory", 1, SIZE_MAX,
      rp_command_accept},
     {RP_COMMAND_VERIFY, "verify", "PATH...", "Check every byte of archives, and run no code",

@@ -1,6 +1,6 @@
 /* Which pages to look at round each step. A written program's step can write only the buffers that
  * it names. A captured launch can write anywhere, so what it does write is learnt from run to run:
- * see docs/capture.md. Launches count from 0. */
+ * see "Fingerprints" in docs/capture.md. Launches count from 0. */
 #ifndef RP_EXEC_WATCH_H
 #define RP_EXEC_WATCH_H
 

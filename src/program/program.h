@@ -56,6 +56,7 @@ typedef enum {
     RP_MODULE_HIP,  /* a code object, or a bundle of them */
 } rp_module_kind;
 
+/* A new member that bears on its code must go into rp_unit_alias. */
 typedef struct {
     rp_module_kind kind;
     RP_LIST(rp_file) files;     /* the source and then its local headers, or the binary */

@@ -66,7 +66,6 @@ def test_launch_attributes_are_kept(capture):
     assert capture("attributes").outcome(FAMILY) == (0, "identical")
 
 
-@pytest.mark.skipif(TARGET != "cuda", reason="the test double has no heap")
 def test_the_limit_of_the_heap_is_kept(reprise, capture):
     run = capture("heap")
     assert run.outcome(FAMILY) == (0, "identical") and run.err.startswith("1 63")
@@ -358,7 +357,7 @@ def test_an_archive_is_replaced_only_by_force(reprise, capture):
 
 
 @on_the_double
-@pytest.mark.parametrize("name", ["captured-v1", "captured-reproducer-v1"])
+@pytest.mark.parametrize("name", ["captured-v1", "captured-reproducer-v1", "window-v1"])
 def test_a_frozen_capture_still_replays(reprise, name):
     frozen = ROOT / f"tests/frozen/{name}.reprise"
     assert reprise.run("verify", frozen).status == 0

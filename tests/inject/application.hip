@@ -338,6 +338,31 @@ static void exported()
     CHECK(GPU(IpcGetMemHandle)(&handle, uploaded(0)));
 }
 
+extern "C" __global__ void allocating(int *y)
+{
+    void *memory = malloc(64 << 20);
+    *y = memory ? 1 : 2;
+    free(memory);
+}
+
+#if !defined(__NVCC__) && HIP_VERSION < 50300000
+// That runtime lacks it, and its test double does not.
+extern "C" __attribute__((weak)) hipError_t hipDeviceSetLimit(hipLimit_t limit, size_t value);
+#endif
+
+// The default heap has 8 MiB.
+static void heap()
+{
+#ifdef __NVCC__
+    CHECK(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 256 << 20));
+#else
+    CHECK(hipDeviceSetLimit(hipLimitMallocHeapSize, 256 << 20));
+#endif
+    int *y = uploaded(0);
+    allocating<<<1, 1>>>(y);
+    read_back(y);
+}
+
 static void killed()
 {
     raise(SIGKILL);
@@ -375,22 +400,6 @@ static void attributes()
     cudaLaunchConfig_t config = {4, N / 4, 0, nullptr, &cluster, 1};
     CHECK(cudaLaunchKernelEx(&config, ranks, y, 0));
     CHECK(cudaLaunchCooperativeKernel(ranks, 4, N / 4, arguments));
-    read_back(y);
-}
-
-__global__ void allocating(int *y)
-{
-    void *memory = malloc(64 << 20);
-    *y = memory ? 1 : 2;
-    free(memory);
-}
-
-// The default heap has 8 MiB.
-static void heap()
-{
-    CHECK(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 256 << 20));
-    int *y = uploaded(0);
-    allocating<<<1, 1>>>(y);
     read_back(y);
 }
 
@@ -629,12 +638,12 @@ int main(int argc, char **argv)
         SCENE(reset);
         SCENE(weights);
         SCENE(exported);
+        SCENE(heap);
         SCENE(killed);
         SCENE(waiting);
         SCENE(rejected);
 #ifdef __NVCC__
         SCENE(attributes);
-        SCENE(heap);
         SCENE(context);
         SCENE(green);
         SCENE(device_graph);

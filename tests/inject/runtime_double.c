@@ -78,6 +78,7 @@ static const size_t *sizes_of(const kernel *it)
 }
 
 static bool just_watched;
+static size_t heap_size = 8 << 20;
 
 static bool is_wrong(int k)
 {
@@ -146,6 +147,7 @@ static void run_kernel(const node *it)
         if (!strcmp(name, "stamp") && i == 0)
             *(float *)y += setting("DOUBLE_FIRST_STAMP_SPREAD", 0) * (float)(now % 97) / 97 +
                            setting("DOUBLE_FIRST_STAMP_ERROR", 0);
+        if (!strcmp(name, "allocating")) *y = heap_size > 64 << 20 ? 1 : 2;
         if (!strcmp(name, "mean")) *(float *)y = 2.5F + setting("DOUBLE_LOSS_ULP", 0) * 0x1p-22F;
         if (strcmp(name, "gather") != 0) continue;
         own->total[i] += links[0].values[i] * links[0].weight + links[1].values[i] * own->factor;
@@ -344,6 +346,7 @@ CALL(hipMallocAsync, (void **out, size_t size, hipStream_t stream), return alloc
 CALL(hipMallocManaged, (void **out, size_t size, unsigned flags), return allocate(out, size))
 CALL(hipHostMalloc, (void **out, size_t size, unsigned flags), return allocate(out, size))
 CALL(hipMemGetInfo, (size_t *out_unused, size_t *out_total), *out_unused = *out_total = (size_t)6 << 30)
+CALL(hipDeviceSetLimit, (enum hipLimit_t limit, size_t value), if (limit == hipLimitMallocHeapSize) heap_size = value)
 CALL(hipFree, (void *memory), )
 CALL(hipFreeAsync, (void *memory, hipStream_t stream), )
 CALL(hipHostFree, (void *memory), )
