@@ -84,6 +84,7 @@ static rp_pairs environment(rp_arena *arena, const rp_capture_options *options, 
         rp_pairs_add(arena, &list, "XLA_PYTHON_CLIENT_PREALLOCATE", "false");
 
     rp_pairs_add(arena, &list, RP_SPOOL_FOLDER_VARIABLE, spools);
+    set_number(arena, &list, RP_SPOOL_RECORDER_VARIABLE, (uint64_t)getpid());
     if (options->kernels) rp_pairs_add(arena, &list, RP_SPOOL_KERNELS_VARIABLE, options->kernels);
     if (options->max_size) set_number(arena, &list, RP_SPOOL_QUOTA_VARIABLE, options->max_size);
     if (options->launches.given) {

@@ -171,3 +171,17 @@ void rp_capture_folder_remove(const char *path)
     unlink(file_in(scratch, path, "settings"));
     rp_remove_folder(path);
 }
+
+void rp_capture_folder_remove_older(const rp_capture_folder *folder)
+{
+    RP_SCRATCH(scratch);
+    rp_strings left = rp_capture_folders_left(scratch, folder->output);
+    RP_EACH (path, left) {
+        int fd = open(*path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+        if (fd < 0) continue;
+        rp_arena_own_fd(scratch, fd);
+        /* Without flock, one that is in use looks the same. */
+        if (!rp_same_file(*path, folder->path) && !flock(fd, LOCK_EX | LOCK_NB))
+            rp_capture_folder_remove(*path);
+    }
+}

@@ -37,5 +37,7 @@ rp_error *rp_capture_folder_open(rp_arena *arena, const char *path, rp_capture_f
 bool rp_capture_folder_replaces(const rp_capture_folder *folder, const char *archive);
 
 void rp_capture_folder_remove(const char *path);
+/* Those that earlier commands left for the same archive. */
+void rp_capture_folder_remove_older(const rp_capture_folder *folder);
 
 #endif

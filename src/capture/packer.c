@@ -44,7 +44,8 @@ static void stop(void *resource)
     self->stopping = true;
     eventfd_write(self->stop, 1);
     pthread_join(self->thread, NULL);
-    self->running = self->stopping = false;
+    self->stopping = false;
+    self->running = false;
 }
 
 rp_packer *rp_packer_new(rp_arena *arena, const char *folder)

@@ -84,6 +84,9 @@ static void admit(const rp_sealing *self, rp_policy policy, rp_outcome *outcome)
     outcome->result->meant_to_store = true;
     if (!self->capture.launches)
         rp_result_warn(outcome->result, "the application launched no kernel");
+    if (self->capture.tuning_launches)
+        rp_result_warn(outcome->result, "%" PRIu64 " launches were left out as XLA's tuning",
+                       self->capture.tuning_launches);
     if (!self->it.recording.program.outputs.count) {
         rp_result_warn(outcome->result,
                        "nothing was read back, so there is no golden; with --launches 0: "
@@ -186,10 +189,8 @@ rp_error *rp_sealing_begin(rp_arena *arena, rp_sealing *self)
 {
     const char *path = self->publication.path;
     rp_writer *writer = rp_pack_writer(self->publication.pack);
-    self->exit = self->publication.folder->exit;
-    if (!self->exit.known && self->capture.ending == RP_SPOOL_END)
-        self->exit =
-            (rp_application_exit){true, .status = W_EXITCODE(self->capture.exit_status, 0)};
+    rp_application_exit seen = self->publication.folder->exit;
+    self->exit = seen.known ? seen : self->capture.exit;
     self->failure = rp_application_failure(arena, self->exit);
 
     RP_TRY(rp_capture_store(&self->capture, writer, self->listener));

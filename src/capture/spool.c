@@ -9,6 +9,7 @@
 #include <inttypes.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/wait.h>
 
 typedef struct {
     rp_arena *arena;
@@ -16,6 +17,7 @@ typedef struct {
     rp_program *program;
     rp_launch *launch; /* between its geometry and its name */
     rp_digests pieces;
+    uint64_t before_window; /* the count of launches when the open one began, or RP_NONE */
 } reader;
 
 static rp_error *damaged(void)
@@ -220,7 +222,11 @@ static rp_error *read_record(reader *self, const rp_spool_record *record, rp_byt
     case RP_SPOOL_END:
         capture->ending = (rp_spool_kind)record->kind;
         capture->reason = text_of(self, payload);
-        capture->exit_status = (uint8_t)record->size;
+        break;
+    case RP_SPOOL_WINDOW: self->before_window = record->size ? capture->launches : RP_NONE; break;
+    case RP_SPOOL_TUNING: capture->tuning_launches = record->size; break;
+    case RP_SPOOL_EXIT:
+        capture->exit = (rp_application_exit){true, .status = W_EXITCODE((uint8_t)record->size, 0)};
         break;
     default: return damaged();
     }
@@ -262,6 +268,22 @@ static rp_error *read_records(reader *self, rp_bytes file, bool *out_whole)
     return NULL;
 }
 
+/* Its launches would replay, and most of what they wrote would go unchecked. */
+static void refuse_open_window(const reader *self)
+{
+    rp_capture *capture = self->capture;
+    bool is_full = capture->ending == RP_SPOOL_FULL;
+    /* The limit has to fall on some launch. */
+    if (capture->launches - is_full <= self->before_window || !capture->launches ||
+        capture->ending == RP_SPOOL_REFUSED || capture->ending == RP_SPOOL_FAULTED)
+        return;
+    capture->ending = RP_SPOOL_REFUSED;
+    capture->reason =
+        rp_format(self->arena,
+                  "%s inside a window, so what that left in memory is lost; end the window sooner",
+                  is_full ? capture->reason : "its process stopped");
+}
+
 rp_error *rp_capture_read(rp_arena *arena, const char *path, rp_digests pieces,
                           rp_capture *out_capture)
 {
@@ -269,7 +291,7 @@ rp_error *rp_capture_read(rp_arena *arena, const char *path, rp_digests pieces,
     bool running = rp_spool_is_being_written(path), whole;
     RP_TRY(rp_file_map(arena, path, &file));
     *out_capture = (rp_capture){.recording.program = {.origin = RP_CAPTURED}};
-    reader self = {arena, out_capture, &out_capture->recording.program, .pieces = pieces};
+    reader self = {arena, out_capture, &out_capture->recording.program, .pieces = pieces, RP_NONE};
     RP_TRY(read_records(&self, file, &whole));
     if (!out_capture->ending && (running || !whole)) {
         out_capture->ending = RP_SPOOL_REFUSED;
@@ -277,6 +299,7 @@ rp_error *rp_capture_read(rp_arena *arena, const char *path, rp_digests pieces,
                                       : "its process stopped in the middle of a step, or the disk "
                                         "was full";
     }
+    refuse_open_window(&self);
     return NULL;
 }
 

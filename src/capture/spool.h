@@ -2,6 +2,7 @@
 #ifndef RP_CAPTURE_SPOOL_H
 #define RP_CAPTURE_SPOOL_H
 
+#include "capture/folder.h"
 #include "capture/pack.h"
 #include "inject/spool.h"
 
@@ -17,12 +18,12 @@ typedef struct {
     rp_recording recording;
     RP_LIST(rp_spooled_chunk) unstored;
     rp_strings libraries;
-    uint64_t launches;
+    uint64_t launches, tuning_launches;
     /* The record that ended it, and its text. 0 where the process just stopped; RP_SPOOL_REFUSED
-     * also where it is cut inside a record, or is still being written. */
+     * also where it is cut inside a record or a window, or is still being written. */
     rp_spool_kind ending;
     const char *reason;
-    int exit_status; /* with RP_SPOOL_END */
+    rp_application_exit exit; /* known if this process was the command, and called exit */
 } rp_capture;
 
 /* Whether its process still lives. */

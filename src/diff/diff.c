@@ -160,9 +160,18 @@ static rp_error *judge_outputs(comparison *self, const rp_sides *sides, const rp
     rp_judge judge = {.arena = self->arena, .store = sides->store};
     rp_output_checks checks =
         rp_output_checks_new(self->arena, &self->a.recording, golden, RP_AS_DEVICE);
+    bool one_window =
+        rp_has_window(&self->a.recording.program) != rp_has_window(&self->b.recording.program);
     for (size_t i = 0; i < checks.outputs; i++) {
         rp_output_check *check = &checks.items[i];
         uint64_t partner = self->partners.items[i];
+        if (one_window) {
+            check->seen = true;
+            check->verdict = RP_VERDICT_UNCHECKED;
+            check->reason = "only one recording holds what a window left in memory; record both "
+                            "with this release and the same options";
+            continue;
+        }
         check->reason = why_incomparable(self, &check->output, partner);
         if (check->reason) {
             check->seen = true;

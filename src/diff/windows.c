@@ -225,7 +225,7 @@ static rp_error *add_unshown(const matcher *self, side *a, rp_range range, uint6
     return NULL;
 }
 
-static bool has_window(const rp_program *program)
+bool rp_has_window(const rp_program *program)
 {
     RP_EACH (output, program->outputs)
         if (output->ends_window) return true;
@@ -240,7 +240,7 @@ static bool ends_window(const rp_output *output)
 rp_error *rp_match_windows(rp_arena *arena, rp_recording *a, rp_recording *b, rp_alignment steps,
                            rp_store *store, rp_indices *partners)
 {
-    if (!has_window(&a->program) || !has_window(&b->program)) return NULL;
+    if (!rp_has_window(&a->program) || !rp_has_window(&b->program)) return NULL;
     matcher self = {arena, store, rp_memory_store_new(arena)};
     self.added->next = store->next;
     store->next = self.added;

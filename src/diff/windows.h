@@ -6,6 +6,8 @@
 #include "archive/recording.h"
 #include "diff/align.h"
 
+bool rp_has_window(const rp_program *program);
+
 /* Adds outputs to both, with values in each golden, until each that ends a window has a partner of
  * its shape in the other. `partners` are of A's outputs among B's, and grows with them; where the
  * two lay their memory out differently it has RP_NONE. New bytes go into a store behind `store`. */

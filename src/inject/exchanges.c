@@ -143,7 +143,7 @@ static pending promise(const rp_exchange *exchange, uint64_t address)
             rp_spool_promise(rp_track_of(region->device)->spool,
                              (rp_spool_record){exchange->received ? RP_SPOOL_UPLOAD : RP_SPOOL_READ,
                                                0, it.size, place, place});
-        if (exchange->received) rp_region_note_upload(region, address, NULL, it.size);
+        if (exchange->received) rp_region_note_write(region, address, NULL, it.size);
     }
     rp_unlock();
     return it;

@@ -10,11 +10,13 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <unistd.h>
 
 static struct {
     const char *folder, *kernels;
     uint64_t first, end, quota, started;
     bool selective;
+    bool is_command; /* and no child of it, so that its exit status is the application's */
     int exit_status;
     _Atomic bool on;
     rp_track tracks[RP_MOST_DEVICES];
@@ -83,6 +85,11 @@ bool rp_is_selective(void)
     return session.selective;
 }
 
+bool rp_checks_each_launch(void)
+{
+    return session.kernels || (session.selective && !session.first && session.end == UINT64_MAX);
+}
+
 /* Those that choose or make the kernels, and so explain a difference between two captures. */
 static int add_library(struct dl_phdr_info *object, size_t size, void *spool)
 {
@@ -99,10 +106,17 @@ static int add_library(struct dl_phdr_info *object, size_t size, void *spool)
     return 0;
 }
 
+static void add_summary(const rp_track *track)
+{
+    dl_iterate_phdr(add_library, track->spool);
+    rp_spool_add(track->spool, (rp_spool_record){RP_SPOOL_TUNING, .size = track->tuning_launches},
+                 NULL, 0);
+}
+
 static void close_track(rp_track *track, rp_spool_kind kind, const char *reason)
 {
     if (!rp_spool_is_open(track->spool)) return;
-    dl_iterate_phdr(add_library, track->spool);
+    add_summary(track);
     rp_spool_close(track->spool, kind, reason);
 }
 
@@ -121,6 +135,7 @@ rp_track *rp_track_of(int device)
     clock_gettime(CLOCK_REALTIME, &now);
     if (!session.started) {
         session.started = (uint64_t)now.tv_sec * 1000000000 + (uint64_t)now.tv_nsec;
+        session.is_command = (uint64_t)getppid() == number_from(RP_SPOOL_RECORDER_VARIABLE, 0);
         on_exit(note_status, NULL);
     }
     rp_spool_origin origin = {.device = (uint64_t)device, .started = session.started};
@@ -233,10 +248,12 @@ __attribute__((destructor)) static void note_exit(void)
     rp_lock();
     for (rp_track *track = session.tracks; track < session.tracks + RP_MOST_DEVICES; track++) {
         if (!rp_spool_is_open(track->spool)) continue;
-        dl_iterate_phdr(add_library, track->spool);
-        rp_spool_add(track->spool,
-                     (rp_spool_record){RP_SPOOL_END, .size = (uint8_t)session.exit_status}, NULL,
-                     0);
+        add_summary(track);
+        rp_spool_add(track->spool, (rp_spool_record){.kind = RP_SPOOL_END}, NULL, 0);
+        if (session.is_command)
+            rp_spool_add(track->spool,
+                         (rp_spool_record){RP_SPOOL_EXIT, .size = (uint8_t)session.exit_status},
+                         NULL, 0);
     }
     rp_unlock();
 }

@@ -10,7 +10,6 @@
 enum {
     GRAIN = 512,
     GAP = 64 << 10, /* differences nearer than this become one */
-    ALWAYS_KEPT = 1 << 20,
     READ_AT_ONCE = 64 << 20,
     HASHED_AT_ONCE = 4 << 20,
 };
@@ -22,6 +21,7 @@ typedef struct {
     uint64_t start, end;
     const uint8_t *bytes;
     bool *changed; /* of each grain */
+    uint64_t kept; /* bytes after each pointer */
 } part;
 
 static rp_arena *arena_of(rp_region *region)
@@ -99,15 +99,17 @@ static void add_outputs(const part *it)
 {
     uint64_t from = it->start, kept = from;
     RP_EACH (pointer, it->region->pointed_at) {
-        if (*pointer < it->start || *pointer >= it->end) continue;
-        add_changes(it, RP_SPOOL_STATE, from, RP_MIN(kept, *pointer), *pointer);
-        from = *pointer;
-        kept = from + ALWAYS_KEPT;
+        if (*pointer >= it->end) break;
+        if (*pointer > from) {
+            add_changes(it, RP_SPOOL_STATE, from, RP_MIN(kept, *pointer), *pointer);
+            from = *pointer;
+        }
+        kept = RP_MAX(from, *pointer + it->kept);
     }
     add_changes(it, RP_SPOOL_STATE, from, RP_MIN(kept, it->end), it->end);
 }
 
-static int scan(rp_region *region, void (*add)(const part *it))
+static int scan(rp_region *region, void (*add)(const part *it), uint64_t kept)
 {
     /* Kept, since fresh pages would cost more than the copy. */
     static uint8_t *bytes;
@@ -115,7 +117,7 @@ static int scan(rp_region *region, void (*add)(const part *it))
     if (!bytes) bytes = rp_allocate(READ_AT_ONCE, 1);
     rp_region_place(region, region->address);
     for (uint64_t at = 0; at < region->size; at += READ_AT_ONCE) {
-        part it = {region, at, RP_MIN(region->size, at + READ_AT_ONCE), bytes, changed};
+        part it = {region, at, RP_MIN(region->size, at + READ_AT_ONCE), bytes, changed, kept};
         int status =
             rp_recorder_backend.download(region->device, bytes, region->address + at, it.end - at);
         if (status) return status;
@@ -127,7 +129,7 @@ static int scan(rp_region *region, void (*add)(const part *it))
 
 int rp_region_snapshot(rp_region *region)
 {
-    return scan(region, add_uploads);
+    return scan(region, add_uploads, 0);
 }
 
 static int compare_offsets(const void *a, const void *b)
@@ -136,7 +138,7 @@ static int compare_offsets(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
-static void sort_pointers(rp_region *region)
+size_t rp_region_pointer_count(rp_region *region)
 {
     uint64_t *offsets = region->pointed_at.items;
     size_t kept = 0;
@@ -144,13 +146,12 @@ static void sort_pointers(rp_region *region)
         qsort(offsets, region->pointed_at.count, sizeof *offsets, compare_offsets);
     for (size_t i = 0; i < region->pointed_at.count; i++)
         if (!kept || offsets[kept - 1] != offsets[i]) offsets[kept++] = offsets[i];
-    region->pointed_at.count = kept;
+    return region->pointed_at.count = kept;
 }
 
-int rp_region_results(rp_region *region)
+int rp_region_results(rp_region *region, uint64_t kept)
 {
-    sort_pointers(region);
-    int status = scan(region, add_outputs);
+    int status = scan(region, add_outputs, kept);
     region->pointed_at.count = 0;
     return status;
 }
@@ -169,7 +170,7 @@ void rp_region_note_pointer(rp_region *region, uint64_t address)
             (address - region->address) / ALIGNMENT * ALIGNMENT;
 }
 
-void rp_region_note_upload(rp_region *region, uint64_t address, const uint8_t *data, uint64_t size)
+void rp_region_note_write(rp_region *region, uint64_t address, const uint8_t *data, uint64_t size)
 {
     if (!is_hashed(region) || !size) return;
     uint64_t start = address - region->address, end = start + size, *hashes = hashes_of(region);

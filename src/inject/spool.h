@@ -10,6 +10,7 @@
 
 /* How `record` instructs the libraries that it puts into an application. */
 #define RP_SPOOL_FOLDER_VARIABLE "REPRISE_CAPTURE_FOLDER"
+#define RP_SPOOL_RECORDER_VARIABLE "REPRISE_CAPTURE_RECORDER" /* its process number */
 #define RP_SPOOL_FIRST_VARIABLE "REPRISE_CAPTURE_FIRST"
 #define RP_SPOOL_END_VARIABLE "REPRISE_CAPTURE_END"
 #define RP_SPOOL_KERNELS_VARIABLE "REPRISE_CAPTURE_KERNELS"
@@ -44,8 +45,11 @@ typedef enum {
     RP_SPOOL_REFUSED,   /* these three end the steps, and their text says why */
     RP_SPOOL_FAULTED,
     RP_SPOOL_FULL,
-    RP_SPOOL_END,   /* nothing more was to be recorded; `size` is the status given to exit */
-    RP_SPOOL_STATE, /* as a read, for memory at the end of a window */
+    RP_SPOOL_END,    /* nothing more was to be recorded */
+    RP_SPOOL_STATE,  /* as a read, for memory at the end of a window */
+    RP_SPOOL_WINDOW, /* one opens if `size` is 1, and closes if it is 0 */
+    RP_SPOOL_TUNING, /* `size` launches were left out as a compiler's */
+    RP_SPOOL_EXIT,   /* the command itself exits, with the status `size` */
 } rp_spool_kind;
 
 typedef struct {

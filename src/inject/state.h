@@ -9,7 +9,7 @@ enum { RP_MOST_DEVICES = 64 };
 typedef struct {
     rp_spool *spool;
     bool begun;
-    uint64_t images, buffers, launches;
+    uint64_t images, buffers, launches, tuning_launches;
     uint64_t stack_size, heap_size; /* as the application set them, or 0 */
     bool in_window;                 /* the last launch was one of those asked for */
 } rp_track;
@@ -38,6 +38,9 @@ void rp_track_add(int device, rp_spool_record record, const void *payload, size_
 uint64_t rp_image_index(rp_image *image);
 /* Whether only some launches are recorded: see window.h. */
 bool rp_is_selective(void);
+/* Whether a window ends after each launch: with --kernels, and where all launches were asked for.
+ */
+bool rp_checks_each_launch(void);
 /* Whether what is done on the device now goes into its spool. */
 bool rp_is_recording(int device);
 /* Counts the launch. */

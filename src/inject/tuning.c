@@ -27,16 +27,16 @@ typedef struct {
 
 static pjrt_function *_Atomic real_compile;
 static _Atomic unsigned compilations; /* that are running */
-static _Atomic uint64_t periods;      /* in which any was */
+static _Atomic uint64_t periods = 1;  /* one more begins whenever none is left */
 static _Thread_local bool compiling;
 static _Thread_local uint64_t tunes_in; /* that period */
 
 static void *compile(void *arguments)
 {
     compiling = true;
-    if (compilations++ == 0) periods++;
+    compilations++;
     void *error = real_compile(arguments);
-    compilations--;
+    if (--compilations == 0) periods++;
     compiling = false;
     return error;
 }
@@ -67,7 +67,7 @@ static void replace(pjrt_function **entry, pjrt_function *own)
     real_compile = *entry;
     if (write(ends[1], (void *)&own, sizeof own) != sizeof own ||
         read(ends[0], (void *)entry, sizeof own) != sizeof own)
-        real_compile = NULL;
+        real_compile = (pjrt_function *)NULL;
     close(ends[0]);
     close(ends[1]);
 }

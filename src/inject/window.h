@@ -1,6 +1,7 @@
-/* With --launches or --kernels, a window is a run of launches that were asked for, with all that
+/* With --launches or --kernels, a window is one or more launches that were asked for, with all that
  * is done between them. It opens with a snapshot of the device's memory, and closes with what it
- * left there. These are called with the lock, and do nothing where there is nothing to do. */
+ * left there. These are called with the lock, give it up while they wait for the device, and do
+ * nothing where there is nothing to do. */
 #ifndef RP_INJECT_WINDOW_H
 #define RP_INJECT_WINDOW_H
 

@@ -15,8 +15,14 @@ enum { LARGEST_SEARCHED = 1 << 20 };
 static const char UNKNOWN_MEMORY[] = "it uses device memory whose allocation was not seen";
 
 /* While memory is mirrored or there are windows, calls take turns, so that every change has one
- * cause. */
-static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
+ * cause. For windows each device has its own, since a call may wait for a collective that the
+ * thread of another device has yet to join. Zeros are an unlocked mutex. */
+static pthread_mutex_t shared_turn, device_turns[RP_MOST_DEVICES];
+
+static pthread_mutex_t *turn_of(int device)
+{
+    return &device_turns[(unsigned)device % RP_MOST_DEVICES];
+}
 
 static void *host_pointer(uint64_t address)
 {
@@ -72,9 +78,17 @@ static void add_transfer(rp_spool_kind kind, rp_region *region, uint64_t address
 {
     follow_pointers(region->device, data, size, kind == RP_SPOOL_UPLOAD);
     if (!rp_is_recording(region->device)) return;
-    if (kind == RP_SPOOL_UPLOAD) rp_region_note_upload(region, address, data, size);
+    if (kind == RP_SPOOL_UPLOAD) rp_region_note_write(region, address, data, size);
     rp_spool_place place = rp_region_place(region, address);
     rp_track_add(region->device, (rp_spool_record){kind, 0, size, place, place}, data, size);
+}
+
+static void add_fill(const rp_stream_op *op, rp_region *target, uint64_t to, uint64_t size)
+{
+    rp_region_note_write(target, to, NULL, size);
+    rp_track_add(target->device,
+                 (rp_spool_record){RP_SPOOL_FILL, 0, size, .to = rp_region_place(target, to)},
+                 &op->pattern, op->pattern_size);
 }
 
 /* These give why they refuse, or NULL. */
@@ -91,6 +105,7 @@ static const char *add_device_copy(rp_region *target, uint64_t to, rp_region *so
         add_transfer(RP_SPOOL_UPLOAD, target, to, data, size);
     } else if (to != from && rp_is_recording(target->device)) {
         if (to < from + size && from < to + size) return "its source and destination overlap";
+        rp_region_note_write(target, to, NULL, size);
         rp_spool_record record = {RP_SPOOL_COPY, .size = size, .to = rp_region_place(target, to)};
         record.from = rp_region_place(source, from);
         rp_track_add(target->device, record, NULL, 0);
@@ -120,10 +135,7 @@ static const char *add_row(const rp_stream_op *op, uint64_t to, uint64_t from, u
                          op->source ? op->source + (from - op->from.address) : host_pointer(from),
                          size);
         else if (target && rp_is_recording(target->device))
-            rp_track_add(
-                target->device,
-                (rp_spool_record){RP_SPOOL_FILL, 0, size, .to = rp_region_place(target, to)},
-                &op->pattern, op->pattern_size);
+            add_fill(op, target, to, size);
         if (refusal) return refusal;
     }
     return NULL;
@@ -294,8 +306,11 @@ static bool pass_over(rp_work *work)
     work->is_tuning = rp_thread_is_tuning(work->ops.items) && !sets_up_a_library(work);
     if (work->is_tuning) rp_window_close(work->device, work->call);
     bool is_collective = false;
-    RP_EACH (op, work->ops)
+    RP_EACH (op, work->ops) {
         is_collective |= is_collective_kernel(op);
+        rp_track_of(work->device)->tuning_launches +=
+            work->is_tuning && op->kind == RP_STREAM_LAUNCH;
+    }
     if (is_collective && !rp_exchanges_are_followed())
         rp_capture_stop(work->device, work->call,
                         "a collective is captured only where the application links to the shared "
@@ -305,14 +320,14 @@ static bool pass_over(rp_work *work)
 
 void rp_recorder_before(rp_work *work)
 {
-    if (rp_is_selective()) pthread_mutex_lock(&turn);
+    if (rp_is_selective()) pthread_mutex_lock(turn_of(work->device));
     rp_lock();
     bool passed_over = pass_over(work);
     if (!passed_over) choose(work);
     bool saves = work->is_graph && work->wanted && any_needs_wait(work);
-    work->has_turn = rp_is_selective() || (!passed_over && rp_regions_any_shared());
+    work->has_turn = !passed_over && rp_regions_any_shared();
     rp_unlock();
-    if (work->has_turn && !rp_is_selective()) pthread_mutex_lock(&turn);
+    if (work->has_turn) pthread_mutex_lock(&shared_turn);
     if (!work->mirrored && !saves) return;
 
     int status = rp_recorder_backend.wait_stream(work->stream);
@@ -348,10 +363,10 @@ void rp_recorder_after(rp_work *work, int status)
         failure = rp_regions_mirror(work->device, RP_SPOOL_READ, false);
     rp_recorder_status(work->device, work->call, status);
     rp_expect_success(work->device, work->call, failure);
-    if (rp_is_past_last_launch(work->device)) {
-        rp_window_close(work->device, work->call);
-        rp_track_end(work->device);
-    }
+    if (work->has_turn) pthread_mutex_unlock(&shared_turn);
+    bool is_last = rp_is_past_last_launch(work->device);
+    if (is_last || rp_checks_each_launch()) rp_window_close(work->device, work->call);
+    if (is_last) rp_track_end(work->device);
     rp_unlock();
-    if (work->has_turn) pthread_mutex_unlock(&turn);
+    if (rp_is_selective()) pthread_mutex_unlock(turn_of(work->device));
 }

@@ -11,10 +11,10 @@ struct rp_output_check {
     rp_output output;
     const rp_values *truth, *golden; /* either may be NULL */
     const char *why_no_truth, *why_no_noise;
-    bool truth_read_unwritten;       /* that is why it has no truth */
     rp_bound *bound;                 /* or NULL */
     const rp_output_check *expected; /* while the truth is made, of the buffer that it expects */
     const rp_sweep *sweep;           /* if it is a sweep's table */
+    bool truth_read_unwritten;       /* which is why it has no truth */
     bool makes_truth;                /* this is `ref`, recording */
     bool poisoned;                   /* its buffer starts so */
     bool captured;                   /* its truth, if any, is only what an application once got */

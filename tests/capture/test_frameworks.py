@@ -17,8 +17,8 @@ def two_ranks(reprise, application, library_double):
         (reprise / "peers").mkdir()
         script = ('export LD_PRELOAD=$LD_PRELOAD:$1; RANK=0 "$0" ranks & RANK=1 "$0" ranks; '
                   'wait $!')
-        return reprise.run("record", "-o", "out/", "--repeat", 2, *options, "--", "sh", "-c", script,
-                           application, library_double("librccl.so.1"),
+        return reprise.run("record", "-o", "out/", "--repeat", 2, *options, "--", "sh", "-c",
+                           script, application, library_double("librccl.so.1"),
                            env={"DOUBLE_PEERS": str(reprise / "peers")})
 
     return record
@@ -60,6 +60,7 @@ def test_an_rccl_that_the_user_preloads_comes_after_the_recorder(reprise, librar
 def test_tuning_is_left_out_and_work_beside_it_is_not(reprise, capture, library_double, options):
     run = capture("tuning", *options, env={"PLUGIN": library_double("xla_double_plugin.so")})
     assert run.outcome("hip") == (0, "identical"), run.err
+    assert "2 launches were left out as XLA's tuning" in run.err
     steps = reprise.run("inspect", "a.reprise").document["steps"]
     assert [step["kernel"] for step in steps if step["kind"] == "launch"] == ["step", "step"]
     assert "fill" not in kinds(reprise, "a.reprise")

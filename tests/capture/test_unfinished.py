@@ -47,6 +47,10 @@ def test_a_fault_at_any_call(reprise, system_double, application, kind):
             left += 1
             assert kind == "kill" or "`reprise accept a.reprise` completes it" in run.out + run.err
         accepted = reprise.run("accept", "a.reprise", "--repeat", 1)
+        if number == 1:
+            # The shell's status was never noted, and the application's own does not stand for it.
+            assert accepted.status == 1 and "not known how" in accepted.err
+            accepted = reprise.run("accept", "a.reprise", "--repeat", 1, "--force")
         assert accepted.status == 0, (number, run, accepted.err)
         check_complete(reprise)
         (reprise / "a.reprise").unlink()
@@ -117,7 +121,8 @@ def test_a_folder_has_its_captures_completed_and_its_archives_accepted(reprise, 
 
 
 @pytest.mark.parametrize("scenes, verdict, reason", [
-    ("chain fault", "crash", "faulted"), ("chain killed", "error", "not known how")])
+    ("chain fault", "crash", "faulted"), ("chain killed", "error", "not known how"),
+    ("chain", "error", "not known how")])
 def test_a_failure_that_record_never_heard_of_is_no_pass(reprise, application, scenes, verdict,
                                                          reason):
     reprise.plain("record", "-o", "a.reprise", "--", "sh", "-c", f'"$0" {scenes}; kill -9 $PPID',
@@ -126,3 +131,17 @@ def test_a_failure_that_record_never_heard_of_is_no_pass(reprise, application, s
     run = reprise.run("accept", "a.reprise")
     assert run.outcome("hip") == (1, verdict) and reason in run.err
     assert reprise.run("replay", "a.reprise").status != 0
+
+
+@pytest.mark.parametrize("options, scenes, status", [
+    ([], "chain orphan", 0), (["--launches=0:2"], "chain orphan killed", 1)])
+def test_the_command_itself_tells_how_it_ended(reprise, capture, application, options, scenes,
+                                               status):
+    reprise.plain("record", "-o", "a.reprise", *options, "--", application, *scenes.split())
+    assert reprise.run("accept", "a.reprise").status == status
+
+
+def test_a_replay_of_a_folder_tells_of_an_unfinished_capture(reprise, capture, application):
+    capture("chain", output="out/b.reprise")
+    reprise.plain("record", "-o", "out/", "--force", "--", application, "chain", "orphan")
+    assert "`reprise accept out` completes it" in reprise.plain("replay", "out").err

@@ -35,3 +35,36 @@ def test_windows_that_changed_other_bytes_are_compared_by_value(reprise, capture
             ] == [4]
     tolerant = reprise.run("diff", *paths, "--rule", "read.*={type: u8, ulp: 1}")
     assert tolerant.outcome("hip") == (0, "drift")
+
+
+def test_a_loop_that_writes_the_same_values_far_from_its_pointer_is_checked(reprise, capture):
+    assert capture("steady", "--launches=1:3").outcome("hip") == (0, "identical")
+    assert reprise.run("replay", "a.reprise", env={"DOUBLE_WRONG": "2"}).status == 1
+
+
+@pytest.mark.parametrize("option", ["--launches=0:", "--kernels=step"])
+def test_each_launch_can_be_checked_although_the_next_overwrites_it(reprise, capture, option):
+    assert capture("overwritten quit", option).outcome("hip") == (0, "identical")
+    assert reprise.run("replay", "a.reprise", env={"DOUBLE_WRONG": "3"}).status == 1
+
+
+@pytest.mark.parametrize("scenes, options, reason", [
+    ("chain quit", [], "its process stopped inside a window"),
+    ("chain weights", ["--max-size=1M"], "it reached --max-size inside a window")])
+def test_a_window_that_never_ended_is_no_pass(reprise, capture, scenes, options, reason):
+    run = capture(scenes, "--launches=1:", *options)
+    assert run.outcome("hip") == (1, "error") and reason in run.err
+    assert reprise.run("replay", "a.reprise").status == 125
+
+
+def test_a_window_is_not_compared_with_another_kind_of_capture(reprise, capture):
+    capture("chain")
+    capture("chain", "--launches=1:3", output="b.reprise")
+    for paths in ("a.reprise", "b.reprise"), ("b.reprise", "a.reprise"):
+        run = reprise.run("diff", *paths)
+        assert run.outcome("hip") == (125, "unchecked") and "only one recording" in run.err
+
+
+def test_a_window_lets_another_thread_join_a_collective(capture):
+    run = capture("rank_threads", "--launches=1:2", "--target=hip", output="out/")
+    assert (run.status, run.column("verdict")) == (0, ["identical"] * 2), run.err

@@ -7,7 +7,8 @@
 
 #include <string.h>
 
-enum { MIB = 1 << 20, BUFFERS = 3, LAUNCHES = 24, MOST_WRITES = 2 };
+#define MIB (UINT64_C(1) << 20)
+enum { BUFFERS = 3, LAUNCHES = 24, MOST_WRITES = 2 };
 /* They lie side by side, as pages of virtual memory do, and are too many to sweep at each step. */
 static const uint64_t BASE = 1ULL << 40, SIZES[BUFFERS] = {2 * MIB, 70 * MIB, 2 * MIB + 3};
 

@@ -523,7 +523,7 @@ static void semaphore()
     CHECK(newer("hipImportExternalSemaphore", nullptr, nullptr));
 }
 
-// The last launch changes the end of a long tensor, as well as its start, only if told to.
+// Far from any pointer, a word changes only if the application is told to.
 static void uneven()
 {
     const int count = 1 << 20;
@@ -531,9 +531,59 @@ static void uneven()
     CHECK(hipMalloc(&y, count * sizeof *y));
     step<<<1, N>>>(y, x, 2);
     step<<<1, N>>>(y, x, 2);
+    for (int i = 0; i < 256; i++) // with so many pointers, little is kept after each
+        CHECK(hipMemset(y + 4 * i, 0, 16));
     int far = getenv("FAR") ? atoi(getenv("FAR")) : 0;
-    CHECK(hipMemset2D(y, (count - N) * sizeof *y, far, 4, 2));
+    CHECK(hipMemset2D(y, (count - N) * sizeof *y, far, 4, 1 + far));
     step<<<1, N>>>(y, x, 3);
+}
+
+extern "C" __global__ void sparse(int *y)
+{
+    y[1 << 19] = 1;
+}
+
+// Each turn of the loop leaves the same values, 2 MiB past the kernel's pointer.
+static void steady()
+{
+    int *y;
+    CHECK(hipMalloc(&y, 4 << 20));
+    for (int turn = 0; turn < 3; turn++)
+        sparse<<<1, 1>>>(y);
+}
+
+static void overwritten()
+{
+    int *x = uploaded(0), *y = uploaded(0);
+    step<<<1, N>>>(y, x, 3);
+    step<<<1, N>>>(y, x, 2);
+}
+
+static void orphan()
+{
+    kill(getppid(), SIGKILL);
+}
+
+static void quit()
+{
+    _exit(0);
+}
+
+// Each device has a thread. The second comes late, when the first is waiting for it.
+static void rank_threads()
+{
+    auto rank = [](int device) {
+        int *x;
+        CHECK(hipSetDevice(device));
+        CHECK(hipMalloc(&x, BYTES));
+        step<<<1, N>>>(x, x, 2);
+        CHECK(newer("join_collective"));
+        step<<<1, N>>>(x, x, 3);
+    };
+    std::thread first(rank, 0);
+    usleep(200000);
+    rank(1);
+    first.join();
 }
 
 static void unbounded()
@@ -653,6 +703,11 @@ int main(int argc, char **argv)
         SCENE(tuning);
         SCENE(semaphore);
         SCENE(uneven);
+        SCENE(steady);
+        SCENE(overwritten);
+        SCENE(orphan);
+        SCENE(quit);
+        SCENE(rank_threads);
         SCENE(unbounded);
         SCENE(entry_points);
         SCENE(fat_binary);

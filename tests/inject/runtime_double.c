@@ -109,8 +109,20 @@ static uint32_t next_stamp(void)
 static double seconds_queued, seconds_waited;
 static unsigned unawaited;
 
+/* In place of a collective: a device that has joined is busy until the other has. */
+static _Atomic bool joined[2];
+
+hipError_t join_collective(void);
+hipError_t join_collective(void)
+{
+    joined[current_device] = true;
+    return hipSuccess;
+}
+
 static hipError_t wait_until(double seconds)
 {
+    while (joined[current_device] && !joined[!current_device])
+        usleep(1000);
     if (seconds > seconds_waited) usleep((useconds_t)((seconds - seconds_waited) * 1e6));
     if (seconds > seconds_waited) seconds_waited = seconds;
     unawaited = 0;
@@ -147,6 +159,7 @@ static void run_kernel(const node *it)
         if (!strcmp(name, "stamp") && i == 0)
             *(float *)y += setting("DOUBLE_FIRST_STAMP_SPREAD", 0) * (float)(now % 97) / 97 +
                            setting("DOUBLE_FIRST_STAMP_ERROR", 0);
+        if (!strcmp(name, "sparse") && i == 0) y[1 << 19] = is_wrong(2) ? 2 : 1;
         if (!strcmp(name, "allocating")) *y = heap_size > 64 << 20 ? 1 : 2;
         if (!strcmp(name, "mean")) *(float *)y = 2.5F + setting("DOUBLE_LOSS_ULP", 0) * 0x1p-22F;
         if (strcmp(name, "gather") != 0) continue;

@@ -139,7 +139,8 @@ class Bench:
         os.sync()
         application = python("llama.py", "load", "model")
         alone = run_watching_memory(application)
-        for name, options in ("a model of 16 GB", []), ("  a window", ["--launches", "500:900"]):
+        ways: dict[str, Command] = {"a model of 16 GB": [], "  a window": ["--launches=500:900"]}
+        for name, options in ways.items():
             recorded = run_watching_memory(self.record(application, *options))
             beyond, memory = recorded.seconds - alone.seconds, recorded.resident / 1024 / MIB
             baseline = f"alone: {alone.seconds:.1f} s"
@@ -193,8 +194,7 @@ class Bench:
         return None if process.returncode == -signal.SIGKILL else time.perf_counter() - started
 
     def kills(self) -> None:
-        span = self.record_and_kill("whole/", None)
-        assert span
+        span = self.record_and_kill("whole/", None) or sys.exit("bench: record was killed")
 
         def survives(number: int) -> bool:
             folder, generator = f"killed{number}/", random.Random(number)

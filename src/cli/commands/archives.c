@@ -38,11 +38,14 @@ static rp_error *for_each_archive(rp_arena *arena, const rp_arguments *arguments
                                   archive_action action, rp_batch batch, int *out_status)
 {
     rp_strings paths;
-    RP_EACH (operand, arguments->operands)
-        if (access(*operand, F_OK) != 0 && rp_capture_folders_left(arena, *operand).count)
-            return rp_fail(RP_INVALID,
-                           "%s: its capture is unfinished; `reprise accept %s` completes it",
-                           *operand, *operand);
+    RP_EACH (operand, arguments->operands) {
+        if (arguments->rank_folder || !rp_capture_folders_left(arena, *operand).count) continue;
+        const char *advice =
+            rp_format(arena, "%s: a capture is unfinished; `reprise accept %s` completes it",
+                      *operand, *operand);
+        if (access(*operand, F_OK) != 0) return rp_fail(RP_INVALID, "%s", advice);
+        rp_print_line(stderr, "reprise: warning: %s", advice);
+    }
     RP_TRY(rp_plan_archives(arena, arguments->operands, arguments->selection, &paths));
     return run_archives(arena, arguments, paths, action, batch, out_status);
 }

@@ -127,10 +127,8 @@ static rp_error *capture(const rp_arguments *arguments, rp_result_writer *writer
     size_t archives;
     RP_TRY(finish(&folder, packer, writer, &archives));
     if (!archives) return nothing_captured(scratch, &options, folder.exit);
-    if (folder.into_folder || !folder.force || !writer->file.results.items[0]->stored) return NULL;
-    rp_strings replaced = rp_capture_folders_left(scratch, output);
-    RP_EACH (path, replaced)
-        rp_capture_folder_remove(*path);
+    if (!folder.into_folder && folder.force && writer->file.results.items[0]->stored)
+        rp_capture_folder_remove_older(&folder);
     return NULL;
 }
 

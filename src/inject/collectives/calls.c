@@ -47,18 +47,25 @@ static void *find_real(const char *name, void *_Atomic *cache)
         (int(*) parameters) find_real(#name, &cache_); /* NOLINT(*-macro-parentheses): a type */   \
     }))
 
+static const rp_collective_hooks *look_for_hooks(void)
+{
+    Dl_info library;
+    if (!dladdr(__extension__(void *) REAL(ncclCommCount, (void *, int *)), &library)) return NULL;
+    if (rp_starts_with(basename(library.dli_fname), "librccl"))
+        return dlsym(RTLD_DEFAULT, RP_COLLECTIVE_HOOKS);
+    const char *path = getenv("CUDA_INJECTION64_PATH");
+    void *recorder = path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    return recorder ? dlsym(recorder, RP_COLLECTIVE_HOOKS) : NULL;
+}
+
 /* NULL until the application has started its driver. */
 static const rp_collective_hooks *find_hooks(void)
 {
     static const rp_collective_hooks *_Atomic found;
-    Dl_info library;
-    if (found) return found;
-    if (!dladdr(__extension__(void *) REAL(ncclCommCount, (void *, int *)), &library)) return NULL;
-    if (rp_starts_with(basename(library.dli_fname), "librccl"))
-        return found = dlsym(RTLD_DEFAULT, RP_COLLECTIVE_HOOKS);
-    const char *path = getenv("CUDA_INJECTION64_PATH");
-    void *recorder = path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    return found = recorder ? dlsym(recorder, RP_COLLECTIVE_HOOKS) : NULL;
+    const rp_collective_hooks *hooks = found;
+    if (!hooks) hooks = look_for_hooks();
+    if (hooks) found = hooks;
+    return hooks;
 }
 
 /* One call of the application. */

@@ -32,9 +32,9 @@ def new_model(size: str) -> LlamaForCausalLM:
     return LlamaForCausalLM(config).eval()
 
 
-@torch.no_grad()
 def main(action: str, *operands: str) -> None:
     torch.manual_seed(0)
+    torch.set_grad_enabled(False)
     prompt = torch.randint(1000, (1, 128))
     if action == "generate":
         model = new_model("small").cuda()
