@@ -47,7 +47,7 @@ static rp_error *follow_plan(const float *x, float *y, unsigned launch)
 static rp_range *range_at(rp_arena *arena, uint64_t offset, uint64_t size)
 {
     rp_range range = {.offset = offset, .size = size};
-    for (; range.offset >= SIZES[range.buffer]; range.buffer++)
+    for (; range.buffer + 1 < BUFFERS && range.offset >= SIZES[range.buffer]; range.buffer++)
         range.offset -= SIZES[range.buffer];
     return rp_copy(arena, &range, sizeof range);
 }

@@ -359,6 +359,7 @@ CALL(hipMallocAsync, (void **out, size_t size, hipStream_t stream), return alloc
 CALL(hipMallocManaged, (void **out, size_t size, unsigned flags), return allocate(out, size))
 CALL(hipHostMalloc, (void **out, size_t size, unsigned flags), return allocate(out, size))
 CALL(hipMemGetInfo, (size_t *out_unused, size_t *out_total), *out_unused = *out_total = (size_t)6 << 30)
+hipError_t hipDeviceSetLimit(enum hipLimit_t limit, size_t value);
 CALL(hipDeviceSetLimit, (enum hipLimit_t limit, size_t value), if (limit == hipLimitMallocHeapSize) heap_size = value)
 CALL(hipFree, (void *memory), )
 CALL(hipFreeAsync, (void *memory, hipStream_t stream), )
@@ -390,7 +391,7 @@ CALL(hipMemcpyToSymbol, (const void *symbol, const void *from, size_t size, size
 CALL(hipMemcpyFromSymbol, (void *to, const void *symbol, size_t size, size_t offset, hipMemcpyKind kind), memcpy(to, variable_of(symbol) + offset, size))
 
 CALL(hipStreamCreateWithFlags, (hipStream_t *out, unsigned flags), *out = calloc(1, sizeof(queue)))
-CALL(hipEventCreateWithFlags, (hipEvent_t *out, unsigned flags), *out = calloc(1, sizeof(double)))
+CALL(hipEventCreateWithFlags, (hipEvent_t *out, unsigned flags), double *time = calloc(1, sizeof *time); *out = (void *)time)
 CALL(hipEventDestroy, (hipEvent_t event), free(event))
 CALL(hipEventRecord, (hipEvent_t event, hipStream_t stream), *(double *)event = seconds_queued)
 CALL(hipEventSynchronize, (hipEvent_t event), return wait_until(*(double *)event))
