@@ -90,6 +90,14 @@ static rp_error *check_blob(void *chunk_store, const rp_blob *blob, bool stored)
     return NULL;
 }
 
+bool rp_chunk_store_holds(rp_chunk_store *chunk_store, const rp_blob *blob)
+{
+    rp_error *error = check_blob(chunk_store, blob, true);
+    bool holds = !error;
+    rp_error_free(error);
+    return holds;
+}
+
 rp_error *rp_chunk_store_check_holds(rp_chunk_store *chunk_store, const rp_recording *recording)
 {
     return rp_recording_each_blob(recording, check_blob, chunk_store);

@@ -30,5 +30,7 @@ rp_error *rp_chunk_store_read(rp_chunk_store *chunk_store, const rp_frame *frame
 
 /* Whether every chunk that the recording needs is here, with the size it needs. */
 rp_error *rp_chunk_store_check_holds(rp_chunk_store *chunk_store, const rp_recording *recording);
+/* The same for one blob, but it does not say what is missing. */
+bool rp_chunk_store_holds(rp_chunk_store *chunk_store, const rp_blob *blob);
 
 #endif

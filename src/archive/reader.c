@@ -12,6 +12,28 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+/* What a recording needs of its file. */
+typedef struct {
+    rp_arena *arena;
+    uint64_t size; /* of all its data, expanded */
+    RP_LIST(const rp_blob *) stored;
+} data_needs;
+
+static rp_error *note_blob(void *context, const rp_blob *blob, bool stored)
+{
+    data_needs *needs = context;
+    if (stored) *RP_PUSH(needs->arena, needs->stored) = blob;
+    return NULL;
+}
+
+static data_needs *needs_of(rp_arena *arena, const rp_recording *recording)
+{
+    data_needs *needs = RP_NEW(arena, data_needs, 1);
+    *needs = (data_needs){arena, .size = rp_recording_data_size(recording)};
+    rp_recording_each_blob(recording, note_blob, needs);
+    return needs;
+}
+
 /* The recording that a thread is loading before it is asked for. */
 static struct {
     atomic_bool begun, waiting;
@@ -20,6 +42,7 @@ static struct {
     rp_arena *arena;
     rp_digest frame; /* its digest, once it is loaded */
     rp_recording recording;
+    const data_needs *needs;
 } ahead;
 
 static rp_error *load_recording(rp_arena *arena, int fd, const rp_frame *frame,
@@ -44,7 +67,10 @@ static void *load_ahead(void *unused)
     rp_error *error = rp_index_read(ahead.arena, ahead.fd, (uint64_t)RP_MAX(size, 0), &index);
     const rp_frame *frame = error ? NULL : &index.frames.items[index.frames.count - 1];
     if (frame) error = load_recording(ahead.arena, ahead.fd, frame, &ahead.recording);
-    if (frame && !error) ahead.frame = frame->sha256;
+    if (frame && !error) {
+        ahead.frame = frame->sha256;
+        ahead.needs = needs_of(ahead.arena, &ahead.recording);
+    }
     rp_error_free(error);
     close(ahead.fd);
     return unused;
@@ -59,18 +85,19 @@ void rp_archive_read_ahead(int fd)
     ahead.waiting = !pthread_create(&ahead.thread, NULL, load_ahead, NULL);
 }
 
+/* `out_needs` is set only if they are known already. */
 static rp_error *read_recording(rp_arena *arena, int fd, const rp_frame *frame,
-                                rp_recording *out_recording)
+                                rp_recording *out_recording, const data_needs **out_needs)
 {
     if (atomic_exchange(&ahead.waiting, false)) {
         pthread_join(ahead.thread, NULL);
         rp_arena_own_arena(arena, ahead.arena);
-        *out_recording = ahead.recording;
-        RP_WORKSPACE(workspace);
-        if (!rp_digest_equal(&ahead.frame, &(rp_digest){0}) &&
-            rp_digest_equal(&ahead.frame, &frame->sha256))
+        if (ahead.needs && rp_digest_equal(&ahead.frame, &frame->sha256)) {
+            RP_WORKSPACE(workspace);
+            *out_recording = ahead.recording;
+            *out_needs = ahead.needs;
             return rp_frame_read(workspace, fd, frame, true);
-        *out_recording = (rp_recording){0};
+        }
     }
     return load_recording(arena, fd, frame, out_recording);
 }
@@ -83,7 +110,8 @@ static rp_error *check_header(int fd, const rp_frame *frame, uint64_t size)
     return rp_frame_read(workspace, fd, frame, true);
 }
 
-rp_error *rp_archive_open_thin(rp_arena *arena, int fd, rp_archive **out_archive)
+static rp_error *open_frames(rp_arena *arena, int fd, rp_archive **out_archive,
+                             const data_needs **out_needs)
 {
     struct stat status;
     if (fstat(fd, &status)) return rp_fail_errno(RP_INVALID, "reading");
@@ -106,20 +134,30 @@ rp_error *rp_archive_open_thin(rp_arena *arena, int fd, rp_archive **out_archive
         archive->chunk_count++;
         archive->chunk_bytes += frame->chunk_size;
     }
-    RP_TRY(rp_wrap(read_recording(arena, fd, last, &archive->recording), "the recording"));
+    RP_TRY(
+        rp_wrap(read_recording(arena, fd, last, &archive->recording, out_needs), "the recording"));
     *out_archive = archive;
     return NULL;
 }
 
-static rp_error *check_data(const rp_archive *archive)
+rp_error *rp_archive_open_thin(rp_arena *arena, int fd, rp_archive **out_archive)
 {
-    uint64_t size = rp_recording_data_size(&archive->recording);
-    if (archive->file_size < rp_least_file_size(size))
+    const data_needs *unused;
+    return open_frames(arena, fd, out_archive, &unused);
+}
+
+static rp_error *check_data(const rp_archive *archive, const data_needs *needs)
+{
+    if (archive->file_size < rp_least_file_size(needs->size))
         return rp_fail(RP_INVALID,
                        "its data expands to %" PRIu64
                        " bytes, past the limit for a file of %" PRIu64,
-                       size, archive->file_size);
-    return rp_chunk_store_check_holds(rp_chunk_store_of(archive->store), &archive->recording);
+                       needs->size, archive->file_size);
+    rp_chunk_store *chunks = rp_chunk_store_of(archive->store);
+    RP_EACH (blob, needs->stored)
+        if (!rp_chunk_store_holds(chunks, *blob))
+            return rp_chunk_store_check_holds(chunks, &archive->recording);
+    return NULL;
 }
 
 rp_error *rp_archive_open(rp_arena *arena, const char *path, rp_archive **out_archive)
@@ -128,8 +166,9 @@ rp_error *rp_archive_open(rp_arena *arena, const char *path, rp_archive **out_ar
     uint64_t size;
     RP_TRY(rp_file_open(arena, path, &fd, &size));
     rp_archive *archive = NULL;
-    rp_error *error = rp_archive_open_thin(arena, fd, &archive);
-    if (archive) error = check_data(archive);
+    const data_needs *needs = NULL;
+    rp_error *error = open_frames(arena, fd, &archive, &needs);
+    if (archive) error = check_data(archive, needs ? needs : needs_of(arena, &archive->recording));
     if (!error) *out_archive = archive;
     return rp_wrap(error, "%s", path);
 }

@@ -35,11 +35,11 @@ static bool elements_fit(const rp_parameter *parameter, rp_type type)
 static rp_error *check_argument(const rp_parameter *parameter, const rp_program *program,
                                 const rp_argument *argument)
 {
-    RP_SCRATCH(scratch);
     unsigned given = class_of(argument);
     bool classes_differ =
         given != RP_CLASS_OTHER && parameter->kind != RP_CLASS_OTHER && given != parameter->kind;
     if (classes_differ || argument->bytes.size != parameter->size) {
+        RP_SCRATCH(scratch);
         const char *layout = argument->layout ? argument->layout : "untyped";
         return rp_fail(RP_FAILED, "is %s, but the kernel takes %s",
                        given == RP_CLASS_POINTER
@@ -50,6 +50,7 @@ static rp_error *check_argument(const rp_parameter *parameter, const rp_program 
     if (given != RP_CLASS_POINTER || !argument->relocations.count) return NULL;
     const rp_buffer *buffer = &program->buffers.items[argument->relocations.items[0].buffer];
     if (elements_fit(parameter, buffer->type)) return NULL;
+    RP_SCRATCH(scratch);
     rp_parameter element = {.size = parameter->element_size, .kind = parameter->element_kind};
     return rp_fail(RP_FAILED, "is %s, which holds %s, but the kernel takes a pointer to %s",
                    buffer->name, rp_type_name(buffer->type), parameter_text(scratch, &element));

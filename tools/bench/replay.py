@@ -231,12 +231,15 @@ def main() -> None:
     parser.add_argument("--steps", type=int, default=100000, help="of the long program")
     parser.add_argument("--only", default="large,small,long", help="some of: %(default)s")
     arguments = parser.parse_args()
+    parts = arguments.only.split(",")
+    missing = [tool for tool in ("zstd", "openssl") if not shutil.which(tool)]
+    if missing and "large" in parts:
+        parser.error(f"the baseline of the large replay needs {' and '.join(missing)} on the PATH")
     bench = Bench(os.path.abspath(arguments.reprise), arguments.target, arguments.rounds)
     cores = len(os.sched_getaffinity(0))
     print(f"replay on {bench.target}, with {cores} cores; the best of {bench.rounds}", flush=True)
     with tempfile.TemporaryDirectory(prefix="reprise-bench-") as folder:
         os.chdir(folder)
-        parts = arguments.only.split(",")
         if "large" in parts:
             bench.large((arguments.mib or (512 if bench.target == "cpu" else 16384)) * MIB)
         if "small" in parts:
