@@ -8,6 +8,8 @@
 #define RP_COUNT(array) (sizeof(array) / sizeof *(array))
 #define RP_MIN(a, b) ((a) < (b) ? (a) : (b))
 #define RP_MAX(a, b) ((a) > (b) ? (a) : (b))
+/* For sorting: -1, 0 or 1. */
+#define RP_COMPARE(a, b) (((a) > (b)) - ((a) < (b)))
 
 _Noreturn void rp_out_of_memory(void);
 

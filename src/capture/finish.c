@@ -43,7 +43,7 @@ static int compare_origins(const void *a, const void *b)
     const rp_spool_origin *left = &((const rp_sealing *)a)->capture.origin;
     const rp_spool_origin *right = &((const rp_sealing *)b)->capture.origin;
     if (left->started != right->started) return left->started < right->started ? -1 : 1;
-    return (left->device > right->device) - (left->device < right->device);
+    return RP_COMPARE(left->device, right->device);
 }
 
 static rp_error *read_captures(rp_arena *arena, rp_strings spools, rp_packer *packer,

@@ -76,7 +76,7 @@ rp_error *rp_packer_pack(rp_packer *packer, const char *spool, rp_pack **out_pac
 static int compare_numbers(const void *a, const void *b)
 {
     uint64_t left = ((const piece *)a)->number, right = ((const piece *)b)->number;
-    return (left > right) - (left < right);
+    return RP_COMPARE(left, right);
 }
 
 /* In the order in which a replay will read them. */

@@ -47,7 +47,7 @@ rp_collector *rp_collector_new(rp_arena *arena, rp_jobs jobs, rp_strings targets
 static int by_number(const void *number, const void *job)
 {
     size_t left = *(const size_t *)number, right = ((const rp_job *)job)->number;
-    return (left > right) - (left < right);
+    return RP_COMPARE(left, right);
 }
 
 static void take_case(rp_collector *self, size_t rank, const rp_rank_event *event)

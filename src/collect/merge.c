@@ -51,18 +51,13 @@ static void read_input(merger *self, const char *path)
     *RP_PUSH(self->arena, self->inputs) = it;
 }
 
-static int compare_numbers(uint64_t left, uint64_t right)
-{
-    return (left > right) - (left < right);
-}
-
 static int by_run_and_shard(const void *a, const void *b)
 {
     const input *left = a, *right = b;
-    if (left->group != right->group) return compare_numbers(left->group, right->group);
+    if (left->group != right->group) return RP_COMPARE(left->group, right->group);
     if (left->file->shard.index != right->file->shard.index)
-        return compare_numbers(left->file->shard.index, right->file->shard.index);
-    return compare_numbers(left->position, right->position);
+        return RP_COMPARE(left->file->shard.index, right->file->shard.index);
+    return RP_COMPARE(left->position, right->position);
 }
 
 /* Says why a file that looks like the missing shard is not. */
@@ -143,8 +138,8 @@ typedef struct {
 static int by_case(const void *a, const void *b)
 {
     const entry *left = a, *right = b;
-    int order = compare_numbers(left->result->case_number, right->result->case_number);
-    return order ? order : compare_numbers(left->position, right->position);
+    int order = RP_COMPARE(left->result->case_number, right->result->case_number);
+    return order ? order : RP_COMPARE(left->position, right->position);
 }
 
 static void add_run(merger *self, inputs run)

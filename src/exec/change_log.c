@@ -58,7 +58,7 @@ struct rp_change_log {
 static int compare_indices(const void *a, const void *b)
 {
     uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-    return (left > right) - (left < right);
+    return RP_COMPARE(left, right);
 }
 
 static void list_changes(rp_change_log *log)
@@ -300,8 +300,8 @@ bool rp_change_log_is_exact(const rp_change_log *log)
 
 static int compare_places(const rp_change *a, const rp_change *b)
 {
-    int by_step = compare_indices(&a->step, &b->step);
-    return by_step ? by_step : compare_indices(&a->buffer, &b->buffer);
+    int by_step = RP_COMPARE(a->step, b->step);
+    return by_step ? by_step : RP_COMPARE(a->buffer, b->buffer);
 }
 
 void rp_change_log_merge(rp_arena *arena, const rp_change_log *log, bool first, rp_golden *golden)

@@ -28,7 +28,7 @@ struct rp_placement {
 static int compare_starts(const void *a, const void *b)
 {
     uint64_t left = ((const span *)a)->start, right = ((const span *)b)->start;
-    return (left > right) - (left < right);
+    return RP_COMPARE(left, right);
 }
 
 /* Widens sorted spans to whole units, and joins those that then touch. */

@@ -12,7 +12,7 @@ void rp_timings_add(rp_arena *arena, rp_timings *timings, const double *seconds)
 static int compare_seconds(const void *a, const void *b)
 {
     double left = *(const double *)a, right = *(const double *)b;
-    return (left > right) - (left < right);
+    return RP_COMPARE(left, right);
 }
 
 static rp_timing summarise(const rp_timings *timings, size_t first_step, size_t step_count)

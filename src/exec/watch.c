@@ -31,14 +31,9 @@ rp_watch *rp_watch_new(rp_arena *arena, const rp_program *program)
     return self;
 }
 
-static int compare_numbers(uint64_t left, uint64_t right)
-{
-    return (left > right) - (left < right);
-}
-
 static int compare_doubts(const void *a, const void *b)
 {
-    return compare_numbers(((const doubt *)a)->first_launch, ((const doubt *)b)->first_launch);
+    return RP_COMPARE(((const doubt *)a)->first_launch, ((const doubt *)b)->first_launch);
 }
 
 bool rp_watch_begin_run(rp_watch *watch)
@@ -67,8 +62,8 @@ rp_pages rp_pages_of_buffer(const rp_program *program, uint64_t buffer)
 static int compare_pages(const void *a, const void *b)
 {
     const rp_pages *left = a, *right = b;
-    int by_buffer = compare_numbers(left->buffer, right->buffer);
-    return by_buffer ? by_buffer : compare_numbers(left->first, right->first);
+    int by_buffer = RP_COMPARE(left->buffer, right->buffer);
+    return by_buffer ? by_buffer : RP_COMPARE(left->first, right->first);
 }
 
 static bool extend(rp_pages *pages, rp_pages more, uint64_t bridged)

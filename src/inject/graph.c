@@ -57,7 +57,7 @@ static bool add_entry(const rp_graph_reader *reader, rp_arena *arena, void *node
 int rp_compare_handles(const void *a, const void *b)
 {
     uintptr_t left = (uintptr_t) * (void *const *)a, right = (uintptr_t) * (void *const *)b;
-    return (left > right) - (left < right);
+    return RP_COMPARE(left, right);
 }
 
 void *rp_find_by_handle(void *const *tree, const void *handle)

@@ -135,7 +135,7 @@ int rp_region_snapshot(rp_region *region)
 static int compare_offsets(const void *a, const void *b)
 {
     uint64_t left = *(const uint64_t *)a, right = *(const uint64_t *)b;
-    return (left > right) - (left < right);
+    return RP_COMPARE(left, right);
 }
 
 size_t rp_region_pointer_count(rp_region *region)

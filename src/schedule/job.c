@@ -111,7 +111,7 @@ static int dearest_first(const void *a, const void *b, void *context)
     double left_cost = RP_MAX(self->jobs[left].cost, self->least);
     double right_cost = RP_MAX(self->jobs[right].cost, self->least);
     if (left_cost != right_cost) return left_cost > right_cost ? -1 : 1;
-    return (left > right) - (left < right);
+    return RP_COMPARE(left, right);
 }
 
 static size_t *rank_by_cost(rp_arena *arena, rp_jobs jobs, double least)

@@ -90,5 +90,5 @@ int rp_key_compare(rp_bytes key, rp_bytes other)
 {
     if (key.size && other.size && *key.data != *other.data) return *key.data - *other.data;
     int order = memcmp(key.data, other.data, RP_MIN(key.size, other.size));
-    return order ? order : (key.size > other.size) - (key.size < other.size);
+    return order ? order : RP_COMPARE(key.size, other.size);
 }
