@@ -68,9 +68,8 @@ void rp_chunk_encode(rp_workspace *workspace, const rp_digest *digest, rp_bytes 
     encode(workspace, (rp_chunk){.data = data, .planes = planes, .sha256 = *digest});
 }
 
-static rp_error *load(rp_arena *arena, rp_workspace *workspace, size_t most, rp_chunk *out_chunk)
+static rp_error *load(rp_arena *arena, const rp_workspace *workspace, rp_chunk *out_chunk)
 {
-    RP_TRY(rp_frame_decompress(workspace, most + RP_LIMIT_CHUNK_EXTRA));
     return rp_codec_load(arena, &rp_chunk_schema, rp_space_bytes(workspace->content), true,
                          out_chunk);
 }
@@ -79,19 +78,20 @@ rp_error *rp_chunk_identify(rp_workspace *workspace, rp_digest *out_digest, uint
 {
     RP_SCRATCH(scratch);
     rp_chunk chunk = {0};
-    RP_TRY(load(scratch, workspace, RP_CHUNK_SIZE, &chunk));
+    RP_TRY(rp_frame_decompress(workspace, RP_CHUNK_SIZE + RP_LIMIT_CHUNK_EXTRA));
+    RP_TRY(load(scratch, workspace, &chunk));
     *out_digest = chunk.sha256;
     *out_size = chunk.data.size;
     return chunk.data.size && chunk.data.size <= RP_CHUNK_SIZE ? NULL
                                                                : rp_fail(RP_INVALID, "not a chunk");
 }
 
-rp_error *rp_chunk_decode(rp_workspace *workspace, const rp_digest *digest, bool checked,
+rp_error *rp_chunk_decode(const rp_workspace *workspace, const rp_digest *digest, bool checked,
                           void *out_data, size_t size)
 {
     RP_SCRATCH(scratch);
     rp_chunk chunk = {0};
-    RP_TRY(load(scratch, workspace, size, &chunk));
+    RP_TRY(load(scratch, workspace, &chunk));
     if (chunk.data.size != size || !rp_digest_equal(&chunk.sha256, digest) ||
         (chunk.planes && chunk.planes != 2 && chunk.planes != 4 && chunk.planes != 8))
         return rp_fail(RP_INVALID, "damaged: not the chunk that the index lists");

@@ -8,9 +8,9 @@
 /* Leaves the frame in the workspace. With RP_BYTES, finds the elements' width by trial. */
 void rp_chunk_encode(rp_workspace *workspace, const rp_digest *digest, rp_bytes data, rp_type type);
 
-/* From the workspace's frame, which `out_data` may overwrite. Gives only bytes of this size, and if
- * `checked`, only those that have this digest. */
-rp_error *rp_chunk_decode(rp_workspace *workspace, const rp_digest *digest, bool checked,
+/* From the workspace's content. Gives only bytes of this size, and if `checked`, only those that
+ * have this digest. */
+rp_error *rp_chunk_decode(const rp_workspace *workspace, const rp_digest *digest, bool checked,
                           void *out_data, size_t size);
 
 /* The digest and the size that the workspace's frame claims; RP_INVALID if it is no chunk's. */

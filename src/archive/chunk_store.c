@@ -1,5 +1,6 @@
 #include "archive/chunk_store.h"
 
+#include "archive/bounds.h"
 #include "archive/chunk.h"
 
 #include <inttypes.h>
@@ -31,7 +32,9 @@ static rp_error *decode(const rp_chunk_store *chunk_store, const rp_frame *frame
                         rp_workspace *workspace, void *out_data)
 {
     /* The chunk's own digest is enough, and hashing is most of the cost. */
-    rp_error *error = rp_frame_read(workspace, chunk_store->fd, frame, false);
+    rp_error *error =
+        rp_frame_decompress_from(workspace, chunk_store->fd, frame->offset, frame->size,
+                                 frame->chunk_size + RP_LIMIT_CHUNK_EXTRA);
     if (!error)
         error = rp_chunk_decode(workspace, &frame->chunk, checked, out_data, frame->chunk_size);
     return rp_wrap(error, "the chunk at offset %" PRIu64, frame->offset);

@@ -1,6 +1,7 @@
-#define ZSTD_STATIC_LINKING_ONLY /* for the name of ZSTD_d_forceIgnoreChecksum */
+#define ZSTD_STATIC_LINKING_ONLY /* for the names of two parameters */
 #include "archive/frame.h"
 
+#include "base/file.h"
 #include "program/blob.h"
 
 #include <inttypes.h>
@@ -62,13 +63,17 @@ void rp_frame_compress(rp_workspace *workspace, int level, size_t pieces)
     workspace->frame.size = out.pos;
 }
 
-rp_error *rp_frame_decompress(rp_workspace *workspace, uint64_t limit)
+static rp_error *not_one_frame(void)
 {
-    rp_bytes frame = rp_space_bytes(workspace->frame);
-    uint64_t size = ZSTD_getFrameContentSize(frame.data, frame.size);
-    if (size >= ZSTD_CONTENTSIZE_ERROR ||
-        ZSTD_findFrameCompressedSize(frame.data, frame.size) != frame.size)
-        return rp_fail(RP_INVALID, "damaged: not one zstd frame that declares its size");
+    return rp_fail(RP_INVALID, "damaged: not one zstd frame that declares its size");
+}
+
+/* The workspace has the frame's start. */
+static rp_error *begin_decompressing(rp_workspace *workspace, uint64_t limit,
+                                     ZSTD_outBuffer *out_content)
+{
+    uint64_t size = ZSTD_getFrameContentSize(workspace->frame.data, workspace->frame.size);
+    if (size >= ZSTD_CONTENTSIZE_ERROR) return not_one_frame();
     if (size > limit)
         return rp_fail(RP_INVALID, "expands to %" PRIu64 " bytes, past its limit of %" PRIu64, size,
                        limit);
@@ -78,11 +83,47 @@ rp_error *rp_frame_decompress(rp_workspace *workspace, uint64_t limit)
         if (!workspace->decompressor) rp_out_of_memory();
         /* Everything is checked against a SHA-256. */
         ZSTD_DCtx_setParameter(workspace->decompressor, ZSTD_d_forceIgnoreChecksum, 1);
+        /* The content is the window, so that one of any size costs no memory. */
+        ZSTD_DCtx_setParameter(workspace->decompressor, ZSTD_d_stableOutBuffer, 1);
+        ZSTD_DCtx_setParameter(workspace->decompressor, ZSTD_d_windowLogMax, ZSTD_WINDOWLOG_MAX);
     }
+    ZSTD_DCtx_reset(workspace->decompressor, ZSTD_reset_session_only);
     rp_space_reserve(&workspace->content, size);
-    size_t got = ZSTD_decompressDCtx(workspace->decompressor, workspace->content.data, size,
-                                     frame.data, frame.size);
-    if (ZSTD_isError(got)) return rp_fail(RP_INVALID, "damaged: %s", ZSTD_getErrorName(got));
-    workspace->content.size = got;
+    *out_content = (ZSTD_outBuffer){workspace->content.data, size, 0};
+    return NULL;
+}
+
+static rp_error *decompress_piece(rp_workspace *workspace, bool is_last, ZSTD_outBuffer *content)
+{
+    ZSTD_inBuffer piece = {workspace->frame.data, workspace->frame.size, 0};
+    size_t wanted = ZSTD_decompressStream(workspace->decompressor, content, &piece);
+    if (ZSTD_isError(wanted)) return rp_fail(RP_INVALID, "damaged: %s", ZSTD_getErrorName(wanted));
+    workspace->content.size = content->pos;
+    return piece.pos == piece.size && is_last == !wanted ? NULL : not_one_frame();
+}
+
+rp_error *rp_frame_decompress(rp_workspace *workspace, uint64_t limit)
+{
+    ZSTD_outBuffer content = {0};
+    RP_TRY(begin_decompressing(workspace, limit, &content));
+    return decompress_piece(workspace, true, &content);
+}
+
+rp_error *rp_frame_decompress_from(rp_workspace *workspace, int fd, uint64_t offset, uint64_t size,
+                                   uint64_t limit)
+{
+    /* This much stays in a core's cache. With many threads, memory sets the speed. */
+    enum { PIECE_SIZE = 256 << 10 };
+    rp_space *piece = &workspace->frame;
+    ZSTD_outBuffer content = {0};
+    rp_space_reserve(piece, RP_MIN(size, PIECE_SIZE));
+    uint64_t done = 0;
+    do {
+        piece->size = RP_MIN(size - done, PIECE_SIZE);
+        RP_TRY(rp_read_at(fd, piece->data, piece->size, offset + done));
+        if (!done) RP_TRY(begin_decompressing(workspace, limit, &content));
+        done += piece->size;
+        RP_TRY(decompress_piece(workspace, done == size, &content));
+    } while (done < size);
     return NULL;
 }

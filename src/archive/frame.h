@@ -31,5 +31,8 @@ void rp_frame_compress(rp_workspace *workspace, int level, size_t pieces);
 
 /* Frame to content. Refuses all but exactly one frame that declares `limit` bytes or fewer. */
 rp_error *rp_frame_decompress(rp_workspace *workspace, uint64_t limit);
+/* The same for a frame in a file, of which the workspace holds only a piece at a time. */
+rp_error *rp_frame_decompress_from(rp_workspace *workspace, int fd, uint64_t offset, uint64_t size,
+                                   uint64_t limit);
 
 #endif
