@@ -8,6 +8,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <fts.h>
 #include <limits.h>
 #include <stdlib.h>
 #include <string.h>
@@ -113,19 +114,36 @@ static bool was_left(const char *path)
            (!flock(fd, LOCK_SH | LOCK_NB) || errno != EWOULDBLOCK);
 }
 
+static void add_if_left(rp_arena *arena, const char *path, rp_strings *paths)
+{
+    RP_EACH (known, *paths)
+        if (rp_same_file(*known, path)) return;
+    if (was_left(path)) *RP_PUSH(arena, *paths) = rp_format(arena, "%s", path);
+}
+
+/* It goes where the search for archives does, which reports what cannot be read. */
+static rp_strings left_beneath(rp_arena *arena, const char *folder)
+{
+    rp_strings paths = {0};
+    FTS *walk = fts_open((char *[]){(char *)folder, NULL}, FTS_LOGICAL | FTS_NOCHDIR, NULL);
+    for (FTSENT *entry; walk && (entry = fts_read(walk));) {
+        if (entry->fts_info != FTS_D || !entry->fts_level) continue;
+        if (owner_of(arena, entry->fts_name)) add_if_left(arena, entry->fts_path, &paths);
+        if (entry->fts_name[0] == '.') fts_set(walk, entry, FTS_SKIP);
+    }
+    if (walk) fts_close(walk);
+    return paths;
+}
+
 rp_strings rp_capture_folders_left(rp_arena *arena, const char *output)
 {
-    bool any = rp_is_folder(output);
-    const char *parent = any ? output : rp_path_folder(arena, output);
+    if (rp_is_folder(output)) return left_beneath(arena, output);
     rp_strings names = {0}, paths = {0};
-    rp_error_free(rp_folder_names(arena, parent, &names));
+    rp_error_free(rp_folder_names(arena, rp_path_folder(arena, output), &names));
     RP_EACH (name, names) {
         const char *owner = owner_of(arena, *name);
-        if (!owner || (!any && !rp_same_text(owner, basename(output)))) continue;
-        const char *path =
-            any ? rp_format(arena, "%s%s%s", output, rp_ends_with(output, "/") ? "" : "/", *name)
-                : rp_format(arena, "%s%s", output, *name + strlen(owner));
-        if (was_left(path)) *RP_PUSH(arena, paths) = path;
+        if (rp_same_text(owner, basename(output)))
+            add_if_left(arena, rp_format(arena, "%s%s", output, *name + strlen(owner)), &paths);
     }
     return paths;
 }

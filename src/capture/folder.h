@@ -28,7 +28,7 @@ rp_error *rp_capture_folder_create(rp_arena *arena, rp_capture_folder *folder);
 /* Takes no room on the disk. */
 void rp_capture_folder_note_exit(rp_capture_folder *folder, rp_application_exit exit);
 
-/* Those that were left for this archive or in this folder, and that no process has. */
+/* Those that were left for this archive or beneath this folder, and that no process has. */
 rp_strings rp_capture_folders_left(rp_arena *arena, const char *output);
 /* Takes over one of those, for the arena's life. */
 rp_error *rp_capture_folder_open(rp_arena *arena, const char *path, rp_capture_folder *out_folder);

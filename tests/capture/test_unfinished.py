@@ -145,3 +145,30 @@ def test_a_replay_of_a_folder_tells_of_an_unfinished_capture(reprise, capture, a
     capture("chain", output="out/b.reprise")
     reprise.plain("record", "-o", "out/", "--force", "--", application, "chain", "orphan")
     assert "`reprise accept out` completes it" in reprise.plain("replay", "out").err
+
+
+@pytest.mark.parametrize("output", ["out/deep/", "out/deep/a.reprise"])
+def test_an_unfinished_capture_is_found_beneath_a_folder(reprise, capture, application, output):
+    capture("chain", output="out/b.reprise")
+    reprise.plain("record", "-o", output, "--", application, "chain", "orphan")
+    (reprise / "out/link").symlink_to("deep")
+    assert "`reprise accept out` completes it" in reprise.plain("replay", "out").err
+    assert reprise.run("accept", "out").status == 0
+    (archive,) = (reprise / "out/deep").iterdir()
+    assert len(reprise.goldens(archive)) == 1
+
+
+def test_force_spares_a_capture_that_is_running_where_flock_fails(reprise, capture, application,
+                                                                  system_double):
+    env = {"LD_PRELOAD": system_double, "DOUBLE_NFS": "1"}
+    command = [REPRISE, "record", "-o", "a.reprise", "--", application, "chain", "waiting"]
+    with subprocess.Popen(command, cwd=reprise.folder, stdout=subprocess.PIPE,
+                          env={**reprise.env, **env}) as first:
+        try:
+            assert b"waiting\n" in first.stdout
+            (folder,) = reprise.folder.glob("*.capture-*")
+            assert capture("chain", "--force", env=env).status == 0
+            assert (folder / "settings").exists()
+        finally:
+            first.terminate()
+            first.communicate(timeout=PATIENCE)
