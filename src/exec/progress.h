@@ -28,9 +28,10 @@ typedef struct {
     _Atomic bool one_by_one; /* the supervisor asks that nothing be queued */
     /* For those who wait: the runs that are over and planned, and the bytes of input. */
     _Atomic uint64_t runs_done, runs, bytes_loaded, bytes_to_load;
-    /* For a capture's addresses and limits: the worker cannot have them, and gives up for a new
-     * one unless it must run. */
+    /* For a capture's addresses: the worker cannot have them, and gives up for a new one unless it
+     * must run. */
     _Atomic bool crowded, must_run, relocated;
+    _Atomic bool needs_new_worker; /* for the next case: this one used the device's heap */
 } rp_progress;
 
 /* How a run differs from a plain one, in ways that a correct program does not notice. */

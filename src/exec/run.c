@@ -48,10 +48,16 @@ struct rp_run {
 
 enum { ARGUMENT_ALIGNMENT = 16 };
 
+static void empty_resident(void *resident)
+{
+    rp_arena_free(((rp_resident *)resident)->arena);
+    *(rp_resident *)resident = (rp_resident){0};
+}
+
 rp_resident *rp_resident_new(rp_arena *arena)
 {
     rp_resident *resident = RP_NEW(arena, rp_resident, 1);
-    resident->arena = arena;
+    rp_arena_defer(arena, empty_resident, resident);
     return resident;
 }
 
@@ -222,16 +228,6 @@ static rp_error *load_modules(rp_arena *arena, rp_run *run)
     return NULL;
 }
 
-/* An earlier case may have fixed a limit for this process. */
-static rp_error *make_room(const rp_run *run, const rp_launch *launch)
-{
-    rp_progress *progress = run->build->progress;
-    if (!run->target->calls->make_room) return NULL;
-    rp_error *error = run->target->calls->make_room(run->target, launch);
-    if (error && error->code == RP_FAILED && !progress->must_run) progress->crowded = true;
-    return error;
-}
-
 static rp_error *prepare_launches(rp_arena *arena, rp_run *run)
 {
     const rp_program *program = run->program;
@@ -248,7 +244,7 @@ static rp_error *prepare_launches(rp_arena *arena, rp_run *run)
                                               launch->kernel, kernel));
         }
         RP_TRY(rp_signature_check(&kernel->signature, program, launch));
-        RP_TRY(make_room(run, launch));
+        if (target->calls->make_room) RP_TRY(target->calls->make_room(target, launch));
         size_t bytes = 0;
         RP_EACH (argument, launch->arguments)
             bytes += rp_round_up(argument->bytes.size, ARGUMENT_ALIGNMENT);
@@ -260,13 +256,27 @@ static rp_error *prepare_launches(rp_arena *arena, rp_run *run)
     return NULL;
 }
 
+/* Kernels need not free what they take from the device's heap. */
+static rp_error *empty_heap(rp_resident *resident, const rp_build *build)
+{
+    rp_target *target = build->target;
+    if (!rp_target_has_used_heap(target)) return NULL;
+    RP_EACH (step, build->program->steps)
+        if (step->op) return NULL; /* its library would lose its handles */
+    build->progress->needs_new_worker = true;
+    empty_resident(resident);
+    return target->calls->reset(target);
+}
+
 static rp_error *settle(rp_resident *resident, const rp_build *build)
 {
+    RP_TRY(empty_heap(resident, build));
     if (resident->placement) {
         rp_placement_forget_variables(resident->placement);
         return NULL;
     }
     const rp_program *program = build->program;
+    resident->arena = rp_arena_new();
     RP_TRY(rp_placement_begin(resident->arena, build->target, program, build->progress,
                               &resident->placement));
     if (build->target->is_host) return NULL;

@@ -136,6 +136,10 @@ typedef struct {
     /* Raises the limits that a launch asks for. It comes before all launches, since the heap's
      * cannot change once a kernel has used it. */
     rp_error *(*make_room)(rp_target *target, const rp_launch *launch);
+    /* Whether a kernel has called malloc on a heap of fixed size. Only a reset empties that. */
+    bool (*has_used_heap)(rp_target *target);
+    /* All that other calls made must have been freed. Libraries' handles do not survive it. */
+    rp_error *(*reset)(rp_target *target);
     /* Holds addresses for the target's life. RP_ABSENT if this process has other things there. */
     rp_error *(*reserve)(rp_target *target, uint64_t address, uint64_t size);
     /* Whole pages within one reserved range. */
@@ -166,6 +170,11 @@ rp_error *rp_target_transfer(rp_target *target, rp_access access, uint64_t addre
 static inline bool rp_target_digests_quicker(const rp_target *target, uint64_t size)
 {
     return target->least_digested && size >= target->least_digested;
+}
+
+static inline bool rp_target_has_used_heap(rp_target *target)
+{
+    return target->calls->has_used_heap && target->calls->has_used_heap(target);
 }
 
 /* With --trace, one line on standard error. */

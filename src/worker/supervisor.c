@@ -239,8 +239,8 @@ static void note_answer(rp_supervisor *self, const rp_reply *reply)
     bool on_host = rp_target_is_host(self->target);
     note_start(self, on_host || reply->identity.model, reply);
     /* After a fault or a failed call, a GPU's context cannot be trusted with the next case. */
-    if (!on_host && !result->undecided && result->verdict >= RP_VERDICT_ERROR && !compile_error)
-        end_worker(self, true);
+    bool failed = !result->undecided && result->verdict >= RP_VERDICT_ERROR && !compile_error;
+    if (!on_host && (failed || self->progress->needs_new_worker)) end_worker(self, true);
 }
 
 /* Why a request is worth putting to a new worker. */

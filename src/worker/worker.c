@@ -135,6 +135,7 @@ static int answer_trial(rp_arena *arena, rp_target *target, rp_progress *progres
         rp_reply_write(RP_WORKER_RESULT, reply);
         if (target->is_host) return run_in_child(request, &trial, reply);
         rp_trial_run(&trial, &reply->report);
+        if (rp_target_has_used_heap(target)) progress->needs_new_worker = true;
     }
     finish(progress, reply);
     return 0;

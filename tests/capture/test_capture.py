@@ -66,11 +66,13 @@ def test_launch_attributes_are_kept(capture):
     assert capture("attributes").outcome(FAMILY) == (0, "identical")
 
 
-def test_the_limit_of_the_heap_is_kept(reprise, capture):
+def test_the_heap_has_its_limit_and_starts_empty(reprise, capture):
     run = capture("heap")
     assert run.outcome(FAMILY) == (0, "identical") and run.err.startswith("1 63")
     capture("chain", output="b.reprise")
-    assert replay(reprise, ".").column("verdict") == ["identical", "identical"]
+    capture("weights heap", output="c.reprise")
+    run = reprise.run("replay", ".", "--jobs", 1, "--repeat", 3)
+    assert run.column("verdict") == ["identical"] * 3
 
 
 @pytest.mark.parametrize("scene", ["reset", "context"] if TARGET == "cuda" else ["reset"])

@@ -68,3 +68,9 @@ def test_a_window_is_not_compared_with_another_kind_of_capture(reprise, capture)
 def test_a_window_lets_another_thread_join_a_collective(capture):
     run = capture("rank_threads", "--launches=1:2", "--target=hip", output="out/")
     assert (run.status, run.column("verdict")) == (0, ["identical"] * 2), run.err
+
+
+def test_all_that_is_filled_or_copied_is_an_output(reprise, capture):
+    assert capture("refilled", "--launches=0:2").outcome("hip") == (0, "identical")
+    outputs = reprise.run("inspect", "a.reprise").document["outputs"]
+    assert [output["shape"] for output in outputs].count([2 << 20]) == 2

@@ -9,6 +9,7 @@
  *   DOUBLE_EXCLUSIVE  each admits one process
  *   DOUBLE_MEMORY     the bytes that each says it has
  *   DOUBLE_CRAMPED    each has memory for one process's buffers, whatever it says
+ *   DOUBLE_LEAKY      a copy leaks the heap, and flips a high bit if that is gone already
  *   DOUBLE_GATE       a file; no copy ends until it is gone */
 #include <fcntl.h>
 #include <stdint.h>
@@ -20,9 +21,15 @@
 
 #pragma GCC diagnostic ignored "-Wmissing-prototypes"
 
-enum { OUT_OF_MEMORY = 2, UNAVAILABLE = 46, FAULT = 719, COPY_MICROSECONDS = 60000 };
+enum {
+    INVALID_VALUE = 1,
+    OUT_OF_MEMORY = 2,
+    UNAVAILABLE = 46,
+    FAULT = 719,
+    COPY_MICROSECONDS = 60000
+};
 
-static int current, faulted, allocations, memory_lock = -1;
+static int current, faulted, leaked, allocations, memory_lock = -1;
 
 static long setting(const char *name)
 {
@@ -92,6 +99,17 @@ int cuDevicePrimaryCtxRetain(void **context, int device)
     return getenv("DOUBLE_EXCLUSIVE") && take("context") < 0 ? UNAVAILABLE : 0;
 }
 
+int cuDevicePrimaryCtxReset_v2(void)
+{
+    leaked = 0;
+    return allocations ? FAULT : 0;
+}
+
+int cuCtxSetLimit(void)
+{
+    return leaked ? INVALID_VALUE : 0;
+}
+
 int cuCtxSynchronize(void)
 {
     return faulted ? FAULT : 0;
@@ -147,6 +165,7 @@ int cuMemcpyDtoD_v2(uint8_t *to, const void *from, size_t size)
     if (busy >= 0) close(busy);
     memcpy(to, from, size);
     if (current == setting("DOUBLE_FLAKY")) to[0] ^= 1;
+    if (getenv("DOUBLE_LEAKY") && leaked++) to[3] ^= 0x40;
     if (current == setting("DOUBLE_LOST")) faulted = open_file("lost", current, O_CREAT) >= 0;
     return 0;
 }

@@ -118,3 +118,10 @@ def test_the_largest_target_decides_what_is_too_large(reprise, gpus, originals):
     alone = reprise.run(*check, "cuda")
     assert (alone.status, verdicts(alone)) == (125, ["skipped"]) and "largest target" in alone.err
     assert verdicts(reprise.run(*check, "cpu,cuda"))[1:] == ["close", "skipped"]
+
+
+def test_each_run_and_each_case_has_an_empty_heap(reprise, corpus, gpus):
+    corpus("copy", "copy")
+    gpus.plug_in(1, leaky=1)
+    run = reprise.run("replay", "corpus", "--repeat", 3, "--jobs", 1)
+    assert (run.status, verdicts(run)) == (0, ["close"] * 2)

@@ -342,7 +342,6 @@ extern "C" __global__ void allocating(int *y)
 {
     void *memory = malloc(64 << 20);
     *y = memory ? 1 : 2;
-    free(memory);
 }
 
 #if !defined(__NVCC__) && HIP_VERSION < 50300000
@@ -350,13 +349,13 @@ extern "C" __global__ void allocating(int *y)
 extern "C" __attribute__((weak)) hipError_t hipDeviceSetLimit(hipLimit_t limit, size_t value);
 #endif
 
-// The default heap has 8 MiB.
+// The default heap has 8 MiB. This one has room for what one run takes and never frees.
 static void heap()
 {
 #ifdef __NVCC__
-    CHECK(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 256 << 20));
+    CHECK(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 100 << 20));
 #else
-    CHECK(hipDeviceSetLimit(hipLimitMallocHeapSize, 256 << 20));
+    CHECK(hipDeviceSetLimit(hipLimitMallocHeapSize, 100 << 20));
 #endif
     int *y = uploaded(0);
     allocating<<<1, 1>>>(y);
@@ -552,6 +551,20 @@ static void steady()
         sparse<<<1, 1>>>(y);
 }
 
+// A fill and a copy of 2 MiB each, which change nothing.
+static void refilled()
+{
+    char *y;
+    int *x = uploaded(0);
+    CHECK(hipMalloc(&y, 8 << 20));
+    step<<<1, N>>>(x, x, 2);
+    for (int i = 0; i < 256; i++) // with so many pointers, little is kept after each
+        CHECK(hipMemset(y + 16 * i, 0, 16));
+    CHECK(hipMemset(y + (2 << 20), 0, 2 << 20));
+    CHECK(hipMemcpy(y + (5 << 20), y + (2 << 20), 2 << 20, hipMemcpyDefault));
+    step<<<1, N>>>(x, x, 2);
+}
+
 static void overwritten()
 {
     int *x = uploaded(0), *y = uploaded(0);
@@ -704,6 +717,7 @@ int main(int argc, char **argv)
         SCENE(semaphore);
         SCENE(uneven);
         SCENE(steady);
+        SCENE(refilled);
         SCENE(overwritten);
         SCENE(orphan);
         SCENE(quit);

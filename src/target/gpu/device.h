@@ -7,6 +7,18 @@
 
 #include <pthread.h>
 
+/* What does not survive a reset of the device. */
+typedef struct {
+    rp_arena *arena;
+    void *started, *finished; /* events */
+    void *marks[RP_MARKS];    /* events, made when they are first needed */
+    /* Pinning is slow, so the buffers that memory is read and written through are kept. Each spare
+     * one starts with the address of the next. */
+    void *spare_staging;
+    rp_kernel fingerprint_kernel, sha256_kernel; /* loaded when they are first needed */
+    size_t stack_size, heap_size; /* of each thread and of the device, once a launch has asked */
+} rp_gpu_context;
+
 typedef struct {
     rp_target target;
     rp_arena *arena;
@@ -14,18 +26,10 @@ typedef struct {
     rp_gpu_compiler *compiler; /* NULL if it is not installed: binaries still run */
     const char *why_no_compiler;
     rp_stack stack;
-    void *started, *finished; /* events */
-    void *marks[RP_MARKS];    /* events, made when they are first needed */
-
-    /* Pinning is slow, so the buffers that memory is read and written through are kept. */
-    pthread_mutex_t staging_lock;
-    void *spare_staging; /* each spare one starts with the address of the next */
-
-    rp_kernel fingerprint_kernel, sha256_kernel; /* loaded when they are first needed */
-
     RP_LIST(rp_allocation) reserved; /* ranges of addresses */
     bool cannot_map;
-    size_t stack_size, heap_size; /* of each thread and of the device, once a launch has asked */
+    pthread_mutex_t staging_lock;
+    rp_gpu_context context;
 } rp_gpu;
 
 /* launch.c: gives the kernel to the default stream. */
@@ -35,6 +39,7 @@ rp_error *rp_gpu_start_kernel(rp_gpu *gpu, void *kernel, const rp_launch *step, 
 
 /* launch.c */
 rp_error *rp_gpu_make_room(rp_target *target, const rp_launch *step);
+bool rp_gpu_has_used_heap(rp_target *target);
 
 /* memory.c */
 rp_error *rp_gpu_allocate(rp_target *target, rp_arena *arena, const char *name, uint64_t size,

@@ -104,6 +104,13 @@ rp_error *rp_driver_enter(const rp_driver *driver)
                                     : RP_DRIVER(driver, context_set, driver->context);
 }
 
+rp_error *rp_driver_reset(rp_driver *driver)
+{
+    RP_TRY(RP_DRIVER(driver, context_reset, driver->device));
+    RP_TRY(RP_DRIVER(driver, context_retain, &driver->context, driver->device));
+    return rp_driver_enter(driver);
+}
+
 rp_error *rp_driver_wait(const rp_driver *driver)
 {
     rp_trace(driver->target, "%s", driver->synchronize.name);

@@ -39,6 +39,9 @@ rp_error *rp_driver_open(rp_arena *arena, const rp_target *target, rp_vendor ven
 /* Makes the device current for the calling thread. */
 rp_error *rp_driver_enter(const rp_driver *driver);
 
+/* CUDA only. Destroys all that was made on the device, but for reserved addresses. */
+rp_error *rp_driver_reset(rp_driver *driver);
+
 /* Waits for all work on the device. Failure is RP_FAULT. */
 rp_error *rp_driver_wait(const rp_driver *driver);
 

@@ -20,11 +20,12 @@ static rp_error *finish_timing(const rp_gpu *gpu, double *out_seconds)
 {
     const rp_driver *driver = &gpu->driver;
     /* A quick fault may already fail this call; the wait then says what it really was. */
-    rp_error *recorded = RP_DRIVER(driver, event_record, gpu->finished, NULL);
+    rp_error *recorded = RP_DRIVER(driver, event_record, gpu->context.finished, NULL);
     RP_TRY(rp_error_first(rp_driver_wait(driver), recorded));
 
     float milliseconds = 0;
-    RP_TRY(RP_DRIVER(driver, event_elapsed, &milliseconds, gpu->started, gpu->finished));
+    RP_TRY(RP_DRIVER(driver, event_elapsed, &milliseconds, gpu->context.started,
+                     gpu->context.finished));
     *out_seconds = milliseconds * 1e-3;
     return NULL;
 }
@@ -33,7 +34,7 @@ static rp_error *time_work(rp_target *target, rp_error *(*work)(void *), void *c
                            double *out_seconds)
 {
     const rp_gpu *gpu = (rp_gpu *)target;
-    RP_TRY(RP_DRIVER(&gpu->driver, event_record, gpu->started, NULL));
+    RP_TRY(RP_DRIVER(&gpu->driver, event_record, gpu->context.started, NULL));
     RP_TRY(work(context));
     return finish_timing(gpu, out_seconds);
 }
@@ -54,7 +55,7 @@ static rp_error *launch(rp_target *target, const rp_kernel *kernel, const rp_lau
                        "asking for %" PRIu64 " bytes of shared memory", step->shared));
 
     if (!out_seconds) return rp_gpu_start_kernel(gpu, kernel->handle, step, arguments);
-    RP_TRY(RP_DRIVER(driver, event_record, gpu->started, NULL));
+    RP_TRY(RP_DRIVER(driver, event_record, gpu->context.started, NULL));
     RP_TRY(rp_gpu_start_kernel(gpu, kernel->handle, step, arguments));
     return finish_timing(gpu, out_seconds);
 }
@@ -67,17 +68,49 @@ static rp_error *wait_for_all(rp_target *target)
 static rp_error *mark(rp_target *target, size_t index)
 {
     rp_gpu *gpu = (rp_gpu *)target;
-    if (!gpu->marks[index])
-        RP_TRY(RP_DRIVER(&gpu->driver, event_create, &gpu->marks[index], RP_GPU_UNTIMED_EVENT));
-    return RP_DRIVER(&gpu->driver, event_record, gpu->marks[index], NULL);
+    if (!gpu->context.marks[index])
+        RP_TRY(RP_DRIVER(&gpu->driver, event_create, &gpu->context.marks[index],
+                         RP_GPU_UNTIMED_EVENT));
+    return RP_DRIVER(&gpu->driver, event_record, gpu->context.marks[index], NULL);
 }
 
 static rp_error *wait_for_mark(rp_target *target, size_t index)
 {
     const rp_gpu *gpu = (rp_gpu *)target;
-    rp_error *error = RP_DRIVER(&gpu->driver, event_wait, gpu->marks[index]);
+    rp_error *error = RP_DRIVER(&gpu->driver, event_wait, gpu->context.marks[index]);
     if (error) error->code = RP_FAULT;
     return rp_wrap(error, "the device faulted");
+}
+
+static rp_error *begin_context(rp_gpu *gpu)
+{
+    gpu->context.arena = rp_arena_new();
+    RP_TRY(RP_DRIVER(&gpu->driver, event_create, &gpu->context.started, 0));
+    return RP_DRIVER(&gpu->driver, event_create, &gpu->context.finished, 0);
+}
+
+static void end_context(void *resource)
+{
+    rp_gpu *gpu = resource;
+    rp_gpu_context *it = &gpu->context;
+    rp_arena_free(it->arena);
+    for (void *next; it->spare_staging; it->spare_staging = next) {
+        next = *(void **)it->spare_staging;
+        RP_DRIVER_STATUS(&gpu->driver, host_free, it->spare_staging);
+    }
+    for (size_t i = 0; i < RP_MARKS; i++)
+        if (it->marks[i]) RP_DRIVER_STATUS(&gpu->driver, event_destroy, it->marks[i]);
+    if (it->started) RP_DRIVER_STATUS(&gpu->driver, event_destroy, it->started);
+    if (it->finished) RP_DRIVER_STATUS(&gpu->driver, event_destroy, it->finished);
+    *it = (rp_gpu_context){0};
+}
+
+static rp_error *reset(rp_target *target)
+{
+    rp_gpu *gpu = (rp_gpu *)target;
+    end_context(gpu);
+    RP_TRY(rp_driver_reset(&gpu->driver));
+    return begin_context(gpu);
 }
 
 static const rp_target_calls CALLS = {
@@ -101,22 +134,11 @@ static const rp_target_calls CALLS = {
     .digest = rp_gpu_digest,
     .free_memory = rp_gpu_free_memory,
     .make_room = rp_gpu_make_room,
+    .has_used_heap = rp_gpu_has_used_heap,
+    .reset = reset,
     .reserve = rp_gpu_reserve,
     .allocate_at = rp_gpu_allocate_at,
 };
-
-static void close_gpu(void *resource)
-{
-    rp_gpu *gpu = resource;
-    for (void *next; gpu->spare_staging; gpu->spare_staging = next) {
-        next = *(void **)gpu->spare_staging;
-        RP_DRIVER_STATUS(&gpu->driver, host_free, gpu->spare_staging);
-    }
-    for (size_t i = 0; i < RP_MARKS; i++)
-        if (gpu->marks[i]) RP_DRIVER_STATUS(&gpu->driver, event_destroy, gpu->marks[i]);
-    if (gpu->started) RP_DRIVER_STATUS(&gpu->driver, event_destroy, gpu->started);
-    if (gpu->finished) RP_DRIVER_STATUS(&gpu->driver, event_destroy, gpu->finished);
-}
 
 rp_error *rp_gpu_check_named_toolkit(rp_arena *arena, rp_vendor vendor)
 {
@@ -153,9 +175,8 @@ rp_error *rp_gpu_open(rp_arena *arena, rp_vendor vendor, int ordinal, rp_target_
     target->memory = memory;
     target->address = *address ? rp_format(arena, "%s", address) : NULL;
 
-    rp_arena_defer(arena, close_gpu, gpu);
-    RP_TRY(RP_DRIVER(driver, event_create, &gpu->started, 0));
-    RP_TRY(RP_DRIVER(driver, event_create, &gpu->finished, 0));
+    rp_arena_defer(arena, end_context, gpu);
+    RP_TRY(begin_context(gpu));
 
     gpu->stack = rp_stack_begin(arena, driver->model);
     rp_driver_describe(driver, arena, &gpu->stack);

@@ -53,16 +53,26 @@ rp_error *rp_gpu_make_room(rp_target *target, const rp_launch *step)
     const rp_driver *driver = &gpu->driver;
     settings wanted = {0};
     RP_TRY(read_settings(step, &wanted));
-    if (wanted.stack > gpu->stack_size && driver->limit_set.call) {
+    if (wanted.stack > gpu->context.stack_size && driver->limit_set.call) {
         RP_TRY(RP_DRIVER(driver, limit_set, RP_GPU_STACK_LIMIT, wanted.stack));
-        gpu->stack_size = wanted.stack;
+        gpu->context.stack_size = wanted.stack;
     }
-    if (wanted.heap > gpu->heap_size && driver->limit_set.call) {
+    if (wanted.heap > gpu->context.heap_size && driver->limit_set.call) {
         RP_TRY(rp_wrap(RP_DRIVER(driver, limit_set, RP_GPU_HEAP_LIMIT, wanted.heap),
                        "asking for a heap of %zu bytes", wanted.heap));
-        gpu->heap_size = wanted.heap;
+        gpu->context.heap_size = wanted.heap;
     }
     return NULL;
+}
+
+/* CUDA then refuses to set the heap's size, even to what it is. HIP's heap grows. */
+bool rp_gpu_has_used_heap(rp_target *target)
+{
+    const rp_driver *driver = &((rp_gpu *)target)->driver;
+    size_t size = 0;
+    return driver->vendor == RP_CUDA && driver->limit_set.call &&
+           !RP_DRIVER_STATUS(driver, limit_get, &size, RP_GPU_HEAP_LIMIT) &&
+           RP_DRIVER_STATUS(driver, limit_set, RP_GPU_HEAP_LIMIT, size) == RP_GPU_INVALID_VALUE;
 }
 
 rp_error *rp_gpu_start_kernel(rp_gpu *gpu, void *kernel, const rp_launch *step, void **arguments)

@@ -63,8 +63,8 @@ uint64_t rp_gpu_free_memory(rp_target *target)
 static rp_error *take_staging(rp_gpu *gpu, void **out_staging)
 {
     pthread_mutex_lock(&gpu->staging_lock);
-    *out_staging = gpu->spare_staging;
-    if (*out_staging) gpu->spare_staging = *(void **)*out_staging;
+    *out_staging = gpu->context.spare_staging;
+    if (*out_staging) gpu->context.spare_staging = *(void **)*out_staging;
     pthread_mutex_unlock(&gpu->staging_lock);
     if (*out_staging) return NULL;
     return RP_DRIVER(&gpu->driver, host_allocate, out_staging, RP_CHUNK_SIZE, 0);
@@ -73,8 +73,8 @@ static rp_error *take_staging(rp_gpu *gpu, void **out_staging)
 static void return_staging(rp_gpu *gpu, void *staging)
 {
     pthread_mutex_lock(&gpu->staging_lock);
-    *(void **)staging = gpu->spare_staging;
-    gpu->spare_staging = staging;
+    *(void **)staging = gpu->context.spare_staging;
+    gpu->context.spare_staging = staging;
     pthread_mutex_unlock(&gpu->staging_lock);
 }
 

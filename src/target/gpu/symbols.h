@@ -70,6 +70,8 @@
 #define RP_CUDA_CALLS(X) \
     X(error_name, cuGetErrorName, (int, const char **)) \
     X(context_retain, cuDevicePrimaryCtxRetain, (void **, int)) \
+    X(context_reset, cuDevicePrimaryCtxReset_v2, (int)) \
+    X(limit_get, cuCtxGetLimit, (size_t *, int)) \
     X(context_set, cuCtxSetCurrent, (void *)) \
     X(function_set, cuFuncSetAttribute, (void *, int, int))
 
