@@ -1,4 +1,4 @@
-#define ZSTD_STATIC_LINKING_ONLY /* for the names of two parameters */
+#define ZSTD_STATIC_LINKING_ONLY /* for the decompressor's parameters */
 #include "archive/frame.h"
 
 #include "base/file.h"

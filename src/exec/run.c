@@ -260,9 +260,8 @@ static rp_error *prepare_launches(rp_arena *arena, rp_run *run)
 static rp_error *empty_heap(rp_resident *resident, const rp_build *build)
 {
     rp_target *target = build->target;
-    if (!rp_target_has_used_heap(target)) return NULL;
-    RP_EACH (step, build->program->steps)
-        if (step->op) return NULL; /* its library would lose its handles */
+    /* Operators' libraries would lose their handles. */
+    if (!rp_target_has_used_heap(target) || rp_program_has_operators(build->program)) return NULL;
     build->progress->needs_new_worker = true;
     empty_resident(resident);
     return target->calls->reset(target);

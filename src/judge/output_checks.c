@@ -12,7 +12,7 @@ static int compare_times(const void *a, const void *b)
                           *right = *(rp_output_check *const *)b;
     if (left->output.after != right->output.after)
         return left->output.after < right->output.after ? -1 : 1;
-    return (left < right) - (left > right);
+    return RP_COMPARE(right, left);
 }
 
 static bool starts_poisoned(const rp_program *program, const rp_output *output)

@@ -54,6 +54,13 @@ uint64_t rp_program_find_output(const rp_program *program, const char *name)
     return RP_NONE;
 }
 
+bool rp_program_has_operators(const rp_program *program)
+{
+    RP_EACH (step, program->steps)
+        if (step->op) return true;
+    return false;
+}
+
 void rp_output_retype(rp_arena *arena, rp_output *output, rp_type type)
 {
     output->view.type = type;

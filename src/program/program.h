@@ -202,6 +202,8 @@ double rp_program_peak_size(const rp_program *program);
 uint64_t rp_program_find_buffer(const rp_program *program, const char *name);
 uint64_t rp_program_find_output(const rp_program *program, const char *name);
 
+bool rp_program_has_operators(const rp_program *program);
+
 /* Its buffers lie where an application had them. So any data may hold pointers, and a launch can
  * reach buffers that it does not name. */
 static inline bool rp_program_has_fixed_addresses(const rp_program *program)

@@ -36,8 +36,8 @@ const char *rp_noise_obstacle(const rp_program *program)
 {
     if (program->origin != RP_WRITTEN) return "the program has no source";
     if (rp_pairs_find(program->skips, "ref")) return "the program skips ref";
-    RP_EACH (step, program->steps)
-        if (step->op) return "the program has operators, which ref does not round as a device does";
+    if (rp_program_has_operators(program))
+        return "the program has operators, which ref does not round as a device does";
     return NULL;
 }
 
