@@ -37,7 +37,8 @@ SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-fr
 
 find = $(sort $(shell find $(1) -type f -name '$(2)' 2>/dev/null))
 SOURCES := $(filter-out src/api/% src/cli/main.c src/inject/%,$(call find,src,*.c))
-EMBEDDED_FILES := $(call find,kernels src/report/page src/cli/manual,*)
+EMBEDDED_FILES := $(call find,kernels src/report/page src/cli/manual,*) \
+	$(wildcard src/inject/torch/*.py src/inject/torch/*.cpp) src/inject/labels/labels.h
 TEST_SOURCES := $(call find,tests,test_*.c)
 OBJECTS := $(SOURCES:%.c=$(BUILD)/%.o) $(BUILD)/embedded.o $(BUILD)/injected.o
 SUPPORT := $(patsubst %.c,$(BUILD)/%.o,$(call find,tests/support,*.c))
@@ -88,6 +89,7 @@ endif
 # They register exit handlers, and so must stay loaded.
 INJECT_LINKING = -Wl,-z,defs,-z,nodelete
 injected = $(patsubst %.c,$(BUILD)/inject/%.o,$(INJECT) $(call find,src/inject/$(1),*.c))
+preloaded = $(patsubst %.c,$(BUILD)/inject/%.o,$(INJECT_BASE) $(call find,src/inject/$(1),*.c))
 
 $(BUILD)/inject/%.o: %.c | $(AFTER_SETUP)
 	@mkdir -p $(@D)
@@ -95,14 +97,16 @@ $(BUILD)/inject/%.o: %.c | $(AFTER_SETUP)
 
 $(BUILD)/inject/hip.so: $(call injected,hip)
 $(BUILD)/inject/cuda.so: $(if $(CUPTI),$(call injected,cuda))
-$(BUILD)/inject/collectives.so: \
-	$(patsubst %.c,$(BUILD)/inject/%.o,$(call find,src/inject/collectives,*.c) $(INJECT_BASE))
+$(BUILD)/inject/collectives.so: $(call preloaded,collectives)
+$(BUILD)/inject/labels.so: $(call preloaded,labels)
 $(BUILD)/inject/%.so:
 	@mkdir -p $(@D)
 	$(if $^,$(CC) -shared $(INJECT_LINKING) $(LDFLAGS) $^ -pthread -ldl -o $@,touch $@)
 
-$(BUILD)/injected.o: src/capture/injected.S $(patsubst %,$(BUILD)/inject/%.so,hip cuda collectives)
-	$(CC) -DHIP='"$(word 2,$^)"' -DCUDA='"$(word 3,$^)"' -DCOLLECTIVES='"$(word 4,$^)"' -c $< -o $@
+$(BUILD)/injected.o: src/capture/injected.S \
+		$(patsubst %,$(BUILD)/inject/%.so,hip cuda collectives labels)
+	$(CC) -DHIP='"$(word 2,$^)"' -DCUDA='"$(word 3,$^)"' -DCOLLECTIVES='"$(word 4,$^)"' \
+		-DLABELS='"$(word 5,$^)"' -c $< -o $@
 
 $(BUILD)/libreprise.a: $(OBJECTS)
 	@rm -f $@
@@ -156,7 +160,7 @@ FUZZED := $(call find,tests/fuzz src/base src/program src/archive src/target/sou
 		src/result src/collect src/report,*.c) \
 	$(filter-out %oracle.c,$(call find,src/ops,*.c)) src/tensor/npy.c src/tensor/type.c \
 	src/target/gpu/image.c src/bisect/stack/stacks_file.c src/bisect/reduce/standalone.c \
-	src/capture/spool.c
+	src/capture/spool.c src/capture/calls.c src/capture/tensors.c
 FUZZ_CFLAGS ?= -O0
 FUZZ_FLAGS ?= -seed=1 -runs=1000
 FUZZ_TARGETS ?= $$($(BUILD)/fuzz/fuzzer)

@@ -122,6 +122,27 @@ RP_SCHEMA(rp_rule,
     RP_FIELD(rp_rule, rtol),
     RP_FIELD(rp_rule, ulp));
 
+RP_SCHEMA(rp_call_tensor,
+    RP_FIELD(rp_call_tensor, name),
+    RP_FIELD_STRUCTS(rp_call_tensor, ranges, rp_range),
+    RP_FIELD_LIST(rp_call_tensor, shape),
+    RP_FIELD_LIST(rp_call_tensor, strides),
+    RP_FIELD_CHOICE(rp_call_tensor, type, types));
+
+RP_SCHEMA(rp_call,
+    RP_FIELD_STRUCTS(rp_call, arguments, rp_attribute),
+    RP_FIELD_STRUCTS(rp_call, inputs, rp_call_tensor),
+    RP_FIELD(rp_call, name),
+    RP_FIELD_STRUCTS(rp_call, outputs, rp_call_tensor),
+    RP_FIELD_INDEX(rp_call, parent),
+    RP_FIELD(rp_call, scope),
+    RP_FIELD(rp_call, source),
+    RP_FIELD_LIST(rp_call, steps));
+
+RP_SCHEMA(rp_read_as,
+    RP_FIELD_LIST(rp_read_as, shape),
+    RP_FIELD_CHOICE(rp_read_as, type, types));
+
 RP_SCHEMA(rp_output,
     RP_FIELD_INDEX(rp_output, after),
     RP_FIELD(rp_output, ends_window),
@@ -129,6 +150,7 @@ RP_SCHEMA(rp_output,
     RP_FIELD_INDEX(rp_output, expect_buffer),
     RP_FIELD(rp_output, name),
     RP_FIELD_STRUCT_NAMED("range", rp_output, view.range, rp_range),
+    RP_FIELD_POINTER(rp_output, read_as, rp_read_as),
     RP_FIELD_STRUCT(rp_output, rule, rp_rule),
     RP_FIELD_LIST_NAMED("shape", rp_output, view.shape),
     RP_FIELD_CHOICE_NAMED("type", rp_output, view.type, types));
@@ -139,6 +161,7 @@ RP_SCHEMA(rp_size,
 
 RP_SCHEMA(rp_program,
     RP_FIELD_STRUCTS(rp_program, buffers, rp_buffer),
+    RP_FIELD_STRUCTS(rp_program, calls, rp_call),
     RP_FIELD_OPTIONAL_TEXT(rp_program, incomplete),
     RP_FIELD_STRUCTS(rp_program, modules, rp_module),
     RP_FIELD(rp_program, name),

@@ -1,5 +1,6 @@
 #include "bisect/bisect.h"
 
+#include "program/describe.h"
 #include "base/text.h"
 #include "bisect/reduce/reproducer.h"
 #include "bisect/step/by_fingerprints.h"

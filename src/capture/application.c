@@ -5,6 +5,8 @@
 #include "base/process.h"
 #include "base/text.h"
 #include "inject/spool.h"
+#include "target/cache.h"
+#include "target/embedded.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -18,7 +20,7 @@
 
 /* The libraries of src/inject/, which the Makefile embeds. One that was not built is empty. */
 extern const uint8_t rp_inject_hip[], rp_inject_hip_end[], rp_inject_cuda[], rp_inject_cuda_end[],
-    rp_inject_collectives[], rp_inject_collectives_end[];
+    rp_inject_collectives[], rp_inject_collectives_end[], rp_inject_labels[], rp_inject_labels_end[];
 
 static _Atomic pid_t child;
 static _Atomic int unsent; /* a signal that came before the child was known */
@@ -44,11 +46,21 @@ static rp_error *unpack_libraries(rp_arena *arena, const char *folder, const cha
         const uint8_t *start, *end;
     } libraries[] = {{"hip", rp_inject_hip, rp_inject_hip_end},
                      {"cuda", rp_inject_cuda, rp_inject_cuda_end},
-                     {"collectives", rp_inject_collectives, rp_inject_collectives_end}};
+                     {"collectives", rp_inject_collectives, rp_inject_collectives_end},
+{"labels", rp_inject_labels, rp_inject_labels_end}};
     for (size_t i = 0; i < RP_COUNT(libraries); i++)
         RP_TRY(rp_file_write(rp_format(arena, "%s/%s.so", folder, libraries[i].name),
                              libraries[i].start,
                              (uintptr_t)libraries[i].end - (uintptr_t)libraries[i].start));
+    static const char *const for_python[] = {
+        "src/inject/torch/sitecustomize.py", "src/inject/torch/reprise_torch.py",
+        "src/inject/torch/operators.cpp", "src/inject/labels/labels.h"};
+    RP_TRY(rp_make_folders(rp_format(arena, "%s/python", folder)));
+    for (size_t i = 0; i < RP_COUNT(for_python); i++) {
+        const char *text = rp_embedded_file(for_python[i]);
+        RP_TRY(rp_file_write(rp_format(arena, "%s/python/%s", folder, basename(for_python[i])), text,
+                             strlen(text)));
+    }
     *out_folder = folder;
     return NULL;
 }
@@ -59,23 +71,38 @@ static void set_number(rp_arena *arena, rp_pairs *variables, const char *name, u
 }
 
 /* After the user's, since a sanitizer must be first; but before an NCCL that is among those. */
-static const char *preloaded(rp_arena *arena, const char *libraries)
+static const char *preloaded(rp_arena *arena, const char *libraries, bool with_labels)
 {
     rp_strings given = rp_split(arena, getenv("LD_PRELOAD"), ": "), all = {0};
     size_t at = 0;
     for (; at < given.count && !strstr(basename(given.items[at]), "ccl.so"); at++)
         *RP_PUSH(arena, all) = given.items[at];
     *RP_PUSH(arena, all) = rp_format(arena, "%s/hip.so:%s/collectives.so", libraries, libraries);
+    if (with_labels) *RP_PUSH(arena, all) = rp_format(arena, "%s/labels.so", libraries);
     for (; at < given.count; at++)
         *RP_PUSH(arena, all) = given.items[at];
     return rp_join(arena, all, ":");
+}
+
+static void ask_for_labels(rp_arena *arena, const char *libraries, rp_pairs *list)
+{
+    const char *paths = getenv("PYTHONPATH"), *cache = rp_cache_folder(arena);
+    bool has_paths = paths && *paths;
+    rp_pairs_add(arena, list, "NVTX_INJECTION64_PATH", rp_format(arena, "%s/labels.so", libraries));
+    rp_pairs_add(arena, list, "PYTHONPATH",
+                 rp_format(arena, "%s/python%s%s", libraries, has_paths ? ":" : "",
+                           has_paths ? paths : ""));
+    if (cache) cache = rp_path_resolve(arena, cache);
+    if (cache && can_preload_from(cache) && access(cache, W_OK) == 0)
+        rp_pairs_add(arena, list, RP_SPOOL_CACHE_VARIABLE, cache);
 }
 
 static rp_pairs environment(rp_arena *arena, const rp_capture_options *options, const char *spools,
                             const char *libraries)
 {
     rp_pairs list = {0};
-    rp_pairs_add(arena, &list, "LD_PRELOAD", preloaded(arena, libraries));
+    rp_pairs_add(arena, &list, "LD_PRELOAD", preloaded(arena, libraries, !options->without_calls));
+    if (!options->without_calls) ask_for_labels(arena, libraries, &list);
     if (rp_application_has_cuda())
         rp_pairs_add(arena, &list, "CUDA_INJECTION64_PATH",
                      rp_format(arena, "%s/cuda.so", libraries));

@@ -4,6 +4,7 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "capture/application.h"
+#include "program/describe.h"
 #include "target/stack.h"
 #include "workflow/admit.h"
 #include "workflow/failures.h"
@@ -84,6 +85,9 @@ static void admit(const rp_sealing *self, rp_policy policy, rp_outcome *outcome)
     outcome->result->meant_to_store = true;
     if (!self->capture.launches)
         rp_result_warn(outcome->result, "the application launched no kernel");
+    if (self->capture.unlabelled)
+        rp_result_warn(outcome->result, "PyTorch's calls were not labelled: %s",
+                       self->capture.unlabelled);
     if (self->capture.tuning_launches)
         rp_result_warn(outcome->result, "%" PRIu64 " launches were left out as XLA's tuning",
                        self->capture.tuning_launches);

@@ -3,6 +3,7 @@
 #include "base/file.h"
 #include "base/parallel.h"
 #include "base/text.h"
+#include "capture/calls.h"
 #include "exec/contents.h"
 
 #include <errno.h>
@@ -18,6 +19,7 @@ typedef struct {
     rp_launch *launch; /* between its geometry and its name */
     rp_digests pieces;
     uint64_t before_window; /* the count of launches when the open one began, or RP_NONE */
+    rp_spooled_calls *calls;
 } reader;
 
 static rp_error *damaged(void)
@@ -41,6 +43,7 @@ static rp_step *add_step(reader *self, rp_step_kind kind)
 {
     rp_step *step = RP_PUSH(self->arena, self->program->steps);
     step->kind = kind;
+    if (kind > RP_STEP_FREE) rp_spooled_calls_add_step(self->calls);
     return step;
 }
 
@@ -225,6 +228,10 @@ static rp_error *read_record(reader *self, const rp_spool_record *record, rp_byt
         break;
     case RP_SPOOL_WINDOW: self->before_window = record->size ? capture->launches : RP_NONE; break;
     case RP_SPOOL_TUNING: capture->tuning_launches = record->size; break;
+    case RP_SPOOL_CALL:
+    case RP_SPOOL_RETURN:
+    case RP_SPOOL_IN_CALL: return rp_spooled_calls_read(self->calls, record, payload) ? NULL : damaged();
+    case RP_SPOOL_UNLABELLED: capture->unlabelled = text_of(self, payload); break;
     case RP_SPOOL_EXIT:
         capture->exit = (rp_application_exit){true, .status = W_EXITCODE((uint8_t)record->size, 0)};
         break;
@@ -292,7 +299,9 @@ rp_error *rp_capture_read(rp_arena *arena, const char *path, rp_digests pieces,
     RP_TRY(rp_file_map(arena, path, &file));
     *out_capture = (rp_capture){.recording.program = {.origin = RP_CAPTURED}};
     reader self = {arena, out_capture, &out_capture->recording.program, .pieces = pieces, RP_NONE};
+    self.calls = rp_spooled_calls_new(arena, self.program);
     RP_TRY(read_records(&self, file, &whole));
+    rp_spooled_calls_finish(self.calls);
     if (!out_capture->ending && (running || !whole)) {
         out_capture->ending = RP_SPOOL_REFUSED;
         out_capture->reason = running ? "its process was still running when the command ended"

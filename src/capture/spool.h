@@ -23,6 +23,7 @@ typedef struct {
      * also where it is cut inside a record or a window, or is still being written. */
     rp_spool_kind ending;
     const char *reason;
+    const char *unlabelled;   /* why it lacks its framework's calls, if that was said */
     rp_application_exit exit; /* known if this process was the command, and called exit */
 } rp_capture;
 

@@ -166,6 +166,8 @@ static const rp_option OPTIONS[] = {
      "capture only the kernels whose linked names match"},
     {"max-size", 0, "BYTES", read_bytes, FIELD(capture.max_size),
      "end a capture at this size before compression; takes K, M, G or T"},
+    {"no-calls", 0, NULL, read_flag, FIELD(capture.without_calls),
+     "capture the steps alone, without the calls that they lie in"},
     {"repeat", 0, "N", read_count, FIELD(engine.repeats), "runs of each case on each target"},
     {"timeout", 0, "SECONDS", read_positive, FIELD(engine.worker.timeout),
      "for one step; by default 300"},

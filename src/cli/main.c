@@ -19,7 +19,7 @@ static const rp_command COMMANDS[] = {
     {RP_COMMAND_RECORD, "record", "PROGRAM.yaml|TOKEN... | -- COMMAND...",
      "Run programs, or capture an application, and store the goldens",
      "reprise record saxpy.yaml -o saxpy.reprise",
-     RUNNING "output size rule force launches kernels max-size", 1, SIZE_MAX, rp_command_record},
+     RUNNING "output size rule force launches kernels max-size no-calls", 1, SIZE_MAX, rp_command_record},
     {RP_COMMAND_CHECK, "check", "PROGRAM.yaml|TOKEN...",
      "Run and compare programs, and store nothing",
      "reprise check saxpy.yaml --against saxpy.reprise", RUNNING "against size max-slowdown", 1,

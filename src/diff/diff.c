@@ -1,5 +1,6 @@
 #include "diff/diff.h"
 
+#include "program/describe.h"
 #include "base/text.h"
 #include "diff/divergence.h"
 #include "diff/windows.h"

@@ -1,5 +1,7 @@
 #include "inject/graph.h"
 
+#include "inject/labelling.h"
+
 #include <pthread.h>
 #include <search.h>
 #include <stdlib.h>
@@ -19,6 +21,7 @@ typedef struct executable_graph {
     rp_arena *arena;
     entries entries;
     const char *refusal;
+    bool was_changed; /* so that its nodes no longer do what their calls did */
 } executable_graph;
 
 typedef struct {
@@ -33,6 +36,46 @@ static const char UNFOLLOWED[] = "a change to the graph could not be followed";
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static executable_graph *graphs;
+static uint64_t launches;
+
+/* The call in which a node was captured. Drivers give a handle out again, so it holds only for a
+ * node that does the same work. */
+typedef struct {
+    void *handle;
+    uint64_t label, mark;
+} node_label;
+
+static void *node_labels;
+
+static uint64_t mark_of(const rp_stream_op *op)
+{
+    return op->kind == RP_STREAM_LAUNCH ? (uintptr_t)op->image + op->geometry.grid[0]
+                                        : op->to.address;
+}
+
+void rp_graph_node_captured(const rp_work *work, void *node)
+{
+    if (!node) {
+        rp_labels_cut();
+        return;
+    }
+    node_label fresh = {node, rp_label_of(work), mark_of(work->ops.items)};
+    pthread_mutex_lock(&lock);
+    node_label *it = rp_find_by_handle(&node_labels, node);
+    if (!it) it = rp_allocate(1, sizeof *it);
+    *it = fresh;
+    if (!tsearch(it, &node_labels, rp_compare_handles)) rp_out_of_memory();
+    pthread_mutex_unlock(&lock);
+}
+
+static uint64_t label_of(void *node, const rp_stream_op *op)
+{
+    pthread_mutex_lock(&lock);
+    const node_label *it = rp_find_by_handle(&node_labels, node);
+    uint64_t label = it && it->mark == mark_of(op) ? it->label : 0;
+    pthread_mutex_unlock(&lock);
+    return label;
+}
 
 static bool flatten(const rp_graph_reader *reader, rp_arena *arena, void *graph, entries *list);
 
@@ -47,6 +90,7 @@ static bool add_entry(const rp_graph_reader *reader, rp_arena *arena, void *node
         added->op = reader->describe(added->arena, node, type);
     else if (type == RP_NODE_HOST || type > RP_NODE_RECORD_EVENT)
         added->op = rp_stream_refused("host, conditional and semaphore nodes are not captured");
+    added->op.label = label_of(node, &added->op);
     if (type != RP_NODE_GRAPH) return true;
     void *child;
     if (reader->child(node, &child) || !flatten(reader, arena, child, list)) return false;
@@ -146,6 +190,7 @@ void rp_graph_instantiated(const rp_graph_reader *reader, void *executable, void
 static entry *find_entry(executable_graph *graph, void *node)
 {
     if (!graph) return NULL;
+    graph->was_changed = true;
     RP_EACH (it, graph->entries)
         if (it->handle == node) return it;
     graph->refusal = UNFOLLOWED;
@@ -190,6 +235,7 @@ void rp_graph_node_set(void *executable, void *node, rp_arena *arena, rp_stream_
         fresh.op.geometry.cooperative = it->op.geometry.cooperative;
         for (int i = 0; i < 3 && it->op.geometry.cluster[0]; i++)
             fresh.op.geometry.cluster[i] = it->op.geometry.cluster[i];
+        fresh.op.label = it->op.label;
         swap_ops(it, &fresh);
     }
     pthread_mutex_unlock(&lock);
@@ -210,6 +256,8 @@ void rp_graph_add_work(void *executable, rp_work *work)
     pthread_mutex_lock(&lock);
     const executable_graph *graph = *link_to(executable);
     work->is_graph = true;
+    work->graph_was_changed = graph && graph->was_changed;
+    work->graph_launch = ++launches;
     if (!graph || graph->refusal)
         rp_work_add(work, rp_stream_refused(graph ? graph->refusal : UNREADABLE));
     else

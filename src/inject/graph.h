@@ -32,6 +32,9 @@ typedef struct {
 int rp_compare_handles(const void *a, const void *b);
 void *rp_find_by_handle(void *const *tree, const void *handle);
 
+/* A stream that is capturing made the work this node; NULL if the driver does not say which. */
+void rp_graph_node_captured(const rp_work *work, void *node);
+
 void rp_graph_instantiated(const rp_graph_reader *reader, void *executable, void *graph);
 /* From another graph of the same shape: all of it, or the part that is the child node `node`. */
 void rp_graph_updated(const rp_graph_reader *reader, void *executable, void *node, void *graph);

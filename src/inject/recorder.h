@@ -107,6 +107,7 @@ typedef struct {
     RP_LIST(rp_bytes) arguments;
     const char *refusal;
     const uint8_t *source; /* the recorder's copy of host memory that a graph uploads */
+    uint64_t label;        /* of a node: the call in which it was captured, or 0 */
 } rp_stream_op;
 
 static inline rp_stream_op rp_stream_copy(uint64_t to, uint64_t from, uint64_t size)
@@ -146,8 +147,10 @@ typedef struct {
     int device;
     void *stream;
     RP_LIST(rp_stream_op) ops;
-    bool is_graph;
-    bool wanted, mirrored, has_turn, is_tuning; /* the recorder's */
+    bool is_graph, graph_was_changed;
+    uint64_t graph_launch; /* counted from 1 */
+    bool wanted, mirrored, has_turn, is_tuning; /* the recorder's, as is the next */
+    uint64_t label;
 } rp_work;
 
 static inline void rp_work_add(rp_work *work, rp_stream_op op)

@@ -3,6 +3,7 @@
 #include "inject/callers.h"
 #include "inject/state.h"
 
+#include <dlfcn.h>
 #include <errno.h>
 #include <fnmatch.h>
 #include <link.h>
@@ -18,6 +19,7 @@ static struct {
     bool selective;
     bool is_command; /* and no child of it, so that its exit status is the application's */
     int exit_status;
+    const rp_label_hooks *labels;
     _Atomic bool on;
     rp_track tracks[RP_MOST_DEVICES];
 } session;
@@ -35,7 +37,17 @@ void rp_unlock(void)
 {
     for (int device = 0; device < RP_MOST_DEVICES; device++)
         rp_spool_flush(session.tracks[device].spool);
+    rp_unlock_without_writing();
+}
+
+void rp_unlock_without_writing(void)
+{
     pthread_mutex_unlock(&lock);
+}
+
+const rp_label_hooks *rp_labels(void)
+{
+    return session.labels;
 }
 
 static uint64_t number_from(const char *variable, uint64_t otherwise)
@@ -68,6 +80,7 @@ static void read_settings(void)
     session.end = number_from(RP_SPOOL_END_VARIABLE, UINT64_MAX);
     session.quota = number_from(RP_SPOOL_QUOTA_VARIABLE, UINT64_MAX);
     session.selective = session.kernels || getenv(RP_SPOOL_FIRST_VARIABLE);
+    session.labels = dlsym(RTLD_DEFAULT, RP_LABEL_HOOKS);
     session.on = session.folder;
     pthread_atfork(NULL, NULL, leave_parent);
 }
@@ -111,6 +124,9 @@ static void add_summary(const rp_track *track)
     dl_iterate_phdr(add_library, track->spool);
     rp_spool_add(track->spool, (rp_spool_record){RP_SPOOL_TUNING, .size = track->tuning_launches},
                  NULL, 0);
+    const char *why = session.labels ? session.labels->failure() : NULL;
+    if (why)
+        rp_spool_add(track->spool, (rp_spool_record){.kind = RP_SPOOL_UNLABELLED}, why, strlen(why));
 }
 
 static void close_track(rp_track *track, rp_spool_kind kind, const char *reason)

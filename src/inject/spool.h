@@ -15,9 +15,10 @@
 #define RP_SPOOL_END_VARIABLE "REPRISE_CAPTURE_END"
 #define RP_SPOOL_KERNELS_VARIABLE "REPRISE_CAPTURE_KERNELS"
 #define RP_SPOOL_QUOTA_VARIABLE "REPRISE_CAPTURE_QUOTA"
+#define RP_SPOOL_CACHE_VARIABLE "REPRISE_CAPTURE_CACHE"
 #define RP_SPOOL_SUFFIX ".spool"
 #define RP_PIECE_SUFFIX ".piece"
-#define RP_SPOOL_LAYOUT "2"
+#define RP_SPOOL_LAYOUT "3"
 
 enum {
     RP_PIECE_SIZE = 4 << 20,
@@ -50,7 +51,41 @@ typedef enum {
     RP_SPOOL_WINDOW, /* one opens if `size` is 1, and closes if it is 0 */
     RP_SPOOL_TUNING, /* `size` launches were left out as a compiler's */
     RP_SPOOL_EXIT,   /* the command itself exits, with the status `size` */
+    /* Calls are numbered from 1, and 0 is none. */
+    RP_SPOOL_CALL,   /* one inside call from.index; its items */
+    RP_SPOOL_RETURN, /* call `size` ended, and all its work is here; more items */
+    /* The next steps are given in call from.index. If they are nodes that were captured in call
+     * `size`, to.index numbers their graph's launch, and to.offset is 1 if the graph was changed. */
+    RP_SPOOL_IN_CALL,
+    RP_SPOOL_UNLABELLED, /* why the framework's calls are missing */
 } rp_spool_kind;
+
+/* One fact about a call. Its name and its data follow it, each padded to 8 bytes. */
+typedef enum {
+    RP_ITEM_NAME, /* these three have no data */
+    RP_ITEM_SCOPE,
+    RP_ITEM_SOURCE,
+    RP_ITEM_INTEGERS,
+    RP_ITEM_REALS,
+    RP_ITEM_TEXT,
+    RP_ITEM_INPUT, /* these two have an rp_item_tensor, without the axes that it lacks */
+    RP_ITEM_OUTPUT,
+} rp_item_kind;
+
+typedef struct {
+    uint32_t kind, name_size;
+    uint64_t size;
+} rp_item;
+
+enum { RP_ITEM_RANK = 16 };
+
+typedef struct {
+    char type[8];
+    uint64_t address; /* or 0 */
+    struct {
+        uint64_t length, stride; /* in elements */
+    } axes[RP_ITEM_RANK];
+} rp_item_tensor;
 
 typedef struct {
     uint64_t index, offset;

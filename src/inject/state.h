@@ -2,6 +2,7 @@
 #ifndef RP_INJECT_STATE_H
 #define RP_INJECT_STATE_H
 
+#include "inject/label_hooks.h"
 #include "inject/recorder.h"
 
 enum { RP_MOST_DEVICES = 64 };
@@ -9,9 +10,10 @@ enum { RP_MOST_DEVICES = 64 };
 typedef struct {
     rp_spool *spool;
     bool begun;
-    uint64_t images, buffers, launches, tuning_launches;
+    uint64_t images, buffers, launches, tuning_launches, calls;
     uint64_t stack_size, heap_size; /* as the application set them, or 0 */
     bool in_window;                 /* the last launch was one of those asked for */
+    bool is_in_call;
 } rp_track;
 
 /* An allocation or a device variable. */
@@ -33,6 +35,9 @@ typedef struct {
 /* session.c */
 void rp_lock(void);
 void rp_unlock(void); /* and writes out what was added */
+void rp_unlock_without_writing(void);
+/* NULL unless the library of labels is in this process. */
+const rp_label_hooks *rp_labels(void);
 rp_track *rp_track_of(int device);
 void rp_track_add(int device, rp_spool_record record, const void *payload, size_t size);
 uint64_t rp_image_index(rp_image *image);

@@ -1,6 +1,7 @@
 /* From copies, fills and launches at addresses to steps on buffers. */
 #include "inject/callers.h"
 #include "inject/exchanges.h"
+#include "inject/labelling.h"
 #include "inject/tuning.h"
 #include "inject/window.h"
 
@@ -327,6 +328,10 @@ void rp_recorder_before(rp_work *work)
     bool saves = work->is_graph && work->wanted && any_needs_wait(work);
     work->has_turn = !passed_over && rp_regions_any_shared();
     rp_unlock();
+    if (work->wanted)
+        work->label = rp_label_of(work);
+    else
+        rp_labels_cut();
     if (work->has_turn) pthread_mutex_lock(&shared_turn);
     if (!work->mirrored && !saves) return;
 
@@ -342,12 +347,14 @@ void rp_recorder_before(rp_work *work)
 static void add_work(const rp_work *work, int fault)
 {
     RP_EACH (op, work->ops) {
-        if (fault && (op->kind == RP_STREAM_REFUSED || (needs_wait(op) && !op->source))) return;
+        if (fault && (op->kind == RP_STREAM_REFUSED || (needs_wait(op) && !op->source))) break;
+        if (work->wanted) rp_label_steps(work, op);
         const char *refusal = add_op(work, op);
         if (!refusal) continue;
         rp_recorder_refuse(work->device, work->call, refusal);
-        return;
+        break;
     }
+    rp_label_steps(work, NULL);
 }
 
 void rp_recorder_after(rp_work *work, int status)

@@ -1,5 +1,6 @@
 #include "judge/slowdown.h"
 
+#include "program/describe.h"
 #include "base/text.h"
 #include "result/result.h"
 

@@ -1,5 +1,6 @@
 #include "program/check.h"
 
+#include "program/calls.h"
 #include "program/layout.h"
 #include "program/names.h"
 #include "program/options.h"
@@ -334,12 +335,81 @@ static rp_error *check_output(const checker *self, const rp_output *output)
     REQUIRE(size == output->view.range.size,
             "its type and shape make %" PRIu64 " bytes, and its range has %" PRIu64, size,
             output->view.range.size);
+    if (output->read_as) {
+        RP_TRY(check_tensor(output->read_as->type, output->read_as->shape, &size));
+        REQUIRE(size == output->view.range.size, "what it was read as has another size");
+    }
     RP_TRY(rp_rule_check(&output->rule, output->view.type));
     if (output->after != RP_NONE)
         RP_TRY(check_index("step", output->after, self->program->steps.count));
     RP_TRY(check_alive(self, output->view.range.buffer, output->after));
     if (output->expect) RP_TRY(check_blob_of_size(output->expect, size));
     return output->expect_buffer == RP_NONE ? NULL : check_expected_buffer(self, output);
+}
+
+/* Its memory exists at the step, which neither allocates nor frees. */
+static rp_error *check_call_tensor(const checker *self, const rp_call_tensor *tensor, uint64_t step)
+{
+    uint64_t size, span;
+    RP_TRY(check_tensor(tensor->type, tensor->shape, &size));
+    REQUIRE(tensor->strides.count == tensor->shape.count, "it needs one stride for each dimension");
+    if (!tensor->ranges.count) return NULL;
+    REQUIRE(rp_call_tensor_span(tensor, &span), "its strides are too large");
+    RP_EACH (range, tensor->ranges) {
+        RP_TRY(check_range(self->program, range));
+        RP_TRY(check_alive(self, range->buffer, step));
+        REQUIRE(range->size && range->size <= span, "its ranges are longer than its elements");
+        span -= range->size;
+    }
+    REQUIRE(!span, "its ranges are shorter than its elements");
+    return NULL;
+}
+
+static rp_error *check_call_steps(const rp_program *program, uint64_t index, bool *is_taken,
+                                  uint8_t *depths)
+{
+    const rp_call *call = &program->calls.items[index];
+    REQUIRE(call->name && *call->name && call->scope && call->source, "it has no name");
+    REQUIRE(call->parent == RP_NONE || call->parent < index, "it is not inside an earlier call");
+    depths[index] = call->parent == RP_NONE ? 1 : depths[call->parent] + 1;
+    REQUIRE(depths[index] <= RP_DEEPEST_CALL, "calls nest over %d deep", RP_DEEPEST_CALL);
+    RP_EACH (step, call->steps) {
+        RP_TRY(check_index("step", *step, program->steps.count));
+        REQUIRE(step == call->steps.items || step[-1] < *step, "its steps are out of order");
+        REQUIRE(!is_taken[*step], "step %" PRIu64 " is in another call too", *step);
+        REQUIRE(program->steps.items[*step].kind > RP_STEP_FREE, "it allocates or frees");
+        is_taken[*step] = true;
+    }
+    return NULL;
+}
+
+static rp_error *check_call(const checker *self, uint64_t index, const rp_call_span *spans)
+{
+    const rp_call *call = &self->program->calls.items[index];
+    REQUIRE(spans[index].first != RP_NONE, "it has no step");
+    REQUIRE(!index || spans[index - 1].first <= spans[index].first, "it is out of order");
+    RP_EACH (argument, call->arguments)
+        REQUIRE(!argument->blob, "an argument is a file");
+    RP_EACH (input, call->inputs)
+        RP_TRY(rp_wrap(check_call_tensor(self, input, spans[index].first), "an input"));
+    RP_EACH (output, call->outputs)
+        RP_TRY(rp_wrap(check_call_tensor(self, output, spans[index].last), "an output"));
+    return NULL;
+}
+
+static rp_error *check_calls(const checker *self)
+{
+    RP_SCRATCH(scratch);
+    const rp_program *program = self->program;
+    if (!program->calls.count) return NULL;
+    bool *is_taken = RP_NEW(scratch, bool, program->steps.count);
+    uint8_t *depths = RP_NEW(scratch, uint8_t, program->calls.count);
+    for (size_t i = 0; i < program->calls.count; i++)
+        RP_TRY(rp_wrap(check_call_steps(program, i, is_taken, depths), "call %zu", i));
+    const rp_call_span *spans = rp_call_spans(scratch, program);
+    for (size_t i = 0; i < program->calls.count; i++)
+        RP_TRY(rp_wrap(check_call(self, i, spans), "call %zu", i));
+    return NULL;
 }
 
 static rp_error *check_name(rp_names *seen, const char *name)
@@ -386,5 +456,5 @@ rp_error *rp_program_check(const rp_program *program)
         RP_TRY(rp_wrap(check_name(outputs, output->name), "output %zu", i));
         RP_TRY(rp_wrap(check_output(&self, output), "output %s", output->name));
     }
-    return NULL;
+    return check_calls(&self);
 }

@@ -1,6 +1,5 @@
 #include "program/program.h"
 
-#include <inttypes.h>
 #include <string.h>
 
 uint64_t rp_buffer_size(const rp_buffer *buffer)
@@ -61,8 +60,16 @@ bool rp_program_has_operators(const rp_program *program)
     return false;
 }
 
+rp_view rp_output_typed_view(const rp_output *output)
+{
+    if (output->view.type != RP_BYTES || !output->read_as) return output->view;
+    return (rp_view){output->view.range, output->read_as->type, .shape = output->read_as->shape};
+}
+
 void rp_output_retype(rp_arena *arena, rp_output *output, rp_type type)
 {
+    output->view = rp_output_typed_view(output);
+    if (output->view.type == type) return;
     output->view.type = type;
     output->view.shape = (rp_shape){0};
     *RP_PUSH(arena, output->view.shape) = output->view.range.size / rp_type_size(type);
@@ -108,16 +115,6 @@ const char *rp_step_kind_name(rp_step_kind kind)
     static const char *const names[] = {"allocate", "free", "upload", "copy",
                                         "fill",     "read", "launch", "operator"};
     return names[kind];
-}
-
-const char *rp_step_text(rp_arena *arena, const rp_program *program, uint64_t step)
-{
-    const rp_step *it = &program->steps.items[step];
-    if (it->kind == RP_STEP_LAUNCH && it->launch && it->launch->kernel)
-        return rp_format(arena, "step %" PRIu64 " (kernel %s)", step, it->launch->kernel);
-    if (it->kind == RP_STEP_OPERATOR && it->op && it->op->name)
-        return rp_format(arena, "step %" PRIu64 " (operator %s)", step, it->op->name);
-    return rp_format(arena, "step %" PRIu64 " (%s)", step, rp_step_kind_name(it->kind));
 }
 
 rp_error *rp_data_read_chunk(rp_store *store, const rp_data *data, size_t chunk, void *out_data)

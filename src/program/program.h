@@ -152,6 +152,38 @@ typedef struct {
     rp_bytes unknown;
 } rp_step;
 
+/* What a call reads or writes. */
+typedef struct {
+    const char *name;
+    rp_type type;
+    rp_shape shape;
+    rp_indices strides; /* in elements, one for each dimension */
+    /* The bytes from its first element to the end of its last, in pieces where they run on from
+     * one buffer into the next. None if it has no elements, or they are not in the program. */
+    RP_LIST(rp_range) ranges;
+    rp_bytes unknown;
+} rp_call_tensor;
+typedef RP_LIST(rp_call_tensor) rp_call_tensors;
+
+/* Steps with a meaning, such as a framework's operator. Calls are in the order of their first
+ * steps, each after the one that it is inside. They change nothing that a program does. */
+typedef struct {
+    const char *name, *scope, *source; /* the last two may be empty */
+    uint64_t parent;                   /* or RP_NONE */
+    rp_indices steps;                  /* ascending; without those of the calls inside it */
+    rp_attributes arguments;
+    rp_call_tensors inputs;  /* before its first step */
+    rp_call_tensors outputs; /* after its last; none if some of its work is not in the program */
+    rp_bytes unknown;
+} rp_call;
+
+/* What the bytes of an untyped output were to the application. */
+typedef struct {
+    rp_type type;
+    rp_shape shape;
+    rp_bytes unknown;
+} rp_read_as;
+
 typedef struct {
     const char *name;
     rp_view view;   /* dense */
@@ -160,6 +192,7 @@ typedef struct {
     rp_blob *expect;        /* an outside truth */
     uint64_t expect_buffer; /* the buffer whose value on `ref` is the truth, or RP_NONE */
     bool ends_window;       /* it is memory as a captured window left it, and was not read back */
+    rp_read_as *read_as;    /* or NULL. It is for messages and rules; the output stays bit-exact */
     rp_bytes unknown;
 } rp_output;
 
@@ -184,6 +217,7 @@ typedef struct {
     RP_LIST(rp_module) modules;
     RP_LIST(rp_step) steps;
     RP_LIST(rp_output) outputs;
+    RP_LIST(rp_call) calls;
     rp_bytes unknown;
 } rp_program;
 
@@ -217,7 +251,10 @@ static inline bool rp_program_has_linked_modules(const rp_program *program)
     return program->origin == RP_CAPTURED;
 }
 
-/* Makes an untyped output a vector of a type whose size divides its own. */
+/* Its own view if it has a type, or else as the application read it, if that is known. */
+rp_view rp_output_typed_view(const rp_output *output);
+/* Gives an untyped output a type whose size divides its own. It becomes a vector, unless the
+ * application read it as that type. */
 void rp_output_retype(rp_arena *arena, rp_output *output, rp_type type);
 
 /* The same names and contents, in the same order. */
@@ -234,8 +271,6 @@ rp_uses rp_step_access(rp_arena *arena, const rp_program *program, const rp_step
 
 /* "launch", "copy", … */
 const char *rp_step_kind_name(rp_step_kind kind);
-/* "step 3 (kernel saxpy)", "step 4 (copy)" */
-const char *rp_step_text(rp_arena *arena, const rp_program *program, uint64_t step);
 
 /* One chunk of input, read from the store or generated; either way checked against its digest. */
 rp_error *rp_data_read_chunk(rp_store *store, const rp_data *data, size_t chunk, void *out_data);

@@ -20,11 +20,26 @@ typedef struct {
     rp_digest alias, key, dependencies;
 } alias_file;
 
-static const char *entry_path(rp_arena *arena, const rp_digest *key)
+static const char *folder_path(rp_arena *arena)
 {
     const char *cache = getenv("XDG_CACHE_HOME"), *home = getenv("HOME");
     if (!cache || !*cache) cache = home && *home ? rp_format(arena, "%s/.cache", home) : NULL;
-    return cache ? rp_format(arena, "%s/reprise/%s", cache, rp_digest_hex(key).text) : NULL;
+    return cache ? rp_format(arena, "%s/reprise", cache) : NULL;
+}
+
+const char *rp_cache_folder(rp_arena *arena)
+{
+    const char *folder = folder_path(arena);
+    rp_error *error = folder ? rp_make_private_folder(folder) : NULL;
+    if (error) folder = NULL;
+    rp_error_free(error);
+    return folder;
+}
+
+static const char *entry_path(rp_arena *arena, const rp_digest *key)
+{
+    const char *folder = folder_path(arena);
+    return folder ? rp_format(arena, "%s/%s", folder, rp_digest_hex(key).text) : NULL;
 }
 
 static rp_bytes read_file(rp_arena *arena, const rp_digest *name)

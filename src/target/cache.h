@@ -5,6 +5,9 @@
 
 #include "target/target.h"
 
+/* The folder, which is made if need be; NULL if there can be none. */
+const char *rp_cache_folder(rp_arena *arena);
+
 /* The key must cover the source, the flags, the device and the compiler's own files.
  * Here and in rp_cache_keep, an `alias` that is not NULL becomes a second name of the entry. */
 bool rp_cache_find(rp_arena *arena, const rp_digest *key, const rp_digest *alias,

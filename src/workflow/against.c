@@ -1,5 +1,6 @@
 #include "workflow/against.h"
 
+#include "program/describe.h"
 #include "base/text.h"
 #include "exec/contents.h"
 #include "workflow/record.h"

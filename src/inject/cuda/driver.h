@@ -20,7 +20,8 @@
     X(cuGraphMemcpyNodeGetParams) X(cuGraphMemsetNodeGetParams) X(cuGraphMemAllocNodeGetParams) \
     X(cuGraphMemFreeNodeGetParams) X(cuDevicePrimaryCtxRelease_v2) X(cuDevicePrimaryCtxGetState) \
     X(cuCtxSetCurrent) X(cuMemAllocAsync) X(cuMemFreeAsync) X(cuMemcpyDtoDAsync_v2) \
-    X(cuEventCreate) X(cuEventRecord) X(cuEventSynchronize) X(cuEventDestroy_v2)
+    X(cuEventCreate) X(cuEventRecord) X(cuEventSynchronize) X(cuEventDestroy_v2) \
+    X(cuStreamGetCaptureInfo_v3)
 /* clang-format on */
 
 typedef struct {
@@ -68,6 +69,7 @@ rp_stream_op rp_cu_fill_node(const CUDA_MEMSET_NODE_PARAMS *node);
 typedef struct {
     const char *name;
     const void *parameters;
+    bool is_captured; /* its work goes into a graph */
     CUcontext ending; /* that the call may end */
     rp_work work;     /* a handler for `before` may add ops, and set the stream */
 } rp_cu_call;

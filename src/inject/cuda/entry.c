@@ -19,13 +19,26 @@ static void on_entry(const rp_cu_handler *handler)
     rp_cu_take_loaded();
     current.work = (rp_work){rp_arena_new(), current.name, .device = rp_cu_device()};
     if (handler->before) handler->before(&current);
-    if (current.work.ops.count && rp_cu_is_capturing(&current)) current.work.ops.count = 0;
-    if (current.work.ops.count) rp_recorder_before(&current.work);
+    current.is_captured = current.work.ops.count && rp_cu_is_capturing(&current);
+    if (current.work.ops.count && !current.is_captured) rp_recorder_before(&current.work);
+}
+
+/* The next node would follow the one that the stream has just made. */
+static void *newest_node(CUstream stream)
+{
+    CUstreamCaptureStatus status;
+    const CUgraphNode *nodes;
+    const CUgraphEdgeData *edges;
+    size_t count = 0;
+    rp_cu.cuStreamGetCaptureInfo_v3(stream, &status, NULL, NULL, &nodes, &edges, &count);
+    return count == 1 ? *nodes : NULL;
 }
 
 static void on_return(const rp_cu_handler *handler, int status)
 {
-    if (current.work.ops.count) rp_recorder_after(&current.work, status);
+    if (current.is_captured && !status)
+        rp_graph_node_captured(&current.work, newest_node(current.work.stream));
+    if (current.work.ops.count && !current.is_captured) rp_recorder_after(&current.work, status);
     if (!status && handler->after) handler->after(&current);
     if (!status && handler->refusal)
         rp_recorder_refuse(current.work.device, current.name, handler->refusal);

@@ -58,7 +58,6 @@ static void note_captured(const rp_hip_call *call)
     if (op->kind == RP_STREAM_FILL && op->depth > 1)
         refusal = "a 3D fill in a graph is not captured";
     if (refusal) rp_recorder_refuse(call->work.device, call->work.call, refusal);
-    if (op->kind != RP_STREAM_COPY) return;
 
     int status;
     uint64_t id;
@@ -67,7 +66,8 @@ static void note_captured(const rp_hip_call *call)
     RP_HIP_REAL(hipStreamGetCaptureInfo_v2,
                 (void *, int *, uint64_t *, void **, void ***, size_t *))
     (call->work.stream, &status, &id, &graph, &last, &count);
-    if (count == 1) rp_hip_note_node(*last, *op);
+    if (count == 1 && op->kind == RP_STREAM_COPY) rp_hip_note_node(*last, *op);
+    rp_graph_node_captured(&call->work, count == 1 ? *last : NULL);
 }
 
 /* Before ROCm 7 every call replaces the last error, so none is made after one that failed. */

@@ -1,5 +1,6 @@
 #include "program/file/print.h"
 
+#include "program/describe.h"
 #include "base/text.h"
 #include "program/file/loader.h"
 #include "program/layout.h"

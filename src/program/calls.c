@@ -1,0 +1,97 @@
+#include "program/calls.h"
+
+#include <string.h>
+
+static uint64_t *all_none(rp_arena *arena, size_t count)
+{
+    return memset(RP_NEW(arena, uint64_t, count), 0xff, count * sizeof(uint64_t));
+}
+
+rp_call_span *rp_call_spans(rp_arena *arena, const rp_program *program)
+{
+    rp_call_span *spans = RP_NEW(arena, rp_call_span, program->calls.count);
+    for (size_t i = 0; i < program->calls.count; i++) {
+        rp_indices steps = program->calls.items[i].steps;
+        spans[i] = steps.count ? (rp_call_span){steps.items[0], steps.items[steps.count - 1]}
+                               : (rp_call_span){RP_NONE, 0};
+    }
+    for (size_t i = program->calls.count; i--;) {
+        uint64_t parent = program->calls.items[i].parent;
+        if (parent == RP_NONE) continue;
+        spans[parent].first = RP_MIN(spans[parent].first, spans[i].first);
+        spans[parent].last = RP_MAX(spans[parent].last, spans[i].last);
+    }
+    return spans;
+}
+
+uint64_t *rp_calls_of_steps(rp_arena *arena, const rp_program *program)
+{
+    uint64_t *calls = all_none(arena, program->steps.count);
+    for (size_t i = 0; i < program->calls.count; i++)
+        RP_EACH (step, program->calls.items[i].steps)
+            calls[*step] = i;
+    return calls;
+}
+
+uint64_t rp_call_of_step(const rp_program *program, uint64_t step)
+{
+    for (size_t i = 0; i < program->calls.count; i++)
+        RP_EACH (own, program->calls.items[i].steps)
+            if (*own == step) return i;
+    return RP_NONE;
+}
+
+rp_indices *rp_call_steps(rp_arena *arena, const rp_program *program)
+{
+    RP_SCRATCH(scratch);
+    rp_indices *steps = RP_NEW(arena, rp_indices, program->calls.count);
+    const uint64_t *calls = rp_calls_of_steps(scratch, program);
+    for (size_t step = 0; step < program->steps.count; step++)
+        for (uint64_t call = calls[step]; call != RP_NONE; call = program->calls.items[call].parent)
+            *RP_PUSH(arena, steps[call]) = step;
+    return steps;
+}
+
+rp_call_events rp_call_events_new(rp_arena *arena, const rp_program *program)
+{
+    RP_SCRATCH(scratch);
+    size_t steps = program->steps.count, calls = program->calls.count;
+    const rp_call_span *spans = rp_call_spans(scratch, program);
+    rp_call_events events = {all_none(arena, steps), all_none(arena, steps), all_none(arena, calls),
+                             all_none(arena, calls)};
+    for (size_t early = 0, late = calls - 1; early < calls; early++, late--) {
+        events.next_to_begin[late] = events.first_to_begin[spans[late].first];
+        events.first_to_begin[spans[late].first] = late;
+        events.next_to_end[early] = events.first_to_end[spans[early].last];
+        events.first_to_end[spans[early].last] = early;
+    }
+    return events;
+}
+
+bool rp_call_tensor_span(const rp_call_tensor *tensor, uint64_t *out_size)
+{
+    uint64_t elements = 1, reach;
+    *out_size = 0;
+    RP_EACH (length, tensor->shape)
+        if (!*length) return true;
+    for (size_t i = 0; i < tensor->shape.count; i++)
+        if (__builtin_mul_overflow(tensor->shape.items[i] - 1, tensor->strides.items[i], &reach) ||
+            __builtin_add_overflow(elements, reach, &elements))
+            return false;
+    return !__builtin_mul_overflow(elements, rp_type_size(tensor->type), out_size) &&
+           *out_size <= INT64_MAX;
+}
+
+const rp_call_tensor *rp_call_find_tensor(rp_call_tensors tensors, const char *name)
+{
+    RP_EACH (tensor, tensors)
+        if (rp_same_text(tensor->name, name)) return tensor;
+    return NULL;
+}
+
+const rp_attribute *rp_call_find_argument(const rp_call *call, const char *name)
+{
+    RP_EACH (argument, call->arguments)
+        if (rp_same_text(argument->name, name)) return argument;
+    return NULL;
+}
