@@ -72,3 +72,11 @@ uint64_t rp_json_get_count(const json_t *object, const char *key)
 {
     return (uint64_t)json_integer_value(json_object_get(object, key));
 }
+
+json_t *rp_json_counts(const uint64_t *counts, size_t length)
+{
+    json_t *list = json_array();
+    for (size_t i = 0; i < length; i++)
+        json_array_append_new(list, rp_json_count(counts[i]));
+    return list;
+}

@@ -17,6 +17,7 @@ json_t *rp_json_text(const char *text);
 /* Saturates at 2^53 - 1, the last integer that every reader of JSON keeps. */
 json_t *rp_json_count(uint64_t count);
 
+json_t *rp_json_counts(const uint64_t *counts, size_t length);
 json_t *rp_json_texts(rp_strings texts);
 
 void rp_json_set_text(json_t *object, const char *key, const char *text);

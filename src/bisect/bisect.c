@@ -198,8 +198,6 @@ static void note_isolation(rp_step_search *search, const rp_suspect *suspect)
 static rp_error *explain(rp_step_search *search, const rp_suspect *suspect)
 {
     rp_finding *finding = &search->result->finding;
-    search->result->step = RP_NONE;
-    search->result->kernel = NULL;
     rp_result_set_step(search->result, search->subject.program, suspect->first);
     finding->found = suspect->wrong ? RP_FOUND_FAULT : RP_FOUND_CHANGE;
     finding->summary = finding_text(search, suspect);

@@ -114,13 +114,14 @@ rp_error *rp_capture_finish(const rp_capture_folder *folder, rp_packer *packer,
                   folder->path, folder->output);
     sealings list = {0};
     rp_error *error = seal_all(scratch, folder, packer, listener.phases, &list);
+    if (error && folder->is_temporary) return error;
     if (error) return rp_error_first(rp_fail(RP_FAILED, "%s; %s", error->text, kept), error);
 
     bool all_written = true;
     RP_EACH (it, list) {
         bool written;
         rp_outcomes outcomes = rp_sealing_finish(it, options, &written);
-        if (!written) rp_result_warn(outcomes.items->result, "%s", kept);
+        if (!written && !folder->is_temporary) rp_result_warn(outcomes.items->result, "%s", kept);
         all_written &= written;
         listener.finished(listener.context, outcomes);
     }

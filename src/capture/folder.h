@@ -18,6 +18,7 @@ typedef struct {
     bool was_left; /* by an earlier command */
     rp_rule_changes rules;
     rp_application_exit exit;
+    bool is_temporary; /* it goes when the command ends, finished or not */
 } rp_capture_folder;
 
 /* Whether `record -o OUTPUT` names archives after their programs. */

@@ -55,6 +55,13 @@ static rp_error *read_count(rp_arena *arena, const char *text, void *field)
     return read_whole_number(text, 1, field);
 }
 
+static rp_error *read_index(rp_arena *arena, const char *text, void *field)
+{
+    (void)arena;
+    RP_TRY(read_whole_number(text, 0, field));
+    return *(uint64_t *)field == RP_NONE ? rp_fail(RP_INVALID, "it is too large") : NULL;
+}
+
 static rp_error *read_positive(rp_arena *arena, const char *text, void *field)
 {
     (void)arena;
@@ -168,6 +175,8 @@ static const rp_option OPTIONS[] = {
      "end a capture at this size before compression; takes K, M, G or T"},
     {"no-calls", 0, NULL, read_flag, FIELD(capture.without_calls),
      "capture the steps alone, without the calls that they lie in"},
+    {"calls", 0, NULL, read_flag, FIELD(lists_calls), "show the tree of calls"},
+    {"call", 0, "N", read_index, FIELD(call), "run as far as this call, and write its tensors"},
     {"repeat", 0, "N", read_count, FIELD(engine.repeats), "runs of each case on each target"},
     {"timeout", 0, "SECONDS", read_positive, FIELD(engine.worker.timeout),
      "for one step; by default 300"},
@@ -258,7 +267,8 @@ rp_error *rp_arguments_parse(rp_arena *arena, const rp_command *command, int arg
     rp_arguments arguments = {.kind = command->kind,
                               .command = command->name,
                               .words = {(const char **)argv, (size_t)argc, (size_t)argc},
-                              .shard.count = 1,
+                              .call = RP_NONE,
+.shard.count = 1,
                               .engine.worker.timeout = DEFAULT_TIMEOUT};
     /* The leading - keeps the arguments in order, and gives each operand the code 1. */
     for (int at = 1, code; (code = getopt_long(argc, argv, "-:ho:", table, NULL)) != -1;
@@ -274,7 +284,7 @@ rp_error *rp_arguments_parse(rp_arena *arena, const rp_command *command, int arg
             error = rp_hint_at_capture(arguments.operands.items[0], error);
         RP_TRY(error);
     }
-    bool captures = command->kind == RP_COMMAND_RECORD || command->kind == RP_COMMAND_BISECT;
+    bool captures = rp_is_listed("launches", command->options);
     for (int i = optind; i < argc; i++)
         *RP_PUSH(arena, *(captures ? &arguments.capture.command : &arguments.operands)) = argv[i];
 

@@ -37,7 +37,8 @@ typedef struct {
     rp_policy policy;
     rp_engine_options engine;
     rp_capture_options capture;
-    bool help;
+    uint64_t call; /* or RP_NONE */
+    bool lists_calls, help;
     struct {
         const char *stacks;
         rp_strings good_environment;

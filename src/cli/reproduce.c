@@ -149,8 +149,8 @@ void rp_reproduce_archive(const rp_arguments *arguments, rp_result *result)
 {
     rp_command_kind kind = arguments->kind;
     if (!needs_command(result)) return;
-    if (kind == RP_COMMAND_BISECT &&
-        (arguments->bisect.series || arguments->against || arguments->capture.command.count)) {
+    if ((kind == RP_COMMAND_BISECT && (arguments->bisect.series || arguments->against)) ||
+        (kind != RP_COMMAND_RECORD && arguments->capture.command.count)) {
         repeat_search(arguments, result);
         return;
     }

@@ -68,6 +68,8 @@ void rp_take_divergence(rp_result *result, const rp_result *recent)
     if (!recent->finding.summary) return;
     result->step = recent->step;
     result->kernel = recent->kernel;
+    result->demangled = recent->demangled;
+    result->call = recent->call;
     result->compared_stacks = recent->compared_stacks;
     result->stack_changes = recent->stack_changes;
     result->finding.summary = recent->finding.summary;

@@ -1,5 +1,6 @@
 #include "program/calls.h"
 
+#include <math.h>
 #include <string.h>
 
 static uint64_t *all_none(rp_arena *arena, size_t count)
@@ -94,4 +95,18 @@ const rp_attribute *rp_call_find_argument(const rp_call *call, const char *name)
     RP_EACH (argument, call->arguments)
         if (rp_same_text(argument->name, name)) return argument;
     return NULL;
+}
+
+const char *rp_call_operator(rp_arena *arena, const rp_call *call)
+{
+    if (!rp_starts_with(call->name, "aten::")) return NULL;
+    const char *name = call->name + strlen("aten::");
+    return rp_ends_with(name, "_") ? rp_copy(arena, name, strlen(name) - 1) : name;
+}
+
+double rp_attribute_number(const rp_attribute *argument, double otherwise)
+{
+    if (!argument) return otherwise;
+    if (argument->reals.count) return *argument->reals.items;
+    return argument->integers.count ? (double)*argument->integers.items : NAN;
 }

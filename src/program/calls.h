@@ -32,8 +32,13 @@ rp_call_events rp_call_events_new(rp_arena *arena, const rp_program *program);
 
 /* The bytes from its first element to the end of its last. False if that is 2^63 or more. */
 bool rp_call_tensor_span(const rp_call_tensor *tensor, uint64_t *out_size);
+/* For one of PyTorch's own operators: "add" for aten::add and aten::add_. Else NULL. */
+const char *rp_call_operator(rp_arena *arena, const rp_call *call);
 /* These give NULL if there is none. */
 const rp_call_tensor *rp_call_find_tensor(rp_call_tensors tensors, const char *name);
 const rp_attribute *rp_call_find_argument(const rp_call *call, const char *name);
+
+/* Its first number; NaN if it has none. `otherwise` is for NULL. */
+double rp_attribute_number(const rp_attribute *argument, double otherwise);
 
 #endif

@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "collect/groups.h"
 #include "collect/pairing.h"
+#include "program/describe.h"
 #include "report/terminal.h"
 
 #include <string.h>
@@ -15,7 +16,7 @@ static void add_kernel_changes(rp_arena *arena, rp_kernel_changes changes, rp_st
     for (size_t i = 0; i < RP_MIN(changes.count, MOST_KERNELS_SHOWN); i++)
         *RP_PUSH(arena, *lines) =
             rp_format(arena, "  %-8s %s", RP_KERNEL_CHANGE_NAMES[changes.items[i].kind],
-                      changes.items[i].kernel);
+                      rp_demangle(arena, changes.items[i].kernel));
     if (changes.count > MOST_KERNELS_SHOWN)
         *RP_PUSH(arena, *lines) =
             rp_format(arena, "  and %zu more", changes.count - MOST_KERNELS_SHOWN);

@@ -1,6 +1,7 @@
 #include "report/inspect.h"
 
 #include "base/text.h"
+#include "program/describe.h"
 #include "report/terminal.h"
 #include "report/text.h"
 
@@ -31,9 +32,13 @@ double rp_inspect_seconds(const rp_golden *golden)
 
 rp_inspected_output rp_inspect_output(rp_arena *arena, const rp_recording *recording, size_t index)
 {
+    static const rp_rule exact = {.kind = RP_RULE_EXACT};
     const rp_rule *rule = &recording->program.outputs.items[index].rule;
     rp_truth truth = rp_recording_truth(recording, index);
     if (truth.bound && rule->kind == RP_RULE_DEFAULT) rule = &truth.bound->rule;
+    if (recording->program.outputs.items[index].view.type == RP_BYTES &&
+        recording->program.outputs.items[index].read_as)
+        rule = &exact;
     const char *digest =
         truth.values ? rp_format(arena, "%s", rp_digest_hex(&truth.values->sha256).text) : NULL;
     return (rp_inspected_output){rp_rule_text(arena, rule), digest, truth.missing};
@@ -69,7 +74,7 @@ static const char *step_text(rp_arena *arena, const rp_recording *recording, siz
     const rp_program *program = &recording->program;
     const rp_step *step = &program->steps.items[index];
     if (step->launch)
-        return rp_format(arena, "%zu  %s<<<%s, %s>>>", index, step->launch->kernel,
+        return rp_format(arena, "%zu  %s<<<%s, %s>>>", index, rp_kernel_text(arena, step->launch->kernel),
                          extent_text(arena, step->launch->grid),
                          extent_text(arena, step->launch->block));
     rp_strings words = {0};
@@ -84,8 +89,9 @@ static const char *output_text(rp_arena *arena, const rp_recording *recording, s
 {
     const rp_output *output = &recording->program.outputs.items[index];
     rp_inspected_output it = rp_inspect_output(arena, recording, index);
+    rp_view view = rp_output_typed_view(output);
     return rp_format(arena, "%s: %s, %s; %s", output->name,
-                     rp_tensor_text(arena, output->view.type, output->view.shape), it.rule,
+                     rp_tensor_text(arena, view.type, view.shape), it.rule,
                      it.reference ? rp_format(arena, "reference %.16s", it.reference)
                                   : rp_format(arena, "no reference: %s",
                                               it.no_reference ? it.no_reference : "none recorded"));
@@ -138,6 +144,7 @@ void rp_inspect_print(FILE *out, const char *path, const rp_archive *archive)
     print_section(out, recording, "modules", program->modules.count, module_text);
     print_section(out, recording, "steps", program->steps.count, step_text);
     print_section(out, recording, "outputs", program->outputs.count, output_text);
+    if (program->calls.count) rp_print_line(out, "calls (%zu); --calls lists them", program->calls.count);
     rp_print_line(out, "goldens (%zu), oldest first", recording->goldens.count);
     RP_EACH (golden, recording->goldens)
         print_golden(out, program, golden);

@@ -3,18 +3,10 @@
 #include "report/inspect.h"
 #include "result/result_json.h"
 
-static json_t *counts_json(const uint64_t *counts, size_t length)
-{
-    json_t *list = json_array();
-    for (size_t i = 0; i < length; i++)
-        json_array_append_new(list, rp_json_count(counts[i]));
-    return list;
-}
-
 static json_t *tensor_json(const char *name, rp_type type, rp_shape shape, uint64_t size)
 {
     return json_pack("{so ss so so}", "name", rp_json_text(name), "type", rp_type_name(type),
-                     "shape", counts_json(shape.items, shape.count), "bytes", rp_json_count(size));
+                     "shape", rp_json_counts(shape.items, shape.count), "bytes", rp_json_count(size));
 }
 
 static json_t *buffer_json(const rp_buffer *buffer)
@@ -43,8 +35,8 @@ static json_t *step_json(const rp_program *program, const rp_step *step)
     if (step->launch) {
         rp_json_set_text(entry, "kernel", step->launch->kernel);
         rp_json_set_count(entry, "module", step->launch->module);
-        json_object_set_new(entry, "grid", counts_json(step->launch->grid, 3));
-        json_object_set_new(entry, "block", counts_json(step->launch->block, 3));
+        json_object_set_new(entry, "grid", rp_json_counts(step->launch->grid, 3));
+        json_object_set_new(entry, "block", rp_json_counts(step->launch->block, 3));
     }
     return entry;
 }
@@ -53,8 +45,8 @@ static json_t *output_json(const rp_recording *recording, size_t index)
 {
     RP_SCRATCH(scratch);
     const rp_output *output = &recording->program.outputs.items[index];
-    json_t *entry =
-        tensor_json(output->name, output->view.type, output->view.shape, output->view.range.size);
+    rp_view view = rp_output_typed_view(output);
+    json_t *entry = tensor_json(output->name, view.type, view.shape, view.range.size);
     rp_inspected_output it = rp_inspect_output(scratch, recording, index);
     rp_json_set_text(entry, "rule", it.rule);
     rp_json_set_text(entry, "reference", it.reference);

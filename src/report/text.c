@@ -8,6 +8,7 @@
 #include "report/terminal.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <string.h>
 
 #define INDENT "    "
@@ -86,6 +87,30 @@ static void print_stack_changes(rp_text_report *report, rp_stack_changes changes
     }
 }
 
+static void print_coverage(FILE *out, const rp_result *result)
+{
+    enum { MOST_SHOWN = 3 };
+    RP_SCRATCH(scratch);
+    const rp_call_counts *calls = result->calls;
+    if (!calls || !calls->total) return;
+    rp_strings parts = {0}, unchecked = {0};
+    *RP_PUSH(scratch, parts) = rp_format(scratch, "%" PRIu64 " call%s checked", calls->checked,
+                                         calls->checked == 1 ? "" : "s");
+    if (calls->is_timed)
+        *RP_PUSH(scratch, parts) =
+            rp_format(scratch, "%.0f%% of the %s's time", floor(100 * calls->checked_share),
+                      rp_target_is_gpu(text_or(result->target, "")) ? "GPU" : "CPU");
+    if (calls->wrong > 1)
+        *RP_PUSH(scratch, parts) = rp_format(scratch, "%" PRIu64 " wrong", calls->wrong);
+    rp_print_line(out, INDENT "%s", rp_join(scratch, parts, ", "));
+    RP_EACH (kind, calls->kinds)
+        if (unchecked.count < MOST_SHOWN && kind->unchecked_share >= 0.01)
+            *RP_PUSH(scratch, unchecked) =
+                rp_format(scratch, "%s (%.0f%%)", kind->name, 100 * kind->unchecked_share);
+    if (unchecked.count)
+        rp_print_line(out, INDENT "most time unchecked: %s", rp_join(scratch, unchecked, ", "));
+}
+
 static void print_warnings(FILE *out, const rp_result *result)
 {
     RP_EACH (warning, result->warnings)
@@ -100,6 +125,7 @@ void rp_text_report_explanation(rp_text_report *report, const rp_result *result)
     for (size_t i = 0; i < RP_MIN(details.count, MOST_DETAIL_LINES); i++)
         rp_print_line(report->out, INDENT "%s", details.items[i]);
     print_outputs(report->out, result);
+    print_coverage(report->out, result);
     rp_strings findings = rp_finding_lines(scratch, result);
     RP_EACH (line, findings)
         rp_print_line(report->out, INDENT "%s", *line);

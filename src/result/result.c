@@ -2,6 +2,8 @@
 
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "program/calls.h"
+#include "program/describe.h"
 
 #include <inttypes.h>
 #include <stdarg.h>
@@ -110,8 +112,22 @@ void rp_result_warn(rp_result *result, const char *format, ...)
 
 void rp_result_set_step(rp_result *result, const rp_program *program, uint64_t step)
 {
-    if (step >= program->steps.count) return;
-    const rp_launch *launch = program->steps.items[step].launch;
-    result->step = step;
+    bool exists = step < program->steps.count;
+    const rp_launch *launch = exists ? program->steps.items[step].launch : NULL;
+    result->step = exists ? step : RP_NONE;
+    result->kernel = result->demangled = NULL;
     if (launch) result->kernel = rp_format(result->arena, "%s", launch->kernel);
+    if (launch) result->demangled = rp_demangle(result->arena, result->kernel);
+    rp_result_set_call(result, program, rp_call_of_step(program, step));
+}
+
+void rp_result_set_call(rp_result *result, const rp_program *program, uint64_t call)
+{
+    rp_arena *arena = result->arena;
+    result->call = call == RP_NONE ? NULL : RP_NEW(arena, rp_named_call, 1);
+    if (!result->call) return;
+    const rp_call *it = &program->calls.items[call];
+    *result->call = (rp_named_call){call, rp_format(arena, "%s", it->name),
+                                    rp_format(arena, "%s", it->scope),
+                                    rp_format(arena, "%s", it->source)};
 }

@@ -3,6 +3,7 @@
 #ifndef RP_RESULT_RESULT_H
 #define RP_RESULT_RESULT_H
 
+#include "result/calls.h"
 #include "result/finding.h"
 #include "result/output.h"
 #include "target/stack.h"
@@ -58,8 +59,10 @@ typedef struct {
     rp_verdict verdict;
     bool undecided; /* it is `error` only until it is given a verdict */
     rp_cause cause;
-    const char *details, *kernel;
+    const char *details, *kernel, *demangled;
     uint64_t step;
+    rp_named_call *call;
+    rp_call_counts *calls;
     rp_strings warnings;
 
     rp_output_results outputs;
@@ -105,7 +108,9 @@ void rp_result_raise(rp_result *result, rp_verdict verdict, const char *reason);
 void rp_result_fail(rp_result *result, rp_error *error);
 void rp_result_warn(rp_result *result, const char *format, ...) RP_PRINTF(2);
 
-/* Names the step at fault, and its kernel. RP_NONE does nothing. */
+/* Names the step at fault, with its kernel and its call. RP_NONE names none. */
 void rp_result_set_step(rp_result *result, const rp_program *program, uint64_t step);
+/* In place of the step's innermost call. */
+void rp_result_set_call(rp_result *result, const rp_program *program, uint64_t call);
 
 #endif

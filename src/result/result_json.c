@@ -108,6 +108,29 @@ static const rp_json_table tried_stack = RP_JSON_TABLE(rp_tried_stack,
     RP_JSON_VALUE(rp_tried_stack, "reason", reason, RP_ALWAYS),
     RP_JSON_VALUE(rp_tried_stack, "same_as", same_as, RP_IF_SET));
 
+static const rp_json_table named_call = RP_JSON_TABLE(rp_named_call,
+    RP_JSON_VALUE(rp_named_call, "index", index, RP_ALWAYS),
+    RP_JSON_VALUE(rp_named_call, "name", name, RP_ALWAYS),
+    RP_JSON_VALUE(rp_named_call, "scope", scope, RP_ALWAYS),
+    RP_JSON_VALUE(rp_named_call, "source", source, RP_ALWAYS));
+
+static const rp_json_table call_kind = RP_JSON_TABLE(rp_call_kind,
+    RP_JSON_VALUE(rp_call_kind, "name", name, RP_ALWAYS),
+    RP_JSON_VALUE(rp_call_kind, "checked", checked, RP_ALWAYS),
+    RP_JSON_VALUE(rp_call_kind, "wrong", wrong, RP_ALWAYS),
+    RP_JSON_VALUE(rp_call_kind, "unchecked_share", unchecked_share, RP_ALWAYS),
+    RP_JSON_VALUE(rp_call_kind, "allowance_used", allowance_used, RP_ALWAYS));
+
+#define T rp_call_counts
+static const rp_json_table call_counts = RP_JSON_TABLE(T,
+    RP_JSON_VALUE(T, "total", total, RP_ALWAYS),
+    RP_JSON_VALUE(T, "checked", checked, RP_ALWAYS),
+    RP_JSON_VALUE(T, "changed", changed, RP_ALWAYS),
+    RP_JSON_VALUE(T, "wrong", wrong, RP_ALWAYS),
+    RP_JSON_VALUE(T, "checked_share", checked_share, RP_IF(T, is_timed)),
+    RP_JSON_OBJECTS(T, "kinds", kinds, call_kind, RP_ALWAYS));
+#undef T
+
 #define T rp_finding
 static const rp_json_table finding = RP_JSON_TABLE(T,
     RP_JSON_VALUE(T, "baseline", baseline, RP_IF_SET),
@@ -137,6 +160,9 @@ const rp_json_table rp_trial_result_json = RP_JSON_TABLE(T,
     RP_JSON_VALUE(T, "details", details, RP_IF_SET),
     RP_JSON_INDEX(T, "step", step, RP_IF_SET),
     RP_JSON_VALUE(T, "kernel", kernel, RP_IF_SET),
+    RP_JSON_VALUE(T, "demangled", demangled, RP_IF_SET),
+    RP_JSON_POINTER(T, "call", call, named_call, RP_IF_SET),
+    RP_JSON_POINTER(T, "calls", calls, call_counts, RP_IF_SET),
     RP_JSON_OBJECT(T, "seconds", seconds, seconds, RP_ALWAYS),
     RP_JSON_POINTER(T, "slowdown", slowdown, slowdown, RP_IF_SET),
     RP_JSON_OBJECTS(T, "outputs", outputs, output, RP_ALWAYS),

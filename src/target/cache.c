@@ -53,10 +53,8 @@ static rp_bytes read_file(rp_arena *arena, const rp_digest *name)
 static void write_file(const rp_digest *name, const void *data, size_t size)
 {
     RP_SCRATCH(scratch);
-    const char *path = entry_path(scratch, name);
-    if (!path) return;
-    rp_error *error = rp_make_private_folder(rp_path_folder(scratch, path));
-    rp_error_free(error ? error : rp_file_write(path, data, size));
+    if (rp_cache_folder(scratch))
+        rp_error_free(rp_file_write(entry_path(scratch, name), data, size));
 }
 
 static void keep_alias(const rp_digest *alias, const entry_head *head)

@@ -14,6 +14,8 @@ typedef enum {
     RP_TRIAL_EXPERIMENT,
     /* On `ref`: judges nothing, and hands back the bounds of trial/noise_trial.h. */
     RP_TRIAL_NOISE,
+    /* Judges the calls, and not the outputs: see trial/call_trial.h. */
+    RP_TRIAL_CALLS,
 } rp_trial_mode;
 
 typedef struct {

@@ -4,6 +4,7 @@
 #include "result/result.h"
 #include "target/host/host.h"
 #include "target/open.h"
+#include "trial/call_trial.h"
 #include "trial/noise_trial.h"
 #include "worker/channel.h"
 #include "worker/confine.h"
@@ -90,6 +91,15 @@ static bool prepare(rp_arena *arena, rp_trial *trial, rp_result *result)
     return built;
 }
 
+static void run_trial(const rp_trial *trial, rp_trial_report *report)
+{
+    switch (trial->plan.mode) {
+    case RP_TRIAL_NOISE: rp_noise_trial_run(trial, report); break;
+    case RP_TRIAL_CALLS: rp_call_trial_run(trial, report); break;
+    default: rp_trial_run(trial, report);
+    }
+}
+
 typedef struct {
     const rp_trial *trial;
     rp_reply *reply;
@@ -98,8 +108,7 @@ typedef struct {
 static void run_host_case(void *context)
 {
     const host_case *it = context;
-    (it->trial->plan.mode == RP_TRIAL_NOISE ? rp_noise_trial_run
-                                            : rp_trial_run)(it->trial, &it->reply->report);
+    run_trial(it->trial, &it->reply->report);
     finish(it->trial->build.progress, it->reply);
 }
 
@@ -134,7 +143,7 @@ static int answer_trial(rp_arena *arena, rp_target *target, rp_progress *progres
         /* Should the run die, the supervisor still learns what changed in the stack. */
         rp_reply_write(RP_WORKER_RESULT, reply);
         if (target->is_host) return run_in_child(request, &trial, reply);
-        rp_trial_run(&trial, &reply->report);
+        run_trial(&trial, &reply->report);
         if (rp_target_has_used_heap(target)) progress->needs_new_worker = true;
     }
     finish(progress, reply);

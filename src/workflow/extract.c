@@ -12,8 +12,8 @@ static rp_error *write_values(const rp_archive *archive, const char *folder, con
     RP_SCRATCH(scratch);
     const rp_output *output = &archive->recording.program.outputs.items[index];
     if (!values || values->omitted) return NULL;
-    return rp_export_array(archive->store, &(rp_data){.blob = values->blob}, output->view.type,
-                           output->view.shape,
+    rp_view view = rp_output_typed_view(output);
+    return rp_export_array(archive->store, &(rp_data){.blob = values->blob}, view.type, view.shape,
                            rp_format(scratch, "%s/golden/%s/%s.npy", folder, target, output->name));
 }
 
@@ -47,7 +47,7 @@ static rp_error *write_goldens(const rp_archive *archive, const char *folder)
     return NULL;
 }
 
-static rp_error *move_entries(const char *from, const char *to)
+rp_error *rp_extract_move_entries(const char *from, const char *to)
 {
     RP_SCRATCH(scratch);
     rp_strings names = {0};
@@ -78,5 +78,5 @@ rp_error *rp_extract(rp_arena *arena, const rp_archive *archive, const char *fol
     rp_error_free(error);
     RP_TRY(write_goldens(archive, staging));
     if (more) RP_TRY(more(archive, staging));
-    return move_entries(staging, folder);
+    return rp_extract_move_entries(staging, folder);
 }

@@ -13,4 +13,7 @@ typedef rp_error *rp_extract_more(const rp_archive *archive, const char *folder)
 rp_error *rp_extract(rp_arena *arena, const rp_archive *archive, const char *folder,
                      rp_extract_more *more, const char **out_why_no_program);
 
+/* From a folder where they were made. It moves none if one would replace something. */
+rp_error *rp_extract_move_entries(const char *from, const char *to);
+
 #endif

@@ -4,13 +4,18 @@
 #include "capture/folder.h"
 #include "cli/batch/coordinator.h"
 #include "cli/output.h"
+#include "program/calls_json.h"
 #include "report/inspect.h"
+#include "report/inspect_calls.h"
 #include "report/inspect_json.h"
 #include "report/terminal.h"
 #include "workflow/accept.h"
+#include "workflow/check_calls.h"
 #include "workflow/extract.h"
+#include "workflow/extract_call.h"
 #include "workflow/replay.h"
 
+#include <inttypes.h>
 #include <unistd.h>
 
 typedef struct {
@@ -53,6 +58,12 @@ static rp_error *for_each_archive(rp_arena *arena, const rp_arguments *arguments
 rp_error *rp_command_replay(rp_arena *arena, const rp_arguments *arguments, int *out_status)
 {
     return for_each_archive(arena, arguments, (archive_action){rp_replay}, (rp_batch){0},
+                            out_status);
+}
+
+rp_error *rp_command_check_archives(rp_arena *arena, const rp_arguments *arguments, int *out_status)
+{
+    return for_each_archive(arena, arguments, (archive_action){rp_check_calls}, (rp_batch){0},
                             out_status);
 }
 
@@ -110,9 +121,36 @@ rp_error *rp_command_inspect(rp_arena *arena, const rp_arguments *arguments, int
     rp_case it;
     RP_TRY(rp_streams_open(arena, arguments, &streams));
     RP_TRY(rp_case_open(arena, path, &it));
-    if (streams.text == stdout) rp_inspect_print(stdout, path, it.archives.items[0]);
+    const rp_program *program = &it.recording.program;
+    if (streams.text == stdout && arguments->lists_calls) rp_print_calls(stdout, program);
+    if (streams.text == stdout && !arguments->lists_calls)
+        rp_inspect_print(stdout, path, it.archives.items[0]);
     *out_status = RP_EXIT_PASSED;
-    return rp_streams_write_json(&streams, rp_inspect_json(path, it.archives.items[0]), path);
+    if (!arguments->reports[RP_FORMAT_JSON]) return NULL;
+    json_t *document = rp_inspect_json(path, it.archives.items[0]);
+    if (arguments->lists_calls) json_object_set_new(document, "calls", rp_calls_json(program));
+    return rp_streams_write_json(&streams, document, path);
+}
+
+static rp_error *extract_call(const rp_arguments *arguments, const rp_case *it,
+                              const rp_output_streams *streams)
+{
+    RP_SCRATCH(scratch);
+    const char *folder = arguments->output;
+    if (arguments->engine.targets.count > 1)
+        return rp_fail(RP_INVALID, "extract takes one target at a time");
+    bool has_program;
+    RP_TRY(rp_wrap(rp_extract_call(rp_engine_new(scratch, arguments->engine), it, arguments->call,
+                                   folder, &has_program),
+                   "extracting call %" PRIu64 " of %s", arguments->call, it->path));
+    const char *call = rp_format(scratch, "%s/" RP_CALL_FILE, folder);
+    const char *program = has_program ? rp_format(scratch, "%s/program.yaml", folder) : NULL;
+    rp_print_line(streams->text, "%s", call);
+    if (program) rp_print_line(streams->text, "%s", program);
+    return rp_streams_write_json(streams,
+                                 json_pack("{so so so}", "archive", rp_json_text(it->path), "call",
+                                           rp_json_text(call), "program", rp_json_text(program)),
+                                 it->path);
 }
 
 rp_error *rp_command_extract(rp_arena *arena, const rp_arguments *arguments, int *out_status)
@@ -124,6 +162,12 @@ rp_error *rp_command_extract(rp_arena *arena, const rp_arguments *arguments, int
     RP_TRY(rp_streams_open(arena, arguments, &streams));
     RP_TRY(rp_case_open(arena, path, &it));
     rp_derive_from(arena, path);
+    *out_status = RP_EXIT_PASSED;
+    if (arguments->call != RP_NONE) return extract_call(arguments, &it, &streams);
+    RP_EACH (option, arguments->given)
+        if (rp_is_listed(option->name, "target timeout"))
+            return rp_fail(RP_INVALID, "--%s needs --call, without which extract runs no code",
+                           option->name);
     const char *why_not;
     bool stands_alone = rp_can_stand_alone(&it.recording);
     RP_TRY(rp_wrap(rp_extract(arena, it.archives.items[0], folder,
@@ -134,7 +178,6 @@ rp_error *rp_command_extract(rp_arena *arena, const rp_arguments *arguments, int
         rp_print_line(streams.text, "%s", program);
     else
         rp_print_line(streams.text, "%s has the goldens only: %s", folder, why_not);
-    *out_status = RP_EXIT_PASSED;
     json_t *document =
         json_pack("{so so}", "archive", rp_json_text(path), "program", rp_json_text(program));
     if (stands_alone) {

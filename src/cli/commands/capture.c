@@ -1,4 +1,4 @@
-/* record -o OUT -- COMMAND, and what `accept` does with a capture that it left unfinished. */
+/* record and check of a command, and what `accept` does with a capture that it left unfinished. */
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "capture/application.h"
@@ -7,6 +7,7 @@
 #include "cli/output.h"
 #include "program/names.h"
 #include "report/meter.h"
+#include "workflow/check_calls.h"
 
 #include <dirent.h>
 #include <fnmatch.h>
@@ -87,9 +88,22 @@ static void show_phase(void *context, const char *phase, double fraction)
     rp_meter_show_phase(&((reporter *)context)->meter, phase, fraction);
 }
 
+static void show_check(void *context, const rp_progress *progress, const rp_program *program)
+{
+    if (program && progress->step < program->steps.count)
+        show_phase(context, progress->runs_done ? "tracing" : "checking",
+                   (double)progress->step / (double)program->steps.count);
+}
+
 static void report(void *context, rp_outcomes outcomes)
 {
+    RP_SCRATCH(scratch);
     reporter *self = context;
+    const rp_arguments *arguments = self->writer->arguments;
+    rp_engine_options options = arguments->engine;
+    options.worker.observer = (rp_progress_observer){show_check, self};
+    for (size_t i = 0; arguments->kind == RP_COMMAND_CHECK && i < outcomes.count; i++)
+        outcomes.items[i].result = rp_check_captured_calls(scratch, options, outcomes.items[i].result);
     rp_meter_clear(&self->meter);
     rp_result_writer_add(self->writer, outcomes);
 }
@@ -106,16 +120,16 @@ static rp_error *finish(const rp_capture_folder *folder, rp_packer *packer,
     return error;
 }
 
-static rp_error *capture(const rp_arguments *arguments, rp_result_writer *writer)
+static rp_error *capture(const rp_arguments *arguments, const char *output, rp_result_writer *writer)
 {
     RP_SCRATCH(scratch);
-    const char *output = arguments->output;
     rp_capture_options options = arguments->capture;
     options.output_to_errors = writer->streams.text != stdout;
     rp_capture_folder folder = {.output = output,
                                 .into_folder = rp_output_is_folder(output),
                                 .force = arguments->engine.force,
-                                .rules = arguments->engine.rules};
+                                .rules = arguments->engine.rules,
+.is_temporary = arguments->kind == RP_COMMAND_CHECK};
     RP_TRY(rp_capture_folder_create(scratch, &folder));
     rp_packer *packer = rp_packer_new(scratch, folder.path);
     rp_packer_start(packer);
@@ -141,7 +155,20 @@ rp_error *rp_command_capture(rp_arena *arena, const rp_arguments *arguments, int
     RP_TRY(check_destination(arguments, into_folder ? output : rp_path_folder(arena, output),
                              into_folder));
     RP_TRY(rp_result_writer_open(arena, arguments, &writer));
-    RP_TRY(capture(arguments, &writer));
+    RP_TRY(capture(arguments, output, &writer));
+    return rp_result_writer_close(&writer, out_status);
+}
+
+rp_error *rp_command_check_application(rp_arena *arena, const rp_arguments *arguments,
+                                       int *out_status)
+{
+    RP_SCRATCH(scratch);
+    const char *folder;
+    rp_result_writer writer;
+    RP_TRY(check_arguments(arguments));
+    RP_TRY(rp_result_writer_open(arena, arguments, &writer));
+    RP_TRY(rp_scratch_folder(scratch, rp_temporary_root(), &folder));
+    RP_TRY(capture(arguments, folder, &writer));
     return rp_result_writer_close(&writer, out_status);
 }
 

@@ -71,15 +71,21 @@ static rp_error *check_destination(rp_arena *arena, const char *output, rp_plann
     return check_names_differ(arena, cases);
 }
 
+static rp_error *refuse_capture_options(const rp_arguments *arguments)
+{
+    RP_EACH (option, arguments->given)
+        if (rp_is_listed(option->name, "launches kernels max-size no-calls"))
+            return rp_fail(RP_INVALID, "--%s needs a command after --", option->name);
+    return NULL;
+}
+
 rp_error *rp_command_record(rp_arena *arena, const rp_arguments *arguments, int *out_status)
 {
     const char *output = arguments->output;
     if (!output)
         return rp_fail(RP_INVALID, "record needs -o OUT" RP_ARCHIVE_SUFFIX " or -o FOLDER");
-    const rp_capture_options *capture = &arguments->capture;
-    if (capture->command.count) return rp_command_capture(arena, arguments, out_status);
-    if (capture->launches.given || capture->kernels || capture->max_size)
-        return rp_fail(RP_INVALID, "--launches, --kernels and --max-size need a command after --");
+    if (arguments->capture.command.count) return rp_command_capture(arena, arguments, out_status);
+    RP_TRY(refuse_capture_options(arguments));
     rp_planned_cases cases;
     bool into_folder;
     RP_TRY(rp_plan_programs(arena, arguments->operands, arguments->sizes, arguments->selection,
@@ -115,9 +121,37 @@ rp_error *rp_plan_against(rp_arena *arena, const rp_arguments *arguments,
     return keep_archives_case(arena, against, out_cases);
 }
 
+/* A folder with no archive may have the name of a token. */
+static bool names_archives(const char *operand)
+{
+    RP_SCRATCH(scratch);
+    rp_strings found = {0};
+    if (!rp_is_folder(operand)) return rp_has_archive_suffix(operand);
+    rp_error_free(
+        rp_plan_archives(scratch, (rp_strings){&operand, 1, 1}, (rp_selection){0}, &found));
+    return found.count;
+}
+
+static rp_error *check_calls(rp_arena *arena, const rp_arguments *arguments, int *out_status)
+{
+    bool captures = arguments->capture.command.count;
+    RP_EACH (option, arguments->given)
+        if (rp_is_listed(option->name, "against size max-slowdown") ||
+            (!captures && rp_same_text(option->name, "repeat")))
+            return rp_fail(RP_INVALID, "a check of calls goes without --%s", option->name);
+    return (captures ? rp_command_check_application : rp_command_check_archives)(arena, arguments,
+                                                                                out_status);
+}
+
 rp_error *rp_command_check(rp_arena *arena, const rp_arguments *arguments, int *out_status)
 {
     const char *against = arguments->against;
+    if (arguments->capture.command.count) return check_calls(arena, arguments, out_status);
+    RP_TRY(refuse_capture_options(arguments));
+    size_t archives = 0;
+    RP_EACH (operand, arguments->operands)
+        archives += names_archives(*operand);
+    if (archives == arguments->operands.count) return check_calls(arena, arguments, out_status);
     if (arguments->engine.max_slowdown > 0 && !against)
         return rp_fail(RP_INVALID, "--max-slowdown needs --against, for the times to compare with");
     bool in_folder = against && rp_is_folder(against);

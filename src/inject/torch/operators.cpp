@@ -117,7 +117,7 @@ void describe_input(rp_label *label, const char *name, const c10::IValue &value)
     if (value.isString())
         reprise_label_text(label, name, value.toStringRef().c_str());
     else
-        describe_numbers(label, name, value.isList() ? value.toListRef() : value);
+        describe_numbers(label, name, value.isList() ? value.toListRef() : c10::ArrayRef<c10::IValue>(&value, 1));
 }
 
 // What the application lets a product do in place of f32 arithmetic.
@@ -202,7 +202,8 @@ std::unique_ptr<at::ObserverContext> begin_function(const at::RecordFunction &ca
     // The engine's function is round a gradient and the sums that follow it.
     static const char GRADIENT[] = "autograd::engine::evaluate_function: ";
     const char *name = call.name();
-    if (call.isAsync() || !std::strncmp(name, "profiler::", std::strlen("profiler::")))
+    if (call.isAsync() || !std::strncmp(name, "profiler::", std::strlen("profiler::")) ||
+        !std::strcmp(name, "PythonDispatchMode") || !std::strcmp(name, "PythonSubclass"))
         return nullptr;
     if (!std::strncmp(name, GRADIENT, sizeof GRADIENT - 1))
         return std::make_unique<Open>(

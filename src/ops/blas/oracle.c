@@ -3,101 +3,33 @@
 #include "base/parallel.h"
 #include "base/rounding.h"
 #include "ops/blas/blas.h"
+#include "ops/blas/dots.h"
 
 #include <math.h>
 
-#ifdef __x86_64__
-#define WITH_FMA __attribute__((target_clones("fma", "default")))
-#else
-#define WITH_FMA
-#endif
-
 enum {
-    WIDTH = 8,    /* columns that are worked on side by side */
-    STRANDS = 16, /* interleaved partial sums that are watched */
-    GRIDS = 3,
     TASK_TERMS = 1 << 18, /* of rows, before they are multiplied by the columns */
     TASK_ROWS = 64,
 };
-
-#define EACH_COLUMN(j) for (size_t j = 0; (j) < WIDTH; (j)++)
-
-/* What is known of the dot products of one row with WIDTH columns. */
-typedef struct {
-    double sum[WIDTH], rest[WIDTH]; /* together, the value to twice the precision of a double */
-    double mass[WIDTH];             /* the sum of the terms' magnitudes */
-    double reach[WIDTH];            /* the largest sum of consecutive terms */
-    double strand_reach[WIDTH];     /* the strands' largest partial sums, added up */
-    double bias[WIDTH];             /* what rounding all terms to a partial sum's places adds */
-    double carried[WIDTH];          /* from the errors of the factors */
-} dots;
-
-WITH_FMA static void add_terms(const double *restrict row, const double *restrict columns,
-                               uint64_t k, dots *restrict out)
-{
-    double sum[WIDTH] = {0}, rest[WIDTH] = {0}, mass[WIDTH] = {0}, high[WIDTH] = {0},
-           low[WIDTH] = {0}, strands[STRANDS][WIDTH] = {0}, peaks[STRANDS][WIDTH] = {0};
-    for (uint64_t i = 0; i < k; i++) {
-        size_t strand = i % STRANDS;
-        EACH_COLUMN (j) {
-            double b = columns[i * WIDTH + j], term = row[i] * b;
-            double next = sum[j] + term, taken = next - sum[j];
-            rest[j] += (sum[j] - (next - taken)) + (term - taken) + fma(row[i], b, -term);
-            sum[j] = next;
-            mass[j] += fabs(term);
-            high[j] = RP_MAX(high[j], next);
-            low[j] = RP_MIN(low[j], next);
-            double partial = strands[strand][j] += term;
-            peaks[strand][j] = RP_MAX(peaks[strand][j], fabs(partial));
-        }
-    }
-    EACH_COLUMN (j) {
-        out->sum[j] = sum[j];
-        out->rest[j] = isfinite(rest[j]) ? rest[j] : 0;
-        out->mass[j] = mass[j];
-        out->reach[j] = high[j] - low[j];
-        for (size_t strand = 0; strand < STRANDS; strand++)
-            out->strand_reach[j] += peaks[strand][j];
-    }
-}
-
-/* Adding a term to a partial sum rounds it to that sum's last place, in whatever order. Where the
- * terms are alike, or vanish beside the sum, these errors all lean one way. */
-WITH_FMA static void measure_bias(const double *restrict row, const double *restrict columns,
-                                  uint64_t k, rp_type accumulator, dots *restrict out)
-{
-    for (int grid = 0; grid < GRIDS; grid++) {
-        double shifter[WIDTH], lean[WIDTH] = {0};
-        EACH_COLUMN (j)
-            shifter[j] = 0x1.8p52 * rp_type_spacing(accumulator, out->reach[j] / (1 << grid));
-        for (uint64_t i = 0; i < k; i++)
-            EACH_COLUMN (j) {
-                double term = row[i] * columns[i * WIDTH + j];
-                lean[j] += (term + shifter[j]) - shifter[j] - term;
-            }
-        EACH_COLUMN (j)
-            out->bias[j] = fmax(out->bias[j], fabs(lean[j]));
-    }
-}
 
 /* Rows of a, or columns of b, as doubles. `errors` is NULL where the operand has none. */
 typedef struct {
     double *values, *errors;
 } panel;
 
-WITH_FMA static void carry_errors(panel row, panel columns, uint64_t k, dots *out)
+RP_WITH_FMA static void carry_errors(panel row, panel columns, uint64_t k, rp_dots *out)
 {
-    double carried[WIDTH] = {0};
+    double carried[RP_DOTS] = {0};
     /* A factor that is exactly 0 passes on no error, even an infinite one. */
     for (uint64_t i = 0; row.errors && i < k; i++)
         EACH_COLUMN (j) {
-            double part = row.errors[i] * fabs(columns.values[i * WIDTH + j]);
+            double part = row.errors[i] * fabs(columns.values[i * RP_DOTS + j]);
             carried[j] += part > 0 ? part : 0;
         }
     for (uint64_t i = 0; columns.errors && i < k; i++) {
         double largest = fabs(row.values[i]) + (row.errors ? row.errors[i] : 0);
         EACH_COLUMN (j) {
-            double part = largest * columns.errors[i * WIDTH + j];
+            double part = largest * columns.errors[i * RP_DOTS + j];
             carried[j] += part > 0 ? part : 0;
         }
     }
@@ -110,23 +42,8 @@ static rp_type accumulator_of(const rp_product *product)
     return product->y->view.type == RP_F64 ? RP_F64 : RP_F32;
 }
 
-static double summation_error(const rp_product *product, const dots *all, size_t j)
-{
-    rp_type accumulator = accumulator_of(product);
-    double k = (double)product->k, unit = rp_type_epsilon(accumulator) / 2;
-    double mass = all->mass[j] + all->carried[j], reach = all->reach[j] + all->carried[j];
-    if (mass == 0) return 0;
-    double strands = all->strand_reach[j], coherence = strands / mass;
-    double scatter = 2 * sqrt(k) * fmax(reach, strands / 2);
-    double hidden = k * fmax(strands - reach, 0) * coherence * coherence / 2;
-    double error = unit * fmin(2 * mass + scatter + hidden + all->bias[j] / unit, (k + 1) * mass);
-    /* Matrix cores truncate where they add products of 16-bit numbers. */
-    if (rp_type_size(product->y->view.type) == 2) error += 2 * unit * k * reach;
-    return error + k * rp_type_spacing(accumulator, 0) + all->carried[j];
-}
-
 static void store(const rp_product *product, uint64_t matrix, uint64_t row, uint64_t column,
-                  const dots *all, size_t j)
+                  const rp_dots *all, size_t j)
 {
     bool wide = accumulator_of(product) == RP_F64;
     double alpha = wide ? product->alpha : (float)product->alpha;
@@ -136,7 +53,7 @@ static void store(const rp_product *product, uint64_t matrix, uint64_t row, uint
     double error = 0;
     if (alpha != 0) {
         value = alpha * ((long double)all->sum[j] + all->rest[j]);
-        error = fabs(alpha) * summation_error(product, all, j);
+        error = fabs(alpha) * rp_dots_error(all, j, product->k, accumulator_of(product), rp_type_size(product->y->view.type) == 2);
         if (alpha != 1) error += epsilon * fabs(alpha) * all->reach[j];
     }
     if (product->c && beta != 0) {
@@ -157,8 +74,8 @@ static void store(const rp_product *product, uint64_t matrix, uint64_t row, uint
 
 typedef struct {
     const rp_product *product;
-    uint64_t task_rows, tasks_a_matrix, strips; /* a strip is WIDTH columns */
-    panel columns;                              /* [matrix of b][strip][k][WIDTH] */
+    uint64_t task_rows, tasks_a_matrix, strips; /* a strip is RP_DOTS columns */
+    panel columns;                              /* [matrix of b][strip][k][RP_DOTS] */
     panel rows;                                 /* [thread][task_rows][k] */
 } job;
 
@@ -179,11 +96,11 @@ static rp_error *gather_strip(void *context, size_t task)
     const rp_product *product = self->product;
     const rp_factor *b = &product->b;
     uint64_t start = b->offset + task / self->strips * b->stride, k = product->k;
-    uint64_t first = task % self->strips * WIDTH, end = RP_MIN(first + WIDTH, product->n);
+    uint64_t first = task % self->strips * RP_DOTS, end = RP_MIN(first + RP_DOTS, product->n);
     for (uint64_t i = 0; i < k; i++)
         for (uint64_t j = first; j < end; j++)
             gather(b->operand, start + (b->transposed ? j * k + i : i * product->n + j),
-                   self->columns, (task * k + i) * WIDTH + j - first);
+                   self->columns, (task * k + i) * RP_DOTS + j - first);
     return NULL;
 }
 
@@ -204,15 +121,13 @@ static rp_error *multiply_rows(void *context, size_t task)
 
     for (uint64_t strip = 0; strip < self->strips; strip++) {
         uint64_t place = (product->b.stride ? matrix * self->strips : 0) + strip;
-        panel columns = advance(self->columns, place * k * WIDTH);
+        panel columns = advance(self->columns, place * k * RP_DOTS);
         for (uint64_t row = first; row < end; row++) {
             panel terms = advance(rows, (row - first) * k);
-            dots all = {0};
-            add_terms(terms.values, columns.values, k, &all);
-            measure_bias(terms.values, columns.values, k, accumulator_of(product), &all);
+            rp_dots all = rp_dots_of(terms.values, columns.values, k, accumulator_of(product));
             carry_errors(terms, columns, k, &all);
-            for (size_t j = 0; j < RP_MIN(WIDTH, product->n - strip * WIDTH); j++)
-                store(product, matrix, row, strip * WIDTH + j, &all, j);
+            for (size_t j = 0; j < RP_MIN(RP_DOTS, product->n - strip * RP_DOTS); j++)
+                store(product, matrix, row, strip * RP_DOTS + j, &all, j);
         }
     }
     return NULL;
@@ -233,10 +148,10 @@ rp_error *rp_product_oracle(rp_op_call *call, const rp_product *product)
     uint64_t k = product->k, fit = RP_MAX(TASK_TERMS / RP_MAX(k, 1), 1);
     job self = {.product = product,
                 .task_rows = RP_MIN(RP_MIN(fit, TASK_ROWS), product->m),
-                .strips = rp_divide_up(product->n, WIDTH)};
+                .strips = rp_divide_up(product->n, RP_DOTS)};
     self.tasks_a_matrix = rp_divide_up(product->m, self.task_rows);
     uint64_t strips = self.strips * (product->b.stride ? product->batch : 1);
-    RP_TRY(new_panel(scratch, product->b.operand, strips * k * WIDTH, &self.columns));
+    RP_TRY(new_panel(scratch, product->b.operand, strips * k * RP_DOTS, &self.columns));
     RP_TRY(new_panel(scratch, product->a.operand, RP_MOST_TASK_THREADS * self.task_rows * k,
                      &self.rows));
     RP_TRY(rp_parallel_for(strips, gather_strip, &self));

@@ -1,0 +1,68 @@
+#include "audit/download.h"
+
+#include "base/rounding.h"
+#include "ops/oracle.h"
+#include "program/calls.h"
+
+enum { POOL_SIZE = 512 << 20, ALIGNMENT = 64 };
+
+struct rp_pool {
+    uint8_t *start; /* NULL until it is needed */
+    size_t used;
+    rp_arena *owner, *overflow;
+};
+
+void rp_pool_empty(rp_pool *pool)
+{
+    rp_arena_free(pool->overflow);
+    pool->overflow = NULL;
+    pool->used = 0;
+}
+
+static void release(void *pool)
+{
+    rp_pool_empty(pool);
+}
+
+rp_pool *rp_pool_new(rp_arena *arena)
+{
+    rp_pool *pool = RP_NEW(arena, rp_pool, 1);
+    pool->owner = arena;
+    rp_arena_defer(arena, release, pool);
+    return pool;
+}
+
+bool rp_pool_is_half_full(const rp_pool *pool)
+{
+    return pool->overflow || pool->used > POOL_SIZE / 2;
+}
+
+static rp_error *take(rp_pool *pool, uint64_t size, uint8_t **out_memory)
+{
+    if (size > POOL_SIZE - pool->used) {
+        if (!pool->overflow) pool->overflow = rp_arena_new();
+        return rp_host_memory(pool->overflow, size, 1, out_memory);
+    }
+    if (!pool->start) RP_TRY(rp_host_memory(pool->owner, POOL_SIZE, 1, &pool->start));
+    *out_memory = pool->start + pool->used;
+    pool->used += rp_round_up(size, ALIGNMENT);
+    return NULL;
+}
+
+rp_error *rp_download(const rp_run *run, rp_pool *pool, const rp_call_tensor *tensor,
+                      rp_strided *out_tensor)
+{
+    uint64_t size;
+    uint8_t *memory;
+    *out_tensor = (rp_strided){0};
+    if (!rp_call_tensor_span(tensor, &size) || (size && !tensor->ranges.count)) return NULL;
+    RP_TRY(take(pool, size, &memory));
+    *out_tensor = rp_strided_of(tensor, memory);
+    RP_EACH (range, tensor->ranges) {
+        rp_contents contents = rp_run_contents(run, (rp_view){.range = *range});
+        contents.placement = NULL; /* these are numbers, whatever they look like */
+        RP_TRY(rp_contents_read(&contents, memory));
+        memory += range->size;
+    }
+    return NULL;
+}

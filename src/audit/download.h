@@ -1,0 +1,19 @@
+/* A call's tensors, from a run to the host. */
+#ifndef RP_AUDIT_DOWNLOAD_H
+#define RP_AUDIT_DOWNLOAD_H
+
+#include "audit/strided.h"
+#include "exec/run.h"
+
+/* Host memory that is used again, since fresh pages cost more than a download. */
+typedef struct rp_pool rp_pool;
+rp_pool *rp_pool_new(rp_arena *arena);
+bool rp_pool_is_half_full(const rp_pool *pool);
+/* All that it gave out ends. */
+void rp_pool_empty(rp_pool *pool);
+
+/* The run must have finished its steps. A tensor that is not in the program gets no data. */
+rp_error *rp_download(const rp_run *run, rp_pool *pool, const rp_call_tensor *tensor,
+                      rp_strided *out_tensor);
+
+#endif

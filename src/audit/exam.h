@@ -1,0 +1,90 @@
+/* One call on its way through its oracle. The oracle looks at the call's tensors and arguments,
+ * none of which can be trusted, and adds jobs. Those run later, on any thread. */
+#ifndef RP_AUDIT_EXAM_H
+#define RP_AUDIT_EXAM_H
+
+#include "audit/estimate.h"
+#include "audit/strided.h"
+
+/* What the elements that were looked at have shown. All zeros is nothing. */
+typedef struct {
+    uint64_t checked, wrong, wrong_and_not_finite;
+    uint64_t not_finite; /* also among those that the oracle could not judge */
+    double error_squares, value_squares;
+    /* The largest share of an element's allowance that it used beyond its last rounding; or for a
+     * wrong one, how many times its whole bound it is away. */
+    double allowance_used;
+    struct {
+        const uint8_t *element;
+        double expected, actual, allowed;
+    } worst; /* of the wrong ones */
+} rp_exam_tally;
+
+void rp_exam_tally_merge(rp_exam_tally *tally, const rp_exam_tally *more);
+/* Holds an element to its estimate, once that is rounded to the output's type. */
+void rp_expect_at(rp_exam_tally *tally, const rp_strided *output, uint64_t offset,
+                  rp_estimate expected);
+static inline void rp_expect(rp_exam_tally *tally, const rp_strided *output, uint64_t index,
+                             rp_estimate expected)
+{
+    rp_expect_at(tally, output, rp_strided_offset(output, index), expected);
+}
+
+/* Of `length` places: the first, the last, and one at random in each `stride` of them. */
+typedef struct {
+    uint64_t length, stride, seed;
+} rp_sample;
+
+/* A kernel's tiles are at least so long. */
+enum { RP_TILE = 16 };
+
+uint64_t rp_sample_count(rp_sample sample);
+uint64_t rp_sample_at(rp_sample sample, uint64_t index);
+/* The power of two by which to thin work of this cost, so that it keeps to the budget. It passes
+ * `usual_most` only where the work would take over a minute. Costs count multiplications. */
+uint64_t rp_thinning(double cost, double budget, uint64_t usual_most);
+
+typedef void rp_exam_visit(const void *plan, uint64_t place, rp_exam_tally *tally);
+typedef struct {
+    rp_exam_visit *visit;
+    const void *plan;
+    rp_sample places;
+    double cost; /* of one */
+} rp_exam_job;
+
+typedef struct {
+    rp_arena *arena;
+    const rp_call *call;
+    const char *name;          /* without "aten::", and without the "_" of one that is in place */
+    uint64_t seed;             /* for samples */
+    rp_strided *inputs, *outputs; /* as the call's */
+    rp_strings kernels;
+    bool pretends_tf32; /* as if the application had allowed it */
+    RP_LIST(rp_exam_job) jobs;
+} rp_exam;
+
+/* These take names with '|' between, and give the first that the call has. A tensor that is named
+ * and cannot be read has data and no type, so that it is not taken for one that was left out. */
+rp_strided rp_exam_input(const rp_exam *exam, const char *names);
+rp_strided rp_exam_output(const rp_exam *exam, const char *names);
+const rp_attribute *rp_exam_argument(const rp_exam *exam, const char *names);
+double rp_exam_number(const rp_exam *exam, const char *names, double otherwise);
+/* Sets a bit for each axis that the argument names; false if one is not among `rank`. */
+bool rp_exam_axes(const rp_exam *exam, const char *name, size_t rank, uint32_t *out_axes);
+
+/* Copies the plan, and visits each of `count` places, or a sample if they cost over the budget. */
+void rp_exam_add(rp_exam *exam, rp_exam_visit *visit, const void *plan, size_t plan_size,
+                 uint64_t count, double cost, double budget);
+/* For work on each element, and on whole rows, of which a kernel may give each its own block. */
+#define RP_ELEMENTS_BUDGET 4e7
+#define RP_ROWS_BUDGET 1e9
+/* Of reading an element and working on it. */
+#define RP_ELEMENT_COST 20.0
+
+/* An element as the device has it. */
+static inline rp_estimate rp_given(const rp_strided *input, uint64_t index)
+{
+    return (rp_estimate){rp_strided_at(input, index), 0, rp_unit_of(input->type)};
+}
+
+#endif

@@ -1,0 +1,238 @@
+#include "audit/examiner.h"
+
+#include "audit/download.h"
+#include "audit/explain.h"
+#include "base/capacity.h"
+#include "base/parallel.h"
+#include "base/rounding.h"
+#include "program/calls.h"
+#include "tensor/environment.h"
+
+static const rp_call_oracle *const ORACLES[] = {
+    &rp_oracle_of_elementwise, &rp_oracle_of_products, &rp_oracle_of_reductions,
+    &rp_oracle_of_moves,       &rp_oracle_of_softmax,  &rp_oracle_of_norms,
+    &rp_oracle_of_attention,   &rp_oracle_of_convolutions};
+
+enum { MOST_IN_A_BATCH = 2048 };
+static const double COST_OF_A_TASK = 1e6;
+
+typedef struct {
+    rp_exam exam;
+    const rp_call_oracle *oracle;
+    rp_exam_tally tally;
+} sitting;
+
+struct rp_examiner {
+    rp_arena *arena;
+    const rp_program *program;
+    const rp_run *run;
+    rp_progress *progress;
+    rp_call_events events;
+    const rp_call_span *spans;
+    bool *is_repeated; /* by a call inside it */
+    uint64_t most_bytes;
+    rp_pool *pool;
+    rp_arena *batch;
+    sitting **of_call;
+    size_t open;
+    RP_LIST(sitting *) ended;
+    rp_examination found;
+};
+
+static void free_batch(void *examiner)
+{
+    rp_arena_free(((rp_examiner *)examiner)->batch);
+}
+
+/* Autocast converts an operator's inputs, and calls it again. Only the inner call has the types
+ * that the application asked for. */
+static bool *find_repeated(rp_arena *arena, const rp_program *program, const rp_call_span *spans)
+{
+    bool *is_repeated = RP_NEW(arena, bool, program->calls.count);
+    const rp_call *calls = program->calls.items;
+    for (size_t inner = 0; inner < program->calls.count; inner++)
+        for (uint64_t outer = calls[inner].parent;
+             outer != RP_NONE && spans[outer].last == spans[inner].last; outer = calls[outer].parent)
+            is_repeated[outer] |= rp_same_text(calls[outer].name, calls[inner].name);
+    return is_repeated;
+}
+
+rp_examiner *rp_examiner_new(rp_arena *arena, const rp_build *build, const rp_run *run)
+{
+    const rp_program *program = build->program;
+    rp_examiner *self = RP_NEW(arena, rp_examiner, 1);
+    *self = (rp_examiner){arena, program, run, build->progress, rp_call_events_new(arena, program),
+                          rp_call_spans(arena, program),
+                          .most_bytes = rp_process_capacity() / 2,
+                          .pool = rp_pool_new(arena),
+                          .batch = rp_arena_new(),
+                          .of_call = RP_NEW(arena, sitting *, program->calls.count),
+                          .found = {RP_NEW(arena, rp_call_outcome, program->calls.count),
+                                    .first_wrong = RP_NONE}};
+    self->is_repeated = find_repeated(arena, program, self->spans);
+    rp_arena_defer(arena, free_batch, self);
+    return self;
+}
+
+/* One that is on the host may still be a number. */
+static bool can_download(const rp_examiner *self, const rp_call *call)
+{
+    const rp_call_tensors *lists[] = {&call->inputs, &call->outputs};
+    uint64_t left = self->most_bytes, size;
+    for (size_t i = 0; i < RP_COUNT(lists); i++)
+        RP_EACH (tensor, *lists[i]) {
+            if (!rp_call_tensor_span(tensor, &size) || size > left ||
+                (size && tensor->shape.count && !tensor->ranges.count))
+                return false;
+            left -= size;
+        }
+    return call->outputs.count;
+}
+
+static rp_error *download_all(rp_examiner *self, rp_call_tensors tensors, rp_strided **out_tensors)
+{
+    *out_tensors = RP_NEW(self->batch, rp_strided, tensors.count);
+    for (size_t i = 0; i < tensors.count; i++)
+        RP_TRY(rp_download(self->run, self->pool, &tensors.items[i], &(*out_tensors)[i]));
+    return NULL;
+}
+
+static rp_error *begin(rp_examiner *self, uint64_t index)
+{
+    const rp_call *call = &self->program->calls.items[index];
+    const char *name = rp_call_operator(self->batch, call);
+    const rp_call_oracle *oracle = NULL;
+    for (size_t i = 0; name && !oracle && i < RP_COUNT(ORACLES); i++)
+        if (ORACLES[i]->knows(name)) oracle = ORACLES[i];
+    if (!oracle || self->is_repeated[index] || !can_download(self, call)) return NULL;
+    sitting *it = self->of_call[index] = RP_NEW(self->batch, sitting, 1);
+    *it = (sitting){{self->batch, call, name, .seed = rp_fingerprint_term(0, index)}, .oracle = oracle};
+    self->open++;
+    return download_all(self, call->inputs, &it->exam.inputs);
+}
+
+rp_error *rp_examiner_before(rp_examiner *self, uint64_t step)
+{
+    RP_EACH_CALL (call, self->events, begin, step)
+        RP_TRY(begin(self, call));
+    return NULL;
+}
+
+typedef struct {
+    sitting *sitting;
+    const rp_exam_job *job;
+    uint64_t first, end;
+    rp_exam_tally tally;
+} task;
+
+typedef struct {
+    RP_LIST(task) tasks;
+    rp_progress *progress;
+} task_list;
+
+static rp_error *run_task(void *context, size_t index)
+{
+    RP_STANDARD_ARITHMETIC();
+    const task_list *list = context;
+    task *it = &list->tasks.items[index];
+    rp_exam_tally tally = {0}; /* apart from its neighbours' */
+    for (uint64_t i = it->first; i < it->end; i++)
+        it->job->visit(it->job->plan, rp_sample_at(it->job->places, i), &tally);
+    it->tally = tally;
+    list->progress->since = rp_now();
+    return NULL;
+}
+
+static rp_error *run_oracles(const rp_examiner *self, sitting **sittings, size_t count)
+{
+    RP_SCRATCH(scratch);
+    task_list list = {.progress = self->progress};
+    for (size_t i = 0; i < count; i++) {
+        rp_exam *exam = &sittings[i]->exam;
+        if (!sittings[i]->oracle->plan(exam)) continue;
+        RP_EACH (job, exam->jobs) {
+            uint64_t places = rp_sample_count(job->places);
+            uint64_t a_task = (uint64_t)(COST_OF_A_TASK / fmax(job->cost, 1)) + 1;
+            for (uint64_t first = 0; first < places; first += a_task)
+                *RP_PUSH(scratch, list.tasks) =
+                    (task){sittings[i], job, first, .end = RP_MIN(first + a_task, places)};
+        }
+    }
+    RP_TRY(rp_parallel_for(list.tasks.count, run_task, &list));
+    RP_EACH (it, list.tasks)
+        rp_exam_tally_merge(&it->sitting->tally, &it->tally);
+    return NULL;
+}
+
+/* A mask's infinities spread nowhere. */
+static bool only_spread_nan(const sitting *it)
+{
+    if (!it->oracle->spreads_nan || it->tally.wrong > it->tally.wrong_and_not_finite) return false;
+    for (size_t i = 0; i < it->exam.call->inputs.count; i++) {
+        bool is_mask = rp_starts_with(it->exam.call->inputs.items[i].name, "attn_");
+        if (rp_strided_scan(&it->exam.inputs[i], NULL) >= (is_mask ? RP_HAS_NAN : RP_HAS_INFINITY))
+            return true;
+    }
+    return false;
+}
+
+static rp_error *explain(rp_examiner *self, const sitting *it)
+{
+    sitting again = {it->exam, .oracle = it->oracle};
+    again.exam.pretends_tf32 = true;
+    again.exam.jobs.count = 0;
+    RP_TRY(run_oracles(self, &(sitting *){&again}, 1));
+    self->found.reason =
+        rp_explain_wrong(self->arena, &it->exam, it->oracle, &it->tally, !again.tally.wrong);
+    return NULL;
+}
+
+static rp_error *judge_batch(rp_examiner *self)
+{
+    RP_TRY(run_oracles(self, self->ended.items, self->ended.count));
+    RP_EACH (entry, self->ended) {
+        const sitting *it = *entry;
+        uint64_t index = (uint64_t)(it->exam.call - self->program->calls.items);
+        if (it->tally.wrong && only_spread_nan(it)) continue;
+        self->found.outcomes[index] = (rp_call_outcome){
+            it->tally.checked, it->tally.wrong, it->tally.not_finite && !it->tally.wrong_and_not_finite,
+            it->tally.allowance_used};
+        if (!it->tally.wrong || self->found.first_wrong != RP_NONE) continue;
+        self->found.first_wrong = index;
+        RP_TRY(explain(self, it));
+    }
+    self->ended.count = 0;
+    if (self->open) return NULL;
+    rp_pool_empty(self->pool);
+    rp_arena_free(self->batch);
+    self->batch = rp_arena_new();
+    return NULL;
+}
+
+static rp_error *end(rp_examiner *self, uint64_t index)
+{
+    sitting *it = self->of_call[index];
+    if (!it) return NULL;
+    for (uint64_t step = self->spans[index].first; step <= self->spans[index].last; step++) {
+        const rp_launch *launch = self->program->steps.items[step].launch;
+        if (launch) *RP_PUSH(self->batch, it->exam.kernels) = launch->kernel;
+    }
+    self->open--;
+    *RP_PUSH(self->arena, self->ended) = it;
+    return download_all(self, it->exam.call->outputs, &it->exam.outputs);
+}
+
+rp_error *rp_examiner_after(rp_examiner *self, uint64_t step)
+{
+    RP_EACH_CALL (call, self->events, end, step)
+        RP_TRY(end(self, call));
+    bool is_full = rp_pool_is_half_full(self->pool) || self->ended.count >= MOST_IN_A_BATCH;
+    return is_full && !self->open ? judge_batch(self) : NULL;
+}
+
+rp_error *rp_examiner_finish(rp_examiner *self, rp_examination *out_examination)
+{
+    RP_TRY(judge_batch(self));
+    *out_examination = self->found;
+    return NULL;
+}

@@ -1,0 +1,29 @@
+/* Following a NaN or an infinity in an output back to where it was made. */
+#ifndef RP_AUDIT_NON_FINITE_H
+#define RP_AUDIT_NON_FINITE_H
+
+#include "audit/download.h"
+
+/* Which of RP_HAS_NAN and RP_HAS_INFINITY the output has now. One with no type has neither. */
+rp_error *rp_scan_output(const rp_run *run, rp_pool *pool, const rp_output *output,
+                         unsigned *out_found);
+
+typedef struct {
+    uint64_t step; /* RP_NONE if it was there from the start */
+    uint64_t call; /* or RP_NONE */
+    bool is_nan;
+    bool is_given; /* the application uploaded it, or gave it as an argument */
+} rp_maker;
+
+typedef struct rp_tracer rp_tracer;
+
+rp_tracer *rp_tracer_new(rp_arena *arena, const rp_program *program, const rp_run *run);
+/* Before and after each step, when the device has nothing to do. */
+rp_error *rp_tracer_before(rp_tracer *tracer, uint64_t step);
+rp_error *rp_tracer_after(rp_tracer *tracer, uint64_t step);
+
+/* Of what rp_scan_output has just found, after this step. */
+rp_maker rp_tracer_maker(const rp_tracer *tracer, const rp_output *output, uint64_t step,
+                         unsigned found);
+
+#endif

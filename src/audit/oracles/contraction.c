@@ -1,0 +1,149 @@
+#include "audit/oracles/contraction.h"
+
+#include "base/rounding.h"
+#include "ops/blas/dots.h"
+
+enum { ROWS_A_BLOCK = 64, MOST_TERMS = 1 << 23, TF32_BITS = 10 };
+static const double BUDGET = 8e6;
+
+typedef enum { TOWARD_ZERO, AWAY_AT_A_TIE, EVEN_AT_A_TIE, WAYS_TO_ROUND } rounding;
+
+RP_INLINE double to_tf32(double value, rounding way)
+{
+    const uint64_t last = 1ULL << (52 - TF32_BITS);
+    uint64_t bits = rp_double_bits(value);
+    if (way != TOWARD_ZERO) bits += last / 2 - (way == EVEN_AT_A_TIE && !(bits & last));
+    return rp_double_from_bits(bits & ~(last - 1));
+}
+
+/* What each way of rounding the factors really does, which may all lean one way; and six standard
+ * deviations, for a kernel that rounds other values than these. */
+RP_WITH_FMA static void allow_tf32(const double *restrict row, const double *restrict columns,
+                                   uint64_t k, rp_dots *dots)
+{
+    double moved[WAYS_TO_ROUND][RP_DOTS] = {0}, squares[RP_DOTS] = {0};
+    for (uint64_t i = 0; i < k; i++)
+        EACH_COLUMN (j) {
+            double a = row[i], b = columns[i * RP_DOTS + j], term = a * b;
+            squares[j] += term * term;
+            moved[0][j] += to_tf32(a, TOWARD_ZERO) * to_tf32(b, TOWARD_ZERO) - term;
+            moved[1][j] += to_tf32(a, AWAY_AT_A_TIE) * to_tf32(b, AWAY_AT_A_TIE) - term;
+            moved[2][j] += to_tf32(a, EVEN_AT_A_TIE) * to_tf32(b, EVEN_AT_A_TIE) - term;
+        }
+    EACH_COLUMN (j)
+        dots->carried[j] = fmax(fabs(moved[0][j]), fmax(fabs(moved[1][j]), fabs(moved[2][j]))) +
+                           1.8 * ldexp(sqrt(squares[j]), -TF32_BITS);
+}
+
+static bool is_narrow(const rp_contraction *self)
+{
+    return rp_type_size(self->type) == 2;
+}
+
+/* Winograd's and Fourier's transforms mix all of a tile, so errors follow its largest values. */
+static double transform_error(const rp_contraction *self, const double *column)
+{
+    if (self->transformed_peak == 0) return 0;
+    double squares = 0, epsilon = rp_type_epsilon(self->type);
+    for (uint64_t i = 0; i < self->terms; i++)
+        squares += column[i] * column[i];
+    return sqrt(squares) * self->transformed_peak *
+           (self->tf32 ? ldexp(8, -TF32_BITS) : is_narrow(self) ? 8 * epsilon : 128 * epsilon);
+}
+
+static rp_estimate estimate_of(const rp_contraction *self, const rp_dots *dots, size_t j)
+{
+    double error =
+        rp_dots_error(dots, j, self->terms, self->accumulator, self->tf32 || is_narrow(self));
+    if (is_narrow(self))
+        error += self->narrow_roundings * rp_type_spacing(self->type, dots->reach[j]) / 2;
+    /* A partial sum may overflow, though the whole does not. */
+    rp_type widest = self->narrow_roundings > 0 && is_narrow(self) ? self->type : self->accumulator;
+    if (dots->reach[j] > rp_float_decode(widest, rp_float_format_of(widest).largest))
+        error = INFINITY;
+    return (rp_estimate){dots->sum[j] + dots->rest[j], error + (double)self->terms * FLT_MIN *
+                                                                   (self->type != RP_F64),
+                         rp_unit_of(self->type)};
+}
+
+/* A place is a block of rows and a strip of columns. Each strip has other rows in its sample. */
+static void visit(const void *plan, uint64_t place, rp_exam_tally *tally)
+{
+    RP_SCRATCH(scratch);
+    const rp_contraction *self = plan;
+    uint64_t k = self->terms, block = place % self->row_blocks, strip = place / self->row_blocks;
+    uint64_t matrix = strip / self->strips, first = strip % self->strips * RP_DOTS;
+    rp_sample of_rows = self->of_rows, of_columns = self->of_columns;
+    of_rows.seed += strip;
+    of_columns.seed += matrix * self->row_blocks + block;
+    size_t width = RP_MIN(RP_DOTS, rp_sample_count(of_columns) - first);
+    double *values = RP_NEW(scratch, double, k), *columns = RP_NEW(scratch, double, k *RP_DOTS);
+    double floors[RP_DOTS];
+    for (size_t j = 0; j < width; j++) {
+        self->column(self, matrix, rp_sample_at(of_columns, first + j), values);
+        floors[j] = transform_error(self, values);
+        for (uint64_t i = 0; i < k; i++)
+            columns[i * RP_DOTS + j] = values[i];
+    }
+    uint64_t end = RP_MIN((block + 1) * ROWS_A_BLOCK, rp_sample_count(of_rows));
+    for (uint64_t i = block * ROWS_A_BLOCK; i < end; i++) {
+        uint64_t row = rp_sample_at(of_rows, i);
+        self->row(self, matrix, row, values);
+        rp_dots dots = rp_dots_of(values, columns, k, self->accumulator);
+        if (self->tf32) allow_tf32(values, columns, k, &dots);
+        for (size_t j = 0; j < width; j++) {
+            rp_estimate sum = estimate_of(self, &dots, j);
+            sum.error += floors[j];
+            self->settle(self, matrix, row, rp_sample_at(of_columns, first + j), sum, tally);
+        }
+    }
+}
+
+static void read_precision(const rp_exam *exam, rp_contraction *plan)
+{
+    enum { SHORTEST_PART = 64, MOST_ROUNDINGS = 8 };
+    rp_type type = plan->type;
+    plan->tf32 = type == RP_F32 && (exam->pretends_tf32 || rp_exam_number(exam, "allow_tf32", 0));
+    plan->accumulator = type == RP_F64 ? RP_F64 : RP_F32;
+    if (type == RP_F16 && rp_exam_number(exam, "allow_f16_accumulation", 0))
+        plan->accumulator = RP_F16;
+    /* A sum that is split may be finished in 16 bits. Those roundings mostly cancel. */
+    if (plan->narrow_roundings > 0 ||
+        rp_exam_number(exam, type == RP_F16 ? "allow_f16_reduction" : "allow_bf16_reduction", 0))
+        plan->narrow_roundings =
+            fmin(plan->narrow_roundings + sqrt((double)plan->terms / SHORTEST_PART), MOST_ROUNDINGS);
+}
+
+bool rp_contraction_add(rp_exam *exam, rp_contraction *plan, size_t plan_size)
+{
+    if (plan->terms > MOST_TERMS || plan->type < RP_F16 || plan->type > RP_F64) return false;
+    if (!plan->matrices || !plan->rows || !plan->columns) return true;
+    read_precision(exam, plan);
+    double row_cost = ((double)plan->terms + RP_ELEMENT_COST) * RP_DOTS;
+    plan->of_rows = (rp_sample){plan->rows, 1, exam->seed};
+    plan->of_columns = (rp_sample){plan->columns, 1, ~exam->seed};
+    for (uint64_t stride = 1;; stride *= 2) {
+        plan->of_rows.stride = plan->of_columns.stride = stride;
+        plan->strips = rp_divide_up(rp_sample_count(plan->of_columns), RP_DOTS);
+        double cost = (double)(plan->matrices * plan->strips * rp_sample_count(plan->of_rows));
+        if (stride > RP_MAX(plan->rows, plan->columns) ||
+            rp_thinning(cost * row_cost, BUDGET, stride < RP_TILE ? 2 : 1) == 1)
+            break;
+    }
+    uint64_t rows = rp_sample_count(plan->of_rows);
+    plan->row_blocks = rp_divide_up(rows, ROWS_A_BLOCK);
+    rp_exam_add(exam, visit, plan, plan_size, plan->matrices * plan->strips * plan->row_blocks,
+                row_cost * (double)(RP_MIN(rows, ROWS_A_BLOCK) + 1), INFINITY);
+    return true;
+}
+
+rp_estimate rp_contraction_plus(const rp_contraction *self, rp_estimate sum, double addend)
+{
+    double unit = rp_type_epsilon(self->accumulator) / 2, k = (double)self->terms;
+    rp_estimate start = {addend, 2 * unit * (1 + sqrt(k)) * fabs(addend), sum.unit};
+    if (is_narrow(self)) {
+        sum = rp_stored_in(self->type, sum);
+        start.error += self->narrow_roundings * rp_type_spacing(self->type, addend) / 2;
+    }
+    return rp_plus(sum, start);
+}

@@ -1,0 +1,39 @@
+/* Sums of products of rows with columns: the core of matrix products and of convolutions. */
+#ifndef RP_AUDIT_ORACLES_CONTRACTION_H
+#define RP_AUDIT_ORACLES_CONTRACTION_H
+
+#include "audit/exam.h"
+
+typedef struct rp_contraction rp_contraction;
+
+/* It is the first member of the oracle's own plan, which its functions may therefore reach. */
+struct rp_contraction {
+    uint64_t matrices, rows, columns, terms;
+    rp_type type; /* of the factors */
+    /* Each gives `terms` values. */
+    void (*row)(const rp_contraction *self, uint64_t matrix, uint64_t row, double *out_values);
+    void (*column)(const rp_contraction *self, uint64_t matrix, uint64_t column, double *out_values);
+    /* Holds the output to what follows from one sum. */
+    void (*settle)(const rp_contraction *self, uint64_t matrix, uint64_t row, uint64_t column,
+                   rp_estimate sum, rp_exam_tally *tally);
+
+    /* How many times the largest partial sum may be rounded to a 16-bit type, beyond what the
+     * application allows to cuBLAS. */
+    double narrow_roundings;
+    /* If not 0, the kernel transforms whole tiles, and this is the rows' largest magnitude. */
+    double transformed_peak;
+
+    /* These are set by rp_contraction_add. */
+    bool tf32;
+    rp_type accumulator;
+    rp_sample of_rows, of_columns;
+    uint64_t strips, row_blocks;
+};
+
+/* `plan_size` is that of the oracle's plan. False if the sums are too long, or of no float. */
+bool rp_contraction_add(rp_exam *exam, rp_contraction *plan, size_t plan_size);
+
+/* With a bias, which a library may add before, between or after its roundings. */
+rp_estimate rp_contraction_plus(const rp_contraction *self, rp_estimate sum, double addend);
+
+#endif

@@ -1,0 +1,167 @@
+#include "trial/call_trial.h"
+
+#include "audit/coverage.h"
+#include "audit/non_finite.h"
+#include "program/calls.h"
+#include "program/describe.h"
+
+#include <stdlib.h>
+
+typedef struct {
+    const rp_build *build;
+    rp_result *result;
+    const rp_output **outputs; /* in the order in which they are taken */
+    double *seconds;           /* of each step */
+    rp_examination examination;
+    size_t outputs_to_trace; /* up to the last that is not finite */
+    /* The earliest that the application did not ask for, and an output that it reaches; or NULL. */
+    rp_maker maker;
+    const rp_output *reached;
+} call_trial;
+
+static int compare_times(const void *a, const void *b)
+{
+    return RP_COMPARE((*(const rp_output *const *)a)->after, (*(const rp_output *const *)b)->after);
+}
+
+static bool is_due(const call_trial *self, size_t output, uint64_t step)
+{
+    const rp_program *program = self->build->program;
+    return output < program->outputs.count &&
+           RP_MIN(self->outputs[output]->after, program->steps.count - 1) == step;
+}
+
+/* Each step is waited for, since it is timed. */
+static rp_error *take_step(const call_trial *self, rp_run *run, uint64_t step, double *out_seconds)
+{
+    RP_TRY(rp_run_step(run, step, out_seconds));
+    rp_progress_set(self->build->progress, RP_PHASE_CHECK, step);
+    return NULL;
+}
+
+static rp_error *examine(call_trial *self, rp_arena *arena)
+{
+    RP_SCRATCH(scratch);
+    rp_run *run;
+    RP_TRY(rp_run_begin(scratch, self->build, NULL, false, &run));
+    rp_examiner *examiner = rp_examiner_new(arena, self->build, run);
+    rp_pool *pool = rp_pool_new(scratch);
+    size_t next = 0;
+    for (size_t step = 0; step < self->build->program->steps.count; step++) {
+        RP_TRY(rp_examiner_before(examiner, step));
+        RP_TRY(take_step(self, run, step, &self->seconds[step]));
+        RP_TRY(rp_examiner_after(examiner, step));
+        for (unsigned found; is_due(self, next, step); next++) {
+            RP_TRY(rp_scan_output(run, pool, self->outputs[next], &found));
+            if (found) self->outputs_to_trace = next + 1;
+        }
+    }
+    self->build->progress->runs_done++;
+    return rp_examiner_finish(examiner, &self->examination);
+}
+
+static rp_error *trace(call_trial *self)
+{
+    RP_SCRATCH(scratch);
+    rp_run *run;
+    self->build->progress->runs++;
+    RP_TRY(rp_run_begin(scratch, self->build, NULL, false, &run));
+    rp_tracer *tracer = rp_tracer_new(scratch, self->build->program, run);
+    rp_pool *pool = rp_pool_new(scratch);
+    for (size_t step = 0, next = 0; next < self->outputs_to_trace; step++) {
+        RP_TRY(rp_tracer_before(tracer, step));
+        RP_TRY(take_step(self, run, step, &(double){0}));
+        RP_TRY(rp_tracer_after(tracer, step));
+        for (unsigned found; is_due(self, next, step); next++) {
+            RP_TRY(rp_scan_output(run, pool, self->outputs[next], &found));
+            if (!found) continue;
+            rp_maker maker = rp_tracer_maker(tracer, self->outputs[next], step, found);
+            if (maker.is_given && !maker.is_nan) continue;
+            if (self->reached && maker.step >= self->maker.step) continue;
+            self->maker = maker;
+            self->reached = self->outputs[next];
+        }
+    }
+    return NULL;
+}
+
+static void blame(const call_trial *self, uint64_t call, uint64_t step, const char *reason)
+{
+    RP_SCRATCH(scratch);
+    const rp_program *program = self->build->program;
+    rp_result_set_step(self->result, program, step);
+    rp_result_set_call(self->result, program, call);
+    rp_result_raise(self->result, RP_VERDICT_MISMATCH,
+                    rp_format(scratch, "%s: %s",
+                              call == RP_NONE ? rp_step_text(scratch, program, step)
+                                              : rp_call_text(scratch, &program->calls.items[call]),
+                              reason));
+}
+
+/* A call is not wrong for a NaN that its oracle makes too, or that it was given. Gives the step of
+ * one that is; else RP_NONE. */
+static uint64_t judge_maker(call_trial *self, rp_arena *arena, const char **out_reason)
+{
+    const rp_program *program = self->build->program;
+    rp_maker maker = self->maker;
+    if (!self->reached) return RP_NONE;
+    *out_reason = rp_format(arena, "%s %s that reaches %s", maker.is_given ? "is given" : "makes",
+                            maker.is_nan ? "a NaN" : "an infinity", self->reached->name);
+    rp_call_outcome *outcome = maker.call == RP_NONE ? &(rp_call_outcome){0}
+                                                     : &self->examination.outcomes[maker.call];
+    if (!maker.is_given && !outcome->makes_non_finite) {
+        outcome->checked = outcome->wrong = true;
+        return maker.step;
+    }
+    rp_result_set_step(self->result, program, maker.step);
+    rp_result_set_call(self->result, program, maker.call);
+    rp_result_warn(self->result, "%s %s%s",
+                   maker.call != RP_NONE   ? rp_call_text(arena, &program->calls.items[maker.call])
+                   : maker.step != RP_NONE ? rp_step_text(arena, program, maker.step)
+                                           : "the program",
+                   *out_reason, maker.is_given ? "" : ", as its inputs demand");
+    return RP_NONE;
+}
+
+static void conclude(call_trial *self)
+{
+    RP_SCRATCH(scratch);
+    const rp_program *program = self->build->program;
+    rp_result *result = self->result;
+    const char *of_maker = NULL;
+    uint64_t made_at = judge_maker(self, scratch, &of_maker), wrong = self->examination.first_wrong;
+    uint64_t wrong_at = wrong == RP_NONE ? RP_NONE : rp_call_spans(scratch, program)[wrong].last;
+    result->calls = rp_count_calls(result->arena, program, self->examination.outcomes, self->seconds);
+    if (made_at < wrong_at) {
+        blame(self, self->maker.call, made_at, of_maker);
+    } else if (wrong != RP_NONE) {
+        blame(self, wrong, wrong_at, self->examination.reason);
+        if (made_at != RP_NONE)
+            rp_result_warn(result, "%s %s", rp_step_text(scratch, program, made_at), of_maker);
+    } else if (result->calls->checked) {
+        rp_result_raise(result, RP_VERDICT_CLOSE, "");
+    } else {
+        rp_result_raise(result, RP_VERDICT_UNCHECKED,
+                        program->calls.count ? "none of its calls has an oracle" : "it has no calls");
+    }
+}
+
+void rp_call_trial_run(const rp_trial *trial, rp_trial_report *report)
+{
+    RP_SCRATCH(scratch);
+    const rp_program *program = trial->build.program;
+    call_trial self = {&trial->build, report->result,
+                       RP_NEW(scratch, const rp_output *, program->outputs.count),
+                       .seconds = RP_NEW(scratch, double, program->steps.count)};
+    for (size_t i = 0; i < program->outputs.count; i++)
+        self.outputs[i] = &program->outputs.items[i];
+    qsort(self.outputs, program->outputs.count, sizeof *self.outputs, compare_times);
+    trial->build.progress->runs = 1;
+    rp_error *error = examine(&self, scratch);
+    if (!error && self.outputs_to_trace) error = trace(&self);
+    if (!error) conclude(&self);
+    for (size_t step = 0; step < program->steps.count; step++)
+        report->result->seconds.run += self.seconds[step];
+    report->result->seconds.setup = trial->build_seconds;
+    rp_trial_fail(&trial->build, report->result, error);
+}
