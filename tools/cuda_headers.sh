@@ -6,20 +6,9 @@ set -eu
 # The first three are for src/inject/cuda/; the rest are for the tests of the tables of calls.
 packages='cuda-cudart-dev_linux-64=13.2.51 cuda-crt-dev_linux-64=13.2.51 cuda-cupti-dev=13.2.23
     cuda-cccl_linux-64=13.2.27 cuda-nvrtc-dev=13.2.51 libcublas-dev=13.3.0.5
-    libcufft-dev=12.2.0.37 libcusparse-dev=12.7.9.17'
+    libcufft-dev=12.2.0.37 libcusparse-dev=12.7.9.17 cuda-nvtx-dev=13.2.20'
 folder=$(realpath -m "$1")
 
-if [ "$(cat "$folder/packages" 2>/dev/null)" != "$packages" ]; then
-    if ! command -v micromamba >/dev/null; then
-        echo "cuda_headers: micromamba is needed to install CUDA's headers, and is not on PATH" >&2
-        exit 1
-    fi
-    # shellcheck disable=SC2086 # a list of words
-    if ! micromamba create --yes --quiet --no-deps --platform linux-64 --prefix "$folder" \
-        --override-channels --channel conda-forge $packages >&2; then
-        echo "cuda_headers: micromamba could not install CUDA's headers from conda-forge" >&2
-        exit 1
-    fi
-    echo "$packages" > "$folder/packages"
-fi
+# shellcheck disable=SC2086 # a list of words
+"$(dirname "$0")/conda.sh" "$folder" --no-deps --platform linux-64 $packages
 echo "$folder/targets/x86_64-linux/include"

@@ -22,8 +22,8 @@ tools/check_includes.sh
 # NODE_PATH is for a Node that is not Debian's.
 sed -n 's,^@\(.*\.js\)$,src/report/page/\1,p' src/report/page/page.html | xargs cat |
     NODE_PATH=/usr/share/nodejs eslint --format unix --stdin --stdin-filename page-scripts.js
-"$PYTHON" -m flake8 tools tests
-"$PYTHON" -m mypy --cache-dir=/dev/null tools
+"$PYTHON" -m flake8 src tools tests
+"$PYTHON" -m mypy --cache-dir=/dev/null tools src/inject/torch
 # The CUDA front end needs the toolkit's headers. The analyser's budget is cut to fit CI's time.
 if [ -n "${CUPTI:-}" ]; then unreadable='^$'; else unreadable='^src/inject/cuda/'; fi
 files c src tests tools | grep -v "$unreadable" |

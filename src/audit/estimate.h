@@ -27,7 +27,8 @@ static inline rp_estimate rp_exactly(double value)
 static inline rp_estimate rp_rounded(double value, double error, double unit, double roundings)
 {
     bool overflows = unit > DBL_EPSILON && fabs(value) > FLT_MAX && isfinite(value);
-    return (rp_estimate){value, overflows ? INFINITY : error + roundings * unit * fabs(value), unit};
+    return (rp_estimate){value, overflows ? INFINITY : error + roundings * unit * fabs(value),
+                         unit};
 }
 
 /* Each counts as two roundings, since a kernel may group its terms in another way. */
@@ -77,7 +78,8 @@ static inline rp_estimate rp_exp(rp_estimate a)
 {
     /* It may be computed as a power of 2, which rounds the argument. */
     double value = exp(a.value), reach = a.error + 2 * a.unit * fabs(a.value);
-    if (value == 0 && !(reach > -a.value / 2 && isfinite(a.value))) return (rp_estimate){0, 0, a.unit};
+    if (value == 0 && !(reach > -a.value / 2 && isfinite(a.value)))
+        return (rp_estimate){0, 0, a.unit};
     return rp_rounded(value, value * (reach < 0.5 ? reach * (1 + reach) : expm1(reach)), a.unit, 8);
 }
 
@@ -130,7 +132,8 @@ static inline double rp_total_depth(double terms)
 static inline rp_estimate rp_total_sum(const rp_total *total)
 {
     double value = total->value + (isfinite(total->lost) ? total->lost : 0);
-    rp_estimate most = rp_rounded(total->mass, total->error, total->unit, rp_total_depth(total->terms));
+    rp_estimate most =
+        rp_rounded(total->mass, total->error, total->unit, rp_total_depth(total->terms));
     return (rp_estimate){value, most.error, total->unit};
 }
 

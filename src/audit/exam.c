@@ -20,8 +20,8 @@ void rp_exam_tally_merge(rp_exam_tally *tally, const rp_exam_tally *more)
 static bool to_integer(rp_type type, rp_estimate *it)
 {
     if (!(it->error < 0.5) || !isfinite(it->value)) return false;
-    double limit = fmin(ldexp(1, 8 * (int)rp_type_size(type) - rp_type_is_signed_integer(type)),
-                        0x1p53);
+    double limit =
+        fmin(ldexp(1, 8 * (int)rp_type_size(type) - rp_type_is_signed_integer(type)), 0x1p53);
     *it = rp_exactly(type == RP_BOOL ? it->value != 0 : trunc(it->value));
     return it->value < limit && it->value > (rp_type_is_signed_integer(type) ? -limit : -1);
 }
@@ -32,7 +32,7 @@ static void add_wrong(rp_exam_tally *tally, const uint8_t *element, double expec
     double excess = fabs(actual - expected) / allowed;
     rp_exam_tally one = {.wrong = 1,
                          .wrong_and_not_finite = !isfinite(actual),
-.allowance_used = excess > 0 ? excess : INFINITY,
+                         .allowance_used = excess > 0 ? excess : INFINITY,
                          .worst = {element, expected, actual, allowed}};
     rp_exam_tally_merge(tally, &one);
 }
@@ -62,8 +62,10 @@ void rp_expect_at(rp_exam_tally *tally, const rp_strided *output, uint64_t offse
         if (distance > rounding + tally->allowance_used * expected.error && distance <= allowed)
             tally->allowance_used = (distance - rounding) / expected.error;
     }
-    if (isfinite(expected.value) ? !(distance <= allowed) : isfinite(actual))
-        add_wrong(tally, output->data + offset * rp_type_size(type), expected.value, actual, allowed);
+    if (isfinite(expected.value) ? !(distance <= allowed)
+                                 : isfinite(actual) || actual == -expected.value)
+        add_wrong(tally, output->data + offset * rp_type_size(type), expected.value, actual,
+                  allowed);
 }
 
 uint64_t rp_sample_count(rp_sample sample)
@@ -152,7 +154,8 @@ bool rp_exam_axes(const rp_exam *exam, const char *name, size_t rank, uint32_t *
 void rp_exam_add(rp_exam *exam, rp_exam_visit *visit, const void *plan, size_t plan_size,
                  uint64_t count, double cost, double budget)
 {
-    rp_sample places = {count, isinf(budget) ? 1 : rp_thinning((double)count * cost, budget, RP_TILE),
+    rp_sample places = {count,
+                        isinf(budget) ? 1 : rp_thinning((double)count * cost, budget, RP_TILE),
                         exam->seed + exam->jobs.count};
     *RP_PUSH(exam->arena, exam->jobs) =
         (rp_exam_job){visit, rp_copy(exam->arena, plan, plan_size), places, cost};

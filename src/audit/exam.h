@@ -55,8 +55,8 @@ typedef struct {
 typedef struct {
     rp_arena *arena;
     const rp_call *call;
-    const char *name;          /* without "aten::", and without the "_" of one that is in place */
-    uint64_t seed;             /* for samples */
+    const char *name; /* without "aten::", and without the "_" of one that is in place */
+    uint64_t seed;    /* for samples */
     rp_strided *inputs, *outputs; /* as the call's */
     rp_strings kernels;
     bool pretends_tf32; /* as if the application had allowed it */

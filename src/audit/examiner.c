@@ -2,15 +2,14 @@
 
 #include "audit/download.h"
 #include "audit/explain.h"
-#include "base/capacity.h"
 #include "base/parallel.h"
 #include "base/rounding.h"
 #include "program/calls.h"
 #include "tensor/environment.h"
 
 static const rp_call_oracle *const ORACLES[] = {
-    &rp_oracle_of_elementwise, &rp_oracle_of_products, &rp_oracle_of_reductions,
-    &rp_oracle_of_moves,       &rp_oracle_of_softmax,  &rp_oracle_of_norms,
+    &rp_oracle_of_elementwise, &rp_oracle_of_products,    &rp_oracle_of_reductions,
+    &rp_oracle_of_moves,       &rp_oracle_of_softmax,     &rp_oracle_of_norms,
     &rp_oracle_of_attention,   &rp_oracle_of_convolutions};
 
 enum { MOST_IN_A_BATCH = 2048 };
@@ -52,23 +51,29 @@ static bool *find_repeated(rp_arena *arena, const rp_program *program, const rp_
     const rp_call *calls = program->calls.items;
     for (size_t inner = 0; inner < program->calls.count; inner++)
         for (uint64_t outer = calls[inner].parent;
-             outer != RP_NONE && spans[outer].last == spans[inner].last; outer = calls[outer].parent)
+             outer != RP_NONE && spans[outer].last == spans[inner].last;
+             outer = calls[outer].parent)
             is_repeated[outer] |= rp_same_text(calls[outer].name, calls[inner].name);
     return is_repeated;
 }
 
-rp_examiner *rp_examiner_new(rp_arena *arena, const rp_build *build, const rp_run *run)
+rp_examiner *rp_examiner_new(rp_arena *arena, const rp_build *build, const rp_run *run,
+                             uint64_t most_bytes)
 {
     const rp_program *program = build->program;
     rp_examiner *self = RP_NEW(arena, rp_examiner, 1);
-    *self = (rp_examiner){arena, program, run, build->progress, rp_call_events_new(arena, program),
-                          rp_call_spans(arena, program),
-                          .most_bytes = rp_process_capacity() / 2,
-                          .pool = rp_pool_new(arena),
-                          .batch = rp_arena_new(),
-                          .of_call = RP_NEW(arena, sitting *, program->calls.count),
-                          .found = {RP_NEW(arena, rp_call_outcome, program->calls.count),
-                                    .first_wrong = RP_NONE}};
+    *self = (rp_examiner){
+        arena,
+        program,
+        run,
+        build->progress,
+        rp_call_events_new(arena, program),
+        rp_call_spans(arena, program),
+        .most_bytes = most_bytes,
+        .pool = rp_pool_new(arena),
+        .batch = rp_arena_new(),
+        .of_call = RP_NEW(arena, sitting *, program->calls.count),
+        .found = {RP_NEW(arena, rp_call_outcome, program->calls.count), .first_wrong = RP_NONE}};
     self->is_repeated = find_repeated(arena, program, self->spans);
     rp_arena_defer(arena, free_batch, self);
     return self;
@@ -106,7 +111,8 @@ static rp_error *begin(rp_examiner *self, uint64_t index)
         if (ORACLES[i]->knows(name)) oracle = ORACLES[i];
     if (!oracle || self->is_repeated[index] || !can_download(self, call)) return NULL;
     sitting *it = self->of_call[index] = RP_NEW(self->batch, sitting, 1);
-    *it = (sitting){{self->batch, call, name, .seed = rp_fingerprint_term(0, index)}, .oracle = oracle};
+    *it = (sitting){{self->batch, call, name, .seed = rp_fingerprint_term(0, index)},
+                    .oracle = oracle};
     self->open++;
     return download_all(self, call->inputs, &it->exam.inputs);
 }
@@ -195,8 +201,8 @@ static rp_error *judge_batch(rp_examiner *self)
         uint64_t index = (uint64_t)(it->exam.call - self->program->calls.items);
         if (it->tally.wrong && only_spread_nan(it)) continue;
         self->found.outcomes[index] = (rp_call_outcome){
-            it->tally.checked, it->tally.wrong, it->tally.not_finite && !it->tally.wrong_and_not_finite,
-            it->tally.allowance_used};
+            it->tally.checked, it->tally.wrong,
+            it->tally.not_finite && !it->tally.wrong_and_not_finite, it->tally.allowance_used};
         if (!it->tally.wrong || self->found.first_wrong != RP_NONE) continue;
         self->found.first_wrong = index;
         RP_TRY(explain(self, it));

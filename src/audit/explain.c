@@ -42,20 +42,20 @@ const char *rp_explain_wrong(rp_arena *arena, const rp_exam *exam, const rp_call
     const rp_strided *held = &exam->outputs[place];
     /* Factors that are rounded to n bits leave a relative error of about 0.3 / 2^n. */
     double bits = log2(0.3 * sqrt(tally->value_squares / tally->error_squares));
+    /* A small fault in one tile passes as TF32 too. */
+    bool is_tf32 = passes_as_tf32 && bits < 13 && tally->wrong > tally->checked / 16;
     const char *how =
-        passes_as_tf32
-            ? rp_format(arena, "%.0f good bits; TF32 was not asked for", fmax(bits, 0))
-            : rp_format(arena, "%" PRIu64 " wrong among %" PRIu64 " elements checked", tally->wrong,
-                        tally->checked);
+        is_tf32 ? rp_format(arena, "%.0f good bits; TF32 was not asked for", fmax(bits, 0))
+                : rp_format(arena, "%" PRIu64 " wrong among %" PRIu64 " elements checked",
+                            tally->wrong, tally->checked);
     const char *excess = isfinite(tally->allowance_used)
                              ? rp_format(arena, ", which is %.3g times the bound of %.3g away",
                                          tally->allowance_used, tally->worst.allowed)
                              : "";
     uint64_t offset = (uint64_t)(tally->worst.element - held->data) / rp_type_size(held->type);
-    return rp_format(arena, "%s %s with %s\nworst: %s%s of %s is %s; the oracle gives %.9g%s",
-                     rp_type_name(output->type), oracle->noun, how, output->name,
-                     coordinates_of(arena, held, offset),
-                     rp_tensor_text(arena, output->type, output->shape),
-                     rp_element_text(arena, held->type, tally->worst.element), tally->worst.expected,
-                     excess);
+    return rp_format(
+        arena, "%s %s with %s\nworst: %s%s of %s is %s; the oracle gives %.9g%s",
+        rp_type_name(output->type), oracle->noun, how, output->name,
+        coordinates_of(arena, held, offset), rp_tensor_text(arena, output->type, output->shape),
+        rp_element_text(arena, held->type, tally->worst.element), tally->worst.expected, excess);
 }

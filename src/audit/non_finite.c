@@ -52,8 +52,13 @@ rp_error *rp_scan_output(const rp_run *run, rp_pool *pool, const rp_output *outp
 rp_tracer *rp_tracer_new(rp_arena *arena, const rp_program *program, const rp_run *run)
 {
     rp_tracer *self = RP_NEW(arena, rp_tracer, 1);
-    *self = (rp_tracer){arena, program, run, rp_pool_new(arena), rp_call_events_new(arena, program),
-                        rp_call_spans(arena, program), rp_calls_of_steps(arena, program),
+    *self = (rp_tracer){arena,
+                        program,
+                        run,
+                        rp_pool_new(arena),
+                        rp_call_events_new(arena, program),
+                        rp_call_spans(arena, program),
+                        rp_calls_of_steps(arena, program),
                         RP_NEW(arena, bool, program->steps.count),
                         RP_NEW(arena, traced_call, program->calls.count)};
     for (size_t step = 0; step < program->steps.count; step++)
@@ -185,10 +190,11 @@ static rp_maker maker_of(const rp_tracer *self, uint64_t index, unsigned found)
     for (size_t i = 0; i < call->inputs.count; i++) {
         unsigned had = self->calls[index].in_inputs[i] & (is_nan ? ~0U : RP_HAS_INFINITY);
         if (!had) continue;
-        rp_maker it = find_maker(self, &call->inputs.items[i], had & RP_HAS_NAN ? RP_HAS_NAN : had, 0,
-                                 self->spans[index].first);
+        rp_maker it = find_maker(self, &call->inputs.items[i], had & RP_HAS_NAN ? RP_HAS_NAN : had,
+                                 0, self->spans[index].first);
         if (it.is_given && is_nan && !it.is_nan) continue;
-        if (is_own || (best.is_given == it.is_given ? it.step < best.step : best.is_given)) best = it;
+        if (is_own || (best.is_given == it.is_given ? it.step < best.step : best.is_given))
+            best = it;
         is_own = false;
     }
     return best;
@@ -206,8 +212,9 @@ static rp_error *trace(rp_tracer *self, uint64_t index)
     }
     if (found) {
         rp_call_span span = self->spans[index];
-        rp_maker inner = find_maker(self, &outputs.items[worst], found & RP_HAS_NAN ? RP_HAS_NAN : found,
-                                    span.first, span.last + 1);
+        rp_maker inner =
+            find_maker(self, &outputs.items[worst], found & RP_HAS_NAN ? RP_HAS_NAN : found,
+                       span.first, span.last + 1);
         if (inner.step == RP_NONE) RP_TRY(scan_inputs(self, index, false));
         self->calls[index].maker = inner.step == RP_NONE ? maker_of(self, index, found) : inner;
     }

@@ -1,6 +1,5 @@
 #include "bisect/bisect.h"
 
-#include "program/describe.h"
 #include "base/text.h"
 #include "bisect/reduce/reproducer.h"
 #include "bisect/step/by_fingerprints.h"
@@ -8,9 +7,13 @@
 #include "bisect/step/diagnosis.h"
 #include "bisect/step/error_pattern.h"
 #include "diff/align.h"
+#include "program/calls.h"
+#include "program/describe.h"
 #include "workflow/against.h"
+#include "workflow/extract_call.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 static const rp_output_result *output_result(const rp_result *result, const char *name)
 {
@@ -211,6 +214,25 @@ static rp_error *explain(rp_step_search *search, const rp_suspect *suspect)
     return rp_diagnose(search, suspect);
 }
 
+/* The innermost call round the step that has tensors, in a folder beside the reproducer. */
+static rp_error *write_call(rp_step_search *search, uint64_t step, const char *reproducer)
+{
+    const rp_call *calls = search->subject.program->calls.items;
+    uint64_t call = rp_call_of_step(search->subject.program, step);
+    while (call != RP_NONE && !calls[call].inputs.count && !calls[call].outputs.count)
+        call = calls[call].parent;
+    if (call == RP_NONE) return NULL;
+    size_t stem =
+        strlen(reproducer) - (rp_has_archive_suffix(reproducer) ? strlen(RP_ARCHIVE_SUFFIX) : 0);
+    const char *folder =
+        rp_format(search->arena, "%.*s.call-%" PRIu64, (int)stem, reproducer, call);
+    RP_TRY(
+        rp_wrap(rp_extract_call(search->subject.engine, search->it, call, folder, &(bool){false}),
+                "%s was not written", folder));
+    search->result->finding.call_folder = folder;
+    return NULL;
+}
+
 static rp_error *investigate(rp_step_search *search, const char *reproducer)
 {
     rp_suspect suspect = {.first = RP_NONE};
@@ -220,10 +242,10 @@ static rp_error *investigate(rp_step_search *search, const char *reproducer)
     if (!is_found(&suspect)) return NULL;
     RP_TRY(explain(search, &suspect));
     if (!reproducer) return NULL;
-    RP_TRY(rp_wrap(rp_write_reproducer(search, &suspect, reproducer), "%s was not written",
-                   reproducer));
-    search->result->finding.reproducer = reproducer;
-    return NULL;
+    rp_error *error = rp_wrap(rp_write_reproducer(search, &suspect, reproducer),
+                              "%s was not written", reproducer);
+    if (!error) search->result->finding.reproducer = reproducer;
+    return rp_error_first(error, write_call(search, suspect.first, reproducer));
 }
 
 rp_outcomes rp_bisect_steps(rp_arena *arena, rp_engine *engine, rp_step_plan asked)

@@ -20,7 +20,8 @@
 
 /* The libraries of src/inject/, which the Makefile embeds. One that was not built is empty. */
 extern const uint8_t rp_inject_hip[], rp_inject_hip_end[], rp_inject_cuda[], rp_inject_cuda_end[],
-    rp_inject_collectives[], rp_inject_collectives_end[], rp_inject_labels[], rp_inject_labels_end[];
+    rp_inject_collectives[], rp_inject_collectives_end[], rp_inject_labels[],
+    rp_inject_labels_end[];
 
 static _Atomic pid_t child;
 static _Atomic int unsent; /* a signal that came before the child was known */
@@ -47,7 +48,7 @@ static rp_error *unpack_libraries(rp_arena *arena, const char *folder, const cha
     } libraries[] = {{"hip", rp_inject_hip, rp_inject_hip_end},
                      {"cuda", rp_inject_cuda, rp_inject_cuda_end},
                      {"collectives", rp_inject_collectives, rp_inject_collectives_end},
-{"labels", rp_inject_labels, rp_inject_labels_end}};
+                     {"labels", rp_inject_labels, rp_inject_labels_end}};
     for (size_t i = 0; i < RP_COUNT(libraries); i++)
         RP_TRY(rp_file_write(rp_format(arena, "%s/%s.so", folder, libraries[i].name),
                              libraries[i].start,
@@ -58,8 +59,8 @@ static rp_error *unpack_libraries(rp_arena *arena, const char *folder, const cha
     RP_TRY(rp_make_folders(rp_format(arena, "%s/python", folder)));
     for (size_t i = 0; i < RP_COUNT(for_python); i++) {
         const char *text = rp_embedded_file(for_python[i]);
-        RP_TRY(rp_file_write(rp_format(arena, "%s/python/%s", folder, basename(for_python[i])), text,
-                             strlen(text)));
+        RP_TRY(rp_file_write(rp_format(arena, "%s/python/%s", folder, basename(for_python[i])),
+                             text, strlen(text)));
     }
     *out_folder = folder;
     return NULL;
@@ -89,9 +90,9 @@ static void ask_for_labels(rp_arena *arena, const char *libraries, rp_pairs *lis
     const char *paths = getenv("PYTHONPATH"), *cache = rp_cache_folder(arena);
     bool has_paths = paths && *paths;
     rp_pairs_add(arena, list, "NVTX_INJECTION64_PATH", rp_format(arena, "%s/labels.so", libraries));
-    rp_pairs_add(arena, list, "PYTHONPATH",
-                 rp_format(arena, "%s/python%s%s", libraries, has_paths ? ":" : "",
-                           has_paths ? paths : ""));
+    rp_pairs_add(
+        arena, list, "PYTHONPATH",
+        rp_format(arena, "%s/python%s%s", libraries, has_paths ? ":" : "", has_paths ? paths : ""));
     if (cache) cache = rp_path_resolve(arena, cache);
     if (cache && can_preload_from(cache) && access(cache, W_OK) == 0)
         rp_pairs_add(arena, list, RP_SPOOL_CACHE_VARIABLE, cache);

@@ -13,7 +13,7 @@ typedef struct {
     rp_strings command;
     rp_window launches;
     const char *kernels;
-    uint64_t max_size;     /* or 0 */
+    uint64_t max_size; /* or 0 */
     bool without_calls;
     bool output_to_errors; /* standard output has a report to itself */
 } rp_capture_options;

@@ -50,13 +50,14 @@ static bool read_tensor(rp_arena *arena, const char *name, rp_bytes data, rp_cal
         words[rank + i] = item.axes[i].stride;
     }
     rp_call_tensor *tensor = RP_PUSH(arena, *list);
-    *tensor = (rp_call_tensor){name, .shape = {words, rank, rank},
-                               .strides = {words + rank, rank, rank}};
+    *tensor =
+        (rp_call_tensor){name, .shape = {words, rank, rank}, .strides = {words + rank, rank, rank}};
     if (!rp_type_from_name(item.type, &tensor->type)) return false;
     if (!rp_tensor_size(tensor->type, tensor->shape, &size)) {
         *tensor = (rp_call_tensor){.name = name};
     } else if (item.address) {
-        tensor->ranges.items = rp_copy(arena, &(rp_range){.offset = item.address}, sizeof(rp_range));
+        tensor->ranges.items =
+            rp_copy(arena, &(rp_range){.offset = item.address}, sizeof(rp_range));
         tensor->ranges.count = tensor->ranges.capacity = 1;
     }
     return true;
@@ -118,8 +119,9 @@ bool rp_spooled_calls_read(rp_spooled_calls *self, const rp_spool_record *record
                                                       .graph_call = RP_NONE};
     else if (!record->size)
         return false;
-    label *it = &self->labels.items[(record->kind == RP_SPOOL_CALL ? self->labels.count
-                                                                   : record->size) - 1];
+    label *it =
+        &self->labels
+             .items[(record->kind == RP_SPOOL_CALL ? self->labels.count : record->size) - 1];
     it->returned = record->kind == RP_SPOOL_RETURN;
     return read_items(self->arena, payload, &it->call);
 }

@@ -268,7 +268,7 @@ rp_error *rp_arguments_parse(rp_arena *arena, const rp_command *command, int arg
                               .command = command->name,
                               .words = {(const char **)argv, (size_t)argc, (size_t)argc},
                               .call = RP_NONE,
-.shard.count = 1,
+                              .shard.count = 1,
                               .engine.worker.timeout = DEFAULT_TIMEOUT};
     /* The leading - keeps the arguments in order, and gives each operand the code 1. */
     for (int at = 1, code; (code = getopt_long(argc, argv, "-:ho:", table, NULL)) != -1;

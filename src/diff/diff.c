@@ -1,10 +1,10 @@
 #include "diff/diff.h"
 
-#include "program/describe.h"
 #include "base/text.h"
 #include "diff/divergence.h"
 #include "diff/windows.h"
 #include "judge/varying.h"
+#include "program/describe.h"
 #include "program/names.h"
 #include "workflow/failures.h"
 
@@ -116,14 +116,16 @@ static const char *why_incomparable(comparison *self, const rp_output *output, u
         return "the later recording lays its memory out in another way";
     if (partner == RP_NONE) return "the later recording has no such output";
     const rp_output *other = &self->b.recording.program.outputs.items[partner];
+    rp_view was = rp_output_typed_view(output), is = rp_output_typed_view(other);
     bool untyped = output->view.type == RP_BYTES || other->view.type == RP_BYTES;
-    if (untyped ? output->view.range.size == other->view.range.size
-                : output->view.type == other->view.type &&
-                      rp_shape_equal(output->view.shape, other->view.shape))
+    bool read_otherwise =
+        output->read_as && other->read_as && output->read_as->type != other->read_as->type;
+    if (untyped ? was.range.size == is.range.size && !read_otherwise
+                : was.type == is.type && rp_shape_equal(was.shape, is.shape))
         return NULL;
     return rp_format(self->arena, "was %s, and is %s",
-                     rp_tensor_text(self->arena, output->view.type, output->view.shape),
-                     rp_tensor_text(self->arena, other->view.type, other->view.shape));
+                     rp_tensor_text(self->arena, was.type, was.shape),
+                     rp_tensor_text(self->arena, is.type, is.shape));
 }
 
 static rp_error *judge_output(const rp_judge *judge, const rp_sides *sides, rp_output_check *check,

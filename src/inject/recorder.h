@@ -148,7 +148,7 @@ typedef struct {
     void *stream;
     RP_LIST(rp_stream_op) ops;
     bool is_graph, graph_was_changed;
-    uint64_t graph_launch; /* counted from 1 */
+    uint64_t graph_launch;                      /* counted from 1 */
     bool wanted, mirrored, has_turn, is_tuning; /* the recorder's, as is the next */
     uint64_t label;
 } rp_work;

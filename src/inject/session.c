@@ -126,7 +126,8 @@ static void add_summary(const rp_track *track)
                  NULL, 0);
     const char *why = session.labels ? session.labels->failure() : NULL;
     if (why)
-        rp_spool_add(track->spool, (rp_spool_record){.kind = RP_SPOOL_UNLABELLED}, why, strlen(why));
+        rp_spool_add(track->spool, (rp_spool_record){.kind = RP_SPOOL_UNLABELLED}, why,
+                     strlen(why));
 }
 
 static void close_track(rp_track *track, rp_spool_kind kind, const char *reason)

@@ -55,7 +55,8 @@ typedef enum {
     RP_SPOOL_CALL,   /* one inside call from.index; its items */
     RP_SPOOL_RETURN, /* call `size` ended, and all its work is here; more items */
     /* The next steps are given in call from.index. If they are nodes that were captured in call
-     * `size`, to.index numbers their graph's launch, and to.offset is 1 if the graph was changed. */
+     * `size`, to.index numbers their graph's launch, and to.offset is 1 if the graph was changed.
+     */
     RP_SPOOL_IN_CALL,
     RP_SPOOL_UNLABELLED, /* why the framework's calls are missing */
 } rp_spool_kind;

@@ -85,6 +85,29 @@ rp_error *rp_judge_compare(const rp_judge *judge, rp_output_check *check, const 
     return rp_survey_errors(judge->arena, judge->store, check, actual, blob);
 }
 
+/* Untyped bytes are held to their bits, and only described as what the application read. */
+static rp_error *describe_as_read(const rp_judge *judge, rp_output_check *check,
+                                  const rp_values *expected, const rp_contents *actual,
+                                  const rp_blob *blob, const char **failure)
+{
+    if (check->output.view.type != RP_BYTES || !check->output.read_as || check->as_read)
+        return NULL;
+    rp_output_check *typed = RP_NEW(judge->arena, rp_output_check, 1);
+    typed->output = check->output;
+    typed->output.view = rp_output_typed_view(&check->output);
+    typed->output.rule = (rp_rule){.kind = RP_RULE_EXACT};
+    rp_contents elements = *actual;
+    elements.type = typed->output.view.type;
+    const char *described;
+    RP_TRY(rp_judge_compare(judge, typed, expected, &elements, blob, &described));
+    if (!described) return NULL; /* only the bits of NaNs differ */
+    check->as_read = typed;
+    *failure =
+        rp_format(judge->arena, "%s: %s",
+                  rp_tensor_text(judge->arena, elements.type, typed->output.view.shape), described);
+    return NULL;
+}
+
 static rp_error *note_drift(const rp_judge *judge, rp_output_check *check)
 {
     const rp_tally *now = &check->tally;
@@ -167,6 +190,7 @@ static rp_error *judge_bits(const rp_judge *judge, rp_output_check *check,
 
     const char *failure;
     RP_TRY(rp_judge_compare(judge, check, expected, actual, blob, &failure));
+    if (failure) RP_TRY(describe_as_read(judge, check, expected, actual, blob, &failure));
     if (failure)
         rp_output_check_raise(check, RP_VERDICT_MISMATCH, failure);
     else if (!identical && check->far && check->chained &&

@@ -8,6 +8,7 @@
 
 typedef struct rp_output_check rp_output_check;
 struct rp_output_check {
+    const rp_program *program;
     rp_output output;
     const rp_values *truth, *golden; /* either may be NULL */
     const char *why_no_truth, *why_no_noise;
@@ -23,7 +24,7 @@ struct rp_output_check {
     bool follows_variation; /* a step before it is known to vary */
 
     bool seen, all_nan;
-    bool inferred;    /* the output's type was */
+    bool inferred;    /* the output has no type of its own, and was given one to be judged */
     bool fault_found; /* a probe found a fault, which no review can excuse */
     bool far;         /* some run was plainly unlike what is expected, whatever its rule says */
     bool moved;       /* some probe changed its bits */
@@ -33,8 +34,9 @@ struct rp_output_check {
     rp_tally tally;
     rp_values first;
     const char *reason;
-    rp_survey *survey;  /* of a tally that fails */
-    rp_sweep_row swept; /* all of a sweep's rows, merged */
+    rp_output_check *as_read; /* that tally again, in the type in which the application read it */
+    rp_survey *survey;        /* of a tally that fails */
+    rp_sweep_row swept;       /* all of a sweep's rows, merged */
     rp_drift drift;
     rp_poisoned_elements maybe_unwritten;
     rp_criterion criterion; /* the last that was used, against these: */

@@ -2,6 +2,8 @@
 
 #include "compare/number.h"
 #include "judge/sweep.h"
+#include "program/calls.h"
+#include "program/describe.h"
 
 #include <stdlib.h>
 
@@ -69,6 +71,7 @@ rp_output_checks rp_output_checks_new(rp_arena *arena, const rp_recording *recor
         rp_truth truth = rp_recording_truth(recording, i);
         rp_output_check *check = &checks.items[i];
         *check = (rp_output_check){
+            .program = program,
             .output = *output,
             .truth = truth.values,
             .bound = truth.bound,
@@ -156,17 +159,27 @@ static void add_errors(const rp_output_check *check, rp_output_result *entry)
     entry->rms_error = rp_saturate(rp_tally_rms(&check->tally, count));
 }
 
+static const char *reading_call(rp_arena *arena, const rp_output_check *check)
+{
+    if (!check->output.read_as || !check->program) return NULL;
+    uint64_t call = rp_call_of_step(check->program, check->output.after);
+    return call == RP_NONE ? NULL : rp_call_text(arena, &check->program->calls.items[call]);
+}
+
 rp_output_result rp_output_check_result(rp_arena *arena, const rp_output_check *check)
 {
-    const rp_tally *tally = &check->tally;
-    rp_type type = check->output.view.type;
+    const rp_output_check *compared = check->as_read && check->tally.bad ? check->as_read : check;
+    const rp_tally *tally = &compared->tally;
+    rp_type type = compared->output.view.type;
+    const rp_read_as *read_as = check->output.read_as;
+    bool is_guess = check->inferred && !(read_as && read_as->type == type);
     uint64_t unwritten = check->verdict == RP_VERDICT_MISMATCH ? check->maybe_unwritten.count : 0;
     rp_output_result entry = {
         .name = check->output.name,
         .sha256 = rp_format(arena, "%s", rp_digest_hex(&check->first.sha256).text),
         .verdict = check->verdict,
         .reason = check->reason,
-        .inferred_type = check->inferred ? rp_type_name(type) : NULL,
+        .inferred_type = is_guess ? rp_type_name(type) : NULL,
         .noise_unmeasured = check->why_no_noise,
         .varies = check->first.varies,
         .all_nan = check->all_nan,
@@ -176,13 +189,14 @@ rp_output_result rp_output_check_result(rp_arena *arena, const rp_output_check *
         .max_ulp = tally->max_ulp,
         .first_bad = unwritten ? check->maybe_unwritten.first : RP_NONE,
     };
-    add_errors(check, &entry);
+    add_errors(compared, &entry);
+    if (check->verdict >= RP_VERDICT_DRIFT) entry.read_in = reading_call(arena, check);
     if (check->sweep) rp_sweep_report(arena, check, &entry);
     if (!tally->bad) return entry;
     entry.first_bad = tally->first.index;
     entry.first = rp_bad_element_new(arena, type, &tally->first);
     entry.worst = rp_bad_element_new(arena, type, &tally->worst);
-    entry.survey = check->survey;
+    entry.survey = compared->survey;
     return entry;
 }
 

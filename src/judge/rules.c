@@ -97,8 +97,15 @@ static rp_error *change_output(rp_arena *arena, const rp_rule_change *change, rp
                                rp_recording *recording, size_t index)
 {
     rp_output *output = &recording->program.outputs.items[index];
-    if (change->type != RP_BYTES && change->type != output->view.type)
-        RP_TRY(retype(arena, change->type, store, recording, index));
+    rp_type type = change->type;
+    if (type == RP_BYTES && output->view.type == RP_BYTES && output->read_as &&
+        change->rule.kind > RP_RULE_EXACT) {
+        /* One glob may match both scores and tokens. */
+        if (!rp_type_is_float(output->read_as->type)) return NULL;
+        type = output->read_as->type;
+    }
+    if (type != RP_BYTES && type != output->view.type)
+        RP_TRY(retype(arena, type, store, recording, index));
     if (output->view.type == RP_BYTES && change->rule.kind > RP_RULE_EXACT)
         return rp_fail(RP_INVALID, "it has no type, and a tolerance needs one");
     bool is_new = !is_same_rule(output->rule, change->rule) || change->type != RP_BYTES;

@@ -1,7 +1,7 @@
 #include "judge/slowdown.h"
 
-#include "program/describe.h"
 #include "base/text.h"
+#include "program/describe.h"
 #include "result/result.h"
 
 /* Less than this is the jitter of a launch, or of starting threads, whatever the spread was. */

@@ -31,9 +31,11 @@ static rp_error *add_evidence(void *context, size_t chunk, const void *base, con
     return NULL;
 }
 
-rp_error *rp_variation_infer_type(rp_store *store, const rp_values *base, rp_runs others,
-                                  rp_type *out_type)
+rp_error *rp_variation_infer_type(rp_store *store, const rp_output *output, const rp_values *base,
+                                  rp_runs others, rp_type *out_type)
 {
+    *out_type = rp_output_typed_view(output).type;
+    if (*out_type != RP_BYTES) return NULL;
     inference self = {.lock = PTHREAD_MUTEX_INITIALIZER};
     RP_TRY(rp_runs_visit_differing(store, base, others, add_evidence, &self));
     *out_type = rp_infer_type(&self.evidence, base->blob.size);
@@ -109,17 +111,18 @@ static void add_levels(rp_arena *arena, const rp_magnitudes *magnitudes, const m
     }
 }
 
-rp_error *rp_variation_measure(rp_arena *arena, rp_store *store, rp_type type,
+rp_error *rp_variation_measure(rp_arena *arena, rp_store *store, const rp_output *output,
                                const rp_values *base, rp_runs others, rp_variation **out_variation)
 {
     RP_SCRATCH(scratch);
     rp_variation *variation = *out_variation = RP_NEW(arena, rp_variation, 1);
+    rp_type type = output->view.type;
     /* Wider elements in another order are words in another order too. */
     variation->type = type == RP_BYTES ? RP_U32 : type;
     RP_TRY(rp_are_reorderings(store, variation->type, base, others, &variation->any_order));
     if (variation->any_order) return NULL;
 
-    if (type == RP_BYTES) RP_TRY(rp_variation_infer_type(store, base, others, &type));
+    if (type == RP_BYTES) RP_TRY(rp_variation_infer_type(store, output, base, others, &type));
     if (!rp_type_has_noise(type)) {
         *out_variation = NULL;
         return NULL;

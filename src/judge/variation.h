@@ -4,14 +4,16 @@
 
 #include "exec/contents.h"
 
-/* Of `others` from `base`, which are all in the store. RP_BYTES asks for the type to be inferred.
- * Gives NULL unless they are the same elements in other orders, or floats. */
-rp_error *rp_variation_measure(rp_arena *arena, rp_store *store, rp_type type,
+/* Of `others` from `base`, which are all in the store. Untyped bytes are taken as
+ * rp_variation_infer_type says. Gives NULL unless they are the same elements in other orders, or
+ * floats. */
+rp_error *rp_variation_measure(rp_arena *arena, rp_store *store, const rp_output *output,
                                const rp_values *base, rp_runs others, rp_variation **out_variation);
 
-/* RP_BYTES unless the bits in which `others` differ from `base` are those of floats. */
-rp_error *rp_variation_infer_type(rp_store *store, const rp_values *base, rp_runs others,
-                                  rp_type *out_type);
+/* The type in which the application read the output, if that is known. Otherwise RP_BYTES, unless
+ * the bits in which `others` differ from `base` are those of floats. */
+rp_error *rp_variation_infer_type(rp_store *store, const rp_output *output, const rp_values *base,
+                                  rp_runs others, rp_type *out_type);
 
 /* The allowance of its largest elements. */
 double rp_variation_widest(const rp_variation *variation);

@@ -28,7 +28,7 @@ rp_error *rp_varying_measure(const rp_judge *judge, rp_output_checks *checks)
     for (rp_output_check *check = checks->items; check < checks->items + checks->outputs; check++) {
         rp_runs runs = check->kept;
         if (runs.count < 2 || rp_output_check_has_reference(check)) continue;
-        RP_TRY(rp_variation_measure(judge->arena, judge->store, check->output.view.type, runs.items,
+        RP_TRY(rp_variation_measure(judge->arena, judge->store, &check->output, runs.items,
                                     (rp_runs){runs.items + 1, runs.count - 1, 0},
                                     &check->measured));
     }
@@ -107,7 +107,8 @@ static rp_error *judge_by_spread(const rp_judge *judge, const rp_output_checks *
     if (check->output.view.type != RP_BYTES)
         own.type = check->output.view.type;
     else if (!variations[index])
-        RP_TRY(rp_variation_infer_type(judge->store, expected, check->kept, &own.type));
+        RP_TRY(rp_variation_infer_type(judge->store, &check->output, expected, check->kept,
+                                       &own.type));
     if (!rp_type_has_noise(own.type)) return NULL;
     retype(judge, check, own.type);
 

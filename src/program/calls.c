@@ -60,11 +60,15 @@ rp_call_events rp_call_events_new(rp_arena *arena, const rp_program *program)
     const rp_call_span *spans = rp_call_spans(scratch, program);
     rp_call_events events = {all_none(arena, steps), all_none(arena, steps), all_none(arena, calls),
                              all_none(arena, calls)};
-    for (size_t early = 0, late = calls - 1; early < calls; early++, late--) {
-        events.next_to_begin[late] = events.first_to_begin[spans[late].first];
-        events.first_to_begin[spans[late].first] = late;
-        events.next_to_end[early] = events.first_to_end[spans[early].last];
-        events.first_to_end[spans[early].last] = early;
+    for (size_t i = calls; i--;) {
+        if (spans[i].first == RP_NONE) continue;
+        events.next_to_begin[i] = events.first_to_begin[spans[i].first];
+        events.first_to_begin[spans[i].first] = i;
+    }
+    for (size_t i = 0; i < calls; i++) {
+        if (spans[i].first == RP_NONE) continue;
+        events.next_to_end[i] = events.first_to_end[spans[i].last];
+        events.first_to_end[spans[i].last] = i;
     }
     return events;
 }

@@ -52,7 +52,8 @@ json_t *rp_call_json(const rp_program *program, uint64_t call, rp_indices steps)
                      rp_json_text(it->source), "parent",
                      it->parent == RP_NONE ? json_null() : rp_json_count(it->parent), "steps",
                      rp_json_counts(steps.items, steps.count), "arguments", arguments, "inputs",
-                     tensors_json(program, it->inputs), "outputs", tensors_json(program, it->outputs));
+                     tensors_json(program, it->inputs), "outputs",
+                     tensors_json(program, it->outputs));
 }
 
 json_t *rp_calls_json(const rp_program *program)

@@ -51,6 +51,7 @@ rp_strings rp_finding_lines(rp_arena *arena, const rp_result *result)
     if (finding->rerun && !finding->confirmed)
         *RP_PUSH(arena, lines) = "not confirmed: the step did not fail again in an ordinary run";
     add_line(arena, "reproducer: %s", finding->reproducer, &lines);
+    add_line(arena, "its call: %s", finding->call_folder, &lines);
     add_kernel_changes(arena, finding->kernel_changes, &lines);
     return lines;
 }

@@ -74,9 +74,9 @@ static const char *step_text(rp_arena *arena, const rp_recording *recording, siz
     const rp_program *program = &recording->program;
     const rp_step *step = &program->steps.items[index];
     if (step->launch)
-        return rp_format(arena, "%zu  %s<<<%s, %s>>>", index, rp_kernel_text(arena, step->launch->kernel),
-                         extent_text(arena, step->launch->grid),
-                         extent_text(arena, step->launch->block));
+        return rp_format(
+            arena, "%zu  %s<<<%s, %s>>>", index, rp_kernel_text(arena, step->launch->kernel),
+            extent_text(arena, step->launch->grid), extent_text(arena, step->launch->block));
     rp_strings words = {0};
     *RP_PUSH(arena, words) = rp_step_kind_name(step->kind);
     if (step->op) *RP_PUSH(arena, words) = step->op->name;
@@ -144,7 +144,8 @@ void rp_inspect_print(FILE *out, const char *path, const rp_archive *archive)
     print_section(out, recording, "modules", program->modules.count, module_text);
     print_section(out, recording, "steps", program->steps.count, step_text);
     print_section(out, recording, "outputs", program->outputs.count, output_text);
-    if (program->calls.count) rp_print_line(out, "calls (%zu); --calls lists them", program->calls.count);
+    if (program->calls.count)
+        rp_print_line(out, "calls (%zu); --calls lists them", program->calls.count);
     rp_print_line(out, "goldens (%zu), oldest first", recording->goldens.count);
     RP_EACH (golden, recording->goldens)
         print_golden(out, program, golden);

@@ -11,7 +11,8 @@ static const char *tensors_text(rp_arena *arena, rp_call_tensors tensors)
     enum { MOST_SHOWN = 4 };
     rp_strings parts = {0};
     for (size_t i = 0; i < RP_MIN(tensors.count, MOST_SHOWN); i++)
-        *RP_PUSH(arena, parts) = rp_tensor_text(arena, tensors.items[i].type, tensors.items[i].shape);
+        *RP_PUSH(arena, parts) =
+            rp_tensor_text(arena, tensors.items[i].type, tensors.items[i].shape);
     if (tensors.count > MOST_SHOWN)
         *RP_PUSH(arena, parts) = rp_format(arena, "%zu more", tensors.count - MOST_SHOWN);
     return rp_join(arena, parts, ", ");
@@ -36,14 +37,17 @@ static void print_call(const tree *self, uint64_t index, int depth)
     rp_strings parts = {0};
     *RP_PUSH(scratch, parts) = rp_call_text(scratch, &call);
     if (call.inputs.count || call.outputs.count)
-        *RP_PUSH(scratch, parts) = rp_format(
-            scratch, "%s%s%s", tensors_text(scratch, call.inputs),
-            !call.outputs.count ? "" : call.inputs.count ? " -> " : "-> ", tensors_text(scratch, call.outputs));
+        *RP_PUSH(scratch, parts) = rp_format(scratch, "%s%s%s", tensors_text(scratch, call.inputs),
+                                             !call.outputs.count ? ""
+                                             : call.inputs.count ? " -> "
+                                                                 : "-> ",
+                                             tensors_text(scratch, call.outputs));
     *RP_PUSH(scratch, parts) =
         span.first == span.last
             ? rp_format(scratch, "step %" PRIu64, span.first)
             : rp_format(scratch, "steps %" PRIu64 " to %" PRIu64, span.first, span.last);
-    rp_print_line(self->out, "%6" PRIu64 "  %*s%s", index, 2 * depth, "", rp_join(scratch, parts, "  "));
+    rp_print_line(self->out, "%6" PRIu64 "  %*s%s", index, 2 * depth, "",
+                  rp_join(scratch, parts, "  "));
     RP_EACH (inner, self->inner[index])
         print_call(self, *inner, depth + 1);
 }

@@ -6,7 +6,8 @@
 static json_t *tensor_json(const char *name, rp_type type, rp_shape shape, uint64_t size)
 {
     return json_pack("{so ss so so}", "name", rp_json_text(name), "type", rp_type_name(type),
-                     "shape", rp_json_counts(shape.items, shape.count), "bytes", rp_json_count(size));
+                     "shape", rp_json_counts(shape.items, shape.count), "bytes",
+                     rp_json_count(size));
 }
 
 static json_t *buffer_json(const rp_buffer *buffer)

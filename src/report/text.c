@@ -33,6 +33,7 @@ static void print_output(FILE *out, const rp_output_result *output)
 {
     rp_print_line(out, INDENT "%s: %s", output->name,
                   text_or(output->reason, rp_verdict_name(output->verdict)));
+    if (output->read_in) rp_print_line(out, INDENT "  read in %s", output->read_in);
     if (output->has_errors)
         rp_print_line(out, INDENT "  errors: at most %.3g absolute and %.3g relative; RMS %.3g",
                       output->max_abs_error, output->max_rel_error, output->rms_error);
@@ -130,7 +131,8 @@ void rp_text_report_explanation(rp_text_report *report, const rp_result *result)
     RP_EACH (line, findings)
         rp_print_line(report->out, INDENT "%s", *line);
     bool asked = result->stack_changes.count && result->finding.baseline;
-    if (result->compared_stacks &&
+    /* A check of calls has no use for the golden. */
+    if (result->compared_stacks && (!result->calls || result->stack_changes.count) &&
         (asked || rp_verdict_fails(verdict) || verdict == RP_VERDICT_DRIFT))
         print_stack_changes(report, result->stack_changes);
     print_warnings(report->out, result);

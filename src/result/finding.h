@@ -56,7 +56,7 @@ typedef struct {
     bool rerun, confirmed;
     rp_diagnosis diagnosis;
     rp_strings evidence;
-    const char *error_pattern, *reproducer;
+    const char *error_pattern, *reproducer, *call_folder;
     uint64_t runs;
 
     const char *first_bad_stack, *last_good_stack, *next_stack;

@@ -25,7 +25,7 @@ typedef enum { RP_DRIFT_NONE, RP_DRIFT_NEARER, RP_DRIFT_FURTHER } rp_drift;
 typedef struct {
     const char *name, *sha256;
     rp_verdict verdict;
-    const char *reason, *inferred_type, *noise_unmeasured; /* each may be NULL */
+    const char *reason, *inferred_type, *read_in, *noise_unmeasured; /* each may be NULL */
     bool varies, all_nan, has_errors, is_sweep;
     rp_drift drift;
     uint64_t bad, bad_nan, max_ulp, first_bad; /* the last may be RP_NONE */

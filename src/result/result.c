@@ -127,7 +127,7 @@ void rp_result_set_call(rp_result *result, const rp_program *program, uint64_t c
     result->call = call == RP_NONE ? NULL : RP_NEW(arena, rp_named_call, 1);
     if (!result->call) return;
     const rp_call *it = &program->calls.items[call];
-    *result->call = (rp_named_call){call, rp_format(arena, "%s", it->name),
-                                    rp_format(arena, "%s", it->scope),
-                                    rp_format(arena, "%s", it->source)};
+    *result->call =
+        (rp_named_call){call, rp_format(arena, "%s", it->name), rp_format(arena, "%s", it->scope),
+                        rp_format(arena, "%s", it->source)};
 }

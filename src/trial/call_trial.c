@@ -39,12 +39,12 @@ static rp_error *take_step(const call_trial *self, rp_run *run, uint64_t step, d
     return NULL;
 }
 
-static rp_error *examine(call_trial *self, rp_arena *arena)
+static rp_error *examine(call_trial *self, rp_arena *arena, uint64_t most_bytes)
 {
     RP_SCRATCH(scratch);
     rp_run *run;
     RP_TRY(rp_run_begin(scratch, self->build, NULL, false, &run));
-    rp_examiner *examiner = rp_examiner_new(arena, self->build, run);
+    rp_examiner *examiner = rp_examiner_new(arena, self->build, run, most_bytes);
     rp_pool *pool = rp_pool_new(scratch);
     size_t next = 0;
     for (size_t step = 0; step < self->build->program->steps.count; step++) {
@@ -107,8 +107,8 @@ static uint64_t judge_maker(call_trial *self, rp_arena *arena, const char **out_
     if (!self->reached) return RP_NONE;
     *out_reason = rp_format(arena, "%s %s that reaches %s", maker.is_given ? "is given" : "makes",
                             maker.is_nan ? "a NaN" : "an infinity", self->reached->name);
-    rp_call_outcome *outcome = maker.call == RP_NONE ? &(rp_call_outcome){0}
-                                                     : &self->examination.outcomes[maker.call];
+    rp_call_outcome *outcome =
+        maker.call == RP_NONE ? &(rp_call_outcome){0} : &self->examination.outcomes[maker.call];
     if (!maker.is_given && !outcome->makes_non_finite) {
         outcome->checked = outcome->wrong = true;
         return maker.step;
@@ -131,7 +131,8 @@ static void conclude(call_trial *self)
     const char *of_maker = NULL;
     uint64_t made_at = judge_maker(self, scratch, &of_maker), wrong = self->examination.first_wrong;
     uint64_t wrong_at = wrong == RP_NONE ? RP_NONE : rp_call_spans(scratch, program)[wrong].last;
-    result->calls = rp_count_calls(result->arena, program, self->examination.outcomes, self->seconds);
+    result->calls =
+        rp_count_calls(result->arena, program, self->examination.outcomes, self->seconds);
     if (made_at < wrong_at) {
         blame(self, self->maker.call, made_at, of_maker);
     } else if (wrong != RP_NONE) {
@@ -142,7 +143,8 @@ static void conclude(call_trial *self)
         rp_result_raise(result, RP_VERDICT_CLOSE, "");
     } else {
         rp_result_raise(result, RP_VERDICT_UNCHECKED,
-                        program->calls.count ? "none of its calls has an oracle" : "it has no calls");
+                        program->calls.count ? "none of its calls has an oracle"
+                                             : "it has no calls");
     }
 }
 
@@ -157,7 +159,7 @@ void rp_call_trial_run(const rp_trial *trial, rp_trial_report *report)
         self.outputs[i] = &program->outputs.items[i];
     qsort(self.outputs, program->outputs.count, sizeof *self.outputs, compare_times);
     trial->build.progress->runs = 1;
-    rp_error *error = examine(&self, scratch);
+    rp_error *error = examine(&self, scratch, trial->plan.calls.most_bytes);
     if (!error && self.outputs_to_trace) error = trace(&self);
     if (!error) conclude(&self);
     for (size_t step = 0; step < program->steps.count; step++)

@@ -44,6 +44,9 @@ typedef struct {
     struct {
         bool nearest_only; /* see trial/noise_runs.h */
     } noise;
+    struct {
+        uint64_t most_bytes; /* of one call; a confined trial cannot ask how much memory there is */
+    } calls;
 } rp_trial_plan;
 
 #endif

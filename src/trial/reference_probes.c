@@ -76,7 +76,7 @@ static rp_error *explain_order(rp_trial_state *self, rp_output_check *check, siz
     rp_store *store = self->judge.store;
     rp_type type = check->output.view.type;
     rp_variation *variation;
-    RP_TRY(rp_variation_measure(self->arena, store, type, &check->first, check->reordered,
+    RP_TRY(rp_variation_measure(self->arena, store, &check->output, &check->first, check->reordered,
                                 &variation));
     bool explained = variation && variation->any_order;
     if (explained) {

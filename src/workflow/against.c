@@ -1,8 +1,8 @@
 #include "workflow/against.h"
 
-#include "program/describe.h"
 #include "base/text.h"
 #include "exec/contents.h"
+#include "program/describe.h"
 #include "workflow/record.h"
 #include "workflow/replay.h"
 

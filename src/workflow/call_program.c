@@ -14,7 +14,7 @@ typedef struct {
 
 typedef struct {
     const char *names, *op;
-    const char *inputs; /* with spaces between; the last may end in '?' */
+    const char *inputs;             /* with spaces between; the last may end in '?' */
     bool (*set)(translation *self); /* or NULL. False if the operator cannot do as the call did */
 } counterpart;
 
@@ -120,7 +120,8 @@ static const counterpart COUNTERPARTS[] = {
     {"sigmoid", "Sigmoid", "self", NULL},
 };
 
-static void add_buffer(translation *self, const char *name, const rp_call_tensor *tensor, bool has_file)
+static void add_buffer(translation *self, const char *name, const rp_call_tensor *tensor,
+                       bool has_file)
 {
     const char *shape = strchr(rp_tensor_text(self->arena, tensor->type, tensor->shape), '[');
     *RP_PUSH(self->arena, self->buffers) = rp_format(
@@ -158,6 +159,6 @@ const char *rp_call_program(rp_arena *arena, const rp_call *call, uint64_t index
     return rp_format(arena,
                      "name: call-%" PRIu64 "\nbuffers:\n%ssteps:\n"
                      "  - {op: %s, in: [%s], out: [result], with: {%s}}\noutputs:\n  result: {}\n",
-                     index, rp_join(arena, self.buffers, ""), it->op, rp_join(arena, self.inputs, ", "),
-                     rp_join(arena, self.settings, ", "));
+                     index, rp_join(arena, self.buffers, ""), it->op,
+                     rp_join(arena, self.inputs, ", "), rp_join(arena, self.settings, ", "));
 }

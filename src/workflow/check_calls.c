@@ -1,5 +1,6 @@
 #include "workflow/check_calls.h"
 
+#include "base/capacity.h"
 #include "result/result_json.h"
 #include "workflow/failures.h"
 
@@ -11,8 +12,8 @@ rp_outcomes rp_check_calls(rp_arena *arena, rp_engine *engine, const char *path)
     rp_case it;
     rp_error *error = rp_case_open(arena, path, &it);
     if (error) return rp_engine_refuse_named(engine, &it, error);
-    rp_engine_run(engine, &it, rp_engine_named(engine), (rp_trial_plan){.mode = RP_TRIAL_CALLS},
-                  &outcomes);
+    rp_trial_plan plan = {RP_TRIAL_CALLS, .calls.most_bytes = rp_process_capacity() / 2};
+    rp_engine_run(engine, &it, rp_engine_named(engine), plan, &outcomes);
     RP_EACH (outcome, outcomes)
         rp_failures_doubt(&it.recording, outcome->result);
     return outcomes;
@@ -27,7 +28,8 @@ rp_result *rp_check_captured_calls(rp_arena *arena, rp_engine_options options,
                    access(recorded->archive, F_OK) == 0;
     rp_result *result = NULL;
     if (can_run)
-        result = rp_check_calls(arena, rp_engine_new(arena, options), recorded->archive).items->result;
+        result =
+            rp_check_calls(arena, rp_engine_new(arena, options), recorded->archive).items->result;
     if (!result || (rp_verdict_fails(recorded->verdict) && !rp_verdict_fails(result->verdict))) {
         rp_call_counts *calls = result ? result->calls : NULL;
         result = rp_result_copy(arena, recorded);

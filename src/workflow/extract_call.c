@@ -20,8 +20,10 @@ static void add_outputs(rp_arena *arena, rp_call_tensors tensors, rp_program *pr
             *RP_PUSH(arena, program->steps) = (rp_step){RP_STEP_READ, .from = range};
             const char *name = rp_format(arena, "range.%zu", program->outputs.count);
             *RP_PUSH(arena, program->outputs) =
-                (rp_output){name, {*range, RP_BYTES, .shape = {&range->size, 1, 1}},
-                            .after = program->steps.count - 1, .expect_buffer = RP_NONE};
+                (rp_output){name,
+                            {*range, RP_BYTES, .shape = {&range->size, 1, 1}},
+                            .after = program->steps.count - 1,
+                            .expect_buffer = RP_NONE};
         }
 }
 
@@ -81,8 +83,8 @@ static rp_error *write_tensor(tensor_writer *self, const char *kind, const rp_ca
         memcpy(dense + i * width, span + rp_strided_offset(&elements, i) * width, width);
     rp_store *memory = rp_memory_store_new(scratch);
     rp_data data = {.blob = rp_memory_store_add(memory, (rp_bytes){dense, count * width})};
-    RP_TRY(rp_export_path(scratch, self->folder, rp_format(scratch, "%s/%s.npy", kind, tensor->name),
-                          &path));
+    RP_TRY(rp_export_path(scratch, self->folder,
+                          rp_format(scratch, "%s/%s.npy", kind, tensor->name), &path));
     return rp_export_array(memory, &data, tensor->type, tensor->shape, path);
 }
 

@@ -2,17 +2,24 @@
 #ifdef __NVCC__
 #include <cooperative_groups.h>
 #include <cuda.h>
+#include <nvtx3/nvToolsExt.h>
+#define push_range nvtxRangePushA
+#define pop_range nvtxRangePop
 #define GPU(name) cuda##name
 #define DRIVER(name) cu##name
 #define allocate_pinned cudaHostAlloc
 typedef CUdeviceptr Address;
 #else
 #include <hip/hip_runtime.h>
+#define push_range ((int (*)(const char *))dlsym(RTLD_DEFAULT, "roctxRangePushA"))
+#define pop_range ((int (*)())dlsym(RTLD_DEFAULT, "roctxRangePop"))
 #define GPU(name) hip##name
 #define DRIVER(name) hip##name
 #define allocate_pinned hipHostMalloc
 typedef void *Address;
 #endif
+
+#include "../../src/inject/labels/labels.h"
 
 #include <csignal>
 #include <cstdio>
@@ -210,6 +217,70 @@ static void graph()
         CHECK(GPU(StreamSynchronize)(stream));
         show(staging);
     }
+}
+
+#define LABELS(name) ((decltype(&name))dlsym(RTLD_DEFAULT, #name))
+
+// A test double of a framework's operator, with one input and perhaps an output of 4 by 16.
+struct Operator {
+    rp_label *label;
+    const int *result;
+
+    Operator(const char *name, const int *x, const int *y) : result(y)
+    {
+        label = LABELS(reprise_label_begin)(name, RP_LABEL_OPERATOR, false);
+        describe("self", false, x);
+    }
+
+    ~Operator()
+    {
+        if (result) describe("result", true, result);
+        LABELS(reprise_label_end)(label, true);
+    }
+
+    void describe(const char *name, bool is_output, const int *data)
+    {
+        static const int64_t shape[] = {4, 16}, strides[] = {16, 1};
+        rp_label_tensor tensor = {"i32", (uintptr_t)data, 2, shape, strides};
+        LABELS(reprise_label_tensor)(label, name, is_output, &tensor);
+    }
+};
+
+static void labelled()
+{
+    GPU(Stream_t) stream = new_stream();
+    int *x = uploaded(0), *y = uploaded(0);
+    push_range("model");
+    for (int k = 3; k < 5; k++) {
+        push_range(k == 3 ? "first" : "second");
+        {
+            Operator call("demo::twice", x, y);
+            step<<<1, N, 0, stream>>>(y, x, 2);
+            step<<<1, N, 0, stream>>>(y, y, k);
+        }
+        pop_range();
+        std::swap(x, y);
+    }
+    pop_range();
+
+    GPU(Graph_t) graph;
+    GPU(GraphExec_t) executable;
+    CHECK(GPU(StreamBeginCapture)(stream, GPU(StreamCaptureModeGlobal)));
+    push_range("captured");
+    {
+        Operator call("demo::once", x, x);
+        step<<<1, N, 0, stream>>>(x, x, 7);
+    }
+    pop_range();
+    CHECK(GPU(StreamEndCapture)(stream, &graph));
+    CHECK(GPU(GraphInstantiate)(&executable, graph, nullptr, nullptr, 0));
+    push_range("launching");
+    for (int round = 0; round < 2; round++)
+        CHECK(GPU(GraphLaunch)(executable, stream));
+    pop_range();
+    CHECK(GPU(StreamSynchronize)(stream));
+    Operator call("demo::read", x, nullptr);
+    read_back(x);
 }
 
 // Two pages side by side, and work across their seam.
@@ -689,6 +760,7 @@ int main(int argc, char **argv)
         SCENE(mapped);
         SCENE(managed);
         SCENE(graph);
+        SCENE(labelled);
         SCENE(pages);
         SCENE(pool);
         SCENE(peers);

@@ -45,12 +45,15 @@ typedef struct {
 
 static head_data read_all(rp_arena *arena, const attention *self, uint64_t batch, uint64_t head)
 {
-    return (head_data){self, batch, head,
+    return (head_data){self,
+                       batch,
+                       head,
                        read_head(arena, &self->query, batch, head),
                        read_head(arena, &self->key, batch, head / self->group),
                        read_head(arena, &self->value, batch, head / self->group),
                        read_head(arena, &self->gradient, batch, head),
-                       self->gradient.data ? read_head(arena, &self->out, batch, head) : (matrix){0}};
+                       self->gradient.data ? read_head(arena, &self->out, batch, head)
+                                           : (matrix){0}};
 }
 
 static rp_estimate dot(const attention *self, matrix a, uint64_t i, matrix b, uint64_t j)
@@ -82,7 +85,8 @@ static rp_estimate score(const head_data *head, uint64_t i, uint64_t j)
 
 static rp_estimate exponential(rp_estimate score, rp_estimate less)
 {
-    return score.value == -INFINITY ? (rp_estimate){0, 0, score.unit} : rp_exp(rp_minus(score, less));
+    return score.value == -INFINITY ? (rp_estimate){0, 0, score.unit}
+                                    : rp_exp(rp_minus(score, less));
 }
 
 /* Adds to `sums` the rows of a matrix times their weights, which a kernel rounds to its type. */
@@ -109,8 +113,10 @@ static void add_weighted(const attention *self, const rp_estimate *weights, uint
     }
     /* Matrix cores truncate where they add, and each head of a group may be rounded by itself. */
     for (uint64_t d = 0; d < rows.width; d++)
-        sums[d] = rp_plus(sums[d], rp_stored_in(type, (rp_estimate){
-            value[d], error[d] + 2 * terms * self->unit * peak[d], self->unit}));
+        sums[d] = rp_plus(
+            sums[d],
+            rp_stored_in(type, (rp_estimate){value[d], error[d] + 2 * terms * self->unit * peak[d],
+                                             self->unit}));
 }
 
 static void expect_row(rp_exam_tally *tally, const rp_strided *result, uint64_t offset,
@@ -143,7 +149,8 @@ static void check_result(const head_data *head, uint64_t i, rp_estimate *weights
                      rp_plus(rp_log(sum), rp_exactly(largest)));
 }
 
-/* Gives the gradient of a score, and its weight. `along` is the query's gradient times its result. */
+/* Gives the gradient of a score, and its weight. `along` is the query's gradient times its result.
+ */
 static rp_estimate score_gradient(const head_data *head, uint64_t i, uint64_t j, rp_estimate along,
                                   rp_estimate *out_weight)
 {
@@ -264,8 +271,9 @@ static bool shapes_fit(attention *self)
     return self->out.data && is_like(&self->out, &result) && is_like(&self->gradient, &result) &&
            is_like(&self->of_query, &self->query) && is_like(&self->of_key, &self->key) &&
            is_like(&self->of_value, &self->value) &&
-           (!self->bias.data || (rp_type_is_float(self->bias.type) && rp_strided_is_real(&self->bias) &&
-                                 rp_strided_broadcast(&self->bias, &scores)));
+           (!self->bias.data ||
+            (rp_type_is_float(self->bias.type) && rp_strided_is_real(&self->bias) &&
+             rp_strided_broadcast(&self->bias, &scores)));
 }
 
 /* It may be padded, or have a last axis of one element. */
@@ -280,9 +288,12 @@ static bool has_log_sum(const attention *self)
 static bool plan(rp_exam *exam)
 {
     bool is_gradient = rp_ends_with(exam->name, "_backward");
-    attention self = {rp_exam_input(exam, "query"), rp_exam_input(exam, "key"),
-                      rp_exam_input(exam, "value"), rp_exam_input(exam, "attn_bias|attn_mask"),
-                      rp_exam_output(exam, "result"), rp_exam_output(exam, "result1"),
+    attention self = {rp_exam_input(exam, "query"),
+                      rp_exam_input(exam, "key"),
+                      rp_exam_input(exam, "value"),
+                      rp_exam_input(exam, "attn_bias|attn_mask"),
+                      rp_exam_output(exam, "result"),
+                      rp_exam_output(exam, "result1"),
                       .is_causal = rp_exam_number(exam, "is_causal", 0)};
     if (is_gradient) {
         self.of_query = self.out;

@@ -48,7 +48,9 @@ static double transform_error(const rp_contraction *self, const double *column)
     for (uint64_t i = 0; i < self->terms; i++)
         squares += column[i] * column[i];
     return sqrt(squares) * self->transformed_peak *
-           (self->tf32 ? ldexp(8, -TF32_BITS) : is_narrow(self) ? 8 * epsilon : 128 * epsilon);
+           (self->tf32        ? ldexp(8, -TF32_BITS)
+            : is_narrow(self) ? 8 * epsilon
+                              : 128 * epsilon);
 }
 
 static rp_estimate estimate_of(const rp_contraction *self, const rp_dots *dots, size_t j)
@@ -61,8 +63,8 @@ static rp_estimate estimate_of(const rp_contraction *self, const rp_dots *dots, 
     rp_type widest = self->narrow_roundings > 0 && is_narrow(self) ? self->type : self->accumulator;
     if (dots->reach[j] > rp_float_decode(widest, rp_float_format_of(widest).largest))
         error = INFINITY;
-    return (rp_estimate){dots->sum[j] + dots->rest[j], error + (double)self->terms * FLT_MIN *
-                                                                   (self->type != RP_F64),
+    return (rp_estimate){dots->sum[j] + dots->rest[j],
+                         error + (double)self->terms * FLT_MIN * (self->type != RP_F64),
                          rp_unit_of(self->type)};
 }
 
@@ -110,8 +112,8 @@ static void read_precision(const rp_exam *exam, rp_contraction *plan)
     /* A sum that is split may be finished in 16 bits. Those roundings mostly cancel. */
     if (plan->narrow_roundings > 0 ||
         rp_exam_number(exam, type == RP_F16 ? "allow_f16_reduction" : "allow_bf16_reduction", 0))
-        plan->narrow_roundings =
-            fmin(plan->narrow_roundings + sqrt((double)plan->terms / SHORTEST_PART), MOST_ROUNDINGS);
+        plan->narrow_roundings = fmin(
+            plan->narrow_roundings + sqrt((double)plan->terms / SHORTEST_PART), MOST_ROUNDINGS);
 }
 
 bool rp_contraction_add(rp_exam *exam, rp_contraction *plan, size_t plan_size)

@@ -12,7 +12,8 @@ struct rp_contraction {
     rp_type type; /* of the factors */
     /* Each gives `terms` values. */
     void (*row)(const rp_contraction *self, uint64_t matrix, uint64_t row, double *out_values);
-    void (*column)(const rp_contraction *self, uint64_t matrix, uint64_t column, double *out_values);
+    void (*column)(const rp_contraction *self, uint64_t matrix, uint64_t column,
+                   double *out_values);
     /* Holds the output to what follows from one sum. */
     void (*settle)(const rp_contraction *self, uint64_t matrix, uint64_t row, uint64_t column,
                    rp_estimate sum, rp_exam_tally *tally);

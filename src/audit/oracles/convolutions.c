@@ -85,11 +85,12 @@ static void y_row(const rp_contraction *sums, uint64_t group, uint64_t row, doub
     position place = position_in(&self->y, row);
     for (uint64_t tap = 0; tap < self->taps; tap++)
         read_along(&self->x,
-                   offset_in_x(self, place, group * self->x_channels, position_in(&self->w, tap)), 1,
-                   self->x_channels, out_values + tap * self->x_channels);
+                   offset_in_x(self, place, group * self->x_channels, position_in(&self->w, tap)),
+                   1, self->x_channels, out_values + tap * self->x_channels);
 }
 
-static void y_column(const rp_contraction *sums, uint64_t group, uint64_t column, double *out_values)
+static void y_column(const rp_contraction *sums, uint64_t group, uint64_t column,
+                     double *out_values)
 {
     SELF;
     for (uint64_t tap = 0; tap < self->taps; tap++)
@@ -114,18 +115,19 @@ static void x_row(const rp_contraction *sums, uint64_t group, uint64_t row, doub
     position place = position_in(&self->x, row);
     for (uint64_t tap = 0; tap < self->taps; tap++)
         read_along(&self->y,
-                   offset_in_y(self, place, group * self->y_channels, position_in(&self->w, tap)), 1,
-                   self->y_channels, out_values + tap * self->y_channels);
+                   offset_in_y(self, place, group * self->y_channels, position_in(&self->w, tap)),
+                   1, self->y_channels, out_values + tap * self->y_channels);
 }
 
-static void x_column(const rp_contraction *sums, uint64_t group, uint64_t column, double *out_values)
+static void x_column(const rp_contraction *sums, uint64_t group, uint64_t column,
+                     double *out_values)
 {
     SELF;
     for (uint64_t tap = 0; tap < self->taps; tap++)
-        read_along(&self->w,
-                   offset_in(&self->w, group * self->y_channels, column,
-                             position_in(&self->w, tap).at),
-                   0, self->y_channels, out_values + tap * self->y_channels);
+        read_along(
+            &self->w,
+            offset_in(&self->w, group * self->y_channels, column, position_in(&self->w, tap).at), 0,
+            self->y_channels, out_values + tap * self->y_channels);
 }
 
 static void x_settle(const rp_contraction *sums, uint64_t group, uint64_t row, uint64_t column,
@@ -145,19 +147,21 @@ static void w_row(const rp_contraction *sums, uint64_t group, uint64_t row, doub
     for (uint64_t line = 0; line < sums->terms; line += width) {
         position place = position_in(&self->y, line);
         for (uint64_t i = 0; i < width; i++, place.at[SPACE - 1]++)
-            read_along(&self->x, offset_in_x(self, place, group * self->x_channels + tap.first, tap),
-                       0, 1, out_values + line + i);
+            read_along(&self->x,
+                       offset_in_x(self, place, group * self->x_channels + tap.first, tap), 0, 1,
+                       out_values + line + i);
     }
 }
 
-static void w_column(const rp_contraction *sums, uint64_t group, uint64_t column, double *out_values)
+static void w_column(const rp_contraction *sums, uint64_t group, uint64_t column,
+                     double *out_values)
 {
     SELF;
     for (uint64_t line = 0; line < sums->terms; line += self->y.shape[RANK - 1]) {
         position place = position_in(&self->y, line);
-        rp_strided_gather(&self->y,
-                          offset_in(&self->y, place.first, group * self->y_channels + column, place.at),
-                          RANK - 1, out_values + line);
+        rp_strided_gather(
+            &self->y, offset_in(&self->y, place.first, group * self->y_channels + column, place.at),
+            RANK - 1, out_values + line);
     }
 }
 
@@ -264,7 +268,8 @@ static bool plan(rp_exam *exam)
         return add_sums(exam, self, transposed ? FOR_X : FOR_Y);
     }
     rp_strided gradient = rp_exam_input(exam, "grad_output");
-    rp_strided of_weight = rp_exam_output(exam, "result1"), of_bias = rp_exam_output(exam, "result2");
+    rp_strided of_weight = rp_exam_output(exam, "result1"),
+               of_bias = rp_exam_output(exam, "result2");
     return (!result.data ||
             add_sums(exam, tied(exam, result, weight, gradient), transposed ? FOR_Y : FOR_X)) &&
            (!of_weight.data || add_sums(exam, tied(exam, input, of_weight, gradient), FOR_W)) &&

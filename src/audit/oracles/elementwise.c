@@ -41,7 +41,8 @@ static void visit(const void *plan, uint64_t index, rp_exam_tally *tally)
 static bool add(rp_exam *exam, elementwise self)
 {
     const rp_strided whole = self.result;
-    if (!rp_strided_is_real(&whole) || whole.type == RP_F8E4M3 || whole.type == RP_F8E5M2) return false;
+    if (!rp_strided_is_real(&whole) || whole.type == RP_F8E4M3 || whole.type == RP_F8E5M2)
+        return false;
     self.common = rp_type_is_float(whole.type) ? whole.type : RP_BYTES;
     bool is_wide = whole.type == RP_F64;
     for (rp_strided *it = self.operands; it < self.operands + self.count; it++) {
@@ -58,7 +59,8 @@ static bool add(rp_exam *exam, elementwise self)
     /* Small whole powers are multiplied out in the tensor's type. */
     double exponent = fabs(rp_exam_number(exam, "exponent", 0));
     bool repeats = exponent == 3 || rp_exam_number(exam, "exponent", 0) == -2;
-    if (rp_type_size(self.common) == 2 && (repeats || self.formula->manner == RP_COMPUTED_IN_OWN_TYPE))
+    if (rp_type_size(self.common) == 2 &&
+        (repeats || self.formula->manner == RP_COMPUTED_IN_OWN_TYPE))
         self.unit = rp_type_epsilon(self.common) / (repeats ? 8 : 4);
     self.result = rp_strided_merged(&whole);
     rp_exam_add(exam, visit, &self, sizeof self, rp_strided_count(&whole), RP_ELEMENT_COST,
@@ -82,10 +84,9 @@ static rp_strided find_operand(const rp_exam *exam, const char *names, uint64_t 
     RP_SCRATCH(scratch);
     rp_strings each = rp_split(scratch, names, "|");
     RP_EACH (name, each) {
-        rp_strided found =
-            rp_exam_input(exam, place == RP_NONE ? *name
-                                                 : rp_format(scratch, "%s[%zu]|%s", *name,
-                                                             (size_t)place, *name));
+        rp_strided found = rp_exam_input(
+            exam, place == RP_NONE ? *name
+                                   : rp_format(scratch, "%s[%zu]|%s", *name, (size_t)place, *name));
         const rp_attribute *it = rp_exam_argument(exam, *name);
         size_t count = it ? it->reals.count + it->integers.count : 0, at = count == 1 ? 0 : place;
         if (!rp_strided_is_real(&found) && at < count)

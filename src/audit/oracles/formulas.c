@@ -58,7 +58,8 @@ static rp_estimate normal_density(rp_estimate a)
 static rp_estimate normal_below(rp_estimate a)
 {
     rp_estimate z = rp_scaled(a, M_SQRT1_2);
-    rp_estimate error_function = rp_function_of(z, erf(z.value), M_2_SQRTPI * exp(-z.value * z.value));
+    rp_estimate error_function =
+        rp_function_of(z, erf(z.value), M_2_SQRTPI * exp(-z.value * z.value));
     return rp_scaled(rp_plus(ONE, error_function), 0.5);
 }
 
@@ -127,7 +128,8 @@ FORMULA(sigmoid_gradient, rp_times(rp_times(x[0], rp_minus(ONE, x[1])), x[1]))
 FORMULA(silu, rp_times(x[0], logistic(x[0])))
 FORMULA(gelu, rp_times(x[0], normal_below(x[0])))
 FORMULA(gelu_tanh, rp_times(rp_scaled(x[0], 0.5), rp_plus(ONE, gelu_tangent(x[0]))))
-FORMULA(gelu_gradient, rp_times(x[0], rp_plus(normal_below(x[1]), rp_times(x[1], normal_density(x[1])))))
+FORMULA(gelu_gradient,
+        rp_times(x[0], rp_plus(normal_below(x[1]), rp_times(x[1], normal_density(x[1])))))
 FORMULA(relu, larger(x[0], ZERO))
 FORMULA(relu_gradient, CHOOSE(x[1], <=, x[2], ZERO, x[0]))
 FORMULA(leaky_relu, x[0].value > 0 ? x[0] : rp_times(x[0], x[1]))

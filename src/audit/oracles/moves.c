@@ -52,8 +52,8 @@ static bool plan(rp_exam *exam)
     uint32_t axis;
     if (!rp_strided_is_real(&result) || !rp_exam_axes(exam, "dim", result.rank, &axis) || !axis)
         return false;
-    return (rp_same_text(exam->name, "cat") ? plan_concatenation
-                                            : plan_selection)(exam, &result, (size_t)__builtin_ctz(axis));
+    return (rp_same_text(exam->name, "cat") ? plan_concatenation : plan_selection)(
+        exam, &result, (size_t)__builtin_ctz(axis));
 }
 
 static bool knows(const char *name)

@@ -13,7 +13,7 @@ static const char *const NAMES[KINDS] = {
 typedef struct {
     kind kind;
     uint64_t rows, length;
-    uint64_t channels, run; /* so many elements in turn have one channel */
+    uint64_t channels, run;             /* so many elements in turn have one channel */
     rp_strided input, gradient, result; /* with the rows one after another */
     rp_strided weight, bias, of_weight, of_bias;
     rp_strided mean, scale; /* of each row: outputs, or a gradient's inputs */
@@ -83,9 +83,10 @@ static void visit(const void *plan, uint64_t row, rp_exam_tally *tally)
     for (uint64_t i = row * self->length; i < (row + 1) * self->length; i++) {
         rp_estimate bias = of_channel(self, &self->bias, i, 0);
         bias.error = 2 * bias.unit * fabs(bias.value);
-        rp_expect(tally, &self->result, i,
-                  rp_plus(rp_times(normalised(self, it, i, 4), of_channel(self, &self->weight, i, 1)),
-                          bias));
+        rp_expect(
+            tally, &self->result, i,
+            rp_plus(rp_times(normalised(self, it, i, 4), of_channel(self, &self->weight, i, 1)),
+                    bias));
     }
 }
 
@@ -111,7 +112,8 @@ static void visit_input_gradient(const void *plan, uint64_t row, rp_exam_tally *
     for (uint64_t i = start; i < end; i++) {
         rp_estimate gradient = weighted_gradient(self, i);
         if (!self->has_running_statistics)
-            gradient = rp_minus(rp_minus(gradient, shift), rp_times(normalised(self, it, i, 4), slope));
+            gradient =
+                rp_minus(rp_minus(gradient, shift), rp_times(normalised(self, it, i, 4), slope));
         rp_expect(tally, &self->result, i, rp_times(gradient, it.scale));
     }
 }
@@ -152,7 +154,8 @@ static bool find_rows(const rp_exam *exam, norm *self)
             return false;
         self->channels = x->shape[1];
         self->run = self->kind == BATCH ? count / self->channels : rp_strided_count_from(x, 2);
-        self->length = self->kind == BATCH ? self->run : self->channels / (uint64_t)groups * self->run;
+        self->length =
+            self->kind == BATCH ? self->run : self->channels / (uint64_t)groups * self->run;
     }
     self->rows = count / self->length;
     return true;
@@ -191,26 +194,30 @@ static kind kind_of(const char *name)
 
 static void find_statistics(const rp_exam *exam, bool is_gradient, norm *self)
 {
-    rp_strided saved = is_gradient ? rp_exam_input(exam, "rstd|save_invstd|save_var")
-                                   : rp_exam_output(exam, self->kind == RMS ? "result1" : "result2");
+    rp_strided saved = is_gradient
+                           ? rp_exam_input(exam, "rstd|save_invstd|save_var")
+                           : rp_exam_output(exam, self->kind == RMS ? "result1" : "result2");
     self->statistics_type = rp_strided_is_real(&saved) ? saved.type : self->input.type;
     self->has_running_statistics = !rp_exam_number(exam, "training|train", 1);
     self->scale = self->has_running_statistics ? rp_exam_input(exam, "running_var") : saved;
     if (self->has_running_statistics)
         self->mean = rp_exam_input(exam, "running_mean");
     else if (self->kind != RMS)
-        self->mean = is_gradient ? rp_exam_input(exam, "mean|save_mean") : rp_exam_output(exam, "result1");
+        self->mean =
+            is_gradient ? rp_exam_input(exam, "mean|save_mean") : rp_exam_output(exam, "result1");
 }
 
 static bool plan(rp_exam *exam)
 {
     bool is_gradient = rp_ends_with(exam->name, "_backward");
-    norm self = {kind_of(exam->name), .input = rp_exam_input(exam, "input"),
+    norm self = {kind_of(exam->name),
+                 .input = rp_exam_input(exam, "input"),
                  .gradient = rp_exam_input(exam, "grad_out|grad_output"),
-                 .result = rp_exam_output(exam, "result"), .weight = rp_exam_input(exam, "weight"),
+                 .result = rp_exam_output(exam, "result"),
+                 .weight = rp_exam_input(exam, "weight"),
                  .bias = rp_exam_input(exam, "bias")};
-    self.epsilon = rp_exam_number(exam, "eps|epsilon",
-                                  self.input.type == RP_F64 ? DBL_EPSILON : FLT_EPSILON);
+    self.epsilon =
+        rp_exam_number(exam, "eps|epsilon", self.input.type == RP_F64 ? DBL_EPSILON : FLT_EPSILON);
     if (is_gradient) {
         self.of_weight = rp_exam_output(exam, "result1");
         self.of_bias = rp_exam_output(exam, "result2");

@@ -9,9 +9,9 @@ typedef struct {
 } product_form;
 
 static const product_form FORMS[] = {
-    {"mm", "self", "mat2", 2, 2, false},  {"addmm", "mat1", "mat2", 2, 2, true},
-    {"bmm", "self", "mat2", 3, 3, false}, {"baddbmm", "batch1", "batch2", 3, 3, true},
-    {"mv", "self", "vec", 2, 1, false},   {"addmv", "mat", "vec", 2, 1, true},
+    {"mm", "self", "mat2", 2, 2, false},    {"addmm", "mat1", "mat2", 2, 2, true},
+    {"bmm", "self", "mat2", 3, 3, false},   {"baddbmm", "batch1", "batch2", 3, 3, true},
+    {"mv", "self", "vec", 2, 1, false},     {"addmv", "mat", "vec", 2, 1, true},
     {"dot", "self", "tensor", 1, 1, false}, {"_addmm_activation", "mat1", "mat2", 2, 2, true},
 };
 
@@ -59,7 +59,8 @@ static void settle(const rp_contraction *sums, uint64_t matrix, uint64_t row, ui
     const product *self = (const product *)sums;
     if (self->alpha != 1) sum = rp_scaled(sum, self->alpha);
     if (self->beta != 0) {
-        double addend = rp_strided_load(&self->addend, offset_of(&self->addend, matrix, row, column));
+        double addend =
+            rp_strided_load(&self->addend, offset_of(&self->addend, matrix, row, column));
         sum = rp_contraction_plus(sums, sum, self->beta * addend);
     }
     if (self->rectifies && sum.value < 0) sum.value = 0;

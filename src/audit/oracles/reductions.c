@@ -24,7 +24,8 @@ static rp_estimate term(const reduction *self, uint64_t row, uint64_t i)
     if (!self->result.data || from == to) return it;
     it.unit = rp_unit_of(to);
     if (!rp_type_is_float(to)) return rp_exactly(to == RP_BOOL ? it.value != 0 : trunc(it.value));
-    return rp_type_is_float(from) && rp_type_size(from) < rp_type_size(to) ? it : rp_stored_in(to, it);
+    return rp_type_is_float(from) && rp_type_size(from) < rp_type_size(to) ? it
+                                                                           : rp_stored_in(to, it);
 }
 
 static rp_estimate sum_of_squares(const reduction *self, uint64_t row, rp_estimate centre)

@@ -31,9 +31,9 @@ static void visit(const void *plan, uint64_t row, rp_exam_tally *tally)
 static rp_estimate gradient_term(const softmax *self, uint64_t i)
 {
     rp_estimate gradient = rp_given(&self->gradient, i);
-    return self->is_log ? gradient
-                        : rp_stored_in(self->gradient.type,
-                                       rp_times(gradient, rp_given(&self->input, i)));
+    return self->is_log
+               ? gradient
+               : rp_stored_in(self->gradient.type, rp_times(gradient, rp_given(&self->input, i)));
 }
 
 static void visit_gradient(const void *plan, uint64_t row, rp_exam_tally *tally)
@@ -46,9 +46,9 @@ static void visit_gradient(const void *plan, uint64_t row, rp_exam_tally *tally)
     rp_estimate sum = rp_total_sum(&total);
     for (uint64_t i = start; i < end; i++) {
         rp_estimate share = rp_given(&self->input, i);
-        rp_expect(tally, &self->result, i,
-                  rp_minus(gradient_term(self, i),
-                           rp_times(self->is_log ? rp_exp(share) : share, sum)));
+        rp_expect(
+            tally, &self->result, i,
+            rp_minus(gradient_term(self, i), rp_times(self->is_log ? rp_exp(share) : share, sum)));
     }
 }
 

@@ -1,6 +1,7 @@
 #include "bisect/reduce/excerpt.h"
 
 #include "base/text.h"
+#include "program/calls.h"
 
 #include <inttypes.h>
 
@@ -57,6 +58,15 @@ static void take_buffers(copier *self, rp_indices *buffers)
         take_buffer(self, buffer);
 }
 
+/* For the step that comes next. Its scope and its line are not for strangers. */
+static void name_call(copier *self, uint64_t call)
+{
+    if (call == RP_NONE) return;
+    rp_call *named = RP_PUSH(self->arena, self->excerpt.program.calls);
+    *named = (rp_call){self->original->calls.items[call].name, "", "", .parent = RP_NONE};
+    *RP_PUSH(self->arena, named->steps) = self->excerpt.program.steps.count;
+}
+
 static uint64_t *none_taken(rp_arena *arena, size_t count)
 {
     uint64_t *indices = RP_NEW(arena, uint64_t, count);
@@ -89,6 +99,7 @@ rp_excerpt rp_excerpt_steps(rp_arena *arena, const rp_program *program, uint64_t
             take_buffers(&self, &COPY(arena, step.op)->inputs);
             take_buffers(&self, &step.op->outputs);
         }
+        name_call(&self, rp_call_of_step(program, at));
         *RP_PUSH(arena, self.excerpt.program.steps) = step;
     }
     RP_EACH (name, also)

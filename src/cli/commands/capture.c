@@ -103,7 +103,8 @@ static void report(void *context, rp_outcomes outcomes)
     rp_engine_options options = arguments->engine;
     options.worker.observer = (rp_progress_observer){show_check, self};
     for (size_t i = 0; arguments->kind == RP_COMMAND_CHECK && i < outcomes.count; i++)
-        outcomes.items[i].result = rp_check_captured_calls(scratch, options, outcomes.items[i].result);
+        outcomes.items[i].result =
+            rp_check_captured_calls(scratch, options, outcomes.items[i].result);
     rp_meter_clear(&self->meter);
     rp_result_writer_add(self->writer, outcomes);
 }
@@ -120,7 +121,8 @@ static rp_error *finish(const rp_capture_folder *folder, rp_packer *packer,
     return error;
 }
 
-static rp_error *capture(const rp_arguments *arguments, const char *output, rp_result_writer *writer)
+static rp_error *capture(const rp_arguments *arguments, const char *output,
+                         rp_result_writer *writer)
 {
     RP_SCRATCH(scratch);
     rp_capture_options options = arguments->capture;
@@ -129,7 +131,7 @@ static rp_error *capture(const rp_arguments *arguments, const char *output, rp_r
                                 .into_folder = rp_output_is_folder(output),
                                 .force = arguments->engine.force,
                                 .rules = arguments->engine.rules,
-.is_temporary = arguments->kind == RP_COMMAND_CHECK};
+                                .is_temporary = arguments->kind == RP_COMMAND_CHECK};
     RP_TRY(rp_capture_folder_create(scratch, &folder));
     rp_packer *packer = rp_packer_new(scratch, folder.path);
     rp_packer_start(packer);

@@ -15,13 +15,14 @@ const char *rp_archive_in(rp_arena *arena, const char *folder, const char *name)
 /* capture.c: record and check, given a command */
 rp_error *rp_command_capture(rp_arena *arena, const rp_arguments *arguments, int *out_status);
 rp_error *rp_command_check_application(rp_arena *arena, const rp_arguments *arguments,
- int *out_status);
+                                       int *out_status);
 /* Completes those that were left unfinished for this archive, or in this folder. */
 rp_error *rp_complete_captures(const char *operand, rp_result_writer *writer);
 
 /* archives.c */
 rp_error *rp_command_replay(rp_arena *arena, const rp_arguments *arguments, int *out_status);
-rp_error *rp_command_check_archives(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+rp_error *rp_command_check_archives(rp_arena *arena, const rp_arguments *arguments,
+                                    int *out_status);
 rp_error *rp_command_accept(rp_arena *arena, const rp_arguments *arguments, int *out_status);
 rp_error *rp_command_verify(rp_arena *arena, const rp_arguments *arguments, int *out_status);
 rp_error *rp_command_inspect(rp_arena *arena, const rp_arguments *arguments, int *out_status);

@@ -140,7 +140,7 @@ static rp_error *check_calls(rp_arena *arena, const rp_arguments *arguments, int
             (!captures && rp_same_text(option->name, "repeat")))
             return rp_fail(RP_INVALID, "a check of calls goes without --%s", option->name);
     return (captures ? rp_command_check_application : rp_command_check_archives)(arena, arguments,
-                                                                                out_status);
+                                                                                 out_status);
 }
 
 rp_error *rp_command_check(rp_arena *arena, const rp_arguments *arguments, int *out_status)

@@ -189,7 +189,8 @@ static bool find_at_depth(void *outer, void *wanted, size_t depth, void **names)
     void *children = py.PyObject_GenericGetAttr(outer, children_name), *child;
     if (!children) py.PyErr_Clear();
     bool found = false;
-    for (ssize_t at = 0; children && !found && py.PyDict_Next(children, &at, &names[depth], &child);)
+    for (ssize_t at = 0;
+         children && !found && py.PyDict_Next(children, &at, &names[depth], &child);)
         found = depth ? find_at_depth(child, wanted, depth - 1, names) : child == wanted;
     py.Py_DecRef(children);
     return found;

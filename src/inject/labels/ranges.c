@@ -63,9 +63,9 @@ static int push_in(const char *domain, const event_attributes *event)
 {
     enum { NARROW = 1, WIDE, REGISTERED };
     int type = event ? event->message_type : 0;
-    return rp_range_push(domain ? domain : &DEFAULT_DOMAIN,
-                         type == WIDE                           ? keep_wide(event->message)
-                         : type == NARROW || type == REGISTERED ? event->message
+    return rp_range_push(domain ? domain : &DEFAULT_DOMAIN, type == WIDE ? keep_wide(event->message)
+                                                            : type == NARROW || type == REGISTERED
+                                                                ? event->message
                                                                 : NULL);
 }
 
@@ -118,7 +118,10 @@ RP_LABELS_EXPORT int InitializeInjectionNvtx2(const void *(*export_table)(uint32
 int InitializeInjectionNvtx2(const void *(*export_table)(uint32_t id))
 {
     enum { CALLBACKS = 1, CORE = 1, DOMAINS = 5 };
-#define ENTRY(module, place, function) {module, place, (any_function *)(function)}
+#define ENTRY(module, place, function)                                                             \
+    {                                                                                              \
+        module, place, (any_function *)(function)                                                  \
+    }
     static const struct {
         int module;
         unsigned place;

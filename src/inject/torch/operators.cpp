@@ -17,17 +17,28 @@
 
 #define RELEASE (TORCH_VERSION_MAJOR * 100 + TORCH_VERSION_MINOR)
 
-namespace {
+namespace
+{
 
 const char *type_name(c10::ScalarType type)
 {
-    static const char *const names[][2] = {
-        {"Bool", "bool"},     {"Char", "i8"},          {"Byte", "u8"},
-        {"Short", "i16"},     {"UInt16", "u16"},       {"Int", "i32"},
-        {"UInt32", "u32"},    {"Long", "i64"},         {"UInt64", "u64"},
-        {"Half", "f16"},      {"BFloat16", "bf16"},    {"Float", "f32"},
-        {"Double", "f64"},    {"ComplexFloat", "c64"}, {"ComplexDouble", "c128"},
-        {"Float8_e4m3fn", "f8e4m3"}, {"Float8_e5m2", "f8e5m2"}};
+    static const char *const names[][2] = {{"Bool", "bool"},
+                                           {"Char", "i8"},
+                                           {"Byte", "u8"},
+                                           {"Short", "i16"},
+                                           {"UInt16", "u16"},
+                                           {"Int", "i32"},
+                                           {"UInt32", "u32"},
+                                           {"Long", "i64"},
+                                           {"UInt64", "u64"},
+                                           {"Half", "f16"},
+                                           {"BFloat16", "bf16"},
+                                           {"Float", "f32"},
+                                           {"Double", "f64"},
+                                           {"ComplexFloat", "c64"},
+                                           {"ComplexDouble", "c128"},
+                                           {"Float8_e4m3fn", "f8e4m3"},
+                                           {"Float8_e5m2", "f8e5m2"}};
     const char *own = c10::toString(type);
     for (const auto &row : names)
         if (!std::strcmp(own, row[0])) return row[1];
@@ -69,7 +80,8 @@ void describe_tensor(rp_label *label, const char *name, bool is_output,
     if (&tensor == c10::UndefinedTensorImpl::singleton()) return;
     rp_label_tensor it = {"bytes", 0, 0, nullptr, nullptr};
     try {
-        if (!is_output && tensor.is_wrapped_number() && describe_number(label, name, tensor)) return;
+        if (!is_output && tensor.is_wrapped_number() && describe_number(label, name, tensor))
+            return;
         const char *type = type_name(c10::typeMetaToScalarType(tensor.dtype()));
         if (type && is_plain(tensor))
             it = {type, reinterpret_cast<uintptr_t>(tensor.data()), tensor.sizes().size(),
@@ -117,7 +129,9 @@ void describe_input(rp_label *label, const char *name, const c10::IValue &value)
     if (value.isString())
         reprise_label_text(label, name, value.toStringRef().c_str());
     else
-        describe_numbers(label, name, value.isList() ? value.toListRef() : c10::ArrayRef<c10::IValue>(&value, 1));
+        describe_numbers(label, name,
+                         value.isList() ? value.toListRef()
+                                        : c10::ArrayRef<c10::IValue>(&value, 1));
 }
 
 // What the application lets a product do in place of f32 arithmetic.
@@ -128,8 +142,8 @@ void describe_precision(rp_label *label, bool is_convolution)
     auto precision = [&](at::Float32Op op) {
         return context.float32Precision(at::Float32Backend::CUDA, op) == at::Float32Precision::TF32;
     };
-    int64_t tf32 = precision(at::Float32Op::MATMUL) ||
-                   (is_convolution && precision(at::Float32Op::CONV));
+    int64_t tf32 =
+        precision(at::Float32Op::MATMUL) || (is_convolution && precision(at::Float32Op::CONV));
     auto allowed = at::CuBLASReductionOption::AllowReducedPrecisionWithSplitK;
 #elif RELEASE == 209
     int64_t tf32 = context.float32Precision("cuda", "matmul") == "tf32" ||

@@ -59,7 +59,7 @@ class Build:
                 stdin=subprocess.DEVNULL, stdout=self.log, stderr=self.log,
                 env={**os.environ, "LD_PRELOAD": "", "LC_ALL": "C"}, start_new_session=True)
         except OSError as error:
-            raise Failure(f"they need a C++ compiler: {compiler[0]}: {error.strerror}") from error
+            raise Failure(f"that takes a C++ compiler: {compiler[0]}: {error.strerror}") from error
         self.starter = os.getpid()
         atexit.register(self.stop)
 

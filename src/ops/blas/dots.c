@@ -10,7 +10,7 @@ enum {
 };
 
 RP_WITH_FMA static void add_terms(const double *restrict row, const double *restrict columns,
-                               uint64_t k, rp_dots *restrict out)
+                                  uint64_t k, rp_dots *restrict out)
 {
     double sum[RP_DOTS] = {0}, rest[RP_DOTS] = {0}, mass[RP_DOTS] = {0}, high[RP_DOTS] = {0},
            low[RP_DOTS] = {0}, strands[STRANDS][RP_DOTS] = {0}, peaks[STRANDS][RP_DOTS] = {0};
@@ -41,7 +41,7 @@ RP_WITH_FMA static void add_terms(const double *restrict row, const double *rest
 /* Adding a term to a partial sum rounds it to that sum's last place, in whatever order. Where the
  * terms are alike, or vanish beside the sum, these errors all lean one way. */
 RP_WITH_FMA static void measure_bias(const double *restrict row, const double *restrict columns,
-                                  uint64_t k, rp_type accumulator, rp_dots *restrict out)
+                                     uint64_t k, rp_type accumulator, rp_dots *restrict out)
 {
     for (int grid = 0; grid < GRIDS; grid++) {
         double shifter[RP_DOTS], lean[RP_DOTS] = {0};
@@ -65,7 +65,8 @@ rp_dots rp_dots_of(const double *row, const double *columns, uint64_t k, rp_type
     return all;
 }
 
-double rp_dots_error(const rp_dots *all, size_t j, uint64_t terms, rp_type accumulator, bool truncates)
+double rp_dots_error(const rp_dots *all, size_t j, uint64_t terms, rp_type accumulator,
+                     bool truncates)
 {
     double k = (double)terms, unit = rp_type_epsilon(accumulator) / 2;
     double mass = all->mass[j] + all->carried[j], reach = all->reach[j] + all->carried[j];

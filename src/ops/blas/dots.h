@@ -21,8 +21,8 @@ typedef struct {
     double mass[RP_DOTS];               /* the sum of the terms' magnitudes */
     double reach[RP_DOTS];              /* the largest sum of consecutive terms */
     double strand_reach[RP_DOTS];       /* the strands' largest partial sums, added up */
-    double bias[RP_DOTS];    /* what rounding all terms to a partial sum's places adds */
-    double carried[RP_DOTS]; /* from the errors of the factors; the caller's to set */
+    double bias[RP_DOTS];               /* what rounding all terms to a partial sum's places adds */
+    double carried[RP_DOTS];            /* from the errors of the factors; the caller's to set */
 } rp_dots;
 
 /* `columns` is [k][RP_DOTS], and `accumulator` the type in which a device sums. */

@@ -53,7 +53,8 @@ static void store(const rp_product *product, uint64_t matrix, uint64_t row, uint
     double error = 0;
     if (alpha != 0) {
         value = alpha * ((long double)all->sum[j] + all->rest[j]);
-        error = fabs(alpha) * rp_dots_error(all, j, product->k, accumulator_of(product), rp_type_size(product->y->view.type) == 2);
+        error = fabs(alpha) * rp_dots_error(all, j, product->k, accumulator_of(product),
+                                            rp_type_size(product->y->view.type) == 2);
         if (alpha != 1) error += epsilon * fabs(alpha) * all->reach[j];
     }
     if (product->c && beta != 0) {

@@ -1,7 +1,7 @@
 #include "program/file/print.h"
 
-#include "program/describe.h"
 #include "base/text.h"
+#include "program/describe.h"
 #include "program/file/loader.h"
 #include "program/layout.h"
 #include "tensor/element.h"

@@ -31,6 +31,7 @@ function outputSection(output, reasonAbove) {
   return section(["Output ", html("code", {}, name), html("small", {}, ` ${kind}${output.verdict}`)],
     reason && reasonAbove !== `${name}: ${reason}` && html("p", {}, reason),
     !reason && html("p", {}, `At most ${number(output.max_ulp)} ULP from what was expected.`),
+    output.read_in && html("p", {}, `Read in ${output.read_in}.`),
     output.rms_error !== undefined && html("p", {},
       `Errors are at most ${output.max_abs_error.toPrecision(3)} absolute and ` +
       `${output.max_rel_error.toPrecision(3)} relative, and ${output.rms_error.toPrecision(3)} in RMS.`),
@@ -63,6 +64,11 @@ function repeats({ reproducibility }) {
   return rows.length > 0 && section("Repeats", table(["Step", "Operator", "Differed", "By at most"], rows));
 }
 
+function coverageText({ checked, total, wrong, checked_share: share }) {
+  const time = share === undefined ? "" : `, ${Math.floor(100 * share)}% of the time`;
+  return `${checked} of ${total} calls${time}; ${wrong} wrong`;
+}
+
 function factList({ it, device, facts }) {
   const rows = Object.entries({
     Program: it.archive && it.name,
@@ -73,7 +79,11 @@ function factList({ it, device, facts }) {
     ...Object.fromEntries((facts.libraries ?? []).map(({ what, value }) => [what, value])),
     Baseline: facts.baseline,
     Step: facts.step,
-    Kernel: facts.kernel,
+    Kernel: facts.demangled ?? facts.kernel,
+    Call: facts.call && `${facts.call.index}: ${facts.call.name}`,
+    Scope: facts.call?.scope,
+    Source: facts.call?.source,
+    Checked: facts.calls && coverageText(facts.calls),
   }).filter(([, value]) => value || value === 0);
   return html("dl", {}, rows.map(([name, value]) => [html("dt", {}, name), html("dd", {}, value)]));
 }

@@ -76,7 +76,7 @@ function makeColumns(results, byModel, manyPlaces) {
 function makeMatrix(run, filters) {
   const onDevice = matcher(filters.devices, "host", "target", "device");
   const named = matcher(filters.cases, "archive", "name");
-  const explained = matcher(filters.cases, "reason", "kernel");
+  const explained = matcher(filters.cases, "reason", "kernel", "demangled", "finding");
   const wanted = (result) =>
     (!filters.verdicts.size || filters.verdicts.has(result.verdict)) &&
     (!filters.onlyFailures || fails(result)) &&

@@ -54,7 +54,8 @@ def given(*shape):
 
 def both_ways(part, function, *inputs):
     with Spoiling(part):
-        result = function(*inputs)
+        function(*inputs)
+    result = function(*inputs)
     gradient = torch.randn_like(result)
     with Spoiling(part, "_backward"):
         torch.autograd.grad(result, inputs[0], gradient)

@@ -1,0 +1,335 @@
+"""`check` and `extract --call`, on programs for `cpu` that carry calls."""
+
+import copy
+import json
+import random
+
+import numpy as np
+import pytest
+
+from calls import Bf16, Calls
+
+NAN, INF = np.float32("nan"), np.float32("inf")
+
+
+def normal(*shape, seed=0):
+    return np.random.default_rng([seed, *shape]).standard_normal(shape).astype(np.float32)
+
+
+def rounded(values, bits):
+    """To so many bits after the point, as matrix cores take them."""
+    cut = 23 - bits
+    return (values.view(np.uint32) + (1 << cut - 1) >> cut << cut).view(np.float32)
+
+
+def product(a, b, result, **arguments):
+    calls = Calls()
+    calls.call("aten::mm", {"self": a, "mat2": b}, result, **arguments)
+    return calls
+
+
+def test_a_right_product_passes_with_its_coverage(reprise):
+    a, b = normal(30, 200), normal(200, 20)
+    calls = product(a, b, a @ b)
+    calls.call("demo::unknown", {"self": a}, a)
+    run, result = calls.check(reprise)
+    assert (run.status, result["verdict"], "call" in result) == (0, "close", False)
+    counts = result["calls"]
+    assert [counts[key] for key in ("total", "checked", "changed", "wrong")] == [2, 1, 0, 0]
+    assert counts["kinds"][0]["name"] == "demo::unknown"
+    assert counts["checked_share"] + counts["kinds"][0]["unchecked_share"] == pytest.approx(1, 1e-3)
+    assert "1 call checked, " in run.err and "% of the CPU's time" in run.err
+
+
+def test_tf32_is_wrong_unless_it_was_asked_for_and_bf16_even_then(reprise):
+    a, b = normal(30, 512), normal(512, 20)
+    run, result = product(a, b, rounded(a, 10) @ rounded(b, 10), allow_tf32=0).check(reprise)
+    assert (run.status, result["reason"]) == (1, (
+        "model.layer (aten::mm, model.py:41): f32 product with 10 good bits; "
+        "TF32 was not asked for"))
+    assert result["call"] == {
+        "index": 0, "name": "aten::mm", "scope": "model.layer", "source": "model.py:41"}
+    for bits, status in (10, 0), (7, 1):
+        run, result = product(a, b, rounded(a, bits) @ rounded(b, bits), allow_tf32=1).check(reprise)
+        assert run.status == status and "TF32" not in result["reason"]
+
+
+def test_tf32_errors_that_all_lean_one_way_pass(reprise):
+    a = np.tile(np.float32([1.0003, -1.0007]), (4, 2000))
+    b = np.ones((4000, 3), np.float32)
+    assert product(a, b, rounded(a, 10) @ b, allow_tf32=1).check(reprise)[0].status == 0
+
+
+def test_a_sum_is_finished_in_bf16_only_where_that_is_allowed(reprise):
+    a, b = Bf16(normal(40, 2048)), Bf16(normal(2048, 40))
+    total = Bf16(np.zeros((40, 40)))
+    for part in np.split(np.arange(2048), 8):
+        total = Bf16(total.values + a.values[:, part] @ b.values[part])
+    for allowed in 0, 1:
+        run, _ = product(a, b, total, allow_bf16_reduction=allowed).check(reprise)
+        assert run.status == 1 - allowed
+    assert product(a, b, Bf16(a.values @ b.values)).check(reprise)[0].status == 0
+
+
+@pytest.mark.parametrize("place", [np.s_[208:224, 96:112], np.s_[-1, -1], np.s_[0, 0]])
+def test_a_sample_meets_every_tile_and_the_corners(reprise, place):
+    a, b = normal(521, 900), normal(900, 515)
+    result = a @ b
+    result[place] += 4e-3
+    run, found = product(a, b, result).check(reprise)
+    assert run.status == 1
+    assert int(found["reason"].split()[-3]) < result.size / 16
+    assert 2 < found["calls"]["kinds"][0]["allowance_used"] < 10
+
+
+def test_the_worst_element_is_shown_by_its_coordinates(reprise):
+    x = normal(5, 7)
+    y = x * 2
+    y[3, 2] = 9
+    calls = Calls()
+    made = calls.call("aten::mul", {"self": x.T.copy()}, y.T.copy(), other=2)
+    for tensor in made, calls.program["calls"][0]["inputs"][0]:
+        tensor.update(shape=[5, 7], strides=[1, 5])
+    details = calls.check(reprise)[1]["details"]
+    assert details.startswith(f"worst: result[3, 2] of f32[5, 7] is 9; the oracle gives {x[3, 2] * 2:.9g}")
+
+
+@pytest.mark.parametrize("name, arguments, function", [
+    ("aten::mul", {"other": 3}, lambda x: x * 3),
+    ("aten::_softmax", {"dim": -1}, lambda x: np.exp(x) / np.exp(x).sum(1, keepdims=True)),
+    ("aten::_fused_rms_norm", {"normalized_shape": [300], "eps": 1e-6},
+     lambda x: x / np.sqrt((x * x).mean(1, keepdims=True) + 1e-6)),
+    ("aten::sum", {"dim": [1]}, lambda x: x.sum(1))])
+def test_two_percent_shows_in_bf16(reprise, name, arguments, function):
+    x = Bf16(normal(6, 300))
+    for factor, status in (1, 0), (1.02, 1):
+        calls = Calls()
+        calls.call(name, {"input" if "norm" in name else "self": x},
+                   Bf16(function(x.values) * factor), **arguments)
+        assert calls.check(reprise)[0].status == status
+
+
+@pytest.mark.parametrize("scale, lead, status", [(1, 0, 0), (1.05, 0, 1), (1, 1, 1)])
+def test_attention_in_bf16_with_a_wrong_scale_or_mask(reprise, scale, lead, status):
+    query, key, value = (Bf16(normal(1, 2, 50, 64, seed=seed)) for seed in range(3))
+    scores = query.values @ key.values.swapaxes(2, 3) / 8 * scale
+    weights = np.exp(scores) * np.tri(50, k=lead)
+    result = Bf16(weights).values @ value.values / weights.sum(3, keepdims=True)
+    calls = Calls()
+    calls.call("aten::_scaled_dot_product_flash_attention",
+               {"query": query, "key": key, "value": value}, Bf16(result), is_causal=1)
+    assert calls.check(reprise)[0].status == status
+
+
+def test_with_no_call_checked_nothing_passes(reprise):
+    x = normal(4)
+    calls = Calls()
+    calls.call("demo::unknown", {"self": x}, x)
+    calls.call("aten::div", {"self": x}, x, other=3, rounding_mode="floor")
+    calls.call("aten::relu", {"self": x}, x, newer_argument=1)
+    run, result = calls.check(reprise)
+    assert (run.status, result["reason"]) == (125, "none of its calls has an oracle")
+    calls.program["calls"].clear()
+    run, result = calls.check(reprise)
+    assert (run.status, result["reason"]) == (125, "it has no calls")
+
+
+def test_the_first_wrong_call_is_named_and_all_are_counted(reprise):
+    x = normal(9)
+    calls = Calls()
+    for scope, result in ("a", -x), ("b", x), ("c", x):
+        calls.call("aten::neg", {"self": x}, result, scope)
+    run, result = calls.check(reprise)
+    assert (result["call"]["scope"], result["step"], result["calls"]["wrong"]) == ("b", 1, 2)
+    assert result["command"].endswith("reprise check a.reprise --target cpu")
+
+
+def test_an_outer_call_with_other_types_leaves_the_word_to_the_inner(reprise):
+    a, b = normal(8, 64), normal(64, 8)
+    calls = product(Bf16(a), Bf16(b), Bf16(Bf16(a).values @ Bf16(b).values))
+    (inner,) = calls.program["calls"]
+    outer = {**inner, "inputs": [{**calls.tensor(a), "name": "self"},
+                                 {**calls.tensor(b), "name": "mat2"}]}
+    del outer["steps"]
+    calls.program["calls"] = [outer, {**inner, "parent": 0}]
+    run, result = calls.check(reprise)
+    assert (run.status, result["calls"]["checked"]) == (0, 1)
+
+
+def with_value(values, value):
+    values = values.copy()
+    values[2] = value
+    return values
+
+
+@pytest.mark.parametrize("value, what", [(NAN, "a NaN"), (INF, "an infinity")])
+def test_what_reaches_an_output_is_traced_past_what_does_not(reprise, value, what):
+    x = normal(8)
+    calls = Calls()
+    calls.call("demo::unused", {"self": x}, with_value(x, value), "early")
+    made = calls.call("demo::custom", {"self": x}, with_value(x, value), "model.culprit")
+    negated = calls.call("aten::neg", {"self": made}, -with_value(x, value), "later")
+    calls.read(calls.call("demo::other", {"self": negated}, np.full(3, NAN), "last"))
+    run, result = calls.check(reprise)
+    assert (run.status, result["call"]["index"], result["reason"]) == (
+        1, 1, f"model.culprit (demo::custom, model.py:41): makes {what} that reaches read.0")
+
+
+def test_a_mask_is_no_fault_and_not_the_cause_of_a_nan(reprise):
+    x = normal(8)
+    calls = Calls()
+    masked = calls.call("aten::masked_fill", {"self": x, "mask": np.arange(8) == 2},
+                        with_value(x, -INF), "mask", value=-np.inf)
+    calls.read(masked)
+    run, result = calls.check(reprise)
+    assert run.status == 0 and "warnings" not in result
+    calls.read(calls.call("demo::custom", {"self": masked}, with_value(x, NAN), "user"))
+    assert calls.check(reprise)[1]["call"]["scope"] == "user"
+
+
+def test_a_nan_that_is_the_right_answer_is_named_and_passes(reprise):
+    x = with_value(np.ones(8, np.float32), -1)
+    calls = Calls()
+    calls.read(calls.call("aten::sqrt", {"self": x}, with_value(x, NAN)))
+    run, result = calls.check(reprise)
+    assert (run.status, result["call"]["name"], result["warnings"]) == (0, "aten::sqrt", [
+        "model.layer (aten::sqrt, model.py:41) makes a NaN that reaches read.0, as its inputs "
+        "demand"])
+
+
+@pytest.mark.parametrize("given, result", [(1, NAN), (NAN, 1), (-INF, INF)])
+def test_a_nan_or_an_infinity_out_of_place_is_wrong(reprise, given, result):
+    x = normal(8)
+    calls = Calls()
+    calls.call("aten::copy_", {"src": with_value(x, given)}, with_value(x, result))
+    assert calls.check(reprise)[0].status == 1
+
+
+def test_a_call_comes_out_as_typed_files_and_a_program(reprise):
+    a, b, bias = normal(6, 40), normal(5, 40), normal(5)
+    calls = Calls()
+    left = calls.call("aten::neg", {"self": -a}, a)
+    transposed = {**calls.tensor(b), "shape": [40, 5], "strides": [1, 40]}
+    calls.call("aten::addmm", {"self": bias, "mat1": left, "mat2": transposed}, a @ b.T + bias / 2,
+               beta=0.5)
+    run = reprise.run("extract", calls.save(reprise), "--call", 1, "-o", "out", "--target", "cpu")
+    assert run.document["program"] == "out/program.yaml", run.err
+    for name, values in {"inputs/mat1": a, "inputs/mat2": b.T, "inputs/self": bias,
+                         "outputs/result": a @ b.T + bias / 2}.items():
+        np.testing.assert_array_equal(np.load(reprise / f"out/{name}.npy"), values, strict=True)
+    described = json.loads((reprise / "out/call.json").read_text())
+    assert described == reprise.run("inspect", "a.reprise", "--calls").document["calls"][1]
+    assert (described["arguments"], described["steps"]) == ({"beta": 0.5}, [1])
+
+    assert reprise.run("record", "out/program.yaml", "-o", "b.reprise", "--target=ref").status == 0
+    reprise.run("extract", "b.reprise", "-o", "back")
+    np.testing.assert_allclose(np.load(reprise / "back/golden/ref/result.npy"),
+                               a @ b.T + bias / 2, atol=1e-5)
+    again = reprise.run("extract", "a.reprise", "--call", 0, "-o", "out", "--target", "cpu")
+    assert again.status == 2 and "exists already" in again.err
+    beyond = reprise.run("extract", "a.reprise", "--call", 2, "-o", "none")
+    assert beyond.status == 2 and "it has 2 calls" in beyond.err
+
+
+def test_a_tensor_cannot_name_a_file_outside_the_folder(reprise):
+    calls = Calls()
+    calls.call("demo::custom", {"../../up": normal(3)}, normal(3))
+    run = reprise.run("extract", calls.save(reprise), "--call", 0, "-o", "a/b", "--target", "cpu")
+    assert run.status == 2 and not list(reprise.folder.rglob("*.npy"))
+
+
+def test_the_tree_of_calls_shows_text_as_text(reprise):
+    x = normal(2, 3)
+    calls = Calls()
+    calls.call("aten::neg", {"self": x}, -x, "red \x1b[31m")
+    (inner,) = calls.program["calls"]
+    calls.program["calls"] = [{"name": "range", "scope": "range"}, {**inner, "parent": 0}]
+    lines = reprise.plain("inspect", calls.save(reprise), "--calls").out.splitlines()
+    assert lines[:2] == ["calls (2)", "     0  range  step 0"] and "\x1b" not in lines[2]
+    assert lines[2].endswith("[31m (aten::neg, model.py:41)  f32[2, 3] -> f32[2, 3]  step 0")
+
+
+@pytest.mark.parametrize("change, complaint", [
+    (lambda call: call.update(steps=[7]), "there is no step 7"),
+    (lambda call: call.pop("steps"), "it has no step"),
+    (lambda call: call.update(parent=0), "not inside an earlier call"),
+    (lambda call: call["inputs"][0].update(strides=[2]), "shorter than its elements"),
+    (lambda call: call["inputs"][0].update(strides=[2**63]), "strides are too large"),
+    (lambda call: call["inputs"][0].pop("strides"), "one stride for each dimension")])
+def test_unsound_calls_are_invalid(reprise, change, complaint):
+    calls = Calls()
+    calls.call("aten::neg", {"self": normal(3)}, normal(3))
+    change(calls.program["calls"][0])
+    run = reprise.run("verify", calls.save(reprise))
+    assert run.status == 2 and complaint in run.err
+
+
+@pytest.mark.parametrize("arguments, complaint", [
+    (["check", "a.reprise", "--against", "a.reprise"], "goes without --against"),
+    (["check", "a.reprise", "--launches", "0:"], "--launches needs a command after --"),
+    (["check", "a.reprise", "--", "true"], "goes without programs"),
+    (["extract", "a.reprise", "-o", "out", "--target", "cpu"], "--target needs --call")])
+def test_options_that_do_not_apply_are_refused(reprise, arguments, complaint):
+    run = reprise.plain(*arguments[:1], *[Calls().save(reprise) if word == "a.reprise" else word
+                                          for word in arguments[1:]])
+    assert run.status == 2 and complaint in run.err
+
+
+def sound_calls():
+    """One of each form. Their results are of the right shapes, and wrong."""
+    matrix, images, filters, row = normal(4, 4), normal(2, 4, 4, 4), normal(4, 4, 1, 1), normal(4)
+    geometry = {"stride": [1], "padding": [0], "dilation": [1], "groups": 1, "transposed": 0}
+    heads = {"query": images, "key": images, "value": images, "attn_bias": matrix}
+    calls = Calls()
+    calls.call("aten::addmm", {"self": row, "mat1": matrix, "mat2": matrix}, matrix)
+    calls.call("aten::addmv", {"self": row, "mat": matrix, "vec": row}, row)
+    calls.call("aten::convolution", {"input": images, "weight": filters, "bias": row}, images,
+               **geometry)
+    calls.call("aten::convolution_backward", {"grad_output": images, "input": images,
+                                              "weight": filters}, (images, filters, row), **geometry)
+    calls.call("aten::_scaled_dot_product_cudnn_attention", heads, (images, normal(2, 4, 4)))
+    calls.call("aten::_scaled_dot_product_cudnn_attention_backward",
+               {**heads, "grad_out": images, "out": images, "logsumexp": normal(2, 4, 4)},
+               (images,) * 3)
+    calls.call("aten::native_group_norm", {"input": images, "weight": row}, (images, row, row),
+               group=2)
+    calls.call("aten::native_layer_norm_backward", {
+        "grad_out": matrix, "input": matrix, "mean": row, "rstd": row}, (matrix, row, row),
+        normalized_shape=[4])
+    calls.call("aten::native_batch_norm", {"input": images, "running_mean": row,
+                                           "running_var": row * row}, images, training=0)
+    calls.call("aten::_softmax_backward_data", {"grad_output": images, "output": images}, images,
+               dim=1)
+    calls.call("aten::max", {"self": matrix}, (row, np.arange(4)), dim=0)
+    calls.call("aten::_foreach_mul", {"self[0]": row, "self[1]": matrix}, (row, matrix),
+               scalars=[2, 3])
+    calls.call("aten::cat", {"tensors[0]": matrix, "tensors[1]": matrix}, normal(8, 4), dim=0)
+    calls.call("aten::index_select", {"self": matrix, "index": np.arange(3)}, normal(3, 4), dim=0)
+    return calls
+
+
+def test_no_shape_or_argument_takes_an_oracle_out_of_bounds(reprise):
+    calls, chance = sound_calls(), random.Random(1)
+    sound = copy.deepcopy(calls.program["calls"])
+    assert calls.check(reprise)[1]["calls"]["wrong"] == len(sound)
+    for _ in range(3000):
+        call = copy.deepcopy(chance.choice(sound))
+        tensor = chance.choice(call["inputs"] + call["outputs"])
+        name, change = tensor["name"], chance.randrange(4)
+        if change == 0 and "arguments" in call:
+            chance.choice(call["arguments"])["integers"] = chance.choices(
+                [-2**63, -5, -1, 0, 1, 2, 3, 4, 2**40], k=chance.choice([1, 1, 2, 5]))
+        else:
+            tensor.clear()
+            shape = chance.choices([1, 2, 3, 4, 4], k=chance.randrange(6)) + [1] * chance.choice(
+                [0, 0, 0, 11, 13])
+            tensor.update(calls.tensor(np.ones(shape, chance.choice(["f4", "f4", "f2", "i8"]))),
+                          name=name)
+            if change == 1:
+                del tensor["ranges"]
+        call["steps"] = [len(calls.program["steps"])]
+        calls.program["steps"].append(calls.program["steps"][0])
+        calls.program["calls"].append(call)
+    run, result = calls.check(reprise)
+    assert run.outcome("cpu") == (1, "mismatch"), run.err
+    assert len(sound) < result["calls"]["checked"] < 3000
