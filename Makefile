@@ -138,6 +138,7 @@ bench: $(BENCHMARKS) $(BUILD)/reprise
 	@set -e; for program in $(BENCHMARKS); do $$program; done
 	$(PYTHON) tools/bench/replay.py $(BUILD)/reprise $(BENCH_FLAGS)
 	$(BENCH_PYTHON) tools/bench/capture.py $(BUILD)/reprise
+	$(BENCH_PYTHON) tools/bench/calls.py $(BUILD)/reprise
 
 replay: $(BUILD)/reprise
 	$(BUILD)/reprise replay corpus

@@ -75,7 +75,7 @@ def test_a_sum_is_finished_in_bf16_only_where_that_is_allowed(reprise):
 def test_a_sample_meets_every_tile_and_the_corners(reprise, place):
     a, b = normal(521, 900), normal(900, 515)
     result = a @ b
-    result[place] += 4e-3
+    result[place] += 2e-3
     run, found = product(a, b, result).check(reprise)
     assert run.status == 1
     assert int(found["reason"].split()[-3]) < result.size / 16

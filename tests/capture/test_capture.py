@@ -341,7 +341,7 @@ def test_diff_names_the_first_kernel_that_differs(reprise, capture):
     (["--", "./absent"], 2, "cannot run ./absent"),
     (["p.yaml", "--", "true"], 2, "without programs"),
     (["--shard", "0/2", "--", "true"], 2, "without --shard"),
-    (["p.yaml", "--kernels", "k"], 2, "need a command"),
+    (["p.yaml", "--kernels", "k"], 2, "needs a command"),
     (["--launches", "3:3", "--", "true"], 2, "4 or more"),
     (["--launches", "3", "--", "true"], 2, "expected A:B"),
     (["--max-size", "G", "--", "true"], 2, "expected bytes")])
@@ -359,7 +359,8 @@ def test_an_archive_is_replaced_only_by_force(reprise, capture):
 
 
 @on_the_double
-@pytest.mark.parametrize("name", ["captured-v1", "captured-reproducer-v1", "window-v1"])
+@pytest.mark.parametrize("name", ["captured-v1", "captured-reproducer-v1", "window-v1",
+                                  "calls-v1"])
 def test_a_frozen_capture_still_replays(reprise, name):
     frozen = ROOT / f"tests/frozen/{name}.reprise"
     assert reprise.run("verify", frozen).status == 0

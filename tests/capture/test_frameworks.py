@@ -53,7 +53,7 @@ def test_an_rccl_that_the_user_preloads_comes_after_the_recorder(reprise, librar
         "LD_PRELOAD": f"libm.so.6 {rccl}",
         "ASAN_OPTIONS": reprise.env["ASAN_OPTIONS"] + ":verify_asan_link_order=0"})
     names = [path.rpartition("/")[2] for path in run.out.strip().split(":")]
-    assert names == ["libm.so.6", "hip.so", "collectives.so", "librccl.so.1"]
+    assert names == ["libm.so.6", "hip.so", "collectives.so", "labels.so", "librccl.so.1"]
 
 
 @pytest.mark.parametrize("options", [[], ["--launches=0:"]])

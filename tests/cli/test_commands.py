@@ -49,7 +49,7 @@ def test_help(reprise, command):
         ("record -o a.reprise python infer.py", "an application to capture goes after --"),
         ("replay a --exact=no", "--exact takes no value"),
         ("check faults.hip", "is a source; give a program file"),
-        ("check a.reprise", "is an archive, not a program file"),
+        ("record a.reprise -o b.reprise", "is an archive, not a program file"),
         ("check scale.yaml --size m=1", "no program has a size 'm'"),
         ("check scale.yaml --size n", "expected NAME=N"),
         ("check scale.yaml --size n=1001", "scale.yaml:"),

@@ -76,7 +76,7 @@ def test_a_folder_gives_archives_in_any_case(reprise, folders):
     (reprise / "old/b.reprise").rename(reprise / "old/B.REPRISE")
     run = reprise.run("verify", "old")
     assert (run.status, run.column("archive")) == (0, ["old/B.REPRISE", "old/a.reprise"])
-    assert "is an archive, not a program file" in reprise.run("check", "old/B.REPRISE").err
+    assert "it has no calls" in reprise.run("check", "old/B.REPRISE").err
 
 
 def test_diff_pairs_archives_in_any_case(reprise, folders):

@@ -6,7 +6,6 @@ usage: capture.py [REPRISE] [--only NAME,...]
 It needs PyTorch, transformers, JAX and nvcc. Its files go to TMPDIR: up to 40 GB.
 """
 
-import argparse
 import json
 import os
 import random
@@ -15,20 +14,14 @@ import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from measure import MIB, Command, Cost, row, run, scaling_row
+from measure import APPLICATIONS, MIB, Command, Cost, on_gpu, python, row, run, scaling_row
 
-APPLICATIONS = Path(__file__).resolve().with_name("applications")
 PASSES = {"identical", "close"}
-
-
-def python(name: str, *operands: str) -> Command:
-    return [sys.executable, str(APPLICATIONS / name), *operands]
 
 
 def torchrun(ranks: int, name: str) -> Command:
@@ -211,21 +204,5 @@ class Bench:
 PARTS = ["generate", "train", "jax", "ranks", "window", "model", "large_model", "launches", "kills"]
 
 
-def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("reprise", nargs="?", default="build/reprise")
-    parser.add_argument("--only", default=",".join(PARTS), help="some of: %(default)s")
-    arguments = parser.parse_args()
-    bench = Bench(os.path.abspath(arguments.reprise))
-    if not shutil.which("nvidia-smi"):
-        print("capture is not measured: there is no NVIDIA GPU")
-        return
-    print(f"capture, with {len(os.sched_getaffinity(0))} cores", flush=True)
-    with tempfile.TemporaryDirectory(prefix="reprise-bench-") as folder:
-        os.chdir(folder)
-        for part in arguments.only.split(","):
-            getattr(bench, part)()
-
-
 if __name__ == "__main__":
-    main()
+    on_gpu("capture", __doc__, Bench, PARTS)

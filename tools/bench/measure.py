@@ -1,14 +1,19 @@
 """Timing a command, and printing a figure beside its baseline and its target."""
 
+import argparse
 import math
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from pathlib import Path
+from typing import Callable
 
 MIB = 1 << 20
+APPLICATIONS = Path(__file__).resolve().with_name("applications")
 Command = list[str]
 
 
@@ -16,6 +21,10 @@ Command = list[str]
 class Cost:
     seconds: float = math.inf
     resident: int = 0  # bytes, at the peak of the largest process
+
+
+def python(name: str, *operands: str) -> Command:
+    return [sys.executable, str(APPLICATIONS / name), *operands]
 
 
 def run(command: Command) -> Cost:
@@ -40,3 +49,20 @@ def scaling_row(what: str, tenth: Cost, whole: Cost) -> None:
     ratio = whole.seconds / tenth.seconds
     figure = f"{whole.seconds:.2f} s, {ratio:.1f} times"
     row(what, figure, f"a tenth: {tenth.seconds:.3f} s", "at most 12 times", ratio <= 12)
+
+
+def on_gpu(title: str, usage: str, new_bench: Callable[[str], object], parts: list[str]) -> None:
+    """The main function of a bench whose parts are its methods."""
+    parser = argparse.ArgumentParser(description=usage)
+    parser.add_argument("reprise", nargs="?", default="build/reprise")
+    parser.add_argument("--only", default=",".join(parts), help="some of: %(default)s")
+    arguments = parser.parse_args()
+    bench = new_bench(os.path.abspath(arguments.reprise))
+    if not shutil.which("nvidia-smi"):
+        print(f"{title}: not measured, since there is no NVIDIA GPU")
+        return
+    print(f"{title}, with {len(os.sched_getaffinity(0))} cores", flush=True)
+    with tempfile.TemporaryDirectory(prefix="reprise-bench-") as folder:
+        os.chdir(folder)
+        for part in arguments.only.split(","):
+            getattr(bench, part)()

@@ -92,14 +92,14 @@ def train() -> Model:
 def plant_nan(model: Any) -> None:
     def spoil(values: Tensor) -> Tensor:
         spoilt = values.clone()
-        spoilt.view(-1)[5:6].view(torch.int16).fill_(0x7FC0)
+        spoilt.view(-1)[5:6].view(torch.uint8).fill_(255)
         return spoilt
 
     operator = torch.library.custom_op("bench::spoil", spoil, mutates_args=())
     operator.register_autograd(lambda unused, gradient: gradient)
     name, module = [it for it in model.named_modules() if hasattr(it[1], "weight")][5]
     module.register_forward_hook(lambda unused, inputs, result: operator(result))
-    print(name)
+    print("NaN in", name)
 
 
 @contextlib.contextmanager
