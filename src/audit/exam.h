@@ -69,6 +69,10 @@ rp_strided rp_exam_input(const rp_exam *exam, const char *names);
 rp_strided rp_exam_output(const rp_exam *exam, const char *names);
 const rp_attribute *rp_exam_argument(const rp_exam *exam, const char *names);
 double rp_exam_number(const rp_exam *exam, const char *names, double otherwise);
+static inline bool rp_exam_flag(const rp_exam *exam, const char *names, bool otherwise)
+{
+    return rp_exam_number(exam, names, otherwise) != 0;
+}
 /* Sets a bit for each axis that the argument names; false if one is not among `rank`. */
 bool rp_exam_axes(const rp_exam *exam, const char *name, size_t rank, uint32_t *out_axes);
 

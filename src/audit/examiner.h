@@ -23,8 +23,8 @@ typedef struct rp_examiner rp_examiner;
 rp_examiner *rp_examiner_new(rp_arena *arena, const rp_build *build, const rp_run *run,
                              uint64_t most_bytes);
 /* Before and after each step, when the device has nothing to do. */
-rp_error *rp_examiner_before(rp_examiner *examiner, uint64_t step);
-rp_error *rp_examiner_after(rp_examiner *examiner, uint64_t step);
-rp_error *rp_examiner_finish(rp_examiner *examiner, rp_examination *out_examination);
+rp_error *rp_examiner_before(rp_examiner *self, uint64_t step);
+rp_error *rp_examiner_after(rp_examiner *self, uint64_t step);
+rp_error *rp_examiner_finish(rp_examiner *self, rp_examination *out_examination);
 
 #endif

@@ -19,34 +19,26 @@ struct rp_tracer {
     traced_call *calls;
 };
 
+/* An input's memory may be gone by the end of its call. */
 static rp_error *scan(const rp_run *run, rp_pool *pool, const rp_call_tensor *tensor,
                       unsigned *out_found)
 {
     rp_strided held = {0};
+    bool is_wanted = rp_type_is_float(tensor->type);
+    RP_EACH (range, tensor->ranges)
+        is_wanted &= rp_run_has(run, range->buffer);
     rp_pool_empty(pool);
-    if (rp_type_is_float(tensor->type)) RP_TRY(rp_download(run, pool, tensor, &held));
+    if (is_wanted) RP_TRY(rp_download(run, pool, tensor, &held));
     *out_found = rp_strided_scan(&held, NULL);
     return NULL;
 }
 
-static rp_call_tensor as_vector(const rp_view *view, uint64_t *count)
+rp_error *rp_scan_endpoint(const rp_run *run, rp_pool *pool, const rp_endpoint *endpoint,
+                           unsigned *out_found)
 {
-    static uint64_t one = 1;
-    *count = view->range.size / rp_type_size(view->type);
-    return (rp_call_tensor){.type = view->type,
-                            .shape = {count, 1, 1},
-                            .strides = {&one, 1, 1},
-                            .ranges = {(rp_range *)&view->range, *count > 0, 1}};
-}
-
-rp_error *rp_scan_output(const rp_run *run, rp_pool *pool, const rp_output *output,
-                         unsigned *out_found)
-{
-    rp_view view = rp_output_typed_view(output);
-    view.type = rp_type_component(view.type);
-    uint64_t count;
-    rp_call_tensor tensor = as_vector(&view, &count);
-    return scan(run, pool, &tensor, out_found);
+    RP_TRY(scan(run, pool, &endpoint->tensor, out_found));
+    if (endpoint->output == RP_NONE) *out_found &= RP_HAS_NAN;
+    return NULL;
 }
 
 rp_tracer *rp_tracer_new(rp_arena *arena, const rp_program *program, const rp_run *run)
@@ -115,6 +107,7 @@ static bool may_write(const rp_program *program, const rp_step *step, const rp_c
 static rp_maker find_maker(const rp_tracer *self, const rp_call_tensor *tensor, unsigned found,
                            uint64_t first, uint64_t end)
 {
+    if (found & RP_HAS_NAN) found = RP_HAS_NAN;
     rp_maker maker = {RP_NONE, RP_NONE, found & RP_HAS_NAN, .is_given = true};
     for (uint64_t step = end; step-- > first;) {
         RP_EACH_CALL (call, self->events, end, step) {
@@ -147,10 +140,7 @@ static rp_error *scan_inputs(rp_tracer *self, uint64_t index, bool overwritten)
     const rp_call *call = &self->program->calls.items[index];
     for (size_t i = 0; i < call->inputs.count; i++) {
         const rp_call_tensor *input = &call->inputs.items[i];
-        bool exists = true;
-        RP_EACH (range, input->ranges)
-            exists &= rp_run_has(self->run, range->buffer);
-        if (exists && is_overwritten(call, input) == overwritten)
+        if (is_overwritten(call, input) == overwritten)
             RP_TRY(scan(self->run, self->pool, input, &self->calls[index].in_inputs[i]));
     }
     return NULL;
@@ -190,8 +180,7 @@ static rp_maker maker_of(const rp_tracer *self, uint64_t index, unsigned found)
     for (size_t i = 0; i < call->inputs.count; i++) {
         unsigned had = self->calls[index].in_inputs[i] & (is_nan ? ~0U : RP_HAS_INFINITY);
         if (!had) continue;
-        rp_maker it = find_maker(self, &call->inputs.items[i], had & RP_HAS_NAN ? RP_HAS_NAN : had,
-                                 0, self->spans[index].first);
+        rp_maker it = find_maker(self, &call->inputs.items[i], had, 0, self->spans[index].first);
         if (it.is_given && is_nan && !it.is_nan) continue;
         if (is_own || (best.is_given == it.is_given ? it.step < best.step : best.is_given))
             best = it;
@@ -212,9 +201,7 @@ static rp_error *trace(rp_tracer *self, uint64_t index)
     }
     if (found) {
         rp_call_span span = self->spans[index];
-        rp_maker inner =
-            find_maker(self, &outputs.items[worst], found & RP_HAS_NAN ? RP_HAS_NAN : found,
-                       span.first, span.last + 1);
+        rp_maker inner = find_maker(self, &outputs.items[worst], found, span.first, span.last + 1);
         if (inner.step == RP_NONE) RP_TRY(scan_inputs(self, index, false));
         self->calls[index].maker = inner.step == RP_NONE ? maker_of(self, index, found) : inner;
     }
@@ -229,10 +216,7 @@ rp_error *rp_tracer_after(rp_tracer *self, uint64_t step)
     return NULL;
 }
 
-rp_maker rp_tracer_maker(const rp_tracer *self, const rp_output *output, uint64_t step,
-                         unsigned found)
+rp_maker rp_tracer_maker(const rp_tracer *self, const rp_endpoint *endpoint, unsigned found)
 {
-    uint64_t count;
-    rp_call_tensor tensor = as_vector(&output->view, &count);
-    return find_maker(self, &tensor, found & RP_HAS_NAN ? RP_HAS_NAN : found, 0, step + 1);
+    return find_maker(self, &endpoint->tensor, found, 0, endpoint->after + 1);
 }

@@ -3,10 +3,12 @@
 #define RP_AUDIT_NON_FINITE_H
 
 #include "audit/download.h"
+#include "audit/endpoints.h"
 
-/* Which of RP_HAS_NAN and RP_HAS_INFINITY the output has now. One with no type has neither. */
-rp_error *rp_scan_output(const rp_run *run, rp_pool *pool, const rp_output *output,
-                         unsigned *out_found);
+/* Which of RP_HAS_NAN and RP_HAS_INFINITY it has now. Infinite scores are a mask, and do not count.
+ */
+rp_error *rp_scan_endpoint(const rp_run *run, rp_pool *pool, const rp_endpoint *endpoint,
+                           unsigned *out_found);
 
 typedef struct {
     uint64_t step; /* RP_NONE if it was there from the start */
@@ -19,11 +21,10 @@ typedef struct rp_tracer rp_tracer;
 
 rp_tracer *rp_tracer_new(rp_arena *arena, const rp_program *program, const rp_run *run);
 /* Before and after each step, when the device has nothing to do. */
-rp_error *rp_tracer_before(rp_tracer *tracer, uint64_t step);
-rp_error *rp_tracer_after(rp_tracer *tracer, uint64_t step);
+rp_error *rp_tracer_before(rp_tracer *self, uint64_t step);
+rp_error *rp_tracer_after(rp_tracer *self, uint64_t step);
 
-/* Of what rp_scan_output has just found, after this step. */
-rp_maker rp_tracer_maker(const rp_tracer *tracer, const rp_output *output, uint64_t step,
-                         unsigned found);
+/* Of what rp_scan_endpoint has just found. */
+rp_maker rp_tracer_maker(const rp_tracer *self, const rp_endpoint *endpoint, unsigned found);
 
 #endif

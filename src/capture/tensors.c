@@ -38,7 +38,7 @@ static void allocate_or_free(placer *self, const rp_step *step)
         (void)RP_PUSH(self->arena, self->live);
         memmove(&self->live.items[at + 1], &self->live.items[at], after);
         self->live.items[at] = buffer;
-    } else if (at && self->live.items[at - 1] == buffer) {
+    } else if (self->live.items && at && self->live.items[at - 1] == buffer) {
         memmove(&self->live.items[at - 1], &self->live.items[at], after);
         self->live.count--;
     }

@@ -5,30 +5,21 @@
 #include "program/calls.h"
 #include "program/describe.h"
 
-#include <stdlib.h>
-
 typedef struct {
     const rp_build *build;
     rp_result *result;
-    const rp_output **outputs; /* in the order in which they are taken */
-    double *seconds;           /* of each step */
+    rp_endpoints endpoints;
+    double *seconds; /* of each step */
     rp_examination examination;
-    size_t outputs_to_trace; /* up to the last that is not finite */
-    /* The earliest that the application did not ask for, and an output that it reaches; or NULL. */
+    size_t endpoints_to_trace; /* up to the last that is not finite */
+    /* The earliest that the application did not ask for, and where it arrives; or NULL. */
     rp_maker maker;
-    const rp_output *reached;
+    const rp_endpoint *reached;
 } call_trial;
 
-static int compare_times(const void *a, const void *b)
+static bool is_due(const call_trial *self, size_t endpoint, uint64_t step)
 {
-    return RP_COMPARE((*(const rp_output *const *)a)->after, (*(const rp_output *const *)b)->after);
-}
-
-static bool is_due(const call_trial *self, size_t output, uint64_t step)
-{
-    const rp_program *program = self->build->program;
-    return output < program->outputs.count &&
-           RP_MIN(self->outputs[output]->after, program->steps.count - 1) == step;
+    return endpoint < self->endpoints.count && self->endpoints.items[endpoint].after == step;
 }
 
 /* Each step is waited for, since it is timed. */
@@ -52,8 +43,8 @@ static rp_error *examine(call_trial *self, rp_arena *arena, uint64_t most_bytes)
         RP_TRY(take_step(self, run, step, &self->seconds[step]));
         RP_TRY(rp_examiner_after(examiner, step));
         for (unsigned found; is_due(self, next, step); next++) {
-            RP_TRY(rp_scan_output(run, pool, self->outputs[next], &found));
-            if (found) self->outputs_to_trace = next + 1;
+            RP_TRY(rp_scan_endpoint(run, pool, &self->endpoints.items[next], &found));
+            if (found) self->endpoints_to_trace = next + 1;
         }
     }
     self->build->progress->runs_done++;
@@ -68,18 +59,18 @@ static rp_error *trace(call_trial *self)
     RP_TRY(rp_run_begin(scratch, self->build, NULL, false, &run));
     rp_tracer *tracer = rp_tracer_new(scratch, self->build->program, run);
     rp_pool *pool = rp_pool_new(scratch);
-    for (size_t step = 0, next = 0; next < self->outputs_to_trace; step++) {
+    for (size_t step = 0, next = 0; next < self->endpoints_to_trace; step++) {
         RP_TRY(rp_tracer_before(tracer, step));
         RP_TRY(take_step(self, run, step, &(double){0}));
         RP_TRY(rp_tracer_after(tracer, step));
         for (unsigned found; is_due(self, next, step); next++) {
-            RP_TRY(rp_scan_output(run, pool, self->outputs[next], &found));
+            RP_TRY(rp_scan_endpoint(run, pool, &self->endpoints.items[next], &found));
             if (!found) continue;
-            rp_maker maker = rp_tracer_maker(tracer, self->outputs[next], step, found);
+            rp_maker maker = rp_tracer_maker(tracer, &self->endpoints.items[next], found);
             if (maker.is_given && !maker.is_nan) continue;
             if (self->reached && maker.step >= self->maker.step) continue;
             self->maker = maker;
-            self->reached = self->outputs[next];
+            self->reached = &self->endpoints.items[next];
         }
     }
     return NULL;
@@ -106,7 +97,8 @@ static uint64_t judge_maker(call_trial *self, rp_arena *arena, const char **out_
     rp_maker maker = self->maker;
     if (!self->reached) return RP_NONE;
     *out_reason = rp_format(arena, "%s %s that reaches %s", maker.is_given ? "is given" : "makes",
-                            maker.is_nan ? "a NaN" : "an infinity", self->reached->name);
+                            maker.is_nan ? "a NaN" : "an infinity",
+                            rp_endpoint_text(arena, program, self->reached));
     rp_call_outcome *outcome =
         maker.call == RP_NONE ? &(rp_call_outcome){0} : &self->examination.outcomes[maker.call];
     if (!maker.is_given && !outcome->makes_non_finite) {
@@ -152,15 +144,11 @@ void rp_call_trial_run(const rp_trial *trial, rp_trial_report *report)
 {
     RP_SCRATCH(scratch);
     const rp_program *program = trial->build.program;
-    call_trial self = {&trial->build, report->result,
-                       RP_NEW(scratch, const rp_output *, program->outputs.count),
+    call_trial self = {&trial->build, report->result, rp_find_endpoints(scratch, program),
                        .seconds = RP_NEW(scratch, double, program->steps.count)};
-    for (size_t i = 0; i < program->outputs.count; i++)
-        self.outputs[i] = &program->outputs.items[i];
-    qsort(self.outputs, program->outputs.count, sizeof *self.outputs, compare_times);
     trial->build.progress->runs = 1;
     rp_error *error = examine(&self, scratch, trial->plan.calls.most_bytes);
-    if (!error && self.outputs_to_trace) error = trace(&self);
+    if (!error && self.endpoints_to_trace) error = trace(&self);
     if (!error) conclude(&self);
     for (size_t step = 0; step < program->steps.count; step++)
         report->result->seconds.run += self.seconds[step];

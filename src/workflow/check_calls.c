@@ -26,10 +26,9 @@ rp_result *rp_check_captured_calls(rp_arena *arena, rp_engine_options options,
     *RP_PUSH(arena, options.targets) = recorded->target;
     bool can_run = recorded->verdict != RP_VERDICT_SKIPPED && !recorded->unfinished &&
                    access(recorded->archive, F_OK) == 0;
-    rp_result *result = NULL;
-    if (can_run)
-        result =
-            rp_check_calls(arena, rp_engine_new(arena, options), recorded->archive).items->result;
+    rp_outcomes checked = {0};
+    if (can_run) checked = rp_check_calls(arena, rp_engine_new(arena, options), recorded->archive);
+    rp_result *result = checked.items ? checked.items->result : NULL;
     if (!result || (rp_verdict_fails(recorded->verdict) && !rp_verdict_fails(result->verdict))) {
         rp_call_counts *calls = result ? result->calls : NULL;
         result = rp_result_copy(arena, recorded);

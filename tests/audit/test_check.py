@@ -50,7 +50,8 @@ def test_tf32_is_wrong_unless_it_was_asked_for_and_bf16_even_then(reprise):
     assert result["call"] == {
         "index": 0, "name": "aten::mm", "scope": "model.layer", "source": "model.py:41"}
     for bits, status in (10, 0), (7, 1):
-        run, result = product(a, b, rounded(a, bits) @ rounded(b, bits), allow_tf32=1).check(reprise)
+        calls = product(a, b, rounded(a, bits) @ rounded(b, bits), allow_tf32=1)
+        run, result = calls.check(reprise)
         assert run.status == status and "TF32" not in result["reason"]
 
 
@@ -91,7 +92,8 @@ def test_the_worst_element_is_shown_by_its_coordinates(reprise):
     for tensor in made, calls.program["calls"][0]["inputs"][0]:
         tensor.update(shape=[5, 7], strides=[1, 5])
     details = calls.check(reprise)[1]["details"]
-    assert details.startswith(f"worst: result[3, 2] of f32[5, 7] is 9; the oracle gives {x[3, 2] * 2:.9g}")
+    assert details.startswith(
+        f"worst: result[3, 2] of f32[5, 7] is 9; the oracle gives {x[3, 2] * 2:.9g}")
 
 
 @pytest.mark.parametrize("name, arguments, function", [
@@ -173,6 +175,16 @@ def test_what_reaches_an_output_is_traced_past_what_does_not(reprise, value, wha
     run, result = calls.check(reprise)
     assert (run.status, result["call"]["index"], result["reason"]) == (
         1, 1, f"model.culprit (demo::custom, model.py:41): makes {what} that reaches read.0")
+
+
+def test_a_nan_behind_a_token_is_traced_too(reprise):
+    x = normal(8)
+    calls = Calls()
+    scores = calls.call("demo::custom", {"self": x}, with_value(x, NAN), "model.culprit")
+    calls.read(calls.call("aten::argmax", {"self": scores}, np.int64(2), "model"))
+    assert calls.check(reprise)[1]["reason"] == (
+        "model.culprit (demo::custom, model.py:41): makes a NaN that reaches the scores of "
+        "model (aten::argmax, model.py:41)")
 
 
 def test_a_mask_is_no_fault_and_not_the_cause_of_a_nan(reprise):
@@ -285,8 +297,9 @@ def sound_calls():
     calls.call("aten::addmv", {"self": row, "mat": matrix, "vec": row}, row)
     calls.call("aten::convolution", {"input": images, "weight": filters, "bias": row}, images,
                **geometry)
-    calls.call("aten::convolution_backward", {"grad_output": images, "input": images,
-                                              "weight": filters}, (images, filters, row), **geometry)
+    calls.call("aten::convolution_backward",
+               {"grad_output": images, "input": images, "weight": filters}, (images, filters, row),
+               **geometry)
     calls.call("aten::_scaled_dot_product_cudnn_attention", heads, (images, normal(2, 4, 4)))
     calls.call("aten::_scaled_dot_product_cudnn_attention_backward",
                {**heads, "grad_out": images, "out": images, "logsumexp": normal(2, 4, 4)},

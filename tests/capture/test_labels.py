@@ -48,7 +48,8 @@ def test_check_of_a_command_stores_nothing_and_passes_nothing_unchecked(reprise,
     assert (run.status, result["archive"], result["calls"]["total"]) == (125, None, 11)
     assert result["command"].endswith(f"reprise check -- {application} labelled")
     assert [path.name for path in reprise.folder.rglob("*")] == ["tmp"]
-    assert reprise.run("check", "--", application, "labelled", "killed").outcome(GPU) == (1, "crash")
+    killed = reprise.run("check", "--", application, "labelled", "killed")
+    assert killed.outcome(GPU) == (1, "crash")
 
 
 @on_the_double

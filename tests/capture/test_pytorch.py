@@ -105,7 +105,8 @@ def planted(run_application, *arguments):
     names = [line for line in run.err.splitlines() if line.startswith("aten::")]
     kinds = {it["name"]: it for it in run.on(GPU)["calls"]["kinds"]}
     assert run.status == 1 and len(names) == 13, run.err
-    assert {name: it["wrong"] for name, it in kinds.items() if it["wrong"]} == dict.fromkeys(names, 1)
+    wrong = {name: it["wrong"] for name, it in kinds.items() if it["wrong"]}
+    assert wrong == dict.fromkeys(names, 1)
     return {name: kinds[name]["allowance_used"] for name in names}
 
 
@@ -118,7 +119,8 @@ def test_an_error_of_a_few_times_the_bound_is_caught(reprise, run_application, d
     assert all(2 < ratio < 7 for ratio in small.values()), small
 
 
-SHORT = "import sys; sys.path[0] = sys.argv[1]; import torch, device; device.read_back(torch.ones(3))"
+SHORT = """import sys; sys.path[0] = sys.argv[1]
+import torch, device; device.read_back(torch.ones(3))"""
 
 
 @pytest.mark.parametrize("flags, env, why", [

@@ -72,9 +72,9 @@ class Calls:
 
     def read(self, tensor):
         outputs, steps, (place,) = self.program["outputs"], self.program["steps"], tensor["ranges"]
+        read_as = {key: tensor[key] for key in ("type", "shape") if key in tensor}
         outputs.append({"name": f"read.{len(outputs)}", "after": len(steps), "range": place,
-                        "shape": [place["size"]],
-                        "read_as": {key: tensor[key] for key in ("type", "shape") if key in tensor}})
+                        "shape": [place["size"]], "read_as": read_as})
         steps.append({"kind": "read", "from": place})
 
     def save(self, reprise, name="a.reprise"):

@@ -92,8 +92,8 @@ class Bench:
         side_by_side([partial(self.check_healthy, *it) for it in WAYS])
 
     def check_override(self, model: str) -> None:
-        application = ["env", "NVIDIA_TF32_OVERRIDE=1", *python("models.py", model, "float32", "ieee")]
-        archive, _ = self.record(f"{model}-override", application)
+        application = python("models.py", model, "float32", "ieee")
+        archive, _ = self.record(model, ["env", "NVIDIA_TF32_OVERRIDE=1", *application])
         status, result = self.check(archive)
         first = next(it for it in self.ask("inspect", archive, "--calls")[1]["calls"]
                      if it["name"] in PRODUCTS and terms(it) > 1)
@@ -101,7 +101,7 @@ class Bench:
         row(f"{model}, TF32 forced", "", result["reason"], "at its first product", caught)
 
     def check_nan(self, model: str, dtype: str) -> None:
-        archive, text = self.record(f"{model}-{dtype}-nan", python("models.py", model, dtype, "nan"))
+        archive, text = self.record(f"{model}-{dtype}", python("models.py", model, dtype, "nan"))
         status, result = self.check(archive)
         caught = status == 1 and f"NaN in {result['call']['scope']}\n" in text
         row(f"{model}, {dtype}, NaN", "", result["reason"], "in its module", caught)

@@ -59,7 +59,7 @@ static head_data read_all(rp_arena *arena, const attention *self, uint64_t batch
 static rp_estimate dot(const attention *self, matrix a, uint64_t i, matrix b, uint64_t j)
 {
     double sum = 0, mass = 0;
-    for (uint64_t d = 0; d < a.width; d++) {
+    for (uint64_t d = 0; d < RP_MIN(a.width, b.width); d++) {
         double term = a.values[i * a.width + d] * b.values[j * a.width + d];
         sum += term;
         mass += fabs(term);
@@ -294,7 +294,7 @@ static bool plan(rp_exam *exam)
                       rp_exam_input(exam, "attn_bias|attn_mask"),
                       rp_exam_output(exam, "result"),
                       rp_exam_output(exam, "result1"),
-                      .is_causal = rp_exam_number(exam, "is_causal", 0)};
+                      .is_causal = rp_exam_flag(exam, "is_causal", false)};
     if (is_gradient) {
         self.of_query = self.out;
         self.of_key = self.log_sum;
@@ -311,7 +311,7 @@ static bool plan(rp_exam *exam)
     /* FlashAttention aligns the last query with the last key, and the others the first. */
     if (strstr(exam->name, "flash") && !strstr(exam->name, "cpu"))
         self.lead = (int64_t)self.keys - (int64_t)self.queries;
-    if (!has_log_sum(&self) || !rp_exam_number(exam, "compute_log_sumexp", 1))
+    if (!has_log_sum(&self) || !rp_exam_flag(exam, "compute_log_sumexp", true))
         self.log_sum = (rp_strided){0};
     if (is_gradient && (!self.log_sum.data || !self.gradient.data)) return false;
     add_rows(exam, self, false);

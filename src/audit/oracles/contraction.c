@@ -105,13 +105,13 @@ static void read_precision(const rp_exam *exam, rp_contraction *plan)
 {
     enum { SHORTEST_PART = 64, MOST_ROUNDINGS = 8 };
     rp_type type = plan->type;
-    plan->tf32 = type == RP_F32 && (exam->pretends_tf32 || rp_exam_number(exam, "allow_tf32", 0));
+    plan->tf32 = type == RP_F32 && (exam->pretends_tf32 || rp_exam_flag(exam, "allow_tf32", false));
     plan->accumulator = type == RP_F64 ? RP_F64 : RP_F32;
-    if (type == RP_F16 && rp_exam_number(exam, "allow_f16_accumulation", 0))
+    if (type == RP_F16 && rp_exam_flag(exam, "allow_f16_accumulation", false))
         plan->accumulator = RP_F16;
     /* A sum that is split may be finished in 16 bits. Those roundings mostly cancel. */
     if (plan->narrow_roundings > 0 ||
-        rp_exam_number(exam, type == RP_F16 ? "allow_f16_reduction" : "allow_bf16_reduction", 0))
+        rp_exam_flag(exam, type == RP_F16 ? "allow_f16_reduction" : "allow_bf16_reduction", false))
         plan->narrow_roundings = fmin(
             plan->narrow_roundings + sqrt((double)plan->terms / SHORTEST_PART), MOST_ROUNDINGS);
 }

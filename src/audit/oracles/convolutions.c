@@ -253,13 +253,13 @@ static bool add_sums(rp_exam *exam, convolution self, unknown_tensor unknown)
 /* A transposed convolution takes features, and gives images. */
 static convolution tied(const rp_exam *exam, rp_strided input, rp_strided weight, rp_strided output)
 {
-    bool transposed = rp_exam_number(exam, "transposed", 0);
+    bool transposed = rp_exam_flag(exam, "transposed", false);
     return (convolution){.x = transposed ? output : input, weight, transposed ? input : output};
 }
 
 static bool plan(rp_exam *exam)
 {
-    bool transposed = rp_exam_number(exam, "transposed", 0);
+    bool transposed = rp_exam_flag(exam, "transposed", false);
     rp_strided input = rp_exam_input(exam, "input"), weight = rp_exam_input(exam, "weight");
     rp_strided result = rp_exam_output(exam, "result");
     if (rp_same_text(exam->name, "convolution")) {

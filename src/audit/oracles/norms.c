@@ -7,8 +7,7 @@ typedef enum { LAYER, RMS, GROUP, BATCH, KINDS } kind;
 static const char *const NAMES[KINDS] = {
     "native_layer_norm native_layer_norm_backward", "_fused_rms_norm _fused_rms_norm_backward",
     "native_group_norm native_group_norm_backward",
-    "native_batch_norm _native_batch_norm_legit cudnn_batch_norm miopen_batch_norm "
-    "native_batch_norm_backward cudnn_batch_norm_backward miopen_batch_norm_backward"};
+    "native_batch_norm* _native_batch_norm_legit cudnn_batch_norm* miopen_batch_norm*"};
 
 typedef struct {
     kind kind;
@@ -198,7 +197,7 @@ static void find_statistics(const rp_exam *exam, bool is_gradient, norm *self)
                            ? rp_exam_input(exam, "rstd|save_invstd|save_var")
                            : rp_exam_output(exam, self->kind == RMS ? "result1" : "result2");
     self->statistics_type = rp_strided_is_real(&saved) ? saved.type : self->input.type;
-    self->has_running_statistics = !rp_exam_number(exam, "training|train", 1);
+    self->has_running_statistics = !rp_exam_flag(exam, "training|train", true);
     self->scale = self->has_running_statistics ? rp_exam_input(exam, "running_var") : saved;
     if (self->has_running_statistics)
         self->mean = rp_exam_input(exam, "running_mean");

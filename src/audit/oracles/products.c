@@ -87,7 +87,7 @@ static bool plan(rp_exam *exam)
                     .beta = form->adds ? rp_exam_number(exam, "beta", 1) : 0,
                     .rectifies = rp_exam_argument(exam, "use_gelu")};
     /* Libraries differ in which GELU that is. */
-    if (rp_exam_number(exam, "use_gelu", 0) || !rp_strided_is_real(&self.left) ||
+    if (rp_exam_flag(exam, "use_gelu", false) || !rp_strided_is_real(&self.left) ||
         !rp_strided_is_real(&self.result) || self.right.type != self.left.type ||
         self.left.rank != form->left_rank || self.right.rank != form->right_rank ||
         self.result.rank > 3 - (form->right_rank == 1))

@@ -35,7 +35,8 @@ def products():
 
 def convolutions():
     both_ways(functional.conv2d(random(2, 6, 11, 9), random(8, 6, 3, 3), random(8), padding=1))
-    both_ways(functional.conv2d(random(2, 6, 11, 9), random(8, 3, 3, 2), None, (2, 1), (0, 2), 2, 2))
+    both_ways(functional.conv2d(random(2, 6, 11, 9), random(8, 3, 3, 2), None, (2, 1), (0, 2), 2,
+                                2))
     both_ways(functional.conv2d(random(2, 8, 9, 9), random(8, 1, 3, 3), random(8), groups=8))
     both_ways(functional.conv1d(random(2, 4, 30), random(6, 4, 5), random(6), stride=3))
     both_ways(functional.conv3d(random(1, 2, 5, 6, 7), random(4, 2, 2, 3, 2), padding=1))
@@ -67,7 +68,7 @@ def attention():
 
 
 def norms():
-    both_ways(functional.layer_norm(random(5, 7, 33, shift=3), (7, 33), random(7, 33), random(7, 33)))
+    both_ways(functional.layer_norm(random(5, 7, 9, shift=3), (7, 9), random(7, 9), random(7, 9)))
     both_ways(functional.layer_norm(random(300, 64), (64,), random(64), random(64)))
     both_ways(functional.layer_norm(random(9, 64), (64,)))
     both_ways(functional.rms_norm(random(9, 100), (100,), random(100), 1e-5))
@@ -110,7 +111,8 @@ def elementwise():
                      lambda x: x ** 2, lambda x: x ** 3, lambda x: x ** -2, lambda x: 1.7 ** x,
                      lambda x: 1 - x, lambda x: x / 3, lambda x: x * 0.1 + 0.3,
                      lambda x: x.clamp(-0.3, 0.7), lambda x: x.clamp(min=0.1),
-                     lambda x: x.masked_fill(x > 0.1, 0.3), lambda x: x.double(), lambda x: x.half()):
+                     lambda x: x.masked_fill(x > 0.1, 0.3), lambda x: x.double(),
+                     lambda x: x.half()):
         both_ways(function(random(11, 70).t() * 6))
     if ON_GPU or TYPE == torch.float64:  # the CPU's erf is less exact in f32 than a GPU's
         both_ways(random(700).erf() + functional.gelu(random(700) * 4))

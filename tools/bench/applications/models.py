@@ -1,4 +1,4 @@
-"""models.py llama|resnet|train TYPE WAY...: runs a model with random weights in each of the ways."""
+"""models.py llama|resnet|train TYPE WAY...: runs a model with random weights in each way."""
 
 import contextlib
 import sys
@@ -36,8 +36,8 @@ class Block(nn.Module):  # type: ignore[misc]
         super().__init__()
         stride = after // before
         self.body = nn.Sequential(
-            nn.Conv2d(before, after, 3, stride, 1, bias=False), nn.BatchNorm2d(after), nn.ReLU(True),
-            nn.Conv2d(after, after, 3, 1, 1, bias=False), nn.BatchNorm2d(after))
+            nn.Conv2d(before, after, 3, stride, 1, bias=False), nn.BatchNorm2d(after),
+            nn.ReLU(True), nn.Conv2d(after, after, 3, 1, 1, bias=False), nn.BatchNorm2d(after))
         self.shortcut = nn.Identity() if stride == 1 else nn.Sequential(
             nn.Conv2d(before, after, 1, stride, bias=False), nn.BatchNorm2d(after))
 
