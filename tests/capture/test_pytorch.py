@@ -57,10 +57,10 @@ def test_modules_lines_gradients_and_optimisers(reprise, run_application):
     assert checked.outcome(GPU) == (0, "close") and "reaches" not in checked.err, checked.err
 
     if TARGET != "cpu":
-        assert scopes.count(("aten::addmm", "parts.up")) == 2  # a graph, launched twice
+        assert scopes.count(("aten::addmm", "layers.0.parts.up")) == 3  # twice in a graph
         assert ("double_kernel", "own kernel") in scopes
-        assert any(it["name"].startswith("triton_") and it["scope"] and it["inputs"]
-                   and it["outputs"] for it in calls)
+        assert any(it["name"].startswith("triton_") and it["scope"] == "Sequential"
+                   and it["inputs"] and it["outputs"] for it in calls)
 
 
 def test_a_custom_operator_that_makes_a_nan(run_application):

@@ -121,7 +121,7 @@ static const rp_place *place_of(const rp_label *label, const char *name, bool re
     }
     /* The framework holds locks round some gradients, and so must not wait for Python's. */
     if (label->in_gradient && !records_gradients) return outer;
-    return rp_python_place(outer, label->in_gradient);
+    return rp_python_place(outer);
 }
 
 rp_label *reprise_label_begin(const char *name, rp_label_kind kind, bool records_gradients)

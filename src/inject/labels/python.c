@@ -37,6 +37,8 @@ static struct {
 
 enum { MOST_MODULES = 64, MOST_CONTAINERS_BETWEEN = 4 };
 
+static const char WRAPPED[] = "_orig_mod";
+
 /* All but the first are under the interpreter's lock. */
 static void *_Atomic module_class;
 static const char *framework_folder;
@@ -169,18 +171,24 @@ typedef struct {
 
 static void append(module_path *path, const char *name)
 {
-    if (!name || rp_same_text(name, "_orig_mod")) return; /* torch.compile's wrapper */
+    if (!name || rp_same_text(name, WRAPPED)) return;
     snprintf(path->text + path->length, sizeof path->text - path->length, "%s%s",
              path->length ? "." : "", name);
     path->length = strlen(path->text);
 }
 
+/* A wrapper of torch.compile goes by the module that it wraps. */
 static void append_class(module_path *path, void *module)
 {
     RP_SCRATCH(scratch);
+    void *children = py.PyObject_GenericGetAttr(module, children_name), *name, *child;
+    if (!children) py.PyErr_Clear();
+    for (ssize_t at = 0; children && py.PyDict_Next(children, &at, &name, &child);)
+        if (rp_same_text(py.PyUnicode_AsUTF8(name), WRAPPED)) module = child;
     void *type = py.PyObject_Type(module);
     append(path, text_of(scratch, type, "__name__"));
     py.Py_DecRef(type);
+    py.Py_DecRef(children);
 }
 
 /* Sets `names[0]` to `names[depth]`, from the inside out. */
@@ -228,27 +236,30 @@ static void write_path(const stack_facts *stack, module_path *path)
     if (!path->length) append_class(path, stack->modules[0]);
 }
 
-static void add_last_model(stack_facts *stack)
+/* A part of a model may be called by itself, as a checkpoint does. */
+static void relate_to_last_model(stack_facts *stack)
 {
     void *model = last_model ? py.PyObject_CallNoArgs(last_model) : NULL;
     void *outermost = stack->modules[stack->count - 1];
-    if (model && is_module(model) && append_way(&(module_path){0}, model, outermost))
+    bool is_other = model != outermost;
+    if (is_other && model && is_module(model) && append_way(&(module_path){0}, model, outermost)) {
         stack->modules[stack->count++] = model;
+    } else if (is_other && stack->count > 1) {
+        py.Py_DecRef(last_model);
+        last_model = py.PyWeakref_NewRef(outermost, NULL);
+    }
     py.Py_DecRef(model);
 }
 
-static const rp_place *find_place(const rp_place *outer, bool in_last_model)
+static const rp_place *find_place(const rp_place *outer)
 {
     stack_facts stack = {0};
     module_path path = {0};
     read_stack(&stack);
-    if (stack.count && in_last_model) add_last_model(&stack);
-    if (stack.count > 1 && !in_last_model) {
-        void *older = last_model;
-        last_model = py.PyWeakref_NewRef(stack.modules[stack.count - 1], NULL);
-        py.Py_DecRef(older);
+    if (stack.count) {
+        relate_to_last_model(&stack);
+        write_path(&stack, &path);
     }
-    if (stack.count) write_path(&stack, &path);
     return rp_place_keep(path.length ? path.text : outer->scope,
                          *stack.source ? stack.source : outer->source);
 }
@@ -258,7 +269,7 @@ static bool has_python(void)
     return module_class && py.Py_IsInitialized() && py.PyGILState_GetThisThreadState();
 }
 
-const rp_place *rp_python_place(const rp_place *outer, bool in_last_model)
+const rp_place *rp_python_place(const rp_place *outer)
 {
     if (!has_python()) return outer;
     void *error[3];
@@ -266,7 +277,7 @@ const rp_place *rp_python_place(const rp_place *outer, bool in_last_model)
     /* A collection would run the application's finalisers here. */
     bool collects = py.PyGC_Disable();
     py.PyErr_Fetch(&error[0], &error[1], &error[2]);
-    const rp_place *place = find_place(outer, in_last_model);
+    const rp_place *place = find_place(outer);
     py.PyErr_Restore(error[0], error[1], error[2]);
     if (collects) py.PyGC_Enable();
     py.PyGILState_Release(lock);

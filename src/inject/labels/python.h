@@ -7,9 +7,8 @@
 
 #include <stdbool.h>
 
-/* Takes the interpreter's lock. What the stack does not show comes from `outer`. With
- * `in_last_model`, the stack's outermost module may be part of the model that ran last. */
-const rp_place *rp_python_place(const rp_place *outer, bool in_last_model);
+/* Takes the interpreter's lock. What the stack does not show comes from `outer`. */
+const rp_place *rp_python_place(const rp_place *outer);
 
 /* Whether this thread has that lock already. */
 bool rp_python_is_running(void);

@@ -25,8 +25,14 @@ def llama() -> Model:
     prompt = torch.randint(1000, (1, 128)).cuda()
 
     def run() -> Tensor:
+        # The efficient back end has no shared heads, and with padding the model does not ask.
+        padding = 0 if torch.backends.cuda.math_sdp_enabled() else 3 * (
+            torch.backends.cuda.mem_efficient_sdp_enabled())
+        mask = (torch.arange(132) >= padding)[None].long().cuda()
         with torch.no_grad():
-            return model(model.generate(prompt, min_new_tokens=4, max_new_tokens=4)).logits[0, -1]
+            tokens = model.generate(prompt, attention_mask=mask[:, :128], min_new_tokens=4,
+                                    max_new_tokens=4)
+            return model(tokens, mask).logits[0, -1]
 
     return model, run
 
