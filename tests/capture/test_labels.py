@@ -127,6 +127,7 @@ def test_nvtx_as_its_own_header_speaks_it(reprise, stack, built):
         "outer", "outer/Größe", "outer/Größe/wide", "never ends"]
 
 
+@on_the_double
 def test_kernels_are_demangled(reprise):
     from archives import opened, resealed
 

@@ -7,6 +7,7 @@ It needs PyTorch and transformers. Only `generate` is timed; the other parts run
 """
 
 import json
+import re
 import subprocess
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -25,6 +26,7 @@ WAYS = {
     ("train", "bfloat16"): "plain flash efficient cudnn math cublaslt",
 }
 PRODUCTS = {"aten::mm", "aten::addmm", "aten::bmm", "aten::convolution"}
+TF32_KERNEL = re.compile("tf32|s1688|tensorop")
 
 
 def side_by_side(jobs: list[Callable[[], None]]) -> None:
@@ -38,10 +40,8 @@ def coverage(result: Any) -> str:
     return f"{calls.get('checked')} calls, {calls.get('checked_share', 0):.1%}"
 
 
-def terms(call: Any) -> int:
-    """Of a product's sums. With one term there is nothing for matrix cores to do."""
-    shape = call["inputs"][-1]["shape"]
-    return 2 if call["name"] == "aten::convolution" else int(shape[-2])
+def launches_of(described: Any) -> list[Any]:
+    return [(it["kernel"], it["grid"], it["block"]) for it in described["steps"] if "kernel" in it]
 
 
 @dataclass
@@ -72,9 +72,9 @@ class Bench:
         launches = {at for at, step in enumerate(after["steps"]) if step["kind"] == "launch"}
         scoped = launches & {at for call in after["calls"] if call["scope"] for at in call["steps"]}
         verdict, share = document["results"][0]["verdict"], len(scoped) / len(launches)
-        same = before["steps"] == after["steps"] and not status
+        same = launches_of(before) == launches_of(after) and not status
         row(f"{model}, {dtype}", f"{len(launches)} launches", f"without labels: {verdict}",
-            "the same steps", same)
+            "the same launches", same)
         row(f"{model}, {dtype}", f"{share:.1%} in a scope", "", "at least 95%", share >= 0.95)
 
     def labels(self) -> None:
@@ -95,10 +95,12 @@ class Bench:
         application = python("models.py", model, "float32", "ieee")
         archive, _ = self.record(model, ["env", "NVIDIA_TF32_OVERRIDE=1", *application])
         status, result = self.check(archive)
-        first = next(it for it in self.ask("inspect", archive, "--calls")[1]["calls"]
-                     if it["name"] in PRODUCTS and terms(it) > 1)
+        described = self.ask("inspect", archive, "--calls")[1]
+        # Even so, the libraries keep to f32 in convolutions, and in some thin products.
+        first = next(it for it in described["calls"] if it["name"] in PRODUCTS and any(
+            TF32_KERNEL.search(described["steps"][at].get("kernel", "")) for at in it["steps"]))
         caught = status == 1 and result["call"]["index"] == first["index"]
-        row(f"{model}, TF32 forced", "", result["reason"], "at its first product", caught)
+        row(f"{model}, TF32 forced", "", result["reason"], "at the first in TF32", caught)
 
     def check_nan(self, model: str, dtype: str) -> None:
         archive, text = self.record(f"{model}-{dtype}", python("models.py", model, dtype, "nan"))

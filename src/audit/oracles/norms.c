@@ -18,7 +18,7 @@ typedef struct {
     rp_strided mean, scale; /* of each row: outputs, or a gradient's inputs */
     rp_type statistics_type;
     bool has_running_statistics; /* so `mean` is an input, and `scale` is a variance */
-    bool rounds_products;
+    bool has_narrow_sums;
     double epsilon;
 } norm;
 
@@ -95,21 +95,15 @@ static rp_estimate weighted_gradient(const norm *self, uint64_t index)
     return rp_times(rp_given(&self->gradient, index), of_channel(self, &self->weight, index, 1));
 }
 
-/* PyTorch's own batch norm rounds each gradient times x - mean to 16 bits before it adds them. This
- * is what that does to the normalised sum, with room for those that round the other way. */
-static double rounding_of_products(const norm *self, statistics it, uint64_t row)
+/* Between the lanes of a wave, PyTorch's own batch norm passes its gradient's partial sums in the
+ * tensor's type. Those roundings mostly cancel, and stay within two of each term. */
+static void add_term(const norm *self, rp_total *total, rp_estimate term, double scale)
 {
     rp_type type = self->input.type;
-    double net = 0, squares = 0;
-    for (uint64_t i = row * self->length; self->rounds_products && i < (row + 1) * self->length;
-         i++) {
-        double term =
-            rp_strided_at(&self->gradient, i) * (rp_strided_at(&self->input, i) - it.mean.value);
-        double spacing = rp_type_spacing(type, term);
-        net += rp_float_decode(type, rp_float_encode(type, term)) - term;
-        squares += spacing * spacing;
-    }
-    return (fabs(net) + sqrt(squares)) * fabs(it.scale.value);
+    if (self->has_narrow_sums)
+        term.error +=
+            rp_type_epsilon(type) * fabs(term.value) + rp_type_spacing(type, 0) * fabs(scale);
+    rp_total_add(total, term);
 }
 
 static void visit_input_gradient(const void *plan, uint64_t row, rp_exam_tally *tally)
@@ -121,11 +115,10 @@ static void visit_input_gradient(const void *plan, uint64_t row, rp_exam_tally *
     rp_total plain = {0}, along = {0};
     for (uint64_t i = start; i < end; i++) {
         rp_estimate gradient = weighted_gradient(self, i);
-        rp_total_add(&plain, gradient);
-        rp_total_add(&along, rp_times(gradient, normalised(self, it, i, 2 * depth)));
+        add_term(self, &plain, gradient, 1);
+        add_term(self, &along, rp_times(gradient, normalised(self, it, i, 2 * depth)),
+                 it.scale.value);
     }
-    along.error +=
-        rounding_of_products(self, it, row) * fabs(of_channel(self, &self->weight, start, 1).value);
     rp_estimate shift = self->kind == RMS ? rp_exactly(0) : rp_total_mean(&plain);
     rp_estimate slope = rp_total_mean(&along);
     for (uint64_t i = start; i < end; i++) {
@@ -145,11 +138,11 @@ static void visit_channel_gradients(const void *plan, uint64_t channel, rp_exam_
     rp_total of_weight = {0}, of_bias = {0};
     for (uint64_t start = channel * self->run; start < count; start += period) {
         statistics it = given_statistics(self, start / self->length);
-        of_weight.error += rounding_of_products(self, it, start / self->length);
         for (uint64_t i = start; i < start + self->run; i++) {
             rp_estimate gradient = rp_given(&self->gradient, i);
-            rp_total_add(&of_bias, gradient);
-            rp_total_add(&of_weight, rp_times(gradient, normalised(self, it, i, 2 * depth)));
+            add_term(self, &of_bias, gradient, 1);
+            add_term(self, &of_weight, rp_times(gradient, normalised(self, it, i, 2 * depth)),
+                     it.scale.value);
         }
     }
     if (self->of_weight.data) rp_expect(tally, &self->of_weight, channel, rp_total_sum(&of_weight));
@@ -239,7 +232,7 @@ static bool plan(rp_exam *exam)
     self.epsilon =
         rp_exam_number(exam, "eps|epsilon", self.input.type == RP_F64 ? DBL_EPSILON : FLT_EPSILON);
     if (is_gradient) {
-        self.rounds_products =
+        self.has_narrow_sums =
             rp_starts_with(exam->name, "native_batch") && rp_type_size(self.input.type) == 2;
         self.of_weight = rp_exam_output(exam, "result1");
         self.of_bias = rp_exam_output(exam, "result2");

@@ -7,7 +7,7 @@
 #include "inject/labels/labels.h"
 #include "inject/labels/python.h"
 
-#include <dlfcn.h>
+#include <link.h>
 #include <pthread.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -244,10 +244,16 @@ static void cut(void)
         it->cut = true;
 }
 
+/* This is asked as the process exits, when dlopen could start a library that has ended. */
+static int is_torch(struct dl_phdr_info *object, size_t size, void *unused)
+{
+    (void)size, (void)unused;
+    return strstr(object->dlpi_name, "/libtorch_cpu.so") != NULL;
+}
+
 static const char *why_not(void)
 {
-    if (failure || is_expected || !dlopen("libtorch_cpu.so", RTLD_LAZY | RTLD_NOLOAD))
-        return failure;
+    if (failure || is_expected || !dl_iterate_phdr(is_torch, NULL)) return failure;
     return "that takes a Python which reads PYTHONPATH and imports sitecustomize";
 }
 
