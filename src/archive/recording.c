@@ -98,10 +98,17 @@ static rp_error *visit_struct(void *context, const rp_schema *schema, const void
     return walk->visit(walk->context, object, stored);
 }
 
+/* Calls are many, and have none. */
+static rp_error *walk_for_blobs(const rp_recording *recording, rp_visit *visit, void *context)
+{
+    rp_recording rest = *recording;
+    rest.program.calls.count = 0;
+    return rp_codec_walk(&rp_recording_schema, &rest, visit, context);
+}
+
 rp_error *rp_recording_each_blob(const rp_recording *recording, rp_blob_visit *visit, void *context)
 {
-    return rp_codec_walk(&rp_recording_schema, recording, visit_struct,
-                         &(blob_walk){visit, context, NULL});
+    return walk_for_blobs(recording, visit_struct, &(blob_walk){visit, context, NULL});
 }
 
 static rp_error *add_size(void *total, const rp_schema *schema, const void *object)
@@ -115,6 +122,6 @@ static rp_error *add_size(void *total, const rp_schema *schema, const void *obje
 uint64_t rp_recording_data_size(const rp_recording *recording)
 {
     uint64_t total = 0;
-    rp_codec_walk(&rp_recording_schema, recording, add_size, &total);
+    walk_for_blobs(recording, add_size, &total);
     return total;
 }

@@ -90,6 +90,7 @@ static rp_error *write_trial_archive(rp_trial_state *self)
     }
 
     rp_recording trial_archive = {.program = *self->build.program};
+    trial_archive.program.calls.count = 0; /* the command has them */
     rp_runs *kept = RP_NEW(self->arena, rp_runs, trial_archive.program.outputs.count);
     for (size_t i = 0; i < trial_archive.program.outputs.count; i++) {
         *RP_PUSH(self->arena, golden->outputs) = self->checks.items[i].first;

@@ -11,7 +11,7 @@ static bool is_utf8(const char *text)
 {
     uint32_t code;
     for (size_t length; *text; text += length) {
-        length = rp_utf8_decode(text, &code);
+        length = (uint8_t)*text < 0x80 ? 1 : rp_utf8_decode(text, &code);
         if (!length) return false;
     }
     return true;
@@ -59,6 +59,8 @@ static bool is_default(const rp_row *field, const void *object)
     if (field->holding == RP_HELD_LIST || field->holding == RP_HELD_POINTER)
         return !rp_row_items(field, object).count;
     const void *member = (const char *)object + field->offset;
+    if (field->holding == RP_HELD_INLINE && field->encoding == RP_AS_UNSIGNED)
+        return !*(const uint64_t *)member;
     switch (field->encoding) {
     case RP_AS_INDEX: return *(const uint64_t *)member == RP_NONE;
     case RP_AS_TEXT: return !*(const char *const *)member || !**(const char *const *)member;
@@ -100,7 +102,7 @@ static size_t pass_unknown(rp_cursor *unknown, const rp_bytes *limit)
 static void save_unknown(msgpack_packer *out, rp_cursor *unknown, const rp_bytes *limit)
 {
     const uint8_t *start = unknown->at;
-    if (pass_unknown(unknown, limit))
+    if (start != unknown->end && pass_unknown(unknown, limit))
         out->callback(out->data, (const char *)start, (size_t)(unknown->at - start));
 }
 

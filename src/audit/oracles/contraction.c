@@ -110,10 +110,10 @@ static void read_precision(const rp_exam *exam, rp_contraction *plan)
     if (type == RP_F16 && rp_exam_flag(exam, "allow_f16_accumulation", false))
         plan->accumulator = RP_F16;
     /* A sum that is split may be finished in 16 bits. Those roundings mostly cancel. */
-    if (plan->narrow_roundings > 0 ||
+    double own = plan->narrow_roundings, of_parts = sqrt((double)plan->terms / SHORTEST_PART);
+    if (own > 0 ||
         rp_exam_flag(exam, type == RP_F16 ? "allow_f16_reduction" : "allow_bf16_reduction", false))
-        plan->narrow_roundings = fmin(
-            plan->narrow_roundings + sqrt((double)plan->terms / SHORTEST_PART), MOST_ROUNDINGS);
+        plan->narrow_roundings = fmax(own, fmin(own + of_parts, MOST_ROUNDINGS));
 }
 
 bool rp_contraction_add(rp_exam *exam, rp_contraction *plan, size_t plan_size)

@@ -211,12 +211,13 @@ static bool read_geometry(const rp_exam *exam, convolution *self)
            read_setting(exam, "dilation", rank - 2, 1, self->dilation);
 }
 
-static bool uses_transforms(const rp_exam *exam)
+static bool has_kernel(const rp_exam *exam, const char *parts_of_names)
 {
+    RP_SCRATCH(scratch);
+    rp_strings parts = rp_split(scratch, parts_of_names, " ");
     RP_EACH (kernel, exam->kernels)
-        if (strcasestr(*kernel, "winograd") || strcasestr(*kernel, "fft") ||
-            strstr(*kernel, "Sp3AsmConv"))
-            return true;
+        RP_EACH (part, parts)
+            if (strcasestr(*kernel, *part)) return true;
     return false;
 }
 
@@ -231,7 +232,10 @@ static bool add_sums(rp_exam *exam, convolution self, unknown_tensor unknown)
 {
     rp_contraction *sums = &self.sums;
     if (!read_geometry(exam, &self)) return false;
-    if (uses_transforms(exam))
+    /* Without a library, PyTorch keeps the sum of each tap, or of each image, in a tensor. */
+    if (has_kernel(exam, "im2col_kernel col2im vol2col vol2im") && unknown != FOR_Y)
+        sums->narrow_roundings += (double)(unknown == FOR_X ? self.taps : self.x.shape[0]);
+    if (has_kernel(exam, "winograd fft Sp3AsmConv"))
         rp_strided_scan(unknown == FOR_X ? &self.y : &self.x, &sums->transformed_peak);
     sums->columns = unknown == FOR_X ? self.x_channels : self.y_channels;
     if (unknown == FOR_Y) {

@@ -66,6 +66,9 @@ bool describe_number(rp_label *label, const char *name, const c10::TensorImpl &t
     switch (c10::typeMetaToScalarType(tensor.dtype())) {
     case c10::kDouble: real = *static_cast<const double *>(data); break;
     case c10::kFloat: real = *static_cast<const float *>(data); break;
+    case c10::kBool:
+        integer = *static_cast<const bool *>(data);
+        return reprise_label_integers(label, name, &integer, 1), true;
     case c10::kLong:
         integer = *static_cast<const int64_t *>(data);
         return reprise_label_integers(label, name, &integer, 1), true;

@@ -44,6 +44,8 @@ def convolutions():
                                           1, 2))
     last = random(2, 8, 7, 7).contiguous(memory_format=torch.channels_last)
     both_ways(functional.conv2d(last, random(16, 8, 3, 3)))
+    with torch.backends.cudnn.flags(enabled=False):
+        functional.conv2d(random(32, 8, 9, 9) + 1, random(4, 8, 3, 3)).square().sum().backward()
 
 
 def attention():
@@ -119,7 +121,8 @@ def elementwise():
     a, b, c = random(9, 1, 30), random(4, 30), random(30)
     for result in (a + b, a.sub(b, alpha=0.3), a * b, a / b, a.addcmul(b, c, value=0.1),
                    a.addcdiv(b, c, value=3), a.lerp(b, 0.9), a.lerp(b, c), a.maximum(b),
-                   a.minimum(b), torch.where(a < b, a, c), a + b.float(), a * torch.arange(30)):
+                   a.minimum(b), torch.where(a < b, a, c), a + b.float(), a * torch.arange(30),
+                   a + True):
         both_ways(result)
     (a == b) | (a != c) & ~(a <= 0.1) | (a >= b)
     torch.arange(-50, 50).to(torch.int8) * 7 + 3
