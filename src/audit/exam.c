@@ -16,14 +16,18 @@ void rp_exam_tally_merge(rp_exam_tally *tally, const rp_exam_tally *more)
     tally->allowance_used = fmax(tally->allowance_used, more->allowance_used);
 }
 
+bool rp_integer_fits(rp_type type, double value)
+{
+    double limit = ldexp(1, 8 * (int)rp_type_size(type) - rp_type_is_signed_integer(type));
+    return value < limit && value >= (rp_type_is_signed_integer(type) ? -limit : 0);
+}
+
 /* False where the device's answer is its own: it wraps round, or a double cannot tell. */
 static bool to_integer(rp_type type, rp_estimate *it)
 {
     if (!(it->error < 0.5) || !isfinite(it->value)) return false;
-    double limit =
-        fmin(ldexp(1, 8 * (int)rp_type_size(type) - rp_type_is_signed_integer(type)), 0x1p53);
     *it = rp_exactly(type == RP_BOOL ? it->value != 0 : trunc(it->value));
-    return it->value < limit && it->value > (rp_type_is_signed_integer(type) ? -limit : -1);
+    return fabs(it->value) < 0x1p53 && rp_integer_fits(type, it->value);
 }
 
 static void add_wrong(rp_exam_tally *tally, const uint8_t *element, double expected, double actual,
@@ -49,8 +53,8 @@ void rp_expect_at(rp_exam_tally *tally, const rp_strided *output, uint64_t offse
     if (!isfinite(expected.value) ? expected.error != 0 : !isfinite(expected.error)) return;
     if (is_float && isfinite(expected.value)) {
         double reach = fabs(expected.value) + expected.error;
-        rp_float_format format = rp_float_format_of(type);
-        if (reach > rp_float_decode(type, format.largest)) return;
+        double largest = rp_float_decode(type, rp_float_format_of(type).largest);
+        if (reach > largest && !isfinite(actual)) return;
         /* Kernels may flush subnormal numbers. */
         rounding = rp_type_spacing(type, reach) / 2 + (type == RP_F64 ? DBL_MIN : FLT_MIN);
     }
@@ -84,8 +88,9 @@ uint64_t rp_sample_at(rp_sample sample, uint64_t index)
            rp_fingerprint_term(sample.seed, index) % RP_MIN(sample.stride, sample.length - start);
 }
 
-uint64_t rp_thinning(double cost, double budget, uint64_t usual_most)
+uint64_t rp_thinning(const rp_exam *exam, double cost, double budget, uint64_t usual_most)
 {
+    if (exam->is_whole) return 1;
     const double too_slow = 5e10;
     uint64_t factor = 1;
     while (factor < 1ULL << 32 && cost / (double)factor > (factor < usual_most ? budget : too_slow))
@@ -154,9 +159,9 @@ bool rp_exam_axes(const rp_exam *exam, const char *name, size_t rank, uint32_t *
 void rp_exam_add(rp_exam *exam, rp_exam_visit *visit, const void *plan, size_t plan_size,
                  uint64_t count, double cost, double budget)
 {
-    rp_sample places = {count,
-                        isinf(budget) ? 1 : rp_thinning((double)count * cost, budget, RP_TILE),
-                        exam->seed + exam->jobs.count};
+    rp_sample places = {
+        count, isinf(budget) ? 1 : rp_thinning(exam, (double)count * cost, budget, RP_TILE),
+        exam->seed + exam->jobs.count};
     *RP_PUSH(exam->arena, exam->jobs) =
         (rp_exam_job){visit, rp_copy(exam->arena, plan, plan_size), places, cost};
 }

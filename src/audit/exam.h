@@ -20,6 +20,8 @@ typedef struct {
     } worst; /* of the wrong ones */
 } rp_exam_tally;
 
+bool rp_integer_fits(rp_type type, double value);
+
 void rp_exam_tally_merge(rp_exam_tally *tally, const rp_exam_tally *more);
 /* Holds an element to its estimate, once that is rounded to the output's type. */
 void rp_expect_at(rp_exam_tally *tally, const rp_strided *output, uint64_t offset,
@@ -40,9 +42,6 @@ enum { RP_TILE = 16 };
 
 uint64_t rp_sample_count(rp_sample sample);
 uint64_t rp_sample_at(rp_sample sample, uint64_t index);
-/* The power of two by which to thin work of this cost, so that it keeps to the budget. It passes
- * `usual_most` only where the work would take over a minute. Costs count multiplications. */
-uint64_t rp_thinning(double cost, double budget, uint64_t usual_most);
 
 typedef void rp_exam_visit(const void *plan, uint64_t place, rp_exam_tally *tally);
 typedef struct {
@@ -60,8 +59,13 @@ typedef struct {
     rp_strided *inputs, *outputs; /* as the call's */
     rp_strings kernels;
     bool pretends_tf32; /* as if the application had allowed it */
+    bool is_whole;      /* whatever that costs */
     RP_LIST(rp_exam_job) jobs;
 } rp_exam;
+
+/* The power of two by which to thin work of this cost, so that it keeps to the budget. It passes
+ * `usual_most` only where the work would take over a minute. Costs count multiplications. */
+uint64_t rp_thinning(const rp_exam *exam, double cost, double budget, uint64_t usual_most);
 
 /* These take names with '|' between, and give the first that the call has. A tensor that is named
  * and cannot be read has data and no type, so that it is not taken for one that was left out. */
@@ -85,10 +89,13 @@ void rp_exam_add(rp_exam *exam, rp_exam_visit *visit, const void *plan, size_t p
 /* Of reading an element and working on it. */
 #define RP_ELEMENT_COST 20.0
 
-/* An element as the device has it. */
+/* An element as the device has it, which a double cannot hold if it is a long integer. */
 static inline rp_estimate rp_given(const rp_strided *input, uint64_t index)
 {
-    return (rp_estimate){rp_strided_at(input, index), 0, rp_unit_of(input->type)};
+    double value = rp_strided_at(input, index);
+    bool is_rounded = input->type < RP_F8E4M3 && fabs(value) >= 0x1p53;
+    return (rp_estimate){value, is_rounded ? fabs(value) * DBL_EPSILON : 0,
+                         rp_unit_of(input->type)};
 }
 
 #endif

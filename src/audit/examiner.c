@@ -12,7 +12,7 @@ static const rp_call_oracle *const ORACLES[] = {
     &rp_oracle_of_moves,       &rp_oracle_of_softmax,     &rp_oracle_of_norms,
     &rp_oracle_of_attention,   &rp_oracle_of_convolutions};
 
-enum { MOST_IN_A_BATCH = 2048 };
+enum { MOST_IN_A_BATCH = 2048, SMALL = 1 << 24 };
 static const double COST_OF_A_TASK = 1e6;
 
 typedef struct {
@@ -30,6 +30,7 @@ struct rp_examiner {
     const rp_call_span *spans;
     bool *is_repeated; /* by a call inside it */
     uint64_t most_bytes;
+    bool seeks_non_finite;
     rp_pool *pool;
     rp_arena *batch;
     sitting **of_call;
@@ -58,7 +59,7 @@ static bool *find_repeated(rp_arena *arena, const rp_program *program, const rp_
 }
 
 rp_examiner *rp_examiner_new(rp_arena *arena, const rp_build *build, const rp_run *run,
-                             uint64_t most_bytes)
+                             uint64_t most_bytes, bool seeks_non_finite)
 {
     const rp_program *program = build->program;
     rp_examiner *self = RP_NEW(arena, rp_examiner, 1);
@@ -70,6 +71,7 @@ rp_examiner *rp_examiner_new(rp_arena *arena, const rp_build *build, const rp_ru
         rp_call_events_new(arena, program),
         rp_call_spans(arena, program),
         .most_bytes = most_bytes,
+        .seeks_non_finite = seeks_non_finite,
         .pool = rp_pool_new(arena),
         .batch = rp_arena_new(),
         .of_call = RP_NEW(arena, sitting *, program->calls.count),
@@ -91,6 +93,14 @@ static bool can_download(const rp_examiner *self, const rp_call *call)
                 return false;
             left -= size;
         }
+    /* Elements that share their memory could be too many to visit. */
+    RP_EACH (output, call->outputs) {
+        uint64_t of_elements;
+        if (!rp_call_tensor_span(output, &size) ||
+            !rp_tensor_size(output->type, output->shape, &of_elements) ||
+            of_elements > RP_MAX(size, SMALL))
+            return false;
+    }
     return call->outputs.count;
 }
 
@@ -193,11 +203,23 @@ static rp_error *explain(rp_examiner *self, const sitting *it)
     return NULL;
 }
 
+static rp_error *seek_non_finite(const rp_examiner *self, sitting *it)
+{
+    if (it->tally.not_finite || it->tally.wrong) return NULL;
+    for (size_t i = 0; !it->exam.is_whole && i < it->exam.call->outputs.count; i++)
+        it->exam.is_whole = rp_strided_scan(&it->exam.outputs[i], NULL);
+    if (!it->exam.is_whole) return NULL;
+    it->exam.jobs.count = 0;
+    it->tally = (rp_exam_tally){0};
+    return run_oracles(self, &it, 1);
+}
+
 static rp_error *judge_batch(rp_examiner *self)
 {
     RP_TRY(run_oracles(self, self->ended.items, self->ended.count));
     RP_EACH (entry, self->ended) {
-        const sitting *it = *entry;
+        sitting *it = *entry;
+        if (self->seeks_non_finite) RP_TRY(seek_non_finite(self, it));
         uint64_t index = (uint64_t)(it->exam.call - self->program->calls.items);
         if (it->tally.wrong && only_spread_nan(it)) continue;
         self->found.outcomes[index] = (rp_call_outcome){

@@ -19,9 +19,10 @@ typedef struct {
 
 typedef struct rp_examiner rp_examiner;
 
-/* A call whose tensors have more than `most_bytes` is not checked. */
+/* A call whose tensors have more than `most_bytes` is not checked. With `seeks_non_finite`, one is
+ * checked whole if its sample misses every NaN and infinity that it gave. */
 rp_examiner *rp_examiner_new(rp_arena *arena, const rp_build *build, const rp_run *run,
-                             uint64_t most_bytes);
+                             uint64_t most_bytes, bool seeks_non_finite);
 /* Before and after each step, when the device has nothing to do. */
 rp_error *rp_examiner_before(rp_examiner *self, uint64_t step);
 rp_error *rp_examiner_after(rp_examiner *self, uint64_t step);

@@ -11,6 +11,7 @@ struct rp_tracer {
     rp_arena *arena;
     const rp_program *program;
     const rp_run *run;
+    const rp_call_outcome *outcomes;
     rp_pool *pool;
     rp_call_events events;
     const rp_call_span *spans;
@@ -41,12 +42,20 @@ rp_error *rp_scan_endpoint(const rp_run *run, rp_pool *pool, const rp_endpoint *
     return NULL;
 }
 
-rp_tracer *rp_tracer_new(rp_arena *arena, const rp_program *program, const rp_run *run)
+bool rp_maker_precedes(rp_maker a, rp_maker b)
+{
+    if (a.is_given != b.is_given) return b.is_given;
+    return a.is_right != b.is_right ? b.is_right : a.step < b.step;
+}
+
+rp_tracer *rp_tracer_new(rp_arena *arena, const rp_program *program, const rp_run *run,
+                         const rp_call_outcome *outcomes)
 {
     rp_tracer *self = RP_NEW(arena, rp_tracer, 1);
     *self = (rp_tracer){arena,
                         program,
                         run,
+                        outcomes,
                         rp_pool_new(arena),
                         rp_call_events_new(arena, program),
                         rp_call_spans(arena, program),
@@ -121,7 +130,8 @@ static rp_maker find_maker(const rp_tracer *self, const rp_call_tensor *tensor, 
         }
         const rp_step *it = &self->program->steps.items[step];
         if (self->is_described[step] || !may_write(self->program, it, tensor)) continue;
-        maker = (rp_maker){step, self->call_of_step[step], maker.is_nan, !it->launch && !it->op};
+        maker = (rp_maker){step, self->call_of_step[step], maker.is_nan,
+                           .is_given = !it->launch && !it->op};
         if (maker.is_given) return maker;
     }
     return maker;
@@ -169,21 +179,21 @@ static bool is_given_by_host(const rp_tracer *self, uint64_t index, bool is_nan)
     return false;
 }
 
-/* The earliest of what its inputs had. A NaN may come of an infinity, but the infinities that the
+/* The foremost of what its inputs had. A NaN may come of an infinity, but the infinities that the
  * application gave, as in a mask, are not the cause of one. */
 static rp_maker maker_of(const rp_tracer *self, uint64_t index, unsigned found)
 {
     const rp_call *call = &self->program->calls.items[index];
     bool is_nan = found & RP_HAS_NAN;
-    rp_maker best = {self->spans[index].last, index, is_nan, is_given_by_host(self, index, is_nan)};
+    rp_maker best = {self->spans[index].last, index, is_nan, is_given_by_host(self, index, is_nan),
+                     self->outcomes[index].makes_non_finite};
     bool is_own = true;
     for (size_t i = 0; i < call->inputs.count; i++) {
         unsigned had = self->calls[index].in_inputs[i] & (is_nan ? ~0U : RP_HAS_INFINITY);
         if (!had) continue;
         rp_maker it = find_maker(self, &call->inputs.items[i], had, 0, self->spans[index].first);
         if (it.is_given && is_nan && !it.is_nan) continue;
-        if (is_own || (best.is_given == it.is_given ? it.step < best.step : best.is_given))
-            best = it;
+        if (is_own || rp_maker_precedes(it, best)) best = it;
         is_own = false;
     }
     return best;

@@ -12,7 +12,7 @@ typedef struct {
     double *seconds; /* of each step */
     rp_examination examination;
     size_t endpoints_to_trace; /* up to the last that is not finite */
-    /* The earliest that the application did not ask for, and where it arrives; or NULL. */
+    /* The foremost that the application did not ask for, and where it arrives; or NULL. */
     rp_maker maker;
     const rp_endpoint *reached;
 } call_trial;
@@ -30,12 +30,14 @@ static rp_error *take_step(const call_trial *self, rp_run *run, uint64_t step, d
     return NULL;
 }
 
-static rp_error *examine(call_trial *self, rp_arena *arena, uint64_t most_bytes)
+static rp_error *examine(call_trial *self, rp_arena *arena, uint64_t most_bytes,
+                         bool seeks_non_finite)
 {
     RP_SCRATCH(scratch);
     rp_run *run;
+    self->build->progress->runs++;
     RP_TRY(rp_run_begin(scratch, self->build, NULL, false, &run));
-    rp_examiner *examiner = rp_examiner_new(arena, self->build, run, most_bytes);
+    rp_examiner *examiner = rp_examiner_new(arena, self->build, run, most_bytes, seeks_non_finite);
     rp_pool *pool = rp_pool_new(scratch);
     size_t next = 0;
     for (size_t step = 0; step < self->build->program->steps.count; step++) {
@@ -56,8 +58,10 @@ static rp_error *trace(call_trial *self)
     RP_SCRATCH(scratch);
     rp_run *run;
     self->build->progress->runs++;
+    self->reached = NULL;
     RP_TRY(rp_run_begin(scratch, self->build, NULL, false, &run));
-    rp_tracer *tracer = rp_tracer_new(scratch, self->build->program, run);
+    rp_tracer *tracer =
+        rp_tracer_new(scratch, self->build->program, run, self->examination.outcomes);
     rp_pool *pool = rp_pool_new(scratch);
     for (size_t step = 0, next = 0; next < self->endpoints_to_trace; step++) {
         RP_TRY(rp_tracer_before(tracer, step));
@@ -68,12 +72,32 @@ static rp_error *trace(call_trial *self)
             if (!found) continue;
             rp_maker maker = rp_tracer_maker(tracer, &self->endpoints.items[next], found);
             if (maker.is_given && !maker.is_nan) continue;
-            if (self->reached && maker.step >= self->maker.step) continue;
+            if (self->reached && !rp_maker_precedes(maker, self->maker)) continue;
             self->maker = maker;
             self->reached = &self->endpoints.items[next];
         }
     }
+    self->build->progress->runs_done++;
     return NULL;
+}
+
+/* Its oracle has not seen what it is about to be blamed for. */
+static bool sample_missed_it(const call_trial *self)
+{
+    rp_maker maker = self->maker;
+    if (!self->reached || maker.is_given || maker.is_right || maker.call == RP_NONE) return false;
+    const rp_call_outcome *outcome = &self->examination.outcomes[maker.call];
+    return outcome->checked && !outcome->wrong;
+}
+
+static rp_error *investigate(call_trial *self, rp_arena *arena, uint64_t most_bytes)
+{
+    RP_TRY(examine(self, arena, most_bytes, false));
+    if (!self->endpoints_to_trace) return NULL;
+    RP_TRY(trace(self));
+    if (!sample_missed_it(self)) return NULL;
+    RP_TRY(examine(self, arena, most_bytes, true));
+    return trace(self);
 }
 
 static void blame(const call_trial *self, uint64_t call, uint64_t step, const char *reason)
@@ -101,7 +125,7 @@ static uint64_t judge_maker(call_trial *self, rp_arena *arena, const char **out_
                             rp_endpoint_text(arena, program, self->reached));
     rp_call_outcome *outcome =
         maker.call == RP_NONE ? &(rp_call_outcome){0} : &self->examination.outcomes[maker.call];
-    if (!maker.is_given && !outcome->makes_non_finite) {
+    if (!maker.is_given && !maker.is_right) {
         outcome->checked = outcome->wrong = true;
         return maker.step;
     }
@@ -146,9 +170,8 @@ void rp_call_trial_run(const rp_trial *trial, rp_trial_report *report)
     const rp_program *program = trial->build.program;
     call_trial self = {&trial->build, report->result, rp_find_endpoints(scratch, program),
                        .seconds = RP_NEW(scratch, double, program->steps.count)};
-    trial->build.progress->runs = 1;
-    rp_error *error = examine(&self, scratch, trial->plan.calls.most_bytes);
-    if (!error && self.endpoints_to_trace) error = trace(&self);
+    trial->build.progress->runs = 0;
+    rp_error *error = investigate(&self, scratch, trial->plan.calls.most_bytes);
     for (size_t step = 0; step < program->steps.count; step++)
         report->result->seconds.run += self.seconds[step];
     /* A kernel's first launch may wait for the driver, which the golden's repeats leave out. */

@@ -209,6 +209,55 @@ def test_a_nan_that_is_the_right_answer_is_named_and_passes(reprise):
         "demand"])
 
 
+@pytest.mark.parametrize("same_tensor", [False, True])
+def test_a_right_infinity_hides_no_wrong_nan(reprise, same_tensor):
+    x = with_value(np.ones(8, np.float32), 0)
+    calls = Calls()
+    right = calls.call("aten::log", {"self": x}, with_value(x - 1, -INF))
+    wrong = calls.call("demo::custom", {"self": x}, np.full(8, NAN), "culprit")
+    if same_tensor:
+        calls.read(calls.call("aten::add", {"self": right, "other": wrong}, np.full(8, NAN)))
+    else:
+        calls.read(right)
+        calls.read(wrong)
+    run, result = calls.check(reprise)
+    assert (run.status, result["call"]["scope"]) == (1, "culprit")
+
+
+@pytest.mark.parametrize("factor, status", [(300, 0), (3, 1)])
+def test_an_infinity_outside_the_sample_is_judged_by_the_oracle(reprise, factor, status):
+    a, b = normal(512, 512).astype(np.float16), normal(512, 512, seed=1).astype(np.float16)
+    a[100, 7], b[7, 201] = 300, factor
+    result = a.astype(np.float32) @ b.astype(np.float32)
+    result[100, 201] = INF
+    calls = Calls()
+    calls.read(calls.call("aten::mm", {"self": a, "mat2": b}, result.astype(np.float16)))
+    run, found = calls.check(reprise)
+    assert (run.status, found["call"]["name"]) == (status, "aten::mm")
+
+
+@pytest.mark.parametrize("name, other, result, status", [
+    ("aten::mul", 300.0, INF, 0), ("aten::mul", 300.0, 0, 1), ("aten::mul", 300.0, 65504, 1),
+    ("aten::div", 65536.0, 2**-8, 0), ("aten::div", 65536.0, NAN, 1)])
+def test_numbers_beyond_f16_excuse_nothing(reprise, name, other, result, status):
+    x = np.full(4, 256, np.float16)
+    calls = Calls()
+    calls.call("aten::neg", {"self": x}, -x)
+    calls.call(name, {"self": x}, np.full(4, result, np.float16), other=other)
+    assert calls.check(reprise)[0].status == status
+
+
+def test_integers_that_are_long_or_wrap_round_raise_no_alarm(reprise):
+    a, b = np.array([2**60 + 123, 5]), np.array([2**60 + 1, 5])
+    calls = Calls()
+    calls.call("aten::sub", {"self": a, "other": b}, a - b, alpha=1)
+    calls.call("aten::eq", {"self": a, "other": b}, a == b)
+    calls.call("aten::argmax", {"self": np.array([2**60, 2**60 + 1])}, np.int64(1))
+    calls.call("aten::sum", {"self": np.array([2**60 + 3, -2**60])}, np.int64(3))
+    calls.call("aten::eq", {"self": np.array([255, 3], np.uint8)}, np.arange(2) == 0, other=-1)
+    assert calls.check(reprise)[0].status == 0
+
+
 @pytest.mark.parametrize("given, result", [(1, NAN), (NAN, 1), (-INF, INF)])
 def test_a_nan_or_an_infinity_out_of_place_is_wrong(reprise, given, result):
     x = normal(8)

@@ -140,3 +140,9 @@ def test_the_users_own_sitecustomize_and_path_still_hold(reprise):
     shown = [reprise.plain("record", "-o", "a.reprise", *options, "--", PYTHON, "-B", "-c", script,
                            env={"PYTHONPATH": "own"}).out for options in ([], ["--no-calls"])]
     assert shown[0].startswith("own [") and shown[0] == shown[1]
+
+
+def test_an_application_that_drops_the_preloaded_libraries_runs_on(reprise):
+    run = reprise.plain("record", "-o", "a.reprise", "--", "env", "LD_PRELOAD=", PYTHON, "-B", "-c",
+                        "import torch; print(int(torch.ones(3).sum()))")
+    assert run.out.startswith("3\n") and "not labelled" not in run.err, run.err

@@ -5,7 +5,8 @@ import numpy as np
 
 from archives import blob, sealed
 
-TYPES = {"float16": "f16", "float32": "f32", "float64": "f64", "int64": "i64", "bool": "bool"}
+TYPES = {"float16": "f16", "float32": "f32", "float64": "f64", "int64": "i64", "uint8": "u8",
+         "bool": "bool"}
 
 
 class Bf16:

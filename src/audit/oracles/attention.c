@@ -241,8 +241,8 @@ static void add_rows(rp_exam *exam, attention self, bool of_keys)
     uint64_t length = of_keys ? self.keys : self.queries;
     double cost = (double)(of_keys ? self.queries * self.group : self.keys) *
                   (4 * (double)self.key.shape[3] + 4 * RP_ELEMENT_COST);
-    self.rows = (rp_sample){length, rp_thinning(cost * (double)(heads * length), BUDGET, RP_TILE),
-                            exam->seed};
+    self.rows = (rp_sample){
+        length, rp_thinning(exam, cost * (double)(heads * length), BUDGET, RP_TILE), exam->seed};
     uint64_t count = rp_sample_count(self.rows);
     self.blocks = rp_divide_up(count, ROWS_A_BLOCK);
     rp_exam_add(exam, of_keys ? visit_keys : visit_queries, &self, sizeof self, heads * self.blocks,

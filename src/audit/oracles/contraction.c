@@ -129,7 +129,7 @@ bool rp_contraction_add(rp_exam *exam, rp_contraction *plan, size_t plan_size)
         plan->strips = rp_divide_up(rp_sample_count(plan->of_columns), RP_DOTS);
         double cost = (double)(plan->matrices * plan->strips * rp_sample_count(plan->of_rows));
         if (stride > RP_MAX(plan->rows, plan->columns) ||
-            rp_thinning(cost * row_cost, BUDGET, stride < RP_TILE ? 2 : 1) == 1)
+            rp_thinning(exam, cost * row_cost, BUDGET, stride < RP_TILE ? 2 : 1) == 1)
             break;
     }
     uint64_t rows = rp_sample_count(plan->of_rows);

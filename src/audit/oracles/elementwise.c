@@ -14,6 +14,7 @@ typedef struct {
     size_t count;
     rp_type common; /* the float that the operands become first; RP_BYTES if there is none */
     double unit;
+    bool is_argument[RP_MOST_OPERANDS]; /* a kernel may take such a number as f32 */
 } elementwise;
 
 static void visit(const void *plan, uint64_t index, rp_exam_tally *tally)
@@ -22,7 +23,8 @@ static void visit(const void *plan, uint64_t index, rp_exam_tally *tally)
     rp_estimate operands[RP_MOST_OPERANDS] = {0};
     bool all_finite = true;
     for (size_t i = 0; i < self->count; i++) {
-        double value = rp_strided_at(&self->operands[i], index), error = 0;
+        rp_estimate given = rp_given(&self->operands[i], index);
+        double value = given.value, error = 0;
         /* A conversion may go through f32. */
         rp_type through = self->formula->manner == RP_ONLY_CONVERTED && self->common != RP_F64 &&
                                   self->common != RP_BYTES
@@ -30,7 +32,9 @@ static void visit(const void *plan, uint64_t index, rp_exam_tally *tally)
                               : self->common;
         if (through != RP_BYTES && through != self->operands[i].type && isfinite(value))
             error = fabs(rp_float_decode(through, rp_float_encode(through, value)) - value);
-        operands[i] = (rp_estimate){value, error, self->unit};
+        if (isinf(error) && self->is_argument[i] && self->result.type != RP_BOOL)
+            error = fabs((float)value - value);
+        operands[i] = (rp_estimate){value, given.error + error, self->unit};
         all_finite &= isfinite(value);
     }
     rp_estimate expected = self->formula->apply(operands);
@@ -38,10 +42,25 @@ static void visit(const void *plan, uint64_t index, rp_exam_tally *tally)
     rp_expect(tally, &self->result, index, expected);
 }
 
+/* A single integer takes the type of the tensors beside it, even if it does not fit. */
+static bool may_wrap(const elementwise *self)
+{
+    const rp_strided *end = self->operands + self->count;
+    for (const rp_strided *one = self->operands; one < end; one++) {
+        if (one->rank || !rp_strided_is_real(one) || one->type >= RP_F8E4M3) continue;
+        for (const rp_strided *other = self->operands; other < end; other++)
+            if (other->type > RP_BOOL && other->type < RP_F8E4M3 && other->type != one->type &&
+                !rp_integer_fits(other->type, rp_strided_at(one, 0)))
+                return true;
+    }
+    return false;
+}
+
 static bool add(rp_exam *exam, elementwise self)
 {
     const rp_strided whole = self.result;
-    if (!rp_strided_is_real(&whole) || whole.type == RP_F8E4M3 || whole.type == RP_F8E5M2)
+    if (!rp_strided_is_real(&whole) || whole.type == RP_F8E4M3 || whole.type == RP_F8E5M2 ||
+        (!rp_type_is_float(whole.type) && may_wrap(&self)))
         return false;
     self.common = rp_type_is_float(whole.type) ? whole.type : RP_BYTES;
     bool is_wide = whole.type == RP_F64;
@@ -79,7 +98,8 @@ static rp_strided number_of(rp_arena *arena, rp_type type, const void *value)
 }
 
 /* A tensor, the `place`th of a list of tensors or numbers, or a number. */
-static rp_strided find_operand(const rp_exam *exam, const char *names, uint64_t place)
+static rp_strided find_operand(const rp_exam *exam, const char *names, uint64_t place,
+                               bool *out_is_argument)
 {
     RP_SCRATCH(scratch);
     rp_strings each = rp_split(scratch, names, "|");
@@ -89,7 +109,8 @@ static rp_strided find_operand(const rp_exam *exam, const char *names, uint64_t 
                                    : rp_format(scratch, "%s[%zu]|%s", *name, (size_t)place, *name));
         const rp_attribute *it = rp_exam_argument(exam, *name);
         size_t count = it ? it->reals.count + it->integers.count : 0, at = count == 1 ? 0 : place;
-        if (!rp_strided_is_real(&found) && at < count)
+        *out_is_argument = !rp_strided_is_real(&found) && at < count;
+        if (*out_is_argument)
             return it->reals.count ? number_of(exam->arena, RP_F64, it->reals.items + at)
                                    : number_of(exam->arena, RP_I64, it->integers.items + at);
         if (found.data) return found;
@@ -104,7 +125,7 @@ static bool add_formula(rp_exam *exam, const rp_formula *formula, rp_strided res
     rp_strings operands = rp_split(scratch, formula->operands, " ");
     RP_EACH (operand, operands) {
         rp_strings parts = rp_split(scratch, *operand, "=");
-        rp_strided found = find_operand(exam, parts.items[0], place);
+        rp_strided found = find_operand(exam, parts.items[0], place, &self.is_argument[self.count]);
         if (!found.data && parts.count > 1)
             found = number_of(exam->arena, RP_F64, &(double){strtod(parts.items[1], NULL)});
         self.operands[self.count++] = found;

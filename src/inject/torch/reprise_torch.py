@@ -18,8 +18,8 @@ from types import ModuleType
 from typing import Any, Callable
 
 FOLDER = Path(__file__).parent
-# Its calls keep the interpreter's lock.
-LABELS = ctypes.PyDLL(None)
+# Its calls keep the interpreter's lock. A launcher may have taken it out of LD_PRELOAD.
+LABELS = ctypes.PyDLL(str(FOLDER.parent / "labels.so"), ctypes.RTLD_GLOBAL)
 OPERATOR = 0
 
 

@@ -42,7 +42,10 @@ class AfterImport:
         def run_and_report(module: ModuleType) -> None:
             run(module)
             if module.__name__ == name:
-                self.imported(module)
+                try:
+                    self.imported(module)
+                except Exception as error:
+                    print(f"reprise: PyTorch's calls are not labelled: {error}", file=sys.stderr)
 
         setattr(spec.loader, "exec_module", run_and_report)
         return spec
