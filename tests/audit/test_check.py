@@ -123,6 +123,38 @@ def test_attention_in_bf16_with_a_wrong_scale_or_mask(reprise, scale, lead, stat
     assert calls.check(reprise)[0].status == status
 
 
+GEOMETRY = {"stride": [1], "padding": [0], "dilation": [1], "groups": 1}
+
+
+def bf16_values(values):
+    return Bf16(values).values
+
+
+@pytest.mark.parametrize("off, status", [(0, 0), (4, 1)])
+def test_a_convolution_may_split_its_sum_by_channel(reprise, off, status):
+    """The channels cancel at each tap, so only this order has large partial sums."""
+    x = bf16_values(np.stack([1 + normal(64) / 64, -1 + normal(64, seed=1) / 64])[None])
+    parts = bf16_values(x.sum(axis=2, keepdims=True))
+    calls = Calls()
+    calls.call("aten::convolution", {"input": Bf16(x), "weight": Bf16(np.ones_like(x))},
+               Bf16(parts.sum(axis=1, keepdims=True) + off), **GEOMETRY)
+    assert calls.check(reprise)[0].status == status
+
+
+@pytest.mark.parametrize("factor, status", [(1, 0), (1.25, 1)])
+def test_a_bias_gradient_may_be_rounded_after_each_image(reprise, factor, status):
+    gradient = bf16_values(1 + normal(32, 64, 1) / 8)
+    of_bias = np.zeros(64, np.float32)
+    for image in gradient:
+        of_bias = bf16_values(of_bias + image[:, 0])
+    x, weight = np.zeros((32, 1, 1), np.float32), np.zeros((64, 1, 1), np.float32)
+    calls = Calls()
+    calls.call("aten::convolution_backward",
+               {"grad_output": Bf16(gradient), "input": Bf16(x), "weight": Bf16(weight)},
+               (Bf16(x), Bf16(weight), Bf16(of_bias * factor)), **GEOMETRY)
+    assert calls.check(reprise)[0].status == status
+
+
 def test_with_no_call_checked_nothing_passes(reprise):
     x = normal(4)
     calls = Calls()

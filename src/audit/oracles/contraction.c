@@ -35,6 +35,22 @@ RP_WITH_FMA static void allow_tf32(const double *restrict row, const double *res
                            1.8 * ldexp(sqrt(squares[j]), -TF32_BITS);
 }
 
+RP_WITH_FMA static void allow_order_of_channels(const double *restrict row,
+                                                const double *restrict columns, uint64_t k,
+                                                uint64_t channels, rp_dots *dots)
+{
+    double sum[RP_DOTS] = {0}, high[RP_DOTS] = {0}, low[RP_DOTS] = {0};
+    for (uint64_t channel = 0; channel < channels; channel++)
+        for (uint64_t i = channel; i < k; i += channels)
+            EACH_COLUMN (j) {
+                sum[j] += row[i] * columns[i * RP_DOTS + j];
+                high[j] = RP_MAX(high[j], sum[j]);
+                low[j] = RP_MIN(low[j], sum[j]);
+            }
+    EACH_COLUMN (j)
+        dots->reach[j] = RP_MAX(dots->reach[j], high[j] - low[j]);
+}
+
 static bool is_narrow(const rp_contraction *self)
 {
     return rp_type_size(self->type) == 2;
@@ -92,6 +108,7 @@ static void visit(const void *plan, uint64_t place, rp_exam_tally *tally)
         uint64_t row = rp_sample_at(of_rows, i);
         self->row(self, matrix, row, values);
         rp_dots dots = rp_dots_of(values, columns, k, self->accumulator);
+        if (self->taps > 1) allow_order_of_channels(values, columns, k, k / self->taps, &dots);
         if (self->tf32) allow_tf32(values, columns, k, &dots);
         for (size_t j = 0; j < width; j++) {
             rp_estimate sum = estimate_of(self, &dots, j);

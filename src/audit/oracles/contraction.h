@@ -21,6 +21,8 @@ struct rp_contraction {
     /* How many times the largest partial sum may be rounded to a 16-bit type, beyond what the
      * application allows to cuBLAS. */
     double narrow_roundings;
+    /* If over 1, the terms come tap by tap, and a kernel may add them channel by channel. */
+    uint64_t taps;
     /* If not 0, the kernel transforms whole tiles, and this is the rows' largest magnitude. */
     double transformed_peak;
 

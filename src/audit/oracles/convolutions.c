@@ -238,6 +238,7 @@ static bool add_sums(rp_exam *exam, convolution self, unknown_tensor unknown)
     if (has_kernel(exam, "winograd fft Sp3AsmConv"))
         rp_strided_scan(unknown == FOR_X ? &self.y : &self.x, &sums->transformed_peak);
     sums->columns = unknown == FOR_X ? self.x_channels : self.y_channels;
+    if (unknown != FOR_W) sums->taps = self.taps;
     if (unknown == FOR_Y) {
         sums->rows = places_of(&self.y), sums->terms = self.taps * self.x_channels;
         sums->row = y_row, sums->column = y_column, sums->settle = y_settle;
@@ -277,7 +278,7 @@ static bool plan(rp_exam *exam)
     return (!result.data ||
             add_sums(exam, tied(exam, result, weight, gradient), transposed ? FOR_Y : FOR_X)) &&
            (!of_weight.data || add_sums(exam, tied(exam, input, of_weight, gradient), FOR_W)) &&
-           (!of_bias.data || rp_exam_add_sums(exam, &gradient, ~2U, &of_bias));
+           (!of_bias.data || rp_exam_add_channel_sums(exam, &gradient, &of_bias));
 }
 
 static bool knows(const char *name)

@@ -14,6 +14,7 @@ typedef struct {
     rp_strided input, result, place; /* the last, of an extreme; either output may be absent */
     uint64_t length;
     double correction;
+    uint64_t part_length; /* if not 0, the sum is stored after each so many terms */
 } reduction;
 
 /* The elements become the result's type before they are added. */
@@ -40,6 +41,20 @@ static rp_estimate sum_of_squares(const reduction *self, uint64_t row, rp_estima
     return sum;
 }
 
+static double error_of_stored_parts(const reduction *self, uint64_t row)
+{
+    double error = 0, total = 0, part = 0;
+    for (uint64_t i = 0; i < self->length; i++) {
+        part += term(self, row, i).value;
+        if ((i + 1) % self->part_length) continue;
+        total += part;
+        error += rp_type_spacing(self->result.type, part) / 2;
+        error = rp_stored_in(self->result.type, (rp_estimate){total, .error = error}).error;
+        part = 0;
+    }
+    return error;
+}
+
 static void visit_sum(const void *plan, uint64_t row, rp_exam_tally *tally)
 {
     const reduction *self = plan;
@@ -47,6 +62,9 @@ static void visit_sum(const void *plan, uint64_t row, rp_exam_tally *tally)
     for (uint64_t i = 0; self->kind != NORM && i < self->length; i++)
         rp_total_add(&total, term(self, row, i));
     rp_estimate value = self->kind == SUM ? rp_total_sum(&total) : rp_total_mean(&total);
+    if (self->part_length && self->part_length < self->length &&
+        rp_type_size(self->result.type) == 2)
+        value.error += error_of_stored_parts(self, row);
     if (self->kind == NORM) value = rp_sqrt(sum_of_squares(self, row, rp_exactly(0)));
     if (self->kind == VARIANCE || self->kind == DEVIATION)
         value = rp_over(sum_of_squares(self, row, value),
@@ -96,10 +114,11 @@ static bool add(rp_exam *exam, reduction self, uint32_t axes)
     return true;
 }
 
-bool rp_exam_add_sums(rp_exam *exam, const rp_strided *input, uint32_t axes,
-                      const rp_strided *result)
+bool rp_exam_add_channel_sums(rp_exam *exam, const rp_strided *input, const rp_strided *result)
 {
-    return add(exam, (reduction){SUM, *input, .result = *result}, axes);
+    return add(exam,
+               (reduction){SUM, *input, *result, .part_length = rp_strided_count_from(input, 2)},
+               ~2U);
 }
 
 static kind kind_of(const char *name)

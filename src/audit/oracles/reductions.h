@@ -4,8 +4,8 @@
 
 #include "audit/exam.h"
 
-/* Along the axes whose bits are set. False if the tensors do not fit. */
-bool rp_exam_add_sums(rp_exam *exam, const rp_strided *input, uint32_t axes,
-                      const rp_strided *result);
+/* Over all but the second axis. Each image's sum, and the total after it, may be kept in the
+ * result's type, as PyTorch's dilated convolution does. False if the tensors do not fit. */
+bool rp_exam_add_channel_sums(rp_exam *exam, const rp_strided *input, const rp_strided *result);
 
 #endif

@@ -46,6 +46,8 @@ def convolutions():
     both_ways(functional.conv2d(last, random(16, 8, 3, 3)))
     with torch.backends.cudnn.flags(enabled=False):
         functional.conv2d(random(32, 8, 9, 9) + 1, random(4, 8, 3, 3)).square().sum().backward()
+        dilated = functional.conv2d(random(32, 4, 9, 9), random(8, 4, 3, 3), random(8), dilation=2)
+        functional.conv_transpose2d(dilated, random(8, 4, 3, 3)).square().sum().backward()
 
 
 def attention():
