@@ -256,6 +256,7 @@ def test_a_right_infinity_hides_no_wrong_nan(reprise, same_tensor):
     assert (run.status, result["call"]["scope"]) == (1, "culprit")
 
 
+@pytest.mark.once
 @pytest.mark.parametrize("factor, status", [(300, 0), (3, 1)])
 def test_an_infinity_outside_the_sample_is_judged_by_the_oracle(reprise, factor, status):
     a, b = normal(512, 512).astype(np.float16), normal(512, 512, seed=1).astype(np.float16)
