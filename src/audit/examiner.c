@@ -12,7 +12,7 @@ static const rp_call_oracle *const ORACLES[] = {
     &rp_oracle_of_moves,       &rp_oracle_of_softmax,     &rp_oracle_of_norms,
     &rp_oracle_of_attention,   &rp_oracle_of_convolutions};
 
-enum { MOST_IN_A_BATCH = 2048, SMALL = 1 << 24 };
+enum { MOST_IN_A_BATCH = 2048, MOST_SHARED_BYTES = 1 << 24 };
 static const double COST_OF_A_TASK = 1e6;
 
 typedef struct {
@@ -98,7 +98,7 @@ static bool can_download(const rp_examiner *self, const rp_call *call)
         uint64_t of_elements;
         if (!rp_call_tensor_span(output, &size) ||
             !rp_tensor_size(output->type, output->shape, &of_elements) ||
-            of_elements > RP_MAX(size, SMALL))
+            of_elements > RP_MAX(size, MOST_SHARED_BYTES))
             return false;
     }
     return call->outputs.count;

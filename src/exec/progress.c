@@ -1,6 +1,7 @@
 #include "exec/progress.h"
 
 #include "program/describe.h"
+
 #include <inttypes.h>
 
 static const char *probe_text(unsigned probe)

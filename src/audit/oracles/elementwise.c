@@ -47,10 +47,10 @@ static bool may_wrap(const elementwise *self)
 {
     const rp_strided *end = self->operands + self->count;
     for (const rp_strided *one = self->operands; one < end; one++) {
-        if (one->rank || !rp_strided_is_real(one) || one->type >= RP_F8E4M3) continue;
+        if (one->rank || !rp_strided_is_real(one) || rp_type_is_float(one->type)) continue;
         for (const rp_strided *other = self->operands; other < end; other++)
-            if (other->type > RP_BOOL && other->type < RP_F8E4M3 && other->type != one->type &&
-                !rp_integer_fits(other->type, rp_strided_at(one, 0)))
+            if (other->type > RP_BOOL && !rp_type_is_float(other->type) &&
+                other->type != one->type && !rp_integer_fits(other->type, rp_strided_at(one, 0)))
                 return true;
     }
     return false;
