@@ -57,7 +57,7 @@ typedef struct {
     const char *name; /* without "aten::", and without the "_" of one that is in place */
     uint64_t seed;    /* for samples */
     rp_strided *inputs, *outputs; /* as the call's */
-    rp_strings kernels;
+    RP_LIST(const rp_launch *) launches;
     bool pretends_tf32; /* as if the application had allowed it */
     bool is_whole;      /* whatever that costs */
     RP_LIST(rp_exam_job) jobs;
@@ -76,6 +76,13 @@ double rp_exam_number(const rp_exam *exam, const char *names, double otherwise);
 static inline bool rp_exam_flag(const rp_exam *exam, const char *names, bool otherwise)
 {
     return rp_exam_number(exam, names, otherwise) != 0;
+}
+/* Of the launches whose kernel has one of these words in its name, the most blocks along z; 0 if
+ * there is none. The words have spaces between. */
+uint64_t rp_exam_grid_depth(const rp_exam *exam, const char *words);
+static inline bool rp_exam_has_kernel(const rp_exam *exam, const char *words)
+{
+    return rp_exam_grid_depth(exam, words);
 }
 /* Sets a bit for each axis that the argument names; false if one is not among `rank`. */
 bool rp_exam_axes(const rp_exam *exam, const char *name, size_t rank, uint32_t *out_axes);

@@ -243,7 +243,7 @@ static rp_error *end(rp_examiner *self, uint64_t index)
     if (!it) return NULL;
     for (uint64_t step = self->spans[index].first; step <= self->spans[index].last; step++) {
         const rp_launch *launch = self->program->steps.items[step].launch;
-        if (launch) *RP_PUSH(self->batch, it->exam.kernels) = launch->kernel;
+        if (launch) *RP_PUSH(self->batch, it->exam.launches) = launch;
     }
     self->open--;
     *RP_PUSH(self->arena, self->ended) = it;

@@ -141,6 +141,77 @@ def test_a_convolution_may_split_its_sum_by_channel(reprise, off, status):
     assert calls.check(reprise)[0].status == status
 
 
+@pytest.mark.parametrize("depth, allowed, factor, status", [
+    (4, 1, 1, 0), (1, 1, 1, 1), (4, 0, 1, 1), (4000, 1, 1.04, 1)])
+def test_a_short_sum_is_split_only_as_its_grid_shows(reprise, depth, allowed, factor, status):
+    a, b = Bf16(normal(60, 32)), Bf16(normal(32, 60))
+    parts = [bf16_values(a.values[:, it] @ b.values[it]) for it in np.split(np.arange(32), 4)]
+    calls = product(a, b, Bf16(sum(parts) * factor), allow_bf16_reduction=allowed)
+    calls.launch_in_last_call("split_gemm", depth)
+    assert calls.check(reprise)[0].status == status
+
+
+def test_a_batch_is_no_split(reprise):
+    a, b = Bf16(normal(8, 20, 64)), Bf16(normal(8, 64, 20))
+    calls = Calls()
+    calls.call("aten::bmm", {"self": a, "mat2": b}, Bf16(a.values @ b.values * 1.01),
+               allow_bf16_reduction=1)
+    calls.launch_in_last_call("split_gemm", 8)
+    assert calls.check(reprise)[0].status == 1
+
+
+def test_parts_may_be_added_in_turn_to_a_bias_just_below_a_power_of_two(reprise):
+    a, b = Bf16(abs(normal(100, 24)) / 64), Bf16(abs(normal(24, 100)))
+    bias = total = np.full(100, 2 - 2**-7, np.float32)
+    for part in np.split(np.arange(24), 3):
+        total = bf16_values(total + a.values[:, part] @ b.values[part])
+    calls = Calls()
+    calls.call("aten::addmm", {"self": Bf16(bias), "mat1": a, "mat2": b}, Bf16(total),
+               allow_bf16_reduction=1)
+    calls.launch_in_last_call("split_gemm", 3)
+    assert calls.check(reprise)[0].status == 0
+
+
+@pytest.mark.parametrize("kernel, factor, status", [
+    ("conv_depthwise3d", 1, 0), ("conv_depthwise3d", 1.06, 1), ("split_gemm", 1, 1)])
+def test_a_depthwise_filters_gradient_is_a_tree_of_16_bits(reprise, kernel, factor, status):
+    x, gradient = (bf16_values(normal(1, 2000, 64, seed=seed)) for seed in range(2))
+    sums = bf16_values(x * gradient)[0]
+    while sums.shape[1] > 1:
+        sums = bf16_values(sum(np.split(sums, 2, axis=1)))
+    calls = Calls()
+    calls.call("aten::convolution_backward",
+               {"grad_output": Bf16(gradient), "input": Bf16(x),
+                "weight": Bf16(np.ones((2000, 1, 1)))},
+               (Bf16(gradient), Bf16(sums[..., None] * factor)), **{**GEOMETRY, "groups": 2000})
+    calls.launch_in_last_call(kernel)
+    assert calls.check(reprise)[0].status == status
+
+
+@pytest.mark.parametrize("epsilon, status", [(1e-5, 0), (1.02e-5, 1)])
+def test_a_group_norm_rounds_its_epsilon(reprise, epsilon, status):
+    x = np.zeros((1, 2, 3), np.float16)
+    scale = np.full((1, 1), np.float64(np.float16(epsilon)) ** -0.5, np.float16)
+    calls = Calls()
+    calls.call("aten::native_group_norm", {"input": x}, (x, scale * 0, scale), group=1, eps=1e-5)
+    assert calls.check(reprise)[0].status == status
+
+
+@pytest.mark.parametrize("shape, factor, status", [
+    ((50, 4, 1), 1, 0), ((50, 4, 1), 1.02, 1), ((50, 1, 4), 1, 1)])
+def test_a_group_norm_of_single_elements_rounds_its_products(reprise, shape, factor, status):
+    x, gradient = (bf16_values(normal(50, 4, seed=seed)) for seed in range(2))
+    mean, scale = bf16_values(x.mean(1)[:, None]), bf16_values(1 / x.std(1)[:, None])
+    slope = (bf16_values(gradient * x) - gradient * mean).mean(1)[:, None] * scale
+    result = (gradient - gradient.mean(1)[:, None] - (x - mean) * scale * slope) * scale
+    calls = Calls()
+    calls.call("aten::native_group_norm_backward",
+               {"grad_out": Bf16(gradient.reshape(shape)), "input": Bf16(x.reshape(shape)),
+                "mean": Bf16(mean), "rstd": Bf16(scale)},
+               Bf16(result.reshape(shape) * factor), group=1)
+    assert calls.check(reprise)[0].status == status
+
+
 @pytest.mark.parametrize("factor, status", [(1, 0), (1.25, 1)])
 def test_a_bias_gradient_may_be_rounded_after_each_image(reprise, factor, status):
     gradient = bf16_values(1 + normal(32, 64, 1) / 8)

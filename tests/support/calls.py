@@ -71,6 +71,16 @@ class Calls:
             "arguments": [argument(*it) for it in arguments.items()]}))
         return outputs[0]
 
+    def launch_in_last_call(self, kernel, depth=1):
+        """The kernel does nothing. Oracles go by its name, and by its blocks along z."""
+        source = f"__global__ void {kernel}() {{}}".encode()
+        self.chunks[source] = None
+        self.program["modules"] = [{"files": [{"name": "empty.hip", "blob": blob(source)}]}]
+        steps = self.program["steps"]
+        self.program["calls"][-1]["steps"].append(len(steps))
+        steps.append({"kind": "launch",
+                      "launch": {"kernel": kernel, "grid": [1, 1, depth], "block": [1, 1, 1]}})
+
     def read(self, tensor):
         outputs, steps, (place,) = self.program["outputs"], self.program["steps"], tensor["ranges"]
         read_as = {key: tensor[key] for key in ("type", "shape") if key in tensor}

@@ -25,6 +25,7 @@ WAYS = {
     ("train", "float32"): "plain efficient math cublaslt tf32 autocast",
     ("train", "bfloat16"): "plain flash efficient cudnn math cublaslt",
 }
+FAMILIES = "convolution-native attention convolution product norm reduction elementwise"
 PRODUCTS = {"aten::mm", "aten::addmm", "aten::bmm", "aten::convolution"}
 TF32_KERNEL = re.compile("tf32|s1688|tensorop")
 
@@ -91,6 +92,14 @@ class Bench:
     def healthy(self) -> None:
         side_by_side([partial(self.check_healthy, *it) for it in WAYS])
 
+    def check_shapes(self, family: str, dtype: str) -> None:
+        status, result = self.check("--repeat=1", "--", *python("shapes.py", family, dtype, "300"))
+        row(f"{family}, {dtype}", coverage(result), result["reason"], "passes", not status)
+
+    def shapes(self) -> None:
+        side_by_side([partial(self.check_shapes, family, dtype) for family in FAMILIES.split()
+                      for dtype in ("bfloat16", "float16", "float32")])
+
     def check_override(self, model: str) -> None:
         application = python("models.py", model, "float32", "ieee")
         archive, _ = self.record(model, ["env", "NVIDIA_TF32_OVERRIDE=1", *application])
@@ -123,4 +132,4 @@ class Bench:
 
 
 if __name__ == "__main__":
-    on_gpu("calls", __doc__, Bench, ["generate", "labels", "healthy", "faults"])
+    on_gpu("calls", __doc__, Bench, ["generate", "labels", "healthy", "shapes", "faults"])

@@ -97,6 +97,13 @@ class Bench:
         self.twice_alone("  with expandable_segments", [*expandable, *python("train.py")], True)
         self.twice_alone("  with DDP over NCCL", torchrun(1, "train.py"), True)
 
+    def one_step(self) -> None:
+        """Short runs, in which the fixed costs of record weigh most."""
+        for model in ("llama", "resnet", "train"):
+            for dtype in ("float32", "bfloat16"):
+                application = python("models.py", model, dtype, "plain")
+                self.twice_alone(f"{model}, {dtype}", application, warm=dtype != "float32")
+
     def jax(self) -> None:
         self.twice_alone("JAX with its defaults", python("jax_train.py"))
 
@@ -201,7 +208,8 @@ class Bench:
         row("kill -9, and accept", f"{kept} of 20", baseline, "20 of 20", kept == 20)
 
 
-PARTS = ["generate", "train", "jax", "ranks", "window", "model", "large_model", "launches", "kills"]
+PARTS = ["generate", "train", "one_step", "jax", "ranks", "window", "model", "large_model",
+         "launches", "kills"]
 
 
 if __name__ == "__main__":

@@ -51,6 +51,21 @@ RP_WITH_FMA static void allow_order_of_channels(const double *restrict row,
         dots->reach[j] = RP_MAX(dots->reach[j], high[j] - low[j]);
 }
 
+/* Six standard deviations of the nine roundings that each term meets in a block of 256 threads. */
+static void allow_narrow_tree(rp_type type, const double *row, const double *columns, uint64_t k,
+                              rp_dots *dots)
+{
+    double squares[RP_DOTS] = {0};
+    for (uint64_t i = 0; i < k; i++)
+        EACH_COLUMN (j) {
+            double term = row[i] * columns[i * RP_DOTS + j];
+            squares[j] += term * term;
+        }
+    EACH_COLUMN (j)
+        dots->carried[j] +=
+            4 * (rp_type_epsilon(type) * sqrt(squares[j]) + 8 * rp_type_spacing(type, 0));
+}
+
 static bool is_narrow(const rp_contraction *self)
 {
     return rp_type_size(self->type) == 2;
@@ -73,8 +88,6 @@ static rp_estimate estimate_of(const rp_contraction *self, const rp_dots *dots, 
 {
     double error =
         rp_dots_error(dots, j, self->terms, self->accumulator, self->tf32 || is_narrow(self));
-    if (is_narrow(self))
-        error += self->narrow_roundings * rp_type_spacing(self->type, dots->reach[j]) / 2;
     /* A partial sum may overflow, though the whole does not. */
     rp_type widest = self->narrow_roundings > 0 && is_narrow(self) ? self->type : self->accumulator;
     if (dots->reach[j] > rp_float_decode(widest, rp_float_format_of(widest).largest))
@@ -110,9 +123,11 @@ static void visit(const void *plan, uint64_t place, rp_exam_tally *tally)
         rp_dots dots = rp_dots_of(values, columns, k, self->accumulator);
         if (self->taps > 1) allow_order_of_channels(values, columns, k, k / self->taps, &dots);
         if (self->tf32) allow_tf32(values, columns, k, &dots);
+        if (self->has_narrow_tree && is_narrow(self))
+            allow_narrow_tree(self->type, values, columns, k, &dots);
         for (size_t j = 0; j < width; j++) {
-            rp_estimate sum = estimate_of(self, &dots, j);
-            sum.error += floors[j];
+            rp_contraction_sum sum = {estimate_of(self, &dots, j), dots.reach[j]};
+            sum.estimate.error += floors[j];
             self->settle(self, matrix, row, rp_sample_at(of_columns, first + j), sum, tally);
         }
     }
@@ -120,14 +135,16 @@ static void visit(const void *plan, uint64_t place, rp_exam_tally *tally)
 
 static void read_precision(const rp_exam *exam, rp_contraction *plan)
 {
-    enum { SHORTEST_PART = 64, MOST_ROUNDINGS = 8 };
+    enum { USUAL_PART = 64, SHORTEST_PART = 8, MOST_ROUNDINGS = 8 };
     rp_type type = plan->type;
     plan->tf32 = type == RP_F32 && (exam->pretends_tf32 || rp_exam_flag(exam, "allow_tf32", false));
     plan->accumulator = type == RP_F64 ? RP_F64 : RP_F32;
     if (type == RP_F16 && rp_exam_flag(exam, "allow_f16_accumulation", false))
         plan->accumulator = RP_F16;
-    /* A sum that is split may be finished in 16 bits. Those roundings mostly cancel. */
-    double own = plan->narrow_roundings, of_parts = sqrt((double)plan->terms / SHORTEST_PART);
+    /* A sum that is split may be finished in 16 bits. Many such roundings mostly cancel. */
+    double own = plan->narrow_roundings, of_parts = sqrt((double)plan->terms / USUAL_PART);
+    uint64_t parts = RP_MIN(plan->parts, rp_divide_up(plan->terms, SHORTEST_PART));
+    if (parts > 1) of_parts = fmax(of_parts, (double)parts);
     if (own > 0 ||
         rp_exam_flag(exam, type == RP_F16 ? "allow_f16_reduction" : "allow_bf16_reduction", false))
         plan->narrow_roundings = fmax(own, fmin(own + of_parts, MOST_ROUNDINGS));
@@ -156,13 +173,19 @@ bool rp_contraction_add(rp_exam *exam, rp_contraction *plan, size_t plan_size)
     return true;
 }
 
-rp_estimate rp_contraction_plus(const rp_contraction *self, rp_estimate sum, double addend)
+rp_estimate rp_contraction_result(const rp_contraction *self, rp_contraction_sum sum, double factor,
+                                  double addend)
 {
-    double unit = rp_type_epsilon(self->accumulator) / 2, k = (double)self->terms;
-    rp_estimate start = {addend, 2 * unit * (1 + sqrt(k)) * fabs(addend), sum.unit};
+    rp_estimate result = factor == 1 ? sum.estimate : rp_scaled(sum.estimate, factor);
     if (is_narrow(self)) {
-        sum = rp_stored_in(self->type, sum);
-        start.error += self->narrow_roundings * rp_type_spacing(self->type, addend) / 2;
+        /* Parts are rounded apart and then scaled, or each is added to the result so far. */
+        double apart = fabs(factor) * rp_type_spacing(self->type, sum.reach);
+        double in_turn = rp_type_spacing(self->type, fabs(factor) * sum.reach + fabs(addend));
+        result.error += self->narrow_roundings * fmax(apart, in_turn) / 2;
+        if (addend != 0) result = rp_stored_in(self->type, result);
     }
-    return rp_plus(sum, start);
+    if (addend == 0) return result;
+    double unit = rp_type_epsilon(self->accumulator) / 2, k = (double)self->terms;
+    return rp_plus(result,
+                   (rp_estimate){addend, 2 * unit * (1 + sqrt(k)) * fabs(addend), result.unit});
 }

@@ -6,6 +6,11 @@
 
 typedef struct rp_contraction rp_contraction;
 
+typedef struct {
+    rp_estimate estimate; /* with no rounding to 16 bits */
+    double reach;         /* the largest sum of consecutive terms */
+} rp_contraction_sum;
+
 /* It is the first member of the oracle's own plan, which its functions may therefore reach. */
 struct rp_contraction {
     uint64_t matrices, rows, columns, terms;
@@ -16,11 +21,15 @@ struct rp_contraction {
                    double *out_values);
     /* Holds the output to what follows from one sum. */
     void (*settle)(const rp_contraction *self, uint64_t matrix, uint64_t row, uint64_t column,
-                   rp_estimate sum, rp_exam_tally *tally);
+                   rp_contraction_sum sum, rp_exam_tally *tally);
 
     /* How many times the largest partial sum may be rounded to a 16-bit type, beyond what the
      * application allows to cuBLAS. */
     double narrow_roundings;
+    /* Into how many parts the launch splits each sum, where its grid shows that. */
+    uint64_t parts;
+    /* The kernel adds its threads' sums in the factors' type. */
+    bool has_narrow_tree;
     /* If over 1, the terms come tap by tap, and a kernel may add them channel by channel. */
     uint64_t taps;
     /* If not 0, the kernel transforms whole tiles, and this is the rows' largest magnitude. */
@@ -36,7 +45,9 @@ struct rp_contraction {
 /* `plan_size` is that of the oracle's plan. False if the sums are too long, or of no float. */
 bool rp_contraction_add(rp_exam *exam, rp_contraction *plan, size_t plan_size);
 
-/* With a bias, which a library may add before, between or after its roundings. */
-rp_estimate rp_contraction_plus(const rp_contraction *self, rp_estimate sum, double addend);
+/* The sum times `factor`, plus `addend`, which a library may add before, between or after its
+ * roundings. */
+rp_estimate rp_contraction_result(const rp_contraction *self, rp_contraction_sum sum, double factor,
+                                  double addend);
 
 #endif

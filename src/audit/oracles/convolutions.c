@@ -67,12 +67,12 @@ static void read_along(const rp_strided *it, uint64_t offset, size_t axis, uint6
 }
 
 static void settle_in(const convolution *self, const rp_strided *result, uint64_t row,
-                      uint64_t channel, rp_estimate sum, rp_exam_tally *tally)
+                      uint64_t channel, rp_contraction_sum sum, rp_exam_tally *tally)
 {
     position place = position_in(result, row);
-    if (self->bias.data)
-        sum = rp_contraction_plus(&self->sums, sum, rp_strided_at(&self->bias, channel));
-    rp_expect_at(tally, result, offset_in(result, place.first, channel, place.at), sum);
+    double bias = self->bias.data ? rp_strided_at(&self->bias, channel) : 0;
+    rp_expect_at(tally, result, offset_in(result, place.first, channel, place.at),
+                 rp_contraction_result(&self->sums, sum, 1, bias));
 }
 
 #define SELF const convolution *self = (const convolution *)sums
@@ -101,7 +101,7 @@ static void y_column(const rp_contraction *sums, uint64_t group, uint64_t column
 }
 
 static void y_settle(const rp_contraction *sums, uint64_t group, uint64_t row, uint64_t column,
-                     rp_estimate sum, rp_exam_tally *tally)
+                     rp_contraction_sum sum, rp_exam_tally *tally)
 {
     SELF;
     settle_in(self, &self->y, row, group * self->y_channels + column, sum, tally);
@@ -131,7 +131,7 @@ static void x_column(const rp_contraction *sums, uint64_t group, uint64_t column
 }
 
 static void x_settle(const rp_contraction *sums, uint64_t group, uint64_t row, uint64_t column,
-                     rp_estimate sum, rp_exam_tally *tally)
+                     rp_contraction_sum sum, rp_exam_tally *tally)
 {
     SELF;
     settle_in(self, &self->x, row, group * self->x_channels + column, sum, tally);
@@ -166,12 +166,13 @@ static void w_column(const rp_contraction *sums, uint64_t group, uint64_t column
 }
 
 static void w_settle(const rp_contraction *sums, uint64_t group, uint64_t row, uint64_t column,
-                     rp_estimate sum, rp_exam_tally *tally)
+                     rp_contraction_sum sum, rp_exam_tally *tally)
 {
     SELF;
     position tap = position_in(&self->w, row);
     rp_expect_at(tally, &self->w,
-                 offset_in(&self->w, group * self->y_channels + column, tap.first, tap.at), sum);
+                 offset_in(&self->w, group * self->y_channels + column, tap.first, tap.at),
+                 rp_contraction_result(sums, sum, 1, 0));
 }
 
 /* One value stands for all the dimensions. */
@@ -211,16 +212,6 @@ static bool read_geometry(const rp_exam *exam, convolution *self)
            read_setting(exam, "dilation", rank - 2, 1, self->dilation);
 }
 
-static bool has_kernel(const rp_exam *exam, const char *parts_of_names)
-{
-    RP_SCRATCH(scratch);
-    rp_strings parts = rp_split(scratch, parts_of_names, " ");
-    RP_EACH (kernel, exam->kernels)
-        RP_EACH (part, parts)
-            if (strcasestr(*kernel, *part)) return true;
-    return false;
-}
-
 static uint64_t places_of(const rp_strided *it)
 {
     return it->shape[0] * rp_strided_count_from(it, 2);
@@ -233,10 +224,12 @@ static bool add_sums(rp_exam *exam, convolution self, unknown_tensor unknown)
     rp_contraction *sums = &self.sums;
     if (!read_geometry(exam, &self)) return false;
     /* Without a library, PyTorch keeps the sum of each tap, or of each image, in a tensor. */
-    if (has_kernel(exam, "im2col_kernel col2im vol2col vol2im") && unknown != FOR_Y)
+    if (rp_exam_has_kernel(exam, "im2col_kernel col2im vol2col vol2im") && unknown != FOR_Y)
         sums->narrow_roundings += (double)(unknown == FOR_X ? self.taps : self.x.shape[0]);
-    if (has_kernel(exam, "winograd fft Sp3AsmConv"))
+    if (rp_exam_has_kernel(exam, "winograd fft Sp3AsmConv"))
         rp_strided_scan(unknown == FOR_X ? &self.y : &self.x, &sums->transformed_peak);
+    sums->has_narrow_tree = unknown == FOR_W && rp_exam_has_kernel(exam, "conv_depthwise3d");
+    sums->parts = rp_exam_grid_depth(exam, "gemm");
     sums->columns = unknown == FOR_X ? self.x_channels : self.y_channels;
     if (unknown != FOR_W) sums->taps = self.taps;
     if (unknown == FOR_Y) {

@@ -58,7 +58,10 @@ static statistics measure(const norm *self, uint64_t row)
     rp_estimate variance = rp_total_mean(&squares);
     /* The libraries' batch norms take the mean of the squares, less the square of the mean. */
     if (self->kind == BATCH) variance.error += 3 * mean.error * fabs(mean.value);
-    return (statistics){mean, rp_rsqrt(rp_plus(variance, rp_exactly(self->epsilon)))};
+    /* PyTorch's group norm takes its epsilon in the tensor's type. */
+    rp_estimate epsilon = rp_exactly(self->epsilon);
+    if (self->kind == GROUP) epsilon = rp_stored_in(self->input.type, epsilon);
+    return (statistics){mean, rp_rsqrt(rp_plus(variance, epsilon))};
 }
 
 /* A kernel may multiply out first, so that the mean cancels only after so many roundings. */
@@ -106,6 +109,16 @@ static void add_term(const norm *self, rp_total *total, rp_estimate term, double
     rp_total_add(total, term);
 }
 
+/* Where a channel has one element, PyTorch's group norm multiplies it by its gradient in the
+ * tensor's type. */
+static double error_of_narrow_product(const norm *self, uint64_t index)
+{
+    if (self->kind != GROUP || self->run > 1) return 0;
+    double product = rp_strided_at(&self->gradient, index) * rp_strided_at(&self->input, index);
+    return rp_type_spacing(self->input.type, product) / 2 *
+           fabs(of_channel(self, &self->weight, index, 1).value);
+}
+
 static void visit_input_gradient(const void *plan, uint64_t row, rp_exam_tally *tally)
 {
     const norm *self = plan;
@@ -116,8 +129,9 @@ static void visit_input_gradient(const void *plan, uint64_t row, rp_exam_tally *
     for (uint64_t i = start; i < end; i++) {
         rp_estimate gradient = weighted_gradient(self, i);
         add_term(self, &plain, gradient, 1);
-        add_term(self, &along, rp_times(gradient, normalised(self, it, i, 2 * depth)),
-                 it.scale.value);
+        rp_estimate term = rp_times(gradient, normalised(self, it, i, 2 * depth));
+        term.error += error_of_narrow_product(self, i) * fabs(it.scale.value);
+        add_term(self, &along, term, it.scale.value);
     }
     rp_estimate shift = self->kind == RMS ? rp_exactly(0) : rp_total_mean(&plain);
     rp_estimate slope = rp_total_mean(&along);

@@ -54,17 +54,15 @@ static void read_column(const rp_contraction *sums, uint64_t matrix, uint64_t co
 }
 
 static void settle(const rp_contraction *sums, uint64_t matrix, uint64_t row, uint64_t column,
-                   rp_estimate sum, rp_exam_tally *tally)
+                   rp_contraction_sum sum, rp_exam_tally *tally)
 {
     const product *self = (const product *)sums;
-    if (self->alpha != 1) sum = rp_scaled(sum, self->alpha);
-    if (self->beta != 0) {
-        double addend =
-            rp_strided_load(&self->addend, offset_of(&self->addend, matrix, row, column));
-        sum = rp_contraction_plus(sums, sum, self->beta * addend);
-    }
-    if (self->rectifies && sum.value < 0) sum.value = 0;
-    rp_expect_at(tally, &self->result, offset_of(&self->result, matrix, row, column), sum);
+    double addend = 0;
+    if (self->beta != 0)
+        addend = rp_strided_load(&self->addend, offset_of(&self->addend, matrix, row, column));
+    rp_estimate result = rp_contraction_result(sums, sum, self->alpha, self->beta * addend);
+    if (self->rectifies && result.value < 0) result.value = 0;
+    rp_expect_at(tally, &self->result, offset_of(&self->result, matrix, row, column), result);
 }
 
 static rp_strided as_batch(rp_strided it, bool lacks_columns)
@@ -102,6 +100,8 @@ static bool plan(rp_exam *exam)
     const uint64_t *a = self.left.shape, *b = self.right.shape, *y = self.result.shape;
     self.sums.matrices = y[0], self.sums.rows = y[1], self.sums.columns = y[2];
     self.sums.terms = a[2], self.sums.type = self.left.type;
+    /* The grid's depth counts the matrices of a batch too. */
+    self.sums.parts = rp_exam_grid_depth(exam, "gemm") / RP_MAX(y[0], 1);
     return a[0] == y[0] && b[0] == y[0] && a[1] == y[1] && b[2] == y[2] && a[2] == b[1] &&
            rp_contraction_add(exam, &self.sums, sizeof self);
 }

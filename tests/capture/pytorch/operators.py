@@ -24,6 +24,7 @@ def products():
     both_ways(random(129, 37).t() @ random(23, 129).t())
     both_ways(random(1, 700) @ random(700, 50))
     both_ways(random(8, 3000) @ random(3000, 8))
+    both_ways(random(14, 73).t() @ random(1361, 14).t())  # cuBLAS splits even so short a sum
     both_ways(random(3, 5, 64) @ random(3, 64, 7))
     both_ways(torch.addmm(random(23), random(37, 64), random(64, 23), beta=0.5, alpha=-2))
     both_ways(torch.baddbmm(random(1, 7), random(3, 5, 64), random(3, 64, 7)))
@@ -42,6 +43,7 @@ def convolutions():
     both_ways(functional.conv3d(random(1, 2, 5, 6, 7), random(4, 2, 2, 3, 2), padding=1))
     both_ways(functional.conv_transpose2d(random(2, 6, 5, 4), random(6, 2, 3, 3), random(4), 2, 1,
                                           1, 2))
+    both_ways(functional.conv3d(random(3, 5, 10, 7, 5), random(10, 1, 5, 5, 5), groups=5))
     last = random(2, 8, 7, 7).contiguous(memory_format=torch.channels_last)
     both_ways(functional.conv2d(last, random(16, 8, 3, 3)))
     with torch.backends.cudnn.flags(enabled=False):
@@ -78,6 +80,7 @@ def norms():
     both_ways(functional.rms_norm(random(9, 100), (100,), random(100), 1e-5))
     both_ways(functional.rms_norm(random(9, 128) / 100, (128,)))
     both_ways(functional.group_norm(random(3, 12, 5, 5, shift=1), 4, random(12), random(12)))
+    both_ways(functional.group_norm(random(21, 24) / 300, 8, random(24), random(24)))
     wide = torch.float64 if TYPE == torch.float64 else torch.float32
     for training in True, False:
         for layout in torch.contiguous_format, torch.channels_last:
