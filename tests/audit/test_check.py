@@ -351,6 +351,25 @@ def test_numbers_beyond_f16_excuse_nothing(reprise, name, other, result, status)
     assert calls.check(reprise)[0].status == status
 
 
+EVERY_F16 = np.arange(0x7C00, dtype=np.uint16).view(np.float16)
+SHARES = (abs(normal(EVERY_F16.size)) % 1).astype(np.float16)
+
+
+@pytest.mark.parametrize("name, inputs, arguments, function", [
+    ("aten::sigmoid_backward", {"grad_output": EVERY_F16, "output": SHARES}, {},
+     lambda gradient, y: gradient * (1 - y) * y),
+    ("aten::tanh_backward", {"grad_output": EVERY_F16, "output": SHARES}, {},
+     lambda gradient, y: gradient * (1 - y * y)),
+    ("aten::pow", {"self": EVERY_F16}, {"exponent": 3}, lambda x: x * x * x),
+    ("aten::pow", {"self": EVERY_F16}, {"exponent": -2}, lambda x: 1 / (x * x))])
+def test_steps_in_f16_may_underflow_and_overflow(reprise, name, inputs, arguments, function):
+    for factor, status in (1, 0), (1.003, 1):
+        calls = Calls()
+        with np.errstate(all="ignore"):
+            calls.call(name, inputs, function(*inputs.values()) * np.float16(factor), **arguments)
+        assert calls.check(reprise)[0].status == status
+
+
 def test_integers_that_are_long_or_wrap_round_raise_no_alarm(reprise):
     a, b = np.array([2**60 + 123, 5]), np.array([2**60 + 1, 5])
     calls = Calls()

@@ -37,7 +37,7 @@ static void visit(const void *plan, uint64_t index, rp_exam_tally *tally)
         operands[i] = (rp_estimate){value, given.error + error, self->unit};
         all_finite &= isfinite(value);
     }
-    rp_estimate expected = self->formula->apply(operands);
+    rp_estimate expected = self->formula->apply(operands, self->common);
     if (!all_finite && !isfinite(expected.value)) expected.error = 0;
     rp_expect(tally, &self->result, index, expected);
 }
@@ -75,12 +75,6 @@ static bool add(rp_exam *exam, elementwise self)
             self.common = RP_MIN(RP_MIN(it->type, RP_F32), self.common ? self.common : RP_F32);
     }
     self.unit = self.common == RP_BYTES ? 0 : rp_unit_of(is_wide ? RP_F64 : RP_F32);
-    /* Small whole powers are multiplied out in the tensor's type. */
-    double exponent = fabs(rp_exam_number(exam, "exponent", 0));
-    bool repeats = exponent == 3 || rp_exam_number(exam, "exponent", 0) == -2;
-    if (rp_type_size(self.common) == 2 &&
-        (repeats || self.formula->manner == RP_COMPUTED_IN_OWN_TYPE))
-        self.unit = rp_type_epsilon(self.common) / (repeats ? 8 : 4);
     self.result = rp_strided_merged(&whole);
     rp_exam_add(exam, visit, &self, sizeof self, rp_strided_count(&whole), RP_ELEMENT_COST,
                 RP_ELEMENTS_BUDGET);

@@ -1,14 +1,17 @@
 #include "audit/oracles/formulas.h"
 
+#include "tensor/bits.h"
+
 #define FORMULA(name, value)                                                                       \
-    static rp_estimate name(const rp_estimate *x)                                                  \
+    static rp_estimate name(const rp_estimate *x, rp_type type)                                    \
     {                                                                                              \
-        (void)x;                                                                                   \
+        (void)x, (void)type;                                                                       \
         return value;                                                                              \
     }
 #define FUNCTION(name, image, slope)                                                               \
-    static rp_estimate name(const rp_estimate *operands)                                           \
+    static rp_estimate name(const rp_estimate *operands, rp_type type)                             \
     {                                                                                              \
+        (void)type;                                                                                \
         double x = operands->value;                                                                \
         return rp_function_of(*operands, image, slope);                                            \
     }
@@ -71,31 +74,41 @@ static rp_estimate gelu_tangent(rp_estimate a)
     return hyperbolic_tangent(rp_scaled(rp_plus(a, rp_scaled(cube, GELU_CUBE)), GELU_SLOPE));
 }
 
-static rp_estimate gelu_tanh_gradient(const rp_estimate *x)
+static rp_estimate gelu_tanh_gradient(const rp_estimate *x, rp_type type)
 {
+    (void)type;
     rp_estimate t = gelu_tangent(x[1]), square = rp_times(x[1], x[1]);
     rp_estimate inner = rp_scaled(rp_plus(ONE, rp_scaled(square, 3 * GELU_CUBE)), GELU_SLOPE);
     rp_estimate through_tangent = rp_times(rp_times(x[1], rp_minus(ONE, rp_times(t, t))), inner);
     return rp_times(x[0], rp_scaled(rp_plus(rp_plus(ONE, t), through_tangent), 0.5));
 }
 
-static rp_estimate silu_gradient(const rp_estimate *x)
+static rp_estimate silu_gradient(const rp_estimate *x, rp_type type)
 {
+    (void)type;
     rp_estimate s = logistic(x[1]);
     return rp_times(rp_times(x[0], s), rp_plus(ONE, rp_times(x[1], rp_minus(ONE, s))));
 }
 
 /* Kernels start from whichever end is nearer. */
-static rp_estimate interpolate(const rp_estimate *x)
+static rp_estimate interpolate(const rp_estimate *x, rp_type type)
 {
+    (void)type;
     rp_estimate way = rp_minus(x[1], x[0]), it = rp_plus(x[0], rp_times(x[2], way));
     if (fabs(x[2].value) >= 0.5) it.error += 2 * it.unit * fabs(way.value);
     return it;
 }
 
-static rp_estimate power(const rp_estimate *x)
+static rp_estimate power(const rp_estimate *x, rp_type type)
 {
     double base = x[0].value, exponent = x[1].value, value = pow(base, exponent);
+    /* These are multiplied out in the tensor's type, in which the square may overflow. */
+    if (rp_type_size(type) == 2 && (exponent == 3 || exponent == -2)) {
+        rp_estimate square = rp_stored_in(type, rp_times(x[0], x[0]));
+        if (square.value > rp_float_decode(type, rp_float_format_of(type).largest))
+            return (rp_estimate){value, exponent == 3 ? 0 : value, square.unit};
+        return exponent == 3 ? rp_times(square, x[0]) : rp_over(ONE, square);
+    }
     rp_estimate it = rp_function_of(x[0], value, exponent * value / base);
     if (x[1].error > 0) it.error += 2 * x[1].error * fabs(value * log(fabs(base)));
     return it;
@@ -122,9 +135,12 @@ FUNCTION(sine, sin(x), 1)
 FUNCTION(cosine, cos(x), 1)
 FUNCTION(error_function, erf(x), M_2_SQRTPI)
 FORMULA(tangent, hyperbolic_tangent(x[0]))
-FORMULA(tangent_gradient, rp_times(x[0], rp_minus(ONE, rp_times(x[1], x[1]))))
 FORMULA(sigmoid, logistic(x[0]))
-FORMULA(sigmoid_gradient, rp_times(rp_times(x[0], rp_minus(ONE, x[1])), x[1]))
+/* These two round each step to the tensor's type. */
+FORMULA(tangent_gradient,
+        rp_times(x[0], rp_stored_in(type, rp_minus(ONE, rp_stored_in(type, rp_times(x[1], x[1]))))))
+FORMULA(sigmoid_gradient,
+        rp_times(rp_stored_in(type, rp_times(x[0], rp_stored_in(type, rp_minus(ONE, x[1])))), x[1]))
 FORMULA(silu, rp_times(x[0], logistic(x[0])))
 FORMULA(gelu, rp_times(x[0], normal_below(x[0])))
 FORMULA(gelu_tanh, rp_times(rp_scaled(x[0], 0.5), rp_plus(ONE, gelu_tangent(x[0]))))
@@ -173,9 +189,9 @@ static const rp_formula FORMULAS[] = {
     {"cos", "self", .apply = cosine},
     {"erf", "self", .apply = error_function},
     {"tanh", "self", .apply = tangent},
-    {"tanh_backward", "grad_output output", tangent_gradient, RP_COMPUTED_IN_OWN_TYPE},
+    {"tanh_backward", "grad_output output", .apply = tangent_gradient},
     {"sigmoid", "self", .apply = sigmoid},
-    {"sigmoid_backward", "grad_output output", sigmoid_gradient, RP_COMPUTED_IN_OWN_TYPE},
+    {"sigmoid_backward", "grad_output output", .apply = sigmoid_gradient},
     {"silu", "self", .apply = silu},
     {"silu_backward", "grad_output self", .apply = silu_gradient},
     {"gelu gelu:none", "self", .apply = gelu},

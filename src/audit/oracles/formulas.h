@@ -10,11 +10,11 @@ typedef struct {
     const char *names; /* with spaces between; a text argument follows a colon */
     /* With spaces between. Each is one or more names with '|' between, and perhaps "=DEFAULT". */
     const char *operands;
-    rp_estimate (*apply)(const rp_estimate *operands);
+    /* `type` is the float that the operands became. */
+    rp_estimate (*apply)(const rp_estimate *operands, rp_type type);
     enum {
         RP_COMPUTED_IN_F32, /* or in f64, for f64 */
-        RP_COMPUTED_IN_OWN_TYPE,
-        RP_ONLY_CONVERTED, /* its operand is not rounded beforehand */
+        RP_ONLY_CONVERTED,  /* its operand is not rounded beforehand */
         RP_ONLY_OF_BOOL,
     } manner;
 } rp_formula;

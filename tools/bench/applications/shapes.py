@@ -26,7 +26,7 @@ def flip() -> bool:
 
 
 def tensor(*shape: int) -> Tensor:
-    values = torch.randn(shape, dtype=torch.float32) * random.choice([0.02, 0.3, 1])
+    values = torch.randn(shape, dtype=torch.float32) * random.choice([1e-4, 0.02, 0.3, 1, 1, 30])
     size_of_values = values.abs().mean()
     values = random.choice([
         values, values, values, values.relu(), values + size_of_values,
@@ -117,7 +117,8 @@ def elementwise() -> Tensor:
     positive = a.abs() + 0.1
     return random.choice([
         lambda: (a + number) * b, lambda: a.sub(b, alpha=number) / number, lambda: b / positive,
-        lambda: positive ** number, lambda: positive.log() + positive.rsqrt(),
+        lambda: positive ** random.choice([number, 2, 3, -2, 0.5]),
+        lambda: positive.log() + positive.rsqrt(),
         lambda: a.addcmul(a, b, value=number), lambda: a.lerp(b.to(a.dtype), number),
         lambda: a.clamp(number, 4).exp(), lambda: a.sin() * a.tanh() + a.sigmoid(),
         lambda: functional.gelu(a, approximate=random.choice(["none", "tanh"])),
