@@ -80,7 +80,9 @@ static inline rp_estimate rp_exp(rp_estimate a)
     double value = exp(a.value), reach = a.error + 2 * a.unit * fabs(a.value);
     if (value == 0 && !(reach > -a.value / 2 && isfinite(a.value)))
         return (rp_estimate){0, 0, a.unit};
-    return rp_rounded(value, value * (reach < 0.5 ? reach * (1 + reach) : expm1(reach)), a.unit, 8);
+    double flushed = a.unit > DBL_EPSILON && value < 2 * FLT_MIN ? value : 0;
+    return rp_rounded(value, flushed + value * (reach < 0.5 ? reach * (1 + reach) : expm1(reach)),
+                      a.unit, 8);
 }
 
 static inline rp_estimate rp_log(rp_estimate a)

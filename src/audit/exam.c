@@ -144,15 +144,19 @@ double rp_exam_number(const rp_exam *exam, const char *names, double otherwise)
     return rp_attribute_number(rp_exam_argument(exam, names), otherwise);
 }
 
-uint64_t rp_exam_grid_depth(const rp_exam *exam, const char *words)
+rp_exam_launches rp_exam_launches_of(const rp_exam *exam, const char *words)
 {
     RP_SCRATCH(scratch);
     rp_strings parts = rp_split(scratch, words, " ");
-    uint64_t depth = 0;
+    rp_exam_launches found = {0};
     RP_EACH (launch, exam->launches)
         RP_EACH (part, parts)
-            if (strcasestr((*launch)->kernel, *part)) depth = RP_MAX(depth, (*launch)->grid[2]);
-    return depth;
+            if (strcasestr((*launch)->kernel, *part)) {
+                found =
+                    (rp_exam_launches){found.count + 1, RP_MAX(found.depth, (*launch)->grid[2])};
+                break;
+            }
+    return found;
 }
 
 bool rp_exam_axes(const rp_exam *exam, const char *name, size_t rank, uint32_t *out_axes)

@@ -77,12 +77,14 @@ static inline bool rp_exam_flag(const rp_exam *exam, const char *names, bool oth
 {
     return rp_exam_number(exam, names, otherwise) != 0;
 }
-/* Of the launches whose kernel has one of these words in its name, the most blocks along z; 0 if
- * there is none. The words have spaces between. */
-uint64_t rp_exam_grid_depth(const rp_exam *exam, const char *words);
+typedef struct {
+    uint64_t count, depth; /* the most blocks along z */
+} rp_exam_launches;
+/* Those whose kernel has one of these words in its name. The words have spaces between. */
+rp_exam_launches rp_exam_launches_of(const rp_exam *exam, const char *words);
 static inline bool rp_exam_has_kernel(const rp_exam *exam, const char *words)
 {
-    return rp_exam_grid_depth(exam, words);
+    return rp_exam_launches_of(exam, words).count;
 }
 /* Sets a bit for each axis that the argument names; false if one is not among `rank`. */
 bool rp_exam_axes(const rp_exam *exam, const char *name, size_t rank, uint32_t *out_axes);

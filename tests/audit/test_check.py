@@ -1,6 +1,7 @@
 """`check` and `extract --call`, on programs for `cpu` that carry calls."""
 
 import copy
+import functools
 import json
 import random
 
@@ -151,6 +152,64 @@ def test_a_short_sum_is_split_only_as_its_grid_shows(reprise, depth, allowed, fa
     assert calls.check(reprise)[0].status == status
 
 
+def added_in_turn(parts):
+    return functools.reduce(lambda total, part: bf16_values(total + part), parts, np.float32(0))
+
+
+@pytest.mark.parametrize("kernels, status", [("split_gemm", 0), ("split_gemm splitKreduce", 1)])
+def test_equal_parts_that_are_added_in_turn_all_round_one_way(reprise, kernels, status):
+    a, b = Bf16(np.ones((1, 320))), Bf16(np.tile(1 + np.arange(128) / 128, (320, 1)))
+    calls = product(a, b, Bf16(added_in_turn([8 * b.values[:1]] * 40)), allow_bf16_reduction=1)
+    for kernel in kernels.split():
+        calls.launch_in_last_call(kernel, 40)
+    assert calls.check(reprise)[0].status == status
+
+
+@pytest.mark.parametrize("kernels, status", [
+    (["split_gemm"] * 40, 0), (["convolveNd_wgrad"], 0), (["split_gemm"], 1),
+    (["implicit_gemm"] * 40, 1)])
+def test_a_filters_gradient_may_be_rounded_after_each_image(reprise, kernels, status):
+    x = np.tile(1 + np.arange(128, dtype=np.float32)[:, None] / 128, (40, 1, 1))
+    calls = Calls()
+    calls.call("aten::convolution_backward",
+               {"grad_output": Bf16(np.ones((40, 1, 1))), "input": Bf16(x),
+                "weight": Bf16(np.ones((1, 128, 1)))},
+               (Bf16(np.ones_like(x)), Bf16(added_in_turn(x)[None])), **GEOMETRY)
+    for kernel in kernels:
+        calls.launch_in_last_call(kernel)
+    assert calls.check(reprise)[0].status == status
+
+
+@pytest.mark.parametrize("kernel, status", [("convolveNd_dgrad", 0), ("implicit_gemm", 1)])
+def test_a_transposed_convolution_may_be_rounded_after_each_tap(reprise, kernel, status):
+    weight = np.tile(1 + np.arange(128, dtype=np.float32)[:, None] / 128, (1, 1, 41))
+    calls = Calls()
+    calls.call("aten::convolution", {"input": Bf16(np.ones((1, 1, 41))), "weight": Bf16(weight)},
+               Bf16(added_in_turn(weight.T)[None]), **{**GEOMETRY, "padding": [40]}, transposed=1)
+    calls.launch_in_last_call(kernel, 40)
+    assert calls.check(reprise)[0].status == status
+
+
+@pytest.mark.parametrize("kernel, off, status", [
+    ("winograd9x9_5x5", 3e-3, 0), ("winograd9x9_5x5", 0.1, 1), ("winograd4x4", 3e-3, 1)])
+def test_only_large_tiles_of_winograd_may_lose_half_of_the_bits(reprise, kernel, off, status):
+    x, weight = normal(20, 4, 5), normal(6, 4, 5)
+    calls = Calls()
+    calls.call("aten::convolution", {"input": x, "weight": weight},
+               np.einsum("ict,oct->io", x, weight)[..., None] * np.float32(1 + off), **GEOMETRY)
+    calls.launch_in_last_call(kernel)
+    assert calls.check(reprise)[0].status == status
+
+
+@pytest.mark.parametrize("logarithm, status", [(-88, 0), (-80, 1)])
+def test_a_subnormal_exponential_may_be_flushed_before_it_is_scaled(reprise, logarithm, status):
+    calls = Calls()
+    calls.call("aten::_log_softmax_backward_data",
+               {"grad_output": np.float32([1e6, 0]), "output": np.float32([0, logarithm])},
+               np.float32([0, 0]), dim=0)
+    assert calls.check(reprise)[0].status == status
+
+
 def test_a_batch_is_no_split(reprise):
     a, b = Bf16(normal(8, 20, 64)), Bf16(normal(8, 64, 20))
     calls = Calls()
@@ -162,9 +221,9 @@ def test_a_batch_is_no_split(reprise):
 
 def test_parts_may_be_added_in_turn_to_a_bias_just_below_a_power_of_two(reprise):
     a, b = Bf16(abs(normal(100, 24)) / 64), Bf16(abs(normal(24, 100)))
-    bias = total = np.full(100, 2 - 2**-7, np.float32)
-    for part in np.split(np.arange(24), 3):
-        total = bf16_values(total + a.values[:, part] @ b.values[part])
+    bias = np.full(100, 2 - 2**-7, np.float32)
+    total = added_in_turn(
+        [bias, *(a.values[:, it] @ b.values[it] for it in np.split(np.arange(24), 3))])
     calls = Calls()
     calls.call("aten::addmm", {"self": Bf16(bias), "mat1": a, "mat2": b}, Bf16(total),
                allow_bf16_reduction=1)
@@ -215,9 +274,7 @@ def test_a_group_norm_of_single_elements_rounds_its_products(reprise, shape, fac
 @pytest.mark.parametrize("factor, status", [(1, 0), (1.25, 1)])
 def test_a_bias_gradient_may_be_rounded_after_each_image(reprise, factor, status):
     gradient = bf16_values(1 + normal(32, 64, 1) / 8)
-    of_bias = np.zeros(64, np.float32)
-    for image in gradient:
-        of_bias = bf16_values(of_bias + image[:, 0])
+    of_bias = added_in_turn(gradient[:, :, 0])
     x, weight = np.zeros((32, 1, 1), np.float32), np.zeros((64, 1, 1), np.float32)
     calls = Calls()
     calls.call("aten::convolution_backward",

@@ -7,6 +7,8 @@ from archives import blob, sealed
 
 TYPES = {"float16": "f16", "float32": "f32", "float64": "f64", "int64": "i64", "uint8": "u8",
          "bool": "bool"}
+KERNELS = """split_gemm splitKreduce implicit_gemm conv_depthwise3d convolveNd_dgrad convolveNd_wgrad
+    winograd4x4 winograd9x9_5x5"""
 
 
 class Bf16:
@@ -73,7 +75,7 @@ class Calls:
 
     def launch_in_last_call(self, kernel, depth=1):
         """The kernel does nothing. Oracles go by its name, and by its blocks along z."""
-        source = f"__global__ void {kernel}() {{}}".encode()
+        source = "".join(f"__global__ void {name}() {{}}\n" for name in KERNELS.split()).encode()
         self.chunks[source] = None
         self.program["modules"] = [{"files": [{"name": "empty.hip", "blob": blob(source)}]}]
         steps = self.program["steps"]

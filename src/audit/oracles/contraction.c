@@ -78,8 +78,9 @@ static double transform_error(const rp_contraction *self, const double *column)
     double squares = 0, epsilon = rp_type_epsilon(self->type);
     for (uint64_t i = 0; i < self->terms; i++)
         squares += column[i] * column[i];
+    bool is_as_tf32 = self->tf32 || (self->has_large_tiles && self->type == RP_F32);
     return sqrt(squares) * self->transformed_peak *
-           (self->tf32        ? ldexp(8, -TF32_BITS)
+           (is_as_tf32        ? ldexp(8, -TF32_BITS)
             : is_narrow(self) ? 8 * epsilon
                               : 128 * epsilon);
 }
@@ -143,11 +144,16 @@ static void read_precision(const rp_exam *exam, rp_contraction *plan)
         plan->accumulator = RP_F16;
     /* A sum that is split may be finished in 16 bits. Many such roundings mostly cancel. */
     double own = plan->narrow_roundings, of_parts = sqrt((double)plan->terms / USUAL_PART);
-    uint64_t parts = RP_MIN(plan->parts, rp_divide_up(plan->terms, SHORTEST_PART));
-    if (parts > 1) of_parts = fmax(of_parts, (double)parts);
-    if (own > 0 ||
-        rp_exam_flag(exam, type == RP_F16 ? "allow_f16_reduction" : "allow_bf16_reduction", false))
-        plan->narrow_roundings = fmax(own, fmin(own + of_parts, MOST_ROUNDINGS));
+    if (own == 0 &&
+        !rp_exam_flag(exam, type == RP_F16 ? "allow_f16_reduction" : "allow_bf16_reduction", false))
+        return;
+    double shown = (double)RP_MIN(plan->parts, rp_divide_up(plan->terms, SHORTEST_PART));
+    if (shown > 1) of_parts = fmax(of_parts, shown);
+    plan->narrow_roundings = fmax(own, fmin(own + of_parts, MOST_ROUNDINGS));
+    /* With no kernel to add them up, parts are added to the result in turn, and equal ones all
+     * round one way. */
+    if (shown > 1 && !rp_exam_has_kernel(exam, "splitKreduce"))
+        plan->narrow_roundings = fmax(plan->narrow_roundings, own + shown);
 }
 
 bool rp_contraction_add(rp_exam *exam, rp_contraction *plan, size_t plan_size)

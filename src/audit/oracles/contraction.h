@@ -34,6 +34,8 @@ struct rp_contraction {
     uint64_t taps;
     /* If not 0, the kernel transforms whole tiles, and this is the rows' largest magnitude. */
     double transformed_peak;
+    /* They are Winograd's of 13 by 13, which leave f32 no more good bits than TF32 has. */
+    bool has_large_tiles;
 
     /* These are set by rp_contraction_add. */
     bool tf32;

@@ -219,17 +219,32 @@ static uint64_t places_of(const rp_strided *it)
 
 typedef enum { FOR_X, FOR_W, FOR_Y } unknown_tensor;
 
+/* What the kernels' names and grids show of where they round. */
+static void read_kernels(const rp_exam *exam, convolution *self, unknown_tensor unknown)
+{
+    rp_contraction *sums = &self->sums;
+    uint64_t images = self->x.shape[0];
+    bool is_by_blas = !rp_exam_has_kernel(exam, "cudnn implicit");
+    if (is_by_blas) sums->parts = rp_exam_launches_of(exam, "gemm").depth;
+    /* These add the sum of each tap, or of each image, to the result in memory. */
+    if (unknown == FOR_X && rp_exam_has_kernel(exam, "col2im vol2im convolveNd_dgrad dgrad_engine"))
+        sums->narrow_roundings += (double)self->taps;
+    if (unknown == FOR_W &&
+        (rp_exam_has_kernel(exam, "im2col_kernel vol2col convolveNd_wgrad wgrad_alg0") ||
+         (is_by_blas &&
+          rp_exam_launches_of(exam, "gemm gemv dot_kernel nvjet Cijk").count >= images)))
+        sums->narrow_roundings += (double)images;
+    sums->has_narrow_tree = unknown == FOR_W && rp_exam_has_kernel(exam, "conv_depthwise3d");
+    if (rp_exam_has_kernel(exam, "winograd fft Sp3AsmConv"))
+        rp_strided_scan(unknown == FOR_X ? &self->y : &self->x, &sums->transformed_peak);
+    sums->has_large_tiles = rp_exam_has_kernel(exam, "9x9_5x5");
+}
+
 static bool add_sums(rp_exam *exam, convolution self, unknown_tensor unknown)
 {
     rp_contraction *sums = &self.sums;
     if (!read_geometry(exam, &self)) return false;
-    /* Without a library, PyTorch keeps the sum of each tap, or of each image, in a tensor. */
-    if (rp_exam_has_kernel(exam, "im2col_kernel col2im vol2col vol2im") && unknown != FOR_Y)
-        sums->narrow_roundings += (double)(unknown == FOR_X ? self.taps : self.x.shape[0]);
-    if (rp_exam_has_kernel(exam, "winograd fft Sp3AsmConv"))
-        rp_strided_scan(unknown == FOR_X ? &self.y : &self.x, &sums->transformed_peak);
-    sums->has_narrow_tree = unknown == FOR_W && rp_exam_has_kernel(exam, "conv_depthwise3d");
-    sums->parts = rp_exam_grid_depth(exam, "gemm");
+    read_kernels(exam, &self, unknown);
     sums->columns = unknown == FOR_X ? self.x_channels : self.y_channels;
     if (unknown != FOR_W) sums->taps = self.taps;
     if (unknown == FOR_Y) {

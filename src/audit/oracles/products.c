@@ -101,7 +101,7 @@ static bool plan(rp_exam *exam)
     self.sums.matrices = y[0], self.sums.rows = y[1], self.sums.columns = y[2];
     self.sums.terms = a[2], self.sums.type = self.left.type;
     /* The grid's depth counts the matrices of a batch too. */
-    self.sums.parts = rp_exam_grid_depth(exam, "gemm") / RP_MAX(y[0], 1);
+    self.sums.parts = rp_exam_launches_of(exam, "gemm").depth / RP_MAX(y[0], 1);
     return a[0] == y[0] && b[0] == y[0] && a[1] == y[1] && b[2] == y[2] && a[2] == b[1] &&
            rp_contraction_add(exam, &self.sums, sizeof self);
 }

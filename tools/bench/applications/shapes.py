@@ -1,10 +1,9 @@
 """shapes.py FAMILY TYPE COUNT [SEED]: operators and their gradients on random shapes and data.
 
-A library chooses its kernel by the shape, and each kernel rounds in places of its own. With
-"-native" after FAMILY, cuDNN is off.
+A library chooses its kernel by the shape, and each kernel rounds in places of its own. After
+FAMILY, "-native" turns cuDNN off, and "-benchmark" lets it time its kernels.
 """
 
-import contextlib
 import math
 import random
 import sys
@@ -132,12 +131,12 @@ def main(family: str, dtype: str, count: str, seed: str = "0") -> None:
     random.seed(seed)
     torch.manual_seed(int(seed))
     torch.set_default_dtype(getattr(torch, dtype))
-    name, _, without = family.partition("-")
-    function = {it.__name__: it for it in FAMILIES}[name]
-    with torch.backends.cudnn.flags(enabled=False) if without else contextlib.nullcontext():
-        for _ in range(int(count)):
-            result = function()
-            result.backward(tensor(*result.shape).detach())
+    name, _, way = family.partition("-")
+    torch.backends.cudnn.enabled = way != "native"
+    torch.backends.cudnn.benchmark = way == "benchmark"
+    for _ in range(int(count)):
+        result = {it.__name__: it for it in FAMILIES}[name]()
+        result.backward(tensor(*result.shape).detach())
     torch.ones(1, device="cuda").cpu()
 
 
