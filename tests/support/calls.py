@@ -7,8 +7,8 @@ from archives import blob, sealed
 
 TYPES = {"float16": "f16", "float32": "f32", "float64": "f64", "int64": "i64", "uint8": "u8",
          "bool": "bool"}
-KERNELS = """split_gemm splitKreduce implicit_gemm conv_depthwise3d convolveNd_dgrad convolveNd_wgrad
-    winograd4x4 winograd9x9_5x5"""
+KERNELS = """split_gemm splitKreduce implicit_gemm conv_depthwise3d convolveNd_dgrad
+    convolveNd_wgrad winograd4x4 winograd9x9_5x5"""
 
 
 class Bf16:

@@ -25,7 +25,8 @@ WAYS = {
     ("train", "float32"): "plain efficient math cublaslt tf32 autocast",
     ("train", "bfloat16"): "plain flash efficient cudnn math cublaslt",
 }
-FAMILIES = "convolution-native attention convolution product norm reduction elementwise"
+SHAPES = {"convolution-benchmark": 30, "convolution-native": 150, "attention": 300,
+          "convolution": 500, "product": 500, "norm": 500, "reduction": 300, "elementwise": 300}
 PRODUCTS = {"aten::mm", "aten::addmm", "aten::bmm", "aten::convolution"}
 TF32_KERNEL = re.compile("tf32|s1688|tensorop")
 
@@ -93,11 +94,12 @@ class Bench:
         side_by_side([partial(self.check_healthy, *it) for it in WAYS])
 
     def check_shapes(self, family: str, dtype: str) -> None:
-        status, result = self.check("--repeat=1", "--", *python("shapes.py", family, dtype, "300"))
+        application = python("shapes.py", family, dtype, str(SHAPES[family]))
+        status, result = self.check("--repeat=1", "--", *application)
         row(f"{family}, {dtype}", coverage(result), result["reason"], "passes", not status)
 
     def shapes(self) -> None:
-        side_by_side([partial(self.check_shapes, family, dtype) for family in FAMILIES.split()
+        side_by_side([partial(self.check_shapes, family, dtype) for family in SHAPES
                       for dtype in ("bfloat16", "float16", "float32")])
 
     def check_override(self, model: str) -> None:

@@ -224,7 +224,7 @@ static void read_kernels(const rp_exam *exam, convolution *self, unknown_tensor 
 {
     rp_contraction *sums = &self->sums;
     uint64_t images = self->x.shape[0];
-    bool is_by_blas = !rp_exam_has_kernel(exam, "cudnn implicit");
+    bool is_by_blas = !rp_exam_has_kernel(exam, "cudnn implicit igemm grouped_conv");
     if (is_by_blas) sums->parts = rp_exam_launches_of(exam, "gemm").depth;
     /* These add the sum of each tap, or of each image, to the result in memory. */
     if (unknown == FOR_X && rp_exam_has_kernel(exam, "col2im vol2im convolveNd_dgrad dgrad_engine"))

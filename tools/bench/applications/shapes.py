@@ -7,6 +7,7 @@ FAMILY, "-native" turns cuDNN off, and "-benchmark" lets it time its kernels.
 import math
 import random
 import sys
+from typing import Callable
 
 import torch
 from torch import Tensor
@@ -22,6 +23,10 @@ def size(most: int, least: int = 1) -> int:
 
 def flip() -> bool:
     return random.random() < 0.5
+
+
+def one_of(*ways: Callable[[], Tensor]) -> Tensor:
+    return random.choice(ways)()
 
 
 def tensor(*shape: int) -> Tensor:
@@ -45,13 +50,13 @@ def product() -> Tensor:
     torch.backends.cuda.preferred_blas_library(random.choice(["cublas", "cublaslt"]))
     torch.backends.cuda.matmul.allow_tf32 = flip()
     batch, m, n, k = size(9), size(600), size(600), size(5000)
-    return random.choice([
+    return one_of(
         lambda: matrix(m, k) @ matrix(k, n),
         lambda: functional.linear(matrix(m, k), matrix(n, k), tensor(n)),
         lambda: torch.addmm(matrix(m, n), matrix(m, k), matrix(k, n), beta=0.5, alpha=0.3),
         lambda: torch.baddbmm(tensor(n), matrix(batch, m, k), matrix(batch, k, n)),
         lambda: matrix(batch, m, k) @ matrix(batch, k, n),
-        lambda: matrix(m, k) @ tensor(k)])()
+        lambda: matrix(m, k) @ tensor(k))
 
 
 def convolution() -> Tensor:
@@ -93,12 +98,12 @@ def norm() -> Tensor:
     images = laid_out(tensor(size(32, 2), channels, size(24), size(24)))
     kept = random.choice([torch.float32, torch.get_default_dtype()])
     weight, bias, mean, variance = (tensor(channels).to(kept) for _ in range(4))
-    return random.choice([
+    return one_of(
         lambda: functional.layer_norm(matrix(rows, width), [width], tensor(width), tensor(width)),
         lambda: functional.rms_norm(matrix(rows, width), [width], tensor(width), 1e-5),
         lambda: functional.group_norm(images, groups, tensor(channels), tensor(channels)),
         lambda: functional.batch_norm(
-            images, mean.detach(), variance.detach().abs() + 0.1, weight, bias, flip())])()
+            images, mean.detach(), variance.detach().abs() + 0.1, weight, bias, flip()))
 
 
 def reduction() -> Tensor:
@@ -114,14 +119,14 @@ def elementwise() -> Tensor:
     a, b = matrix(rows, width) * random.choice([1, 12]), tensor(random.choice([1, rows]), width)
     b = random.choice([b, b, b.float(), b.flatten()[0], b.flatten()[0].float()])
     positive = a.abs() + 0.1
-    return random.choice([
+    return one_of(
         lambda: (a + number) * b, lambda: a.sub(b, alpha=number) / number, lambda: b / positive,
         lambda: positive ** random.choice([number, 2, 3, -2, 0.5]),
         lambda: positive.log() + positive.rsqrt(),
         lambda: a.addcmul(a, b, value=number), lambda: a.lerp(b.to(a.dtype), number),
         lambda: a.clamp(number, 4).exp(), lambda: a.sin() * a.tanh() + a.sigmoid(),
         lambda: functional.gelu(a, approximate=random.choice(["none", "tanh"])),
-        lambda: functional.silu(a) * b, lambda: functional.leaky_relu(a, abs(number))])()
+        lambda: functional.silu(a) * b, lambda: functional.leaky_relu(a, abs(number)))
 
 
 FAMILIES = (product, convolution, attention, norm, reduction, elementwise)
