@@ -101,8 +101,7 @@ class Bench:
         """Short runs, in which the fixed costs of record weigh most."""
         for model in ("llama", "resnet", "train"):
             for dtype in ("float32", "bfloat16"):
-                application = python("models.py", model, dtype, "plain")
-                self.twice_alone(f"{model}, {dtype}", application, warm=dtype != "float32")
+                self.twice_alone(f"{model}, {dtype}", python("models.py", model, dtype, "plain"))
 
     def jax(self) -> None:
         self.twice_alone("JAX with its defaults", python("jax_train.py"))
