@@ -53,7 +53,7 @@ void rp_expect_at(rp_exam_tally *tally, const rp_strided *output, uint64_t offse
     if (!isfinite(expected.value) ? expected.error != 0 : !isfinite(expected.error)) return;
     if (is_float && isfinite(expected.value)) {
         double reach = fabs(expected.value) + expected.error;
-        double largest = rp_float_decode(type, rp_float_format_of(type).largest);
+        double largest = rp_float_largest(type);
         if (reach > largest && !isfinite(actual)) return;
         /* Kernels may flush subnormal numbers. */
         rounding = rp_type_spacing(type, reach) / 2 + (type == RP_F64 ? DBL_MIN : FLT_MIN);

@@ -119,6 +119,11 @@ RP_INLINE double rp_float_decode(rp_type type, uint64_t bits)
     return rp_float_from_bits(word | ((uint32_t)bits ^ magnitude) << (32 - 8 * format.size));
 }
 
+RP_INLINE double rp_float_largest(rp_type type)
+{
+    return rp_float_decode(type, rp_float_format_of(type).largest);
+}
+
 /* One rounding, to nearest even. Overflow gives infinity, or NaN where there is none. */
 RP_INLINE uint64_t rp_float_encode(rp_type type, double value)
 {

@@ -71,7 +71,7 @@ static rp_error *parse_float(rp_type type, const char *text, bracket number, uin
     bool infinite = isinf(number.below) && isinf(number.above);
     if (isfinite(rounded) || isnan(number.below) || (infinite && isinf(rounded))) return NULL;
     return rp_fail(RP_INVALID, "%s is out of range for %s, whose largest value is %g", text,
-                   rp_type_name(type), rp_float_decode(type, format.largest));
+                   rp_type_name(type), rp_float_largest(type));
 }
 
 static rp_error *parse_integer(rp_type type, const char *text, bracket number, uint64_t *out_bits)

@@ -162,7 +162,7 @@ static interval limits_of(const rp_recipe *recipe)
 {
     rp_type type = recipe->type;
     if (recipe->kind == RP_RECIPE_NORMAL) {
-        double largest = rp_float_decode(type, rp_float_format_of(type).largest);
+        double largest = rp_float_largest(type);
         return (interval){-largest, largest};
     }
     interval inner = {round_up(type, recipe->a), -round_up(type, -recipe->b)};

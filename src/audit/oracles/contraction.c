@@ -91,8 +91,7 @@ static rp_estimate estimate_of(const rp_contraction *self, const rp_dots *dots, 
         rp_dots_error(dots, j, self->terms, self->accumulator, self->tf32 || is_narrow(self));
     /* A partial sum may overflow, though the whole does not. */
     rp_type widest = self->narrow_roundings > 0 && is_narrow(self) ? self->type : self->accumulator;
-    if (dots->reach[j] > rp_float_decode(widest, rp_float_format_of(widest).largest))
-        error = INFINITY;
+    if (dots->reach[j] > rp_float_largest(widest)) error = INFINITY;
     return (rp_estimate){dots->sum[j] + dots->rest[j],
                          error + (double)self->terms * FLT_MIN * (self->type != RP_F64),
                          rp_unit_of(self->type)};

@@ -105,7 +105,7 @@ static rp_estimate power(const rp_estimate *x, rp_type type)
     /* These are multiplied out in the tensor's type, in which the square may overflow. */
     if (rp_type_size(type) == 2 && (exponent == 3 || exponent == -2)) {
         rp_estimate square = rp_stored_in(type, rp_times(x[0], x[0]));
-        if (square.value > rp_float_decode(type, rp_float_format_of(type).largest))
+        if (square.value > rp_float_largest(type))
             return (rp_estimate){value, exponent == 3 ? 0 : value, square.unit};
         return exponent == 3 ? rp_times(square, x[0]) : rp_over(ONE, square);
     }
