@@ -139,6 +139,7 @@ bench: $(BENCHMARKS) $(BUILD)/reprise
 	$(PYTHON) tools/bench/replay.py $(BUILD)/reprise $(BENCH_FLAGS)
 	$(BENCH_PYTHON) tools/bench/capture.py $(BUILD)/reprise
 	$(BENCH_PYTHON) tools/bench/calls.py $(BUILD)/reprise
+	$(BENCH_PYTHON) tools/bench/against.py $(BUILD)/reprise
 
 replay: $(BUILD)/reprise
 	$(BUILD)/reprise replay corpus

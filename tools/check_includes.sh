@@ -4,8 +4,8 @@ set -eu
 
 # A folder may include from those of lower layers, and from its own subfolders and parents. inject
 # goes into users' applications, and api into their tests, so they include only what is named here.
-layers='base tensor program archive,compare target ops result,exec judge,audit trial worker engine
-    schedule workflow capture,diff bisect collect report cli'
+layers='base tensor program archive,compare,align target ops result,exec judge,audit against trial
+    worker engine schedule workflow capture,diff bisect collect report cli'
 apart='inject:base api:base'
 also='capture:inject'
 

@@ -21,6 +21,14 @@ bool rp_truth_read_unwritten(const rp_truth *truth)
     return truth->missing && rp_starts_with(truth->missing, RP_READ_UNWRITTEN);
 }
 
+const rp_golden *rp_recording_newest_golden(const rp_recording *recording)
+{
+    const rp_golden *newest = NULL;
+    RP_EACH (golden, recording->goldens)
+        if (!rp_same_text(golden->target, "ref")) newest = golden;
+    return newest;
+}
+
 uint64_t rp_golden_first_varying_step(const rp_golden *golden)
 {
     RP_EACH (change, golden->changes)

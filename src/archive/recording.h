@@ -101,6 +101,7 @@ typedef struct {
     RP_LIST(rp_timing) timings; /* one for each step, or none */
     RP_LIST(rp_change) changes;
     RP_LIST(rp_stored_binary) binaries;
+    rp_bytes samples; /* see program/call_samples.h; none if they have another size */
     rp_bytes unknown;
 } rp_golden;
 
@@ -126,6 +127,9 @@ static inline rp_truth rp_recording_truth(const rp_recording *recording, size_t 
 /* The newest of this kind and model, else of this kind, else NULL. */
 const rp_golden *rp_recording_find_golden(const rp_recording *recording, const char *kind,
                                           const char *model);
+
+/* Of any target but `ref`; or NULL. */
+const rp_golden *rp_recording_newest_golden(const rp_recording *recording);
 
 /* Or RP_NONE. */
 uint64_t rp_golden_first_varying_step(const rp_golden *golden);

@@ -240,6 +240,7 @@ RP_SCHEMA(rp_golden,
     RP_FIELD_STRUCTS(rp_golden, outputs, rp_values),
     RP_FIELD(rp_golden, recorded),
     RP_FIELD(rp_golden, repeats),
+    RP_FIELD(rp_golden, samples),
     RP_FIELD_STRUCT(rp_golden, stack, rp_stack),
     RP_FIELD(rp_golden, target),
     RP_FIELD_STRUCTS(rp_golden, timings, rp_timing));

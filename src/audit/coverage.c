@@ -10,18 +10,12 @@
 typedef struct {
     rp_arena *arena;
     rp_call_counts *counts;
-    rp_names *places; /* in the counts' kinds, from 1 */
+    rp_names *places;
 } counter;
 
 static rp_call_kind *kind_named(counter *self, const char *name)
 {
-    uintptr_t place = (uintptr_t)rp_names_find(self->places, name);
-    if (!place) {
-        name = RP_PUSH(self->arena, self->counts->kinds)->name = rp_format(self->arena, "%s", name);
-        place = self->counts->kinds.count;
-        rp_names_set(self->places, name, (const void *)place);
-    }
-    return &self->counts->kinds.items[place - 1];
+    return rp_call_kind_named(self->arena, self->counts, self->places, name);
 }
 
 static int compare_kinds(const void *a, const void *b)

@@ -37,7 +37,7 @@ bool rp_pool_is_half_full(const rp_pool *pool)
     return pool->overflow || pool->used > POOL_SIZE / 2;
 }
 
-static rp_error *take(rp_pool *pool, uint64_t size, uint8_t **out_memory)
+rp_error *rp_pool_take(rp_pool *pool, uint64_t size, uint8_t **out_memory)
 {
     if (size > POOL_SIZE - pool->used) {
         if (!pool->overflow) pool->overflow = rp_arena_new();
@@ -56,7 +56,7 @@ rp_error *rp_download(const rp_run *run, rp_pool *pool, const rp_call_tensor *te
     uint8_t *memory;
     *out_tensor = (rp_strided){0};
     if (!rp_call_tensor_span(tensor, &size) || (size && !tensor->ranges.count)) return NULL;
-    RP_TRY(take(pool, size, &memory));
+    RP_TRY(rp_pool_take(pool, size, &memory));
     *out_tensor = rp_strided_of(tensor, memory);
     RP_EACH (range, tensor->ranges) {
         rp_contents contents = rp_run_contents(run, (rp_view){.range = *range});

@@ -9,6 +9,8 @@
 typedef struct rp_pool rp_pool;
 rp_pool *rp_pool_new(rp_arena *arena);
 bool rp_pool_is_half_full(const rp_pool *pool);
+/* It is not zeroed. */
+rp_error *rp_pool_take(rp_pool *pool, uint64_t size, uint8_t **out_memory);
 /* All that it gave out ends. */
 void rp_pool_empty(rp_pool *pool);
 

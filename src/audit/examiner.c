@@ -2,24 +2,10 @@
 
 #include "audit/download.h"
 #include "audit/explain.h"
-#include "base/parallel.h"
-#include "base/rounding.h"
+#include "audit/sitting.h"
 #include "program/calls.h"
-#include "tensor/environment.h"
-
-static const rp_call_oracle *const ORACLES[] = {
-    &rp_oracle_of_elementwise, &rp_oracle_of_products,    &rp_oracle_of_reductions,
-    &rp_oracle_of_moves,       &rp_oracle_of_softmax,     &rp_oracle_of_norms,
-    &rp_oracle_of_attention,   &rp_oracle_of_convolutions};
 
 enum { MOST_IN_A_BATCH = 2048, MOST_SHARED_BYTES = 1 << 24 };
-static const double COST_OF_A_TASK = 1e6;
-
-typedef struct {
-    rp_exam exam;
-    const rp_call_oracle *oracle;
-    rp_exam_tally tally;
-} sitting;
 
 struct rp_examiner {
     rp_arena *arena;
@@ -33,9 +19,9 @@ struct rp_examiner {
     bool seeks_non_finite;
     rp_pool *pool;
     rp_arena *batch;
-    sitting **of_call;
+    rp_sitting **of_call;
     size_t open;
-    RP_LIST(sitting *) ended;
+    RP_LIST(rp_sitting *) ended;
     rp_examination found;
 };
 
@@ -74,7 +60,7 @@ rp_examiner *rp_examiner_new(rp_arena *arena, const rp_build *build, const rp_ru
         .seeks_non_finite = seeks_non_finite,
         .pool = rp_pool_new(arena),
         .batch = rp_arena_new(),
-        .of_call = RP_NEW(arena, sitting *, program->calls.count),
+        .of_call = RP_NEW(arena, rp_sitting *, program->calls.count),
         .found = {RP_NEW(arena, rp_call_outcome, program->calls.count), .first_wrong = RP_NONE}};
     self->is_repeated = find_repeated(arena, program, self->spans);
     rp_arena_defer(arena, free_batch, self);
@@ -116,13 +102,11 @@ static rp_error *begin(rp_examiner *self, uint64_t index)
 {
     const rp_call *call = &self->program->calls.items[index];
     const char *name = rp_call_operator(self->batch, call);
-    const rp_call_oracle *oracle = NULL;
-    for (size_t i = 0; name && !oracle && i < RP_COUNT(ORACLES); i++)
-        if (ORACLES[i]->knows(name)) oracle = ORACLES[i];
+    const rp_call_oracle *oracle = rp_find_oracle(name);
     if (!oracle || self->is_repeated[index] || !can_download(self, call)) return NULL;
-    sitting *it = self->of_call[index] = RP_NEW(self->batch, sitting, 1);
-    *it = (sitting){{self->batch, call, name, .seed = rp_fingerprint_term(0, index)},
-                    .oracle = oracle};
+    rp_sitting *it = self->of_call[index] = RP_NEW(self->batch, rp_sitting, 1);
+    *it = (rp_sitting){{self->batch, call, name, .seed = rp_fingerprint_term(0, index)},
+                       .oracle = oracle};
     self->open++;
     return download_all(self, call->inputs, &it->exam.inputs);
 }
@@ -134,54 +118,8 @@ rp_error *rp_examiner_before(rp_examiner *self, uint64_t step)
     return NULL;
 }
 
-typedef struct {
-    sitting *sitting;
-    const rp_exam_job *job;
-    uint64_t first, end;
-    rp_exam_tally tally;
-} task;
-
-typedef struct {
-    RP_LIST(task) tasks;
-    rp_progress *progress;
-} task_list;
-
-static rp_error *run_task(void *context, size_t index)
-{
-    RP_STANDARD_ARITHMETIC();
-    const task_list *list = context;
-    task *it = &list->tasks.items[index];
-    rp_exam_tally tally = {0}; /* apart from its neighbours' */
-    for (uint64_t i = it->first; i < it->end; i++)
-        it->job->visit(it->job->plan, rp_sample_at(it->job->places, i), &tally);
-    it->tally = tally;
-    list->progress->since = rp_now();
-    return NULL;
-}
-
-static rp_error *run_oracles(const rp_examiner *self, sitting **sittings, size_t count)
-{
-    RP_SCRATCH(scratch);
-    task_list list = {.progress = self->progress};
-    for (size_t i = 0; i < count; i++) {
-        rp_exam *exam = &sittings[i]->exam;
-        if (!sittings[i]->oracle->plan(exam)) continue;
-        RP_EACH (job, exam->jobs) {
-            uint64_t places = rp_sample_count(job->places);
-            uint64_t a_task = (uint64_t)(COST_OF_A_TASK / fmax(job->cost, 1)) + 1;
-            for (uint64_t first = 0; first < places; first += a_task)
-                *RP_PUSH(scratch, list.tasks) =
-                    (task){sittings[i], job, first, .end = RP_MIN(first + a_task, places)};
-        }
-    }
-    RP_TRY(rp_parallel_for(list.tasks.count, run_task, &list));
-    RP_EACH (it, list.tasks)
-        rp_exam_tally_merge(&it->sitting->tally, &it->tally);
-    return NULL;
-}
-
 /* A mask's infinities spread nowhere. */
-static bool only_spread_nan(const sitting *it)
+static bool only_spread_nan(const rp_sitting *it)
 {
     if (!it->oracle->spreads_nan || it->tally.wrong > it->tally.wrong_and_not_finite) return false;
     for (size_t i = 0; i < it->exam.call->inputs.count; i++) {
@@ -192,18 +130,18 @@ static bool only_spread_nan(const sitting *it)
     return false;
 }
 
-static rp_error *explain(rp_examiner *self, const sitting *it)
+static rp_error *explain(rp_examiner *self, const rp_sitting *it)
 {
-    sitting again = {it->exam, .oracle = it->oracle};
+    rp_sitting again = {it->exam, .oracle = it->oracle};
     again.exam.pretends_tf32 = true;
     again.exam.jobs.count = 0;
-    RP_TRY(run_oracles(self, &(sitting *){&again}, 1));
+    RP_TRY(rp_run_oracles(self->progress, &(rp_sitting *){&again}, 1));
     self->found.reason =
         rp_explain_wrong(self->arena, &it->exam, it->oracle, &it->tally, !again.tally.wrong);
     return NULL;
 }
 
-static rp_error *seek_non_finite(const rp_examiner *self, sitting *it)
+static rp_error *seek_non_finite(const rp_examiner *self, rp_sitting *it)
 {
     if (it->tally.not_finite || it->tally.wrong) return NULL;
     for (size_t i = 0; !it->exam.is_whole && i < it->exam.call->outputs.count; i++)
@@ -211,14 +149,14 @@ static rp_error *seek_non_finite(const rp_examiner *self, sitting *it)
     if (!it->exam.is_whole) return NULL;
     it->exam.jobs.count = 0;
     it->tally = (rp_exam_tally){0};
-    return run_oracles(self, &it, 1);
+    return rp_run_oracles(self->progress, &it, 1);
 }
 
 static rp_error *judge_batch(rp_examiner *self)
 {
-    RP_TRY(run_oracles(self, self->ended.items, self->ended.count));
+    RP_TRY(rp_run_oracles(self->progress, self->ended.items, self->ended.count));
     RP_EACH (entry, self->ended) {
-        sitting *it = *entry;
+        rp_sitting *it = *entry;
         if (self->seeks_non_finite) RP_TRY(seek_non_finite(self, it));
         uint64_t index = (uint64_t)(it->exam.call - self->program->calls.items);
         if (it->tally.wrong && only_spread_nan(it)) continue;
@@ -239,7 +177,7 @@ static rp_error *judge_batch(rp_examiner *self)
 
 static rp_error *end(rp_examiner *self, uint64_t index)
 {
-    sitting *it = self->of_call[index];
+    rp_sitting *it = self->of_call[index];
     if (!it) return NULL;
     for (uint64_t step = self->spans[index].first; step <= self->spans[index].last; step++) {
         const rp_launch *launch = self->program->steps.items[step].launch;

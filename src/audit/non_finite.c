@@ -69,22 +69,6 @@ rp_tracer *rp_tracer_new(rp_arena *arena, const rp_program *program, const rp_ru
     return self;
 }
 
-static bool has_overlap(const rp_call_tensor *tensor, const rp_range *other)
-{
-    RP_EACH (own, tensor->ranges)
-        if (other && own->buffer == other->buffer && own->offset < other->offset + other->size &&
-            other->offset < own->offset + own->size)
-            return true;
-    return false;
-}
-
-static bool overlap(const rp_call_tensor *a, const rp_call_tensor *b)
-{
-    RP_EACH (range, b->ranges)
-        if (has_overlap(a, range)) return true;
-    return false;
-}
-
 static bool covers(const rp_call_tensor *whole, const rp_call_tensor *part)
 {
     uint64_t size;
@@ -100,13 +84,15 @@ static bool may_write(const rp_program *program, const rp_step *step, const rp_c
     if (step->launch) {
         RP_EACH (argument, step->launch->arguments)
             RP_EACH (pointer, argument->relocations)
-                if (has_overlap(tensor, &(rp_range){pointer->buffer, pointer->offset, .size = 1}))
+                if (rp_call_tensor_touches(
+                        tensor, &(rp_range){pointer->buffer, pointer->offset, .size = 1}))
                     return true;
         return false;
     }
     rp_uses uses = rp_step_access(scratch, program, step);
     RP_EACH (use, uses)
-        if (step->kind > RP_STEP_FREE && use->writes && has_overlap(tensor, &use->view.range))
+        if (step->kind > RP_STEP_FREE && use->writes &&
+            rp_call_tensor_touches(tensor, &use->view.range))
             return true;
     return false;
 }
@@ -123,7 +109,7 @@ static rp_maker find_maker(const rp_tracer *self, const rp_call_tensor *tensor, 
             rp_call_tensors outputs = self->program->calls.items[call].outputs;
             const unsigned *in_outputs = self->calls[call].in_outputs;
             for (size_t i = 0; in_outputs && i < outputs.count; i++) {
-                if (in_outputs[i] & found && overlap(&outputs.items[i], tensor))
+                if (in_outputs[i] & found && rp_call_tensors_overlap(&outputs.items[i], tensor))
                     return self->calls[call].maker;
                 if (covers(&outputs.items[i], tensor) && maker.step != RP_NONE) return maker;
             }
@@ -140,7 +126,7 @@ static rp_maker find_maker(const rp_tracer *self, const rp_call_tensor *tensor, 
 static bool is_overwritten(const rp_call *call, const rp_call_tensor *input)
 {
     RP_EACH (output, call->outputs)
-        if (overlap(output, input)) return true;
+        if (rp_call_tensors_overlap(output, input)) return true;
     return false;
 }
 

@@ -103,12 +103,7 @@ static rp_shape shape_in_memory(rp_arena *arena, const rp_call_tensor *tensor)
 static rp_read_as *type_in_call(rp_arena *arena, const rp_call *call, rp_range read)
 {
     RP_EACH (input, call->inputs) {
-        uint64_t size;
-        const rp_range *range = input->ranges.items;
-        if (input->ranges.count != 1 || range->buffer != read.buffer ||
-            range->offset != read.offset || range->size != read.size ||
-            !rp_tensor_size(input->type, input->shape, &size) || size != read.size)
-            continue;
+        if (!rp_call_tensor_fills(input, read)) continue;
         rp_read_as *found = RP_NEW(arena, rp_read_as, 1);
         *found = (rp_read_as){input->type, .shape = shape_in_memory(arena, input)};
         return found;

@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "diff/divergence.h"
+#include "diff/samples.h"
 #include "diff/windows.h"
 #include "judge/varying.h"
 #include "program/describe.h"
@@ -223,15 +224,7 @@ static void warn_of_programs(comparison *self, rp_result *result)
         rp_result_warn(result, "the inputs differ: %s", rp_join(scratch, inputs, ", "));
     size_t added = count_read_backs(b) - RP_MIN(count_read_backs(a), count_read_backs(b));
     if (added) rp_result_warn(result, "outputs that were not compared: %zu", added);
-    if (b->incomplete && !a->incomplete)
-        rp_result_raise(result, RP_VERDICT_CRASH,
-                        rp_format(scratch, "the recording stops short: %s", b->incomplete));
-    const char *failure = rp_pairs_find(self->b.recording.failures, RP_FAILED_APPLICATION);
-    if (failure && !b->incomplete &&
-        !rp_pairs_find(self->a.recording.failures, RP_FAILED_APPLICATION))
-        rp_result_raise(result, RP_VERDICT_CRASH, failure);
-    rp_failures_doubt(&self->a.recording, result);
-    rp_failures_doubt(&self->b.recording, result);
+    rp_failures_compare(&self->a.recording, &self->b.recording, result);
 }
 
 static rp_error *name_divergence(const rp_sides *sides, rp_result *result)
@@ -261,14 +254,6 @@ static bool is_reference(const rp_golden *golden)
     return rp_same_text(golden->target, "ref");
 }
 
-static const rp_golden *newest_device(const rp_recording *recording)
-{
-    const rp_golden *newest = NULL;
-    RP_EACH (golden, recording->goldens)
-        if (!is_reference(golden)) newest = golden;
-    return newest;
-}
-
 static bool has_reference(const rp_recording *recording)
 {
     RP_EACH (truth, recording->reference)
@@ -281,7 +266,7 @@ static rp_error *compare_golden(comparison *self, const rp_golden *later, rp_res
     const rp_recording *a = &self->a.recording;
     const rp_golden *golden = rp_recording_find_golden(a, later->kind, later->model);
     /* With no reference, another kind of device is all there is to compare with. */
-    if (!golden && !has_reference(a)) golden = newest_device(a);
+    if (!golden && !has_reference(a)) golden = rp_recording_newest_golden(a);
     rp_sides sides = {{&a->program, golden},
                       {&self->b.recording.program, later},
                       rp_case_store(&self->a),
@@ -292,6 +277,7 @@ static rp_error *compare_golden(comparison *self, const rp_golden *later, rp_res
     result->compared_stacks = result->finding.compared_kernels = true;
     result->stack_changes = rp_stack_compare(self->arena, &golden->stack, &later->stack);
     result->finding.kernel_changes = rp_find_kernel_changes(self->arena, &sides);
+    result->finding.sampled_errors = rp_compare_samples(self->arena, sides.a, sides.b).errors;
     return name_divergence(&sides, result);
 }
 
@@ -308,7 +294,7 @@ static bool is_wanted(const comparison *self, const rp_recording *recording,
 {
     if (golden != rp_recording_find_golden(recording, golden->kind, golden->model)) return false;
     if (!self->engine->options.targets.count)
-        return !is_reference(golden) || !newest_device(recording);
+        return !is_reference(golden) || !rp_recording_newest_golden(recording);
     return is_named(self, golden->target);
 }
 

@@ -1,6 +1,6 @@
 #include "diff/series.h"
 
-#include "diff/diff.h"
+#include "diff/calls.h"
 #include "result/result_json.h"
 
 #include <stdlib.h>
@@ -53,10 +53,13 @@ rp_error *rp_series_plan(rp_arena *arena, rp_strings paths, rp_selection selecti
     return rp_fail(RP_INVALID, "--series needs two archives or more");
 }
 
-static rp_result *compare(rp_arena *arena, const rp_engine *engine, const char *a, const char *b)
+/* A rule says what matters, and leaves the calls no say. */
+static rp_result *compare(rp_arena *arena, rp_engine *engine, rp_path_pair paths, bool may_run)
 {
     RP_SCRATCH(scratch);
-    rp_outcomes outcomes = rp_diff(scratch, engine, (rp_path_pair){a, b});
+    bool runs = may_run && !engine->options.rules.count && rp_can_run_calls(engine, paths);
+    rp_outcomes outcomes =
+        runs ? rp_check_against_calls(scratch, engine, paths) : rp_diff(scratch, engine, paths);
     rp_result *worst = outcomes.items->result;
     RP_EACH (outcome, outcomes)
         if (outcome->result->verdict > worst->verdict) worst = outcome->result;
@@ -65,28 +68,33 @@ static rp_result *compare(rp_arena *arena, const rp_engine *engine, const char *
 
 void rp_take_divergence(rp_result *result, const rp_result *recent)
 {
-    if (!recent->finding.summary) return;
-    result->step = recent->step;
-    result->kernel = recent->kernel;
-    result->demangled = recent->demangled;
-    result->call = recent->call;
+    /* A step of the baseline alone is one that no longer replays. */
+    if (!recent->finding.summary ||
+        (result->finding.baseline_step != RP_NONE && !result->finding.summary))
+        return;
+    if (!result->calls || !result->call) {
+        result->step = recent->step;
+        result->kernel = recent->kernel;
+        result->demangled = recent->demangled;
+        result->call = recent->call;
+        result->finding.summary = recent->finding.summary;
+        result->finding.baseline_step = recent->finding.baseline_step;
+    }
     result->compared_stacks = recent->compared_stacks;
     result->stack_changes = recent->stack_changes;
-    result->finding.summary = recent->finding.summary;
-    result->finding.baseline_step = recent->finding.baseline_step;
     result->finding.compared_kernels = recent->finding.compared_kernels;
     result->finding.kernel_changes = recent->finding.kernel_changes;
 }
 
-rp_outcomes rp_bisect_series(rp_arena *arena, const rp_engine *engine, rp_strings archives,
-                             bool exact)
+rp_outcomes rp_bisect_series(rp_arena *arena, rp_engine *engine, rp_strings archives, bool exact)
 {
     rp_outcomes outcomes = {0};
     rp_result *first = NULL, *last = NULL; /* to depart, and to be compared */
     rp_strings notes = {0};
     const char *previous = archives.items[0]; /* the last that passed */
     for (size_t i = 1; i < archives.count; i++) {
-        rp_result *result = compare(arena, engine, archives.items[0], archives.items[i]);
+        rp_result *result =
+            compare(arena, engine, (rp_path_pair){archives.items[0], archives.items[i]}, true);
         if (result->verdict == RP_VERDICT_INVALID) {
             RP_PUSH(arena, outcomes)->result = result;
             continue;
@@ -108,7 +116,9 @@ rp_outcomes rp_bisect_series(rp_arena *arena, const rp_engine *engine, rp_string
         last = result;
     }
     if (first) {
-        rp_take_divergence(first, compare(arena, engine, first->finding.previous, first->archive));
+        rp_take_divergence(
+            first,
+            compare(arena, engine, (rp_path_pair){first->finding.previous, first->archive}, false));
         first->finding.departs = first->archive;
         first->finding.found = RP_FOUND_CHANGE;
         first->finding.diagnosis = RP_DIAGNOSIS_UNKNOWN;

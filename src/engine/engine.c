@@ -93,9 +93,9 @@ uint64_t rp_engine_capacity(rp_engine *engine)
     return most;
 }
 
-static rp_outcome *add_outcome(const rp_engine *engine, const rp_case *it,
-                               const rp_target_worker *worker, rp_result *result,
-                               rp_outcomes *outcomes)
+rp_outcome *rp_engine_add_outcome(const rp_engine *engine, const rp_case *it,
+                                  const rp_target_worker *worker, rp_result *result,
+                                  rp_outcomes *outcomes)
 {
     rp_identity identity = worker->identity ? *worker->identity : (rp_identity){0};
     /* A result may outlive its engine. */
@@ -122,7 +122,7 @@ void rp_engine_refuse(rp_engine *engine, const rp_case *it, rp_target_workers wo
         rp_result_fail(result, rp_fail(error->code, "%s", error->text));
         if (worker->identity && worker->identity->failure)
             result->unfinished |= worker->identity->failure->unfinished;
-        add_outcome(engine, it, worker, result, outcomes);
+        rp_engine_add_outcome(engine, it, worker, result, outcomes);
     }
     rp_error_free(error);
 }
@@ -152,13 +152,18 @@ static void give_up_used_spare(rp_target_worker *worker, rp_arena *arena)
     worker->spare = NULL;
 }
 
-static rp_error *start_trial(rp_engine *engine, const rp_case *it, rp_target_worker *worker,
-                             rp_trial_plan plan, int *out_trial_archive_fd)
+rp_error *rp_engine_can_hold(rp_engine *engine, const rp_case *it, rp_target_worker *worker)
 {
     const rp_identity *identity = rp_engine_identify(engine, worker);
     if (identity->failure) return rp_fail(RP_FAILED, "%s", identity->failure->reason);
-    RP_TRY(rp_capacity_check(rp_program_peak_size(&it->recording.program), capacity_of(identity),
-                             worker->name));
+    return rp_capacity_check(rp_program_peak_size(&it->recording.program), capacity_of(identity),
+                             worker->name);
+}
+
+static rp_error *start_trial(rp_engine *engine, const rp_case *it, rp_target_worker *worker,
+                             rp_trial_plan plan, int *out_trial_archive_fd)
+{
+    RP_TRY(rp_engine_can_hold(engine, it, worker));
     if (it->archives.count + 2 > RP_MOST_REQUEST_FDS)
         return rp_fail(RP_FAILED, "a case in too many temporary files");
 
@@ -168,8 +173,8 @@ static rp_error *start_trial(rp_engine *engine, const rp_case *it, rp_target_wor
         RP_TRY(rp_scratch_file(it->arena, out_trial_archive_fd));
     else
         *out_trial_archive_fd = spare_file(worker);
-    request.has_trial_archive = *out_trial_archive_fd >= 0;
-    if (request.has_trial_archive) request.fds[request.fd_count++] = *out_trial_archive_fd;
+    request.written_count = *out_trial_archive_fd >= 0;
+    if (request.written_count) request.fds[request.fd_count++] = *out_trial_archive_fd;
     request.fds[request.fd_count++] = it->recording_fd;
     RP_EACH (archive, it->archives)
         if ((*archive)->fd != it->recording_fd) request.fds[request.fd_count++] = (*archive)->fd;
@@ -191,16 +196,21 @@ static rp_error *take_trial_archive(const rp_case *it, const rp_target_worker *w
     return NULL;
 }
 
-static void take_report(const rp_case *it, const rp_target_worker *worker, rp_trial_plan plan,
-                        int archive_fd, rp_trial_report report, rp_outcome *outcome)
+void rp_engine_vet(const rp_case *it, rp_result *result)
 {
-    rp_result *result = outcome->result;
-    outcome->untimed = report.untimed;
     if (result->step >= it->recording.program.steps.count) result->step = RP_NONE;
     if (result->verdict == RP_VERDICT_INVALID)
         result->reason =
             rp_format(it->arena, "%s: %s", it->path ? it->path : it->name, result->reason);
     if (result->undecided) rp_result_raise(result, RP_VERDICT_ERROR, "the run left no verdict");
+}
+
+static void take_report(const rp_case *it, const rp_target_worker *worker, rp_trial_plan plan,
+                        int archive_fd, rp_trial_report report, rp_outcome *outcome)
+{
+    rp_result *result = outcome->result;
+    outcome->untimed = report.untimed;
+    rp_engine_vet(it, result);
     if (!report.sealed) return;
     rp_error *error = take_trial_archive(it, worker, plan, archive_fd, outcome);
     if (error) error->code = RP_FAILED; /* the user's archive is not at fault */
@@ -224,7 +234,7 @@ static void run_trials(rp_engine *engine, const rp_case *it, rp_target_workers w
             rp_supervisor_wait(it->arena, worker->supervisor, &it->recording.program).report;
         give_up_used_spare(worker, it->arena);
         take_report(it, worker, plan, trial_archive_fds[i], report,
-                    add_outcome(engine, it, worker, report.result, outcomes));
+                    rp_engine_add_outcome(engine, it, worker, report.result, outcomes));
     }
 }
 

@@ -71,6 +71,14 @@ void rp_engine_run(rp_engine *engine, const rp_case *it, rp_target_workers worke
 rp_outcome rp_engine_run_one(rp_engine *engine, const rp_case *it, rp_target_worker *worker,
                              rp_trial_plan plan);
 
+/* The parts of a run, for engine/pair.h. The first starts the worker, and fails if that does, or if
+ * the case is too large for it. The second takes a result as a worker gave it. */
+rp_error *rp_engine_can_hold(rp_engine *engine, const rp_case *it, rp_target_worker *worker);
+void rp_engine_vet(const rp_case *it, rp_result *result);
+rp_outcome *rp_engine_add_outcome(const rp_engine *engine, const rp_case *it,
+                                  const rp_target_worker *worker, rp_result *result,
+                                  rp_outcomes *outcomes);
+
 /* Appends, for each worker, the result of a case that cannot run. Frees the error. */
 void rp_engine_refuse(rp_engine *engine, const rp_case *it, rp_target_workers workers,
                       rp_error *error, rp_outcomes *outcomes);

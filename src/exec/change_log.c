@@ -114,8 +114,8 @@ static rp_error *look_at_wanted(rp_change_log *log, uint64_t step, bool guessed)
     rp_pages_join(&log->wanted);
     RP_EACH (pages, log->wanted)
         if (rp_run_has(log->run, pages->buffer))
-            RP_TRY(
-                rp_page_hasher_add(log->hasher, (rp_look){*pages, step, log->launches, guessed}));
+            RP_TRY(rp_page_hasher_add(log->hasher,
+                                      (rp_look){*pages, step, log->launches, .guessed = guessed}));
     log->wanted.count = 0;
     return rp_page_hasher_start(log->hasher);
 }

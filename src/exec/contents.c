@@ -108,6 +108,21 @@ rp_error *rp_contents_read(const rp_contents *contents, void *out_bytes)
     return rp_contents_visit(contents, copy_chunk, out_bytes);
 }
 
+static rp_error *write_chunk(void *context, size_t chunk)
+{
+    const walk *self = context;
+    const rp_contents *contents = self->contents;
+    uint64_t offset = chunk * RP_CHUNK_SIZE;
+    return rp_target_transfer(contents->target, RP_WRITE, contents->address + offset,
+                              (char *)self->context + offset, rp_chunk_size(contents->size, chunk));
+}
+
+rp_error *rp_contents_write(const rp_contents *contents, const void *bytes)
+{
+    return rp_parallel_for(rp_chunk_count(contents->size), write_chunk,
+                           &(walk){contents, .context = (void *)bytes});
+}
+
 static rp_error *digest_chunk(void *blob, size_t chunk, const void *data, size_t size)
 {
     ((rp_blob *)blob)->chunks.items[chunk] = rp_sha256(data, size);

@@ -25,6 +25,8 @@ rp_error *rp_contents_visit(const rp_contents *contents, rp_chunk_visitor *visit
 
 /* All its bytes. */
 rp_error *rp_contents_read(const rp_contents *contents, void *out_bytes);
+/* On a target, and as they are. */
+rp_error *rp_contents_write(const rp_contents *contents, const void *bytes);
 
 /* The digests of the chunks. A device may find that chunks have those of `likely`, which may be
  * NULL; all others are hashed on the host. */

@@ -17,6 +17,12 @@ struct rp_page_hasher {
     size_t started; /* the hashes before those of these spans */
 };
 
+void rp_look_add_up(void *context, const rp_look *look, const uint64_t *hashes)
+{
+    for (uint64_t page = look->pages.first; page < look->pages.end; page++)
+        ((uint64_t *)context)[look->step] += *hashes++;
+}
+
 rp_error *rp_page_hasher_new(rp_arena *arena, const rp_build *build, const rp_run *run,
                              rp_look_visitor *visit, void *context, rp_page_hasher **out_hasher)
 {
@@ -76,8 +82,10 @@ static rp_error *hash_chunk(void *context, size_t chunk, const void *data, size_
 static rp_error *add_part(rp_page_hasher *self, rp_look look)
 {
     rp_view view = rp_buffer_view(self->build->program, look.pages.buffer);
-    view.range.offset = look.pages.first * RP_PAGE_SIZE;
-    view.range.size = RP_MIN(view.range.size, look.pages.end * RP_PAGE_SIZE) - view.range.offset;
+    if (look.within) view.range = *look.within;
+    uint64_t skipped = look.pages.first * RP_PAGE_SIZE;
+    view.range.offset += skipped;
+    view.range.size = RP_MIN(view.range.size, look.pages.end * RP_PAGE_SIZE) - skipped;
     rp_contents contents = rp_run_contents(self->run, view);
     /* Where things lie today is no change, and only the host can put pointers back. */
     bool on_host = !contents.target->calls->fingerprint_pages ||
@@ -86,10 +94,10 @@ static rp_error *add_part(rp_page_hasher *self, rp_look look)
         RP_TRY(rp_page_hasher_start(self));
         RP_TRY(rp_queue_drain(rp_run_queue(self->run)));
         RP_TRY(rp_contents_visit(&contents, hash_chunk,
-                                 &(host_hashing){view.range.offset, self->hashes + self->used}));
+                                 &(host_hashing){skipped, self->hashes + self->used}));
     } else {
         *RP_PUSH(self->arena, self->unstarted) =
-            (rp_page_span){contents.address, contents.size, view.range.offset};
+            (rp_page_span){contents.address, contents.size, skipped};
     }
     *RP_PUSH(self->arena, self->looks) = look;
     self->used += look.pages.end - look.pages.first;

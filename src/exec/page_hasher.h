@@ -16,9 +16,14 @@ typedef struct {
     rp_pages pages;
     uint64_t step, launches;
     bool guessed;
+    const rp_range *within; /* if not NULL, the pages count from its start and stop at its end */
 } rp_look;
 
 typedef void rp_look_visitor(void *context, const rp_look *look, const uint64_t *hashes);
+
+/* A visitor whose context is an array of sums. It adds the hashes to the one that `step` numbers.
+ */
+rp_look_visitor rp_look_add_up;
 
 typedef struct rp_page_hasher rp_page_hasher;
 

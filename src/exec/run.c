@@ -407,6 +407,11 @@ static rp_error *allocate_or_free(rp_run *run, const rp_step *step)
     return load_init(run, init, false);
 }
 
+rp_error *rp_run_allocate_again(rp_run *run, uint64_t buffer)
+{
+    return allocate_or_free(run, &(rp_step){RP_STEP_ALLOCATE, .to = &(rp_range){.buffer = buffer}});
+}
+
 static rp_error *move_memory(rp_run *run, uint64_t index)
 {
     rp_target *target = run->target;

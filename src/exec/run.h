@@ -22,6 +22,9 @@ rp_error *rp_run_begin(rp_arena *arena, const rp_build *build, rp_resident *resi
 rp_error *rp_run_step(rp_run *run, uint64_t step, double *out_seconds);
 rp_queue *rp_run_queue(const rp_run *run);
 
+/* Brings back a buffer that was freed, without its contents, so that steps can be taken again. */
+rp_error *rp_run_allocate_again(rp_run *run, uint64_t buffer);
+
 /* Whether a buffer exists now. */
 bool rp_run_has(const rp_run *run, uint64_t buffer);
 /* Whether it was given pointers that differ from those recorded. Its contents show the latter. */

@@ -54,7 +54,7 @@ static rp_error *take_room(rp_staging *self)
     const rp_program *program = self->build->program;
     uint64_t unused = target->calls->free_memory(target), left = LEFT_FREE;
     if (!rp_program_has_fixed_addresses(program)) left += (uint64_t)rp_program_peak_size(program);
-    uint64_t spare = unused > left ? (unused - left) / 2 : 0;
+    uint64_t spare = unused > left && !self->build->shares_device ? (unused - left) / 2 : 0;
     self->asked_for_room = true;
     rp_error *error = target->calls->allocate(
         target, self->arena, "uploads", RP_MIN(self->size, RP_MAX(spare, LEAST_ROOM)), &self->room);

@@ -3,7 +3,7 @@
 #include <math.h>
 #include <string.h>
 
-static uint64_t *all_none(rp_arena *arena, size_t count)
+uint64_t *rp_all_none(rp_arena *arena, size_t count)
 {
     return memset(RP_NEW(arena, uint64_t, count), 0xff, count * sizeof(uint64_t));
 }
@@ -27,7 +27,7 @@ rp_call_span *rp_call_spans(rp_arena *arena, const rp_program *program)
 
 uint64_t *rp_calls_of_steps(rp_arena *arena, const rp_program *program)
 {
-    uint64_t *calls = all_none(arena, program->steps.count);
+    uint64_t *calls = rp_all_none(arena, program->steps.count);
     for (size_t i = 0; i < program->calls.count; i++)
         RP_EACH (step, program->calls.items[i].steps)
             calls[*step] = i;
@@ -58,8 +58,8 @@ rp_call_events rp_call_events_new(rp_arena *arena, const rp_program *program)
     RP_SCRATCH(scratch);
     size_t steps = program->steps.count, calls = program->calls.count;
     const rp_call_span *spans = rp_call_spans(scratch, program);
-    rp_call_events events = {all_none(arena, steps), all_none(arena, steps), all_none(arena, calls),
-                             all_none(arena, calls)};
+    rp_call_events events = {rp_all_none(arena, steps), rp_all_none(arena, steps),
+                             rp_all_none(arena, calls), rp_all_none(arena, calls)};
     for (size_t i = calls; i--;) {
         if (spans[i].first == RP_NONE) continue;
         events.next_to_begin[i] = events.first_to_begin[spans[i].first];
@@ -85,6 +85,51 @@ bool rp_call_tensor_span(const rp_call_tensor *tensor, uint64_t *out_size)
             return false;
     return !__builtin_mul_overflow(elements, rp_type_size(tensor->type), out_size) &&
            *out_size <= INT64_MAX;
+}
+
+bool rp_call_tensor_is_dense(const rp_call_tensor *tensor)
+{
+    uint64_t span, size;
+    return rp_call_tensor_span(tensor, &span) &&
+           rp_tensor_size(tensor->type, tensor->shape, &size) && size == span;
+}
+
+static bool is_same_range(const rp_range *a, const rp_range *b)
+{
+    return a->buffer == b->buffer && a->offset == b->offset && a->size == b->size;
+}
+
+bool rp_call_tensor_fills(const rp_call_tensor *tensor, rp_range range)
+{
+    return tensor->ranges.count == 1 && is_same_range(tensor->ranges.items, &range) &&
+           rp_call_tensor_is_dense(tensor);
+}
+
+bool rp_call_tensor_touches(const rp_call_tensor *tensor, const rp_range *other)
+{
+    RP_EACH (own, tensor->ranges)
+        if (own->buffer == other->buffer && own->offset < other->offset + other->size &&
+            other->offset < own->offset + own->size)
+            return true;
+    return false;
+}
+
+bool rp_call_tensors_overlap(const rp_call_tensor *a, const rp_call_tensor *b)
+{
+    RP_EACH (range, b->ranges)
+        if (rp_call_tensor_touches(a, range)) return true;
+    return false;
+}
+
+bool rp_call_tensor_same_view(const rp_call_tensor *a, const rp_call_tensor *b)
+{
+    bool same = a->type == b->type && a->ranges.count == b->ranges.count;
+    for (size_t i = 0; same && i < a->ranges.count; i++)
+        same = is_same_range(&a->ranges.items[i], &b->ranges.items[i]);
+    same = same && rp_shape_equal(a->shape, b->shape);
+    for (size_t i = 0; same && i < a->shape.count; i++)
+        same = a->shape.items[i] == 1 || a->strides.items[i] == b->strides.items[i];
+    return same;
 }
 
 const rp_call_tensor *rp_call_find_tensor(rp_call_tensors tensors, const char *name)

@@ -6,6 +6,9 @@
 
 enum { RP_DEEPEST_CALL = 200 };
 
+/* So many indices, each RP_NONE. */
+uint64_t *rp_all_none(rp_arena *arena, size_t count);
+
 /* Its first and last steps, with those of the calls inside it. Other threads' may lie between. */
 typedef struct {
     uint64_t first, last;
@@ -32,6 +35,15 @@ rp_call_events rp_call_events_new(rp_arena *arena, const rp_program *program);
 
 /* The bytes from its first element to the end of its last. False if that is 2^63 or more. */
 bool rp_call_tensor_span(const rp_call_tensor *tensor, uint64_t *out_size);
+/* Whether its elements fill those bytes, in any order; and whether they are just this range. */
+bool rp_call_tensor_is_dense(const rp_call_tensor *tensor);
+bool rp_call_tensor_fills(const rp_call_tensor *tensor, rp_range range);
+/* These two go by those bytes, and not by the elements among them. */
+bool rp_call_tensor_touches(const rp_call_tensor *tensor, const rp_range *other);
+bool rp_call_tensors_overlap(const rp_call_tensor *a, const rp_call_tensor *b);
+/* The same elements in the same places, within one program. */
+bool rp_call_tensor_same_view(const rp_call_tensor *a, const rp_call_tensor *b);
+
 /* For one of PyTorch's own operators: "add" for aten::add and aten::add_. Else NULL. */
 const char *rp_call_operator(rp_arena *arena, const rp_call *call);
 /* These give NULL if there is none. */

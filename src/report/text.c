@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "collect/groups.h"
 #include "collect/pairing.h"
+#include "report/error_plot.h"
 #include "report/finding.h"
 #include "report/terminal.h"
 
@@ -126,8 +127,13 @@ void rp_text_report_explanation(rp_text_report *report, const rp_result *result)
     for (size_t i = 0; i < RP_MIN(details.count, MOST_DETAIL_LINES); i++)
         rp_print_line(report->out, INDENT "%s", details.items[i]);
     print_outputs(report->out, result);
+    if (result->calls && result->calls->tensor) print_output(report->out, result->calls->tensor);
     print_coverage(report->out, result);
     rp_strings findings = rp_finding_lines(scratch, result);
+    /* Where calls were run again, the result says more than samples can. */
+    if (!result->calls)
+        rp_strings_extend(scratch, &findings,
+                          rp_error_plot_lines(scratch, result->finding.sampled_errors));
     RP_EACH (line, findings)
         rp_print_line(report->out, INDENT "%s", *line);
     bool asked = result->stack_changes.count && result->finding.baseline;

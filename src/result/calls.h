@@ -2,7 +2,8 @@
 #ifndef RP_RESULT_CALLS_H
 #define RP_RESULT_CALLS_H
 
-#include "base/arena.h"
+#include "program/names.h"
+#include "result/output.h"
 
 typedef struct {
     uint64_t index;
@@ -12,15 +13,34 @@ typedef struct {
 /* The calls of one name. */
 typedef struct {
     const char *name;
-    uint64_t checked, wrong;
+    uint64_t checked, changed, wrong;
     double unchecked_share, allowance_used;
 } rp_call_kind;
+
+/* How far a call's result is from the baseline's, as a share of its RMS. */
+typedef struct {
+    uint64_t index;
+    const char *name, *scope;
+    double error, noise_ratio; /* the latter is 0 if no noise was measured */
+} rp_call_error;
+typedef RP_LIST(rp_call_error) rp_call_errors;
+
+/* Keeps the largest of each run of neighbours, so that few enough are left to plot. They get texts
+ * of their own. */
+void rp_call_errors_thin(rp_arena *arena, rp_call_errors *errors);
 
 typedef struct {
     uint64_t total, checked, changed, wrong;
     bool is_timed;
     double checked_share;        /* of the device's time */
     RP_LIST(rp_call_kind) kinds; /* those with most time unchecked first */
+    /* Against a baseline: */
+    rp_call_errors errors;    /* of those that changed, given the same inputs */
+    rp_output_result *tensor; /* the one that is wrong, or NULL */
 } rp_call_counts;
+
+/* It is added if it is new. `places` is empty at first, and is for this function alone. */
+rp_call_kind *rp_call_kind_named(rp_arena *arena, rp_call_counts *counts, rp_names *places,
+                                 const char *name);
 
 #endif

@@ -2,7 +2,7 @@
 #ifndef RP_RESULT_FINDING_H
 #define RP_RESULT_FINDING_H
 
-#include "base/arena.h"
+#include "result/calls.h"
 #include "result/verdict.h"
 
 typedef enum { RP_FOUND_NOTHING, RP_FOUND_FAULT, RP_FOUND_CHANGE } rp_found;
@@ -67,6 +67,7 @@ typedef struct {
     uint64_t baseline_step;
     bool compared_kernels;
     rp_kernel_changes kernel_changes;
+    rp_call_errors sampled_errors; /* between the two recorded runs, so they add up */
 } rp_finding;
 
 #endif

@@ -118,9 +118,17 @@ static const rp_json_table named_call = RP_JSON_TABLE(rp_named_call,
 static const rp_json_table call_kind = RP_JSON_TABLE(rp_call_kind,
     RP_JSON_VALUE(rp_call_kind, "name", name, RP_ALWAYS),
     RP_JSON_VALUE(rp_call_kind, "checked", checked, RP_ALWAYS),
+    RP_JSON_VALUE(rp_call_kind, "changed", changed, RP_IF_SET),
     RP_JSON_VALUE(rp_call_kind, "wrong", wrong, RP_ALWAYS),
     RP_JSON_VALUE(rp_call_kind, "unchecked_share", unchecked_share, RP_ALWAYS),
     RP_JSON_VALUE(rp_call_kind, "allowance_used", allowance_used, RP_ALWAYS));
+
+static const rp_json_table call_error = RP_JSON_TABLE(rp_call_error,
+    RP_JSON_VALUE(rp_call_error, "index", index, RP_ALWAYS),
+    RP_JSON_VALUE(rp_call_error, "name", name, RP_ALWAYS),
+    RP_JSON_VALUE(rp_call_error, "scope", scope, RP_ALWAYS),
+    RP_JSON_VALUE(rp_call_error, "error", error, RP_ALWAYS),
+    RP_JSON_VALUE(rp_call_error, "noise_ratio", noise_ratio, RP_IF_SET));
 
 #define T rp_call_counts
 static const rp_json_table call_counts = RP_JSON_TABLE(T,
@@ -129,7 +137,9 @@ static const rp_json_table call_counts = RP_JSON_TABLE(T,
     RP_JSON_VALUE(T, "changed", changed, RP_ALWAYS),
     RP_JSON_VALUE(T, "wrong", wrong, RP_ALWAYS),
     RP_JSON_VALUE(T, "checked_share", checked_share, RP_IF(T, is_timed)),
-    RP_JSON_OBJECTS(T, "kinds", kinds, call_kind, RP_ALWAYS));
+    RP_JSON_OBJECTS(T, "kinds", kinds, call_kind, RP_ALWAYS),
+    RP_JSON_OBJECTS(T, "errors", errors, call_error, RP_IF_SET),
+    RP_JSON_POINTER(T, "tensor", tensor, output, RP_IF_SET));
 #undef T
 
 #define T rp_finding
@@ -137,6 +147,7 @@ static const rp_json_table finding = RP_JSON_TABLE(T,
     RP_JSON_VALUE(T, "baseline", baseline, RP_IF_SET),
     RP_JSON_INDEX(T, "baseline_step", baseline_step, RP_IF_SET),
     RP_JSON_OBJECTS(T, "kernel_changes", kernel_changes, kernel_change, RP_IF(T, compared_kernels)),
+    RP_JSON_OBJECTS(T, "sampled_errors", sampled_errors, call_error, RP_IF_SET),
     RP_JSON_VALUE(T, "departs", departs, RP_IF_SET),
     RP_JSON_VALUE(T, "previous", previous, RP_IF_SET),
     /* A kind of finding that this release does not know must still fail. */

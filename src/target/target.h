@@ -5,6 +5,7 @@
 
 #include "archive/recording.h"
 #include "kernels/fingerprint.h"
+#include "kernels/gather.h"
 #include "target/signature.h"
 
 /* Gives the macros that a compiler defines by itself or from its flags, as #define lines. */
@@ -126,6 +127,8 @@ typedef struct {
     /* Queues the fingerprints of each page of the spans in turn, into such memory. */
     rp_error *(*fingerprint_pages)(rp_target *target, const rp_page_span *spans, size_t count,
                                    uint64_t *out_hashes);
+    /* Queues the copy of some elements, into such memory. */
+    rp_error *(*gather)(rp_target *target, const rp_gather *job, void *out_elements);
     /* The SHA-256 of each chunk, as the device under test works it out. It cannot arrive at an
      * expected digest by mistake, but any other that it gives proves nothing. */
     rp_error *(*digest)(rp_target *target, const rp_allocation *chunks, size_t count,

@@ -16,6 +16,9 @@ typedef enum {
     RP_TRIAL_NOISE,
     /* Judges the calls, and not the outputs: see trial/call_trial.h. */
     RP_TRIAL_CALLS,
+    /* The two sides of trial/pair_trial.h. Each needs the other to run at the same time. */
+    RP_TRIAL_BASELINE,
+    RP_TRIAL_SUBJECT,
 } rp_trial_mode;
 
 typedef struct {
@@ -48,5 +51,10 @@ typedef struct {
         uint64_t most_bytes; /* of one call; a confined trial cannot ask how much memory there is */
     } calls;
 } rp_trial_plan;
+
+static inline bool rp_trial_has_partner(const rp_trial_plan *plan)
+{
+    return plan->mode == RP_TRIAL_BASELINE || plan->mode == RP_TRIAL_SUBJECT;
+}
 
 #endif

@@ -2,6 +2,7 @@
 #ifndef RP_TRIAL_TRIAL_H
 #define RP_TRIAL_TRIAL_H
 
+#include "against/link.h"
 #include "archive/writer.h"
 #include "exec/build.h"
 #include "result/result.h"
@@ -19,6 +20,8 @@ typedef struct {
      * the new golden, whatever the verdict, and the chunks that the build's store lacks. So does
      * any trial that has runs to be reviewed, which follow as further goldens. May be -1. */
     int trial_archive_fd;
+    const rp_recording *other; /* of its partner, if it has one, */
+    rp_link_ends link;         /* and the way to that */
 } rp_trial;
 
 typedef struct {

@@ -1,6 +1,7 @@
 #include "trial/trial_runs.h"
 
 #include "exec/change_log.h"
+#include "exec/sampler.h"
 #include "judge/probes.h"
 
 enum {
@@ -121,6 +122,10 @@ static rp_error *take_steps(rp_trial_state *self, rp_arena *arena, pass *it)
     if (it->watch)
         RP_TRY(rp_change_log_begin(arena, &self->build, run, it->watch,
                                    self->trial->plan.experiment.without_first, end, &it->log));
+    rp_sampler *sampler = NULL;
+    if (it->watch && self->trial->plan.mode == RP_TRIAL_CHECK && !self->golden.repeats &&
+        self->build.program->calls.count)
+        RP_TRY(rp_sampler_new(arena, &self->build, run, &sampler));
     rp_repeat_log *repeat_log = it->judged && !it->probe ? self->repeat_log : NULL;
     double since = rp_now();
     for (size_t step = 0; step < end; step++) {
@@ -132,12 +137,14 @@ static rp_error *take_steps(rp_trial_state *self, rp_arena *arena, pass *it)
         RP_TRY(take_step(self, run, step, it->probe, it->timed ? &it->seconds[step] : NULL));
         rp_progress_set(self->build.progress, RP_PHASE_CHECK, step);
         if (repeat_log && what->op) RP_TRY(rp_repeat_log_after_step(repeat_log, run, step));
+        if (sampler) RP_TRY(rp_sampler_step(sampler, step));
         if (it->log) RP_TRY(rp_change_log_step(it->log, step));
         if (step + 1 < end && !is_due(self, step, next_check)) continue;
         RP_TRY(wait_for_outputs(it, step, &since));
         RP_TRY(judge_due(self, run, step, &next_check));
         since = rp_now();
     }
+    if (sampler) RP_TRY(rp_sampler_finish(self->arena, sampler, &self->golden.samples));
     RP_TRY(judge_due(self, run, RP_NONE, &next_check));
     rp_progress_set(self->build.progress, RP_PHASE_CHECK, RP_NONE);
     return rp_run_check_guards(run);

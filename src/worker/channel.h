@@ -19,10 +19,10 @@ typedef struct {
     rp_question question;
     rp_target_options options; /* read at the first request */
     rp_trial_plan plan;
-    bool has_trial_archive;
-    /* The trial archive's file if it has one; the archive to run; archives with its chunks. */
+    /* Those that it may write: the trial archive's file if it has one, or the ends of the link to
+     * its partner. Then the archive to run; and archives with its chunks, or the partner's. */
     int fds[RP_MOST_REQUEST_FDS];
-    size_t fd_count;
+    size_t written_count, fd_count;
 } rp_request;
 
 /* Sent when the reply is in its file. */

@@ -79,6 +79,14 @@ rp_supervisor *rp_supervisor_new(rp_arena *arena, const char *target, rp_worker_
     return self;
 }
 
+rp_supervisor *rp_supervisor_beside(rp_arena *arena, const rp_supervisor *other)
+{
+    rp_supervisor *self = rp_supervisor_new(arena, other->target, other->options);
+    self->options.observer = (rp_progress_observer){0};
+    self->sharers = other->sharers;
+    return self;
+}
+
 void rp_supervisor_share(rp_supervisor *supervisor, const _Atomic size_t *sharers)
 {
     supervisor->sharers = sharers;
@@ -306,7 +314,9 @@ rp_reply rp_supervisor_wait(rp_arena *arena, rp_supervisor *supervisor, const rp
     bool in_doubt;
     rp_reply first = wait_uncrowded(arena, supervisor, program, false, &in_doubt);
     rp_result *result = first.report.result;
-    if (!in_doubt || !rp_verdict_fails(result->verdict) || rp_interrupted()) return first;
+    if (!in_doubt || !rp_verdict_fails(result->verdict) || rp_interrupted() ||
+        rp_trial_has_partner(&supervisor->request.plan))
+        return first;
 
     end_worker(supervisor, false);
     ask(supervisor, false, true);

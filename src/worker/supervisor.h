@@ -24,6 +24,9 @@ typedef struct {
 /* Starts nothing yet. Freeing the arena ends the worker. */
 rp_supervisor *rp_supervisor_new(rp_arena *arena, const char *target, rp_worker_options options);
 
+/* Another for the same device, with no observer. */
+rp_supervisor *rp_supervisor_beside(rp_arena *arena, const rp_supervisor *other);
+
 /* While `sharers` cases run on the device, each is charged only its share of the time, so that
  * company makes no hang. The count must outlive the supervisor's requests. */
 void rp_supervisor_share(rp_supervisor *supervisor, const _Atomic size_t *sharers);
@@ -35,7 +38,8 @@ void rp_supervisor_move(rp_supervisor *supervisor, const char *target);
 void rp_supervisor_ask(rp_supervisor *supervisor, rp_request request);
 
 /* The reply to that request, whatever became of the worker. `program` names the step of a crash or
- * a hang, and may be NULL. Where several steps were queued, it is run again to find the step. */
+ * a hang, and may be NULL. Where several steps were queued, it is run again to find the step,
+ * unless it has a partner. */
 rp_reply rp_supervisor_wait(rp_arena *arena, rp_supervisor *supervisor, const rp_program *program);
 /* Asks, and waits. */
 const rp_identity *rp_supervisor_identify(rp_arena *arena, rp_supervisor *supervisor);

@@ -6,6 +6,7 @@
 #include "target/open.h"
 #include "trial/call_trial.h"
 #include "trial/noise_trial.h"
+#include "trial/pair_trial.h"
 #include "worker/channel.h"
 #include "worker/confine.h"
 #include "worker/reply.h"
@@ -27,11 +28,14 @@ static void finish(rp_progress *progress, const rp_reply *reply)
 
 static rp_error *open_archives(rp_arena *arena, const rp_request *request, rp_trial *trial)
 {
-    size_t next = 0;
-    trial->trial_archive_fd = request->has_trial_archive ? request->fds[next++] : -1;
+    bool has_partner = rp_trial_has_partner(&request->plan);
+    size_t next = request->written_count;
+    trial->trial_archive_fd = next && !has_partner ? request->fds[0] : -1;
+    trial->link = (rp_link_ends){request->fds[0], request->fds[1]};
     for (rp_store **link = &trial->build.store; next < request->fd_count; next++) {
         rp_archive *archive;
         RP_TRY(rp_archive_open_thin(arena, request->fds[next], &archive));
+        if (trial->recording && has_partner) trial->other = &archive->recording;
         if (!trial->recording) trial->recording = &archive->recording;
         *link = archive->store;
         link = &archive->store->next;
@@ -96,6 +100,8 @@ static void run_trial(const rp_trial *trial, rp_trial_report *report)
     switch (trial->plan.mode) {
     case RP_TRIAL_NOISE: rp_noise_trial_run(trial, report); break;
     case RP_TRIAL_CALLS: rp_call_trial_run(trial, report); break;
+    case RP_TRIAL_BASELINE:
+    case RP_TRIAL_SUBJECT: rp_pair_trial_run(trial, report); break;
     default: rp_trial_run(trial, report);
     }
 }
@@ -116,12 +122,13 @@ static void run_host_case(void *context)
 static int run_in_child(const rp_request *request, const rp_trial *trial, rp_reply *reply)
 {
     if (trial->plan.stored_binary) rp_host_load_runtimes();
-    size_t trial_archives = request->has_trial_archive;
+    size_t written = request->written_count;
     rp_confined_task task = {
         .run = run_host_case,
         .context = &(host_case){trial, reply},
-        .to_read = {request->fds + trial_archives, request->fd_count - trial_archives},
-        .to_write = {(const int[]){RP_WORKER_RESULT, trial->trial_archive_fd}, 1 + trial_archives},
+        .to_read = {request->fds + written, request->fd_count - written},
+        .to_write = {(const int[]){RP_WORKER_RESULT, request->fds[0], request->fds[1]},
+                     1 + written},
     };
     int status = 0;
     rp_error *error = rp_confine(&task, &status);

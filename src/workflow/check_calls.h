@@ -6,10 +6,13 @@
 
 /* Holds its calls to their oracles, on each target. Changes no file. */
 rp_outcomes rp_check_calls(rp_arena *arena, rp_engine *engine, const char *path);
+rp_outcome rp_check_calls_on(rp_engine *engine, const rp_case *it, rp_target_worker *worker);
 
-/* The same for an archive that `record` has just left in a temporary place, with this result. If
- * the replay did not give what the application got, the calls vouch for nothing. */
-rp_result *rp_check_captured_calls(rp_arena *arena, rp_engine_options options,
-                                   const rp_result *recorded);
+/* These are for an archive that `record` has just left in a temporary place, with this result. The
+ * engine is NULL if it cannot be checked. If the replay did not give what the application got, the
+ * outcome of its check vouches for nothing. */
+rp_engine *rp_engine_for_captured(rp_arena *arena, rp_engine_options options,
+                                  const rp_result *recorded);
+rp_result *rp_result_of_captured(rp_arena *arena, const rp_result *recorded, rp_outcomes checked);
 
 #endif

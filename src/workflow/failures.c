@@ -49,3 +49,17 @@ void rp_failures_doubt(const rp_recording *recording, rp_result *result)
                                   "`accept --force` takes it as it is",
                                   reason));
 }
+
+void rp_failures_compare(const rp_recording *earlier, const rp_recording *later, rp_result *result)
+{
+    RP_SCRATCH(scratch);
+    const char *incomplete = later->program.incomplete;
+    if (incomplete && !earlier->program.incomplete)
+        rp_result_raise(result, RP_VERDICT_CRASH,
+                        rp_format(scratch, "the recording stops short: %s", incomplete));
+    const char *failure = rp_pairs_find(later->failures, RP_FAILED_APPLICATION);
+    if (failure && !incomplete && !rp_pairs_find(earlier->failures, RP_FAILED_APPLICATION))
+        rp_result_raise(result, RP_VERDICT_CRASH, failure);
+    rp_failures_doubt(earlier, result);
+    rp_failures_doubt(later, result);
+}

@@ -17,5 +17,7 @@ const char *rp_failures_find(rp_pairs failures, const char *target);
 
 /* A result of an application's archive shows nothing of what the capture lost. */
 void rp_failures_doubt(const rp_recording *recording, rp_result *result);
+/* That for both of two captures; and `crash` if only the later one stopped short or failed. */
+void rp_failures_compare(const rp_recording *earlier, const rp_recording *later, rp_result *result);
 
 #endif

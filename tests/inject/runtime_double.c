@@ -12,6 +12,7 @@
  * DOUBLE_STAMPS is a file that counts the launches of `stamp` over all processes. */
 #define __HIP_PLATFORM_AMD__
 #include "kernels/fingerprint.h"
+#include "kernels/gather.h"
 #include "kernels/sha256.h"
 
 #include <hip/hip_runtime_api.h>
@@ -172,6 +173,11 @@ static void run_kernel(const node *it)
 /* Those of reprise itself, from the same source as on a GPU. */
 static void run_own_kernel(const char *name, unsigned blocks, void **pointers)
 {
+    if (!strcmp(name, "reprise_gather")) {
+        for (unsigned i = 0; i < blocks; i++)
+            rp_gather_one(pointers[0], i, *(unsigned char **)pointers[1]);
+        return;
+    }
     just_watched = !strcmp(name, "reprise_fingerprint");
     for (unsigned page = 0; just_watched && page < blocks; page++)
         (*(uint64_t **)pointers[1])[page] = rp_page_part(pointers[0], page, 0, 1);
@@ -418,7 +424,7 @@ CALL(hipGraphExecUpdate, (hipGraphExec_t executable, hipGraph_t graph, hipGraphN
 CALL(hipModuleLoad, (hipModule_t *out, const char *path), return hipModuleLoadData(out, NULL))
 CALL(hipModuleUnload, (hipModule_t module), free(module); symbol_count = 0)
 CALL(hipModuleGetFunction, (hipFunction_t *out, hipModule_t module, const char *name),
-     static kernel own[2]; *out = name_symbol(strstr(name, "reprise_") ? &own[!strstr(name, "sha")] : &symbols[symbol_count++], NULL, name, (variables *)module))
+     static kernel own[3]; *out = name_symbol(strstr(name, "reprise_") ? &own[strstr(name, "gather") ? 2 : !strstr(name, "sha")] : &symbols[symbol_count++], NULL, name, (variables *)module))
 CALL(hipModuleGetGlobal, (void **out, size_t *size, hipModule_t module, const char *name),
      *out = variable_named((variables *)module, name, size); if (!*out) return fail(hipErrorNotFound))
 CALL(hipModuleLaunchKernel, (hipFunction_t function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz, unsigned shared, hipStream_t stream, void **pointers, void **extra),

@@ -31,8 +31,8 @@ PRODUCTS = {"aten::mm", "aten::addmm", "aten::bmm", "aten::convolution"}
 TF32_KERNEL = re.compile("tf32|s1688|tensorop")
 
 
-def side_by_side(jobs: list[Callable[[], None]]) -> None:
-    with ThreadPoolExecutor(12) as pool:
+def side_by_side(jobs: list[Callable[[], None]], at_once: int = 12) -> None:
+    with ThreadPoolExecutor(at_once) as pool:
         for done in [pool.submit(job) for job in jobs]:
             done.result()
 
@@ -102,14 +102,17 @@ class Bench:
         side_by_side([partial(self.check_shapes, family, dtype) for family in SHAPES
                       for dtype in ("bfloat16", "float16", "float32")])
 
+    def first_in_tf32(self, archive: str) -> Any:
+        """Libraries keep to f32 in some convolutions and thin products, whatever they may use."""
+        described = self.ask("inspect", archive, "--calls")[1]
+        return next(it for it in described["calls"] if it["name"] in PRODUCTS and any(
+            TF32_KERNEL.search(described["steps"][at].get("kernel", "")) for at in it["steps"]))
+
     def check_override(self, model: str) -> None:
         application = python("models.py", model, "float32", "ieee")
         archive, _ = self.record(model, ["env", "NVIDIA_TF32_OVERRIDE=1", *application])
         status, result = self.check(archive)
-        described = self.ask("inspect", archive, "--calls")[1]
-        # Even so, the libraries keep to f32 in convolutions, and in some thin products.
-        first = next(it for it in described["calls"] if it["name"] in PRODUCTS and any(
-            TF32_KERNEL.search(described["steps"][at].get("kernel", "")) for at in it["steps"]))
+        first = self.first_in_tf32(archive)
         caught = status == 1 and result["call"]["index"] == first["index"]
         row(f"{model}, TF32 forced", "", result["reason"], "at the first in TF32", caught)
 

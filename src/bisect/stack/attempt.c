@@ -211,6 +211,19 @@ static rp_error *diff_captures(rp_stack_search *search, size_t before, size_t af
     return rp_stack_run(arena, &(rp_stack_entry){.name = "diff"}, words, out_child);
 }
 
+/* Under the stack, which may be what gives a GPU. A rule says what matters, and leaves the calls no
+ * say. */
+static rp_error *compare_with_baseline(rp_stack_search *search, size_t stack, rp_child *out_child)
+{
+    rp_arena *arena = search->arena;
+    if (search->has_rules || !rp_captures_have_tensors(capture_folder(search, search->baseline)))
+        return diff_captures(search, search->baseline, stack, out_child);
+    rp_strings words = words_of(arena, "check", search->options.check);
+    *RP_PUSH(arena, words) =
+        rp_format(arena, "--against=%s", capture_folder(search, search->baseline));
+    return run_on_target(search, stack, words, capture_folder(search, stack), out_child);
+}
+
 rp_error *rp_stack_find_captured_step(rp_stack_search *search, size_t good, size_t bad,
                                       rp_result *result)
 {
@@ -247,7 +260,8 @@ static rp_error *capture(rp_stack_search *search, size_t stack, rp_attempt *atte
     if (is_first && !search->options.diff.count) return NULL;
 
     /* The first is compared with itself, to learn at once of a rule that does not fit. */
-    RP_TRY(diff_captures(search, is_first ? stack : search->baseline, stack, &child));
+    RP_TRY(is_first ? diff_captures(search, stack, stack, &child)
+                    : compare_with_baseline(search, stack, &child));
     rp_attempt compared = judge(&child);
     bool stands = is_first
                       ? compared.result && compared.result->verdict == RP_VERDICT_INVALID

@@ -11,9 +11,9 @@ typedef struct {
     rp_strings command;   /* to capture, in place of archives */
     const char *captures; /* a folder to keep those in, or NULL */
     struct {
-        rp_strings replay, record, diff, bisect;
+        rp_strings replay, record, diff, check, bisect;
     } options; /* to pass on to each command */
-    bool all;
+    bool has_rules, all;
     /* After each run. `archive` and `note` may be NULL. */
     void (*report)(const char *archive, const char *stack, rp_verdict verdict, const char *note);
 

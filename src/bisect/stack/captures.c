@@ -1,5 +1,7 @@
 #include "bisect/stack/captures.h"
 
+#include "align/actions.h"
+#include "archive/reader.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "workflow/planned_cases.h"
@@ -60,6 +62,18 @@ rp_error *rp_captures_claim(const char *folder, rp_results results)
     if (!lines.count || !rp_is_folder(folder)) return NULL;
     const char *list = rp_join(scratch, lines, "");
     return rp_file_write(list_path(scratch, folder), list, strlen(list));
+}
+
+bool rp_captures_have_tensors(const char *folder)
+{
+    RP_SCRATCH(scratch);
+    rp_strings paths = archives_in(scratch, folder);
+    RP_EACH (path, paths) {
+        rp_archive *archive = NULL;
+        rp_error_free(rp_archive_open(scratch, *path, &archive));
+        if (archive && rp_program_has_tensors(&archive->recording.program)) return true;
+    }
+    return false;
 }
 
 const char *rp_captures_stamp(rp_arena *arena, const char *folder)

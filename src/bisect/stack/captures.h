@@ -11,6 +11,9 @@ rp_error *rp_captures_clear(const char *folder);
 /* Lists the archives that the results of `record` name. */
 rp_error *rp_captures_claim(const char *folder, rp_results results);
 
+/* Whether any of its archives has calls with tensors. */
+bool rp_captures_have_tensors(const char *folder);
+
 /* A text that changes when any of its archives does. */
 const char *rp_captures_stamp(rp_arena *arena, const char *folder);
 

@@ -2,29 +2,16 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "capture/application.h"
+#include "capture/baselines.h"
 #include "capture/finish.h"
 #include "cli/commands/commands.h"
 #include "cli/output.h"
+#include "diff/calls.h"
 #include "program/names.h"
 #include "report/meter.h"
 #include "workflow/check_calls.h"
 
-#include <dirent.h>
-#include <fnmatch.h>
-#include <string.h>
 #include <unistd.h>
-
-/* Those that a capture of several processes or devices would be named as. */
-static void find_numbered(rp_arena *arena, const char *folder, const char *stem,
-                          rp_strings *archives)
-{
-    DIR *entries = opendir(folder);
-    for (const struct dirent *entry; entries && (entry = readdir(entries));)
-        if (rp_starts_with(entry->d_name, stem) &&
-            !fnmatch("-[0-9]*-gpu[0-9]*" RP_ARCHIVE_SUFFIX, entry->d_name + strlen(stem), 0))
-            *RP_PUSH(arena, *archives) = rp_format(arena, "%s/%s", folder, entry->d_name);
-    if (entries) closedir(entries);
-}
 
 /* Learns now, not after the application's run, what would keep an archive from being written. */
 static rp_error *check_destination(const rp_arguments *arguments, const char *folder,
@@ -42,7 +29,7 @@ static rp_error *check_destination(const rp_arguments *arguments, const char *fo
         RP_TRY(rp_name_check(rp_path_stem(scratch, output)));
         RP_TRY(rp_draft_begin(scratch, output, &draft));
         if (access(output, F_OK) == 0) *RP_PUSH(scratch, archives) = output;
-        find_numbered(scratch, folder, rp_path_stem(scratch, output), &archives);
+        rp_find_numbered(scratch, output, &archives);
         rp_strings left = rp_capture_folders_left(scratch, output);
         if (left.count && !arguments->engine.force)
             return rp_fail(RP_INVALID,
@@ -81,6 +68,7 @@ static rp_error *check_arguments(const rp_arguments *arguments)
 typedef struct {
     rp_result_writer *writer;
     rp_meter meter;
+    rp_strings *baselines; /* with --against, those that are not yet taken */
 } reporter;
 
 static void show_phase(void *context, const char *phase, double fraction)
@@ -95,24 +83,34 @@ static void show_check(void *context, const rp_progress *progress, const rp_prog
                    (double)progress->step / (double)program->steps.count);
 }
 
+static rp_result *check(rp_arena *arena, reporter *self, const rp_result *recorded)
+{
+    rp_engine_options options = self->writer->arguments->engine;
+    options.worker.observer = (rp_progress_observer){show_check, self};
+    rp_engine *engine = rp_engine_for_captured(arena, options, recorded);
+    rp_path_pair paths = {.b = recorded->archive};
+    if (self->baselines) paths.a = rp_baselines_take(self->baselines, paths.b);
+    rp_outcomes checked = {0};
+    if (engine)
+        checked = self->baselines ? rp_check_against_calls(arena, engine, paths)
+                                  : rp_check_calls(arena, engine, paths.b);
+    return rp_result_of_captured(arena, recorded, checked);
+}
+
 static void report(void *context, rp_outcomes outcomes)
 {
     RP_SCRATCH(scratch);
     reporter *self = context;
-    const rp_arguments *arguments = self->writer->arguments;
-    rp_engine_options options = arguments->engine;
-    options.worker.observer = (rp_progress_observer){show_check, self};
-    for (size_t i = 0; arguments->kind == RP_COMMAND_CHECK && i < outcomes.count; i++)
-        outcomes.items[i].result =
-            rp_check_captured_calls(scratch, options, outcomes.items[i].result);
+    for (size_t i = 0; self->writer->arguments->kind == RP_COMMAND_CHECK && i < outcomes.count; i++)
+        outcomes.items[i].result = check(scratch, self, outcomes.items[i].result);
     rp_meter_clear(&self->meter);
     rp_result_writer_add(self->writer, outcomes);
 }
 
 static rp_error *finish(const rp_capture_folder *folder, rp_packer *packer,
-                        rp_result_writer *writer, size_t *out_archives)
+                        rp_result_writer *writer, rp_strings *baselines, size_t *out_archives)
 {
-    reporter self = {writer, rp_meter_begin()};
+    reporter self = {writer, rp_meter_begin(), baselines};
     rp_interrupt_catch();
     rp_error *error =
         rp_capture_finish(folder, packer, writer->arguments->engine,
@@ -122,7 +120,7 @@ static rp_error *finish(const rp_capture_folder *folder, rp_packer *packer,
 }
 
 static rp_error *capture(const rp_arguments *arguments, const char *output,
-                         rp_result_writer *writer)
+                         rp_result_writer *writer, rp_strings *baselines)
 {
     RP_SCRATCH(scratch);
     rp_capture_options options = arguments->capture;
@@ -141,7 +139,7 @@ static rp_error *capture(const rp_arguments *arguments, const char *output,
         return error;
     }
     size_t archives;
-    RP_TRY(finish(&folder, packer, writer, &archives));
+    RP_TRY(finish(&folder, packer, writer, baselines, &archives));
     if (!archives) return nothing_captured(scratch, &options, folder.exit);
     if (!folder.into_folder && folder.force && writer->file.results.items[0]->stored)
         rp_capture_folder_remove_older(&folder);
@@ -157,7 +155,7 @@ rp_error *rp_command_capture(rp_arena *arena, const rp_arguments *arguments, int
     RP_TRY(check_destination(arguments, into_folder ? output : rp_path_folder(arena, output),
                              into_folder));
     RP_TRY(rp_result_writer_open(arena, arguments, &writer));
-    RP_TRY(capture(arguments, output, &writer));
+    RP_TRY(capture(arguments, output, &writer, NULL));
     return rp_result_writer_close(&writer, out_status);
 }
 
@@ -167,10 +165,15 @@ rp_error *rp_command_check_application(rp_arena *arena, const rp_arguments *argu
     RP_SCRATCH(scratch);
     const char *folder;
     rp_result_writer writer;
+    rp_strings baselines = {0};
     RP_TRY(check_arguments(arguments));
+    if (arguments->against) RP_TRY(rp_baselines_find(arena, arguments->against, &baselines));
     RP_TRY(rp_result_writer_open(arena, arguments, &writer));
     RP_TRY(rp_scratch_folder(scratch, rp_temporary_root(), &folder));
-    RP_TRY(capture(arguments, folder, &writer));
+    RP_TRY(capture(arguments, folder, &writer, arguments->against ? &baselines : NULL));
+    RP_EACH (left, baselines)
+        rp_result_writer_add(&writer, rp_diff(scratch, rp_engine_new(scratch, arguments->engine),
+                                              (rp_path_pair){.a = *left}));
     return rp_result_writer_close(&writer, out_status);
 }
 
@@ -181,7 +184,7 @@ static rp_error *complete(const char *path, rp_result_writer *writer)
     RP_TRY(rp_capture_folder_open(scratch, path, &folder));
     RP_EXTEND(scratch, folder.rules, writer->arguments->engine.rules);
     size_t archives;
-    RP_TRY(finish(&folder, rp_packer_new(scratch, path), writer, &archives));
+    RP_TRY(finish(&folder, rp_packer_new(scratch, path), writer, NULL, &archives));
     return archives ? NULL : rp_fail(RP_FAILED, "%s: nothing had been captured", path);
 }
 

@@ -19,6 +19,9 @@ rp_error *rp_command_check_application(rp_arena *arena, const rp_arguments *argu
 /* Completes those that were left unfinished for this archive, or in this folder. */
 rp_error *rp_complete_captures(const char *operand, rp_result_writer *writer);
 
+/* check_pairs.c */
+rp_error *rp_command_check_pairs(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+
 /* archives.c */
 rp_error *rp_command_replay(rp_arena *arena, const rp_arguments *arguments, int *out_status);
 rp_error *rp_command_check_archives(rp_arena *arena, const rp_arguments *arguments,

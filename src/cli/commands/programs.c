@@ -136,11 +136,12 @@ static rp_error *check_calls(rp_arena *arena, const rp_arguments *arguments, int
 {
     bool captures = arguments->capture.command.count;
     RP_EACH (option, arguments->given)
-        if (rp_is_listed(option->name, "against size max-slowdown") ||
+        if (rp_is_listed(option->name, "size max-slowdown") ||
             (!captures && rp_same_text(option->name, "repeat")))
             return rp_fail(RP_INVALID, "a check of calls goes without --%s", option->name);
-    return (captures ? rp_command_check_application : rp_command_check_archives)(arena, arguments,
-                                                                                 out_status);
+    if (captures) return rp_command_check_application(arena, arguments, out_status);
+    return (arguments->against ? rp_command_check_pairs
+                               : rp_command_check_archives)(arena, arguments, out_status);
 }
 
 rp_error *rp_command_check(rp_arena *arena, const rp_arguments *arguments, int *out_status)

@@ -25,10 +25,10 @@ function differences(output) {
   return rows.length > 0 && table(["Element", "At", "Expected", "Actual"], rows, { class: "plain numbers" });
 }
 
-function outputSection(output, reasonAbove) {
+function outputSection(output, reasonAbove, noun = "Output") {
   const { survey, name, reason } = output;
   const kind = survey ? `${survey.type}[${survey.shape.join(", ")}], ` : "";
-  return section(["Output ", html("code", {}, name), html("small", {}, ` ${kind}${output.verdict}`)],
+  return section([`${noun} `, html("code", {}, name), html("small", {}, ` ${kind}${output.verdict}`)],
     reason && reasonAbove !== `${name}: ${reason}` && html("p", {}, reason),
     !reason && html("p", {}, `At most ${number(output.max_ulp)} ULP from what was expected.`),
     output.read_in && html("p", {}, `Read in ${output.read_in}.`),
@@ -64,9 +64,9 @@ function repeats({ reproducibility }) {
   return rows.length > 0 && section("Repeats", table(["Step", "Operator", "Differed", "By at most"], rows));
 }
 
-function coverageText({ checked, total, wrong, checked_share: share }) {
+function coverageText({ checked, total, changed, wrong, checked_share: share }) {
   const time = share === undefined ? "" : `, ${Math.floor(100 * share)}% of the time`;
-  return `${checked} of ${total} calls${time}; ${wrong} wrong`;
+  return `${checked} of ${total} calls${time}; ${changed ? `${changed} changed, ` : ""}${wrong} wrong`;
 }
 
 function factList({ it, device, facts }) {
@@ -113,6 +113,8 @@ function showDetail(results, result = results && worstOf(results)) {
     facts.reason && html("p", { class: "reason" }, facts.reason),
     [facts.details, facts.finding].map((text) => text && html("pre", {}, text)),
     (facts.warnings ?? []).map((text) => html("p", {}, `Warning: ${text}`)),
+    callSection({ ...facts, verdict: result.verdict }),
+    facts.calls?.tensor && outputSection(facts.calls.tensor, "", "Tensor"),
     factList(result),
     result.command && commandBox(result.command),
     facts.outputs.map((output) => outputSection(output, facts.reason)),

@@ -131,6 +131,7 @@ static const rp_target_calls CALLS = {
     .wait_for_mark = wait_for_mark,
     .allocate_shared = rp_gpu_allocate_shared,
     .fingerprint_pages = rp_gpu_fingerprint_pages,
+    .gather = rp_gpu_gather,
     .digest = rp_gpu_digest,
     .free_memory = rp_gpu_free_memory,
     .make_room = rp_gpu_make_room,

@@ -1,4 +1,4 @@
-/* Hashing memory where it lies, with reprise's own kernels. */
+/* Hashing and sampling memory where it lies, with reprise's own kernels. */
 #include "base/rounding.h"
 #include "kernels/sha256.h"
 #include "target/gpu/device.h"
@@ -36,6 +36,16 @@ rp_error *rp_gpu_fingerprint_pages(rp_target *target, const rp_page_span *spans,
         out_hashes += pages;
     }
     return NULL;
+}
+
+rp_error *rp_gpu_gather(rp_target *target, const rp_gather *job, void *out_elements)
+{
+    rp_gpu *gpu = (rp_gpu *)target;
+    RP_TRY(rp_wrap(load_once(gpu, "gather.h", "reprise_gather", &gpu->context.gather_kernel),
+                   "preparing to take samples"));
+    rp_launch step = {.grid = {job->count, 1, 1}, .block = {1, 1, 1}};
+    return rp_gpu_start_kernel(gpu, gpu->context.gather_kernel.handle, &step,
+                               (void *[]){(void *)job, (void *)&out_elements});
 }
 
 rp_error *rp_gpu_digest(rp_target *target, const rp_allocation *chunks, size_t count,

@@ -118,12 +118,14 @@ static void every_operator_kernel_compiles_for_sm_90(void **state)
     compile_operator_kernels(*state, open_compiler(*state, RP_CUDA, "sm_90"));
     rp_gpu_compiler *compiler = open_compiler(*state, RP_CUDA, "sm_90")->compiler;
     assert_ok(rp_gpu_compile_embedded(compiler, *state, "fingerprint.h", &(rp_binary){0}));
+    assert_ok(rp_gpu_compile_embedded(compiler, *state, "gather.h", &(rp_binary){0}));
     assert_ok(rp_gpu_compile_embedded(compiler, *state, "sha256.h", &(rp_binary){0}));
 }
 
 static void the_hashing_kernels_compile(void **state)
 {
     static const char *const names[][2] = {{"fingerprint.h", "reprise_fingerprint"},
+                                           {"gather.h", "reprise_gather"},
                                            {"sha256.h", "reprise_sha256"}};
     for (size_t i = 0; i < RP_COUNT(names); i++) {
         rp_binary binary;

@@ -18,14 +18,14 @@ SHAPES = {
 }
 
 
-def new_model(size: str) -> LlamaForCausalLM:
+def new_model(size: str, sharers: int = 4) -> LlamaForCausalLM:
     width, inner, layers, vocabulary = SHAPES[size]
     config = LlamaConfig(
         hidden_size=width,
         intermediate_size=inner,
         num_hidden_layers=layers,
         num_attention_heads=width // 128,
-        num_key_value_heads=width // 512,
+        num_key_value_heads=width // 128 // sharers,
         vocab_size=vocabulary,
     )
     torch.set_default_dtype(torch.bfloat16)

@@ -65,13 +65,17 @@ def training(model: Any, optimiser: Any, inputs: Tensor, targets: Tensor) -> Cal
     return step
 
 
-def resnet() -> Model:
-    """ResNet-18: a step of training, and then inference."""
+def resnet_18() -> Any:
     widths = [64, 64, 64, 128, 128, 256, 256, 512, 512]
-    model = nn.Sequential(
+    return nn.Sequential(
         nn.Conv2d(3, 64, 7, 2, 3, bias=False), nn.BatchNorm2d(64), nn.ReLU(True),
         nn.MaxPool2d(3, 2, 1), *map(Block, widths, widths[1:]), nn.AdaptiveAvgPool2d(1),
-        nn.Flatten(), nn.Linear(512, 1000)).cuda()
+        nn.Flatten(), nn.Linear(512, 1000))
+
+
+def resnet() -> Model:
+    """A step of training, and then inference."""
+    model = resnet_18().cuda()
     images = torch.randn(8, 3, 224, 224).cuda()
     optimiser = torch.optim.SGD(model.parameters(), 1e-3, momentum=0.9)
     step = training(model, optimiser, images, torch.randint(1000, (8,)).cuda())
@@ -85,11 +89,16 @@ def resnet() -> Model:
     return model, run
 
 
-def train() -> Model:
-    layer = nn.TransformerEncoderLayer(512, 8, 2048, 0, "gelu", batch_first=True, norm_first=True)
-    model = nn.Sequential(
+def encoder(dropout: float = 0) -> Any:
+    layer = nn.TransformerEncoderLayer(512, 8, 2048, dropout, "gelu", batch_first=True,
+                                       norm_first=True)
+    return nn.Sequential(
         nn.Embedding(8192, 512), nn.TransformerEncoder(layer, 4, enable_nested_tensor=False),
-        nn.Linear(512, 8192)).cuda()
+        nn.Linear(512, 8192))
+
+
+def train() -> Model:
+    model = encoder().cuda()
     tokens = torch.randint(8192, (8, 257)).cuda()
     optimiser = torch.optim.AdamW(model.parameters(), 1e-4)
     return model, training(model, optimiser, tokens[:, :-1], tokens[:, 1:].flatten())
@@ -109,20 +118,20 @@ def plant_nan(model: Any) -> None:
 
 
 @contextlib.contextmanager
-def in_way(way: str, model: Any) -> Iterator[None]:
+def in_way(way: set[str], model: Any) -> Iterator[None]:
     backends = torch.backends
-    backends.cudnn.benchmark = way.startswith("benchmark")
-    backends.cudnn.allow_tf32 = not way.endswith("ieee")
-    backends.cuda.matmul.allow_tf32 = way == "tf32"
-    backends.cuda.preferred_blas_library("cublaslt" if way == "cublaslt" else "cublas")
-    if way == "nan":
+    backends.cudnn.benchmark = "benchmark" in way
+    backends.cudnn.allow_tf32 = "ieee" not in way
+    backends.cuda.matmul.allow_tf32 = "tf32" in way
+    backends.cuda.preferred_blas_library("cublaslt" if "cublaslt" in way else "cublas")
+    if "nan" in way:
         plant_nan(model)
     with contextlib.ExitStack() as stack:
-        if way in BACK_ENDS:
-            stack.enter_context(sdpa_kernel(BACK_ENDS[way]))
-        if way.startswith("autocast"):
+        for back_end in way & BACK_ENDS.keys():
+            stack.enter_context(sdpa_kernel(BACK_ENDS[back_end]))
+        if "autocast" in way:
             stack.enter_context(
-                torch.autocast("cuda", torch.float16 if way.endswith("f16") else torch.bfloat16))
+                torch.autocast("cuda", torch.float16 if "f16" in way else torch.bfloat16))
         yield
 
 
@@ -131,7 +140,7 @@ def main(name: str, dtype: str, *ways: str) -> None:
     torch.set_default_dtype(getattr(torch, dtype))
     model, run = {"llama": llama, "resnet": resnet, "train": train}[name]()
     for way in ways:
-        with in_way(way, model):
+        with in_way(set(way.split("-")), model):
             run().detach().cpu()
 
 

@@ -1,4 +1,4 @@
-#include "diff/align.h"
+#include "align/keys.h"
 #include "support/check.h"
 
 static uint64_t next_random(uint64_t *state)

@@ -1,0 +1,191 @@
+#include "against/change.h"
+
+#include "against/opinion.h"
+#include "against/settings.h"
+
+#include <math.h>
+
+/* Noise beyond this share of a result would hide any fault in the calls that have no partners. */
+static const double MOST_NOISE = 1.0 / 16;
+/* Where no noise could be measured, an error of up to so many limits may yet be noise. */
+static const double DOUBTFUL = 8;
+/* The host may magnify the error of a read-back by this much, and put it into an argument. */
+static const double HOST_GAIN = 4;
+
+static const rp_call *call_of(const rp_actions *actions, const rp_action *action)
+{
+    static const rp_call none = {"", "", .source = ""};
+    return action->call == RP_NONE ? &none : &actions->program->calls.items[action->call];
+}
+
+static bool has_namesake(const rp_comparison *self, const rp_action *action)
+{
+    const rp_stages *stages = self->player.stages;
+    const rp_call *call = call_of(&stages->sides[RP_SUBJECT], action);
+    rp_action_list others = rp_stage_actions(stages, self->player.stage, RP_BASELINE);
+    RP_EACH (other, others) {
+        const rp_call *old = call_of(&stages->sides[RP_BASELINE], other);
+        if (rp_same_text(old->name, call->name) && rp_same_text(old->scope, call->scope))
+            return true;
+    }
+    return false;
+}
+
+/* Among the stage's actions that lead to an output: the first that is new, or else the last that
+ * computes, or else its writer. RP_NONE if the subject does not write it here. */
+static uint64_t culprit_of(const rp_comparison *self, const rp_distance *output)
+{
+    const rp_stage *stage = self->player.stage;
+    if (stage->is_pair) return rp_own_action(self);
+    const rp_action *actions = self->player.stages->sides[RP_SUBJECT].list.items;
+    uint64_t writer = stage->outputs.items[output->index].origin[RP_SUBJECT]->writer;
+    uint64_t first = stage->actions[RP_SUBJECT].first, found = RP_NONE;
+    if (writer < first) return RP_NONE;
+    bool *leads = RP_NEW(self->arena, bool, writer + 1 - first);
+    leads[writer - first] = true;
+    for (uint64_t i = writer + 1; i-- > first;) {
+        if (!leads[i - first]) continue;
+        if (rp_action_computes(&actions[i]) &&
+            (found == RP_NONE || !has_namesake(self, &actions[i])))
+            found = i;
+        RP_EACH (source, actions[i].sources)
+            if (*source >= first) leads[*source - first] = true;
+    }
+    return found == RP_NONE ? writer : found;
+}
+
+/* What the subject leaves out counts for the call after it. */
+static uint64_t action_to_note(const rp_comparison *self, const rp_distance *output)
+{
+    uint64_t culprit = culprit_of(self, output), next = self->player.stage->actions[RP_SUBJECT].end;
+    return culprit == RP_NONE && next < self->player.stages->sides[RP_SUBJECT].list.count ? next
+                                                                                          : culprit;
+}
+
+static void mark_drifted(rp_comparison *self)
+{
+    rp_stretch actions = self->player.stage->actions[RP_SUBJECT];
+    self->has_drifted[rp_stage_number(self)] = true;
+    for (uint64_t i = actions.first; i < actions.end; i++)
+        self->findings.outcomes[i].drifted = true;
+}
+
+void rp_note_change(rp_comparison *self, rp_distances outputs)
+{
+    /* Even the sign of a zero shows in a read-back's digest. */
+    mark_drifted(self);
+    const rp_distance *worst = NULL;
+    RP_EACH (it, outputs)
+        if (it->differing &&
+            (!worst || it->ratio / it->allowed_ratio > worst->ratio / worst->allowed_ratio))
+            worst = it;
+    uint64_t action = worst ? action_to_note(self, worst) : RP_NONE;
+    if (action == RP_NONE) return;
+    rp_action_outcome *outcome = &self->findings.outcomes[action];
+    outcome->changed = true;
+    outcome->error = worst->error;
+    outcome->ratio = worst->ratio;
+    outcome->allowance_used = worst->ratio / worst->allowed_ratio;
+    RP_EACH (it, outputs)
+        if (it->differing && !rp_type_is_float(it->tensor->type) && rp_distance_is_harmless(it))
+            rp_remark_add(&self->findings, &self->findings.flipped, action,
+                          "a choice flips within its noise");
+}
+
+bool rp_host_may_have_changed(const rp_comparison *self)
+{
+    const rp_stages *stages = self->player.stages;
+    return rp_stage_uploads(stages, self->player.stage) ||
+           rp_find_argument_change(self->arena, stages, self->player.stage).size > 0;
+}
+
+/* NULL if nothing keeps the change from being judged. */
+static const char *why_in_doubt(const rp_comparison *self, const rp_distance *harmful,
+                                double arguments)
+{
+    const rp_stages *stages = self->player.stages;
+    const rp_stage *stage = self->player.stage;
+    if (arguments == 0 && rp_stage_draws_differently(stages, stage))
+        return "it draws other random numbers, from another generator state or with another kernel";
+    if (self->host.count && (arguments > 0 ? arguments <= HOST_GAIN * self->host.largest_error
+                                           : rp_stage_uploads(stages, stage)))
+        return "the host gives it values, and may have made them from a read-back that changed "
+               "harmlessly";
+    if (rp_stage_has(stages, stage, RP_BASELINE, RP_ACTION_OPAQUE) &&
+        harmful->ratio <= DOUBTFUL * harmful->allowed_ratio &&
+        harmful->worst_ratio <= DOUBTFUL * DOUBTFUL * harmful->allowed_ratio)
+        return rp_format(self->arena,
+                         "%s, and a kernel that is no operator keeps its noise from being measured",
+                         rp_distance_text(self->arena, harmful));
+    return NULL;
+}
+
+static const char *describe(const rp_comparison *self, const rp_distance *harmful, const char *text)
+{
+    const rp_stages *stages = self->player.stages;
+    const rp_stage *stage = self->player.stage;
+    if (stage->is_pair)
+        return stage->outputs.count > 1
+                   ? rp_format(self->arena, "%s: %s", harmful->tensor->name, text)
+                   : text;
+    const rp_actions *old = &stages->sides[RP_BASELINE];
+    uint64_t writer = stage->outputs.items[harmful->index].origin[RP_BASELINE]->writer;
+    const char *maker = rp_action_text(self->arena, old->program, &old->list.items[writer]);
+    if (culprit_of(self, harmful) == RP_NONE)
+        return rp_format(self->arena, "%s: only the baseline has this call; without it, %s", maker,
+                         text);
+    return rp_format(self->arena,
+                     "%s\nit has no counterpart; in the baseline, that tensor comes from %s", text,
+                     maker);
+}
+
+static const rp_distance *too_noisy(const rp_comparison *self, rp_distances outputs)
+{
+    RP_EACH (it, outputs)
+        if (!self->player.stage->is_pair && rp_type_is_float(it->tensor->type) &&
+            it->error > MOST_NOISE && it->runs)
+            return it;
+    return NULL;
+}
+
+static rp_error *pass_over(rp_comparison *self, rp_distances outputs, const rp_distance *output,
+                           const char *why)
+{
+    mark_drifted(self);
+    rp_findings_not_covered(&self->findings, action_to_note(self, output), why);
+    return rp_take_expected(self, outputs);
+}
+
+rp_error *rp_judge_change(rp_comparison *self, rp_distances outputs, rp_fault *out_fault)
+{
+    const rp_distance *harmful = rp_first_harmful(outputs), *noisy = too_noisy(self, outputs);
+    rp_opinion opinion = {0};
+    if (!harmful && noisy)
+        return pass_over(self, outputs, noisy,
+                         "it has no counterpart, and the calls round it have too much noise");
+    if (harmful) RP_TRY(rp_ask_oracle(self, outputs, &opinion));
+    if (!harmful || opinion.is_right[RP_SUBJECT]) {
+        rp_note_change(self, outputs);
+        if (harmful && !opinion.is_right[RP_BASELINE])
+            rp_remark_add(&self->findings, &self->findings.mended, rp_own_action(self),
+                          rp_format(self->arena, "mended; %s", opinion.text));
+        return rp_take_expected(self, outputs);
+    }
+    rp_argument_change arguments =
+        rp_find_argument_change(self->arena, self->player.stages, self->player.stage);
+    bool stops = self->findings.flipped.count && rp_host_may_have_changed(self);
+    const char *doubt = stops ? NULL : why_in_doubt(self, harmful, arguments.size);
+    if (doubt) return pass_over(self, outputs, harmful, doubt);
+
+    rp_strings lines = {0};
+    *RP_PUSH(self->arena, lines) = describe(self, harmful, rp_distance_text(self->arena, harmful));
+    if (arguments.text) *RP_PUSH(self->arena, lines) = arguments.text;
+    if (opinion.text) *RP_PUSH(self->arena, lines) = opinion.text;
+    *out_fault = rp_fault_of(&self->findings, culprit_of(self, harmful),
+                             rp_join(self->arena, lines, "\n"), harmful, false);
+    rp_distances harmless = {0};
+    RP_EACH (it, outputs)
+        if (rp_distance_is_harmless(it)) *RP_PUSH(self->arena, harmless) = *it;
+    mark_drifted(self);
+    return rp_take_expected(self, harmless);
+}

@@ -1,0 +1,144 @@
+#include "against/wiring.h"
+
+#include <inttypes.h>
+#include <string.h>
+
+static const rp_tensor_pair *pair_of(const rp_comparison *self, const rp_distance *input)
+{
+    return &self->player.stage->inputs.items[input->index];
+}
+
+static bool is_given(const rp_tensor_pair *pair)
+{
+    return pair->origin[RP_BASELINE]->giver != RP_NONE &&
+           pair->origin[RP_SUBJECT]->giver != RP_NONE;
+}
+
+/* A product with a beta of 0 does not read what it would add to. */
+static bool is_ignored(const rp_comparison *self, const rp_distance *input)
+{
+    const rp_call *call = rp_stage_call(self->player.stages, self->player.stage, RP_SUBJECT);
+    return call && rp_same_text(input->tensor->name, "self") &&
+           rp_attribute_number(rp_call_find_argument(call, "beta"), 1) == 0;
+}
+
+/* Whether the subject may take the baseline's values for it. */
+static bool can_cross(rp_comparison *self, const rp_distance *input)
+{
+    const rp_tensor_pair *pair = pair_of(self, input);
+    if (!is_given(pair)) return rp_distance_is_harmless(input);
+    uint64_t giver = pair->origin[RP_SUBJECT]->giver;
+    if (self->player.stages->sides[RP_SUBJECT].list.items[giver].first < self->host.first_step)
+        return false;
+    if (rp_host_gives_back(&self->host, input)) return true;
+    if (self->findings.flipped.count) return false;
+    rp_findings_not_covered(&self->findings, rp_own_action(self),
+                            rp_format(self->arena,
+                                      "its input %s differs, and the host may have made it from a "
+                                      "read-back that changed harmlessly",
+                                      input->tensor->name));
+    return true;
+}
+
+static bool are_swapped(const rp_comparison *self, const uint64_t *old_hashes, rp_distances inputs)
+{
+    uint64_t balance = 0;
+    RP_EACH (it, inputs)
+        balance += old_hashes[it->index] - self->player.hashes[it->index];
+    return inputs.count > 1 && !balance;
+}
+
+/* Each tensor of a kernel that is no operator may be only its room for a result. */
+static bool may_be_unread(const rp_comparison *self, const rp_distance *input)
+{
+    const rp_call *call = rp_stage_call(self->player.stages, self->player.stage, RP_SUBJECT);
+    if (!call || rp_starts_with(call->name, "aten::")) return false;
+    RP_EACH (output, call->outputs)
+        if (rp_call_tensor_same_view(output, input->tensor)) return true;
+    return false;
+}
+
+static rp_error *run_on_expected(rp_comparison *self, rp_distances inputs)
+{
+    const rp_stage *stage = self->player.stage;
+    self->findings.outcomes[rp_own_action(self)].drifted = true;
+    if (!rp_stage_can_repeat(self->player.stages, stage, RP_SUBJECT)) return NULL;
+    RP_TRY(rp_player_rewind(&self->player));
+    RP_TRY(rp_take_expected(self, inputs));
+    for (size_t i = 0; i < stage->outputs.count; i++)
+        self->may_differ[stage->inputs.count + i] = true;
+    return rp_player_repeat(&self->player);
+}
+
+rp_error *rp_check_wiring(rp_comparison *self, const uint64_t *old_hashes, rp_wiring *out_wiring)
+{
+    rp_distances inputs, crossing = {0};
+    rp_wiring it = {0};
+    RP_TRY(rp_fetch_differing(self, RP_INPUTS, &inputs));
+    bool any_given = false, all_may_be_unread = true;
+    RP_EACH (input, inputs) {
+        rp_distance_measure(input);
+        if (is_ignored(self, input)) continue;
+        if (!input->differing || can_cross(self, input)) {
+            *RP_PUSH(self->arena, crossing) = *input;
+            continue;
+        }
+        *RP_PUSH(self->arena, it.others) = *input;
+        any_given |= is_given(pair_of(self, input));
+        all_may_be_unread &= may_be_unread(self, input);
+    }
+    it.counts = are_swapped(self, old_hashes, it.others) || all_may_be_unread ? RP_IF_BEYOND_NOISE
+                : any_given || !self->player.stage->outputs.count             ? RP_WHATEVER_EFFECT
+                                                                              : RP_IF_ANY_EFFECT;
+    *out_wiring = it;
+    return crossing.count && !it.others.count ? run_on_expected(self, crossing) : NULL;
+}
+
+void rp_excuse_passed_on(const rp_wiring *wiring, rp_distances outputs)
+{
+    RP_EACH (input, wiring->others)
+        RP_EACH (output, outputs) {
+            if (!rp_call_tensor_same_view(input->tensor, output->tensor)) continue;
+            size_t size = rp_type_size(output->tensor->type);
+            for (uint64_t at = 0; at < output->size; at += size)
+                if (!memcmp(input->expected + at, output->expected + at, size) &&
+                    !memcmp(input->actual + at, output->actual + at, size))
+                    memcpy(output->expected + at, output->actual + at, size);
+        }
+}
+
+static const char *origin_text(const rp_comparison *self, const rp_tensor_pair *pair, size_t side)
+{
+    const rp_actions *actions = &self->player.stages->sides[side];
+    const rp_tensor_origin *origin = pair->origin[side];
+    if (origin->giver != RP_NONE)
+        return rp_format(self->arena, "the host, at step %" PRIu64,
+                         actions->list.items[origin->giver].first);
+    return origin->writer == RP_NONE ? "memory that no call wrote"
+                                     : rp_action_text(self->arena, actions->program,
+                                                      &actions->list.items[origin->writer]);
+}
+
+/* One that a stage with no pair made wrongly, if there is one; or else the first. */
+rp_fault rp_wiring_fault(const rp_comparison *self, const rp_wiring *wiring)
+{
+    RP_EACH (input, wiring->others) {
+        uint64_t stage = pair_of(self, input)->made_in;
+        if (stage == RP_NONE || !self->suspicions[stage].reason) continue;
+        rp_fault fault = self->suspicions[stage];
+        if (fault.action == RP_NONE) fault.action = rp_own_action(self);
+        return fault;
+    }
+    const rp_distance *input = wiring->others.items;
+    const rp_tensor_pair *pair = pair_of(self, input);
+    bool is_read = !rp_stage_call(self->player.stages, self->player.stage, RP_SUBJECT);
+    const char *reason =
+        rp_format(self->arena,
+                  "%s%s %s the baseline's: %" PRIu64 " of %" PRIu64 " elements, by %.2g%% RMS\n"
+                  "it comes from %s; in the baseline, from %s",
+                  is_read ? "" : "its input ", input->tensor->name,
+                  is_given(pair) ? "was uploaded with other values than" : "is another tensor than",
+                  input->differing, input->numbers, 100 * input->error,
+                  origin_text(self, pair, RP_SUBJECT), origin_text(self, pair, RP_BASELINE));
+    return rp_fault_of(&self->findings, rp_own_action(self), reason, input, true);
+}

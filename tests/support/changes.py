@@ -1,0 +1,24 @@
+"""Changes to the layers of networks.py, and what `check --against` says of them."""
+
+TYPES = ["f32", "bf16"]
+
+
+def product_by(kernel, **arguments):
+    return lambda it, a, b: it.product(a, b, kernel, **arguments)
+
+
+def norm_by(kernel, **options):
+    return lambda it, a: it.scale(a, 0.7, kernel, **options)
+
+
+HARMLESS = {"product0": product_by("product_backwards")}
+
+
+def blamed(result):
+    assert (result["status"], result["verdict"]) == (1, "mismatch"), result["text"]
+    return result["call"]["scope"], result["call"]["name"]
+
+
+def passes(result):
+    assert result["status"] == 0, result["text"]
+    return result["verdict"]
