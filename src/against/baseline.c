@@ -145,9 +145,10 @@ static rp_error *repeat(baseline *self, rp_link_message asked)
     RP_TRY(rp_player_rewind(player));
     RP_TRY(asked.question == RP_ASK_TO_NUDGE ? nudge_sources(self, sources, asked.number)
                                              : invert_outputs(self, sources));
-    rp_error *error = rp_player_repeat(player);
-    if (error) error->code = RP_DECLINED; /* as it was recorded, it ran */
-    return rp_wrap(error, "measuring noise");
+    player->build->progress->probe = RP_PROBE_NOISE;
+    RP_TRY(rp_player_repeat(player));
+    player->build->progress->probe = 0;
+    return NULL;
 }
 
 static bool can_cross(const baseline *self, rp_tensor_pairs pairs, uint64_t index)

@@ -99,6 +99,23 @@ bool rp_host_may_have_changed(const rp_comparison *self)
            rp_find_argument_change(self->arena, stages, self->player.stage).size > 0;
 }
 
+/* A launch does not say what it reads. And moves add no noise to what an earlier stage with no pair
+ * gave them. */
+static bool lacks_noise(const rp_stages *stages, const rp_stage *stage)
+{
+    if (rp_stage_has(stages, stage, RP_BASELINE, RP_ACTION_OPAQUE)) return true;
+    for (size_t side = 0; side < RP_SIDES && !rp_stage_computes(stages, stage); side++) {
+        rp_action_list actions = rp_stage_actions(stages, stage, side);
+        RP_EACH (action, actions)
+            RP_EACH (source, action->sources) {
+                const rp_stage *earlier =
+                    &stages->list.items[stages->stage_of_action[side][*source]];
+                if (!earlier->is_pair && rp_stage_computes(stages, earlier)) return true;
+            }
+    }
+    return false;
+}
+
 /* NULL if nothing keeps the change from being judged. */
 static const char *why_in_doubt(const rp_comparison *self, const rp_distance *harmful,
                                 double arguments)
@@ -111,11 +128,9 @@ static const char *why_in_doubt(const rp_comparison *self, const rp_distance *ha
                                            : rp_stage_uploads(stages, stage)))
         return "the host gives it values, and may have made them from a read-back that changed "
                "harmlessly";
-    if (rp_stage_has(stages, stage, RP_BASELINE, RP_ACTION_OPAQUE) &&
-        harmful->ratio <= DOUBTFUL * harmful->allowed_ratio &&
+    if (lacks_noise(stages, stage) && harmful->ratio <= DOUBTFUL * harmful->allowed_ratio &&
         harmful->worst_ratio <= DOUBTFUL * DOUBTFUL * harmful->allowed_ratio)
-        return rp_format(self->arena,
-                         "%s, and a kernel that is no operator keeps its noise from being measured",
+        return rp_format(self->arena, "%s, which could not be measured in full",
                          rp_distance_text(self->arena, harmful));
     return NULL;
 }
@@ -134,9 +149,10 @@ static const char *describe(const rp_comparison *self, const rp_distance *harmfu
     if (culprit_of(self, harmful) == RP_NONE)
         return rp_format(self->arena, "%s: only the baseline has this call; without it, %s", maker,
                          text);
-    return rp_format(self->arena,
-                     "%s\nit has no counterpart; in the baseline, that tensor comes from %s", text,
-                     maker);
+    return rp_format(
+        self->arena,
+        "%s\nthe two runs make other calls here; in the baseline, that tensor comes from %s", text,
+        maker);
 }
 
 static const rp_distance *too_noisy(const rp_comparison *self, rp_distances outputs)
@@ -183,6 +199,9 @@ rp_error *rp_judge_change(rp_comparison *self, rp_distances outputs, rp_fault *o
     if (opinion.text) *RP_PUSH(self->arena, lines) = opinion.text;
     *out_fault = rp_fault_of(&self->findings, culprit_of(self, harmful),
                              rp_join(self->arena, lines, "\n"), harmful, false);
+    /* It would have the name that a later call gives its input. */
+    if (self->player.stage->outputs.items[harmful->index].origin[RP_SUBJECT])
+        out_fault->tensor->name = "result";
     rp_distances harmless = {0};
     RP_EACH (it, outputs)
         if (rp_distance_is_harmless(it)) *RP_PUSH(self->arena, harmless) = *it;

@@ -12,8 +12,8 @@ size_t rp_most_hashes(const rp_stages *stages)
 
 bool rp_stage_can_repeat(const rp_stages *stages, const rp_stage *stage, size_t side)
 {
-    return (stage->is_pair || side == RP_BASELINE) &&
-           rp_stage_has(stages, stage, side, RP_ACTION_COMPUTE) &&
+    if (stage->is_pair) return rp_stage_call(stages, stage, side);
+    return side == RP_BASELINE && rp_stage_has(stages, stage, side, RP_ACTION_COMPUTE) &&
            !rp_stage_has(stages, stage, side, RP_ACTION_OPAQUE);
 }
 

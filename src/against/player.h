@@ -24,7 +24,8 @@ typedef struct {
 /* The most hashes that a stage has. */
 size_t rp_most_hashes(const rp_stages *stages);
 
-/* Whether all that it reads is known, and it does more than move that. */
+/* A pair of calls can. So can the baseline's other stages that compute, if all they read is known.
+ */
 bool rp_stage_can_repeat(const rp_stages *stages, const rp_stage *stage, size_t side);
 
 rp_error *rp_player_begin(rp_arena *arena, const rp_build *build, const rp_stages *stages,

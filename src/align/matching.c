@@ -120,46 +120,53 @@ static void align_rest(matcher *self, const uint64_t first[RP_SIDES], const uint
     align_between(self, first, end, false);
 }
 
-/* The last gap that computed something. Places are among the old actions. */
+/* The last gap that computed something, with those that were joined to it. */
 typedef struct {
     const char *scope; /* NULL before the first */
-    uint64_t start, end;
+    uint64_t first[RP_SIDES], end[RP_SIDES];
 } earlier_gap;
 
-static bool can_join(const matcher *self, const earlier_gap *earlier, const char *scope,
-                     uint64_t first, uint64_t end)
+static bool is_near(const matcher *self, const earlier_gap *earlier, uint64_t first, uint64_t end)
 {
     const rp_actions *old = &self->sides[RP_BASELINE];
-    if (!rp_same_text(earlier->scope, scope) || end - earlier->start > MOST_JOINED) return false;
+    if (!earlier->scope || end - earlier->first[RP_BASELINE] > MOST_JOINED) return false;
     size_t between = 0;
-    for (uint64_t a = earlier->end; a < first; a++) {
+    for (uint64_t a = earlier->end[RP_BASELINE]; a < first; a++) {
         const rp_action *it = &old->list.items[a];
-        if (it->kind == RP_ACTION_READ || !rp_same_text(scope_of(old, it), scope)) return false;
+        if (it->kind == RP_ACTION_READ || !rp_same_text(scope_of(old, it), earlier->scope))
+            return false;
         between += rp_action_computes(it);
     }
     return between <= MOST_BETWEEN;
 }
 
+/* Moves that carry a gap's results on are joined too, so that its noise is measured with them. */
 static void join_to_earlier(matcher *self, const uint64_t first[RP_SIDES],
                             const uint64_t end[RP_SIDES], void *context)
 {
     earlier_gap *earlier = context;
     const char *first_scope = NULL, *last_scope = NULL;
+    bool carries_on = false;
     for (size_t side = 0; side < RP_SIDES; side++)
         for (uint64_t i = first[side]; i < end[side]; i++) {
             const rp_action *it = &self->sides[side].list.items[i];
+            RP_EACH (source, it->sources)
+                carries_on |= it->kind == RP_ACTION_MOVE && *source >= earlier->first[side] &&
+                              *source < earlier->end[side];
             if (!rp_action_computes(it)) continue;
             last_scope = scope_of(&self->sides[side], it);
             if (!first_scope) first_scope = last_scope;
         }
-    if (!first_scope) return;
-    bool joins = can_join(self, earlier, first_scope, first[RP_BASELINE], end[RP_BASELINE]);
-    for (uint64_t a = earlier->end; joins && a < first[RP_BASELINE]; a++) {
+    bool joins = (first_scope ? rp_same_text(first_scope, earlier->scope) : carries_on) &&
+                 is_near(self, earlier, first[RP_BASELINE], end[RP_BASELINE]);
+    if (!joins && !first_scope) return;
+    for (uint64_t a = earlier->end[RP_BASELINE]; joins && a < first[RP_BASELINE]; a++) {
         if (self->pairs.in_b[a] != RP_NONE) self->pairs.in_a[self->pairs.in_b[a]] = RP_NONE;
         self->pairs.in_b[a] = RP_NONE;
     }
-    *earlier =
-        (earlier_gap){last_scope, joins ? earlier->start : first[RP_BASELINE], end[RP_BASELINE]};
+    if (last_scope) earlier->scope = last_scope;
+    if (!joins) memcpy(earlier->first, first, sizeof earlier->first);
+    memcpy(earlier->end, end, sizeof earlier->end);
 }
 
 typedef struct {
@@ -197,8 +204,7 @@ static void add_pair(const matcher *self, const rp_action *old, const rp_action 
     for (size_t i = 0; descends && i < of_old.count; i++)
         add_pair(self, &of_old.items[i], &of_new.items[i], refined);
     for (size_t side = 0; !descends && side < RP_SIDES; side++) {
-        if (old->kind != RP_ACTION_MOVE)
-            *RP_PUSH(self->scratch, refined->paired[side]) = refined->lists[side].count;
+        *RP_PUSH(self->scratch, refined->paired[side]) = refined->lists[side].count;
         *RP_PUSH(self->arena, refined->lists[side]) = side == RP_BASELINE ? *old : *new;
     }
 }

@@ -11,9 +11,9 @@ enum { RP_BASELINE, RP_SUBJECT, RP_SIDES };
 /* Whether a pair of calls is best compared whole, though the calls inside them pair too. */
 typedef bool rp_call_test(const rp_call *call);
 
-/* Partners have the same name and scope, and tensors of the same types and shapes. Moves never
- * pair, since layouts add and remove them, and one looks like the next. Where the calls
- * inside two partners all pair, they take their place in the lists, whose flow is then traced. */
+/* Partners have the same name and scope, and tensors of the same types and shapes. Moves have none,
+ * since layouts add and remove them, and one looks like the next. Where all the calls inside two
+ * partners agree, they pair in their place, moves too. The flow of both lists is then traced. */
 rp_alignment rp_match_actions(rp_arena *arena, rp_actions sides[RP_SIDES],
                               rp_call_test *stays_whole);
 

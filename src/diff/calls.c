@@ -139,14 +139,22 @@ static rp_result *check_on_worker(const call_check *self)
     return result;
 }
 
+/* It runs nothing, so this machine's devices have no say in it. */
+static rp_outcomes diff(rp_arena *arena, const rp_engine *engine, rp_path_pair paths)
+{
+    rp_engine own = *engine;
+    own.options.targets.count = 0;
+    return rp_diff(arena, &own, paths);
+}
+
 rp_outcomes rp_check_against_calls(rp_arena *arena, rp_engine *engine, rp_path_pair paths)
 {
     call_check self = {arena, .engine = engine};
-    if (!open_both(arena, paths, &self.old, &self.new)) return rp_diff(arena, engine, paths);
+    if (!open_both(arena, paths, &self.old, &self.new)) return diff(arena, engine, paths);
     rp_outcomes outcomes = {0};
     bool old_has_calls = rp_program_has_tensors(&self.old.recording.program);
     if (!old_has_calls || !rp_program_has_tensors(&self.new.recording.program)) {
-        outcomes = rp_diff(arena, engine, paths);
+        outcomes = diff(arena, engine, paths);
         RP_EACH (outcome, outcomes)
             rp_result_warn(outcome->result,
                            "%s has no calls with tensors, so only the read-backs were compared",

@@ -11,6 +11,7 @@ typedef struct {
     rp_supervisor *supervisor;
     const rp_case *it;
     rp_arena *arena; /* its own, since the two are waited for on two threads */
+    bool is_baseline;
     int socket;
     rp_trial_report report;
 } side;
@@ -23,6 +24,9 @@ static void *wait_for(void *context)
     self->report =
         rp_supervisor_wait(self->arena, self->supervisor, &self->it->recording.program).report;
     shutdown(self->socket, SHUT_RDWR);
+    /* A call need not survive inputs that it was never given. */
+    if (self->report.probe == RP_PROBE_NOISE && self->is_baseline)
+        self->report.result->verdict = RP_VERDICT_SKIPPED;
     return NULL;
 }
 
@@ -73,7 +77,7 @@ static rp_error *run(rp_engine *engine, rp_target_worker *worker, side sides[RP_
 void rp_engine_run_pair(rp_engine *engine, rp_target_worker *worker, const rp_case *baseline,
                         const rp_case *subject, rp_result **out_baseline, rp_result **out_subject)
 {
-    side sides[] = {{.it = baseline, .arena = rp_arena_child(baseline->arena)},
+    side sides[] = {{.it = baseline, .arena = rp_arena_child(baseline->arena), .is_baseline = true},
                     {.it = subject, .arena = rp_arena_child(subject->arena)}};
     rp_error *error = run(engine, worker, sides);
     rp_result **results[] = {out_baseline, out_subject};

@@ -1,5 +1,6 @@
 #include "report/error_plot.h"
 
+#include <ctype.h>
 #include <math.h>
 #include <string.h>
 
@@ -57,6 +58,13 @@ static char sign_of(double error)
     return (char)('0' + (int)fmin(fmax(10 + floor(log10(error)), 1), 9));
 }
 
+/* Numbered layers keep their order, whichever of them shows first among the errors. */
+static bool precedes(const row *a, const row *b)
+{
+    return isdigit((unsigned char)a->path[a->name]) && isdigit((unsigned char)b->path[b->name]) &&
+           strverscmp(a->path, b->path) < 0;
+}
+
 static void add_tree(rp_arena *arena, rows list, size_t at, rp_strings *lines)
 {
     const row *it = &list.items[at];
@@ -65,8 +73,16 @@ static void add_tree(rp_arena *arena, rows list, size_t at, rp_strings *lines)
         strip[column] = sign_of(it->of_column[column]);
     *RP_PUSH(arena, *lines) = rp_format(arena, "  |%s| %7.1e  %*s%s", strip, it->largest,
                                         (int)it->depth * 2, "", it->path + it->name);
-    for (size_t i = at + 1; i < list.count; i++)
-        if (list.items[i].parent == at) add_tree(arena, list, i, lines);
+    rp_indices children = {0};
+    for (size_t i = at + 1; i < list.count; i++) {
+        if (list.items[i].parent != at) continue;
+        uint64_t *place = RP_PUSH(arena, children);
+        for (; place > children.items && precedes(&list.items[i], &list.items[place[-1]]); place--)
+            *place = place[-1];
+        *place = i;
+    }
+    RP_EACH (child, children)
+        add_tree(arena, list, *child, lines);
 }
 
 rp_strings rp_error_plot_lines(rp_arena *arena, rp_call_errors errors)

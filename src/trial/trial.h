@@ -27,6 +27,7 @@ typedef struct {
 typedef struct {
     rp_result *result;
     bool sealed;         /* the trial archive is complete */
+    unsigned probe;      /* that the last run was under; the supervisor says it */
     const char *untimed; /* why times could not be compared as the plan asks, or NULL */
 } rp_trial_report;
 

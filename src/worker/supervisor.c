@@ -273,6 +273,7 @@ static rp_reply wait_once(rp_arena *arena, rp_supervisor *self, const rp_program
         in_time && recv(self->socket, &completion, sizeof completion, 0) == sizeof completion;
     rp_reply reply = rp_reply_read(arena, self->result_fd);
     rp_result *result = reply.report.result;
+    reply.report.probe = self->progress->probe;
     *out_again =
         (second_try){self->progress->crowded, !rp_target_is_host(self->target) &&
                                                   rp_progress_in_doubt(self->progress, !in_time)};

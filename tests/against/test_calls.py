@@ -171,7 +171,7 @@ def test_a_kernel_that_is_no_operator(compare):
     wrong = compare(old, layers(1, norm1=bare("scale_short")))
     assert wrong["status"] == 1 and wrong["kernel"] == "scale_short"
     doubtful = compare(old, layers(1, norm1=bare("scale", 0.700005)))
-    assert doubtful["status"] == 125 and "noise from being measured" in doubtful["reason"]
+    assert doubtful["status"] == 125 and "could not be measured" in doubtful["reason"]
 
 
 def test_random_calls_are_compared_only_under_one_state(compare):

@@ -360,7 +360,7 @@ def test_an_archive_is_replaced_only_by_force(reprise, capture):
 
 @on_the_double
 @pytest.mark.parametrize("name", ["captured-v1", "captured-reproducer-v1", "window-v1",
-                                  "calls-v1"])
+                                  "calls-v1", "samples-v1"])
 def test_a_frozen_capture_still_replays(reprise, name):
     frozen = ROOT / f"tests/frozen/{name}.reprise"
     assert reprise.run("verify", frozen).status == 0

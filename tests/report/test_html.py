@@ -5,7 +5,9 @@ import shutil
 
 import pytest
 
+from changes import HARMLESS, norm_by
 from harness import TARGET
+from networks import layers
 from programs import fault, record_scale
 
 webdriver = pytest.importorskip("selenium.webdriver")
@@ -157,3 +159,20 @@ def test_shards_are_grouped_and_the_policy_holds(reprise, browser):
     page = Page(browser, report(reprise, results, "--exact"))
     assert page.texts("#matrix thead th") == ["Case", "hip made up ✕1"]
     assert page.texts("#matrix .failure") == ["drift"]
+
+
+@in_browser
+def test_the_error_along_the_calls(reprise, browser):
+    layers().record(reprise, "old.reprise")
+    layers(1, norm1=norm_by("scale_short"), **HARMLESS).record(reprise, "new.reprise")
+    reprise.run("check", "new.reprise", "--against", "old.reprise", "--target", "cpu",
+                "--html", "check.html")
+    page = Page(browser, reprise / "check.html")
+    assert len(page.texts(".calls circle.sampled")) == 9
+    assert [it.split(":")[0] for it in page.texts(".calls circle.good, .calls circle.bad")] == [
+        "model.layers.0.product (aten", "model.layers.1.norm (aten"]
+    assert [it.split(":")[0] for it in page.texts(".calls g:has(.blamed) title")] == [
+        "model", "model.layers", "model.layers.1", "model.layers.1.norm"]
+    assert page.texts(".map rect.bad") == [f"[15, {at}]: bad" for at in range(56, 64)]
+    reprise.run("diff", "old.reprise", "new.reprise", "--html", "diff.html")
+    assert len(Page(browser, reprise / "diff.html").texts(".calls circle")) == 9
