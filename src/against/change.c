@@ -101,9 +101,11 @@ bool rp_host_may_have_changed(const rp_comparison *self)
 
 /* A launch does not say what it reads. And moves add no noise to what an earlier stage with no pair
  * gave them. */
-static bool lacks_noise(const rp_stages *stages, const rp_stage *stage)
+static bool lacks_noise(const rp_stages *stages, const rp_stage *stage,
+                        const rp_tensor_pair *output)
 {
     if (rp_stage_has(stages, stage, RP_BASELINE, RP_ACTION_OPAQUE)) return true;
+    if (stage->is_pair || output->moved_from != RP_NONE) return false;
     for (size_t side = 0; side < RP_SIDES && !rp_stage_computes(stages, stage); side++) {
         rp_action_list actions = rp_stage_actions(stages, stage, side);
         RP_EACH (action, actions)
@@ -128,7 +130,8 @@ static const char *why_in_doubt(const rp_comparison *self, const rp_distance *ha
                                            : rp_stage_uploads(stages, stage)))
         return "the host gives it values, and may have made them from a read-back that changed "
                "harmlessly";
-    if (lacks_noise(stages, stage) && harmful->ratio <= DOUBTFUL * harmful->allowed_ratio &&
+    if (lacks_noise(stages, stage, &stage->outputs.items[harmful->index]) &&
+        harmful->ratio <= DOUBTFUL * harmful->allowed_ratio &&
         harmful->worst_ratio <= DOUBTFUL * DOUBTFUL * harmful->allowed_ratio)
         return rp_format(self->arena, "%s, which could not be measured in full",
                          rp_distance_text(self->arena, harmful));

@@ -19,7 +19,7 @@ static const double LARGEST_RATIO = 1e30; /* so that squares can be added up */
 /* 16-bit results are summed in f32 and rounded once, so another order barely shows in them. */
 static double allowed_ratio_at(unsigned precision)
 {
-    return precision >= rp_type_precision(RP_F32)   ? 32
+    return precision >= rp_type_precision(RP_F32)   ? 128
            : precision >= rp_type_precision(RP_F16) ? 4
                                                     : 1.5;
 }
@@ -218,6 +218,14 @@ const char *rp_distance_text(rp_arena *arena, const rp_distance *distance)
                                       rounded(arena, it->worst_ratio));
     return rp_format(arena, "%" PRIu64 " of %" PRIu64 " elements differ%s%s", count, it->numbers,
                      count == 1 ? "s" : "", how);
+}
+
+const char *rp_difference_text(rp_arena *arena, const rp_distance *distance)
+{
+    const char *count = rp_format(arena, "%" PRIu64 " of %" PRIu64 " elements", distance->differing,
+                                  distance->numbers);
+    if (!rp_type_is_float(distance->tensor->type) || isinf(distance->worst_ratio)) return count;
+    return rp_format(arena, "%s, by %s%% RMS", count, rounded(arena, 100 * distance->error));
 }
 
 /* In the last places of its own type. */

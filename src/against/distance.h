@@ -34,6 +34,8 @@ void rp_distance_add_run(rp_distance *distance, const uint8_t *nudged);
 
 /* "error 1.9% RMS, 6 times its rounding noise" */
 const char *rp_distance_text(rp_arena *arena, const rp_distance *distance);
+/* "1 of 4096 elements, by 0.2% RMS" */
+const char *rp_difference_text(rp_arena *arena, const rp_distance *distance);
 /* With its first and worst elements, and a map. With `exactly`, all that differ are bad. */
 rp_output_result *rp_distance_survey(rp_arena *arena, const rp_distance *distance, bool exactly);
 

@@ -2,6 +2,7 @@
 
 #include "against/change.h"
 #include "against/read_backs.h"
+#include "against/uploads.h"
 #include "against/wiring.h"
 
 /* Gives whether any of the stage's actions reads what has drifted. */
@@ -119,6 +120,7 @@ static rp_error *compare_stage(rp_comparison *self, uint64_t number)
     for (uint64_t i = stage->actions[RP_SUBJECT].first; i < stage->actions[RP_SUBJECT].end; i++)
         findings->outcomes[i].compared = stage->is_pair || stage->outputs.count;
     if (!stage->is_pair) rp_judge_lone_read_backs(self, stage, &fault);
+    if (!fault.reason && !stage->is_pair) RP_TRY(rp_judge_uploads(self, stage, &fault));
     if (!fault.reason && stage->inputs.count + stage->outputs.count)
         RP_TRY(compare_tensors(self, stage, &fault, &may_be_host));
     if (!fault.reason && stage->is_pair && !rp_stage_call(stages, stage, RP_SUBJECT)) {

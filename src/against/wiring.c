@@ -119,12 +119,18 @@ static const char *origin_text(const rp_comparison *self, const rp_tensor_pair *
                                                       &actions->list.items[origin->writer]);
 }
 
+static bool is_suspected(const rp_comparison *self, uint64_t stage)
+{
+    return stage != RP_NONE && self->suspicions[stage].reason;
+}
+
 /* One that a stage with no pair made wrongly, if there is one; or else the first. */
 rp_fault rp_wiring_fault(const rp_comparison *self, const rp_wiring *wiring)
 {
     RP_EACH (input, wiring->others) {
-        uint64_t stage = pair_of(self, input)->made_in;
-        if (stage == RP_NONE || !self->suspicions[stage].reason) continue;
+        uint64_t stage = pair_of(self, input)->moved_from;
+        if (!is_suspected(self, stage)) stage = pair_of(self, input)->made_in;
+        if (!is_suspected(self, stage)) continue;
         rp_fault fault = self->suspicions[stage];
         if (fault.action == RP_NONE) fault.action = rp_own_action(self);
         return fault;
@@ -132,13 +138,11 @@ rp_fault rp_wiring_fault(const rp_comparison *self, const rp_wiring *wiring)
     const rp_distance *input = wiring->others.items;
     const rp_tensor_pair *pair = pair_of(self, input);
     bool is_read = !rp_stage_call(self->player.stages, self->player.stage, RP_SUBJECT);
-    const char *reason =
-        rp_format(self->arena,
-                  "%s%s %s the baseline's: %" PRIu64 " of %" PRIu64 " elements, by %.2g%% RMS\n"
-                  "it comes from %s; in the baseline, from %s",
-                  is_read ? "" : "its input ", input->tensor->name,
-                  is_given(pair) ? "was uploaded with other values than" : "is another tensor than",
-                  input->differing, input->numbers, 100 * input->error,
-                  origin_text(self, pair, RP_SUBJECT), origin_text(self, pair, RP_BASELINE));
+    const char *reason = rp_format(
+        self->arena, "%s%s %s the baseline's: %s\nit comes from %s; in the baseline, from %s",
+        is_read ? "" : "its input ", input->tensor->name,
+        is_given(pair) ? "was uploaded with other values than" : "is another tensor than",
+        rp_difference_text(self->arena, input), origin_text(self, pair, RP_SUBJECT),
+        origin_text(self, pair, RP_BASELINE));
     return rp_fault_of(&self->findings, rp_own_action(self), reason, input, true);
 }

@@ -5,6 +5,7 @@
 #include "program/names.h"
 #include "tensor/fingerprint.h"
 
+#include <stdlib.h>
 #include <string.h>
 
 /* Two differences in one scope, with at most so many pairs between them, may be one change, such as
@@ -74,6 +75,26 @@ static rp_indices keys_of(const matcher *self, size_t side)
     return keys;
 }
 
+static int compare_keys(const void *a, const void *b)
+{
+    return memcmp(a, b, sizeof(uint64_t));
+}
+
+/* Thousands of calls that the other side lacks would use up the search. */
+static void keep_shared(rp_arena *arena, rp_indices *keys, rp_indices *places, rp_indices others)
+{
+    RP_UNSHARE(arena, others);
+    qsort(others.items, others.count, sizeof(uint64_t), compare_keys);
+    size_t kept = 0;
+    for (size_t i = 0; i < keys->count; i++) {
+        if (!bsearch(&keys->items[i], others.items, others.count, sizeof(uint64_t), compare_keys))
+            continue;
+        keys->items[kept] = keys->items[i];
+        places->items[kept++] = places->items[i];
+    }
+    keys->count = places->count = kept;
+}
+
 /* Pairs among the actions [first, end) of each side. */
 static void align_between(matcher *self, const uint64_t first[RP_SIDES],
                           const uint64_t end[RP_SIDES], bool only_live)
@@ -88,6 +109,8 @@ static void align_between(matcher *self, const uint64_t first[RP_SIDES],
             *RP_PUSH(scratch, keys[side]) = self->keys[side].items[i];
             *RP_PUSH(scratch, places[side]) = i;
         }
+    for (size_t side = 0; side < RP_SIDES; side++)
+        keep_shared(scratch, &keys[side], &places[side], keys[!side]);
     rp_alignment found = rp_align_keys(scratch, keys[RP_BASELINE], keys[RP_SUBJECT]);
     for (size_t i = 0; places[RP_SUBJECT].count && i < places[RP_BASELINE].count; i++) {
         if (found.in_b[i] == RP_NONE) continue;

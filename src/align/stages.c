@@ -25,6 +25,28 @@ static void add_stage(const builder *self, bool is_pair, const uint64_t first[RP
     *RP_PUSH(self->arena, stages->list) = it;
 }
 
+/* Uploads that lead it get a stage of their own, so that they are inputs of the rest. */
+static void add_unpaired(const builder *self, const uint64_t first[RP_SIDES],
+                         const uint64_t end[RP_SIDES])
+{
+    uint64_t middle[RP_SIDES];
+    bool gives = false, computes = false, overlaps = false;
+    for (size_t side = 0; side < RP_SIDES; side++) {
+        const rp_action *actions = self->stages->sides[side].list.items;
+        uint64_t at = first[side], reached = 0;
+        for (; at < end[side] && !rp_action_computes(&actions[at]); at++) {
+            gives |= actions[at].kind == RP_ACTION_GIVE;
+            reached = RP_MAX(reached, actions[at].last);
+        }
+        computes |= at < end[side];
+        overlaps |= at < end[side] && actions[at].first < reached;
+        middle[side] = at;
+    }
+    bool splits = gives && computes && !overlaps;
+    if (splits) add_stage(self, false, first, middle);
+    add_stage(self, false, splits ? middle : first, end);
+}
+
 /* The stage at whose end this input must be compared, since no pair of results holds it. */
 static uint64_t stage_that_makes(const rp_stages *stages, const rp_tensor_pair *input)
 {
@@ -48,6 +70,43 @@ static void add_later_input(const builder *self, rp_stage *maker, rp_tensor_pair
     *RP_PUSH(self->arena, maker->outputs) = input;
 }
 
+static bool have_same_forms(rp_call_tensors a, rp_call_tensors b)
+{
+    bool same = a.count == b.count;
+    for (size_t i = 0; same && i < a.count; i++)
+        same = a.items[i].type == b.items[i].type &&
+               rp_shape_equal(a.items[i].shape, b.items[i].shape);
+    return same;
+}
+
+/* Where both sides only moved it from an earlier stage with no pair, it is compared there too,
+ * since only that stage knows its noise. Gives that stage, or RP_NONE. */
+static uint64_t follow_moves(const builder *self, rp_tensor_pair input)
+{
+    enum { MOST_MOVES = 8 };
+    const rp_stages *stages = self->stages;
+    for (size_t moves = 0; moves < MOST_MOVES && input.made_in != RP_NONE; moves++) {
+        const rp_action *old =
+            &stages->sides[RP_BASELINE].list.items[input.origin[RP_BASELINE]->writer];
+        const rp_action *new =
+            &stages->sides[RP_SUBJECT].list.items[input.origin[RP_SUBJECT]->writer];
+        if (old->kind != RP_ACTION_MOVE || new->kind != RP_ACTION_MOVE || old->inputs.count != 1 ||
+            !have_same_forms(old->inputs, new->inputs))
+            break;
+        uint64_t later = input.made_in;
+        input = (rp_tensor_pair){{old->inputs.items, new->inputs.items},
+                                 {old->origins, new->origins},
+                                 .moved_from = RP_NONE};
+        input.made_in = stage_that_makes(stages, &input);
+        if (input.made_in >= later ||
+            !rp_stage_computes(stages, &stages->list.items[input.made_in]))
+            continue;
+        add_later_input(self, &stages->list.items[input.made_in], input);
+        return input.made_in;
+    }
+    return RP_NONE;
+}
+
 static rp_tensor_pairs with_room(rp_arena *arena, size_t count)
 {
     return (rp_tensor_pairs){RP_NEW(arena, rp_tensor_pair, count), count, count};
@@ -60,25 +119,18 @@ static void pair_tensors(const builder *self, rp_stage *stage)
     stage->inputs = with_room(self->arena, old->inputs.count);
     stage->outputs = with_room(self->arena, old->outputs.count);
     for (size_t i = 0; i < old->outputs.count; i++)
-        stage->outputs.items[i] =
-            (rp_tensor_pair){{&old->outputs.items[i], &new->outputs.items[i]}, .made_in = RP_NONE};
+        stage->outputs.items[i] = (rp_tensor_pair){{&old->outputs.items[i], &new->outputs.items[i]},
+                                                   .made_in = RP_NONE,
+                                                   .moved_from = RP_NONE};
     for (size_t i = 0; i < old->inputs.count; i++) {
         rp_tensor_pair *input = &stage->inputs.items[i];
         *input = (rp_tensor_pair){{&old->inputs.items[i], &new->inputs.items[i]},
                                   .origin = {&old->origins[i], &new->origins[i]}};
         input->made_in = stage_that_makes(self->stages, input);
+        input->moved_from = follow_moves(self, *input);
         if (input->made_in != RP_NONE)
             add_later_input(self, &self->stages->list.items[input->made_in], *input);
     }
-}
-
-static bool have_same_forms(rp_call_tensors a, rp_call_tensors b)
-{
-    bool same = a.count == b.count;
-    for (size_t i = 0; same && i < a.count; i++)
-        same = a.items[i].type == b.items[i].type &&
-               rp_shape_equal(a.items[i].shape, b.items[i].shape);
-    return same;
 }
 
 /* Keys are only hashes, and an archive may have been made to fool them. */
@@ -108,7 +160,7 @@ const rp_stages *rp_stages_of(rp_arena *arena, const rp_program *old, const rp_p
         uint64_t b = is_end ? of_new.count : pairs.in_b[a];
         if (!is_end && (b == RP_NONE || !can_pair(&of_old.items[a], &of_new.items[b]))) continue;
         if (first[RP_BASELINE] < a || first[RP_SUBJECT] < b)
-            add_stage(&self, false, first, (uint64_t[]){a, b});
+            add_unpaired(&self, first, (uint64_t[]){a, b});
         first[RP_BASELINE] = a + 1, first[RP_SUBJECT] = b + 1;
         if (is_end) break;
         add_stage(&self, true, (uint64_t[]){a, b}, first);

@@ -7,9 +7,10 @@
 /* Tensors of one type and shape. */
 typedef struct {
     const rp_call_tensor *of[RP_SIDES];
-    const rp_tensor_origin
-        *origin[RP_SIDES]; /* of an input, or of an output that is a later input */
-    uint64_t made_in;      /* the stage that has this input as such an output */
+    /* Of an input, or of an output that is a later input: */
+    const rp_tensor_origin *origin[RP_SIDES];
+    uint64_t made_in;    /* the stage that has it as such an output, or RP_NONE */
+    uint64_t moved_from; /* likewise, an earlier one that has what it was moved from */
 } rp_tensor_pair;
 typedef RP_LIST(rp_tensor_pair) rp_tensor_pairs;
 

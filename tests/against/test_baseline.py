@@ -77,14 +77,15 @@ def test_a_crash_of_either_side_ends_the_other(reprise):
         return it
 
     network(2).record(reprise, "old.reprise")
-    network(2.00001).record(reprise, "new.reprise")
+    network(2.0001).record(reprise, "new.reprise")
     crashing = network(2)
     crashing.program["steps"][1]["launch"]["arguments"][1]["relocations"] = [{"offset": 4096}]
     crashing.save(reprise, "crash.reprise")
     assert check(reprise, "crash.reprise")[1]["verdict"] == "crash"
     # It crashes only on nudged inputs, which is no change of the driver.
+    edit_golden(reprise, "new.reprise", lambda golden: golden.pop("samples"))
     status, result = check(reprise)
-    assert status == 125 and "the baseline cannot run here" in result["reason"]
+    assert status == 125 and "while its noise was measured" in result["reason"]
 
 
 def test_two_folders(reprise):

@@ -170,7 +170,7 @@ def test_a_kernel_that_is_no_operator(compare):
     assert passes(compare(old, layers(1, norm1=bare("scale"), **HARMLESS))) == "drift"
     wrong = compare(old, layers(1, norm1=bare("scale_short")))
     assert wrong["status"] == 1 and wrong["kernel"] == "scale_short"
-    doubtful = compare(old, layers(1, norm1=bare("scale", 0.700005)))
+    doubtful = compare(old, layers(1, norm1=bare("scale", 0.70003)))
     assert doubtful["status"] == 125 and "could not be measured" in doubtful["reason"]
 
 
@@ -197,3 +197,26 @@ def test_a_tie_may_go_either_way(compare):
     result = compare(network("argmax"), network("argmax_last"))
     assert passes(result) == "drift" and "a choice flips within its noise" in result["details"]
     assert blamed(compare(network("argmax", 1), network("scale", 1)))[1] == "aten::argmax"
+
+
+def cancelling(name, kernel, weight=1.0, others=0, variant=0):
+    """A sum that cancels, under a name of its own, and that is moved on much later."""
+    it, weights = Network("f32", variant), random(1, 32, 8)
+    weights = np.vstack([weights, -weights * 0.9999])
+    weights[0, 0] *= weight
+    values, weights = it.upload(np.hstack([random(0, 16, 32)] * 2)), it.upload(weights)
+    found = it.apply(name, kernel, {"a": values, "b": weights}, result=it.empty([16, 8]))
+    for _ in range(others):
+        it.scale(first_row(found), 2, name="my::tuning", result=it.empty([1, 8]))
+    it.scope = "later"
+    it.scale(values, 2)
+    it.read(it.clone(found))
+    return it
+
+
+def test_the_noise_of_calls_with_no_partner_follows_their_uploads_and_their_moves(compare):
+    old = cancelling("my::old", "product", others=1100)
+    assert passes(compare(old, cancelling("my::new", "product_backwards", variant=1))) == "drift"
+    assert blamed(compare(old, cancelling("my::new", "product_short")))[1] == "my::new"
+    changed = compare(old, cancelling("my::new", "product", weight=1 + 2e-7))
+    assert blamed(changed)[1] == "my::new" and "was uploaded with other values" in changed["reason"]
