@@ -90,27 +90,29 @@ static rp_error *rewrite(const baseline *self, const rp_saved *from, const rp_ca
 typedef struct {
     unsigned precision;
     uint64_t seed;
+    bool spares_whole; /* numbers, such as positions, which a mask is made from exactly */
 } nudge;
 
 static void nudge_elements(const rp_call_tensor *tensor, uint8_t *elements, uint64_t size,
                            const void *context)
 {
     const nudge *it = context;
+    if (it->spares_whole && rp_are_whole_numbers(tensor->type, elements, size)) return;
     rp_nudge(tensor->type, it->precision, it->seed, elements, size);
 }
 
 /* Inputs that are all finer than the stage, as under TF32, would mostly round to what they were. */
-static rp_error *nudge_sources(const baseline *self, rp_call_tensors sources, uint64_t seed)
+static rp_error *nudge_sources(const baseline *self, rp_call_tensors sources, rp_link_message asked)
 {
-    nudge it = {rp_stage_precision(self->player.stages, self->player.stage), seed};
+    nudge it = {(unsigned)asked.precision, .spares_whole = !self->player.stage->is_pair};
     RP_EACH (source, sources)
         if (rp_type_precision(source->type) <= it.precision) it.precision = UINT32_MAX;
-    for (size_t i = 0; i < sources.count; i++) {
+    for (size_t i = 0; asked.number && i < sources.count; i++) {
         const rp_call_tensor *source = &sources.items[i];
         bool is_wanted = rp_type_is_float(source->type);
         for (size_t earlier = 0; is_wanted && earlier < i; earlier++)
             is_wanted = !rp_call_tensor_same_view(source, &sources.items[earlier]);
-        it.seed = rp_fingerprint_term(seed, i);
+        it.seed = rp_fingerprint_term(asked.number, i);
         if (is_wanted) RP_TRY(rewrite(self, self->player.before, source, nudge_elements, &it));
     }
     return NULL;
@@ -143,7 +145,7 @@ static rp_error *repeat(baseline *self, rp_link_message asked)
     rp_call_tensors sources = rp_stage_sources(scratch, player->stages, player->stage, RP_BASELINE);
     if (!self->has_repeated) RP_TRY(save_results(self, sources));
     RP_TRY(rp_player_rewind(player));
-    RP_TRY(asked.question == RP_ASK_TO_NUDGE ? nudge_sources(self, sources, asked.number)
+    RP_TRY(asked.question == RP_ASK_TO_NUDGE ? nudge_sources(self, sources, asked)
                                              : invert_outputs(self, sources));
     player->build->progress->probe = RP_PROBE_NOISE;
     RP_TRY(rp_player_repeat(player));

@@ -41,16 +41,12 @@ static uint64_t culprit_of(const rp_comparison *self, const rp_distance *output)
     uint64_t writer = stage->outputs.items[output->index].origin[RP_SUBJECT]->writer;
     uint64_t first = stage->actions[RP_SUBJECT].first, found = RP_NONE;
     if (writer < first) return RP_NONE;
-    bool *leads = RP_NEW(self->arena, bool, writer + 1 - first);
-    leads[writer - first] = true;
-    for (uint64_t i = writer + 1; i-- > first;) {
-        if (!leads[i - first]) continue;
-        if (rp_action_computes(&actions[i]) &&
+    const bool *leads =
+        rp_stage_leading_to(self->arena, self->player.stages, stage, RP_SUBJECT, writer);
+    for (uint64_t i = writer + 1; i-- > first;)
+        if (leads[i - first] && rp_action_computes(&actions[i]) &&
             (found == RP_NONE || !has_namesake(self, &actions[i])))
             found = i;
-        RP_EACH (source, actions[i].sources)
-            if (*source >= first) leads[*source - first] = true;
-    }
     return found == RP_NONE ? writer : found;
 }
 
@@ -92,28 +88,30 @@ void rp_note_change(rp_comparison *self, rp_distances outputs)
                           "a choice flips within its noise");
 }
 
-bool rp_host_may_have_changed(const rp_comparison *self)
+static bool computes_unpaired(const rp_stages *stages, size_t side, uint64_t action)
 {
-    const rp_stages *stages = self->player.stages;
-    return rp_stage_uploads(stages, self->player.stage) ||
-           rp_find_argument_change(self->arena, stages, self->player.stage).size > 0;
+    const rp_stage *stage = &stages->list.items[stages->stage_of_action[side][action]];
+    return !stage->is_pair && rp_stage_computes(stages, stage);
 }
 
-/* A launch does not say what it reads. And moves add no noise to what an earlier stage with no pair
- * gave them. */
-static bool lacks_noise(const rp_stages *stages, const rp_stage *stage,
-                        const rp_tensor_pair *output)
+/* A launch does not say what it reads. And a stage cannot measure the noise of an earlier one with
+ * no pair, which made the baseline's tensor or gave it to this one to move. */
+static bool lacks_noise(const rp_stages *stages, const rp_stage *stage, const rp_distance *distance)
 {
-    if (rp_stage_has(stages, stage, RP_BASELINE, RP_ACTION_OPAQUE)) return true;
+    const rp_tensor_pair *output = &stage->outputs.items[distance->index];
+    if (distance->is_unsteady || rp_stage_has(stages, stage, RP_BASELINE, RP_ACTION_OPAQUE))
+        return true;
     if (stage->is_pair || output->moved_from != RP_NONE) return false;
+    uint64_t writer = output->origin[RP_BASELINE]->writer;
+    if (writer < stage->actions[RP_BASELINE].first &&
+        rp_action_computes(&stages->sides[RP_BASELINE].list.items[writer]) &&
+        computes_unpaired(stages, RP_BASELINE, writer))
+        return true;
     for (size_t side = 0; side < RP_SIDES && !rp_stage_computes(stages, stage); side++) {
         rp_action_list actions = rp_stage_actions(stages, stage, side);
         RP_EACH (action, actions)
-            RP_EACH (source, action->sources) {
-                const rp_stage *earlier =
-                    &stages->list.items[stages->stage_of_action[side][*source]];
-                if (!earlier->is_pair && rp_stage_computes(stages, earlier)) return true;
-            }
+            RP_EACH (source, action->sources)
+                if (computes_unpaired(stages, side, *source)) return true;
     }
     return false;
 }
@@ -126,11 +124,12 @@ static const char *why_in_doubt(const rp_comparison *self, const rp_distance *ha
     const rp_stage *stage = self->player.stage;
     if (arguments == 0 && rp_stage_draws_differently(stages, stage))
         return "it draws other random numbers, from another generator state or with another kernel";
-    if (self->host.count && (arguments > 0 ? arguments <= HOST_GAIN * self->host.largest_error
-                                           : rp_stage_uploads(stages, stage)))
+    if (self->host.first_step != RP_NONE &&
+        (arguments > 0 ? arguments <= HOST_GAIN * self->host.largest_error
+                       : rp_stage_uploads(stages, stage)))
         return "the host gives it values, and may have made them from a read-back that changed "
                "harmlessly";
-    if (lacks_noise(stages, stage, &stage->outputs.items[harmful->index]) &&
+    if (lacks_noise(stages, stage, harmful) &&
         harmful->ratio <= DOUBTFUL * harmful->allowed_ratio &&
         harmful->worst_ratio <= DOUBTFUL * DOUBTFUL * harmful->allowed_ratio)
         return rp_format(self->arena, "%s, which could not be measured in full",
@@ -192,8 +191,11 @@ rp_error *rp_judge_change(rp_comparison *self, rp_distances outputs, rp_fault *o
     }
     rp_argument_change arguments =
         rp_find_argument_change(self->arena, self->player.stages, self->player.stage);
-    bool stops = self->findings.flipped.count && rp_host_may_have_changed(self);
-    const char *doubt = stops ? NULL : why_in_doubt(self, harmful, arguments.size);
+    /* The host may have put its choice into an index, or uploaded it. */
+    bool follows_flip =
+        self->host.saw_flip &&
+        (arguments.is_in_integers || rp_stage_uploads(self->player.stages, self->player.stage));
+    const char *doubt = follows_flip ? NULL : why_in_doubt(self, harmful, arguments.size);
     if (doubt) return pass_over(self, outputs, harmful, doubt);
 
     rp_strings lines = {0};
@@ -202,6 +204,7 @@ rp_error *rp_judge_change(rp_comparison *self, rp_distances outputs, rp_fault *o
     if (opinion.text) *RP_PUSH(self->arena, lines) = opinion.text;
     *out_fault = rp_fault_of(&self->findings, culprit_of(self, harmful),
                              rp_join(self->arena, lines, "\n"), harmful, false);
+    out_fault->may_follow_flip = follows_flip;
     /* It would have the name that a later call gives its input. */
     if (self->player.stage->outputs.items[harmful->index].origin[RP_SUBJECT])
         out_fault->tensor->name = "result";

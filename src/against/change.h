@@ -14,7 +14,4 @@ void rp_note_change(rp_comparison *self, rp_distances outputs);
  */
 rp_error *rp_judge_change(rp_comparison *self, rp_distances outputs, rp_fault *out_fault);
 
-/* Whether the host may have given the stage other arguments or data. */
-bool rp_host_may_have_changed(const rp_comparison *self);
-
 #endif

@@ -9,7 +9,8 @@ enum { MOST_NUDGED_RUNS = 16 };
 static rp_error *fetch(rp_comparison *self, rp_which_tensors which, rp_distance *it)
 {
     bool is_input = which == RP_INPUTS;
-    rp_link_message question = {is_input ? RP_ASK_FOR_INPUT : RP_ASK_FOR_OUTPUT, it->index};
+    rp_link_message question = {is_input ? RP_ASK_FOR_INPUT : RP_ASK_FOR_OUTPUT,
+                                .number = it->index};
     RP_TRY(rp_link_send(self->link, question));
     RP_TRY(rp_pool_take(self->pool, it->size, &it->actual));
     RP_TRY((is_input ? rp_player_read_input : rp_player_read_output)(&self->player, it->index,
@@ -57,37 +58,81 @@ const rp_distance *rp_first_harmful(rp_distances distances)
     return NULL;
 }
 
-static rp_error *add_nudged_run(rp_comparison *self, rp_distances outputs, uint64_t seed)
+static rp_error *ask_for_output(const rp_comparison *self, const rp_distance *output)
 {
-    RP_TRY(rp_link_ask(self->link, RP_ASK_TO_NUDGE, seed));
+    return rp_link_ask(self->link, (rp_link_message){RP_ASK_FOR_OUTPUT, .number = output->index});
+}
+
+static bool needs_noise(const rp_distance *output, unsigned precision)
+{
+    return output->precision == precision && !rp_distance_is_harmless(output) &&
+           !output->is_unsteady;
+}
+
+static rp_error *add_nudged_run(rp_comparison *self, rp_distances outputs, unsigned precision,
+                                uint64_t seed)
+{
+    RP_TRY(rp_link_ask(self->link, (rp_link_message){RP_ASK_TO_NUDGE, seed, precision}));
     RP_EACH (it, outputs) {
-        if (rp_distance_is_harmless(it)) continue;
+        if (!needs_noise(it, precision)) continue;
         if (!it->noise) {
             uint8_t *memory;
             RP_TRY(rp_pool_take(self->pool, rp_distance_noise_size(it), &memory));
             it->noise = memset(memory, 0, rp_distance_noise_size(it));
         }
-        RP_TRY(rp_link_ask(self->link, RP_ASK_FOR_OUTPUT, it->index));
+        RP_TRY(ask_for_output(self, it));
         rp_distance_add_run(it, self->link->answer);
     }
     return NULL;
 }
 
-/* What the baseline's call leaves unwritten, such as padding, is no result. */
+static bool is_inverse(const uint8_t *a, const uint8_t *b, size_t size)
+{
+    while (size && (a[size - 1] ^ b[size - 1]) == 0xff)
+        size--;
+    return !size;
+}
+
+/* What the baseline's call leaves unwritten, such as padding, is no result. If the subject's does
+ * write it, those values stay, for a later call to read or not. */
 static rp_error *excuse_unwritten(rp_comparison *self, rp_distances outputs)
 {
-    RP_TRY(rp_link_ask(self->link, RP_ASK_TO_INVERT, 0));
+    RP_TRY(rp_link_ask(self->link, (rp_link_message){.question = RP_ASK_TO_INVERT}));
     RP_EACH (it, outputs) {
-        if (rp_distance_is_harmless(it)) continue;
-        RP_TRY(rp_link_ask(self->link, RP_ASK_FOR_OUTPUT, it->index));
+        if (rp_distance_is_harmless(it) || it->is_unsteady) continue;
+        uint8_t *before;
+        RP_TRY(ask_for_output(self, it));
+        RP_TRY(rp_pool_take(self->pool, it->size, &before));
+        RP_TRY(rp_dense_read(self->player.run, self->player.before, it->tensor, before));
         size_t size = rp_type_size(it->tensor->type);
         for (uint64_t at = 0; at < it->size; at += size) {
-            size_t inverted = 0;
-            while (inverted < size &&
-                   (self->link->answer[at + inverted] ^ it->expected[at + inverted]) == 0xff)
-                inverted++;
-            if (inverted == size) memcpy(it->actual + at, it->expected + at, size);
+            if (!is_inverse(self->link->answer + at, it->expected + at, size)) continue;
+            bool is_written = memcmp(before + at, it->actual + at, size) != 0;
+            memcpy((is_written ? it->expected : it->actual) + at,
+                   (is_written ? it->actual : it->expected) + at, size);
         }
+        rp_distance_measure(it);
+    }
+    return NULL;
+}
+
+static bool varies_in_golden(const rp_comparison *self)
+{
+    rp_stretch steps = self->player.stage->steps[RP_BASELINE];
+    RP_EACH (change, self->host.goldens[RP_BASELINE]->changes)
+        if (change->varies && change->step >= steps.first && change->step < steps.end) return true;
+    return false;
+}
+
+/* State that a call does not declare is not put back, and its moves would be taken for noise. */
+static rp_error *find_unsteady(rp_comparison *self, rp_distances outputs)
+{
+    RP_TRY(rp_link_ask(self->link, (rp_link_message){.question = RP_ASK_TO_NUDGE}));
+    RP_EACH (it, outputs) {
+        if (rp_distance_is_harmless(it)) continue;
+        RP_TRY(ask_for_output(self, it));
+        it->is_unsteady =
+            memcmp(self->link->answer, it->expected, it->size) != 0 && !varies_in_golden(self);
     }
     return NULL;
 }
@@ -96,18 +141,20 @@ rp_error *rp_measure_by_noise(rp_comparison *self, rp_distances outputs)
 {
     const rp_stages *stages = self->player.stages;
     const rp_stage *stage = self->player.stage;
-    unsigned precision = rp_stage_precision(stages, stage);
     RP_EACH (it, outputs) {
-        it->precision = RP_MIN(it->precision, precision);
+        it->precision = rp_output_precision(stages, stage, &stage->outputs.items[it->index]);
         rp_distance_measure(it);
     }
-    if (!rp_stage_can_repeat(stages, stage, RP_BASELINE)) return NULL;
-    for (unsigned runs = 0; runs < MOST_NUDGED_RUNS && rp_first_harmful(outputs);) {
-        if (runs == 1 && stage->is_pair) RP_TRY(excuse_unwritten(self, outputs));
-        for (unsigned end = RP_MAX(2 * runs, 1); runs < end; runs++)
-            RP_TRY(add_nudged_run(self, outputs, runs + 1));
-        RP_EACH (it, outputs)
-            if (!rp_distance_is_harmless(it)) rp_distance_measure(it);
-    }
+    if (!rp_first_harmful(outputs) || !rp_stage_can_repeat(stages, stage, RP_BASELINE)) return NULL;
+    RP_TRY(find_unsteady(self, outputs));
+    if (stage->is_pair) RP_TRY(excuse_unwritten(self, outputs));
+    RP_EACH (first, outputs)
+        while (first->runs < MOST_NUDGED_RUNS && needs_noise(first, first->precision)) {
+            for (unsigned end = RP_MIN(RP_MAX(2 * first->runs, 1), MOST_NUDGED_RUNS);
+                 first->runs < end;)
+                RP_TRY(add_nudged_run(self, outputs, first->precision, ++self->nudged_runs));
+            RP_EACH (it, outputs)
+                if (needs_noise(it, first->precision)) rp_distance_measure(it);
+        }
     return NULL;
 }

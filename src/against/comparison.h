@@ -18,6 +18,7 @@ typedef struct {
      * an effect on a later call. */
     bool *has_drifted;
     rp_fault *suspicions;
+    uint64_t nudged_runs;
 
     /* These last for one stage. */
     rp_arena *arena;

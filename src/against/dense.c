@@ -79,6 +79,14 @@ static rp_error *cross(const rp_run *run, const rp_saved *saved, const rp_call_t
     return access == RP_WRITE ? transfer(run, NULL, tensor, RP_WRITE, span) : NULL;
 }
 
+void rp_dense_gather(const rp_call_tensor *tensor, const void *span, void *out_elements)
+{
+    if (is_row_major(tensor))
+        memcpy(out_elements, span, rp_dense_size(tensor));
+    else
+        rearrange(tensor, 0, RP_READ, (uint8_t *)span, out_elements);
+}
+
 rp_error *rp_dense_read(const rp_run *run, const rp_saved *saved, const rp_call_tensor *tensor,
                         void *out_elements)
 {

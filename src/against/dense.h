@@ -8,6 +8,9 @@
 /* UINT64_MAX if it is too large to count. */
 uint64_t rp_dense_size(const rp_call_tensor *tensor);
 
+/* From the bytes of its ranges. */
+void rp_dense_gather(const rp_call_tensor *tensor, const void *span, void *out_elements);
+
 /* From `saved` if that is not NULL. Memory that is not there reads as zeros, and is not written. */
 rp_error *rp_dense_read(const rp_run *run, const rp_saved *saved, const rp_call_tensor *tensor,
                         void *out_elements);

@@ -56,7 +56,7 @@ RP_INLINE number float_at(rp_type type, const rp_distance *self, uint64_t i)
     return (number){expected, fabs(actual - expected), RP_MAX(place, moved), true};
 }
 
-/* An integer may differ only where a nudge changes it too. */
+/* An integer may differ only where a nudge takes it as far, the same way. */
 static number integer_at(rp_type type, const rp_distance *self, uint64_t i)
 {
     size_t size = rp_type_size(type);
@@ -87,15 +87,27 @@ typedef struct {
     sums *of_task;
 } pass;
 
+RP_INLINE double value_of(rp_type type, uint64_t bits)
+{
+    if (type >= RP_F8E4M3) return rp_float_decode(type, bits);
+    return rp_type_is_signed_integer(type) ? (double)rp_sign_extend(bits, rp_type_size(type))
+                                           : (double)bits;
+}
+
 RP_INLINE void add_moves(rp_type type, const pass *self, uint64_t first, uint64_t end)
 {
     size_t size = type >= RP_F8E4M3 ? rp_float_format_of(type).size : rp_type_size(type);
     for (uint64_t i = first; i < end; i++) {
         uint64_t was = rp_load_bits(self->distance->expected, size, i);
         uint64_t is = rp_load_bits(self->nudged, size, i);
-        double move =
-            type >= RP_F8E4M3 ? rp_float_decode(type, is) - rp_float_decode(type, was) : was != is;
-        if (move * move <= DBL_MAX / MARKS) self->distance->noise[i] += move * move;
+        double move = value_of(type, is) - value_of(type, was);
+        if (type < RP_F8E4M3) {
+            double error =
+                value_of(type, rp_load_bits(self->distance->actual, size, i)) - value_of(type, was);
+            self->distance->noise[i] += move != 0 && move * error >= error * error;
+        } else if (move * move <= DBL_MAX / MARKS) {
+            self->distance->noise[i] += move * move;
+        }
     }
 }
 

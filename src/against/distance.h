@@ -13,6 +13,7 @@ typedef struct {
     uint8_t *expected, *actual; /* row-major */
     double *noise;              /* for each number, its squared moves in all nudged runs; or NULL */
     unsigned runs;
+    bool is_unsteady; /* the baseline did not give it again, so it has no runs */
 
     /* rp_distance_measure fills these in. A complex element is two numbers. */
     uint64_t numbers, differing, beyond; /* the last are each too far by themselves */

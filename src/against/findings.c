@@ -1,5 +1,6 @@
 #include "against/findings.h"
 
+#include "against/settings.h"
 #include "align/flow.h"
 #include "program/names.h"
 
@@ -51,25 +52,51 @@ rp_fault rp_fault_of(const rp_findings *findings, uint64_t action, const char *r
 {
     return (rp_fault){rp_about_action(findings, action, reason), action,
                       rp_distance_survey(findings->arena, distance, exactly), distance->error,
-                      distance->ratio};
+                      .ratio = distance->ratio};
 }
 
-/* An action with no partner is compared through the pairs that read what it makes. */
-static void settle_unpaired(rp_findings *self, uint64_t end)
+/* An action with no partner is compared through the pairs that read what it makes, or through a
+ * read-back that has one. Past `end`, all count as read. */
+static const bool *find_read(rp_arena *arena, const rp_findings *self, size_t side, uint64_t end)
+{
+    const rp_actions *actions = &self->stages->sides[side];
+    bool *is_read = RP_NEW(arena, bool, actions->list.count);
+    for (size_t i = 0; i < actions->list.count; i++) {
+        const rp_action *it = &actions->list.items[i];
+        uint64_t stage = self->stages->stage_of_action[side][i];
+        is_read[i] =
+            stage >= end || self->stages->list.items[stage].is_pair ||
+            (it->kind == RP_ACTION_READ && (side == RP_BASELINE || self->outcomes[i].compared ||
+                                            rp_output_is_flag(rp_read_of(actions, it))));
+    }
+    rp_mark_sources(actions, is_read);
+    return is_read;
+}
+
+/* What a window leaves in memory is an output, whichever call wrote it. */
+static bool needs_reader(const rp_actions *actions, const rp_action *action, size_t side)
+{
+    if (!action->reaches_output) return false;
+    return actions->has_other_outputs ? action->is_call || rp_action_computes(action)
+                                      : side == RP_SUBJECT && rp_action_computes(action);
+}
+
+static void settle_unpaired(rp_findings *self, size_t side, uint64_t end)
 {
     RP_SCRATCH(scratch);
-    const rp_actions *subject = subject_of(self);
-    const uint64_t *stage_of = self->stages->stage_of_action[RP_SUBJECT];
-    bool *is_read = RP_NEW(scratch, bool, subject->list.count);
-    for (size_t i = 0; i < subject->list.count; i++)
-        is_read[i] = self->stages->list.items[stage_of[i]].is_pair ||
-                     (subject->list.items[i].kind == RP_ACTION_READ &&
-                      rp_output_is_flag(rp_read_of(subject, &subject->list.items[i]))) ||
-                     stage_of[i] >= end;
-    rp_mark_sources(subject, is_read);
-    for (size_t i = 0; i < subject->list.count && stage_of[i] < end; i++)
-        if (!is_read[i] && rp_action_computes(&subject->list.items[i]))
-            rp_findings_not_covered(self, i, "the baseline has nothing to compare its result with");
+    const rp_actions *actions = &self->stages->sides[side];
+    const bool *is_read = find_read(scratch, self, side, end);
+    RP_EACH (stage, self->stages->list)
+        for (uint64_t i = stage->actions[side].first; i < stage->actions[side].end; i++) {
+            const rp_action *it = &actions->list.items[i];
+            if (is_read[i] || !needs_reader(actions, it, side)) continue;
+            if (rp_stage_is_same(self->stages, stage)) break;
+            rp_findings_not_covered(self, side == RP_SUBJECT ? i : RP_NONE,
+                                    side == RP_SUBJECT
+                                        ? "the baseline has nothing to compare its result with"
+                                        : rp_format(scratch, "only the baseline has %s",
+                                                    rp_action_text(scratch, actions->program, it)));
+        }
 }
 
 static const char *kind_key(rp_arena *arena, const rp_actions *subject, const rp_action *action)
@@ -189,7 +216,8 @@ void rp_findings_conclude(rp_findings *findings, rp_result *result)
     RP_SCRATCH(scratch);
     rp_findings *self = findings;
     bool fails = self->fault.reason;
-    if (!fails) settle_unpaired(self, RP_MIN(self->stopped_at, self->stages->list.count));
+    for (size_t side = RP_SIDES; !fails && side--;)
+        settle_unpaired(self, side, self->stopped_at);
     const char *stop = self->stopped_at == RP_NONE ? NULL : stop_text(scratch, self);
     result->calls = count_calls(self);
 
@@ -202,8 +230,11 @@ void rp_findings_conclude(rp_findings *findings, rp_result *result)
     add_remark(scratch, self->flipped, &lines);
     if (stop) *RP_PUSH(scratch, lines) = stop;
     if (!lines.count && self->reads_differing)
+        *RP_PUSH(scratch, lines) = "read-backs differ, although no call's values changed";
+    if (!fails && self->largest_read_error > 0)
         *RP_PUSH(scratch, lines) =
-            "no call changed; read-backs vary from run to run, or in their layout";
+            rp_format(scratch, "read-backs of floats differ by up to %.2g%% RMS",
+                      100 * self->largest_read_error);
     rp_verdict verdict = fails                   ? RP_VERDICT_MISMATCH
                          : self->uncovered.count ? RP_VERDICT_UNCHECKED
                          : lines.count           ? RP_VERDICT_DRIFT

@@ -11,6 +11,7 @@ typedef struct {
     uint64_t action;    /* the subject's, or RP_NONE */
     rp_output_result *tensor;
     double error, ratio;
+    bool may_follow_flip; /* it is none if the host has read another choice */
 } rp_fault;
 
 /* What became of one of the subject's actions. */
@@ -35,6 +36,7 @@ typedef struct {
     rp_remark uncovered, mended, flipped;
     uint64_t stopped_at; /* the stage from which the runs do not align, or RP_NONE */
     uint64_t reads_differing;
+    double largest_read_error; /* of floats, as a share of their RMS */
 } rp_findings;
 
 rp_findings rp_findings_new(rp_arena *arena, const rp_stages *stages);

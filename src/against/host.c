@@ -1,8 +1,9 @@
 #include "against/host.h"
 
+#include "against/dense.h"
 #include "against/precision.h"
-#include "exec/contents.h"
 #include "ops/oracle.h"
+#include "tensor/bits.h"
 #include "tensor/element.h"
 
 #include <stdlib.h>
@@ -11,42 +12,56 @@
 enum { MOST_CHANGES = 1 << 20 };
 
 /* A capture with no golden keeps the application's bytes as its truth. NULL if it has neither. */
-static const rp_values *values_of(const rp_host_view *self, size_t side, uint64_t output)
+static const rp_values *values_of(const rp_host_view *self, size_t side,
+                                  const uint64_t outputs[RP_SIDES])
 {
     const rp_golden *golden = self->goldens[side];
-    return golden ? &golden->outputs.items[output]
-                  : rp_recording_truth(self->recordings[side], output).values;
+    return golden ? &golden->outputs.items[outputs[side]]
+                  : rp_recording_truth(self->recordings[side], outputs[side]).values;
 }
 
-static const rp_values *values_in(const rp_host_view *self, const rp_stage *stage, size_t side)
+bool rp_host_read_same(const rp_host_view *host, const uint64_t outputs[RP_SIDES])
 {
-    return values_of(self, side,
-                     self->stages->sides[side].output_of_step[stage->steps[side].first]);
+    const rp_values *old = values_of(host, RP_BASELINE, outputs),
+                    *new = values_of(host, RP_SUBJECT, outputs);
+    return old && new &&rp_blob_equal(&old->blob, &new->blob);
 }
 
-static bool are_same(const rp_values *a, const rp_values *b)
+bool rp_host_read_varies(const rp_host_view *host, const uint64_t outputs[RP_SIDES])
 {
-    return a && b && rp_blob_equal(&a->blob, &b->blob);
-}
-
-bool rp_host_read_same(const rp_host_view *host, const rp_stage *stage)
-{
-    return are_same(values_in(host, stage, RP_BASELINE), values_in(host, stage, RP_SUBJECT));
-}
-
-bool rp_host_read_varies(const rp_host_view *host, const rp_stage *stage)
-{
-    const rp_values *old = values_in(host, stage, RP_BASELINE),
-                    *new = values_in(host, stage, RP_SUBJECT);
+    const rp_values *old = values_of(host, RP_BASELINE, outputs),
+                    *new = values_of(host, RP_SUBJECT, outputs);
     return (old && old->varies) || (new &&new->varies);
 }
 
 static rp_error *load(const rp_host_view *self, rp_arena *arena, const rp_values *values,
-                      uint8_t **out_bytes)
+                      const rp_call_tensor *tensor, uint8_t **out_elements)
 {
+    RP_SCRATCH(scratch);
     rp_contents contents = rp_stored_contents(self->store, &values->blob, RP_BYTES);
-    RP_TRY(rp_host_memory(arena, contents.size, 1, out_bytes));
-    return rp_contents_read(&contents, *out_bytes);
+    uint8_t *span;
+    RP_TRY(rp_host_memory(scratch, contents.size, 1, &span));
+    RP_TRY(rp_host_memory(arena, contents.size, 1, out_elements));
+    RP_TRY(rp_contents_read(&contents, span));
+    rp_dense_gather(tensor, span, *out_elements);
+    return NULL;
+}
+
+rp_error *rp_host_measure(const rp_host_view *host, rp_arena *arena,
+                          const uint64_t outputs[RP_SIDES], const rp_tensor_pair *tensors,
+                          rp_distance *out_distance)
+{
+    const rp_values *old = values_of(host, RP_BASELINE, outputs),
+                    *new = values_of(host, RP_SUBJECT, outputs);
+    const rp_call_tensor *tensor = tensors->of[RP_SUBJECT];
+    rp_distance *it = out_distance;
+    *it = (rp_distance){tensor, .precision = rp_type_precision(tensor->type)};
+    if (!old || !new || old->omitted || new->omitted) return NULL;
+    it->size = old->blob.size;
+    RP_TRY(load(host, arena, old, tensors->of[RP_BASELINE], &it->expected));
+    RP_TRY(load(host, arena, new, tensor, &it->actual));
+    rp_distance_measure(it);
+    return NULL;
 }
 
 static bool change_at(const rp_distance *it, uint64_t index, rp_value_change *out_change)
@@ -60,73 +75,38 @@ static bool change_at(const rp_distance *it, uint64_t index, rp_value_change *ou
     return true;
 }
 
-rp_error *rp_host_note_read(rp_host_view *host, rp_arena *arena, const rp_stage *stage,
-                            rp_distance *out_distance)
+void rp_host_note(rp_host_view *host, uint64_t step, const rp_distance *distance)
 {
-    const rp_values *old = values_in(host, stage, RP_BASELINE),
-                    *new = values_in(host, stage, RP_SUBJECT);
-    const rp_call_tensor *tensor = stage->inputs.items->of[RP_SUBJECT];
-    rp_distance *it = out_distance;
-    *it = (rp_distance){tensor, .precision = rp_type_precision(tensor->type)};
-    if (!host->count++) host->first_step = stage->steps[RP_SUBJECT].first;
-    if (!old || !new || old->omitted || new->omitted) return NULL;
-    it->size = old->blob.size;
-    RP_TRY(load(host, arena, old, &it->expected));
-    RP_TRY(load(host, arena, new, &it->actual));
-    rp_distance_measure(it);
-    if (rp_type_is_float(tensor->type))
-        host->largest_error = RP_MAX(host->largest_error, it->error);
+    rp_type type = distance->tensor->type;
+    host->first_step = RP_MIN(host->first_step, step);
+    host->saw_flip |= !rp_type_is_float(type) && type != RP_BYTES;
+    if (rp_type_is_float(type)) host->largest_error = RP_MAX(host->largest_error, distance->error);
+    /* Scores would leave no room for the tokens. */
+    size_t room = rp_type_is_float(type) ? MOST_CHANGES / 2 : MOST_CHANGES;
+    if (host->changes.count + distance->differing > room) return;
     rp_value_change change;
-    for (uint64_t i = 0; it->differing <= MOST_CHANGES - host->changes.count && i < it->numbers;
-         i++)
-        if (host->changes.count < MOST_CHANGES && change_at(it, i, &change))
-            *RP_PUSH(host->arena, host->changes) = change;
-    return NULL;
+    for (uint64_t i = 0; i < distance->numbers && host->changes.count < room; i++)
+        if (change_at(distance, i, &change)) *RP_PUSH(host->arena, host->changes) = change;
 }
 
 static int compare_changes(const void *a, const void *b)
 {
-    return memcmp(a, b, sizeof(rp_value_change));
+    const rp_value_change *left = a, *right = b;
+    int order = RP_COMPARE(rp_double_bits(left->was), rp_double_bits(right->was));
+    return order ? order : RP_COMPARE(rp_double_bits(left->is), rp_double_bits(right->is));
 }
 
 bool rp_host_gives_back(rp_host_view *host, const rp_distance *upload)
 {
     if (!host->changes.count) return false;
     rp_value_change change;
-    qsort(host->changes.items, host->changes.count, sizeof change, compare_changes);
+    if (host->sorted < host->changes.count)
+        qsort(host->changes.items, host->changes.count, sizeof change, compare_changes);
+    host->sorted = host->changes.count;
     for (uint64_t i = 0; i < upload->numbers; i++)
         if (change_at(upload, i, &change) &&
             !bsearch(&change, host->changes.items, host->changes.count, sizeof change,
                      compare_changes))
             return false;
     return true;
-}
-
-static rp_indices inner_reads(rp_arena *arena, const rp_host_view *self, const rp_stage *stage,
-                              size_t side)
-{
-    const rp_actions *actions = &self->stages->sides[side];
-    rp_action_list own = rp_stage_actions(self->stages, stage, side);
-    rp_indices outputs = {0};
-    RP_EACH (action, own)
-        for (uint64_t step = action->first; action->is_call && step <= action->last; step++) {
-            uint64_t output = actions->output_of_step[step];
-            if (output != RP_NONE && !rp_output_is_flag(&actions->program->outputs.items[output]))
-                *RP_PUSH(arena, outputs) = output;
-        }
-    return outputs;
-}
-
-rp_inner_reads rp_host_inner_reads(const rp_host_view *host, const rp_stage *stage)
-{
-    RP_SCRATCH(scratch);
-    rp_indices new = inner_reads(scratch, host, stage, RP_SUBJECT);
-    if (!new.count) return RP_SAME_READS;
-    rp_indices old = inner_reads(scratch, host, stage, RP_BASELINE);
-    if (old.count != new.count) return RP_OTHER_READS;
-    for (size_t i = 0; i < old.count; i++)
-        if (!are_same(values_of(host, RP_BASELINE, old.items[i]),
-                      values_of(host, RP_SUBJECT, new.items[i])))
-            return RP_OTHER_VALUES;
-    return RP_SAME_READS;
 }

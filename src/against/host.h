@@ -19,24 +19,25 @@ typedef struct {
     rp_store *store;
 
     /* Of the read-backs so far that differ: */
-    uint64_t count, first_step; /* in the subject; or RP_NONE */
-    double largest_error;       /* of floats, as a share of their RMS */
+    uint64_t first_step;  /* in the subject; or RP_NONE */
+    double largest_error; /* of floats, as a share of their RMS */
+    bool saw_flip;        /* one of them is of integers */
     RP_LIST(rp_value_change) changes;
+    size_t sorted; /* of those */
 } rp_host_view;
 
-/* These are for a pair of read-backs. */
-bool rp_host_read_same(const rp_host_view *host, const rp_stage *stage);
-/* Whether either side's could differ from run to run. */
-bool rp_host_read_varies(const rp_host_view *host, const rp_stage *stage);
-/* Notes one that differs, and measures it if both archives hold its values. */
-rp_error *rp_host_note_read(rp_host_view *host, rp_arena *arena, const rp_stage *stage,
-                            rp_distance *out_distance);
+/* These take an output of each side. */
+bool rp_host_read_same(const rp_host_view *host, const uint64_t outputs[RP_SIDES]);
+/* Whether either could differ from run to run. */
+bool rp_host_read_varies(const rp_host_view *host, const uint64_t outputs[RP_SIDES]);
+/* As these tensors. The distance has no size unless both archives hold the values. */
+rp_error *rp_host_measure(const rp_host_view *host, rp_arena *arena,
+                          const uint64_t outputs[RP_SIDES], const rp_tensor_pair *tensors,
+                          rp_distance *out_distance);
 
+/* A read-back at this step of the subject differs. */
+void rp_host_note(rp_host_view *host, uint64_t step, const rp_distance *distance);
 /* Whether each element that differs does so as one of those read-backs did. */
 bool rp_host_gives_back(rp_host_view *host, const rp_distance *upload);
-
-typedef enum { RP_SAME_READS, RP_OTHER_VALUES, RP_OTHER_READS } rp_inner_reads;
-/* Of the read-backs inside a stage's calls, from which the host may take a size. */
-rp_inner_reads rp_host_inner_reads(const rp_host_view *host, const rp_stage *stage);
 
 #endif

@@ -54,9 +54,8 @@ rp_error *rp_link_receive(const rp_link *link, rp_link_message *out_message)
     return size == sizeof *out_message ? NULL : other_side_ended();
 }
 
-rp_error *rp_link_ask(const rp_link *link, rp_link_question question, uint64_t number)
+rp_error *rp_link_ask(const rp_link *link, rp_link_message message)
 {
-    rp_link_message message = {question, number};
     RP_TRY(rp_link_send(link, message));
     return rp_link_receive(link, &message);
 }

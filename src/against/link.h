@@ -16,13 +16,14 @@ typedef enum {
                        */
     RP_ASK_FOR_INPUT, /* of this number */
     RP_ASK_FOR_OUTPUT, /* as the last run of the stage left it */
-    RP_ASK_TO_NUDGE,   /* the inputs by this seed, and run the stage again */
+    RP_ASK_TO_NUDGE,   /* the inputs, by this seed and precision, and run the stage again; 0 moves
+                          none */
     RP_ASK_TO_INVERT,  /* the bits of its outputs, and run it again, to show what it does not write
                         */
 } rp_link_question;
 
 typedef struct {
-    uint64_t question, number;
+    uint64_t question, number, precision;
 } rp_link_message;
 
 typedef struct {
@@ -38,6 +39,6 @@ rp_error *rp_link_open(rp_arena *arena, rp_link_ends ends, const rp_stages *stag
 /* Each is RP_ABSENT if the other side has ended. An answer is the question, sent back. */
 rp_error *rp_link_send(const rp_link *link, rp_link_message message);
 rp_error *rp_link_receive(const rp_link *link, rp_link_message *out_message);
-rp_error *rp_link_ask(const rp_link *link, rp_link_question question, uint64_t number);
+rp_error *rp_link_ask(const rp_link *link, rp_link_message message);
 
 #endif

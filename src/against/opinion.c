@@ -119,5 +119,12 @@ rp_error *rp_ask_oracle(rp_comparison *self, rp_distances outputs, rp_opinion *o
     }
     RP_TRY(rp_run_oracles(self->player.build->progress, sittings, count));
     *out_opinion = weigh(self->arena, sittings, count);
+    if (!out_opinion->is_right[RP_SUBJECT] || model.exam.is_whole) return NULL;
+    /* A sample can convict, but not acquit. */
+    model.exam.is_whole = true;
+    rp_sitting *whole = new_sitting(self, model, RP_SUBJECT);
+    RP_TRY(rp_run_oracles(self->player.build->progress, &whole, 1));
+    if (whole->tally.wrong)
+        *out_opinion = (rp_opinion){.text = "the oracle finds some of its elements wrong"};
     return NULL;
 }

@@ -2,6 +2,7 @@
 
 #include "kernels/fingerprint.h"
 #include "tensor/bits.h"
+#include "tensor/element.h"
 
 enum { TF32_PRECISION = 10 };
 
@@ -15,18 +16,22 @@ static bool allows(const rp_call *call, const char *what)
     return rp_attribute_number(rp_call_find_argument(call, what), 0) > 0;
 }
 
-unsigned rp_stage_precision(const rp_stages *stages, const rp_stage *stage)
+unsigned rp_output_precision(const rp_stages *stages, const rp_stage *stage,
+                             const rp_tensor_pair *output)
 {
     RP_SCRATCH(scratch);
-    unsigned least = rp_type_precision(RP_F64);
-    rp_indices calls = rp_stage_calls(scratch, stages, stage, RP_BASELINE);
+    unsigned least = rp_type_precision(output->of[RP_BASELINE]->type);
+    const bool *chosen = stage->is_pair ? NULL
+                                        : rp_stage_leading_to(scratch, stages, stage, RP_BASELINE,
+                                                              output->origin[RP_BASELINE]->writer);
+    rp_indices calls = rp_stage_calls(scratch, stages, stage, RP_BASELINE, chosen);
     RP_EACH (index, calls) {
         const rp_call *call = &stages->sides[RP_BASELINE].program->calls.items[*index];
         RP_EACH (input, call->inputs)
             if (input->ranges.count) least = RP_MIN(least, rp_type_precision(input->type));
-        RP_EACH (output, call->outputs) {
-            if (output->ranges.count) least = RP_MIN(least, rp_type_precision(output->type));
-            if (rp_type_component(output->type) == RP_F32 && allows(call, "allow_tf32"))
+        RP_EACH (result, call->outputs) {
+            if (result->ranges.count) least = RP_MIN(least, rp_type_precision(result->type));
+            if (rp_type_component(result->type) == RP_F32 && allows(call, "allow_tf32"))
                 least = RP_MIN(least, TF32_PRECISION);
         }
     }
@@ -57,4 +62,14 @@ void rp_nudge(rp_type type, unsigned precision, uint64_t seed, void *elements, u
     default: break;
     }
 #undef CASE
+}
+
+bool rp_are_whole_numbers(rp_type type, const void *elements, uint64_t size)
+{
+    rp_type part = rp_type_component(type);
+    for (uint64_t at = 0; at < size; at += rp_type_size(part)) {
+        double value = rp_element_to_double(part, (const uint8_t *)elements + at);
+        if (value != trunc(value)) return false;
+    }
+    return true;
 }

@@ -1,6 +1,7 @@
 #include "against/read_backs.h"
 
-#include <inttypes.h>
+#include "tensor/bits.h"
+#include "tensor/element.h"
 
 static bool makes_choice(const rp_action *action)
 {
@@ -27,83 +28,176 @@ static uint64_t chooser_of(const rp_comparison *self, uint64_t read)
     return read;
 }
 
-static bool have_other_layouts(const rp_tensor_pair *pair)
+static bool has_new_non_finite(const rp_distance *it)
 {
-    rp_call_tensor old = *pair->of[RP_BASELINE];
-    old.ranges = pair->of[RP_SUBJECT]->ranges;
-    return !rp_call_tensor_same_view(&old, pair->of[RP_SUBJECT]);
+    rp_type type = rp_type_component(it->tensor->type);
+    for (uint64_t at = 0; rp_type_is_float(type) && at < it->size; at += rp_type_size(type)) {
+        double was = rp_element_to_double(type, it->expected + at),
+               is = rp_element_to_double(type, it->actual + at);
+        if (isnan(is) ? !isnan(was) : isinf(is) && fabs(was) < rp_float_largest(type) / 2)
+            return true;
+    }
+    return false;
 }
 
-rp_error *rp_judge_read_back(rp_comparison *self, const rp_stage *stage, rp_fault *out_fault)
+/* One of each side, and the subject's action that it is or lies in. */
+typedef struct {
+    uint64_t outputs[RP_SIDES], action;
+    const rp_tensor_pair *tensors; /* NULL unless its values have been compared in this run */
+} read_pair;
+
+static rp_error *judge_pair(rp_comparison *self, read_pair pair, rp_fault *out_fault)
 {
-    if (!stage->inputs.count || rp_host_read_same(&self->host, stage)) return NULL;
+    if (rp_host_read_same(&self->host, pair.outputs)) return NULL;
     rp_findings *findings = &self->findings;
-    findings->reads_differing++;
-    if (have_other_layouts(stage->inputs.items)) return NULL;
-    uint64_t action = stage->actions[RP_SUBJECT].first;
+    const rp_output *output = &self->player.build->program->outputs.items[pair.outputs[RP_SUBJECT]];
+    const rp_call_tensor *flat = rp_flat_tensor(
+        self->arena, output->name, rp_output_typed_view(output).type, &output->view.range);
     rp_distance it;
-    RP_TRY(rp_host_note_read(&self->host, self->arena, stage, &it));
-    const char *name = it.tensor->name;
-    if (!findings->outcomes[action].drifted && !rp_host_read_varies(&self->host, stage)) {
-        const char *reason = rp_format(self->arena,
-                                       "%s differs between the two recordings, and no call that "
-                                       "leads to it changed when they ran here",
-                                       name);
-        *out_fault = it.size
-                         ? rp_fault_of(findings, action, reason, &it, true)
-                         : (rp_fault){rp_about_action(findings, action, reason), .action = action};
+    RP_TRY(rp_host_measure(&self->host, self->arena, pair.outputs,
+                           pair.tensors ? pair.tensors : &(rp_tensor_pair){.of = {flat, flat}},
+                           &it));
+    if (it.size && !memcmp(it.expected, it.actual, it.size)) return NULL;
+    rp_host_note(&self->host, output->after, &it);
+    findings->reads_differing++;
+    findings->largest_read_error = self->host.largest_error;
+    const char *why = NULL;
+    if (!findings->outcomes[pair.action].drifted && !rp_host_read_varies(&self->host, pair.outputs))
+        why = "differs between the two recordings, and no call that leads to it changed when they "
+              "ran here";
+    else if (has_new_non_finite(&it))
+        why = "has a NaN or an infinity that the baseline's has not, although each call is within "
+              "its noise; "
+              "`check` of this archive alone finds its source";
+    if (why) {
+        const char *reason = rp_format(self->arena, "%s %s", output->name, why);
+        *out_fault = it.size ? rp_fault_of(findings, pair.action, reason, &it, true)
+                             : (rp_fault){rp_about_action(findings, pair.action, reason),
+                                          .action = pair.action};
+    } else if (!pair.tensors) {
+        rp_remark_add(
+            findings, &findings->uncovered, pair.action,
+            rp_format(self->arena,
+                      "not compared: %s differs, and has no pair of calls to explain that",
+                      output->name));
     } else if (!rp_type_is_float(it.tensor->type) && it.tensor->type != RP_BYTES) {
         rp_remark_add(findings, &findings->flipped,
-                      findings->flipped.count ? action : chooser_of(self, action),
+                      findings->flipped.count ? pair.action : chooser_of(self, pair.action),
                       rp_format(self->arena,
-                                "a choice flips within its noise, and %s differs in %" PRIu64
-                                " of %" PRIu64 " elements",
-                                name, it.differing, it.numbers));
+                                "a choice flips within its noise, and %s differs in %s",
+                                output->name, rp_difference_text(self->arena, &it)));
     }
     return NULL;
 }
 
-/* Frameworks add and drop checks that read a count. */
-static bool is_count(const rp_action *read)
-{
-    const rp_call_tensor *it = read->inputs.items;
-    return !read->inputs.count || (!rp_type_is_float(it->type) && it->type != RP_BYTES &&
-                                   rp_dense_size(it) == rp_type_size(it->type));
-}
+typedef enum { INNER, RESULTS, COUNTS, FLAGS, READ_KINDS } read_kind;
 
-static const rp_action *first_lone_read(const rp_stages *stages, const rp_stage *stage, size_t side,
-                                        bool counts)
-{
-    rp_action_list actions = rp_stage_actions(stages, stage, side);
-    RP_EACH (it, actions)
-        if (it->kind == RP_ACTION_READ && is_count(it) == counts &&
-            !rp_output_is_flag(rp_read_of(&stages->sides[side], it)))
-            return it;
-    return NULL;
-}
+typedef struct {
+    const rp_output *output;
+    uint64_t index, action;
+} one_read;
+typedef RP_LIST(one_read) reads;
 
-static const char *read_text(rp_arena *arena, const rp_actions *actions, const rp_action *read)
+/* Frameworks add and drop checks that read a count or a flag. */
+static read_kind kind_of(const rp_action *action, const rp_output *output)
 {
-    const rp_output *output = rp_read_of(actions, read);
     rp_view view = rp_output_typed_view(output);
-    return rp_format(arena, "%s, %s,", output->name, rp_tensor_text(arena, view.type, view.shape));
+    if (rp_output_is_flag(output)) return FLAGS;
+    if (action->is_call) return INNER;
+    bool is_integer = !rp_type_is_float(view.type) && view.type != RP_BYTES;
+    return is_integer && view.range.size == rp_type_size(view.type) ? COUNTS : RESULTS;
 }
 
-void rp_judge_lone_read_backs(rp_comparison *self, const rp_stage *stage, rp_fault *out_fault)
+static reads reads_of(const rp_comparison *self, const rp_stage *stage, size_t side, read_kind kind)
 {
-    const rp_stages *stages = self->player.stages;
-    const rp_actions *old = &stages->sides[RP_BASELINE], *new = &stages->sides[RP_SUBJECT];
-    const rp_action *result = first_lone_read(stages, stage, RP_BASELINE, false);
-    const rp_action *lost = result ? result : first_lone_read(stages, stage, RP_BASELINE, true);
-    if (!lost) return;
+    const rp_actions *actions = &self->player.stages->sides[side];
+    reads found = {0};
+    for (uint64_t i = stage->actions[side].first; i < stage->actions[side].end; i++) {
+        const rp_action *action = &actions->list.items[i];
+        for (uint64_t step = action->first; step <= action->last; step++) {
+            uint64_t index = actions->output_of_step[step];
+            if (index == RP_NONE) continue;
+            const rp_output *output = &actions->program->outputs.items[index];
+            if (output->view.range.size && kind_of(action, output) == kind)
+                *RP_PUSH(self->arena, found) = (one_read){output, index, i};
+        }
+    }
+    return found;
+}
+
+static bool correspond(reads old, reads new)
+{
+    bool same = old.count == new.count;
+    for (size_t i = 0; same && i < old.count; i++)
+        same =
+            old.items[i].output->view.range.size ==
+            new.items[i].output->view.range.size &&rp_output_typed_view(old.items[i].output).type ==
+            rp_output_typed_view(new.items[i].output).type;
+    return same;
+}
+
+bool rp_reads_other_counts(rp_comparison *self, const rp_stage *stage)
+{
+    rp_findings *findings = &self->findings;
+    reads new = reads_of(self, stage, RP_SUBJECT, INNER), old = {0};
+    if (new.count) old = reads_of(self, stage, RP_BASELINE, INNER);
+    for (size_t i = 0; i < new.count; i++) {
+        const one_read *it = &new.items[i];
+        if (!findings->outcomes[it->action].drifted) continue;
+        if (!correspond(old, new)) {
+            rp_remark_add(
+                findings, &findings->uncovered, it->action,
+                "not compared: it reads back from inputs that differed in the two recordings");
+            return true;
+        }
+        if (rp_type_is_float(rp_output_typed_view(it->output).type) ||
+            rp_host_read_same(&self->host, (uint64_t[]){old.items[i].index, it->index}))
+            continue;
+        rp_remark_add(findings, &findings->flipped, it->action,
+                      "a count that it reads back flips within its noise");
+        return true;
+    }
+    return false;
+}
+
+static const char *lost_text(const rp_comparison *self, const one_read *lost)
+{
+    const rp_actions *old = &self->player.stages->sides[RP_BASELINE];
+    rp_view view = rp_output_typed_view(lost->output);
+    return rp_format(self->arena, "the baseline reads back %s, %s, in %s, and this run does not",
+                     lost->output->name, rp_tensor_text(self->arena, view.type, view.shape),
+                     rp_action_text(self->arena, old->program, &old->list.items[lost->action]));
+}
+
+static rp_fault lose_result(const rp_comparison *self, const rp_stage *stage, const one_read *lost)
+{
     uint64_t action = RP_NONE;
     for (uint64_t i = stage->actions[RP_SUBJECT].end; i-- > stage->actions[RP_SUBJECT].first;)
-        if (new->list.items[i].kind >= RP_ACTION_READ) action = i;
-    const char *reason = rp_format(
-        self->arena, "the baseline reads back %s in %s, and this run does not",
-        read_text(self->arena, old, lost), rp_action_text(self->arena, old->program, lost));
-    if (result)
-        *out_fault = (rp_fault){rp_about_action(&self->findings, action, reason), .action = action};
-    else
-        rp_findings_not_covered(&self->findings, RP_NONE, reason);
+        if (self->player.stages->sides[RP_SUBJECT].list.items[i].kind >= RP_ACTION_READ) action = i;
+    return (rp_fault){rp_about_action(&self->findings, action, lost_text(self, lost)), action,
+                      .may_follow_flip = true};
+}
+
+rp_error *rp_judge_read_backs(rp_comparison *self, const rp_stage *stage, rp_fault *out_fault)
+{
+    bool are_paired = stage->is_pair && !rp_stage_call(self->player.stages, stage, RP_SUBJECT);
+    for (read_kind kind = 0; kind < READ_KINDS && !out_fault->reason; kind++) {
+        reads old = reads_of(self, stage, RP_BASELINE, kind),
+              new = reads_of(self, stage, RP_SUBJECT, kind);
+        for (size_t i = 0; correspond(old, new) && i < old.count && !out_fault->reason; i++) {
+            const one_read *it = &new.items[i];
+            self->findings.outcomes[it->action].compared = true;
+            RP_TRY(judge_pair(self,
+                              (read_pair){{old.items[i].index, it->index},
+                                          it->action,
+                                          are_paired ? stage->inputs.items : NULL},
+                              out_fault));
+        }
+        if (!old.count || correspond(old, new) || kind == INNER || kind == FLAGS) continue;
+        if (kind == RESULTS || self->host.saw_flip)
+            *out_fault = lose_result(self, stage, old.items);
+        else
+            rp_findings_not_covered(&self->findings, RP_NONE, lost_text(self, old.items));
+    }
+    return NULL;
 }

@@ -4,10 +4,12 @@
 
 #include "against/comparison.h"
 
-/* For a stage that is a pair of them. */
-rp_error *rp_judge_read_back(rp_comparison *self, const rp_stage *stage, rp_fault *out_fault);
+/* Launches hold the sizes that the host worked out from a count that it read back, and could
+ * overrun on the baseline's data. Gives whether the stage's calls read other counts, and notes why.
+ */
+bool rp_reads_other_counts(rp_comparison *self, const rp_stage *stage);
 
-/* For a stage that is no pair. */
-void rp_judge_lone_read_backs(rp_comparison *self, const rp_stage *stage, rp_fault *out_fault);
+/* After the stage has been compared. Does nothing if that found a fault. */
+rp_error *rp_judge_read_backs(rp_comparison *self, const rp_stage *stage, rp_fault *out_fault);
 
 #endif

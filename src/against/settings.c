@@ -51,7 +51,9 @@ rp_argument_change rp_find_argument_change(rp_arena *arena, const rp_stages *sta
             if (!found.text)
                 found.text = rp_format(arena, "its argument %s was %s, and is %s", argument->name,
                                        value_text(arena, was), value_text(arena, is));
-            if (!rp_starts_with(argument->name, "allow_")) found.size = fmax(found.size, size);
+            if (rp_starts_with(argument->name, "allow_")) continue;
+            found.size = fmax(found.size, size);
+            found.is_in_integers |= argument->integers.count > 0;
         }
     return found;
 }
@@ -82,7 +84,7 @@ static bool draws(const rp_stages *stages, const rp_stage *stage, size_t side, r
     RP_SCRATCH(scratch);
     RP_EACH (launch, launches)
         if (strcasestr((*launch)->kernel, "philox")) return true;
-    rp_indices calls = rp_stage_calls(scratch, stages, stage, side);
+    rp_indices calls = rp_stage_calls(scratch, stages, stage, side, NULL);
     RP_EACH (index, calls) {
         const rp_call *call = &stages->sides[side].program->calls.items[*index];
         if (rp_is_listed(call->name, RANDOM_CALLS) ||
@@ -126,4 +128,49 @@ bool rp_stage_draws_differently(const rp_stages *stages, const rp_stage *stage)
     for (size_t i = 0; same && i < old.count; i++)
         same = is_same_launch(old.items[i], new.items[i]);
     return !same;
+}
+
+static rp_indices working_steps(rp_arena *arena, const rp_stages *stages, const rp_stage *stage,
+                                size_t side)
+{
+    rp_indices steps = {0};
+    for (uint64_t step = stage->steps[side].first; step < stage->steps[side].end; step++)
+        if (stages->sides[side].program->steps.items[step].kind > RP_STEP_FREE)
+            *RP_PUSH(arena, steps) = step;
+    return steps;
+}
+
+static bool is_same_step(const rp_step *old, const rp_step *new)
+{
+    if (old->kind != new->kind || old->op) return false;
+    if (old->launch) return is_same_launch(old->launch, new->launch);
+    return (old->to ? old->to->size == new->to->size : old->from->size == new->from->size) &&
+           (!old->data || rp_blob_equal(&old->data->blob, &new->data->blob)) &&
+           old->pattern.size == new->pattern.size &&
+           (!old->pattern.size || !memcmp(old->pattern.data, new->pattern.data, old->pattern.size));
+}
+
+static bool have_same_sources(const rp_stages *stages, const rp_action *old, const rp_action *new)
+{
+    bool same = old->sources.count == new->sources.count;
+    for (size_t i = 0; same && i < old->sources.count; i++)
+        same = stages->stage_of_action[RP_BASELINE][old->sources.items[i]] ==
+               stages->stage_of_action[RP_SUBJECT][new->sources.items[i]];
+    return same;
+}
+
+bool rp_stage_is_same(const rp_stages *stages, const rp_stage *stage)
+{
+    RP_SCRATCH(scratch);
+    rp_action_list old = rp_stage_actions(stages, stage, RP_BASELINE),
+                   new = rp_stage_actions(stages, stage, RP_SUBJECT);
+    rp_indices was = working_steps(scratch, stages, stage, RP_BASELINE),
+               is = working_steps(scratch, stages, stage, RP_SUBJECT);
+    bool same = old.count == new.count &&was.count == is.count;
+    for (size_t i = 0; same && i < old.count; i++)
+        same = have_same_sources(stages, &old.items[i], &new.items[i]);
+    for (size_t i = 0; same && i < was.count; i++)
+        same = is_same_step(&stages->sides[RP_BASELINE].program->steps.items[was.items[i]],
+                            &stages->sides[RP_SUBJECT].program->steps.items[is.items[i]]);
+    return same;
 }

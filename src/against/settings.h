@@ -10,6 +10,7 @@ typedef struct {
     /* The largest change of a real number, as a share of it. Infinite if another kind changed, and
      * 0 if only what is allowed did, such as TF32. */
     double size;
+    bool is_in_integers; /* some of the change is */
 } rp_argument_change;
 
 /* Of a pair of calls; any other stage has none. */
@@ -20,6 +21,9 @@ bool rp_stage_uploads(const rp_stages *stages, const rp_stage *stage);
 
 /* Both sides draw random numbers, and not with the same kernels and the same generator state. */
 bool rp_stage_draws_differently(const rp_stages *stages, const rp_stage *stage);
+
+/* Both sides take the same steps, on what the same stages made. */
+bool rp_stage_is_same(const rp_stages *stages, const rp_stage *stage);
 
 /* That side's, in order. */
 typedef RP_LIST(const rp_launch *) rp_launches;

@@ -5,46 +5,25 @@
 #include "against/uploads.h"
 #include "against/wiring.h"
 
-/* Gives whether any of the stage's actions reads what has drifted. */
-static bool inherit_drift(rp_comparison *self, const rp_stage *stage)
+static void inherit_drift(rp_comparison *self, const rp_stage *stage)
 {
     const rp_action *actions = self->player.stages->sides[RP_SUBJECT].list.items;
     rp_action_outcome *outcomes = self->findings.outcomes;
-    bool any = false;
     for (uint64_t i = stage->actions[RP_SUBJECT].first; i < stage->actions[RP_SUBJECT].end; i++) {
         RP_EACH (source, actions[i].sources)
             outcomes[i].drifted |= outcomes[*source].drifted;
         RP_EACH (input, stage->inputs)
             outcomes[i].drifted |= input->made_in != RP_NONE && self->has_drifted[input->made_in];
-        any |= outcomes[i].drifted;
     }
-    return any;
-}
-
-/* Launches hold the sizes that the host worked out from its own data, and could overrun on the
- * baseline's. */
-static bool runs_part_at(rp_comparison *self, const rp_stage *stage, bool has_drifted)
-{
-    rp_findings *findings = &self->findings;
-    uint64_t action = stage->actions[RP_SUBJECT].first;
-    rp_inner_reads reads = has_drifted ? rp_host_inner_reads(&self->host, stage) : RP_SAME_READS;
-    if (reads == RP_OTHER_VALUES)
-        rp_remark_add(findings, &findings->flipped, action,
-                      "a count that it reads back flips within its noise");
-    if (reads == RP_OTHER_READS)
-        rp_remark_add(
-            findings, &findings->uncovered, action,
-            "not compared: it reads back from inputs that differed in the two recordings");
-    return reads != RP_SAME_READS || (findings->flipped.count && !stage->is_pair &&
-                                      rp_stage_computes(self->player.stages, stage));
 }
 
 static rp_error *play_both(rp_comparison *self, const rp_stage *stage,
                            const uint64_t **out_old_hashes)
 {
     const rp_stages *stages = self->player.stages;
-    rp_link_message question = {RP_ASK_TO_PLAY, stage ? (uint64_t)(stage - stages->list.items)
-                                                      : stages->list.count};
+    rp_link_message question = {RP_ASK_TO_PLAY,
+                                .number = stage ? (uint64_t)(stage - stages->list.items)
+                                                : stages->list.count};
     RP_TRY(rp_link_send(self->link, question));
     RP_TRY(rp_player_play(&self->player, stage));
     RP_TRY(rp_link_receive(self->link, &question));
@@ -81,28 +60,22 @@ static rp_error *judge_effect(rp_comparison *self, const rp_wiring *wiring, rp_f
     return rp_take_expected(self, outputs);
 }
 
-/* After a choice has flipped, the host may rightly do other things. */
-static rp_error *compare_tensors(rp_comparison *self, const rp_stage *stage, rp_fault *out_fault,
-                                 bool *out_may_be_host)
+static rp_error *compare_tensors(rp_comparison *self, const rp_stage *stage, rp_fault *out_fault)
 {
     const uint64_t *old_hashes;
     rp_wiring wiring;
     rp_distances outputs;
     RP_TRY(play_both(self, stage, &old_hashes));
     RP_TRY(rp_check_wiring(self, old_hashes, &wiring));
-    *out_may_be_host = wiring.others.count;
     if (wiring.others.count) return judge_effect(self, &wiring, out_fault);
     RP_TRY(rp_fetch_differing(self, RP_OUTPUTS, &outputs));
     if (!outputs.count) return NULL;
     RP_TRY(rp_measure_by_noise(self, outputs));
-    RP_TRY(rp_judge_change(self, outputs, out_fault));
-    *out_may_be_host = out_fault->reason && rp_host_may_have_changed(self);
-    if (stage->is_pair) return NULL;
-    self->suspicions[rp_stage_number(self)] = *out_fault;
-    *out_fault = (rp_fault){0};
-    return NULL;
+    return rp_judge_change(self, outputs,
+                           stage->is_pair ? out_fault : &self->suspicions[rp_stage_number(self)]);
 }
 
+/* Once the host has read another choice, it may rightly make other calls. */
 static rp_error *compare_stage(rp_comparison *self, uint64_t number)
 {
     RP_SCRATCH(scratch);
@@ -111,23 +84,22 @@ static rp_error *compare_stage(rp_comparison *self, uint64_t number)
     rp_findings *findings = &self->findings;
     self->arena = scratch;
     rp_pool_empty(self->pool);
-    if (runs_part_at(self, stage, inherit_drift(self, stage))) {
+    inherit_drift(self, stage);
+    if (rp_reads_other_counts(self, stage) ||
+        (self->host.saw_flip && !stage->is_pair && rp_stage_computes(stages, stage))) {
         findings->stopped_at = number;
         return NULL;
     }
-    rp_fault fault = {0};
-    bool may_be_host = true;
     for (uint64_t i = stage->actions[RP_SUBJECT].first; i < stage->actions[RP_SUBJECT].end; i++)
-        findings->outcomes[i].compared = stage->is_pair || stage->outputs.count;
-    if (!stage->is_pair) rp_judge_lone_read_backs(self, stage, &fault);
-    if (!fault.reason && !stage->is_pair) RP_TRY(rp_judge_uploads(self, stage, &fault));
+        findings->outcomes[i].compared =
+            stage->is_pair ||
+            (stage->outputs.count && rp_action_computes(&stages->sides[RP_SUBJECT].list.items[i]));
+    rp_fault fault = {0};
+    if (!stage->is_pair) RP_TRY(rp_judge_uploads(self, stage, &fault));
     if (!fault.reason && stage->inputs.count + stage->outputs.count)
-        RP_TRY(compare_tensors(self, stage, &fault, &may_be_host));
-    if (!fault.reason && stage->is_pair && !rp_stage_call(stages, stage, RP_SUBJECT)) {
-        may_be_host = false;
-        RP_TRY(rp_judge_read_back(self, stage, &fault));
-    }
-    if (fault.reason && may_be_host && findings->flipped.count)
+        RP_TRY(compare_tensors(self, stage, &fault));
+    RP_TRY(rp_judge_read_backs(self, stage, &fault));
+    if (fault.may_follow_flip && self->host.saw_flip)
         findings->stopped_at = number;
     else
         findings->fault = fault;

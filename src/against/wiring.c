@@ -22,21 +22,29 @@ static bool is_ignored(const rp_comparison *self, const rp_distance *input)
            rp_attribute_number(rp_call_find_argument(call, "beta"), 1) == 0;
 }
 
+static const rp_action *action_of(const rp_comparison *self, size_t side, uint64_t index)
+{
+    return &self->player.stages->sides[side].list.items[index];
+}
+
 /* Whether the subject may take the baseline's values for it. */
 static bool can_cross(rp_comparison *self, const rp_distance *input)
 {
     const rp_tensor_pair *pair = pair_of(self, input);
+    if (pair->origin[RP_BASELINE]->writer == RP_NONE && pair->origin[RP_SUBJECT]->writer == RP_NONE)
+        return !action_of(self, RP_SUBJECT, rp_own_action(self))->reaches_output; /* a warm-up */
     if (!is_given(pair)) return rp_distance_is_harmless(input);
-    uint64_t giver = pair->origin[RP_SUBJECT]->giver;
-    if (self->player.stages->sides[RP_SUBJECT].list.items[giver].first < self->host.first_step)
-        return false;
-    if (rp_host_gives_back(&self->host, input)) return true;
-    if (self->findings.flipped.count) return false;
-    rp_findings_not_covered(&self->findings, rp_own_action(self),
-                            rp_format(self->arena,
-                                      "its input %s differs, and the host may have made it from a "
-                                      "read-back that changed harmlessly",
-                                      input->tensor->name));
+    const rp_action *giver = action_of(self, RP_SUBJECT, pair->origin[RP_SUBJECT]->giver);
+    const char *doubt = "and may come from calls before the window";
+    if (giver->call != RP_NONE || !self->player.stages->sides[RP_SUBJECT].has_other_outputs) {
+        if (giver->first < self->host.first_step) return false;
+        if (rp_host_gives_back(&self->host, input)) return true;
+        if (self->host.saw_flip) return false;
+        doubt = "and the host may have made it from a read-back that changed harmlessly";
+    }
+    rp_findings_not_covered(
+        &self->findings, rp_own_action(self),
+        rp_format(self->arena, "its input %s differs, %s", input->tensor->name, doubt));
     return true;
 }
 
@@ -119,6 +127,25 @@ static const char *origin_text(const rp_comparison *self, const rp_tensor_pair *
                                                       &actions->list.items[origin->writer]);
 }
 
+/* From the start of what its writer wrote. */
+static uint64_t offset_of(const rp_comparison *self, const rp_tensor_pair *pair, size_t side)
+{
+    uint64_t writer = pair->origin[side]->writer;
+    if (writer == RP_NONE) return RP_NONE;
+    RP_EACH (output, action_of(self, side, writer)->outputs)
+        if (rp_call_tensors_overlap(output, pair->of[side]))
+            return pair->of[side]->ranges.items->offset - output->ranges.items->offset;
+    return RP_NONE;
+}
+
+/* The host may pick a row by its choice, or upload what it made of that. */
+static bool may_follow_flip(const rp_comparison *self, const rp_tensor_pair *pair)
+{
+    uint64_t giver = pair->origin[RP_SUBJECT]->giver;
+    return offset_of(self, pair, RP_BASELINE) != offset_of(self, pair, RP_SUBJECT) ||
+           (giver != RP_NONE && action_of(self, RP_SUBJECT, giver)->first > self->host.first_step);
+}
+
 static bool is_suspected(const rp_comparison *self, uint64_t stage)
 {
     return stage != RP_NONE && self->suspicions[stage].reason;
@@ -144,5 +171,9 @@ rp_fault rp_wiring_fault(const rp_comparison *self, const rp_wiring *wiring)
         is_given(pair) ? "was uploaded with other values than" : "is another tensor than",
         rp_difference_text(self->arena, input), origin_text(self, pair, RP_SUBJECT),
         origin_text(self, pair, RP_BASELINE));
-    return rp_fault_of(&self->findings, rp_own_action(self), reason, input, true);
+    rp_fault fault = rp_fault_of(&self->findings, rp_own_action(self), reason, input, true);
+    fault.may_follow_flip = true;
+    RP_EACH (other, wiring->others)
+        fault.may_follow_flip &= may_follow_flip(self, pair_of(self, other));
+    return fault;
 }

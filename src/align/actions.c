@@ -61,13 +61,29 @@ rp_action rp_call_action(rp_arena *arena, const rp_actions *actions, uint64_t in
     return it;
 }
 
-static rp_call_tensors only(rp_arena *arena, const char *name, rp_type type, const rp_range *range)
+rp_call_tensor *rp_flat_tensor(rp_arena *arena, const char *name, rp_type type,
+                               const rp_range *range)
 {
     rp_call_tensor *tensor = RP_NEW(arena, rp_call_tensor, 1);
     *tensor = (rp_call_tensor){name, type, .ranges = {(rp_range *)range, 1, 1}};
     *RP_PUSH(arena, tensor->shape) = range->size / rp_type_size(type);
     *RP_PUSH(arena, tensor->strides) = 1;
-    return (rp_call_tensors){tensor, range->size > 0, 1};
+    return tensor;
+}
+
+static rp_call_tensors only(rp_arena *arena, const char *name, rp_type type, const rp_range *range)
+{
+    return (rp_call_tensors){rp_flat_tensor(arena, name, type, range), range->size > 0, 1};
+}
+
+static void take_long_axes(rp_arena *arena, const rp_call_tensor *from, rp_call_tensor *tensor)
+{
+    tensor->shape.count = tensor->strides.count = 0;
+    for (size_t axis = 0; axis < from->shape.count; axis++) {
+        if (from->shape.items[axis] == 1) continue;
+        *RP_PUSH(arena, tensor->shape) = from->shape.items[axis];
+        *RP_PUSH(arena, tensor->strides) = from->strides.items[axis];
+    }
 }
 
 /* With the strides of the call that reads it, if there is one, since layouts may change. */
@@ -79,8 +95,7 @@ static rp_call_tensors read_back(rp_arena *arena, const rp_program *program, uin
     for (; call != RP_NONE; call = program->calls.items[call].parent)
         RP_EACH (input, program->calls.items[call].inputs)
             if (input->type == view.type && rp_call_tensor_fills(input, view.range)) {
-                found.items->shape = input->shape;
-                found.items->strides = input->strides;
+                take_long_axes(arena, input, found.items);
                 return found;
             }
     return found;
@@ -127,6 +142,11 @@ rp_actions rp_actions_of(rp_arena *arena, const rp_program *program)
             !program->outputs.items[i].ends_window)
             it.output_of_step[step] = i;
     }
+
+    RP_EACH (output, program->outputs)
+        it.has_other_outputs |=
+            output->after == RP_NONE ||
+            it.output_of_step[output->after] != (uint64_t)(output - program->outputs.items);
 
     uint64_t *outermost = rp_all_none(scratch, calls);
     for (size_t i = 0; i < calls; i++) {

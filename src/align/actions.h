@@ -12,10 +12,12 @@ typedef enum {
     RP_ACTION_OPAQUE,  /* a launch that does not */
 } rp_action_kind;
 
-/* Where a tensor's values come from. Both are actions, or RP_NONE. */
+/* Where a tensor's values come from. `writer` and `giver` are actions, or RP_NONE. */
 typedef struct {
     uint64_t writer;  /* the last to write any of it */
     uint64_t giver;   /* if the host gave all of it, and it has only been moved since */
+    uint64_t since;   /* one more than the first action that wrote any of it; 0 if some was never
+                         written */
     bool is_a_result; /* it lies within the writer's own outputs */
 } rp_tensor_origin;
 
@@ -38,6 +40,7 @@ typedef struct {
     const rp_call_span *spans;
     rp_indices *children;     /* of each call */
     uint64_t *output_of_step; /* a read-back's, or RP_NONE */
+    bool has_other_outputs;   /* as a window has; they could be anything that was written */
     rp_action_list list;      /* in the order of their first steps */
 } rp_actions;
 
@@ -55,6 +58,10 @@ static inline const rp_output *rp_read_of(const rp_actions *actions, const rp_ac
 {
     return &actions->program->outputs.items[actions->output_of_step[action->first]];
 }
+
+/* A range as a vector. The range must outlive it. */
+rp_call_tensor *rp_flat_tensor(rp_arena *arena, const char *name, rp_type type,
+                               const rp_range *range);
 
 /* Whether any call says what it writes. */
 bool rp_program_has_tensors(const rp_program *program);

@@ -4,7 +4,7 @@
 
 /* Bytes [start, end) of a buffer, and the action that last wrote them. */
 typedef struct {
-    uint64_t start, end, writer;
+    uint64_t start, end, writer, since; /* see rp_tensor_origin */
     bool is_result;
 } written;
 typedef RP_LIST(written) buffer_map; /* ascending */
@@ -31,7 +31,7 @@ static size_t first_ending_after(const buffer_map *map, uint64_t offset)
     return low;
 }
 
-static void write_range(flow *self, rp_range range, bool is_result)
+static void write_range(flow *self, rp_range range, uint64_t since, bool is_result)
 {
     buffer_map *map = &self->maps[range.buffer];
     uint64_t start = range.offset, end = start + range.size;
@@ -42,7 +42,7 @@ static void write_range(flow *self, rp_range range, bool is_result)
     written parts[3];
     if (first < after && map->items[first].start < start)
         parts[count] = map->items[first], parts[count++].end = start;
-    parts[count++] = (written){start, end, self->now, is_result};
+    parts[count++] = (written){start, end, self->now, since, is_result};
     if (first < after && map->items[after - 1].end > end)
         parts[count] = map->items[after - 1], parts[count++].start = end;
     size_t rest = map->count - after;
@@ -62,20 +62,27 @@ static void add_source(flow *self, uint64_t writer)
 
 static rp_tensor_origin read_ranges(flow *self, const rp_range *ranges, size_t count)
 {
-    rp_tensor_origin origin = {RP_NONE, RP_NONE, true};
+    rp_tensor_origin origin = {RP_NONE, RP_NONE, .is_a_result = true};
+    uint64_t since = self->now + 1;
     bool is_given = true;
     for (const rp_range *range = ranges; range < ranges + count; range++) {
         const buffer_map *map = &self->maps[range->buffer];
+        uint64_t reached = range->offset;
         for (size_t at = first_ending_after(map, range->offset);
              at < map->count && map->items[at].start < range->offset + range->size; at++) {
             const written *it = &map->items[at];
             add_source(self, it->writer);
+            since = it->start > reached ? 0 : RP_MIN(since, it->since);
+            reached = it->end;
             is_given &= self->givers[it->writer] != RP_NONE;
             if (origin.writer == RP_NONE || it->writer > origin.writer)
-                origin = (rp_tensor_origin){it->writer, self->givers[it->writer], true};
+                origin =
+                    (rp_tensor_origin){it->writer, self->givers[it->writer], .is_a_result = true};
             if (it->writer == origin.writer) origin.is_a_result &= it->is_result;
         }
+        if (reached < range->offset + range->size) since = 0;
     }
+    origin.since = since;
     if (!is_given) origin.giver = RP_NONE;
     return origin;
 }
@@ -84,10 +91,11 @@ static rp_tensor_origin read_ranges(flow *self, const rp_range *ranges, size_t c
 static void write_tensors(flow *self, rp_call_tensors tensors, bool are_results)
 {
     RP_EACH (tensor, tensors) {
+        uint64_t since = self->now + 1;
         if (!rp_call_tensor_is_dense(tensor))
-            read_ranges(self, tensor->ranges.items, tensor->ranges.count);
+            since = read_ranges(self, tensor->ranges.items, tensor->ranges.count).since;
         RP_EACH (range, tensor->ranges)
-            write_range(self, *range, are_results);
+            write_range(self, *range, since, are_results);
     }
 }
 
@@ -114,10 +122,8 @@ static void follow_opaque(flow *self, const rp_step *step)
         RP_EACH (use, uses)
             *RP_PUSH(scratch, ranges) = use->view.range;
     }
-    RP_EACH (range, ranges) {
-        read_ranges(self, range, 1);
-        write_range(self, *range, false);
-    }
+    RP_EACH (range, ranges)
+        write_range(self, *range, read_ranges(self, range, 1).since, false);
 }
 
 static void follow(flow *self, rp_action *it)
@@ -143,15 +149,6 @@ void rp_mark_sources(const rp_actions *actions, bool *marks)
             marks[*source] |= marks[i];
 }
 
-/* Outputs other than read-backs, as a window has, could be anything that was written. */
-static bool has_other_outputs(const rp_actions *actions)
-{
-    RP_EACH (output, actions->program->outputs)
-        if (output->after == RP_NONE || actions->output_of_step[output->after] == RP_NONE)
-            return true;
-    return false;
-}
-
 void rp_trace_flow(rp_arena *arena, rp_actions *actions)
 {
     RP_SCRATCH(scratch);
@@ -162,10 +159,11 @@ void rp_trace_flow(rp_arena *arena, rp_actions *actions)
                  RP_NEW(scratch, buffer_map, actions->program->buffers.count),
                  rp_all_none(scratch, count),
                  .last_reader = rp_all_none(scratch, count)};
-    bool *reaches = RP_NEW(scratch, bool, count), all_reach = has_other_outputs(actions);
+    bool *reaches = RP_NEW(scratch, bool, count);
     for (; self.now < count; self.now++) {
         follow(&self, &actions->list.items[self.now]);
-        reaches[self.now] = all_reach || actions->list.items[self.now].kind == RP_ACTION_READ;
+        reaches[self.now] =
+            actions->has_other_outputs || actions->list.items[self.now].kind == RP_ACTION_READ;
     }
     rp_mark_sources(actions, reaches);
     for (size_t i = 0; i < count; i++)

@@ -3,6 +3,7 @@
 #include "align/flow.h"
 #include "kernels/fingerprint.h"
 #include "program/names.h"
+#include "tensor/bits.h"
 #include "tensor/fingerprint.h"
 
 #include <stdlib.h>
@@ -17,7 +18,7 @@ typedef struct {
     rp_actions *sides;
     rp_call_test *stays_whole;
     rp_names *scopes[RP_SIDES];
-    rp_indices keys[RP_SIDES];
+    rp_indices keys[RP_SIDES], strict_keys[RP_SIDES];
     rp_alignment pairs;
 } matcher;
 
@@ -75,6 +76,33 @@ static rp_indices keys_of(const matcher *self, size_t side)
     return keys;
 }
 
+/* With its arguments and the uploads that it reads, which tell neighbours of one kind apart. */
+static uint64_t strict_key(const rp_actions *actions, const rp_action *action, uint64_t key)
+{
+    if (action->kind != RP_ACTION_COMPUTE) return key;
+    RP_EACH (argument, actions->program->calls.items[action->call].arguments) {
+        if (argument->text) key = mix_text(key, argument->text);
+        RP_EACH (value, argument->integers)
+            key = rp_fingerprint_term(key, (uint64_t)*value);
+        RP_EACH (value, argument->reals)
+            key = rp_fingerprint_term(key, rp_double_bits(*value));
+    }
+    for (size_t i = 0; i < action->inputs.count; i++) {
+        uint64_t giver = action->origins[i].giver;
+        const rp_data *data =
+            giver == RP_NONE ? NULL
+                             : actions->program->steps.items[actions->list.items[giver].last].data;
+        if (data && data->blob.chunks.count)
+            key = rp_fingerprint_term(key,
+                                      rp_load_bits(data->blob.chunks.items->bytes, sizeof key, 0));
+    }
+    return key;
+}
+
+typedef struct {
+    bool only_live, is_strict;
+} search_round;
+
 static int compare_keys(const void *a, const void *b)
 {
     return memcmp(a, b, sizeof(uint64_t));
@@ -97,16 +125,18 @@ static void keep_shared(rp_arena *arena, rp_indices *keys, rp_indices *places, r
 
 /* Pairs among the actions [first, end) of each side. */
 static void align_between(matcher *self, const uint64_t first[RP_SIDES],
-                          const uint64_t end[RP_SIDES], bool only_live)
+                          const uint64_t end[RP_SIDES], void *context)
 {
+    const search_round *round = context;
     if (first[RP_BASELINE] == end[RP_BASELINE] || first[RP_SUBJECT] == end[RP_SUBJECT]) return;
     RP_SCRATCH(scratch);
     rp_indices keys[RP_SIDES] = {{0}}, places[RP_SIDES] = {{0}};
     for (size_t side = 0; side < RP_SIDES; side++)
         for (uint64_t i = first[side]; i < end[side]; i++) {
             const rp_action *it = &self->sides[side].list.items[i];
-            if (it->kind <= RP_ACTION_MOVE || (only_live && !it->reaches_output)) continue;
-            *RP_PUSH(scratch, keys[side]) = self->keys[side].items[i];
+            if (it->kind <= RP_ACTION_MOVE || (round->only_live && !it->reaches_output)) continue;
+            *RP_PUSH(scratch, keys[side]) =
+                (round->is_strict ? self->strict_keys : self->keys)[side].items[i];
             *RP_PUSH(scratch, places[side]) = i;
         }
     for (size_t side = 0; side < RP_SIDES; side++)
@@ -134,13 +164,6 @@ static void each_gap(matcher *self, gap_visitor *visit, void *context)
         visit(self, first, (uint64_t[]){a, b}, context);
         first[RP_BASELINE] = a + 1, first[RP_SUBJECT] = b + 1;
     }
-}
-
-static void align_rest(matcher *self, const uint64_t first[RP_SIDES], const uint64_t end[RP_SIDES],
-                       void *unused)
-{
-    (void)unused;
-    align_between(self, first, end, false);
 }
 
 /* The last gap that computed something, with those that were joined to it. */
@@ -257,11 +280,16 @@ rp_alignment rp_match_actions(rp_arena *arena, rp_actions sides[RP_SIDES],
         RP_EACH (call, sides[side].program->calls)
             rp_names_set(self.scopes[side], call->scope, call);
     }
-    for (size_t side = 0; side < RP_SIDES; side++)
+    for (size_t side = 0; side < RP_SIDES; side++) {
         self.keys[side] = keys_of(&self, side);
+        for (size_t i = 0; i < counts[side]; i++)
+            *RP_PUSH(scratch, self.strict_keys[side]) =
+                strict_key(&sides[side], &sides[side].list.items[i], self.keys[side].items[i]);
+    }
     /* What reaches an output goes first, so that a warm-up is not taken for the real run. */
-    align_between(&self, (uint64_t[RP_SIDES]){0}, counts, true);
-    each_gap(&self, align_rest, NULL);
+    search_round rounds[] = {{true, true}, {true, false}, {false, true}, {false, false}};
+    for (size_t i = 0; i < RP_COUNT(rounds); i++)
+        each_gap(&self, align_between, &rounds[i]);
     each_gap(&self, join_to_earlier, &(earlier_gap){0});
 
     refinement refined = {0};

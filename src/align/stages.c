@@ -200,21 +200,33 @@ rp_call_tensors rp_stage_sources(rp_arena *arena, const rp_stages *stages, const
     rp_call_tensors sources = {0};
     rp_action_list actions = rp_stage_actions(stages, stage, side);
     RP_EACH (action, actions)
-        for (size_t i = 0; i < action->inputs.count; i++) {
-            uint64_t writer = action->origins[i].writer;
-            if (writer == RP_NONE || writer < stage->actions[side].first)
+        for (size_t i = 0; i < action->inputs.count; i++)
+            if (action->origins[i].since <= stage->actions[side].first)
                 *RP_PUSH(arena, sources) = action->inputs.items[i];
-        }
     return sources;
 }
 
+bool *rp_stage_leading_to(rp_arena *arena, const rp_stages *stages, const rp_stage *stage,
+                          size_t side, uint64_t action)
+{
+    rp_stretch own = stage->actions[side];
+    bool *leads = RP_NEW(arena, bool, own.end - own.first + 1);
+    if (action < own.first || action >= own.end) return leads;
+    leads[action - own.first] = true;
+    for (uint64_t i = action + 1; i-- > own.first;)
+        RP_EACH (source, stages->sides[side].list.items[i].sources)
+            if (*source >= own.first) leads[*source - own.first] |= leads[i - own.first];
+    return leads;
+}
+
 rp_indices rp_stage_calls(rp_arena *arena, const rp_stages *stages, const rp_stage *stage,
-                          size_t side)
+                          size_t side, const bool *chosen)
 {
     rp_indices calls = {0};
     rp_action_list actions = rp_stage_actions(stages, stage, side);
-    RP_EACH (action, actions)
-        if (action->is_call) *RP_PUSH(arena, calls) = action->call;
+    for (size_t i = 0; i < actions.count; i++)
+        if (actions.items[i].is_call && (!chosen || chosen[i]))
+            *RP_PUSH(arena, calls) = actions.items[i].call;
     for (size_t i = 0; i < calls.count; i++) {
         rp_indices children = stages->sides[side].children[calls.items[i]];
         RP_EXTEND(arena, calls, children);

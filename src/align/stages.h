@@ -55,8 +55,11 @@ bool rp_stage_computes(const rp_stages *stages, const rp_stage *stage);
 /* What that side's actions read of earlier stages. */
 rp_call_tensors rp_stage_sources(rp_arena *arena, const rp_stages *stages, const rp_stage *stage,
                                  size_t side);
-/* That side's calls, with those inside them. */
+/* For each of that side's actions in it, whether it leads to this one, or is it. */
+bool *rp_stage_leading_to(rp_arena *arena, const rp_stages *stages, const rp_stage *stage,
+                          size_t side, uint64_t action);
+/* The calls of the chosen ones, or of all if that is NULL, with those inside them. */
 rp_indices rp_stage_calls(rp_arena *arena, const rp_stages *stages, const rp_stage *stage,
-                          size_t side);
+                          size_t side, const bool *chosen);
 
 #endif

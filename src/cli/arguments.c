@@ -160,7 +160,7 @@ static rp_error *read_window(rp_arena *arena, const char *text, void *field)
 static const rp_option OPTIONS[] = {
     {"output", 'o', "PATH", read_path, FIELD(output), "where to write"},
     {"against", 0, "PATH", read_path, FIELD(against),
-     "archives that give the inputs and goldens; report: the earlier results"},
+     "the earlier archives, of programs or of captures; report: the earlier results"},
     {"target", 0, "LIST", read_targets, FIELD(engine.targets),
      "of ref, cpu, hip[:N], cuda[:N]; by default the first GPU, else cpu"},
     {"size", 0, "NAME=N", read_size, FIELD(sizes), "the value of one of the program's sizes"},

@@ -22,7 +22,7 @@ static const rp_command COMMANDS[] = {
      RUNNING "output size rule force launches kernels max-size no-calls", 1, SIZE_MAX,
      rp_command_record},
     {RP_COMMAND_CHECK, "check", "PROGRAM.yaml|TOKEN... | PATH... | -- COMMAND...",
-     "Run and compare programs, or hold a capture's calls to oracles; store nothing",
+     "Compare programs, or a capture's calls with oracles or an earlier capture; store nothing",
      "reprise check saxpy.yaml --against saxpy.reprise",
      RUNNING "against size max-slowdown launches kernels max-size", 1, SIZE_MAX, rp_command_check},
     {RP_COMMAND_REPLAY, "replay", "PATH...",

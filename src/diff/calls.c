@@ -1,6 +1,7 @@
 #include "diff/calls.h"
 
 #include "diff/samples.h"
+#include "diff/windows.h"
 #include "engine/pair.h"
 #include "program/describe.h"
 #include "workflow/check_calls.h"
@@ -147,6 +148,18 @@ static rp_outcomes diff(rp_arena *arena, const rp_engine *engine, rp_path_pair p
     return rp_diff(arena, &own, paths);
 }
 
+/* No call changed, so nothing explains a difference in what a window left. */
+static void hold_to_memory(rp_arena *arena, const rp_engine *engine, rp_path_pair paths,
+                           rp_result *result)
+{
+    rp_outcomes outcomes = diff(arena, engine, paths);
+    RP_EACH (outcome, outcomes)
+        if (outcome->result->verdict == RP_VERDICT_MISMATCH)
+            rp_result_raise(
+                result, RP_VERDICT_MISMATCH,
+                rp_format(arena, "no call changed, and yet %s", outcome->result->reason));
+}
+
 rp_outcomes rp_check_against_calls(rp_arena *arena, rp_engine *engine, rp_path_pair paths)
 {
     call_check self = {arena, .engine = engine};
@@ -165,6 +178,8 @@ rp_outcomes rp_check_against_calls(rp_arena *arena, rp_engine *engine, rp_path_p
     RP_EACH (worker, workers) {
         self.worker = worker;
         rp_result *result = RP_PUSH(arena, outcomes)->result = check_on_worker(&self);
+        if (result->verdict == RP_VERDICT_IDENTICAL && rp_has_window(&self.new.recording.program))
+            hold_to_memory(arena, engine, paths, result);
         result->archive = paths.b;
         result->name = self.new.name;
         result->finding.baseline = paths.a;

@@ -84,7 +84,7 @@ rp_sampled rp_compare_samples(rp_arena *arena, rp_side a, rp_side b)
         *RP_PUSH(scratch, found.errors) =
             (rp_call_error){in_b, new->name, new->scope, .error = error};
         *RP_PUSH(scratch, points) = (point){
-            error, ldexp(1, -(int)rp_stage_precision(stages, stage)),
+            error, ldexp(1, -(int)rp_output_precision(stages, stage, stage->outputs.items)),
             error > 0 && (!rp_type_is_float(type) || rp_stage_draws_differently(stages, stage))};
     }
     if (differs) find_leap(points.items, &found);

@@ -5,6 +5,7 @@ import re
 import numpy as np
 import pytest
 
+from calls import Calls
 from changes import HARMLESS, TYPES, blamed, norm_by, passes, product_by
 from networks import Network, first_row, layers, random, transposed
 
@@ -123,57 +124,6 @@ def test_tensors_cross_by_their_index(compare):
     assert passes(compare(layers(), layers(1, product1=other_layout))) == "drift"
 
 
-def test_an_added_clone_and_a_factor_that_moved(compare):
-    assert passes(compare(layers(), layers(1, norm0=lambda it, a: it.clone(it.scale(a, 0.7))))) \
-        == "identical"
-    before = layers(product1=lambda it, a, b: it.product(it.scale(a, 0.3), b))
-    after = layers(product1=lambda it, a, b: it.scale(it.product(a, b), 0.3))
-    assert passes(compare(before, after)) == "drift"
-    wrong = layers(product1=lambda it, a, b: it.scale(it.product(a, b), 0.31))
-    assert blamed(compare(before, wrong)) == ("model.layers.1.product", "aten::mul")
-
-
-def test_a_call_that_is_gone_is_named(compare):
-    result = compare(layers(), layers(norm1=lambda it, a: a))
-    assert blamed(result) == ("model.layers.1.join", "aten::sub")
-    assert result["reason"].startswith(
-        "model.layers.1.norm (aten::mul, model.py:41): only the baseline has this call")
-
-
-def test_calls_with_no_partner_do_not_pass_by_being_chaotic(compare):
-    def chaotic(name, factor):
-        return lambda it, a: it.apply(name, "fold", {"self": it.scale(a, factor, name=name)})
-
-    result = compare(layers(norm2=chaotic("my::old", 70)), layers(norm2=chaotic("my::new", 71)))
-    assert (result["status"], result["verdict"]) == (125, "unchecked"), result["text"]
-    assert "(my::new, model.py:41): not compared" in result["reason"]
-
-
-def test_a_warm_up_is_not_taken_for_the_run(compare):
-    def network(warms_up, kernel):
-        it = Network()
-        values, weight = it.upload(random(0, 16, 64)), it.upload(random(1, 64, 64))
-        for _ in range(1 + warms_up):
-            result = it.product(it.product(values, weight, kernel), weight)
-        it.read(result)
-        return it
-
-    result = compare(network(False, "product"), network(True, "product_backwards"))
-    assert passes(result) == "drift" and result["calls"]["errors"][0]["index"] == 4
-
-
-def test_a_kernel_that_is_no_operator(compare):
-    def bare(kernel, factor=0.7):
-        return lambda it, a: it.launch(kernel, it.empty(a["shape"]), a, x=factor)
-
-    old = layers(norm1=bare("scale"))
-    assert passes(compare(old, layers(1, norm1=bare("scale"), **HARMLESS))) == "drift"
-    wrong = compare(old, layers(1, norm1=bare("scale_short")))
-    assert wrong["status"] == 1 and wrong["kernel"] == "scale_short"
-    doubtful = compare(old, layers(1, norm1=bare("scale", 0.70003)))
-    assert doubtful["status"] == 125 and "could not be measured" in doubtful["reason"]
-
-
 def test_random_calls_are_compared_only_under_one_state(compare):
     def dropout(seed, kernel="philox_dropout", p=0.25):
         return {"norm1": lambda it, a: it.apply("my::dropout", kernel, {"self": a}, seed, p=p)}
@@ -182,41 +132,66 @@ def test_random_calls_are_compared_only_under_one_state(compare):
     assert passes(compare(old, layers(1, **dropout(3), **HARMLESS))) == "drift"
     other = compare(old, layers(1, **dropout(5)))
     assert (other["status"], other["call"]["name"]) == (125, "my::dropout")
-    assert blamed(compare(old, layers(**dropout(3, "philox_dropout_large", 0.5))))[1] == "my::dropout"
+    other_rate = compare(old, layers(**dropout(3, "philox_dropout_large", 0.5)))
+    assert blamed(other_rate)[1] == "my::dropout"
     later = compare(old, layers(1, **dropout(5), norm2=norm_by("scale_large")))
     assert blamed(later)[0] == "model.layers.2.norm"
 
 
 def test_a_tie_may_go_either_way(compare):
-    def network(kernel, margin=0):
+    def network(kernel):
         it, scores = Network("bf16"), random(0, 8, 64)
-        scores[3, [5, 9]] = 7 + margin, 7
+        scores[3, [5, 9]] = 7
         it.read(it.argmax(it.upload(scores), kernel))
         return it
 
     result = compare(network("argmax"), network("argmax_last"))
     assert passes(result) == "drift" and "a choice flips within its noise" in result["details"]
-    assert blamed(compare(network("argmax", 1), network("scale", 1)))[1] == "aten::argmax"
+    assert blamed(compare(network("argmax"), network("argmax_or_zero")))[1] == "aten::argmax"
 
 
-def cancelling(name, kernel, weight=1.0, others=0, variant=0):
-    """A sum that cancels, under a name of its own, and that is moved on much later."""
-    it, weights = Network("f32", variant), random(1, 32, 8)
-    weights = np.vstack([weights, -weights * 0.9999])
-    weights[0, 0] *= weight
-    values, weights = it.upload(np.hstack([random(0, 16, 32)] * 2)), it.upload(weights)
-    found = it.apply(name, kernel, {"a": values, "b": weights}, result=it.empty([16, 8]))
-    for _ in range(others):
-        it.scale(first_row(found), 2, name="my::tuning", result=it.empty([1, 8]))
-    it.scope = "later"
-    it.scale(values, 2)
-    it.read(it.clone(found))
-    return it
+def test_an_integer_may_move_only_as_far_as_a_nudge_takes_it(compare):
+    def network(factor):
+        it = Network("bf16")
+        values = it.upload(np.random.default_rng(0).uniform(1.1, 1.9, (16, 64)))
+        it.read(it.apply("my::quantise", "scale", {"x": values}, factor, it.empty([16, 64], "i64")))
+        return it
+
+    assert blamed(compare(network(127), network(120)))
 
 
-def test_the_noise_of_calls_with_no_partner_follows_their_uploads_and_their_moves(compare):
-    old = cancelling("my::old", "product", others=1100)
-    assert passes(compare(old, cancelling("my::new", "product_backwards", variant=1))) == "drift"
-    assert blamed(compare(old, cancelling("my::new", "product_short")))[1] == "my::new"
-    changed = compare(old, cancelling("my::new", "product", weight=1 + 2e-7))
-    assert blamed(changed)[1] == "my::new" and "was uploaded with other values" in changed["reason"]
+def test_a_call_that_overwrites_what_the_baseline_keeps(compare):
+    def network(kernel):
+        it = Network()
+        cache = it.upload(random(5, 4, 64))
+        it.scale(it.upload(random(0, 4, 64)), 2, kernel, name="my::store_row", result=cache)
+        it.read(it.scale(cache, 3))
+        return it
+
+    result = compare(network("scale_first_row"), network("scale"))
+    assert blamed(result)[1] == "aten::mul" and "it comes from my::store_row" in result["details"]
+
+
+def test_state_that_a_call_does_not_declare_is_not_taken_for_noise(compare):
+    def network(factor):
+        it = Network()
+        values, state = (it.upload(random(seed, 16, 64)) for seed in (0, 1))
+        it.launch("add", state, state, values)
+        result = it.launch("scale", it.empty([16, 64]), state, x=factor)
+        it.label("my::step", [2, 3], {"x": values}, [result])
+        it.read(result)
+        return it
+
+    assert blamed(compare(network(1), network(2)))[1] == "my::step"
+
+
+@pytest.mark.once
+def test_an_oracle_does_not_acquit_by_a_sample(compare):
+    def network(is_new):
+        it, a, b = Calls(), random(0, 128, 8192), random(1, 8192, 128)
+        result = a[:, ::-1].copy() @ b[::-1].copy() if is_new else a @ b
+        result[5, :32] += 100 * is_new
+        it.read(it.call("aten::mm", {"self": a, "mat2": b}, result))
+        return it
+
+    assert blamed(compare(network(0), network(1)))[1] == "aten::mm"

@@ -1,8 +1,9 @@
-"""`check --against`: calls that are right, and get other inputs; and what the host does."""
+"""`check --against`: calls that are right, and get other inputs."""
 
 import numpy as np
 import pytest
 
+from calls import Bf16
 from changes import HARMLESS, TYPES, blamed, passes
 from networks import Network, first_row, layers, random
 
@@ -65,7 +66,8 @@ def test_memory_that_a_call_only_passes_on(compare):
     def network(variant, part):
         it = Network("f32", variant)
         cache, values = it.empty([4, 64]), it.upload(random(0, 4, 64))
-        it.apply("aten::index_copy_", "scale_first_row", {"source": values, "self": cache}, 1, cache)
+        it.apply("aten::index_copy_", "scale_first_row", {"source": values, "self": cache}, 1,
+                 cache)
         it.read(it.scale(part(cache), 3))
         return it
 
@@ -73,82 +75,22 @@ def test_memory_that_a_call_only_passes_on(compare):
     assert blamed(compare(network(0, dict), network(1, dict)))[1] == "aten::mul"
 
 
-def test_read_backs_that_only_one_side_has(compare):
-    def and_more(it, values):
-        it.read(values)
-        it.read(it.scale(first_row(values), 2, name="my::extra"))
-
-    added = compare(layers(), layers(end=and_more))
-    assert (added["status"], added["call"]["name"]) == (125, "my::extra")
-    lost = compare(layers(end=and_more), layers())
-    assert lost["status"] == 1 and "the baseline reads back read.1, f32[1, 64]," in lost["reason"]
-
-
-# Both orders of the sum give 1 and 1 + 2^-23, in other places.
-TIED = np.array([[1, 2.0 ** -24], [2.0 ** -24, 2.0 ** -24], [2.0 ** -24, 1]]), np.ones((1, 3))
-
-
-def generation(flips, rounds=3, through_host=True, fault=None, ending=None):
-    it = Network("f32", flips)
-    weights, ones, table = map(it.upload, (*TIED, random(0, 2, 64)))
-    for at in range(rounds):
-        it.scope = "head"
-        token = it.argmax(it.product(ones, weights, "product_backwards" if flips else "product"))
-        it.read(token)
-        if through_host:
-            token = it.upload(np.array([[1 - flips]]))
-        it.scope = "body"
-        it.read(it.scale(it.rows(table, token), 0.7, "scale_large" if at == fault else "scale"))
-    if ending:
-        it.read(it.scale(table, 2, name=ending))
-    return it
-
-
-@pytest.mark.parametrize("through_host", [False, True])
-def test_tokens_that_diverge_are_told_and_later_faults_still_found(compare, through_host):
-    old = generation(False, through_host=through_host)
-    result = compare(old, generation(True, through_host=through_host))
-    assert passes(result) == "drift" and result["calls"]["checked"] == 12
-    assert "head (aten::argmax, model.py:41): a choice flips within its noise, and read.0 differs" \
-        in result["details"]
-    assert blamed(compare(old, generation(True, through_host=through_host, fault=2)))[0] == "body"
-
-
-def test_it_stops_where_the_runs_part(compare):
-    for rounds in 2, 5:
-        result = compare(generation(False), generation(True, rounds))
-        assert passes(result) == "drift" and "part" in result["details"]
-    unseen = compare(generation(False), generation(True, 5, ending="my::ending"))
-    assert (unseen["status"], unseen["call"]["name"]) == (125, "my::ending")
-    assert compare(generation(False), generation(False, 2))["status"] == 1
-
-
-def test_a_call_that_holds_a_read_back_is_not_run_on_other_inputs(compare):
-    def network(flips):
-        it = Network("f32", flips)
-        weights, ones = map(it.upload, TIED)
-        for _ in range(2):
-            scores = it.product(ones, weights, "product_backwards" if flips else "product")
-            count = it.argmax(scores)
-            it.read(count)
-            calls, steps = it.program["calls"], it.program["steps"]
-            calls.pop()
-            calls[-1].update(name="aten::nonzero", steps=[len(steps) - 2, len(steps) - 1])
+def test_a_weight_that_no_step_uploads(compare):
+    def network(factor):
+        it, weights = Network("bf16"), random(1, 64, 64)
+        weights[3, 5] *= factor
+        it.read(it.product(it.upload(random(0, 16, 64)), it.tensor(Bf16(weights))))
         return it
 
-    result = compare(network(False), network(True))
-    assert passes(result) == "drift" and "a count that it reads back flips" in result["details"]
-    assert result["calls"]["checked"] == 1
+    assert blamed(compare(network(1), network(1.02)))[1] == "aten::mm"
 
 
-def test_what_the_host_makes_of_a_read_back_is_not_judged(compare):
-    def network(variant, factor, uploaded):
-        it = layers(variant, **(HARMLESS if variant else {}))
-        it.scope = "after"
-        it.read(it.scale(it.upload(np.full((4, 4), uploaded)), factor))
+def test_a_warm_up_on_memory_that_nobody_wrote(compare):
+    def network(variant):
+        it = Network("f32", variant)
+        weights = it.upload(random(1, 64, 64))
+        it.product(it.empty([16, 64]), weights)
+        it.read(it.product(it.upload(random(0, 16, 64)), weights))
         return it
 
-    old = network(0, 1.5, 2)
-    assert compare(old, network(1, 1.5, 3))["status"] == 125
-    assert blamed(compare(old, network(1, 1.53, 2)))[0] == "after"
-    assert blamed(compare(old, network(0, 1.5, 3)))[0] == "after"
+    assert passes(compare(network(0), network(1)))

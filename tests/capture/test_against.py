@@ -1,4 +1,4 @@
-"""`check --against` and `bisect` of captured applications, on a GPU or the runtime's test double."""
+"""`check --against` and `bisect` of captured applications, on a GPU or a test double."""
 
 import os
 import sys

@@ -94,6 +94,11 @@ class Calls:
         reprise.write(name, sealed({"program": without_defaults(self.program)}, self.chunks))
         return name
 
+    def record(self, reprise, name):
+        run = reprise.run("accept", self.save(reprise, name), "--force", "--target", "cpu")
+        assert run.on("cpu")["stored"], run.err
+        return name
+
     def check(self, reprise):
         run = reprise.run("check", self.save(reprise), "--target", "cpu")
         return run, run.on("cpu")

@@ -1,6 +1,10 @@
 """Changes to the layers of networks.py, and what `check --against` says of them."""
 
+import numpy as np
+
 TYPES = ["f32", "bf16"]
+# Weights, and ones. The two orders of their product's sums give 1 and 1 + 2^-23, in other places.
+TIED = np.array([[1, 2.0 ** -24], [2.0 ** -24, 2.0 ** -24], [2.0 ** -24, 1]]), np.ones((1, 3))
 
 
 def product_by(kernel, **arguments):

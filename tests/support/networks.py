@@ -61,9 +61,9 @@ class Network(Calls):
             "outputs": [{**it, "name": "result"} for it in outputs],
             "arguments": [argument(*it) for it in arguments.items()]}))
 
-    def upload(self, values):
+    def upload(self, values, element_type=None):
         values, steps = np.asarray(values), self.program["steps"]
-        tensor = self.empty(values.shape, "i64" if values.dtype == np.int64 else None)
+        tensor = self.empty(values.shape, "i64" if values.dtype == np.int64 else element_type)
         data = (Bf16(values).bits if tensor["type"] == "bf16" else
                 values.astype(np.float32) if tensor["type"] == "f32" else values).tobytes()
         self.chunks[data] = None
@@ -102,12 +102,15 @@ class Network(Calls):
 
     def read(self, tensor):
         self.label("aten::to", [len(self.program["steps"])], {"self": tensor}, [])
+        self.read_unlabelled(tensor)
+
+    def read_unlabelled(self, tensor):
         super().read(tensor)
 
-    def record(self, reprise, name):
-        run = reprise.run("accept", self.save(reprise, name), "--force", "--target", "cpu")
-        assert run.on("cpu")["stored"], run.err
-        return name
+    def end_window(self, tensor):
+        self.read_unlabelled(tensor)
+        self.program["outputs"][-1]["ends_window"] = True
+        return self
 
 
 def layers(variant=0, element_type="f32", **changes):
