@@ -159,7 +159,7 @@ sanitize: | $(AFTER_SETUP)
 
 # Only the parsers are built again, with clang; the library supplies whatever else they call.
 FUZZED := $(call find,tests/fuzz src/base src/program src/archive src/target/source \
-		src/result src/collect src/report,*.c) \
+		src/align src/result src/collect src/report,*.c) \
 	$(filter-out %oracle.c,$(call find,src/ops,*.c)) src/tensor/npy.c src/tensor/type.c \
 	src/target/gpu/image.c src/bisect/stack/stacks_file.c src/bisect/reduce/standalone.c \
 	src/capture/spool.c src/capture/calls.c src/capture/tensors.c

@@ -131,8 +131,9 @@ static rp_error *find_unsteady(rp_comparison *self, rp_distances outputs)
     RP_EACH (it, outputs) {
         if (rp_distance_is_harmless(it)) continue;
         RP_TRY(ask_for_output(self, it));
-        it->is_unsteady =
-            memcmp(self->link->answer, it->expected, it->size) != 0 && !varies_in_golden(self);
+        if (!memcmp(self->link->answer, it->expected, it->size)) continue;
+        it->varies = varies_in_golden(self);
+        it->is_unsteady = !it->varies;
     }
     return NULL;
 }

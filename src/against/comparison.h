@@ -14,8 +14,8 @@ typedef struct {
     const rp_link *link;
     rp_host_view host;
     rp_findings findings;
-    /* For each stage with no pair: that it changed harmlessly; or a fault that counts once it has
-     * an effect on a later call. */
+    /* For each stage: that it changed; and a fault that it made with no pair, or passed on, which
+     * counts once it has an effect on a later call. */
     bool *has_drifted;
     rp_fault *suspicions;
     uint64_t nudged_runs;

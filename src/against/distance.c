@@ -53,6 +53,9 @@ RP_INLINE number float_at(rp_type type, const rp_distance *self, uint64_t i)
     /* Kernels may flush subnormal numbers. */
     place = RP_MAX(place, type == RP_F64 ? DBL_MIN : FLT_MIN);
     double moved = self->runs ? sqrt(self->noise[i] / self->runs) : 0;
+    /* Two runs of a call that varies are a whole noise apart, where other changes are half of one.
+     */
+    if (self->varies) moved *= 2;
     return (number){expected, fabs(actual - expected), RP_MAX(place, moved), true};
 }
 

@@ -13,7 +13,9 @@ typedef struct {
     uint8_t *expected, *actual; /* row-major */
     double *noise;              /* for each number, its squared moves in all nudged runs; or NULL */
     unsigned runs;
-    bool is_unsteady; /* the baseline did not give it again, so it has no runs */
+    /* The baseline did not give it again: as its golden knew, or else not, and then it has no runs.
+     */
+    bool varies, is_unsteady;
 
     /* rp_distance_measure fills these in. A complex element is two numbers. */
     uint64_t numbers, differing, beyond; /* the last are each too far by themselves */

@@ -96,7 +96,8 @@ rp_error *rp_ask_oracle(rp_comparison *self, rp_distances outputs, rp_opinion *o
 {
     *out_opinion = (rp_opinion){0};
     const rp_call *call = rp_stage_call(self->player.stages, self->player.stage, RP_BASELINE);
-    const char *name = call ? name_of(self->arena, call) : NULL;
+    if (!call) return NULL;
+    const char *name = name_of(self->arena, call);
     rp_sitting model = {{self->arena, call, name, .seed = rp_stage_number(self)},
                         .oracle = rp_find_oracle(name)};
     if (!model.oracle) return NULL;

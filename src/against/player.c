@@ -13,8 +13,7 @@ size_t rp_most_hashes(const rp_stages *stages)
 bool rp_stage_can_repeat(const rp_stages *stages, const rp_stage *stage, size_t side)
 {
     if (stage->is_pair) return rp_stage_call(stages, stage, side);
-    return side == RP_BASELINE && rp_stage_has(stages, stage, side, RP_ACTION_COMPUTE) &&
-           !rp_stage_has(stages, stage, side, RP_ACTION_OPAQUE);
+    return side == RP_BASELINE && rp_stage_has(stages, stage, side, RP_ACTION_COMPUTE);
 }
 
 rp_error *rp_player_begin(rp_arena *arena, const rp_build *build, const rp_stages *stages,

@@ -24,8 +24,7 @@ typedef struct {
 /* The most hashes that a stage has. */
 size_t rp_most_hashes(const rp_stages *stages);
 
-/* A pair of calls can. So can the baseline's other stages that compute, if all they read is known.
- */
+/* A pair of calls can; and the baseline's other stages, if operators compute in them. */
 bool rp_stage_can_repeat(const rp_stages *stages, const rp_stage *stage, size_t side);
 
 rp_error *rp_player_begin(rp_arena *arena, const rp_build *build, const rp_stages *stages,

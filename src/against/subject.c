@@ -56,7 +56,9 @@ static rp_error *judge_effect(rp_comparison *self, const rp_wiring *wiring, rp_f
         *out_fault = rp_wiring_fault(self, wiring);
         return NULL;
     }
-    if (outputs.count) rp_note_change(self, outputs);
+    if (!outputs.count) return NULL;
+    self->suspicions[rp_stage_number(self)] = rp_suspicion_of(self, wiring);
+    rp_note_change(self, outputs);
     return rp_take_expected(self, outputs);
 }
 

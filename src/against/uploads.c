@@ -8,6 +8,7 @@ typedef struct {
     const rp_action *giver;
     const rp_data *data;
     uint64_t reader;
+    bool is_taken;
 } upload;
 typedef RP_LIST(upload) uploads;
 
@@ -26,7 +27,7 @@ static uploads uploads_read(const rp_comparison *self, const rp_stage *stage, si
                           rp_dense_size(giver->outputs.items) == data->blob.size;
             RP_EACH (known, found)
                 is_new &= known->giver != giver;
-            if (is_new) *RP_PUSH(self->arena, found) = (upload){giver, data, i};
+            if (is_new) *RP_PUSH(self->arena, found) = (upload){giver, data, .reader = i};
         }
     }
     return found;
@@ -83,10 +84,12 @@ rp_error *rp_judge_uploads(rp_comparison *self, const rp_stage *stage, rp_fault 
     RP_EACH (is, new) {
         if (is->giver->first > self->host.first_step || is_among(is, old)) continue;
         RP_EACH (was, old) {
-            if (!have_one_layout(was, is) || is_among(was, new)) continue;
+            if (was->is_taken || !have_one_layout(was, is) || is_among(was, new)) continue;
             rp_pool_empty(self->pool);
             RP_TRY(compare(self, was, is, out_fault));
             if (out_fault->reason) return NULL;
+            was->is_taken = true;
+            break;
         }
     }
     return NULL;

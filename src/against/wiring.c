@@ -1,5 +1,7 @@
 #include "against/wiring.h"
 
+#include "against/settings.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -66,6 +68,13 @@ static bool may_be_unread(const rp_comparison *self, const rp_distance *input)
     return false;
 }
 
+/* A call with no partner may have become an argument of this one, as a scale does. */
+static bool is_made_up_for(const rp_comparison *self, const rp_wiring *wiring)
+{
+    return wiring->counts == RP_IF_ANY_EFFECT && rp_suspicion_of(self, wiring).reason &&
+           rp_find_argument_change(self->arena, self->player.stages, self->player.stage).size > 0;
+}
+
 static rp_error *run_on_expected(rp_comparison *self, rp_distances inputs)
 {
     const rp_stage *stage = self->player.stage;
@@ -95,9 +104,10 @@ rp_error *rp_check_wiring(rp_comparison *self, const uint64_t *old_hashes, rp_wi
         any_given |= is_given(pair_of(self, input));
         all_may_be_unread &= may_be_unread(self, input);
     }
-    it.counts = are_swapped(self, old_hashes, it.others) || all_may_be_unread ? RP_IF_BEYOND_NOISE
-                : any_given || !self->player.stage->outputs.count             ? RP_WHATEVER_EFFECT
-                                                                              : RP_IF_ANY_EFFECT;
+    if (any_given || !self->player.stage->outputs.count) it.counts = RP_WHATEVER_EFFECT;
+    if (it.others.count && (are_swapped(self, old_hashes, it.others) || all_may_be_unread ||
+                            is_made_up_for(self, &it)))
+        it.counts = RP_IF_BEYOND_NOISE;
     *out_wiring = it;
     return crossing.count && !it.others.count ? run_on_expected(self, crossing) : NULL;
 }
@@ -146,22 +156,26 @@ static bool may_follow_flip(const rp_comparison *self, const rp_tensor_pair *pai
            (giver != RP_NONE && action_of(self, RP_SUBJECT, giver)->first > self->host.first_step);
 }
 
-static bool is_suspected(const rp_comparison *self, uint64_t stage)
-{
-    return stage != RP_NONE && self->suspicions[stage].reason;
-}
-
-/* One that a stage with no pair made wrongly, if there is one; or else the first. */
-rp_fault rp_wiring_fault(const rp_comparison *self, const rp_wiring *wiring)
+rp_fault rp_suspicion_of(const rp_comparison *self, const rp_wiring *wiring)
 {
     RP_EACH (input, wiring->others) {
-        uint64_t stage = pair_of(self, input)->moved_from;
-        if (!is_suspected(self, stage)) stage = pair_of(self, input)->made_in;
-        if (!is_suspected(self, stage)) continue;
-        rp_fault fault = self->suspicions[stage];
-        if (fault.action == RP_NONE) fault.action = rp_own_action(self);
-        return fault;
+        const rp_tensor_pair *pair = pair_of(self, input);
+        uint64_t writer = pair->origin[RP_SUBJECT]->writer;
+        uint64_t stages[] = {
+            pair->moved_from, pair->made_in,
+            writer == RP_NONE ? RP_NONE : self->player.stages->stage_of_action[RP_SUBJECT][writer]};
+        for (size_t i = 0; i < RP_COUNT(stages); i++)
+            if (stages[i] != RP_NONE && self->suspicions[stages[i]].reason)
+                return self->suspicions[stages[i]];
     }
+    return (rp_fault){0};
+}
+
+rp_fault rp_wiring_fault(const rp_comparison *self, const rp_wiring *wiring)
+{
+    rp_fault earlier = rp_suspicion_of(self, wiring);
+    if (earlier.action == RP_NONE) earlier.action = rp_own_action(self);
+    if (earlier.reason) return earlier;
     const rp_distance *input = wiring->others.items;
     const rp_tensor_pair *pair = pair_of(self, input);
     bool is_read = !rp_stage_call(self->player.stages, self->player.stage, RP_SUBJECT);

@@ -19,6 +19,10 @@ rp_error *rp_check_wiring(rp_comparison *self, const uint64_t *old_hashes, rp_wi
  * elements are taken out of the comparison, and keep the subject's values. */
 void rp_excuse_passed_on(const rp_wiring *wiring, rp_distances outputs);
 
+/* The fault of an earlier stage that made one of those inputs; it has no reason if there is none.
+ */
+rp_fault rp_suspicion_of(const rp_comparison *self, const rp_wiring *wiring);
+/* That, or else the fault of having the first of them. */
 rp_fault rp_wiring_fault(const rp_comparison *self, const rp_wiring *wiring);
 
 #endif

@@ -119,12 +119,15 @@ static rp_action step_action(rp_arena *arena, const rp_actions *actions, uint64_
     return it;
 }
 
-/* A function or a range round operators is no action: what is inside it says more. */
+/* A function or a range that only calls operators is no action: they say more. */
 static bool is_action(const rp_actions *actions, uint64_t index)
 {
     const rp_call *call = &actions->program->calls.items[index];
+    bool launches = false;
+    RP_EACH (step, call->steps)
+        launches |= actions->program->steps.items[*step].launch != NULL;
     return has_placed(call->outputs) &&
-           (!actions->children[index].count || strstr(call->name, "::"));
+           (launches || !actions->children[index].count || strstr(call->name, "::"));
 }
 
 rp_actions rp_actions_of(rp_arena *arena, const rp_program *program)

@@ -46,7 +46,7 @@ typedef struct {
 
 rp_actions rp_actions_of(rp_arena *arena, const rp_program *program);
 /* For one of its calls, at any depth. */
-rp_action rp_call_action(rp_arena *arena, const rp_actions *actions, uint64_t call);
+rp_action rp_call_action(rp_arena *arena, const rp_actions *actions, uint64_t index);
 
 static inline bool rp_action_computes(const rp_action *action)
 {

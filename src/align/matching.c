@@ -282,7 +282,7 @@ rp_alignment rp_match_actions(rp_arena *arena, rp_actions sides[RP_SIDES],
     }
     for (size_t side = 0; side < RP_SIDES; side++) {
         self.keys[side] = keys_of(&self, side);
-        for (size_t i = 0; i < counts[side]; i++)
+        for (size_t i = 0; i < self.keys[side].count; i++)
             *RP_PUSH(scratch, self.strict_keys[side]) =
                 strict_key(&sides[side], &sides[side].list.items[i], self.keys[side].items[i]);
     }
@@ -293,6 +293,9 @@ rp_alignment rp_match_actions(rp_arena *arena, rp_actions sides[RP_SIDES],
     each_gap(&self, join_to_earlier, &(earlier_gap){0});
 
     refinement refined = {0};
+    for (size_t side = 0; side < RP_SIDES; side++)
+        refined.lists[side] =
+            (rp_action_list){RP_NEW(arena, rp_action, counts[side] + 1), 0, counts[side] + 1};
     each_gap(&self, refine, &refined);
     for (size_t side = 0; side < RP_SIDES; side++) {
         sides[side].list = refined.lists[side];

@@ -40,8 +40,7 @@ static inline rp_action_list rp_stage_actions(const rp_stages *stages, const rp_
                                               size_t side)
 {
     rp_stretch it = stage->actions[side];
-    return (rp_action_list){it.end ? stages->sides[side].list.items + it.first : NULL,
-                            it.end - it.first, 0};
+    return (rp_action_list){stages->sides[side].list.items + it.first, it.end - it.first, 0};
 }
 
 /* Of a pair of calls; else NULL. */

@@ -145,6 +145,13 @@ static void add_diff_operands(command_line *self, rp_strings sides, const rp_res
         add_filter(self, result->name);
 }
 
+/* The result of an archive that the later folder lacks has the baseline's path. */
+static void add_lacking(command_line *self, const char *later, const rp_result *result)
+{
+    add_path(self, later);
+    if (rp_is_folder(later)) add_filter(self, result->name);
+}
+
 void rp_reproduce_archive(const rp_arguments *arguments, rp_result *result)
 {
     rp_command_kind kind = arguments->kind;
@@ -162,6 +169,8 @@ void rp_reproduce_archive(const rp_arguments *arguments, rp_result *result)
     command_line self = begin(scratch, arguments, kind, result);
     if (kind == RP_COMMAND_DIFF)
         add_diff_operands(&self, arguments->operands, result);
+    else if (kind == RP_COMMAND_CHECK && rp_same_text(result->archive, result->finding.baseline))
+        add_lacking(&self, arguments->operands.items[0], result);
     else
         add_path(&self, result->archive);
     finish(&self, arguments, result);

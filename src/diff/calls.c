@@ -54,7 +54,9 @@ static rp_result *judge_without_baseline(const call_check *self, const char *why
                                          rp_sampled sampled)
 {
     const rp_program *program = &self->new.recording.program;
-    rp_result *result = rp_check_calls_on(self->engine, &self->new, self->worker).result;
+    rp_result *result =
+        rp_check_calls_on(self->engine, &self->new, (rp_target_workers){self->worker, 1})
+            .items->result;
     if (rp_verdict_fails(result->verdict)) {
         rp_result_warn(result, "%s", why);
         return result;

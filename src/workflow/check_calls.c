@@ -6,7 +6,7 @@
 
 #include <unistd.h>
 
-static rp_outcomes check(rp_engine *engine, const rp_case *it, rp_target_workers workers)
+rp_outcomes rp_check_calls_on(rp_engine *engine, const rp_case *it, rp_target_workers workers)
 {
     rp_outcomes outcomes = {0};
     rp_trial_plan plan = {RP_TRIAL_CALLS, .calls.most_bytes = rp_process_capacity() / 2};
@@ -21,12 +21,7 @@ rp_outcomes rp_check_calls(rp_arena *arena, rp_engine *engine, const char *path)
     rp_case it;
     rp_error *error = rp_case_open(arena, path, &it);
     return error ? rp_engine_refuse_named(engine, &it, error)
-                 : check(engine, &it, rp_engine_named(engine));
-}
-
-rp_outcome rp_check_calls_on(rp_engine *engine, const rp_case *it, rp_target_worker *worker)
-{
-    return check(engine, it, (rp_target_workers){worker, 1}).items[0];
+                 : rp_check_calls_on(engine, &it, rp_engine_named(engine));
 }
 
 rp_engine *rp_engine_for_captured(rp_arena *arena, rp_engine_options options,

@@ -6,7 +6,7 @@
 
 /* Holds its calls to their oracles, on each target. Changes no file. */
 rp_outcomes rp_check_calls(rp_arena *arena, rp_engine *engine, const char *path);
-rp_outcome rp_check_calls_on(rp_engine *engine, const rp_case *it, rp_target_worker *worker);
+rp_outcomes rp_check_calls_on(rp_engine *engine, const rp_case *it, rp_target_workers workers);
 
 /* These are for an archive that `record` has just left in a temporary place, with this result. The
  * engine is NULL if it cannot be checked. If the replay did not give what the application got, the

@@ -97,6 +97,7 @@ def test_two_folders(reprise):
     run = reprise.run("check", "new", "--against", "old", "--target", "cpu")
     assert run.column("verdict") == ["identical", "drift", "mismatch", "mismatch", "unchecked"]
     assert run.results[2]["command"] == "reprise check new/c.reprise --target cpu --against old"
+    assert run.results[3]["command"].startswith("reprise check new --filter ")
     assert check(reprise, "new/b.reprise", "old")[1]["verdict"] == "drift"
 
 

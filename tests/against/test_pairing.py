@@ -17,6 +17,15 @@ def test_an_added_clone_and_a_factor_that_moved(compare):
     assert blamed(compare(before, wrong)) == ("model.layers.1.product", "aten::mul")
 
 
+def test_a_factor_that_becomes_an_argument(compare):
+    def scaled(factor):
+        return lambda it, a: it.scale(a, factor, name="my::scaled")
+
+    before = layers(norm1=lambda it, a: scaled(1)(it, it.scale(it.scale(a, 7), 0.1)))
+    assert passes(compare(before, layers(norm1=scaled(0.7)))) == "drift"
+    assert blamed(compare(before, layers(norm1=scaled(0.71))))
+
+
 def test_a_call_that_is_gone_is_named(compare):
     result = compare(layers(), layers(norm1=lambda it, a: a))
     assert blamed(result) == ("model.layers.1.join", "aten::sub")
@@ -188,3 +197,37 @@ def test_odd_calls(compare, oddity):
     old = odd_product(oddity, "product", 0)
     assert passes(compare(old, odd_product(oddity, "product_backwards", 1))) == "drift"
     assert blamed(compare(old, odd_product(oddity, "product_short", 1)))[1] == "my::product"
+
+
+def test_a_fault_keeps_its_name_through_a_call_in_place(compare):
+    def norm(factor):
+        def run(it, values):
+            values = it.scale(values, 0.7)
+            values = it.apply("aten::div", "scale", {"self": values}, factor) if factor else values
+            it.scope = "activation"
+            return it.apply("aten::relu_", "relu", {"self": values}, result=values)
+
+        return run
+
+    result = compare(layers(norm1=norm(None)), layers(norm1=norm(1.02)))
+    assert blamed(result) == ("model.layers.1.norm", "aten::div")
+
+
+def test_a_kernel_that_is_being_tuned_is_one_call(compare):
+    def tuned(tries, kernel):
+        def run(it, values):
+            calls, steps = it.program["calls"], it.program["steps"]
+            result = it.empty(values["shape"])
+            it.label("triton_norm", [], {"in_ptr": values}, [result])
+            outer = len(calls) - 1
+            for _ in range(tries):
+                it.clone(values)
+                calls[-1]["parent"] = outer
+                calls[outer].setdefault("steps", []).append(len(steps))
+                it.launch(kernel, result, values, x=0.7)
+            return result
+
+        return run
+
+    result = compare(layers(norm1=tuned(2, "scale")), layers(norm1=tuned(3, "scale_large")))
+    assert blamed(result)[1] == "triton_norm" and "other calls here" not in result["text"]

@@ -1,9 +1,11 @@
 /* An input is a file, or what `zstd -dc` makes of one. Either gets right digests here, as it would
  * from somebody who wrote it on purpose. */
+#include "align/stages.h"
 #include "archive/chunk_store.h"
 #include "archive/codec/cursor.h"
 #include "archive/reader.h"
 #include "archive/writer.h"
+#include "audit/sitting.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "bisect/reduce/standalone.h"
@@ -106,6 +108,9 @@ rp_error *fuzz_archive(rp_arena *arena, rp_bytes input)
     rp_ops *ops;
     rp_error_free(rp_ops_new(arena, &archive->recording.program, archive->store, NULL, &ops));
     rp_error_free(save_again(arena, archive));
+
+    rp_stages_of(arena, &archive->recording.program, &archive->recording.program,
+                 rp_call_has_oracle);
 
     if (rp_recording_data_size(&archive->recording) > FUZZ_MOST_BYTES) return NULL;
     rp_error_free(rp_archive_verify(archive));
