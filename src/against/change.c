@@ -58,18 +58,13 @@ static uint64_t action_to_note(const rp_comparison *self, const rp_distance *out
                                                                                           : culprit;
 }
 
-static void mark_drifted(rp_comparison *self)
+void rp_note_change(rp_comparison *self, rp_distances outputs)
 {
+    /* Even the sign of a zero shows in a read-back's digest. */
     rp_stretch actions = self->player.stage->actions[RP_SUBJECT];
     self->has_drifted[rp_stage_number(self)] = true;
     for (uint64_t i = actions.first; i < actions.end; i++)
         self->findings.outcomes[i].drifted = true;
-}
-
-void rp_note_change(rp_comparison *self, rp_distances outputs)
-{
-    /* Even the sign of a zero shows in a read-back's digest. */
-    mark_drifted(self);
     const rp_distance *worst = NULL;
     RP_EACH (it, outputs)
         if (it->differing &&
@@ -157,60 +152,59 @@ static const char *describe(const rp_comparison *self, const rp_distance *harmfu
         maker);
 }
 
-static const rp_distance *too_noisy(const rp_comparison *self, rp_distances outputs)
+static rp_fault fault_of(const rp_comparison *self, const rp_distance *harmful,
+                         const char *of_arguments, const char *of_oracle)
 {
-    RP_EACH (it, outputs)
-        if (!self->player.stage->is_pair && rp_type_is_float(it->tensor->type) &&
-            it->error > MOST_NOISE && it->runs)
-            return it;
-    return NULL;
+    rp_strings lines = {0};
+    *RP_PUSH(self->arena, lines) = describe(self, harmful, rp_distance_text(self->arena, harmful));
+    if (of_arguments) *RP_PUSH(self->arena, lines) = of_arguments;
+    if (of_oracle) *RP_PUSH(self->arena, lines) = of_oracle;
+    rp_fault fault = rp_fault_of(&self->findings, culprit_of(self, harmful),
+                                 rp_join(self->arena, lines, "\n"), harmful, false);
+    /* It would have the name that a later call gives its input. */
+    if (self->player.stage->outputs.items[harmful->index].origin[RP_SUBJECT])
+        fault.tensor->name = "result";
+    return fault;
 }
 
-static rp_error *pass_over(rp_comparison *self, rp_distances outputs, const rp_distance *output,
-                           const char *why)
+static const char *why_too_noisy(const rp_stage *stage, const rp_distance *it)
 {
-    mark_drifted(self);
-    rp_findings_not_covered(&self->findings, action_to_note(self, output), why);
-    return rp_take_expected(self, outputs);
+    bool is_noisy =
+        !stage->is_pair && rp_type_is_float(it->tensor->type) && it->error > MOST_NOISE && it->runs;
+    return is_noisy ? "it has no counterpart, and the calls round it have too much noise" : NULL;
 }
 
 rp_error *rp_judge_change(rp_comparison *self, rp_distances outputs, rp_fault *out_fault)
 {
-    const rp_distance *harmful = rp_first_harmful(outputs), *noisy = too_noisy(self, outputs);
+    const rp_stages *stages = self->player.stages;
+    const rp_stage *stage = self->player.stage;
     rp_opinion opinion = {0};
-    if (!harmful && noisy)
-        return pass_over(self, outputs, noisy,
-                         "it has no counterpart, and the calls round it have too much noise");
-    if (harmful) RP_TRY(rp_ask_oracle(self, outputs, &opinion));
-    if (!harmful || opinion.is_right[RP_SUBJECT]) {
-        rp_note_change(self, outputs);
-        if (harmful && !opinion.is_right[RP_BASELINE])
-            rp_remark_add(&self->findings, &self->findings.mended, rp_own_action(self),
-                          rp_format(self->arena, "mended; %s", opinion.text));
-        return rp_take_expected(self, outputs);
-    }
-    rp_argument_change arguments =
-        rp_find_argument_change(self->arena, self->player.stages, self->player.stage);
+    if (rp_first_harmful(outputs)) RP_TRY(rp_ask_oracle(self, outputs, &opinion));
+    if (opinion.is_right[RP_SUBJECT] && !opinion.is_right[RP_BASELINE])
+        rp_remark_add(&self->findings, &self->findings.mended, rp_own_action(self),
+                      rp_format(self->arena, "mended; %s", opinion.text));
+    rp_argument_change arguments = rp_find_argument_change(self->arena, stages, stage);
     /* The host may have put its choice into an index, or uploaded it. */
     bool follows_flip =
-        self->host.saw_flip &&
-        (arguments.is_in_integers || rp_stage_uploads(self->player.stages, self->player.stage));
-    const char *doubt = follows_flip ? NULL : why_in_doubt(self, harmful, arguments.size);
-    if (doubt) return pass_over(self, outputs, harmful, doubt);
-
-    rp_strings lines = {0};
-    *RP_PUSH(self->arena, lines) = describe(self, harmful, rp_distance_text(self->arena, harmful));
-    if (arguments.text) *RP_PUSH(self->arena, lines) = arguments.text;
-    if (opinion.text) *RP_PUSH(self->arena, lines) = opinion.text;
-    *out_fault = rp_fault_of(&self->findings, culprit_of(self, harmful),
-                             rp_join(self->arena, lines, "\n"), harmful, false);
-    out_fault->may_follow_flip = follows_flip;
-    /* It would have the name that a later call gives its input. */
-    if (self->player.stage->outputs.items[harmful->index].origin[RP_SUBJECT])
-        out_fault->tensor->name = "result";
-    rp_distances harmless = {0};
-    RP_EACH (it, outputs)
-        if (rp_distance_is_harmless(it)) *RP_PUSH(self->arena, harmless) = *it;
-    mark_drifted(self);
+        self->host.saw_flip && (arguments.is_in_integers || rp_stage_uploads(stages, stage));
+    rp_distances harmless = {0}, passed_over = {0};
+    RP_EACH (it, outputs) {
+        bool passes = opinion.is_right[RP_SUBJECT] || rp_distance_is_harmless(it);
+        const char *doubt = passes         ? why_too_noisy(stage, it)
+                            : follows_flip ? NULL
+                                           : why_in_doubt(self, it, arguments.size);
+        if (doubt) {
+            if (!stage->is_pair || !passed_over.count)
+                rp_findings_not_covered(&self->findings, action_to_note(self, it), doubt);
+            *RP_PUSH(self->arena, passed_over) = *it;
+        } else if (passes) {
+            *RP_PUSH(self->arena, harmless) = *it;
+        } else if (!out_fault->reason) {
+            *out_fault = fault_of(self, it, arguments.text, opinion.text);
+            out_fault->may_follow_flip = follows_flip;
+        }
+    }
+    rp_note_change(self, out_fault->reason || passed_over.count ? (rp_distances){0} : harmless);
+    RP_TRY(rp_take_expected(self, passed_over));
     return rp_take_expected(self, harmless);
 }

@@ -29,13 +29,26 @@ static const rp_action *action_of(const rp_comparison *self, size_t side, uint64
     return &self->player.stages->sides[side].list.items[index];
 }
 
+static bool come_from_other_pairs(const rp_comparison *self, const rp_tensor_pair *pair)
+{
+    const rp_stages *stages = self->player.stages;
+    uint64_t made_in[RP_SIDES];
+    for (size_t side = 0; side < RP_SIDES; side++) {
+        if (pair->origin[side]->writer == RP_NONE) return false;
+        made_in[side] = stages->stage_of_action[side][pair->origin[side]->writer];
+        if (!stages->list.items[made_in[side]].is_pair) return false;
+    }
+    return made_in[RP_BASELINE] != made_in[RP_SUBJECT];
+}
+
 /* Whether the subject may take the baseline's values for it. */
 static bool can_cross(rp_comparison *self, const rp_distance *input)
 {
     const rp_tensor_pair *pair = pair_of(self, input);
     if (pair->origin[RP_BASELINE]->writer == RP_NONE && pair->origin[RP_SUBJECT]->writer == RP_NONE)
         return !action_of(self, RP_SUBJECT, rp_own_action(self))->reaches_output; /* a warm-up */
-    if (!is_given(pair)) return rp_distance_is_harmless(input);
+    if (!is_given(pair))
+        return !come_from_other_pairs(self, pair) && rp_distance_is_harmless(input);
     const rp_action *giver = action_of(self, RP_SUBJECT, pair->origin[RP_SUBJECT]->giver);
     const char *doubt = "and may come from calls before the window";
     if (giver->call != RP_NONE || !self->player.stages->sides[RP_SUBJECT].has_other_outputs) {

@@ -94,3 +94,15 @@ def test_a_warm_up_on_memory_that_nobody_wrote(compare):
         return it
 
     assert passes(compare(network(0), network(1)))
+
+
+def test_the_result_of_another_call_however_alike(compare):
+    def network(which):
+        it = Network()
+        values = it.upload(random(0, 16, 64))
+        made = [it.scale(values, factor) for factor in (0.7, 0.7000001)]
+        it.read(it.apply("aten::sub", "subtract", {"self": made[which], "other": values}))
+        it.read(it.apply("aten::add", "add", dict(zip(("self", "other"), made))))
+        return it
+
+    assert blamed(compare(network(0), network(1)))[1] == "aten::sub"

@@ -506,7 +506,7 @@ def test_unsound_calls_are_invalid(reprise, change, complaint):
 
 
 @pytest.mark.parametrize("arguments, complaint", [
-    (["check", "a.reprise", "--against", "a.reprise"], "goes without --against"),
+    (["check", "a.reprise", "--max-slowdown", "2"], "goes without --max-slowdown"),
     (["check", "a.reprise", "--launches", "0:"], "--launches needs a command after --"),
     (["check", "a.reprise", "--", "true"], "goes without programs"),
     (["extract", "a.reprise", "-o", "out", "--target", "cpu"], "--target needs --call")])
