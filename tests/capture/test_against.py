@@ -1,11 +1,11 @@
 """`check --against` and `bisect` of captured applications, on a GPU or a test double."""
 
+import importlib
 import os
 import sys
 
 import pytest
 
-from archives import opened, resealed
 from harness import ROOT, TARGET
 
 GPU = "hip" if TARGET == "cpu" else TARGET
@@ -13,6 +13,14 @@ PYTHON = os.environ.get("TORCH_PYTHON") if TARGET == "cpu" else sys.executable
 MODEL = ["--", PYTHON, "-B", ROOT / "tests/capture/pytorch/changed.py"]
 on_the_double = pytest.mark.skipif(TARGET != "cpu", reason="it tells the test double what to do")
 needs_pytorch = pytest.mark.skipif(not PYTHON, reason="TORCH_PYTHON is not set")
+
+
+@pytest.fixture
+def archives():
+    """A machine with a GPU may lack what this module needs."""
+    if TARGET != "cpu":
+        pytest.importorskip("zstandard")
+    return importlib.import_module("archives")
 
 
 def test_a_command_against_its_archive_or_its_folder(reprise, capture, application):
@@ -53,21 +61,21 @@ def test_a_fault_of_the_driver_does_not_cancel(reprise, capture, application):
     assert run.status == 1 and "no call that leads to it changed" in run.on(GPU)["reason"]
 
 
-def test_without_the_gpu_or_the_calls(reprise, capture):
+def test_without_the_gpu_or_the_calls(reprise, capture, archives):
     capture("labelled")
     run = reprise.run("check", "a.reprise", "--against", "a.reprise", "--target", "cpu")
     assert run.status == 125 and "the baseline cannot run here" in run.on("cpu")["reason"]
-    bare = opened(reprise / "a.reprise")
+    bare = archives.opened(reprise / "a.reprise")
     del bare.recording["program"]["calls"]
-    reprise.write("bare.reprise", resealed(bare))
+    reprise.write("bare.reprise", archives.resealed(bare))
     run = reprise.run("check", "a.reprise", "--against", "bare.reprise", "--target", "cpu")
     assert run.outcome(GPU) == (0, "identical") and "only the read-backs were compared" in run.err
 
 
-def test_samples_are_those_that_the_format_describes(reprise, capture):
+def test_samples_are_those_that_the_format_describes(reprise, capture, archives):
     capture("labelled")
     for path in reprise / "a.reprise", ROOT / "tests/frozen/samples-v1.reprise":
-        archive = opened(path)
+        archive = archives.opened(path)
         (golden,) = archive.recording["goldens"]
         read = archive.chunk(golden["outputs"][0]["blob"]["chunks"][0])
         assert len(golden["samples"]) == 4 * 16 * 4
