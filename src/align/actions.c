@@ -61,16 +61,6 @@ rp_action rp_call_action(rp_arena *arena, const rp_actions *actions, uint64_t in
     return it;
 }
 
-rp_call_tensor *rp_flat_tensor(rp_arena *arena, const char *name, rp_type type,
-                               const rp_range *range)
-{
-    rp_call_tensor *tensor = RP_NEW(arena, rp_call_tensor, 1);
-    *tensor = (rp_call_tensor){name, type, .ranges = {(rp_range *)range, 1, 1}};
-    *RP_PUSH(arena, tensor->shape) = range->size / rp_type_size(type);
-    *RP_PUSH(arena, tensor->strides) = 1;
-    return tensor;
-}
-
 static rp_call_tensors only(rp_arena *arena, const char *name, rp_type type, const rp_range *range)
 {
     return (rp_call_tensors){rp_flat_tensor(arena, name, type, range), range->size > 0, 1};

@@ -59,10 +59,6 @@ static inline const rp_output *rp_read_of(const rp_actions *actions, const rp_ac
     return &actions->program->outputs.items[actions->output_of_step[action->first]];
 }
 
-/* A range as a vector. The range must outlive it. */
-rp_call_tensor *rp_flat_tensor(rp_arena *arena, const char *name, rp_type type,
-                               const rp_range *range);
-
 /* Whether any call says what it writes. */
 bool rp_program_has_tensors(const rp_program *program);
 

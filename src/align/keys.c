@@ -1,5 +1,7 @@
 #include "align/keys.h"
 
+#include "program/calls.h"
+
 /* Bounds the memory of one search, which is the square of this. */
 enum { MOST_EDITS = 1024 };
 
@@ -81,9 +83,7 @@ static place advance(search *self, rp_alignment *pairs)
 
 rp_alignment rp_alignment_new(rp_arena *arena, size_t a, size_t b)
 {
-    uint64_t *partners = RP_NEW(arena, uint64_t, a + b + 1);
-    for (size_t i = 0; i < a + b; i++)
-        partners[i] = RP_NONE;
+    uint64_t *partners = rp_all_none(arena, a + b + 1);
     return (rp_alignment){partners, partners + a};
 }
 

@@ -14,11 +14,8 @@ static int compare_times(const void *a, const void *b)
 
 static rp_call_tensor as_vector(rp_arena *arena, const rp_output *output)
 {
-    rp_call_tensor it = {.type = rp_type_component(rp_output_typed_view(output).type)};
-    *RP_PUSH(arena, it.shape) = output->view.range.size / rp_type_size(it.type);
-    *RP_PUSH(arena, it.strides) = 1;
-    *RP_PUSH(arena, it.ranges) = output->view.range;
-    return it;
+    rp_type type = rp_type_component(rp_output_typed_view(output).type);
+    return *rp_flat_tensor(arena, output->name, type, &output->view.range);
 }
 
 rp_endpoints rp_find_endpoints(rp_arena *arena, const rp_program *program)

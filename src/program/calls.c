@@ -87,6 +87,16 @@ bool rp_call_tensor_span(const rp_call_tensor *tensor, uint64_t *out_size)
            *out_size <= INT64_MAX;
 }
 
+rp_call_tensor *rp_flat_tensor(rp_arena *arena, const char *name, rp_type type,
+                               const rp_range *range)
+{
+    rp_call_tensor *tensor = RP_NEW(arena, rp_call_tensor, 1);
+    *tensor = (rp_call_tensor){name, type, .ranges = {(rp_range *)range, 1, 1}};
+    *RP_PUSH(arena, tensor->shape) = range->size / rp_type_size(type);
+    *RP_PUSH(arena, tensor->strides) = 1;
+    return tensor;
+}
+
 bool rp_call_tensor_is_dense(const rp_call_tensor *tensor)
 {
     uint64_t span, size;

@@ -33,6 +33,10 @@ rp_call_events rp_call_events_new(rp_arena *arena, const rp_program *program);
     for (uint64_t(call) = (events).first_to_##edge[step]; (call) != RP_NONE;                       \
          (call) = (events).next_to_##edge[call])
 
+/* A range as a vector. The range must outlive it. */
+rp_call_tensor *rp_flat_tensor(rp_arena *arena, const char *name, rp_type type,
+                               const rp_range *range);
+
 /* The bytes from its first element to the end of its last. False if that is 2^63 or more. */
 bool rp_call_tensor_span(const rp_call_tensor *tensor, uint64_t *out_size);
 /* Whether its elements fill those bytes, in any order; and whether they are just this range. */
