@@ -169,10 +169,10 @@ static rp_error *answer(baseline *self, rp_link_message asked)
         asked.number <= player->stages->list.count)
         return play(self, asked.number);
     if (stage && asked.question == RP_ASK_FOR_INPUT && can_cross(self, stage->inputs, asked.number))
-        return rp_player_read_input(player, asked.number, self->link->answer);
+        return rp_player_read(player, RP_INPUTS, asked.number, self->link->answer);
     if (stage && asked.question == RP_ASK_FOR_OUTPUT &&
         can_cross(self, stage->outputs, asked.number))
-        return rp_player_read_output(player, asked.number, self->link->answer);
+        return rp_player_read(player, RP_OUTPUTS, asked.number, self->link->answer);
     if (stage && is_repeat && rp_stage_can_repeat(player->stages, stage, RP_BASELINE))
         return repeat(self, asked);
     return rp_fail(RP_FAILED, "the other worker asked for what the baseline does not have");

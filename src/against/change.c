@@ -12,19 +12,13 @@ static const double DOUBTFUL = 8;
 /* The host may magnify the error of a read-back by this much, and put it into an argument. */
 static const double HOST_GAIN = 4;
 
-static const rp_call *call_of(const rp_actions *actions, const rp_action *action)
-{
-    static const rp_call none = {"", "", .source = ""};
-    return action->call == RP_NONE ? &none : &actions->program->calls.items[action->call];
-}
-
 static bool has_namesake(const rp_comparison *self, const rp_action *action)
 {
     const rp_stages *stages = self->player.stages;
-    const rp_call *call = call_of(&stages->sides[RP_SUBJECT], action);
+    const rp_call *call = rp_call_of_action(&stages->sides[RP_SUBJECT], action);
     rp_action_list others = rp_stage_actions(stages, self->player.stage, RP_BASELINE);
     RP_EACH (other, others) {
-        const rp_call *old = call_of(&stages->sides[RP_BASELINE], other);
+        const rp_call *old = rp_call_of_action(&stages->sides[RP_BASELINE], other);
         if (rp_same_text(old->name, call->name) && rp_same_text(old->scope, call->scope))
             return true;
     }

@@ -8,13 +8,11 @@ enum { MOST_NUDGED_RUNS = 16 };
 
 static rp_error *fetch(rp_comparison *self, rp_which_tensors which, rp_distance *it)
 {
-    bool is_input = which == RP_INPUTS;
-    rp_link_message question = {is_input ? RP_ASK_FOR_INPUT : RP_ASK_FOR_OUTPUT,
+    rp_link_message question = {which == RP_INPUTS ? RP_ASK_FOR_INPUT : RP_ASK_FOR_OUTPUT,
                                 .number = it->index};
     RP_TRY(rp_link_send(self->link, question));
     RP_TRY(rp_pool_take(self->pool, it->size, &it->actual));
-    RP_TRY((is_input ? rp_player_read_input : rp_player_read_output)(&self->player, it->index,
-                                                                     it->actual));
+    RP_TRY(rp_player_read(&self->player, which, it->index, it->actual));
     RP_TRY(rp_link_receive(self->link, &question));
     if (!memcmp(self->link->answer, it->actual, it->size)) return NULL;
     RP_TRY(rp_pool_take(self->pool, it->size, &it->expected));

@@ -37,8 +37,6 @@ static inline uint64_t rp_own_action(const rp_comparison *self)
     return self->player.stage->actions[RP_SUBJECT].first;
 }
 
-typedef enum { RP_INPUTS, RP_OUTPUTS } rp_which_tensors;
-
 /* Those of the stage's tensors whose bits differ. They are not yet measured. */
 rp_error *rp_fetch_differing(rp_comparison *self, rp_which_tensors which,
                              rp_distances *out_distances);

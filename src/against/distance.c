@@ -14,7 +14,8 @@
 enum { NUMBERS_A_TASK = 1 << 17, MARKS = 4096 };
 /* One number may be this many times as far as the RMS may. */
 static const double WORST_OVER_RMS = 4;
-static const double LARGEST_RATIO = 1e30; /* so that squares can be added up */
+/* These keep sums of squares finite. */
+static const double LARGEST_RATIO = 1e30, LARGEST_SQUARE = DBL_MAX / 4096;
 
 /* 16-bit results are summed in f32 and rounded once, so another order barely shows in them. */
 static double allowed_ratio_at(unsigned precision)
@@ -108,7 +109,7 @@ RP_INLINE void add_moves(rp_type type, const pass *self, uint64_t first, uint64_
             double error =
                 value_of(type, rp_load_bits(self->distance->actual, size, i)) - value_of(type, was);
             self->distance->noise[i] += move != 0 && move * error >= error * error;
-        } else if (move * move <= DBL_MAX / MARKS) {
+        } else if (move * move <= LARGEST_SQUARE) {
             self->distance->noise[i] += move * move;
         }
     }

@@ -99,13 +99,6 @@ static void settle_unpaired(rp_findings *self, size_t side, uint64_t end)
         }
 }
 
-static const char *kind_key(rp_arena *arena, const rp_actions *subject, const rp_action *action)
-{
-    const rp_call *call =
-        action->call == RP_NONE ? NULL : &subject->program->calls.items[action->call];
-    return call ? rp_format(arena, "%s\n%s", call->name, call->scope) : "";
-}
-
 /* What follows a stop may pass only as a loop does: by having been compared in an earlier round. */
 static uint64_t settle_rest(rp_findings *self)
 {
@@ -116,7 +109,8 @@ static uint64_t settle_rest(rp_findings *self)
     for (uint64_t i = 0; i < subject->list.count; i++) {
         const rp_action *it = &subject->list.items[i];
         if (!rp_action_computes(it)) continue;
-        const char *key = kind_key(scratch, subject, it);
+        const rp_call *call = rp_call_of_action(subject, it);
+        const char *key = rp_format(scratch, "%s\n%s", call->name, call->scope);
         if (i < first) rp_names_set(seen, key, it);
         if (i >= first && !rp_names_find(seen, key))
             rp_findings_not_covered(self, i, "it comes only after the two runs have parted");
@@ -211,10 +205,9 @@ static const char *stop_text(rp_arena *arena, rp_findings *self)
         rp_action_text(arena, subject->program, &subject->list.items[first]), settle_rest(self));
 }
 
-void rp_findings_conclude(rp_findings *findings, rp_result *result)
+void rp_findings_conclude(rp_findings *self, const rp_host_view *host, rp_result *result)
 {
     RP_SCRATCH(scratch);
-    rp_findings *self = findings;
     bool fails = self->fault.reason;
     for (size_t side = RP_SIDES; !fails && side--;)
         settle_unpaired(self, side, self->stopped_at);
@@ -229,12 +222,11 @@ void rp_findings_conclude(rp_findings *findings, rp_result *result)
     add_remark(scratch, self->mended, &lines);
     add_remark(scratch, self->flipped, &lines);
     if (stop) *RP_PUSH(scratch, lines) = stop;
-    if (!lines.count && self->reads_differing)
+    if (!lines.count && host->first_step != RP_NONE)
         *RP_PUSH(scratch, lines) = "read-backs differ, although no call's values changed";
-    if (!fails && self->largest_read_error > 0)
-        *RP_PUSH(scratch, lines) =
-            rp_format(scratch, "read-backs of floats differ by up to %.2g%% RMS",
-                      100 * self->largest_read_error);
+    if (!fails && host->largest_error > 0)
+        *RP_PUSH(scratch, lines) = rp_format(
+            scratch, "read-backs of floats differ by up to %.2g%% RMS", 100 * host->largest_error);
     rp_verdict verdict = fails                   ? RP_VERDICT_MISMATCH
                          : self->uncovered.count ? RP_VERDICT_UNCHECKED
                          : lines.count           ? RP_VERDICT_DRIFT

@@ -2,8 +2,7 @@
 #ifndef RP_AGAINST_FINDINGS_H
 #define RP_AGAINST_FINDINGS_H
 
-#include "against/distance.h"
-#include "align/stages.h"
+#include "against/host.h"
 #include "result/result.h"
 
 typedef struct {
@@ -35,8 +34,6 @@ typedef struct {
     rp_fault fault;
     rp_remark uncovered, mended, flipped;
     uint64_t stopped_at; /* the stage from which the runs do not align, or RP_NONE */
-    uint64_t reads_differing;
-    double largest_read_error; /* of floats, as a share of their RMS */
 } rp_findings;
 
 rp_findings rp_findings_new(rp_arena *arena, const rp_stages *stages);
@@ -51,6 +48,6 @@ void rp_findings_not_covered(rp_findings *findings, uint64_t action, const char 
 rp_fault rp_fault_of(const rp_findings *findings, uint64_t action, const char *reason,
                      const rp_distance *distance, bool exactly);
 
-void rp_findings_conclude(rp_findings *findings, rp_result *result);
+void rp_findings_conclude(rp_findings *self, const rp_host_view *host, rp_result *result);
 
 #endif

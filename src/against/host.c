@@ -22,16 +22,16 @@ static const rp_values *values_of(const rp_host_view *self, size_t side,
 
 bool rp_host_read_same(const rp_host_view *host, const uint64_t outputs[RP_SIDES])
 {
-    const rp_values *old = values_of(host, RP_BASELINE, outputs),
-                    *new = values_of(host, RP_SUBJECT, outputs);
-    return old && new &&rp_blob_equal(&old->blob, &new->blob);
+    const rp_values *was = values_of(host, RP_BASELINE, outputs),
+                    *is = values_of(host, RP_SUBJECT, outputs);
+    return was && is && rp_blob_equal(&was->blob, &is->blob);
 }
 
 bool rp_host_read_varies(const rp_host_view *host, const uint64_t outputs[RP_SIDES])
 {
-    const rp_values *old = values_of(host, RP_BASELINE, outputs),
-                    *new = values_of(host, RP_SUBJECT, outputs);
-    return (old && old->varies) || (new &&new->varies);
+    const rp_values *was = values_of(host, RP_BASELINE, outputs),
+                    *is = values_of(host, RP_SUBJECT, outputs);
+    return (was && was->varies) || (is && is->varies);
 }
 
 static rp_error *load(const rp_host_view *self, rp_arena *arena, const rp_values *values,

@@ -12,14 +12,14 @@ typedef struct {
 } rp_link_ends;
 
 typedef enum {
-    RP_ASK_TO_PLAY,   /* the stage of this number, or past the last all that is left; for its hashes
-                       */
-    RP_ASK_FOR_INPUT, /* of this number */
+    /* The stage of this number, or past the last all that is left; for its hashes. */
+    RP_ASK_TO_PLAY,
+    RP_ASK_FOR_INPUT,  /* of this number */
     RP_ASK_FOR_OUTPUT, /* as the last run of the stage left it */
-    RP_ASK_TO_NUDGE,   /* the inputs, by this seed and precision, and run the stage again; 0 moves
-                          none */
-    RP_ASK_TO_INVERT,  /* the bits of its outputs, and run it again, to show what it does not write
-                        */
+    /* The inputs, by this seed and precision, and run the stage again; 0 moves none. */
+    RP_ASK_TO_NUDGE,
+    /* The bits of its outputs, and run it again, to show what it does not write. */
+    RP_ASK_TO_INVERT,
 } rp_link_question;
 
 typedef struct {

@@ -27,8 +27,7 @@ static rp_error *read_all(rp_comparison *self, rp_call_tensors tensors, rp_which
         if (!tensors.items[i].ranges.count) continue;
         if (size <= self->link->size) {
             RP_TRY(rp_pool_take(self->pool, size, &elements));
-            RP_TRY((which == RP_INPUTS ? rp_player_read_input
-                                       : rp_player_read_output)(&self->player, placed, elements));
+            RP_TRY(rp_player_read(&self->player, which, placed, elements));
             (*out_held)[i] = as_strided(&tensors.items[i], elements);
         }
         placed++;

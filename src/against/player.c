@@ -124,15 +124,13 @@ rp_error *rp_player_repeat(const rp_player *player)
     return rp_queue_explain(rp_run_queue(player->run), repeat(player));
 }
 
-rp_error *rp_player_read_input(const rp_player *player, size_t index, void *out_elements)
+rp_error *rp_player_read(const rp_player *player, rp_which_tensors which, size_t index,
+                         void *out_elements)
 {
-    bool was_saved = rp_stage_can_repeat(player->stages, player->stage, player->side);
-    return rp_dense_read(player->run, was_saved ? player->before : NULL,
-                         player->stage->inputs.items[index].of[player->side], out_elements);
-}
-
-rp_error *rp_player_read_output(const rp_player *player, size_t index, void *out_elements)
-{
-    return rp_dense_read(player->run, NULL, player->stage->outputs.items[index].of[player->side],
+    const rp_stage *stage = player->stage;
+    bool is_input = which == RP_INPUTS;
+    bool was_saved = is_input && rp_stage_can_repeat(player->stages, stage, player->side);
+    const rp_tensor_pair *pair = &(is_input ? stage->inputs : stage->outputs).items[index];
+    return rp_dense_read(player->run, was_saved ? player->before : NULL, pair->of[player->side],
                          out_elements);
 }

@@ -38,8 +38,10 @@ rp_error *rp_player_play(rp_player *player, const rp_stage *stage);
 rp_error *rp_player_rewind(const rp_player *player);
 rp_error *rp_player_repeat(const rp_player *player);
 
+typedef enum { RP_INPUTS, RP_OUTPUTS } rp_which_tensors;
+
 /* An input as the stage found it; an output as it is now. */
-rp_error *rp_player_read_input(const rp_player *player, size_t index, void *out_elements);
-rp_error *rp_player_read_output(const rp_player *player, size_t index, void *out_elements);
+rp_error *rp_player_read(const rp_player *player, rp_which_tensors which, size_t index,
+                         void *out_elements);
 
 #endif

@@ -59,16 +59,13 @@ static rp_error *judge_pair(rp_comparison *self, read_pair pair, rp_fault *out_f
                            &it));
     if (it.size && !memcmp(it.expected, it.actual, it.size)) return NULL;
     rp_host_note(&self->host, output->after, &it);
-    findings->reads_differing++;
-    findings->largest_read_error = self->host.largest_error;
     const char *why = NULL;
     if (!findings->outcomes[pair.action].drifted && !rp_host_read_varies(&self->host, pair.outputs))
         why = "differs between the two recordings, and no call that leads to it changed when they "
               "ran here";
     else if (has_new_non_finite(&it))
         why = "has a NaN or an infinity that the baseline's has not, although each call is within "
-              "its noise; "
-              "`check` of this archive alone finds its source";
+              "its noise; `check` of this archive alone finds its source";
     if (why) {
         const char *reason = rp_format(self->arena, "%s %s", output->name, why);
         *out_fault = it.size ? rp_fault_of(findings, pair.action, reason, &it, true)
@@ -128,11 +125,11 @@ static reads reads_of(const rp_comparison *self, const rp_stage *stage, size_t s
 static bool correspond(reads old, reads new)
 {
     bool same = old.count == new.count;
-    for (size_t i = 0; same && i < old.count; i++)
-        same =
-            old.items[i].output->view.range.size ==
-            new.items[i].output->view.range.size &&rp_output_typed_view(old.items[i].output).type ==
-            rp_output_typed_view(new.items[i].output).type;
+    for (size_t i = 0; same && i < old.count; i++) {
+        const rp_output *was = old.items[i].output, *is = new.items[i].output;
+        same = was->view.range.size == is->view.range.size &&
+               rp_output_typed_view(was).type == rp_output_typed_view(is).type;
+    }
     return same;
 }
 
@@ -184,7 +181,8 @@ rp_error *rp_judge_read_backs(rp_comparison *self, const rp_stage *stage, rp_fau
     for (read_kind kind = 0; kind < READ_KINDS && !out_fault->reason; kind++) {
         reads old = reads_of(self, stage, RP_BASELINE, kind),
               new = reads_of(self, stage, RP_SUBJECT, kind);
-        for (size_t i = 0; correspond(old, new) && i < old.count && !out_fault->reason; i++) {
+        bool are_alike = correspond(old, new);
+        for (size_t i = 0; are_alike && i < old.count && !out_fault->reason; i++) {
             const one_read *it = &new.items[i];
             self->findings.outcomes[it->action].compared = true;
             RP_TRY(judge_pair(self,
@@ -193,7 +191,7 @@ rp_error *rp_judge_read_backs(rp_comparison *self, const rp_stage *stage, rp_fau
                                           are_paired ? stage->inputs.items : NULL},
                               out_fault));
         }
-        if (!old.count || correspond(old, new) || kind == INNER || kind == FLAGS) continue;
+        if (!old.count || are_alike || kind == INNER || kind == FLAGS) continue;
         if (kind == RESULTS || self->host.saw_flip)
             *out_fault = lose_result(self, stage, old.items);
         else

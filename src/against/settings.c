@@ -166,7 +166,7 @@ bool rp_stage_is_same(const rp_stages *stages, const rp_stage *stage)
                    new = rp_stage_actions(stages, stage, RP_SUBJECT);
     rp_indices was = working_steps(scratch, stages, stage, RP_BASELINE),
                is = working_steps(scratch, stages, stage, RP_SUBJECT);
-    bool same = old.count == new.count &&was.count == is.count;
+    bool same = was.count == is.count && old.count == new.count;
     for (size_t i = 0; same && i < old.count; i++)
         same = have_same_sources(stages, &old.items[i], &new.items[i]);
     for (size_t i = 0; same && i < was.count; i++)

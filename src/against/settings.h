@@ -5,8 +5,8 @@
 #include "align/stages.h"
 
 typedef struct {
-    const char
-        *text; /* of the first that differs: "its argument eps was 1e-06, and is 1e-05"; or NULL */
+    /* Of the first that differs: "its argument eps was 1e-06, and is 1e-05"; or NULL. */
+    const char *text;
     /* The largest change of a real number, as a share of it. Infinite if another kind changed, and
      * 0 if only what is allowed did, such as TF32. */
     double size;

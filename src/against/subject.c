@@ -129,6 +129,6 @@ rp_error *rp_compare_with_baseline(const rp_build *build, rp_host_view host, con
     }
     self.arena = scratch;
     if (goes_on) RP_TRY(play_both(&self, NULL, &(const uint64_t *){NULL}));
-    rp_findings_conclude(&self.findings, result);
+    rp_findings_conclude(&self.findings, &self.host, result);
     return NULL;
 }

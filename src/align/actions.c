@@ -27,6 +27,12 @@ static rp_call_tensors placed(rp_arena *arena, rp_call_tensors tensors)
     return kept;
 }
 
+const rp_call *rp_call_of_action(const rp_actions *actions, const rp_action *action)
+{
+    static const rp_call none = {"", "", .source = ""};
+    return action->call == RP_NONE ? &none : &actions->program->calls.items[action->call];
+}
+
 bool rp_program_has_tensors(const rp_program *program)
 {
     RP_EACH (call, program->calls)

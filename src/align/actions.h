@@ -48,6 +48,9 @@ rp_actions rp_actions_of(rp_arena *arena, const rp_program *program);
 /* For one of its calls, at any depth. */
 rp_action rp_call_action(rp_arena *arena, const rp_actions *actions, uint64_t index);
 
+/* The call that it is or lies in; or else one whose texts are empty. */
+const rp_call *rp_call_of_action(const rp_actions *actions, const rp_action *action);
+
 static inline bool rp_action_computes(const rp_action *action)
 {
     return action->kind >= RP_ACTION_COMPUTE;

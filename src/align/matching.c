@@ -38,11 +38,6 @@ static uint64_t mix_tensors(uint64_t key, rp_call_tensors tensors)
     return key;
 }
 
-static const char *scope_of(const rp_actions *side, const rp_action *action)
-{
-    return action->call == RP_NONE ? "" : side->program->calls.items[action->call].scope;
-}
-
 /* A scope that only one side has was renamed, as by a wrapper round the model, or is new. */
 static uint64_t key_of_call(const matcher *self, size_t side, const rp_action *action)
 {
@@ -179,7 +174,8 @@ static bool is_near(const matcher *self, const earlier_gap *earlier, uint64_t fi
     size_t between = 0;
     for (uint64_t a = earlier->end[RP_BASELINE]; a < first; a++) {
         const rp_action *it = &old->list.items[a];
-        if (it->kind == RP_ACTION_READ || !rp_same_text(scope_of(old, it), earlier->scope))
+        if (it->kind == RP_ACTION_READ ||
+            !rp_same_text(rp_call_of_action(old, it)->scope, earlier->scope))
             return false;
         between += rp_action_computes(it);
     }
@@ -200,7 +196,7 @@ static void join_to_earlier(matcher *self, const uint64_t first[RP_SIDES],
                 carries_on |= it->kind == RP_ACTION_MOVE && *source >= earlier->first[side] &&
                               *source < earlier->end[side];
             if (!rp_action_computes(it)) continue;
-            last_scope = scope_of(&self->sides[side], it);
+            last_scope = rp_call_of_action(&self->sides[side], it)->scope;
             if (!first_scope) first_scope = last_scope;
         }
     bool joins = (first_scope ? rp_same_text(first_scope, earlier->scope) : carries_on) &&

@@ -110,10 +110,10 @@ static rp_result *check_on_worker(const call_check *self)
 {
     rp_result *old, *new, *result;
     rp_engine_run_pair(self->engine, self->worker, &self->old, &self->new, &old, &new);
-    rp_side a = side_of(self, &self->old), b = side_of(self, &self->new);
-    rp_sampled sampled = rp_compare_samples(self->arena, a, b);
     if (old->unfinished || new->unfinished || self->worker->identity->failure)
         return new->unfinished || !old->unfinished ? new : old;
+    rp_side a = side_of(self, &self->old), b = side_of(self, &self->new);
+    rp_sampled sampled = rp_compare_samples(self->arena, a, b);
     if (rp_verdict_fails(old->verdict) && old->verdict != RP_VERDICT_ERROR)
         result = blame_baseline(self, old);
     else if (old->verdict != RP_VERDICT_IDENTICAL)

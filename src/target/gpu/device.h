@@ -15,8 +15,8 @@ typedef struct {
     /* Pinning is slow, so the buffers that memory is read and written through are kept. Each spare
      * one starts with the address of the next. */
     void *spare_staging;
-    rp_kernel fingerprint_kernel, gather_kernel,
-        sha256_kernel;            /* loaded when they are first needed */
+    /* Loaded when they are first needed. */
+    rp_kernel fingerprint_kernel, gather_kernel, sha256_kernel;
     size_t stack_size, heap_size; /* of each thread and of the device, once a launch has asked */
 } rp_gpu_context;
 
