@@ -95,6 +95,9 @@ $(BUILD)/inject/%.o: %.c | $(AFTER_SETUP)
 	@mkdir -p $(@D)
 	$(filter-out -fsanitize=%,$(COMPILE)) $(CUDA_HEADERS) -fPIC -fvisibility=hidden -c $< -o $@
 
+# Its dlsym must jump to the C library's, whatever CFLAGS are.
+$(BUILD)/inject/src/inject/hip/lookups.o: COMPILE += -O2 -foptimize-sibling-calls
+
 $(BUILD)/inject/hip.so: $(call injected,hip)
 $(BUILD)/inject/cuda.so: $(if $(CUPTI),$(call injected,cuda))
 $(BUILD)/inject/collectives.so: $(call preloaded,collectives)

@@ -71,12 +71,17 @@ static void set_number(rp_arena *arena, rp_pairs *variables, const char *name, u
     rp_pairs_add(arena, variables, name, rp_format(arena, "%" PRIu64, value));
 }
 
-/* After the user's, since a sanitizer must be first; but before an NCCL that is among those. */
+static bool is_hooked(const char *library)
+{
+    return strstr(basename(library), "ccl.so") || rp_starts_with(basename(library), "libamdhip64");
+}
+
+/* After the user's, since a sanitizer must be first; but before an NCCL or a HIP among those. */
 static const char *preloaded(rp_arena *arena, const char *libraries, bool with_labels)
 {
     rp_strings given = rp_split(arena, getenv("LD_PRELOAD"), ": "), all = {0};
     size_t at = 0;
-    for (; at < given.count && !strstr(basename(given.items[at]), "ccl.so"); at++)
+    for (; at < given.count && !is_hooked(given.items[at]); at++)
         *RP_PUSH(arena, all) = given.items[at];
     *RP_PUSH(arena, all) = rp_format(arena, "%s/hip.so:%s/collectives.so", libraries, libraries);
     if (with_labels) *RP_PUSH(arena, all) = rp_format(arena, "%s/labels.so", libraries);
@@ -110,6 +115,9 @@ static rp_pairs environment(rp_arena *arena, const rp_capture_options *options, 
     /* JAX would take most of the device at once, and so would every replay. */
     if (!getenv("XLA_PYTHON_CLIENT_PREALLOCATE"))
         rp_pairs_add(arena, &list, "XLA_PYTHON_CLIENT_PREALLOCATE", "false");
+    /* Where HIP reports a large BAR, PyTorch reads scalars out of the device's memory with no call.
+     */
+    rp_pairs_add(arena, &list, "ROC_ENABLE_LARGE_BAR", "0");
 
     rp_pairs_add(arena, &list, RP_SPOOL_FOLDER_VARIABLE, spools);
     set_number(arena, &list, RP_SPOOL_RECORDER_VARIABLE, (uint64_t)getpid());

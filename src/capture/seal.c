@@ -7,6 +7,7 @@
 #include "program/describe.h"
 #include "target/stack.h"
 #include "workflow/admit.h"
+#include "workflow/application_runtime.h"
 #include "workflow/failures.h"
 
 #include <inttypes.h>
@@ -117,6 +118,8 @@ static void report_ending(const rp_sealing *self, rp_result *result)
         .signal = WIFSIGNALED(status) ? (uint64_t)WTERMSIG(status) : RP_NONE,
         .launches = self->capture.launches,
         .seconds = self->exit.seconds};
+    if (self->capture.doubt && rp_verdict_fails(result->verdict))
+        result->reason = rp_format(result->arena, "%s; %s", result->reason, self->capture.doubt);
     const char *incomplete = self->it.recording.program.incomplete;
     if (ending == RP_SPOOL_REFUSED) rp_result_raise(result, RP_VERDICT_ERROR, incomplete);
     if (ending == RP_SPOOL_FAULTED && !rp_verdict_fails(result->verdict))
@@ -234,6 +237,7 @@ rp_outcomes rp_sealing_finish(rp_sealing *self, rp_engine_options options, bool 
         *RP_PUSH(arena, options.targets) =
             origin->device ? rp_format(arena, "%s:%" PRIu64, origin->family, origin->device)
                            : origin->family;
+    rp_application_runtime_choose(arena, self->capture.libraries, &options.worker.environment);
     options.worker.observer = (rp_progress_observer){show_trial, self};
     options.worker.first_archive = &self->it.recording_fd;
     RP_SCRATCH(workers);

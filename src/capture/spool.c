@@ -233,6 +233,7 @@ static rp_error *read_record(reader *self, const rp_spool_record *record, rp_byt
     case RP_SPOOL_IN_CALL:
         return rp_spooled_calls_read(self->calls, record, payload) ? NULL : damaged();
     case RP_SPOOL_UNLABELLED: capture->unlabelled = text_of(self, payload); break;
+    case RP_SPOOL_DOUBT: capture->doubt = text_of(self, payload); break;
     case RP_SPOOL_EXIT:
         capture->exit = (rp_application_exit){true, .status = W_EXITCODE((uint8_t)record->size, 0)};
         break;

@@ -24,6 +24,7 @@ typedef struct {
     rp_spool_kind ending;
     const char *reason;
     const char *unlabelled;   /* why it lacks its framework's calls, if that was said */
+    const char *doubt;        /* see RP_SPOOL_DOUBT; or NULL */
     rp_application_exit exit; /* known if this process was the command, and called exit */
 } rp_capture;
 

@@ -29,6 +29,11 @@ typedef struct {
     int (*stash)(void *stream, uint64_t from, uint64_t size, rp_stash *stash);
     int (*wait_stash)(const rp_stash *stash);
     void (*free_stash)(const rp_stash *stash);
+
+    /* NULL where the host can never read a device's memory, and so cannot take it for its own. */
+    bool (*is_device_memory)(uint64_t address);
+    /* Whether kernels may use any memory of the process, such as malloc's. May be NULL. */
+    bool (*reaches_all_host_memory)(int device);
 } rp_backend;
 
 /* Each front end defines it. */
@@ -97,6 +102,12 @@ typedef struct {
 } rp_pitched;
 
 typedef struct {
+    const uint8_t *data;
+    size_t size;
+    bool is_pointer; /* if the kernel is known to declare it as one */
+} rp_stream_argument;
+
+typedef struct {
     rp_stream_op_kind kind;
     rp_pitched to, from;
     uint64_t width, height, depth; /* in bytes, rows and slices */
@@ -104,7 +115,7 @@ typedef struct {
     rp_image *image;
     const char *kernel;
     rp_geometry geometry;
-    RP_LIST(rp_bytes) arguments;
+    RP_LIST(rp_stream_argument) arguments;
     const char *refusal;
     const uint8_t *source; /* the recorder's copy of host memory that a graph uploads */
     uint64_t label;        /* of a node: the call in which it was captured, or 0 */
@@ -137,8 +148,8 @@ static inline rp_pitched rp_pitched_at(uint64_t base, uint64_t pitch, uint64_t r
 }
 
 /* Adds a launch's next argument, from `pointers` or else from the buffer that `extra` gives. */
-void rp_stream_op_add_argument(rp_arena *arena, rp_stream_op *op, void **pointers, void **extra,
-                               size_t offset, size_t size);
+rp_stream_argument *rp_stream_op_add_argument(rp_arena *arena, rp_stream_op *op, void **pointers,
+                                              void **extra, size_t offset, size_t size);
 
 /* What one call of the application gives a stream to do. */
 typedef struct {

@@ -1,4 +1,5 @@
 /* The capture of this process: its settings, its spools, and its end. */
+#include "base/file.h"
 #include "base/text.h"
 #include "inject/callers.h"
 #include "inject/state.h"
@@ -107,15 +108,18 @@ bool rp_checks_each_launch(void)
 static int add_library(struct dl_phdr_info *object, size_t size, void *spool)
 {
     static const char *const prefixes[] = {
-        "libcublas", "libcudnn",   "libcufft",  "libcusparse", "libcusolver", "libcurand",
-        "libcudart", "libnvrtc",   "libnvJit",  "librocblas",  "libhipblas",  "libMIOpen",
-        "librocfft", "librocspar", "librocsol", "librocrand",  "libhiprtc",   "libamdhip64",
-        "libtorch_", "libtriton",  "xla_"};
+        "libcublas",      "libcudnn",   "libcufft",  "libcusparse", "libcusolver", "libcurand",
+        "libcudart",      "libnvrtc",   "libnvJit",  "librocblas",  "libhipblas",  "libMIOpen",
+        "librocfft",      "librocspar", "librocsol", "librocrand",  "libhiprtc",   "libamdhip64",
+        "libhsa-runtime", "libtorch_",  "libtriton", "xla_"};
     (void)size;
-    const char *path = object->dlpi_name, *slash = strrchr(path, '/');
-    for (size_t i = 0; slash && i < RP_COUNT(prefixes); i++)
-        if (rp_starts_with(slash + 1, prefixes[i]))
-            rp_spool_add(spool, (rp_spool_record){.kind = RP_SPOOL_LIBRARY}, path, strlen(path));
+    for (size_t i = 0; i < RP_COUNT(prefixes); i++) {
+        if (!rp_starts_with(basename(object->dlpi_name), prefixes[i])) continue;
+        RP_SCRATCH(scratch);
+        const char *path = object->dlpi_name;
+        if (*path != '/') path = rp_path_resolve(scratch, path);
+        rp_spool_add(spool, (rp_spool_record){.kind = RP_SPOOL_LIBRARY}, path, strlen(path));
+    }
     return 0;
 }
 

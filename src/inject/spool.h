@@ -18,7 +18,7 @@
 #define RP_SPOOL_CACHE_VARIABLE "REPRISE_CAPTURE_CACHE"
 #define RP_SPOOL_SUFFIX ".spool"
 #define RP_PIECE_SUFFIX ".piece"
-#define RP_SPOOL_LAYOUT "3"
+#define RP_SPOOL_LAYOUT "4"
 
 enum {
     RP_PIECE_SIZE = 4 << 20,
@@ -59,6 +59,7 @@ typedef enum {
      */
     RP_SPOOL_IN_CALL,
     RP_SPOOL_UNLABELLED, /* why the framework's calls are missing */
+    RP_SPOOL_DOUBT,      /* what may be missing, should the replay fail */
 } rp_spool_kind;
 
 /* One fact about a call. Its name and its data follow it, each padded to 8 bytes. */

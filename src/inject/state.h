@@ -14,6 +14,7 @@ typedef struct {
     uint64_t stack_size, heap_size; /* as the application set them, or 0 */
     bool in_window;                 /* the last launch was one of those asked for */
     bool is_in_call;
+    bool has_doubt; /* see RP_SPOOL_DOUBT */
 } rp_track;
 
 /* An allocation or a device variable. */

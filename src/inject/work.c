@@ -1,14 +1,13 @@
 /* From copies, fills and launches at addresses to steps on buffers. */
 #include "inject/callers.h"
 #include "inject/exchanges.h"
+#include "inject/host_memory.h"
 #include "inject/labelling.h"
 #include "inject/tuning.h"
 #include "inject/window.h"
 
 #include <pthread.h>
 #include <string.h>
-#include <sys/mman.h>
-#include <unistd.h>
 
 /* Tables of pointers are small; searching tensors too would only cost time. */
 enum { LARGEST_SEARCHED = 1 << 20 };
@@ -37,8 +36,8 @@ static uint64_t word_at(const uint8_t *data)
     return word;
 }
 
-void rp_stream_op_add_argument(rp_arena *arena, rp_stream_op *op, void **pointers, void **extra,
-                               size_t offset, size_t size)
+rp_stream_argument *rp_stream_op_add_argument(rp_arena *arena, rp_stream_op *op, void **pointers,
+                                              void **extra, size_t offset, size_t size)
 {
     enum { BUFFER = 1, BUFFER_SIZE = 2 }; /* in both drivers */
     const uint8_t *data = pointers ? pointers[op->arguments.count] : NULL;
@@ -52,15 +51,9 @@ void rp_stream_op_add_argument(rp_arena *arena, rp_stream_op *op, void **pointer
     }
     uint8_t *copy = RP_NEW(arena, uint8_t, size);
     if (data) memcpy(copy, data, given);
-    *RP_PUSH(arena, op->arguments) = (rp_bytes){copy, size};
-}
-
-/* The kernel reports an address that cannot be read, where reading it here would crash. */
-static bool is_host_memory(uint64_t address)
-{
-    static int probe = -1;
-    if (probe < 0) probe = memfd_create("reprise", MFD_CLOEXEC);
-    return rp_region_at(address) || pwrite(probe, host_pointer(address), 1, 0) == 1;
+    rp_stream_argument *added = RP_PUSH(arena, op->arguments);
+    *added = (rp_stream_argument){copy, size, false};
+    return added;
 }
 
 /* Pointers in data bring in the variables and the host memory that they point at. */
@@ -123,7 +116,7 @@ static const char *add_row(const rp_stream_op *op, uint64_t to, uint64_t from, u
                   *source = copies ? rp_device_region_at(from) : NULL;
         size = target ? RP_MIN(left, target->address + target->size - to) : left;
         if (source) size = RP_MIN(size, source->address + source->size - from);
-        if ((!target && !is_host_memory(to)) || (copies && !source && !is_host_memory(from)))
+        if ((!target && !rp_is_host_memory(to)) || (copies && !source && !rp_is_host_memory(from)))
             return UNKNOWN_MEMORY;
 
         const char *refusal = NULL;
@@ -171,6 +164,8 @@ static const char *add_box(const rp_stream_op *op)
 
 static const char *add_launch(int device, const rp_stream_op *op)
 {
+    const char *refusal = rp_check_host_pointers(device, op);
+    if (refusal) return refusal;
     rp_geometry geometry = op->geometry;
     geometry.stack = (uint32_t)rp_track_of(device)->stack_size;
     geometry.heap = rp_track_of(device)->heap_size;
@@ -210,7 +205,7 @@ static const char *add_op(const rp_work *work, const rp_stream_op *op)
     if (!work->wanted) {
         rp_region *target = op->kind == RP_STREAM_COPY ? rp_device_region_at(op->to.address) : NULL;
         if (target && !work->is_tuning && !rp_device_region_at(op->from.address) &&
-            is_host_memory(op->from.address))
+            rp_is_host_memory(op->from.address))
             follow_pointers(target->device, host_pointer(op->from.address), op->width, true);
         return NULL;
     }
@@ -240,7 +235,7 @@ static void save_sources(rp_work *work)
     RP_EACH (op, work->ops)
         if (op->kind == RP_STREAM_COPY && op->height && op->depth &&
             rp_device_region_at(op->to.address) && !rp_device_region_at(op->from.address) &&
-            is_host_memory(op->from.address))
+            rp_is_host_memory(op->from.address))
             op->source = rp_copy(work->arena, host_pointer(op->from.address),
                                  row_address(op->from, op->height - 1, op->depth - 1) + op->width -
                                      op->from.address);

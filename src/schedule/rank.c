@@ -5,6 +5,7 @@
 #include "base/text.h"
 
 #include <stdlib.h>
+#include <string.h>
 #include <unistd.h>
 
 /* An MPI launcher may run inside Slurm, and Slurm may speak PMI, so the order matters. */
@@ -24,6 +25,25 @@ static size_t number_in(const char *variable)
     return text ? strtoul(text, NULL, 10) : 0;
 }
 
+/* "verbose,per_task:2", from either --gpu-bind or the GPUs' part of --tres-bind; or NULL. */
+static const char *slurm_gpu_binding(rp_arena *arena)
+{
+    rp_strings bindings = rp_split(arena, getenv("SLURM_TRES_BIND"), "+");
+    RP_EACH (binding, bindings)
+        if (rp_starts_with(*binding, "gres/gpu:")) return *binding + strlen("gres/gpu:");
+    return getenv("SLURM_GPU_BIND");
+}
+
+/* A binding outranks the one that --gpus-per-task implies, and some let tasks see the same GPUs. */
+static bool slurm_gives_own_gpus(rp_arena *arena)
+{
+    rp_strings words = rp_split(arena, slurm_gpu_binding(arena), ",");
+    RP_EACH (word, words)
+        if (!rp_same_text(*word, "verbose"))
+            return rp_is_listed(*word, "per_task:* map_gpu:* mask_gpu:* single:1");
+    return getenv("SLURM_GPUS_PER_TASK");
+}
+
 rp_rank rp_rank_find(void)
 {
     RP_SCRATCH(scratch);
@@ -34,8 +54,7 @@ rp_rank rp_rank_find(void)
                         false};
         if (rp_starts_with(LAUNCHERS[i].sign, "SLURM")) {
             rank.local_count = rp_split(scratch, getenv("SLURM_GTIDS"), ",").count;
-            rank.has_own_gpus = getenv("SLURM_GPUS_PER_TASK") || getenv("SLURM_GPU_BIND") ||
-                                getenv("SLURM_TRES_BIND");
+            rank.has_own_gpus = slurm_gives_own_gpus(scratch);
         }
         rank.count = RP_MAX(rank.count, rank.index + 1);
         rank.local_count = RP_MAX(rank.local_count, rank.local_index + 1);

@@ -525,6 +525,58 @@ static void module()
     read_back(arguments.y);
 }
 
+// More blocks in y than hipModuleLaunchKernel takes.
+static void tall()
+{
+    int *x = uploaded(0), *y = uploaded(0);
+    step<<<dim3(1, 70000), 1>>>(y, x, 2);
+    read_back(y);
+}
+
+// As PyTorch reads a scalar.
+static void scalar()
+{
+    int *x = uploaded(0);
+    step<<<1, N>>>(x, x, 2);
+    hipDeviceProp_t device;
+    CHECK(hipGetDeviceProperties(&device, 0));
+    CHECK(hipDeviceSynchronize());
+    if (device.isLargeBar)
+        show(x);
+    else
+        read_back(x);
+}
+
+// These two need a device that reaches all of the host's memory.
+static void heap_pointer()
+{
+    int *y = uploaded(0);
+    step<<<1, N>>>(y, (int *)calloc(N, sizeof(int)), 2);
+    read_back(y);
+}
+
+static void heap_pointer_in_struct()
+{
+    int *y = uploaded(0), *values = (int *)malloc(BYTES);
+    Link links[2] = {{1, y}, {1, y}}, *table;
+    memcpy(values, host, BYTES);
+    CHECK(hipMalloc(&table, sizeof links));
+    CHECK(hipMemcpy(table, links, sizeof links, hipMemcpyDefault));
+    gather<<<1, N>>>(y, table, Link{2, values});
+    read_back(y);
+}
+
+// The host can read this memory, which is the device's all the same.
+static void unseen_memory()
+{
+    auto look_up = (decltype(&dlsym))dlvsym(RTLD_DEFAULT, "dlsym", "GLIBC_2.34");
+    Dl_info runtime;
+    dladdr(dlsym(RTLD_DEFAULT, "hipInit"), &runtime);
+    void *library = dlopen(runtime.dli_fname, RTLD_LAZY), *x;
+    CHECK(((int (*)(void **, size_t))look_up(library, "hipMalloc"))(&x, BYTES));
+    read_back(x);
+}
+
 // The scenes from here on are for the test double, which has calls that the headers lack.
 template <class... Arguments> static int newer(const char *name, Arguments... arguments)
 {
@@ -784,6 +836,11 @@ int main(int argc, char **argv)
         SCENE(device_graph);
 #else
         SCENE(module);
+        SCENE(tall);
+        SCENE(scalar);
+        SCENE(heap_pointer);
+        SCENE(heap_pointer_in_struct);
+        SCENE(unseen_memory);
         SCENE(ranks);
         SCENE(tuning);
         SCENE(semaphore);

@@ -128,4 +128,4 @@ static void free_stash(const rp_stash *it)
 
 const rp_backend rp_recorder_backend = {"cuda",           wait_stream,     wait_device,  zero,
                                         download_or_zero, current_context, is_capturing, stash,
-                                        wait_stash,       free_stash};
+                                        wait_stash,       free_stash,      NULL,         NULL};

@@ -1,49 +1,23 @@
 /* The recorder's own use of the HIP runtime. */
-#include "base/text.h"
 #include "inject/hip/runtime.h"
 
-#include <dlfcn.h>
-#include <link.h>
-#include <string.h>
-
-enum { NOT_SUPPORTED = 801, NON_BLOCKING = 1, DEVICE_TO_HOST = 2, ON_DEVICE = 3 };
+enum { NON_BLOCKING = 1, DEVICE_TO_HOST = 2, ON_DEVICE = 3, PAGEABLE_ACCESS = 65 };
 enum { BLOCKING_UNTIMED_EVENT = 3, RELAXED_CAPTURE = 2 };
 
 static void *_Atomic own_streams[64];
-
-static int find_runtime(struct dl_phdr_info *object, size_t size, void *out_path)
-{
-    (void)size;
-    const char *slash = strrchr(object->dlpi_name, '/');
-    if (!slash || !rp_starts_with(slash + 1, "libamdhip64")) return 0;
-    *(const char **)out_path = object->dlpi_name;
-    return 1;
-}
-
-static int unsupported(void)
-{
-    return NOT_SUPPORTED;
-}
-
-/* RTLD_NEXT misses a runtime that came with a Python module. */
-void *rp_hip_real(const char *name, void *_Atomic *cache)
-{
-    if (*cache) return *cache;
-    const char *path = NULL;
-    void *symbol = dlsym(RTLD_NEXT, name);
-    if (!symbol && dl_iterate_phdr(find_runtime, &path)) {
-        void *runtime = dlopen(path, RTLD_LAZY | RTLD_NOLOAD);
-        symbol = runtime ? dlsym(runtime, name) : NULL;
-    }
-    *cache = symbol;
-    return symbol ? symbol : __extension__(void *) unsupported;
-}
 
 int rp_hip_device(void)
 {
     int device = 0;
     RP_HIP_REAL(hipGetDevice, (int *))(&device);
     return device;
+}
+
+bool rp_hip_has_new_layouts(void)
+{
+    int version = 0;
+    RP_HIP_REAL(hipRuntimeGetVersion, (int *))(&version);
+    return version >= 60000000;
 }
 
 static void set_device(int device)
@@ -144,6 +118,22 @@ static void free_stash(const rp_stash *it)
     (it->address, own_streams[(unsigned)it->device % RP_COUNT(own_streams)]);
 }
 
+/* From ROCm 6 this does not fail for memory that the runtime does not know. */
+static bool is_device_memory(uint64_t address)
+{
+    enum { OLD_DEVICE_TYPE = 1, DEVICE_TYPE = 2 };
+    rp_hip_pointer_facts facts = {0};
+    return !RP_HIP_REAL(hipPointerGetAttributes, (void *, uint64_t))(&facts, address) &&
+           facts.type == (rp_hip_has_new_layouts() ? DEVICE_TYPE : OLD_DEVICE_TYPE);
+}
+
+static bool reaches_all_host_memory(int device)
+{
+    int reaches = 0;
+    RP_HIP_REAL(hipDeviceGetAttribute, (int *, int, int))(&reaches, PAGEABLE_ACCESS, device);
+    return reaches;
+}
+
 const rp_backend rp_recorder_backend = {
-    "hip",      wait_stream,  wait_device, zero,       download_or_zero,
-    context_of, is_capturing, stash,       wait_stash, free_stash};
+    "hip",        wait_stream, wait_device, zero,       download_or_zero, context_of,
+    is_capturing, stash,       wait_stash,  free_stash, is_device_memory, reaches_all_host_memory};

@@ -174,21 +174,42 @@ static item value(cursor map, const char *key)
     return next(&in);
 }
 
+/* The metadata of the code object, which may be in several notes; at its end after the last. */
+static cursor metadata(rp_bytes image, size_t index)
+{
+    enum { NT_AMDGPU_METADATA = 32 };
+    rp_bytes note = rp_elf_note(image, NT_AMDGPU_METADATA, index);
+    return (cursor){note.data, note.data + note.size};
+}
+
+bool rp_hip_code_suits(rp_bytes image, const char *architecture)
+{
+    RP_SCRATCH(scratch);
+    item target = value(metadata(image, 0), "amdhsa.target");
+    return target.text && suitability(rp_copy(scratch, target.text, target.number), architecture);
+}
+
+static void read_arguments(rp_arena *arena, cursor in, rp_hip_parameters *out_parameters)
+{
+    for (uint64_t count = next(&in).children; count > 0; count--, skip(&in)) {
+        item kind = value(in, ".value_kind");
+        if (!starts(kind, "hidden_"))
+            *RP_PUSH(arena, *out_parameters) =
+                (rp_hip_parameter){value(in, ".offset").number, value(in, ".size").number,
+                                   equals(kind, "global_buffer")};
+    }
+}
+
 bool rp_hip_read_parameters(rp_arena *arena, rp_bytes image, const char *kernel,
                             rp_hip_parameters *out_parameters)
 {
-    enum { NT_AMDGPU_METADATA = 32 };
     for (size_t index = 0;; index++) {
-        rp_bytes note = rp_elf_note(image, NT_AMDGPU_METADATA, index);
-        if (!note.size) return false;
-        cursor in = field((cursor){note.data, note.data + note.size}, "amdhsa.kernels");
+        cursor in = metadata(image, index);
+        if (in.at == in.end) return false;
+        in = field(in, "amdhsa.kernels");
         for (uint64_t kernels = next(&in).children; kernels > 0; kernels--, skip(&in)) {
             if (!equals(value(in, ".name"), kernel)) continue;
-            in = field(in, ".args");
-            for (uint64_t count = next(&in).children; count > 0; count--, skip(&in))
-                if (!starts(value(in, ".value_kind"), "hidden_"))
-                    *RP_PUSH(arena, *out_parameters) =
-                        (rp_hip_parameter){value(in, ".offset").number, value(in, ".size").number};
+            read_arguments(arena, field(in, ".args"), out_parameters);
             return true;
         }
     }

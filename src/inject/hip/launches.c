@@ -59,19 +59,8 @@ LAUNCH_OF_THREADS(
 LAUNCH_OF_THREADS(
     _Z24hipHccModuleLaunchKernelP18ihipModuleSymbol_tjjjjjjmP12ihipStream_tPPvS4_P11ihipEvent_tS6_)
 
-/* ROCm 7's two forms differ only in the width of `shared`, which is padded in the narrower. */
-typedef struct {
-    rp_dim3 grid, block;
-    unsigned shared;
-    void *stream;
-    const struct {
-        int id, padding, values[16];
-    } * attributes;
-    unsigned attribute_count;
-} launch_config;
-
-static rp_stream_op configured(rp_arena *arena, const launch_config *config, const void *function,
-                               void **pointers, void **extra)
+static rp_stream_op configured(rp_arena *arena, const rp_hip_launch_config *config,
+                               const void *function, void **pointers, void **extra)
 {
     enum { COOPERATIVE = 2, CLUSTER = 4 };
     if (!config) return rp_stream_refused(RP_NO_SUCH_CALL);
@@ -86,10 +75,10 @@ static rp_stream_op configured(rp_arena *arena, const launch_config *config, con
 }
 
 RP_HIP_WORK(hipLaunchKernelExC,
-            (const launch_config *config, const void *function, void **pointers),
+            (const rp_hip_launch_config *config, const void *function, void **pointers),
             (config, function, pointers), config ? config->stream : NULL,
             configured(call.work.arena, config, function, pointers, NULL))
 RP_HIP_WORK(hipDrvLaunchKernelEx,
-            (const launch_config *config, void *function, void **pointers, void **extra),
+            (const rp_hip_launch_config *config, void *function, void **pointers, void **extra),
             (config, function, pointers, extra), config ? config->stream : NULL,
             configured(call.work.arena, config, function, pointers, extra))

@@ -69,9 +69,9 @@ FREER(hipHostUnregister)
 static void created(const rp_hip_call *call, uint64_t handle, const int *properties)
 {
     enum { LOCATION = 2, DEVICE, ON_DEVICE = 1 };
-    int version = 0, device = call->work.device;
-    RP_HIP_REAL(hipRuntimeGetVersion, (int *))(&version);
-    if (version >= 60000000) device = properties[LOCATION] == ON_DEVICE ? properties[DEVICE] : -1;
+    int device = call->work.device;
+    if (rp_hip_has_new_layouts())
+        device = properties[LOCATION] == ON_DEVICE ? properties[DEVICE] : -1;
     rp_recorder_created(handle, device);
 }
 

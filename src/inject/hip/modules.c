@@ -1,11 +1,11 @@
 /* The application's code: what is compiled into it, and what it loads. */
 #include "base/file.h"
 #include "inject/elf.h"
+#include "inject/hip/loaded_code.h"
 #include "inject/hip/runtime.h"
 
 #include <pthread.h>
 #include <search.h>
-#include <stdalign.h>
 #include <string.h>
 
 typedef struct module module;
@@ -15,15 +15,17 @@ typedef struct {
     const void *handle;
     module *module;
     const char *name;
-    size_t size;
+    const void *stub; /* the handle that it was first known by */
+    size_t size;      /* 0 for a kernel */
     bool measured;
     rp_hip_parameters parameters;
 } symbol;
 
 struct module {
     const void *handle;
-    const void *bundle; /* if it is compiled in, and so is loaded on each device as needed */
-    RP_LIST(symbol *) variables;
+    bool is_compiled_in; /* and so is loaded on each device as needed */
+    const void *bundle;  /* of one that is, unless its code is kept outside the binary */
+    RP_LIST(symbol *) registered;
     RP_LIST(rp_image *) images;
     bool has_managed_variable;
 };
@@ -46,15 +48,21 @@ static void *keep(void **tree, const void *entry, size_t size)
     return *node = kept;
 }
 
-static rp_image *add_image(module *owner, const void *code, int device)
+static const char *architecture_of(rp_arena *scratch, int device)
 {
     /* This symbol fills the struct of ROCm 5 in every release. */
     enum { ARCHITECTURE = 396, ROOM = 4096 };
-    alignas(16) char properties[ROOM] = {0};
+    char *properties = RP_NEW(scratch, char, ROOM);
     RP_HIP_REAL(hipGetDeviceProperties, (void *, int))(properties, device);
+    return properties + ARCHITECTURE;
+}
+
+static rp_image *add_image(module *owner, const void *code, int device)
+{
+    RP_SCRATCH(scratch);
     rp_image *image = *RP_PUSH(arena, owner->images) = RP_NEW(arena, rp_image, 1);
     image->device = device;
-    image->bytes = rp_hip_code_object(arena, code, properties + ARCHITECTURE);
+    if (code) image->bytes = rp_hip_code_object(arena, code, architecture_of(scratch, device));
     return image;
 }
 
@@ -65,18 +73,35 @@ static uint64_t address_of(const void *host_variable)
     return address;
 }
 
-/* On the current device; NULL if it has none that can be read. */
-static rp_image *image_of(module *owner)
+/* The runtime loads a module when it is first asked about one of its symbols. */
+static rp_bytes load_and_find_code(const symbol *it, int device)
 {
+    enum { ROOM = 512 };
+    RP_SCRATCH(scratch);
+    if (it->size)
+        address_of(it->handle);
+    else
+        RP_HIP_REAL(hipFuncGetAttributes, (void *, const void *))
+    (RP_NEW(scratch, char, ROOM), it->stub);
+    rp_hip_code_wanted wanted = {architecture_of(scratch, device), .symbol = it->name};
+    RP_EACH (each, it->module->registered)
+        *RP_PUSH(scratch, wanted.symbols) = (*each)->name;
+    return rp_hip_loaded_code(arena, &wanted);
+}
+
+/* Of the symbol's module, on the current device; NULL if it has none that can be read. */
+static rp_image *image_of(const symbol *it)
+{
+    module *owner = it->module;
     int device = rp_hip_device();
     RP_EACH (image, owner->images)
-        if ((*image)->device == device || !owner->bundle)
+        if ((*image)->device == device || !owner->is_compiled_in)
             return (*image)->bytes.size ? *image : NULL;
-    if (!owner->bundle) return NULL;
     rp_image *image = add_image(owner, owner->bundle, device);
+    if (!image->bytes.size) image->bytes = load_and_find_code(it, device);
     if (!image->bytes.size) return NULL;
-    RP_EACH (variable, owner->variables) {
-        uint64_t address = address_of((*variable)->handle);
+    RP_EACH (variable, owner->registered) {
+        uint64_t address = (*variable)->size ? address_of((*variable)->handle) : 0;
         if (address) rp_recorder_variable(image, (*variable)->name, address, (*variable)->size);
     }
     return image;
@@ -94,8 +119,11 @@ static const char *prepare_kernel(symbol *kernel, rp_stream_op *op)
         return "its kernel was neither registered nor loaded through a call that is seen";
     if (kernel->module->has_managed_variable) return RP_NO_MANAGED_VARIABLES;
     op->kernel = kernel->name;
-    op->image = image_of(kernel->module);
-    if (!op->image) return "its code is in a form that cannot be read";
+    op->image = image_of(kernel);
+    if (!op->image)
+        return kernel->module->is_compiled_in
+                   ? "its code is outside the binary, and cannot be picked out of what was loaded"
+                   : "its code is in a form that cannot be read";
     if (!kernel->measured)
         kernel->measured =
             rp_hip_read_parameters(arena, op->image->bytes, kernel->name, &kernel->parameters);
@@ -113,7 +141,8 @@ rp_stream_op rp_hip_launch(rp_arena *op_arena, const void *function, rp_geometry
     if (refusal) return rp_stream_refused(refusal);
     RP_EACH (parameter, kernel->parameters)
         rp_stream_op_add_argument(op_arena, &op, pointers, extra, parameter->offset,
-                                  parameter->size);
+                                  parameter->size)
+            ->is_pointer = parameter->is_pointer;
     return op;
 }
 
@@ -121,7 +150,7 @@ uint64_t rp_hip_symbol_address(const void *host_variable)
 {
     take_lock();
     const symbol *variable = rp_find_by_handle(&symbols, host_variable);
-    if (variable) image_of(variable->module);
+    if (variable) image_of(variable);
     pthread_mutex_unlock(&lock);
     return address_of(host_variable);
 }
@@ -132,9 +161,9 @@ static void add_symbol(const void *module_handle, const void *handle, const char
     take_lock();
     module *owner = rp_find_by_handle(&modules, module_handle);
     if (owner) {
-        symbol added = {handle, owner, rp_format(arena, "%s", name), .size = size};
+        symbol added = {handle, owner, rp_format(arena, "%s", name), .stub = handle, .size = size};
         symbol *kept = keep(&symbols, &added, sizeof added);
-        if (size) *RP_PUSH(arena, owner->variables) = kept;
+        if (owner->is_compiled_in) *RP_PUSH(arena, owner->registered) = kept;
     }
     pthread_mutex_unlock(&lock);
 }
@@ -143,58 +172,53 @@ static void add_alias(const void *handle, const void *known)
 {
     take_lock();
     const symbol *it = rp_find_by_handle(&symbols, known);
+    if (it) keep(&symbols, &(symbol){handle, it->module, it->name, .stub = it->stub}, sizeof *it);
     pthread_mutex_unlock(&lock);
-    if (it) add_symbol(it->module->handle, handle, it->name, 0);
 }
 
 /* What hipcc's code calls before main, and at the end. They must not start the runtime. */
-
-#define REGISTRAR(result, name, parameters)                                                        \
-    RP_HIP_EXPORT result name parameters;                                                          \
-    typedef result name##_type parameters;                                                         \
-    static void *_Atomic name##_real;                                                              \
-    result name parameters
-#define REAL(name) (__extension__(name##_type *) rp_hip_real(#name, &name##_real))
 
 typedef struct {
     uint32_t magic, version;
     const void *bundle;
 } fat_binary;
 
-REGISTRAR(void *, __hipRegisterFatBinary, (const fat_binary *binary))
+RP_HIP_DEFINE(void *, __hipRegisterFatBinary, (const fat_binary *binary))
 {
     enum { HIPF = 0x48495046 }; /* the other kind keeps its code in files of its own */
-    void *handle = REAL(__hipRegisterFatBinary)(binary);
+    void *handle = RP_HIP_HOOKED(__hipRegisterFatBinary)(binary);
     if (!handle || !rp_recorder_is_on()) return handle;
     take_lock();
-    module added = {handle, .bundle = binary->magic == HIPF ? binary->bundle : NULL};
+    module added = {handle, .is_compiled_in = true,
+                    .bundle = binary->magic == HIPF ? binary->bundle : NULL};
     keep(&modules, &added, sizeof added);
     pthread_mutex_unlock(&lock);
     return handle;
 }
 
-REGISTRAR(void, __hipRegisterFunction,
-          (void *handle, const void *stub, char *function, const char *name, unsigned limit,
-           void *thread, void *block, void *block_size, void *grid_size, int *wave))
+RP_HIP_DEFINE(void, __hipRegisterFunction,
+              (void *handle, const void *stub, char *function, const char *name, unsigned limit,
+               void *thread, void *block, void *block_size, void *grid_size, int *wave))
 {
-    REAL(__hipRegisterFunction)
+    RP_HIP_HOOKED(__hipRegisterFunction)
     (handle, stub, function, name, limit, thread, block, block_size, grid_size, wave);
     add_symbol(handle, stub, name, 0);
 }
 
-REGISTRAR(void, __hipRegisterVar,
-          (void *handle, void *variable, char *host_name, char *name, int external, size_t size,
-           int constant, int global))
+RP_HIP_DEFINE(void, __hipRegisterVar,
+              (void *handle, void *variable, char *host_name, char *name, int external, size_t size,
+               int constant, int global))
 {
-    REAL(__hipRegisterVar)(handle, variable, host_name, name, external, size, constant, global);
+    RP_HIP_HOOKED(__hipRegisterVar)
+    (handle, variable, host_name, name, external, size, constant, global);
     add_symbol(handle, variable, name, size);
 }
 
-REGISTRAR(void, __hipRegisterManagedVar,
-          (void *handle, void **pointer, void *value, const char *name, size_t size,
-           unsigned alignment))
+RP_HIP_DEFINE(void, __hipRegisterManagedVar,
+              (void *handle, void **pointer, void *value, const char *name, size_t size,
+               unsigned alignment))
 {
-    REAL(__hipRegisterManagedVar)(handle, pointer, value, name, size, alignment);
+    RP_HIP_HOOKED(__hipRegisterManagedVar)(handle, pointer, value, name, size, alignment);
     take_lock();
     module *owner = rp_find_by_handle(&modules, handle);
     if (owner) owner->has_managed_variable = true;

@@ -3,8 +3,6 @@
 
 #include "base/text.h"
 
-#include <dlfcn.h>
-
 enum { INVALID_VALUE = 1, LAUNCH_FAILURE = 719, RELAXED = 2 };
 #define PER_THREAD_STREAM ((void *)2)
 
@@ -35,6 +33,7 @@ bool rp_hip_enter(rp_hip_call *call, const char *name, void *stream)
     if (rp_recorder_is_calling || !rp_recorder_is_on()) return false;
     rp_recorder_is_calling = true;
     *call = (rp_hip_call){.work = {rp_arena_new(), name, .stream = stream}};
+    rp_hip_watch_for_unseen_launches();
     begin_own_calls(call);
     if (!stream && rp_ends_with(name, "_spt")) call->work.stream = PER_THREAD_STREAM;
     call->work.device = rp_hip_device();
@@ -117,30 +116,6 @@ STREAM_MAKER(hipStreamCreateWithPriority)
 RP_HIP_AFTER(hipDeviceSynchronize, (void), (), (void)0)
 RP_HIP_AFTER(hipStreamSynchronize, (void *stream), (stream), (void)0)
 RP_HIP_AFTER(hipStreamSynchronize_spt, (void *stream), (stream), (void)0)
-
-/* Some frameworks find their calls this way. */
-static void redirect(const char *name, void **function)
-{
-    Dl_info self, given;
-    /* The runtime may have chosen the twin for streams of each thread's own. */
-    if (dladdr(*function, &given) && given.dli_sname && rp_ends_with(given.dli_sname, "_spt"))
-        name = given.dli_sname;
-    void *library = dladdr(&rp_recorder_backend, &self)
-                        ? dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD)
-                        : NULL;
-    void *own = library && *function && rp_starts_with(name, "hip") ? dlsym(library, name) : NULL;
-    if (own) *function = own;
-}
-
-/* The rest of their parameters differ, and fit in three words. */
-#define FINDER(finder)                                                                             \
-    RP_HIP_AFTER(finder,                                                                           \
-                 (const char *name, void **function, uintptr_t a, uintptr_t b, uintptr_t c),       \
-                 (name, function, a, b, c), redirect(name, function))
-FINDER(hipGetProcAddress)
-FINDER(hipGetProcAddress_spt)
-FINDER(hipGetDriverEntryPoint)
-FINDER(hipGetDriverEntryPoint_spt)
 
 /* These pass on enough words for any of their parameters, which hold no floating-point values. */
 #define WORDS(T) (T a, T b, T c, T d, T e, T f, T g, T h, T i, T j, T k, T l, T m, T n)

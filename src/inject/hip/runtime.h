@@ -4,6 +4,7 @@
 #define RP_INJECT_HIP_RUNTIME_H
 
 #include "inject/graph.h"
+#include "inject/hip/binding.h"
 
 typedef struct {
     uint32_t x, y, z;
@@ -45,17 +46,29 @@ typedef struct {
     size_t width;
 } rp_hip_fill_node;
 
+/* ROCm 7's two forms differ only in the width of `shared`, which is padded in the narrower. */
+typedef struct {
+    rp_dim3 grid, block;
+    unsigned shared;
+    void *stream;
+    const struct {
+        int id, padding, values[16];
+    } * attributes;
+    unsigned attribute_count;
+} rp_hip_launch_config;
+
+typedef struct {
+    int type, device;
+    void *on_device, *on_host;
+    int is_managed;
+    unsigned flags;
+} rp_hip_pointer_facts;
+
 /* backend.c */
 
-/* The runtime's own function; one that fails as unsupported where the runtime has none. */
-void *rp_hip_real(const char *name, void *_Atomic *cache);
-#define RP_HIP_REAL(name, parameters)                                                              \
-    (__extension__({                                                                               \
-        static void *_Atomic cache_;                                                               \
-        (int(*) parameters) rp_hip_real(#name, &cache_); /* NOLINT(*-macro-parentheses): a type */ \
-    }))
-
 int rp_hip_device(void);
+/* Whether the runtime is of ROCm 6 or later, which changed some structs and enums. */
+bool rp_hip_has_new_layouts(void);
 /* The recorder's own stream ends with a reset of its device. */
 void rp_hip_forget_stream(int device);
 
@@ -73,16 +86,13 @@ void rp_hip_submitting(rp_hip_call *call);
 void rp_hip_submitted(rp_hip_call *call, int status);
 int rp_hip_leave(rp_hip_call *call, int status);
 
-#define RP_HIP_EXPORT __attribute__((visibility("default")))
-
 /* Defines the runtime's function `name`. The statement `before` may add ops to `call`; `after`
  * runs if the runtime succeeded. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): declarations and statements */
 #define RP_HIP_HOOK(name, parameters, arguments, stream, before, after)                            \
-    RP_HIP_EXPORT int name parameters;                                                             \
-    int name parameters                                                                            \
+    RP_HIP_DEFINE(int, name, parameters)                                                           \
     {                                                                                              \
-        int(*real) parameters = RP_HIP_REAL(name, parameters);                                     \
+        int(*real) parameters = RP_HIP_HOOKED(name);                                               \
         rp_hip_call call;                                                                          \
         if (!rp_hip_enter(&call, #name, stream)) return real arguments;                            \
         before;                                                                                    \
@@ -110,8 +120,11 @@ int rp_hip_leave(rp_hip_call *call, int status);
 /* A copy of the ELF image for this architecture, out of a bundle if need be; nothing if none. */
 rp_bytes rp_hip_code_object(rp_arena *arena, const void *code, const char *architecture);
 
+bool rp_hip_code_suits(rp_bytes image, const char *architecture);
+
 typedef struct {
     size_t offset, size;
+    bool is_pointer;
 } rp_hip_parameter;
 typedef RP_LIST(rp_hip_parameter) rp_hip_parameters;
 
@@ -128,6 +141,9 @@ uint64_t rp_hip_symbol_address(const void *host_variable);
 
 /* memory.c */
 rp_stream_op rp_hip_copy_box(const rp_hip_copy_3d *copy);
+
+/* unseen.c */
+void rp_hip_watch_for_unseen_launches(void);
 
 /* node_notes.c */
 void rp_hip_note_node(void *node, rp_stream_op copy);

@@ -29,6 +29,10 @@ rp_error *rp_gpu_reserve(rp_target *target, uint64_t address, uint64_t size)
     RP_EACH (held, gpu->reserved)
         if (held->address <= address && address + size <= held->address + held->size) return NULL;
 
+    /* HIP makes its queue at the first use, and crashes if it cannot have memory for it, as when
+     * the addresses that it wanted are reserved. */
+    if (driver->vendor == RP_HIP)
+        RP_TRY(RP_DRIVER(driver, event_record, gpu->context.started, NULL));
     uint64_t given = 0;
     rp_error *error = RP_DRIVER(driver, address_reserve, &given, size, 0, address, 0);
     if (error) return error;

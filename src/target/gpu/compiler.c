@@ -85,11 +85,9 @@ static const char *load_back_end(rp_gpu_compiler *self, rp_arena *arena)
 
 static void identify(rp_gpu_compiler *self, rp_arena *arena)
 {
-    self->call.version(&self->major, &self->minor);
     const char *back_end = load_back_end(self, arena);
     self->cacheable = back_end && !self->target->options.no_cache;
     self->stack = rp_stack_begin(arena, NULL);
-    /* hiprtcVersion gives the version of an interface, the same in every release. */
     rp_stack_add(arena, &self->stack, "compiler", self->library.path,
                  self->vendor == RP_CUDA ? rp_format(arena, "NVRTC %d.%d", self->major, self->minor)
                                          : "hiprtc");
@@ -122,13 +120,27 @@ static void identify(rp_gpu_compiler *self, rp_arena *arena)
 static rp_error *open_hiprtc(rp_arena *arena, rp_library *out_library)
 {
     void *create;
-    RP_TRY(rp_library_open(arena, RP_HIP, RP_HIP_SONAMES, out_library));
+    RP_TRY(rp_library_open_hip_runtime(arena, out_library));
     rp_error *lacks_hiprtc = rp_library_bind(out_library, "hiprtcCreateProgram", &create);
     if (!lacks_hiprtc) return NULL;
     rp_error_free(lacks_hiprtc);
+    const char *ending = strstr(basename(out_library->path), ".so");
     const char *path = rp_format(arena, "%s/libhiprtc%s", rp_path_folder(arena, out_library->path),
-                                 strstr(strrchr(out_library->path, '/'), ".so"));
+                                 ending ? ending : ".so");
     return rp_library_open_system(arena, path, out_library);
+}
+
+/* The runtime's, since a wheel's files have none in their names. */
+static rp_error *find_hip_release(rp_gpu_compiler *self, rp_arena *arena)
+{
+    rp_library runtime;
+    int (*get_version)(int *), version = 0;
+    RP_TRY(rp_library_open_hip_runtime(arena, &runtime));
+    RP_TRY(rp_library_bind(&runtime, "hipRuntimeGetVersion", &get_version));
+    get_version(&version);
+    self->major = version / 10000000;
+    self->minor = version / 100000 % 100;
+    return NULL;
 }
 
 rp_error *rp_gpu_compiler_load(rp_arena *arena, rp_vendor vendor, rp_library *out_library)
@@ -144,6 +156,11 @@ rp_error *rp_gpu_compiler_open(rp_arena *arena, const rp_target *target, rp_vend
     *self = (rp_gpu_compiler){.target = target, .vendor = vendor, .architecture = architecture};
     RP_TRY(rp_gpu_compiler_load(arena, vendor, &self->library));
     RP_TRY(bind_calls(self));
+    /* hiprtcVersion gives the version of an interface, the same in every release. */
+    if (vendor == RP_HIP)
+        RP_TRY(find_hip_release(self, arena));
+    else
+        self->call.version(&self->major, &self->minor);
     identify(self, arena);
     *out_compiler = self;
     return NULL;
@@ -248,18 +265,11 @@ const char *rp_gpu_signature_name(rp_arena *arena, const char *kernel)
 static rp_strings macro_options(const rp_gpu_compiler *self, rp_arena *arena, rp_strings flags)
 {
     const char *own = rp_gpu_architecture_macros(arena, self->vendor, self->architecture);
-    if (self->vendor == RP_CUDA) {
-        own = rp_format(arena, "%s -D__CUDACC_VER_MAJOR__=%d -D__CUDACC_VER_MINOR__=%d", own,
-                        self->major, self->minor);
-    } else {
-        /* The soname has only the major version, and links to a file with the rest. */
-        char *release = strstr(basename(rp_path_resolve(arena, self->library.path)), ".so.");
-        if (!release) release = strstr(basename(self->library.path), ".so.");
-        long major = release ? strtol(release + strlen(".so."), &release, 10) : 0;
-        if (major)
-            own = rp_format(arena, "%s -DHIP_VERSION_MAJOR=%ld -DHIP_VERSION_MINOR=%ld", own, major,
-                            *release ? strtol(release + 1, NULL, 10) : 0);
-    }
+    own =
+        rp_format(arena,
+                  self->vendor == RP_CUDA ? "%s -D__CUDACC_VER_MAJOR__=%d -D__CUDACC_VER_MINOR__=%d"
+                                          : "%s -DHIP_VERSION_MAJOR=%d -DHIP_VERSION_MINOR=%d",
+                  own, self->major, self->minor);
     rp_strings options = rp_split(arena, own, " ");
     rp_strings_extend(arena, &options, flags);
     if (rp_strings_find(flags, "-ffast-math") < flags.count)

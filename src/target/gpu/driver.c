@@ -32,6 +32,7 @@ static rp_error *bind_calls(rp_driver *self)
     RP_DRIVER_OPTIONAL_CALLS(OPTIONAL)
     if (is_hip) {
         RP_HIP_CALLS(OWN)
+        RP_HIP_NEWER_CALLS(NEWER)
         return rp_library_bind(&self->library, "hipGetErrorName", &self->hip_error_name);
     }
     RP_CUDA_CALLS(OWN)
@@ -86,7 +87,7 @@ rp_error *rp_driver_open(rp_arena *arena, const rp_target *target, rp_vendor ven
     rp_driver *self = out_driver;
     *self = (rp_driver){.target = target, .vendor = vendor};
     /* CUDA's driver library comes with the kernel driver, not with the toolkit. */
-    RP_TRY(vendor == RP_HIP ? rp_library_open(arena, RP_HIP, RP_HIP_SONAMES, &self->library)
+    RP_TRY(vendor == RP_HIP ? rp_library_open_hip_runtime(arena, &self->library)
                             : rp_library_open_system(arena, RP_CUDA_SONAME, &self->library));
     RP_TRY(bind_calls(self));
     RP_TRY(start(self, ordinal));

@@ -143,11 +143,14 @@ static const rp_target_calls CALLS = {
 
 rp_error *rp_gpu_check_named_toolkit(rp_arena *arena, rp_vendor vendor)
 {
-    if (!rp_named_toolkit(vendor)) return NULL;
+    bool names_runtime = vendor == RP_HIP && rp_named_hip_runtime();
+    if (!names_runtime && !rp_named_toolkit(vendor)) return NULL;
     rp_library library;
-    rp_error *error = rp_gpu_compiler_load(arena, vendor, &library);
+    rp_error *error = names_runtime ? rp_library_open_hip_runtime(arena, &library)
+                                    : rp_gpu_compiler_load(arena, vendor, &library);
     if (error) error->code = RP_FAILED;
-    return rp_wrap(error, "%s names a broken toolkit", rp_toolkit_variable(vendor));
+    return rp_wrap(error, "%s names a broken toolkit",
+                   names_runtime ? RP_HIP_RUNTIME_VARIABLE : rp_toolkit_variable(vendor));
 }
 
 rp_error *rp_gpu_open(rp_arena *arena, rp_vendor vendor, int ordinal, rp_target_options options,

@@ -5,8 +5,7 @@
 #include "target/gpu/library.h"
 #include "target/target.h"
 
-/* RP_FAILED if ROCM_PATH or CUDA_PATH is set, and the libraries there are missing or do not load.
- */
+/* RP_FAILED if a variable names a toolkit or a runtime, and that is missing or does not load. */
 rp_error *rp_gpu_check_named_toolkit(rp_arena *arena, rp_vendor vendor);
 
 /* RP_ABSENT if there is no such device; RP_FAILED if its driver or a named toolkit is broken. */

@@ -47,6 +47,15 @@ static rp_error *launch_in_clusters(const rp_driver *driver, void *kernel,
     return RP_DRIVER(driver, launch_with, &config, kernel, arguments, NULL);
 }
 
+/* hipModuleLaunchKernel refuses such a grid, though the device and hipLaunchKernel take it. */
+static bool needs_launch_of_threads(const rp_driver *driver, const rp_launch *step)
+{
+    bool fits = true;
+    for (size_t i = 0; i < 3; i++)
+        fits &= step->grid[i] * step->block[i] <= UINT32_MAX;
+    return driver->launch_threads.call && fits && RP_MAX(step->grid[1], step->grid[2]) > UINT16_MAX;
+}
+
 rp_error *rp_gpu_make_room(rp_target *target, const rp_launch *step)
 {
     rp_gpu *gpu = (rp_gpu *)target;
@@ -87,6 +96,10 @@ rp_error *rp_gpu_start_kernel(rp_gpu *gpu, void *kernel, const rp_launch *step, 
         block[i] = (unsigned)step->block[i];
     }
     if (wanted.cluster[0]) return launch_in_clusters(driver, kernel, config, wanted, arguments);
+    if (!wanted.cooperative && needs_launch_of_threads(driver, step))
+        return RP_DRIVER(driver, launch_threads, kernel, grid[0] * block[0], grid[1] * block[1],
+                         grid[2] * block[2], block[0], block[1], block[2], config.shared, NULL,
+                         arguments, NULL, NULL, NULL, 0);
     if (!wanted.cooperative)
         return RP_DRIVER(driver, launch, kernel, grid[0], grid[1], grid[2], block[0], block[1],
                          block[2], config.shared, NULL, arguments, NULL);

@@ -1,6 +1,8 @@
 #include "target/gpu/library.h"
 
+#include "base/file.h"
 #include "base/text.h"
+#include "target/gpu/symbols.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -25,10 +27,20 @@ const char *rp_toolkit_variable(rp_vendor vendor)
     return VENDORS[vendor].variable;
 }
 
+static const char *value_of(const char *variable)
+{
+    const char *value = getenv(variable);
+    return value && *value ? value : NULL;
+}
+
 const char *rp_named_toolkit(rp_vendor vendor)
 {
-    const char *root = getenv(VENDORS[vendor].variable);
-    return root && *root ? root : NULL;
+    return value_of(VENDORS[vendor].variable);
+}
+
+const char *rp_named_hip_runtime(void)
+{
+    return value_of(RP_HIP_RUNTIME_VARIABLE);
 }
 
 rp_error *rp_library_open_system(rp_arena *arena, const char *soname, rp_library *out_library)
@@ -45,22 +57,66 @@ rp_error *rp_library_open_system(rp_arena *arena, const char *soname, rp_library
     return NULL;
 }
 
+static int newest_first(const void *a, const void *b)
+{
+    return strverscmp(*(const char *const *)b, *(const char *const *)a);
+}
+
+/* New installs of ROCm lie side by side in core-X.Y, and `core` is a link to the chosen one. */
+static rp_strings folders_of(rp_arena *arena, const char *root)
+{
+    rp_strings folders =
+        rp_split(arena, "lib lib64 lib/x86_64-linux-gnu lib/aarch64-linux-gnu core/lib", " ");
+    rp_strings names = {0};
+    rp_error_free(rp_folder_names(arena, root, &names));
+    if (names.count) qsort(names.items, names.count, sizeof *names.items, newest_first);
+    RP_EACH (name, names)
+        if (rp_starts_with(*name, "core-"))
+            *RP_PUSH(arena, folders) = rp_format(arena, "%s/lib", *name);
+    RP_EACH (folder, folders)
+        *folder = rp_format(arena, "%s/%s", root, *folder);
+    return folders;
+}
+
+/* A wheel's libraries have no version in their names. Elsewhere such a name is a link, perhaps to
+ * a release whose calls differ. */
+static const char *find_in_folder(rp_arena *arena, const char *folder, rp_strings sonames)
+{
+    RP_EACH (soname, sonames) {
+        const char *path = rp_format(arena, "%s/%s", folder, *soname);
+        if (access(path, F_OK) == 0) return path;
+    }
+    const char *bare =
+        rp_format(arena, "%s/%.*s.so", folder, (int)strcspn(*sonames.items, "."), *sonames.items);
+    return access(bare, F_OK) == 0 && rp_ends_with(rp_path_resolve(arena, bare), ".so") ? bare
+                                                                                        : NULL;
+}
+
 static const char *find_in_toolkit(rp_arena *arena, const char *root, rp_strings sonames)
 {
-    static const char *const folders[] = {"lib", "lib64", "lib/x86_64-linux-gnu",
-                                          "lib/aarch64-linux-gnu"};
-    RP_EACH (soname, sonames)
-        for (size_t i = 0; i < RP_COUNT(folders); i++) {
-            const char *path = rp_format(arena, "%s/%s/%s", root, folders[i], *soname);
-            if (access(path, F_OK) == 0) return path;
-        }
+    rp_strings folders = folders_of(arena, root);
+    RP_EACH (folder, folders) {
+        const char *path = find_in_folder(arena, *folder, sonames);
+        if (path) return path;
+    }
     return NULL;
+}
+
+static rp_error *open_beside_runtime(rp_arena *arena, rp_strings sonames, rp_library *out_library)
+{
+    const char *runtime = rp_named_hip_runtime();
+    const char *path = find_in_folder(arena, rp_path_folder(arena, runtime), sonames);
+    if (path) return rp_library_open_system(arena, path, out_library);
+    return rp_fail(RP_ABSENT, "no %s beside " RP_HIP_RUNTIME_VARIABLE " (%s)",
+                   rp_join(arena, sonames, " or "), runtime);
 }
 
 rp_error *rp_library_open(rp_arena *arena, rp_vendor vendor, const char *sonames,
                           rp_library *out_library)
 {
     rp_strings names = rp_split(arena, sonames, " ");
+    if (vendor == RP_HIP && rp_named_hip_runtime())
+        return open_beside_runtime(arena, names, out_library);
     const char *variable = VENDORS[vendor].variable, *root = rp_named_toolkit(vendor);
     const char *wanted = rp_join(arena, names, " or ");
     if (root) {
@@ -79,6 +135,15 @@ rp_error *rp_library_open(rp_arena *arena, rp_vendor vendor, const char *sonames
     if (path) return rp_library_open_system(arena, path, out_library);
     return rp_fail(RP_ABSENT, "no %s on the loader's path or in %s, and %s is not set", wanted,
                    VENDORS[vendor].usual_root, variable);
+}
+
+rp_error *rp_library_open_hip_runtime(rp_arena *arena, rp_library *out_library)
+{
+    const char *path = rp_named_hip_runtime();
+    if (!path) return rp_library_open(arena, RP_HIP, RP_HIP_SONAMES, out_library);
+    /* The loader would search for a name with no folder. */
+    if (!strchr(path, '/')) path = rp_format(arena, "./%s", path);
+    return rp_library_open_system(arena, path, out_library);
 }
 
 rp_error *rp_library_bind(const rp_library *library, const char *name, void *out_function)

@@ -13,6 +13,11 @@ const char *rp_vendor_name(rp_vendor vendor);
 const char *rp_toolkit_variable(rp_vendor vendor);
 const char *rp_named_toolkit(rp_vendor vendor);
 
+/* The file of a HIP runtime, or NULL. It outranks ROCM_PATH, and the rest of ROCm is then taken
+ * from beside it. */
+#define RP_HIP_RUNTIME_VARIABLE "REPRISE_HIP_RUNTIME"
+const char *rp_named_hip_runtime(void);
+
 typedef struct {
     void *handle;
     const char *path;
@@ -24,6 +29,8 @@ typedef struct {
  * RP_ABSENT lists what was tried. */
 rp_error *rp_library_open(rp_arena *arena, rp_vendor vendor, const char *sonames,
                           rp_library *out_library);
+
+rp_error *rp_library_open_hip_runtime(rp_arena *arena, rp_library *out_library);
 
 /* From the loader's path alone. */
 rp_error *rp_library_open_system(rp_arena *arena, const char *soname, rp_library *out_library);

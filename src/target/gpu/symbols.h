@@ -67,6 +67,12 @@
     X(set_device, hipSetDevice, (int)) \
     X(properties, hipGetDeviceProperties, (void *, int))
 
+/* Before ROCm 6.1 it has only a C++ name. It counts threads, and not blocks. */
+#define RP_HIP_NEWER_CALLS(X) \
+    X(launch_threads, hipExtModuleLaunchKernel, \
+      (void *, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, size_t, void *, \
+       void **, void **, void *, void *, unsigned))
+
 #define RP_CUDA_CALLS(X) \
     X(error_name, cuGetErrorName, (int, const char **)) \
     X(context_retain, cuDevicePrimaryCtxRetain, (void **, int)) \

@@ -1,0 +1,107 @@
+#include "inject/hip/binding.h"
+
+#include "base/text.h"
+#include "inject/recorder.h"
+
+#include <dlfcn.h>
+#include <link.h>
+#include <stdatomic.h>
+#include <string.h>
+
+#if defined(__x86_64__)
+#define OLDEST_GLIBC "GLIBC_2.2.5"
+#else
+#define OLDEST_GLIBC "GLIBC_2.17"
+#endif
+
+/* A wheel may add a hash to the name, or drop the version from it. */
+static const char RUNTIME[] = "libamdhip64";
+
+enum { NOT_SUPPORTED = 801 };
+
+extern rp_hip_binding first_binding[] __asm__("__start_rp_hip_bindings");
+extern rp_hip_binding bindings_end[] __asm__("__stop_rp_hip_bindings");
+
+rp_symbol_finder *rp_system_dlsym(void)
+{
+    static void *_Atomic found;
+    if (!found) found = dlvsym(RTLD_NEXT, "dlsym", OLDEST_GLIBC);
+    return __extension__(rp_symbol_finder *) found;
+}
+
+/* From the prefix of a file's name to its path. */
+static int find_by_prefix(struct dl_phdr_info *object, size_t size, void *context)
+{
+    (void)size;
+    const char **text = context;
+    if (!rp_starts_with(basename(object->dlpi_name), *text)) return 0;
+    *text = object->dlpi_name;
+    return 1;
+}
+
+static const char *loaded_path(const char *prefix)
+{
+    return dl_iterate_phdr(find_by_prefix, &prefix) ? prefix : NULL;
+}
+
+/* The library is never closed, so what is found in it stays. */
+void *rp_hip_library_symbol(const char *prefix, const char *name)
+{
+    const char *path = loaded_path(prefix);
+    void *library = path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
+    return library ? rp_system_dlsym()(library, name) : NULL;
+}
+
+/* The path of the HIP runtime that holds the address, or NULL. */
+static const char *runtime_holding(const void *address)
+{
+    Dl_info where;
+    return dladdr(address, &where) && rp_starts_with(basename(where.dli_fname), RUNTIME)
+               ? where.dli_fname
+               : NULL;
+}
+
+bool rp_hip_is_in_runtime(const void *address, const char *call)
+{
+    const char *path = runtime_holding(address), *first = loaded_path(RUNTIME);
+    if (!path || rp_same_text(path, first)) return path;
+    RP_SCRATCH(scratch);
+    rp_recorder_refuse(0, call,
+                       rp_format(scratch,
+                                 "two HIP runtimes in one process are not captured: %s and %s",
+                                 first, path));
+    return false;
+}
+
+static int unsupported(void)
+{
+    return NOT_SUPPORTED;
+}
+
+/* Another tool may come next. RTLD_NEXT misses a runtime that came with a Python module. */
+static void *find_real(const char *name)
+{
+    void *next = rp_system_dlsym()(RTLD_NEXT, name);
+    return next && !runtime_holding(next) ? next : rp_hip_library_symbol(RUNTIME, name);
+}
+
+void *rp_hip_bound(rp_hip_binding *binding)
+{
+    /* Another thread may rebind it meanwhile. */
+    if (!binding->real)
+        atomic_compare_exchange_strong(&binding->real, &(void *){NULL}, find_real(binding->name));
+    return binding->real ? binding->real : __extension__(void *) unsupported;
+}
+
+void *rp_hip_hook_named(const char *name)
+{
+    for (const rp_hip_binding *it = first_binding; it != bindings_end; it++)
+        if (it->hook && rp_same_text(it->name, name)) return __extension__(void *) it->hook;
+    return NULL;
+}
+
+void rp_hip_rebind(const char *name, void *real)
+{
+    for (rp_hip_binding *it = first_binding; it != bindings_end; it++)
+        if (rp_same_text(it->name, name)) it->real = real;
+}

@@ -1,0 +1,46 @@
+/* An application that looks HIP's functions up by name gets the hooks, as one that links does. */
+#include "base/text.h"
+#include "inject/hip/runtime.h"
+
+#include <dlfcn.h>
+
+static void *hook_for(const char *name, void *found)
+{
+    void *hook = rp_hip_hook_named(name);
+    return hook && rp_hip_is_in_runtime(found, name) ? hook : found;
+}
+
+/* The C library's search comes last of those that dlerror tells of. */
+static void *find_in_library(void *library, const char *name)
+{
+    bool is_on = rp_recorder_is_on();
+    void *found = rp_system_dlsym()(library, name);
+    return is_on ? hook_for(name, found) : found;
+}
+
+/* The loader starts these two searches from whoever calls it, and they find the hooks anyway. So
+ * this must end in a jump and not a call, for which the Makefile always optimises this file. */
+RP_HIP_EXPORT void *dlsym(void *library, const char *name)
+{
+    bool is_ours = library != RTLD_NEXT && library != RTLD_DEFAULT && rp_hip_hook_named(name);
+    return (is_ours ? find_in_library : rp_system_dlsym())(library, name);
+}
+
+static void redirect(const char *name, void **function)
+{
+    Dl_info given;
+    /* The runtime may have chosen the twin for streams of each thread's own. */
+    if (dladdr(*function, &given) && given.dli_sname && rp_ends_with(given.dli_sname, "_spt"))
+        name = given.dli_sname;
+    *function = hook_for(name, *function);
+}
+
+/* The rest of their parameters differ, and fit in three words. */
+#define FINDER(finder)                                                                             \
+    RP_HIP_AFTER(finder,                                                                           \
+                 (const char *name, void **function, uintptr_t a, uintptr_t b, uintptr_t c),       \
+                 (name, function, a, b, c), redirect(name, function))
+FINDER(hipGetProcAddress)
+FINDER(hipGetProcAddress_spt)
+FINDER(hipGetDriverEntryPoint)
+FINDER(hipGetDriverEntryPoint_spt)

@@ -1,0 +1,58 @@
+// A test double of the front of AMD's builds of HIP, whose exported functions go through a table.
+// The table is that of the installed headers, and runtime_double.c does the work. It is offered
+// through the real rocprofiler-register where that is installed.
+#include <hip/amd_detail/hip_api_trace.hpp>
+
+#include <dlfcn.h>
+
+#ifdef WITH_REGISTER
+#include <rocprofiler-register/rocprofiler-register.h>
+#endif
+
+// The test renames these in runtime_double.c.
+#define CALLS(X)                                                                                   \
+    X(hipMalloc, (void **out, size_t size), (out, size))                                           \
+    X(hipMemcpy, (void *to, const void *from, size_t size, hipMemcpyKind kind),                    \
+      (to, from, size, kind))                                                                      \
+    X(hipMemsetAsync, (void *to, int value, size_t size, hipStream_t stream),                      \
+      (to, value, size, stream))                                                                   \
+    X(hipModuleLoadData, (hipModule_t * out, const void *code), (out, code))                       \
+    X(hipModuleGetFunction, (hipFunction_t * out, hipModule_t code, const char *name),             \
+      (out, code, name))                                                                           \
+    X(hipModuleLaunchKernel,                                                                       \
+      (hipFunction_t f, unsigned a, unsigned b, unsigned c, unsigned x, unsigned y, unsigned z,    \
+       unsigned shared, hipStream_t stream, void **pointers, void **extra),                        \
+      (f, a, b, c, x, y, z, shared, stream, pointers, extra))
+
+#define DECLARE(name, parameters, arguments) extern "C" hipError_t behind_##name parameters;
+CALLS(DECLARE)
+
+static void offer(void *table)
+{
+#ifdef WITH_REGISTER
+    rocprofiler_register_library_indentifier_t id;
+    rocprofiler_register_library_api_table("hip", nullptr, 70200, &table, 1, &id);
+#else
+    auto take = (int (*)(const char *, uint64_t, uint64_t, void **, uint64_t))dlsym(
+        RTLD_DEFAULT, "rocprofiler_set_api_table");
+    if (take && dlsym(RTLD_DEFAULT, "rocprofiler_configure")) take("hip", 70200, 0, &table, 1);
+#endif
+}
+
+static const HipDispatchTable *dispatch_table()
+{
+    static HipDispatchTable table;
+    if (table.size) return &table;
+    table.size = sizeof table;
+#define FILL(name, parameters, arguments) table.name##_fn = behind_##name;
+    CALLS(FILL)
+    offer(&table);
+    return &table;
+}
+
+#define EXPORT(name, parameters, arguments)                                                        \
+    extern "C" hipError_t name parameters                                                          \
+    {                                                                                              \
+        return dispatch_table()->name##_fn arguments;                                              \
+    }
+CALLS(EXPORT)
