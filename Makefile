@@ -5,6 +5,8 @@
 # make sanitize   the same under AddressSanitizer and UndefinedBehaviorSanitizer
 # make fuzz       a short seeded run of each parser under libFuzzer; see docs/development.md
 # make lint       check format, lint, types and circles; `make format` applies the format
+# make rocm-test  compile for AMD's GPUs with the HIP of ROCM_PATH, and check what is assumed of it
+# make rocm7      the same and more under ROCm 7, which it sets up in build/rocm7/
 # make bench      time the product beside plain baselines; docs/performance.md has figures
 # make bundle     build/bundle/, which runs on a Linux host without the build's packages
 # make install    under PREFIX and DESTDIR; `make uninstall` takes it out; see docs/install.md
@@ -25,7 +27,9 @@ INCLUDEDIR ?= $(PREFIX)/include
 DATADIR ?= $(PREFIX)/share
 
 VERSION := $(shell sed -n 's/.* REPRISE_VERSION "\(.*\)"/\1/p' include/reprise/version.h)
-PACKAGES = msgpack libzstd libcrypto yaml-0.1 jansson mpfr libelf libseccomp
+# From release 6, msgpack-c has its full name.
+MSGPACK := $(shell pkg-config --exists msgpack-c 2>/dev/null && echo msgpack-c || echo msgpack)
+PACKAGES = $(MSGPACK) libzstd libcrypto yaml-0.1 jansson mpfr libelf libseccomp
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wformat=2 -Wno-format-nonliteral
 # Generated inputs must be the same bits everywhere, so no contraction.
@@ -47,7 +51,7 @@ API_OBJECTS := $(patsubst %.c,$(BUILD)/%.o,$(call find,src/api,*.c) src/base/pro
 TESTS := $(TEST_SOURCES:%.c=$(BUILD)/%)
 
 .PHONY: all setup replay test unit-test command-test sanitize lint format bench bundle clean
-.PHONY: circles fuzz install uninstall dist deb
+.PHONY: rocm-test rocm7 circles fuzz install uninstall dist deb
 .DELETE_ON_ERROR:
 .SECONDARY:
 
@@ -155,6 +159,23 @@ unit-test: $(TESTS)
 
 command-test: all
 	REPRISE=$(abspath $(BUILD))/reprise $(PYTHON) -m pytest -q -n $(JOBS) $(PYTEST_FLAGS)
+
+# One process for each architecture, since hiprtc uses one core.
+ARCHITECTURES ?= gfx942
+ROCM_TESTS = tests/inject tests/target/gpu/test_symbols.py tests/ops/test_vendor_symbols.py
+
+rocm-test: all $(BUILD)/tests/target/gpu/test_compiler
+	@printf '%s\n' $(ARCHITECTURES) | XDG_CACHE_HOME=$(abspath $(BUILD))/cache xargs -P $(JOBS) -n 1 \
+		sh -c '$$0 $$1 > $$0.$$1.log 2>&1; status=$$?; echo $$1; cat $$0.$$1.log; exit $$status' \
+		$(BUILD)/tests/target/gpu/test_compiler
+	REPRISE=$(abspath $(BUILD))/reprise REPRISE_TEST_ARCHITECTURES='$(ARCHITECTURES)' \
+		$(PYTHON) -m pytest -q -n $(JOBS) $(ROCM_TESTS) $(PYTEST_FLAGS)
+
+rocm7:
+	tools/rocm7.sh $(BUILD)/rocm7/root make -j$(JOBS) BUILD=$(BUILD)/rocm7/build JOBS=$(JOBS) \
+		ARCHITECTURES='gfx942 gfx950 gfx1100 gfx1201' \
+		PYTEST_FLAGS='$(addprefix tests/capture/test_,capture.py finding_hip.py amd_memory.py)' \
+		rocm-test
 
 sanitize: | $(AFTER_SETUP)
 	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(CFLAGS) -O1 $(SANITIZERS)' \

@@ -1,5 +1,6 @@
 #!/bin/sh
-# bundle.sh BINARY FOLDER: the command with the libraries it needs, their licences and the corpus.
+# bundle.sh BINARY FOLDER: the command with the libraries it needs, their licences, the corpus, and
+# the tests that test-gpu runs.
 # The C library stays the host's, since GPU drivers are built against it.
 set -eu
 
@@ -28,4 +29,8 @@ END
 patchelf --set-rpath '$ORIGIN/lib' "$folder/reprise"
 cp -R corpus "$folder/corpus"
 cp THIRD-PARTY.md "$folder"
+cp tools/test_gpu.sh "$folder/test-gpu"
+mkdir "$folder/source"
+tar -c --exclude=__pycache__ format include kernels setup.cfg src tests tools | tar -x -C "$folder/source"
+ln -s ../corpus "$folder/source/corpus"
 tools/licences.sh "$folder/licences" "$@"

@@ -4,24 +4,30 @@ With REPRISE_TEST_TARGET set to hip or cuda, it is built for the real one and ru
 
 import fcntl
 import os
+import re
 import subprocess
 
 import pytest
 
 from harness import REPRISE, ROOT, TARGET
+from rocm import INCLUDE, SONAME
 
 SOURCE = ROOT / "tests/inject/application.hip"
 DOUBLE = ROOT / "tests/inject/runtime_double.c"
 # Another architecture comes first in the bundle, and must be left out of the archive.
 ARCHITECTURES = ["--offload-arch=gfx1030", "--offload-arch=gfx90a"] if TARGET == "cpu" else []
+DOUBLE_FLAGS = ["-std=c11", "-D_GNU_SOURCE", f"-I{ROOT}", f"-I{INCLUDE}", "-O2", "-fPIC"]
+DOUBLE_LINKING = ["-shared", f"-Wl,-Bsymbolic,-soname,{SONAME}",
+                  f"-Wl,--version-script={ROOT}/tests/inject/runtime_double.map"]
 
 
-def build(path, source, *command):
+def build(path, source, *command, after=None):
     """Once for all of pytest's processes."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with open(f"{path}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not path.exists() or path.stat().st_mtime < source.stat().st_mtime:
+        changed = max(it.stat().st_mtime for it in (source, after or source))
+        if not path.exists() or path.stat().st_mtime < changed:
             subprocess.run([*command, source, "-o", path], check=True)
     return path
 
@@ -44,14 +50,28 @@ def code_object(built):
 
 
 @pytest.fixture(scope="session")
+def loader(built):
+    return build(built / "loader", ROOT / "tests/inject/loader.c", "cc", "-D_GNU_SOURCE")
+
+
+@pytest.fixture(scope="session")
+def runtime_with_table(built):
+    front = ROOT / "tests/inject/dispatch_double.cpp"
+    renames = [f"-D{name}=behind_{name}" for name in re.findall(r" X\((hip\w+),", front.read_text())]
+    behind = build(built / "table/behind.o", DOUBLE, "cc", "-c", *DOUBLE_FLAGS, *renames)
+    register = ["-DWITH_REGISTER", "-Wl,--no-as-needed", "-lrocprofiler-register"] * (
+        INCLUDE / "rocprofiler-register").exists()
+    library = built / "table" / SONAME
+    return build(library, front, "c++", "-D__HIP_PLATFORM_AMD__", f"-I{ROOT}/src", f"-I{INCLUDE}",
+                 "-fPIC", *DOUBLE_LINKING, *register, behind, after=behind)
+
+
+@pytest.fixture(scope="session")
 def stack(built):
     """The variables that choose the runtime."""
     if TARGET != "cpu":
         return {}
-    library = build(
-        built / "lib/libamdhip64.so.5", DOUBLE, "cc", "-std=c11", "-D_GNU_SOURCE", f"-I{ROOT}",
-        "-O2", "-shared", "-fPIC", "-Wl,-Bsymbolic,-soname,libamdhip64.so.5",
-        f"-Wl,--version-script={ROOT}/tests/inject/runtime_double.map")
+    library = build(built / "lib" / SONAME, DOUBLE, "cc", *DOUBLE_FLAGS, *DOUBLE_LINKING)
     paths = [str(library.parent), *filter(None, [os.environ.get("LD_LIBRARY_PATH")])]
     return {"ROCM_PATH": str(built), "LD_LIBRARY_PATH": ":".join(paths)}
 
@@ -61,7 +81,7 @@ def library_double(built, stack):
     def named(name):
         return str(build(
             built / "libraries" / name, ROOT / "tests/inject/libraries_double.c", "cc", "-shared",
-            "-fPIC", "-Wl,--no-as-needed", built / "lib/libamdhip64.so.5"))
+            "-fPIC", "-Wl,--no-as-needed", built / "lib" / SONAME))
 
     return named
 

@@ -7,6 +7,7 @@ import sys
 import pytest
 
 from harness import PATIENCE, REPRISE, ROOT, TARGET
+from rocm import SONAME
 
 FAMILY = "hip" if TARGET == "cpu" else TARGET
 on_the_double = pytest.mark.skipif(TARGET != "cpu", reason="it tells the test double what to do")
@@ -317,7 +318,7 @@ def test_a_runtime_that_python_loads_is_captured(reprise, built):
     source = reprise.write("module.c", """int hipMalloc(), hipMemset(), hipMemcpy();
         void run(void) { void *p; char h[8]; hipMalloc(&p, 8L); hipMemset(p, 7, 8L);
                          hipMemcpy(h, p, 8L, 2); }""")
-    subprocess.run(["cc", "-shared", "-fPIC", source, built / "lib/libamdhip64.so.5", "-o",
+    subprocess.run(["cc", "-shared", "-fPIC", source, built / "lib" / SONAME, "-o",
                     reprise / "module.so"], check=True)
     run = reprise.run("record", "-o", "a.reprise", "--", sys.executable, "-c",
                       "import ctypes; ctypes.CDLL('./module.so').run()")

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 from harness import ROOT, TARGET
+from rocm import SONAME
 
 GPU = "hip" if TARGET == "cpu" else TARGET
 WRONG = {"DOUBLE_WRONG": "4"}
@@ -121,7 +122,7 @@ def test_nvtx_as_its_own_header_speaks_it(reprise, stack, built):
 
     require(CUDA, "nvtx3/nvToolsExt.h")
     subprocess.run(["cc", "-w", f"-I{CUDA}", reprise.write("ranges.c", NVTX), "-o",
-                    reprise / "ranges", built / "lib/libamdhip64.so.5"], check=True)
+                    reprise / "ranges", built / "lib" / SONAME], check=True)
     assert reprise.run("record", "-o", "a.reprise", "--", "./ranges").status == 0
     assert [it["scope"] for it in calls_of(reprise)] == [
         "outer", "outer/Größe", "outer/Größe/wide", "never ends"]

@@ -1,7 +1,22 @@
 // A test double of the front of AMD's builds of HIP, whose exported functions go through a table.
-// The table is that of the installed headers, and runtime_double.c does the work. It is offered
-// through the real rocprofiler-register where that is installed.
+// runtime_double.c does the work. The table is that of the installed headers, and is offered
+// through the real rocprofiler-register, where there are those.
+#include <hip/hip_runtime_api.h>
+
+#if HIP_VERSION_MAJOR >= 6
 #include <hip/amd_detail/hip_api_trace.hpp>
+#define ENTRY(table, name) (table).name##_fn
+#else
+#include "inject/hip/dispatch_slots.h"
+#define INDEX(name, index) name##_index = (index),
+enum { RP_HIP_RUNTIME_SLOTS(INDEX) };
+// As short as that of an old release.
+struct HipDispatchTable {
+    size_t size;
+    void *functions[400];
+};
+#define ENTRY(table, name) ((decltype(&behind_##name) &)(table).functions[name##_index])
+#endif
 
 #include <dlfcn.h>
 
@@ -44,7 +59,7 @@ static const HipDispatchTable *dispatch_table()
     static HipDispatchTable table;
     if (table.size) return &table;
     table.size = sizeof table;
-#define FILL(name, parameters, arguments) table.name##_fn = behind_##name;
+#define FILL(name, parameters, arguments) ENTRY(table, name) = behind_##name;
     CALLS(FILL)
     offer(&table);
     return &table;
@@ -53,6 +68,6 @@ static const HipDispatchTable *dispatch_table()
 #define EXPORT(name, parameters, arguments)                                                        \
     extern "C" hipError_t name parameters                                                          \
     {                                                                                              \
-        return dispatch_table()->name##_fn arguments;                                              \
+        return ENTRY(*dispatch_table(), name) arguments;                                           \
     }
 CALLS(EXPORT)

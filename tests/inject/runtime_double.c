@@ -3,7 +3,9 @@
  * waits until the stream is waited for.
  *
  * DOUBLE_ADDRESSES: "none" cannot map memory at chosen addresses; "taken" never finds them free;
- * "taken:FILE" finds them taken twice, and counts the tries in FILE.
+ * "taken:FILE" finds them taken twice, and counts the tries in FILE; "queue" crashes if they
+ * are reserved before the default stream has been used.
+ * DOUBLE_XNACK lets it say that kernels reach all of the host's memory, as they always do.
  * DOUBLE_WRONG makes `step` add 2, not 1: with "1" always, else where its factor is among the
  * digits; with DOUBLE_SHY, not right after a fingerprint. DOUBLE_ARCHITECTURE replaces gfx90a, and
  * DOUBLE_VERSION the runtime's number. DOUBLE_PAIR gives it two devices.
@@ -15,6 +17,7 @@
 #include "kernels/gather.h"
 #include "kernels/sha256.h"
 
+#include <dlfcn.h>
 #include <hip/hip_runtime_api.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -22,6 +25,21 @@
 #include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
+
+#if HIP_VERSION_MAJOR >= 6
+#include <hip/hip_deprecated.h>
+#undef hipGetDeviceProperties
+typedef hipDeviceProp_tR0000 old_properties;
+hipError_t hipGetDeviceProperties(old_properties *properties, int device);
+#else
+typedef hipDeviceProp_t old_properties;
+#endif
+
+#if HIP_VERSION_MAJOR >= 7
+#define CONST_FROM_7 const
+#else
+#define CONST_FROM_7
+#endif
 
 enum { N = 64, MOST = 64, BOUND = 256 /* of every kernel's blocks */ };
 
@@ -254,14 +272,34 @@ static char *variable_of(const void *symbol)
     return variable_named(&own_variables, registered(symbol)->name, &size);
 }
 
+static struct {
+    char *start;
+    size_t size;
+} device_memory[4096];
+static _Atomic size_t allocations;
+
 /* Full of another process's leftovers. */
-static hipError_t allocate(void **out, size_t size)
+static hipError_t allocate(void **out, size_t size, bool on_device)
 {
     *out = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     if (*out == MAP_FAILED) return fail(hipErrorOutOfMemory);
     memset(*out, 0x80 | getpid(), size);
+    size_t at = on_device ? allocations++ : SIZE_MAX;
+    if (at < 4096) device_memory[at].start = *out, device_memory[at].size = size;
     return hipSuccess;
 }
+
+/* The type comes first, under a name that has changed. */
+hipError_t hipPointerGetAttributes(hipPointerAttribute_t *out, const void *address)
+{
+    memset(out, 0, sizeof *out);
+    for (size_t i = 0; i < allocations && i < 4096; i++)
+        if ((uintptr_t)address - (uintptr_t)device_memory[i].start < device_memory[i].size)
+            *(int *)out = hipMemoryTypeDevice;
+    return hipSuccess;
+}
+
+static bool has_queue;
 
 static bool finds_addresses_taken(void)
 {
@@ -276,6 +314,8 @@ static bool finds_addresses_taken(void)
 hipError_t hipMemAddressReserve(void **out, size_t size, size_t alignment, void *address,
                                 unsigned long long flags)
 {
+    const char *mode = getenv("DOUBLE_ADDRESSES");
+    if (mode && !strcmp(mode, "queue") && !has_queue) abort();
     *out = mmap(finds_addresses_taken() ? NULL : address, size, PROT_NONE,
                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
     return hipSuccess;
@@ -290,12 +330,30 @@ hipError_t hipMemSetAccess(void *address, size_t size, const hipMemAccessDesc *a
     return hipSuccess;
 }
 
-hipError_t hipGetDeviceProperties(hipDeviceProp_t *properties, int device)
+#define PROPERTIES(name, type)                                                                     \
+    hipError_t name(__typeof__(type) *properties, int device)                                      \
+    {                                                                                              \
+        const char *architecture = getenv("DOUBLE_ARCHITECTURE");                                  \
+        snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "%s",                    \
+                 architecture ? architecture : "gfx90a:sramecc+:xnack-");                          \
+        properties->isLargeBar = setting("ROC_ENABLE_LARGE_BAR", 1) != 0;                          \
+        return hipSuccess;                                                                         \
+    }
+PROPERTIES(hipGetDeviceProperties, old_properties)
+#if HIP_VERSION_MAJOR >= 6
+PROPERTIES(hipGetDevicePropertiesR0600, hipDeviceProp_tR0600)
+#endif
+
+/* It tells of launches alone. */
+static int (*tracer)(int domain, uint32_t id, void *data);
+
+/* As a real runtime does, it looks in its own library. */
+static int find_function(const char *name, void **out)
 {
-    const char *architecture = getenv("DOUBLE_ARCHITECTURE");
-    snprintf(properties->gcnArchName, sizeof properties->gcnArchName, "%s",
-             architecture ? architecture : "gfx90a:sramecc+:xnack-");
-    return hipSuccess;
+    Dl_info self;
+    dladdr(&tracer, &self);
+    *out = dlsym(dlopen(self.dli_fname, RTLD_LAZY | RTLD_NOLOAD), name);
+    return *out ? hipSuccess : fail(hipErrorInvalidValue);
 }
 
 hipError_t hipModuleLoadData(hipModule_t *out, const void *image)
@@ -353,17 +411,18 @@ CALL(hipDeviceGet, (hipDevice_t *out, int ordinal), *out = ordinal)
 CALL(hipGetDevice, (int *out), *out = current_device)
 CALL(hipSetDevice, (int device), current_device = device)
 CALL(hipDeviceGetName, (char *out, int size, hipDevice_t device), snprintf(out, size, "a test double"))
-CALL(hipDeviceGetAttribute, (int *out, hipDeviceAttribute_t which, int device), *out = 64)
+CALL(hipDeviceGetAttribute, (int *out, hipDeviceAttribute_t which, int device),
+     *out = which == hipDeviceAttributePageableMemoryAccess ? getenv("DOUBLE_XNACK") != NULL : 64)
 CALL(hipDeviceSynchronize, (void), return wait_until(seconds_queued))
 CALL(hipDeviceReset, (void), )
 CALL(hipPeekAtLastError, (void), return last_error)
 CALL(hipGetLastError, (void), hipError_t was = last_error; last_error = hipSuccess; return was)
 const char *hipGetErrorName(hipError_t status) { return "an error of the double"; }
 
-CALL(hipMalloc, (void **out, size_t size), return allocate(out, size))
-CALL(hipMallocAsync, (void **out, size_t size, hipStream_t stream), return allocate(out, size))
-CALL(hipMallocManaged, (void **out, size_t size, unsigned flags), return allocate(out, size))
-CALL(hipHostMalloc, (void **out, size_t size, unsigned flags), return allocate(out, size))
+CALL(hipMalloc, (void **out, size_t size), return allocate(out, size, true))
+CALL(hipMallocAsync, (void **out, size_t size, hipStream_t stream), return allocate(out, size, true))
+CALL(hipMallocManaged, (void **out, size_t size, unsigned flags), return allocate(out, size, false))
+CALL(hipHostMalloc, (void **out, size_t size, unsigned flags), return allocate(out, size, false))
 CALL(hipMemGetInfo, (size_t *out_unused, size_t *out_total), *out_unused = *out_total = (size_t)6 << 30)
 hipError_t hipDeviceSetLimit(enum hipLimit_t limit, size_t value);
 CALL(hipDeviceSetLimit, (enum hipLimit_t limit, size_t value), if (limit == hipLimitMallocHeapSize) heap_size = value)
@@ -379,7 +438,7 @@ CALL(hipMemUnmap, (void *address, size_t size), mprotect(address, size, PROT_NON
 CALL(hipIpcGetMemHandle, (hipIpcMemHandle_t *out, void *memory), )
 
 CALL(hipMemcpy, (void *to, const void *from, size_t size, hipMemcpyKind kind), memmove(to, from, size); return fault)
-CALL(hipMemcpyHtoD, (void *to, void *from, size_t size), memmove(to, from, size))
+CALL(hipMemcpyHtoD, (void *to, CONST_FROM_7 void *from, size_t size), memmove(to, from, size))
 CALL(hipMemcpyDtoH, (void *to, void *from, size_t size), memmove(to, from, size))
 CALL(hipMemcpyDtoD, (void *to, void *from, size_t size), memmove(to, from, size))
 CALL(hipMemcpyPeer, (void *to, int target, const void *from, int source, size_t size), memmove(to, from, size))
@@ -399,7 +458,7 @@ CALL(hipMemcpyFromSymbol, (void *to, const void *symbol, size_t size, size_t off
 CALL(hipStreamCreateWithFlags, (hipStream_t *out, unsigned flags), *out = calloc(1, sizeof(queue)))
 CALL(hipEventCreateWithFlags, (hipEvent_t *out, unsigned flags), double *time = calloc(1, sizeof *time); *out = (void *)time)
 CALL(hipEventDestroy, (hipEvent_t event), free(event))
-CALL(hipEventRecord, (hipEvent_t event, hipStream_t stream), *(double *)event = seconds_queued)
+CALL(hipEventRecord, (hipEvent_t event, hipStream_t stream), has_queue = true; *(double *)event = seconds_queued)
 CALL(hipEventSynchronize, (hipEvent_t event), return wait_until(*(double *)event))
 CALL(hipEventElapsedTime, (float *out, hipEvent_t start, hipEvent_t stop), *out = 0.1F)
 
@@ -428,6 +487,8 @@ CALL(hipModuleGetFunction, (hipFunction_t *out, hipModule_t module, const char *
 CALL(hipModuleGetGlobal, (void **out, size_t *size, hipModule_t module, const char *name),
      *out = variable_named((variables *)module, name, size); if (!*out) return fail(hipErrorNotFound))
 CALL(hipModuleLaunchKernel, (hipFunction_t function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz, unsigned shared, hipStream_t stream, void **pointers, void **extra),
+     if (tracer) tracer(3, 0, NULL);
+     if (gy > 65536 || gz > 65536) return fail(hipErrorInvalidValue);
      if (function && strstr(function->name, "reprise_")) run_own_kernel(function->name, gx, pointers);
      else return launch(function, (dim3){bx, by, bz}, pointers, extra, stream))
 CALL(hipLaunchKernel, (const void *stub, dim3 grid, dim3 block, void **pointers, size_t shared, hipStream_t stream),
@@ -448,14 +509,21 @@ UNDECLARED(void, __hipUnregisterFatBinary, (void *binary), )
 UNDECLARED(void, __hipRegisterFunction, (void *binary, void *stub, char *function, char *name), name_symbol(&symbols[symbol_count++], stub, name, &own_variables))
 UNDECLARED(void, __hipRegisterVar, (void *binary, void *stub, char *host, char *name), name_symbol(&symbols[symbol_count++], stub, name, &own_variables))
 
-/* Calls of later releases. Only the fill's own twin turns down a value of 0, which tells them apart. */
-UNDECLARED(int, hipModuleLoadFatBinary, (hipModule_t *out, const void *image), return hipModuleLoadData(out, image))
-UNDECLARED(int, hipGraphNodeSetParams, (hipGraphNode_t it, void *parameters), return 0)
-UNDECLARED(int, hipDrvLaunchKernelEx, (void *settings, hipFunction_t function, void **pointers, void **extra),
-           return launch(function, (dim3){N, 1, 1}, pointers, extra, NULL))
+UNDECLARED(void, hipRegisterTracerCallback, (int (*function)(int, uint32_t, void *)), tracer = function)
+const char *hipApiName(uint32_t id) { return "hipModuleLaunchKernel"; }
+UNDECLARED(int, hipExtModuleLaunchKernel, (hipFunction_t function, unsigned x, unsigned y, unsigned z, unsigned bx, unsigned by, unsigned bz, size_t shared, hipStream_t stream, void **pointers, void **extra),
+           return x % bx || y % by || z % bz ? fail(hipErrorInvalidValue) : launch(function, (dim3){bx, by, bz}, pointers, extra, stream))
+
+/* Calls that only later headers declare, with types of their own. Only the fill's own twin turns down a value of 0, which tells them apart. */
+#define LATER(name, parameters, statement) int later_##name parameters __asm__(#name); int later_##name parameters { statement; }
+LATER(hipModuleLoadFatBinary, (hipModule_t *out, const void *image), return hipModuleLoadData(out, image))
+LATER(hipGraphNodeSetParams, (hipGraphNode_t it, void *parameters), return 0)
+LATER(hipDrvLaunchKernelEx, (void *settings, hipFunction_t function, void **pointers, void **extra),
+      return launch(function, (dim3){N, 1, 1}, pointers, extra, NULL))
 hipError_t hipMemset_spt(void *to, int value, size_t size) { return value ? hipMemset(to, value, size) : hipErrorInvalidValue; }
-UNDECLARED(int, hipGetDriverEntryPoint, (const char *name, void **out, flags_t per_thread, void *outcome),
-           *out = __extension__(void *)(per_thread ? hipMemset_spt : hipMemset); return 0)
+LATER(hipGetDriverEntryPoint, (const char *name, void **out, flags_t per_thread, void *outcome),
+      *out = __extension__(void *)(per_thread ? hipMemset_spt : hipMemset); return 0)
+LATER(hipGetProcAddress, (const char *name, void **out), return find_function(name, out))
 
 /* A compiler for the one kernel that a replay compiles, which is known by name too. */
 UNDECLARED(int, hiprtcVersion, (int *major, int *minor), *major = *minor = 0; return 0)

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from harness import ROOT
+from rocm import INCLUDE as ROCM
 
 CUDA = Path(os.environ.get("CUDA_INCLUDE", "/usr/local/cuda/include"))
-ROCM = Path(os.environ.get("ROCM_PATH", "/opt/rocm")) / "include"
 
 # Pointers and 64-bit integers travel alike. What a pointer points to must have the same size,
 # unless either side leaves it opaque.

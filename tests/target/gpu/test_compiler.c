@@ -13,6 +13,9 @@
 #include <glob.h>
 #include <string.h>
 
+/* The first argument replaces it. */
+static const char *amd_architecture = "gfx90a";
+
 typedef struct {
     rp_target target;
     rp_gpu_compiler *compiler;
@@ -38,7 +41,7 @@ static compiling_target *open_compiler(rp_arena *arena, rp_vendor vendor, const 
 
 static compiling_target *open_hiprtc(rp_arena *arena)
 {
-    return open_compiler(arena, RP_HIP, "gfx90a");
+    return open_compiler(arena, RP_HIP, amd_architecture);
 }
 
 static const rp_build *build_program(rp_arena *arena, compiling_target *hip, const char *path)
@@ -59,7 +62,7 @@ static const rp_build *build_program(rp_arena *arena, compiling_target *hip, con
 #define CUDA_ONLY                                                                                  \
     "/collectives.yaml /masks.yaml /narrow_intrinsics.yaml /packed.yaml /rounding.yaml"
 
-static void every_corpus_kernel_compiles_for_gfx90a(void **state)
+static void every_corpus_kernel_compiles_for_amd(void **state)
 {
     compiling_target *hip = open_hiprtc(*state);
     glob_t found;
@@ -103,7 +106,7 @@ static void compile_operator_kernels(rp_arena *arena, compiling_target *gpu)
     build_program(arena, gpu, "corpus/operators/tensors/gather-past-2g-u8.yaml");
 }
 
-static void every_operator_kernel_compiles_for_gfx90a(void **state)
+static void every_operator_kernel_compiles_for_amd(void **state)
 {
     compile_operator_kernels(*state, open_hiprtc(*state));
 }
@@ -150,8 +153,9 @@ static void a_code_object_gives_names_signatures_and_its_architecture(void **sta
     assert_int_equal(signature.parameters[3].size, 4);
     assert_false(rp_image_amd_signature(*state, binary.image, "another").known);
 
-    assert_false(rp_image_lacks_amd_architecture(binary.image, "gfx90a:xnack-"));
-    assert_true(rp_image_lacks_amd_architecture(binary.image, "gfx942"));
+    assert_false(rp_image_lacks_amd_architecture(binary.image,
+                                                 rp_format(*state, "%s:xnack-", amd_architecture)));
+    assert_true(rp_image_lacks_amd_architecture(binary.image, "gfx908"));
 }
 
 static void the_runtime_judges_bundles_whose_targets_cannot_be_read(void **state)
@@ -182,7 +186,7 @@ static void source_sees_the_version_of_the_runtime(void **state)
     compiling_target *hip = open_hiprtc(*state);
     rp_library runtime;
     int (*get_version)(int *), version = 0;
-    assert_ok(rp_library_open(*state, RP_HIP, RP_HIP_SONAMES, &runtime));
+    assert_ok(rp_library_open_hip_runtime(*state, &runtime));
     assert_ok(rp_library_bind(&runtime, "hipRuntimeGetVersion", &get_version));
     assert_int_equal(get_version(&version), 0);
     const char *text = rp_format(*state,
@@ -214,11 +218,12 @@ static void the_cache_keeps_names_and_notices_flags_and_the_architecture(void **
     assert_fails(error, RP_COMPILE, "refused");
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    if (argc > 1) amd_architecture = argv[1];
     const struct CMUnitTest tests[] = {
-        ARENA_TEST(every_corpus_kernel_compiles_for_gfx90a),
-        ARENA_TEST(every_operator_kernel_compiles_for_gfx90a),
+        ARENA_TEST(every_corpus_kernel_compiles_for_amd),
+        ARENA_TEST(every_operator_kernel_compiles_for_amd),
         ARENA_TEST(every_operator_kernel_compiles_for_sm_90),
         ARENA_TEST(the_hashing_kernels_compile),
         ARENA_TEST(a_code_object_gives_names_signatures_and_its_architecture),

@@ -1,12 +1,13 @@
 """The table of driver calls, against the vendors' own headers and libraries."""
 
-import ctypes
+import re
 import subprocess
 
 import pytest
 
 from abi import CUDA, complaints, require
 from harness import ROOT
+from rocm import INCLUDE, MAJOR, RUNTIME
 
 pytestmark = pytest.mark.once
 
@@ -22,8 +23,16 @@ SAME(RP_GPU_OUT_OF_MEMORY, hipErrorOutOfMemory) SAME(RP_GPU_NO_DEVICE, hipErrorN
 SAME(RP_GPU_INVALID_DEVICE, hipErrorInvalidDevice)
 SAME(RP_GPU_NO_BINARY, hipErrorNoBinaryForGpu)
 SAME(RP_HIP_WAVE_SIZE, hipDeviceAttributeWarpSize)
-SAME(RP_HIP_PROPERTIES_SIZE, sizeof(hipDeviceProp_t))
-SAME(RP_HIP_ARCHITECTURE_OFFSET, offsetof(hipDeviceProp_t, gcnArchName))
+SAME(RP_GPU_HEAP_LIMIT, hipLimitMallocHeapSize)
+SAME(RP_GPU_UNTIMED_EVENT, hipEventDisableTiming)
+SAME(RP_HIP_PROPERTIES_SIZE, sizeof(old_properties))
+SAME(RP_HIP_ARCHITECTURE_OFFSET, offsetof(old_properties, gcnArchName))
+#if HIP_VERSION_MAJOR >= 6
+RP_HIP_NEWER_CALLS(OWN) SAME(RP_GPU_STACK_LIMIT, hipLimitStackSize)
+SAME(sizeof(rp_gpu_memory_properties), sizeof(hipMemAllocationProp))
+SAME(offsetof(rp_gpu_memory_properties, location), offsetof(hipMemAllocationProp, location))
+SAME(sizeof(rp_gpu_memory_access), sizeof(hipMemAccessDesc))
+#endif
 """
 
 NVIDIA = """
@@ -49,11 +58,24 @@ SAME(RP_CUDA_DYNAMIC_SHARED_LIMIT, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYT
 """
 
 TABLE = '#include "target/gpu/symbols.h"\n'
-HIP_HEADERS = TABLE + "#include <hip/hip_runtime_api.h>\n#include <hip/hiprtc.h>\n"
+# The headers send hipGetDeviceProperties to a newer function. The symbol of that name is the old one.
+HIP_HEADERS = TABLE + """#include <hip/hip_runtime_api.h>
+#include <hip/hiprtc.h>
+#if HIP_VERSION_MAJOR >= 6
+#include <hip/hip_deprecated.h>
+#include <hip/hip_ext.h>
+#undef hipGetDeviceProperties
+using old_properties = hipDeviceProp_tR0000;
+hipError_t hipGetDeviceProperties(old_properties *, int);
+#else
+using old_properties = hipDeviceProp_t;
+#endif
+"""
 CUDA_HEADERS = TABLE + "#include <cuda.h>\n#include <nvrtc.h>\n"
 
 
 def test_hip_calls_fit_the_headers():
+    require(INCLUDE, "hip/hiprtc.h")
     assert complaints(HIP_HEADERS, HIP) == ""
 
 
@@ -64,18 +86,22 @@ def test_cuda_calls_fit_the_headers():
 
 @pytest.mark.parametrize("parameters", ["(uint64_t *, unsigned)", "(int *, size_t)", "(size_t)"])
 def test_the_check_finds_a_wrong_row(parameters):
+    require(INCLUDE, "hip/hiprtc.h")
     assert complaints(HIP_HEADERS, "OWN(allocate, hipMalloc, (uint64_t *, size_t))") == ""
     assert "error" in complaints(HIP_HEADERS, f"OWN(allocate, hipMalloc, {parameters})")
 
 
+def names_in(*tables):
+    text = TABLE + "#define NAME(field, symbol, ...) symbol\nnames: " + " ".join(
+        f"{table}(NAME)" for table in tables)
+    expanded = subprocess.check_output(["cpp", "-P", f"-I{ROOT}/src"], input=text, text=True)
+    return expanded.split("names:")[1].split()
+
+
 def test_the_real_runtime_exports_every_hip_call():
-    text = """#include "target/gpu/symbols.h"
-        #define NAME(field, symbol, ...) symbol
-        names: RP_DRIVER_CALLS(NAME) RP_HIP_CALLS(NAME) RP_COMPILER_CALLS(NAME)"""
-    expanded = subprocess.run(
-        ["cpp", "-P", f"-I{ROOT}/src"], input=text, text=True, check=True, capture_output=True
-    ).stdout
-    names = expanded.split("names:")[1].split()
-    runtime = ctypes.CDLL("libamdhip64.so.5")
-    assert "hipModuleLaunchKernel" in names
-    assert [name for name in names if not hasattr(runtime, name)] == []
+    newer = ["RP_DRIVER_OPTIONAL_CALLS", "RP_HIP_NEWER_CALLS"] if MAJOR >= 6 else []
+    compiler = RUNTIME.with_name(f"libhiprtc.so.{MAJOR}") if MAJOR >= 6 else RUNTIME
+    for library, names in [(RUNTIME, names_in("RP_DRIVER_CALLS", "RP_HIP_CALLS", *newer)),
+                           (compiler, names_in("RP_COMPILER_CALLS"))]:
+        listing = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True)
+        assert len(names) >= 10 and set(names) - set(re.findall(r" T (\w+)", listing)) == set()
