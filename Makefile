@@ -174,7 +174,7 @@ rocm-test: all $(BUILD)/tests/target/gpu/test_compiler
 rocm7:
 	tools/rocm7.sh $(BUILD)/rocm7/root make -j$(JOBS) BUILD=$(BUILD)/rocm7/build JOBS=$(JOBS) \
 		ARCHITECTURES='gfx942 gfx950 gfx1100 gfx1201' \
-		PYTEST_FLAGS='$(addprefix tests/capture/test_,capture.py finding_hip.py amd_memory.py)' \
+		PYTEST_FLAGS='$(patsubst %,tests/capture/test_%.py,capture finding_hip amd_memory hipblas)' \
 		rocm-test
 
 sanitize: | $(AFTER_SETUP)

@@ -74,7 +74,7 @@ if "$python" -c 'import numpy, pytest' 2>/dev/null; then
         --basetemp="$work/tests" --junitxml="$report/tests.xml" tests/engine tests/cli \
         tests/target/gpu/test_device.py tests/capture/test_capture.py tests/capture/test_labels.py \
         tests/capture/test_finding_hip.py tests/capture/test_amd_memory.py \
-        tests/capture/test_pytorch.py tests/capture/test_against.py
+        tests/capture/test_hipblas.py tests/capture/test_pytorch.py tests/capture/test_against.py
 else
     not_run tests "$python lacks pytest or NumPy"
 fi

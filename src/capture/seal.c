@@ -4,10 +4,10 @@
 #include "base/interrupt.h"
 #include "base/text.h"
 #include "capture/application.h"
+#include "engine/application_runtime.h"
 #include "program/describe.h"
 #include "target/stack.h"
 #include "workflow/admit.h"
-#include "workflow/application_runtime.h"
 #include "workflow/failures.h"
 
 #include <inttypes.h>

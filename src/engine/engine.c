@@ -4,6 +4,7 @@
 #include "base/file.h"
 #include "base/interrupt.h"
 #include "base/text.h"
+#include "engine/application_runtime.h"
 #include "engine/review.h"
 #include "judge/slowdown.h"
 #include "target/open.h"
@@ -108,6 +109,8 @@ rp_outcome *rp_engine_add_outcome(const rp_engine *engine, const rp_case *it,
         rp_recording_find_golden(&it->recording, identity.kind, identity.model);
     result->has_golden = result->verdict == RP_VERDICT_SKIPPED && golden &&
                          rp_same_text(golden->model, identity.model);
+    if (worker != rp_engine_reference(engine))
+        rp_application_runtime_offer(&it->recording, engine->options.worker.environment, result);
     rp_outcome *outcome = RP_PUSH(it->arena, *outcomes);
     outcome->result = result;
     return outcome;

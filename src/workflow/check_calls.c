@@ -1,6 +1,7 @@
 #include "workflow/check_calls.h"
 
 #include "base/capacity.h"
+#include "engine/application_runtime.h"
 #include "result/result_json.h"
 #include "workflow/failures.h"
 
@@ -31,7 +32,9 @@ rp_engine *rp_engine_for_captured(rp_arena *arena, rp_engine_options options,
     *RP_PUSH(arena, options.targets) = recorded->target;
     bool can_run = recorded->verdict != RP_VERDICT_SKIPPED && !recorded->unfinished &&
                    access(recorded->archive, F_OK) == 0;
-    return can_run ? rp_engine_new(arena, options) : NULL;
+    if (!can_run) return NULL;
+    rp_application_runtime_keep(arena, recorded->archive, &options.worker.environment);
+    return rp_engine_new(arena, options);
 }
 
 rp_result *rp_result_of_captured(rp_arena *arena, const rp_result *recorded, rp_outcomes checked)

@@ -2,7 +2,6 @@
 
 #include "base/text.h"
 #include "workflow/admit.h"
-#include "workflow/application_runtime.h"
 #include "workflow/failures.h"
 #include "workflow/reference.h"
 
@@ -78,7 +77,6 @@ rp_outcomes rp_replay(rp_arena *arena, rp_engine *engine, const char *path)
     RP_EACH (outcome, outcomes) {
         rp_failures_doubt(&it.recording, outcome->result);
         rp_doubt_missing_gpu(engine, &it.recording, outcome->result);
-        rp_application_runtime_offer(&it.recording, outcome->result);
     }
     return outcomes;
 }

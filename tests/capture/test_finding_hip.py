@@ -112,6 +112,24 @@ def test_a_wheels_runtime_makes_the_golden_and_replay_has_the_choice(reprise, lo
 
 
 @on_the_double
+def test_every_run_of_a_new_capture_is_on_its_own_runtime(reprise, application, wheel):
+    """The system's is the real one, which finds no GPU."""
+    needed = wheel.name.encode().ljust(len(SONAME), b"\0")
+    reprise.write("app", application.read_bytes().replace(SONAME.encode(), needed)).chmod(0o700)
+    reprise.env["LD_LIBRARY_PATH"] = ""
+    reprise.env["XDG_STATE_HOME"] = str(reprise / "state")
+    command = ["--repeat", 1, "--", "env", f"LD_LIBRARY_PATH={wheel.parent}", "./app", "labelled"]
+    assert reprise.run("record", "-o", "a.reprise", *command).status == 0
+    run = reprise.run("check", "--against", "a.reprise", *command)
+    assert run.status == 0 and "warning" not in run.err, run.err
+    reprise.write("stacks.yaml", [{"name": "a", "env": {}}, {"name": "b", "env": {"B": "1"}}])
+    run = reprise.run("bisect", "--stacks", "stacks.yaml", *command)
+    assert run.status == 0, run.err
+    run = reprise.run("replay", "a.reprise", "--target", "hip")
+    assert run.outcome("hip") == (1, "error") and "set REPRISE_HIP_RUNTIME" in run.err
+
+
+@on_the_double
 def test_a_second_runtime_is_refused_and_still_serves_the_application(load, wheel):
     run = load(SONAME, "dlsym", "dlsym", wheel)
     assert run.outcome("hip") == (1, "error") and run.err.startswith("1 190\n")

@@ -133,13 +133,19 @@ static rp_error *check_ready(rp_stack_search *search, size_t stack, rp_attempt *
     return NULL;
 }
 
-static rp_error *run_on_target(rp_stack_search *search, size_t stack, rp_strings words,
-                               const char *path, rp_child *out_child)
+static rp_error *run_under(rp_stack_search *search, const rp_stack_entry *stack, rp_strings words,
+                           const char *path, rp_child *out_child)
 {
     *RP_PUSH(search->arena, words) = rp_format(search->arena, "--target=%s", search->target);
     *RP_PUSH(search->arena, words) =
         rp_format(search->arena, "%s%s", *path == '-' ? "./" : "", path);
-    return rp_stack_run(search->arena, &search->stacks.items[stack], words, out_child);
+    return rp_stack_run(search->arena, stack, words, out_child);
+}
+
+static rp_error *run_on_target(rp_stack_search *search, size_t stack, rp_strings words,
+                               const char *path, rp_child *out_child)
+{
+    return run_under(search, &search->stacks.items[stack], words, path, out_child);
 }
 
 static rp_result *worst_result(const rp_child *child)
@@ -221,7 +227,9 @@ static rp_error *compare_with_baseline(rp_stack_search *search, size_t stack, rp
     rp_strings words = words_of(arena, "check", search->options.check);
     *RP_PUSH(arena, words) =
         rp_format(arena, "--against=%s", capture_folder(search, search->baseline));
-    return run_on_target(search, stack, words, capture_folder(search, stack), out_child);
+    rp_stack_entry entry = search->stacks.items[stack];
+    rp_captures_keep_runtime(arena, capture_folder(search, stack), &entry.environment);
+    return run_under(search, &entry, words, capture_folder(search, stack), out_child);
 }
 
 rp_error *rp_stack_find_captured_step(rp_stack_search *search, size_t good, size_t bad,

@@ -4,6 +4,7 @@
 #include "archive/reader.h"
 #include "base/file.h"
 #include "base/text.h"
+#include "engine/application_runtime.h"
 #include "workflow/planned_cases.h"
 
 #include <string.h>
@@ -74,6 +75,12 @@ bool rp_captures_have_tensors(const char *folder)
         if (archive && rp_program_has_tensors(&archive->recording.program)) return true;
     }
     return false;
+}
+
+void rp_captures_keep_runtime(rp_arena *arena, const char *folder, rp_pairs *environment)
+{
+    rp_strings paths = archives_in(arena, folder);
+    if (paths.count) rp_application_runtime_keep(arena, paths.items[0], environment);
 }
 
 const char *rp_captures_stamp(rp_arena *arena, const char *folder)

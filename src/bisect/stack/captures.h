@@ -14,6 +14,9 @@ rp_error *rp_captures_claim(const char *folder, rp_results results);
 /* Whether any of its archives has calls with tensors. */
 bool rp_captures_have_tensors(const char *folder);
 
+/* See rp_application_runtime_keep. */
+void rp_captures_keep_runtime(rp_arena *arena, const char *folder, rp_pairs *environment);
+
 /* A text that changes when any of its archives does. */
 const char *rp_captures_stamp(rp_arena *arena, const char *folder);
 
