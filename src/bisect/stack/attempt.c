@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "bisect/stack/captures.h"
 #include "diff/series.h"
+#include "target/open.h"
 
 #include <fnmatch.h>
 #include <stdlib.h>
@@ -133,19 +134,19 @@ static rp_error *check_ready(rp_stack_search *search, size_t stack, rp_attempt *
     return NULL;
 }
 
-static rp_error *run_under(rp_stack_search *search, const rp_stack_entry *stack, rp_strings words,
-                           const char *path, rp_child *out_child)
+static rp_error *run_under(rp_arena *arena, const rp_stack_entry *stack, const char *target,
+                           rp_strings words, const char *path, rp_child *out_child)
 {
-    *RP_PUSH(search->arena, words) = rp_format(search->arena, "--target=%s", search->target);
-    *RP_PUSH(search->arena, words) =
-        rp_format(search->arena, "%s%s", *path == '-' ? "./" : "", path);
-    return rp_stack_run(search->arena, stack, words, out_child);
+    *RP_PUSH(arena, words) = rp_format(arena, "--target=%s", target);
+    *RP_PUSH(arena, words) = rp_format(arena, "%s%s", *path == '-' ? "./" : "", path);
+    return rp_stack_run(arena, stack, words, out_child);
 }
 
 static rp_error *run_on_target(rp_stack_search *search, size_t stack, rp_strings words,
                                const char *path, rp_child *out_child)
 {
-    return run_under(search, &search->stacks.items[stack], words, path, out_child);
+    return run_under(search->arena, &search->stacks.items[stack], search->target, words, path,
+                     out_child);
 }
 
 static rp_result *worst_result(const rp_child *child)
@@ -219,7 +220,8 @@ static rp_error *diff_captures(rp_stack_search *search, size_t before, size_t af
 
 /* Under the stack, which may be what gives a GPU. A rule says what matters, and leaves the calls no
  * say. */
-static rp_error *compare_with_baseline(rp_stack_search *search, size_t stack, rp_child *out_child)
+static rp_error *compare_with_baseline(rp_stack_search *search, size_t stack,
+                                       const rp_result *recorded, rp_child *out_child)
 {
     rp_arena *arena = search->arena;
     if (search->has_rules || !rp_captures_have_tensors(capture_folder(search, search->baseline)))
@@ -227,9 +229,13 @@ static rp_error *compare_with_baseline(rp_stack_search *search, size_t stack, rp
     rp_strings words = words_of(arena, "check", search->options.check);
     *RP_PUSH(arena, words) =
         rp_format(arena, "--against=%s", capture_folder(search, search->baseline));
+    /* With a wheel's runtime alone, the stack itself shows no GPU. */
+    const char *target = rp_target_is_gpu(search->target)
+                             ? search->target
+                             : rp_target_family(arena, recorded->target);
     rp_stack_entry entry = search->stacks.items[stack];
     rp_captures_keep_runtime(arena, capture_folder(search, stack), &entry.environment);
-    return run_under(search, &entry, words, capture_folder(search, stack), out_child);
+    return run_under(arena, &entry, target, words, capture_folder(search, stack), out_child);
 }
 
 rp_error *rp_stack_find_captured_step(rp_stack_search *search, size_t good, size_t bad,
@@ -269,7 +275,7 @@ static rp_error *capture(rp_stack_search *search, size_t stack, rp_attempt *atte
 
     /* The first is compared with itself, to learn at once of a rule that does not fit. */
     RP_TRY(is_first ? diff_captures(search, stack, stack, &child)
-                    : compare_with_baseline(search, stack, &child));
+                    : compare_with_baseline(search, stack, recorded.result, &child));
     rp_attempt compared = judge(&child);
     bool stands = is_first
                       ? compared.result && compared.result->verdict == RP_VERDICT_INVALID
