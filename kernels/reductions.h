@@ -6,6 +6,7 @@
 #ifdef __HIP__
 #define RP_CUB_FUNCTION RP_DEVICE
 #define RP_FROM_LANE rp__shfl_sync
+#define RP_WAVE rp_warp_size
 #else
 #define RP_CUB_FUNCTION RP_INLINE
 #define RP_FROM_LANE __shfl_sync
@@ -28,7 +29,7 @@ RP_CUB_FUNCTION int rank_in_block() { return (threadIdx.z * blockDim.y + threadI
 /* Over the caller's run of `width` lanes, of which the first `valid` count. */
 template <class T, class Operation> RP_CUB_FUNCTION T over_lanes(T value, Operation operation, int width, int valid)
 {
-    const int lane = rank_in_block() % warpSize, member = lane % width;
+    const int lane = rank_in_block() % RP_WAVE, member = lane % width;
     const unsigned long long lanes = ~0ULL >> (64 - width) << (lane - member);
     for (int distance = 1; distance < width; distance *= 2) {
         const bool has_partner = member + distance < valid;
@@ -42,7 +43,7 @@ template <class T, class Operation> RP_CUB_FUNCTION T over_lanes(T value, Operat
     return value;
 }
 
-template <class T, int Width = warpSize, int = 0> struct WarpReduce {
+template <class T, int Width = RP_WAVE, int = 0> struct WarpReduce {
     struct TempStorage {};
 
     RP_CUB_FUNCTION WarpReduce(TempStorage &) {}
@@ -54,7 +55,7 @@ template <class T, int Width = warpSize, int = 0> struct WarpReduce {
 template <class T, int X, BlockReduceAlgorithm = BLOCK_REDUCE_WARP_REDUCTIONS, int Y = 1, int Z = 1, int = 0>
 struct BlockReduce {
     static constexpr int threads = X * Y * Z;
-    struct TempStorage { alignas(T) char waves[(threads + warpSize - 1) / warpSize][sizeof(T)]; };
+    struct TempStorage { alignas(T) char waves[(threads + RP_WAVE - 1) / RP_WAVE][sizeof(T)]; };
     TempStorage &storage;
 
     static RP_CUB_FUNCTION TempStorage &own_storage() { __shared__ TempStorage own; return own; }
@@ -64,11 +65,11 @@ struct BlockReduce {
     template <class Operation> RP_CUB_FUNCTION T Reduce(T value, Operation operation, int valid = threads)
     {
         const int rank = rank_in_block(), count = valid < threads ? valid : threads;
-        const int left = count - rank / warpSize * warpSize;
-        value = over_lanes(value, operation, warpSize, left < warpSize ? left : warpSize);
-        if (rank % warpSize == 0) __builtin_memcpy(storage.waves[rank / warpSize], &value, sizeof value);
+        const int left = count - rank / RP_WAVE * RP_WAVE;
+        value = over_lanes(value, operation, RP_WAVE, left < RP_WAVE ? left : RP_WAVE);
+        if (rank % RP_WAVE == 0) __builtin_memcpy(storage.waves[rank / RP_WAVE], &value, sizeof value);
         __syncthreads();
-        for (int wave = 1; rank == 0 && wave * warpSize < count; wave++) {
+        for (int wave = 1; rank == 0 && wave * RP_WAVE < count; wave++) {
             T other = value;
             __builtin_memcpy((void *)&other, storage.waves[wave], sizeof value);
             value = operation(value, other);

@@ -2,6 +2,8 @@
  * is that of float, rounded once. The types' usual names are respelt as these. */
 #pragma once
 
+#include <reprise/hiprtc/narrow.h>
+
 // clang-format off
 struct rp_bfloat16 {
     unsigned short data;
@@ -12,13 +14,21 @@ struct rp_bfloat16 {
         unsigned bits = __float_as_uint(x);
         data = x != x ? 0x7fff : (bits + 0x7fff + (bits >> 16 & 1)) >> 16;
     }
+    template <class T, reprise::only_if<rp_std::is_arithmetic<T>::value> = 0>
+    RP_DEVICE rp_bfloat16(T x) : data(reprise::narrow_format<7>::encode<FE_TONEAREST>(reprise::widened(x))) {}
     RP_DEVICE operator float() const { return __uint_as_float(unsigned(data) << 16); }
     RP_DEVICE rp_bfloat16 operator-() const { return -float(*this); }
 };
 
 struct alignas(4) rp_bfloat162 {
     rp_bfloat16 x, y;
+
+    rp_bfloat162() = default;
+    constexpr rp_bfloat162(rp_bfloat16 low, rp_bfloat16 high) : x(low), y(high) {}
 };
+
+RP_DEVICE rp_bfloat16 rp_low(rp_bfloat162 a) { return a.x; }
+RP_DEVICE rp_bfloat16 rp_high(rp_bfloat162 a) { return a.y; }
 
 /* Templates, so that arithmetic that mixes types is float's. */
 template <class T> struct rp_only_bfloat16 {};
@@ -33,34 +43,21 @@ template <> struct rp_only_bfloat16<rp_bfloat16> { using type = rp_bfloat16; };
 RP_BFLOAT16_OPERATOR(+, __hadd) RP_BFLOAT16_OPERATOR(-, __hsub) RP_BFLOAT16_OPERATOR(*, __hmul)
 RP_BFLOAT16_OPERATOR(/, __hdiv)
 
-#define RP_BFLOAT16_COMPARISON(name, op) RP_DEVICE bool name(rp_bfloat16 a, rp_bfloat16 b) { return float(a) op float(b); }
-RP_BFLOAT16_COMPARISON(__heq, ==) RP_BFLOAT16_COMPARISON(__hlt, <) RP_BFLOAT16_COMPARISON(__hle, <=)
-RP_BFLOAT16_COMPARISON(__hgt, >) RP_BFLOAT16_COMPARISON(__hge, >=)
-
 #define RP_BFLOAT16_FUNCTION(name, of_float) RP_DEVICE rp_bfloat16 name(rp_bfloat16 a) { return of_float(float(a)); }
 RP_BFLOAT16_FUNCTION(__hneg, -) RP_BFLOAT16_FUNCTION(__habs, fabsf) RP_BFLOAT16_FUNCTION(hsqrt, sqrtf)
 RP_BFLOAT16_FUNCTION(hrsqrt, rsqrtf) RP_BFLOAT16_FUNCTION(hexp, expf) RP_BFLOAT16_FUNCTION(hlog, logf)
 RP_DEVICE rp_bfloat16 __hmax(rp_bfloat16 a, rp_bfloat16 b) { return fmaxf(a, b); }
 RP_DEVICE rp_bfloat16 __hmin(rp_bfloat16 a, rp_bfloat16 b) { return fminf(a, b); }
 
-/* Rounding to odd first makes the two roundings one. */
-RP_DEVICE rp_bfloat16 rp_double2bfloat16(double x)
-{
-    float near = float(x);
-    unsigned bits = __float_as_uint(near);
-    if (x == x && near != x) bits = (bits - (fabs(double(near)) > fabs(x))) | 1;
-    return __uint_as_float(bits);
-}
-RP_DEVICE rp_bfloat16 __hfma(rp_bfloat16 a, rp_bfloat16 b, rp_bfloat16 c)
-{ return rp_double2bfloat16(double(float(a)) * float(b) + float(c)); }
-RP_DEVICE rp_bfloat162 __hfma2(rp_bfloat162 a, rp_bfloat162 b, rp_bfloat162 c)
-{ return {__hfma(a.x, b.x, c.x), __hfma(a.y, b.y, c.y)}; }
+/* The rest. */
+namespace rp_cuda { RP_NARROW_FUNCTIONS(rp_bfloat16, rp_bfloat162, bfloat16, 7) }
 
-RP_DEVICE float __bfloat162float(rp_bfloat16 a) { return a; }
-RP_DEVICE float2 __bfloat1622float2(rp_bfloat162 a) { return make_float2(a.x, a.y); }
-RP_DEVICE float __low2float(rp_bfloat162 a) { return a.x; }
-RP_DEVICE float __high2float(rp_bfloat162 a) { return a.y; }
-RP_DEVICE unsigned short __bfloat16_as_ushort(rp_bfloat16 a) { return a.data; }
+#define RP_BFLOAT162_RELATION(op, name) RP_OVERRIDABLE bool operator op(rp_bfloat162 a, rp_bfloat162 b) { return name(a, b); }
+RP_BFLOAT162_RELATION(==, __hbeq2) RP_BFLOAT162_RELATION(!=, __hbneu2) RP_BFLOAT162_RELATION(<, __hblt2)
+RP_BFLOAT162_RELATION(<=, __hble2) RP_BFLOAT162_RELATION(>, __hbgt2) RP_BFLOAT162_RELATION(>=, __hbge2)
+
+/* Nothing in their parameters would tell these from a release's own. */
+RP_DEVICE rp_bfloat16 rp_double2bfloat16(double x) { return x; }
 RP_DEVICE rp_bfloat16 rp_float2bfloat16(float x) { return x; }
 RP_DEVICE rp_bfloat16 rp_ushort_as_bfloat16(unsigned short bits) { rp_bfloat16 a; a.data = bits; return a; }
 RP_DEVICE rp_bfloat162 rp_floats2bfloat162(float x, float y) { return {x, y}; }

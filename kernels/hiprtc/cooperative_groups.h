@@ -45,8 +45,8 @@ struct coalesced_group : thread_group {
         : thread_group{lanes_}, part(part_), part_count(part_count_) {}
     RP_DEVICE unsigned meta_group_rank() const { return part; }
     RP_DEVICE unsigned meta_group_size() const { return part_count; }
-    RP_DEVICE int any(int vote) const { return rp_any_sync(lanes, vote); }
-    RP_DEVICE int all(int vote) const { return rp_all_sync(lanes, vote); }
+    RP_DEVICE int any(int vote) const { return (__ballot(vote) & lanes) != 0; }
+    RP_DEVICE int all(int vote) const { return !any(!vote); }
 
     RP_DEVICE unsigned lane_of(unsigned member) const
     {
@@ -56,15 +56,20 @@ struct coalesced_group : thread_group {
         return __builtin_ctzll(rest);
     }
 
-    RP_DEVICE unsigned long long ballot(int vote) const
+    RP_DEVICE unsigned long long members_of(unsigned long long some_lanes) const
     {
-        unsigned long long votes = __ballot(vote), found = 0, member = 1;
+        unsigned long long found = 0, member = 1;
         for (unsigned long long rest = lanes; rest; rest &= rest - 1, member <<= 1)
-            if (votes & rest & -rest) found |= member;
+            if (some_lanes & rest & -rest) found |= member;
         return found;
     }
 
-    template <class T> RP_DEVICE T shfl(T value, unsigned member) const { return rp__shfl_sync(lanes, value, lane_of(member % size())); }
+    RP_DEVICE unsigned long long ballot(int vote) const { return members_of(__ballot(vote)); }
+    template <class T> RP_DEVICE unsigned long long match_any(T value) const { return members_of(rp_matching(lanes, value)); }
+    template <class T> RP_DEVICE unsigned long long match_all(T value, int &same) const
+    { return (same = rp_matching(lanes, value) == lanes) ? members_of(lanes) : 0; }
+
+    template <class T> RP_DEVICE T shfl(T value, unsigned member) const { return rp__shfl(value, lane_of(member % size()), rp_wave_size); }
     template <class T> RP_DEVICE T shfl_xor(T value, unsigned bits) const { return shfl(value, thread_rank() ^ bits); }
     template <class T> RP_DEVICE T shfl_up(T value, unsigned delta) const
     { return shfl(value, thread_rank() - (delta <= thread_rank() ? delta : 0)); }
@@ -75,13 +80,14 @@ struct coalesced_group : thread_group {
 /* Of a block or of a tile. */
 RP_DEVICE coalesced_group tiled_partition(const thread_group &parent, unsigned size)
 {
-    if (size > warpSize) __builtin_trap();
+    if (size > rp_wave_size) __builtin_trap();
     return coalesced_group(~0ULL >> (64 - size) << (__lane_id() & -size), parent.thread_rank() / size,
                            (parent.size() + size - 1) / size);
 }
 
 template <unsigned Size, class Parent = void> struct thread_block_tile : coalesced_group {
-    static_assert(Size && !(Size & (Size - 1)) && Size <= warpSize, "a tile is a power of two, and at most a wave");
+    static_assert(Size && !(Size & (Size - 1)), "a tile's size must be a power of two");
+    static_assert(Size <= rp_wave_size, "reprise declines: the kernel uses a tile of several waves, which AMD's GPUs lack");
     RP_DEVICE thread_block_tile(const coalesced_group &group) : coalesced_group(group) {}
     static constexpr unsigned size() { return Size; }
     static constexpr unsigned num_threads() { return Size; }
@@ -90,11 +96,18 @@ template <unsigned Size, class Parent = void> struct thread_block_tile : coalesc
 template <unsigned Size> RP_DEVICE thread_block_tile<Size> tiled_partition(const thread_group &parent) { return tiled_partition(parent, Size); }
 RP_DEVICE thread_block this_thread_block() { return {}; }
 RP_DEVICE grid_group this_grid() { return {}; }
-RP_DEVICE coalesced_group coalesced_threads() { return coalesced_group(__ballot(1)); }
+RP_DEVICE coalesced_group coalesced_threads() { return coalesced_group(rp_lanes_of(rp_active_mask())); }
 RP_DEVICE coalesced_group binary_partition(const coalesced_group &parent, bool side)
 {
-    unsigned long long yes = rp_ballot_sync(parent.lanes, side), same = side ? yes : parent.lanes & ~yes;
+    unsigned long long yes = __ballot(side) & parent.lanes, same = side ? yes : parent.lanes & ~yes;
     return coalesced_group(same, same != parent.lanes && side, 1 + (same != parent.lanes));
+}
+/* The parts are ranked by their first lanes. */
+template <class Label> RP_DEVICE coalesced_group labeled_partition(const coalesced_group &parent, Label label)
+{
+    unsigned long long same = rp_matching(parent.lanes, label), first = same & -same;
+    unsigned long long firsts = __ballot(first == 1ULL << __lane_id()) & parent.lanes;
+    return coalesced_group(same, __popcll(firsts & (first - 1)), __popcll(firsts));
 }
 template <class Group> RP_DEVICE void sync(const Group &group) { group.sync(); }
 

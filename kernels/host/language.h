@@ -12,7 +12,6 @@
 #include <reprise/host/language/intrinsics/casts.h>
 #include <reprise/host/language/intrinsics/float.h>
 #include <reprise/host/language/intrinsics/integer.h>
-#include <reprise/host/language/intrinsics/packed.h>
 #include <reprise/host/language/library.h>
 #include <reprise/host/language/memory.h>
 #include <reprise/host/language/vectors.h>

@@ -210,6 +210,7 @@
 #define uint64_t rp_uint64_t
 #define intptr_t rp_int64_t
 #define uintptr_t rp_uint64_t
+#define warpSize rp_warp_size
 #endif
 #if !RP_FOR_HOST && RP_FOR_AMD
 #define __activemask rp_active_mask
@@ -222,13 +223,28 @@
 #define __any_sync rp_any_sync
 #define __all_sync rp_all_sync
 #define __match_any_sync rp_match_any_sync
+#define __match_all_sync rp_match_all_sync
 #define __reduce_add_sync rp_reduce_add_sync
 #define __reduce_min_sync rp_reduce_min_sync
 #define __reduce_max_sync rp_reduce_max_sync
+#define __reduce_and_sync rp_reduce_and_sync
+#define __reduce_or_sync rp_reduce_or_sync
+#define __reduce_xor_sync rp_reduce_xor_sync
 #define __grid_constant__
+/* HIP's own take the whole wave, which may be two of such a program's warps. */
+#if RP_ONLY_CUDA && RP_LANES == 32
+#define __shfl rp__shfl
+#define __shfl_up rp__shfl_up
+#define __shfl_down rp__shfl_down
+#define __shfl_xor rp__shfl_xor
+#define __ballot rp_ballot
+#define __ballot64 rp_ballot
+#define __any rp_any
+#define __all rp_all
+#define __lane_id rp_lane_id
+#endif
 #elif !RP_FOR_HOST
 #define __any rp_any
 #define __all rp_all
 #define __ballot __ballot64
-#define warpSize rp_warp_size
 #endif

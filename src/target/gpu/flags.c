@@ -61,6 +61,9 @@ static void add(rp_arena *arena, rp_vendor vendor, rp_strings *flags, const char
     for (size_t i = 0; i < RP_COUNT(SETTINGS); i++)
         if (rp_starts_with(option, SETTINGS[i])) remove_setting(flags, SETTINGS[i]);
     if (*option) *RP_PUSH(arena, *flags) = option;
+    /* Neither reprise's preprocessor nor, from ROCm 7, the compiler's would know. */
+    if (vendor == RP_HIP && rp_same_text(option, "-mwavefrontsize64"))
+        *RP_PUSH(arena, *flags) = "-D__AMDGCN_WAVEFRONT_SIZE=64";
 }
 
 const char *rp_gpu_user_flags(void)

@@ -3,6 +3,9 @@
 #include "target/source/translation.h"
 
 #include "base/text.h"
+#include "target/source/preprocess/macro.h"
+
+#include <stdlib.h>
 
 #define HALF_NAMES                                                                                 \
     "*_FP16 half half2 __half* *2half_r* __float2half* __floats2half* __double2half *_as_half"
@@ -24,6 +27,10 @@
     "BlockMergeSort BlockDiscontinuity WarpReduce WarpScan"
 #define CUB_REDUCTIONS "BlockReduce* WarpReduce BLOCK_REDUCE_* Sum Max Min"
 #define RANDOM_NAMES "curand curand_* curandState* hiprand hiprand_* hiprandState* rocrand*"
+#define INTEGER_NAMES                                                                              \
+    "__vabs* __vneg* __vadd* __vsub* __vhadd* __vavg* __vmin* __vmax* __vcmp* __vset* __vsad* "    \
+    "__vimin* __vimax* __viadd* __vibm* __dp4a __dp2a_* __fns __sad"
+#define DIRECTED "*_rz *_ru *_rd"
 
 /* Headers for the host, NVRTC and hiprtc, in the order in which they must come. */
 static const struct {
@@ -44,6 +51,8 @@ static const struct {
      "bit_xor logical_and logical_or",
      {"functional"}},
     {VECTOR_NAMES, {NULL, "reprise/nvrtc/vectors.h"}},
+    {INTEGER_NAMES, {NULL, NULL, "reprise/hiprtc/integers.h"}},
+    {DIRECTED " *_rn __saturatef", {NULL, NULL, "reprise/hiprtc/rounding.h"}},
     {HALF_NAMES, {"reprise/host/language/half.h", "reprise/nvrtc/half.h", "reprise/hiprtc/half.h"}},
     {BFLOAT_NAMES,
      {"reprise/host/language/bfloat16.h", "reprise/nvrtc/bfloat16.h", "reprise/hiprtc/bfloat16.h"}},
@@ -138,6 +147,29 @@ static bool is_ptx(const rp_translation *translation, size_t at)
            rp_is_any(text, "*.u32* *.s32* *.b32* *.f32* *.u64* *.b64* *.f64* *.sync*");
 }
 
+static long value_of(const rp_translation *translation, const char *name)
+{
+    const rp_word *word = rp_word_find(&translation->words, name, strlen(name));
+    const rp_macro *macro = word ? word->macro : NULL;
+    return macro && macro->body < macro->end ? strtol(macro->body->word->text, NULL, 10) : 0;
+}
+
+/* What AMD lacks of an intrinsic that names a direction of rounding; else NULL. */
+static const char *lacking_direction(const rp_translation *translation, const rp_token *token)
+{
+    if (rp_is_any(token, "__fdiv_* __ddiv_* __frcp_* __drcp_* __fsqrt_* __dsqrt_*"))
+        return "a directed division or square root";
+    long release = 100 * value_of(translation, "HIP_VERSION_MAJOR") +
+                   value_of(translation, "HIP_VERSION_MINOR");
+    if (release >= 604) return NULL;
+    if (rp_is_any(token, "__fadd_* __fsub_* __fmul_* __fmaf_* __dadd_* __dsub_* __dmul_* __fma_*"))
+        return "directed arithmetic from ROCm 6.4";
+    /* HIP 5 has these names, but rounds to nearest. */
+    bool rounds_wrongly = release < 600 && translation->only_cuda &&
+                          rp_is_any(token, "*2float_r* *2double_r* __float2half_r*");
+    return rounds_wrongly ? "a directed conversion from ROCm 6" : NULL;
+}
+
 static rp_error *check_token(const rp_translation *translation, size_t at)
 {
     const rp_token *token = rp_token_at(translation, at), *next = rp_token_at(translation, at + 1);
@@ -158,6 +190,10 @@ static rp_error *check_token(const rp_translation *translation, size_t at)
     if (translation->dialect == RP_DIALECT_HIPRTC && rp_is_any(token, RP_ASSEMBLY_WORDS) &&
         is_ptx(translation, at))
         return refuse(translation, token, "inline PTX assembly");
+    if (translation->dialect == RP_DIALECT_HIPRTC && rp_is_any(token, DIRECTED)) {
+        const char *lacking = lacking_direction(translation, token);
+        if (lacking) return refuse(translation, token, lacking);
+    }
     for (size_t i = 0; i < RP_COUNT(REFUSALS); i++)
         if (REFUSALS[i].dialects & (1U << translation->dialect) &&
             rp_is_any(token, REFUSALS[i].names) &&

@@ -1,5 +1,7 @@
 #include "target/source/translation.h"
 
+#include "base/text.h"
+
 #define AT(index) rp_token_at(translation, index)
 
 static void replace(rp_translation *translation, size_t first, size_t last, const char *text)
@@ -83,7 +85,8 @@ static void rewrite_index(rp_translation *translation, size_t at)
 }
 
 /* HIP's vectors have operators built in, where CUDA programs bring their own. The attribute makes
- * clang choose the program's, in a call that would otherwise be ambiguous. */
+ * clang choose the program's, in a call that would otherwise be ambiguous. It comes twice, to outdo
+ * the operators of kernels/hiprtc/half.h as well. */
 static void prefer_own_operator(rp_translation *translation, const rp_declaration *function)
 {
     if (!function->kept || function->parent || function->qualifier || function->is_template) return;
@@ -92,8 +95,36 @@ static void prefer_own_operator(rp_translation *translation, const rp_declaratio
         /* One for the program's own class may have been declared there, as a friend. */
         for (size_t later = at; later < function->head_end; later++)
             if (AT(later)->word->is_type && !AT(later)->word->is_alias) return;
-        replace(translation, at, at, "__attribute__((enable_if(true, \"\"))) operator");
+        replace(translation, at, at,
+                "__attribute__((enable_if(true, \"\"), enable_if(true, \"\"))) operator");
     }
+}
+
+/* HIP has these names with another meaning, as docs/language.md lists. A name must fit both lists.
+ */
+static const struct {
+    const char *starts, *ends;
+} NAMESAKES[] = {
+    {"__fadd_* __fsub_* __fmul_* __dadd_* __dsub_* __dmul_* __fsqrt_* __frsqrt_*", "*_rn"},
+    {"__float2ll_* __float2ull_* __double2int_* __double2uint_* __double2ll_* __double2ull_* "
+     "__half2short_* __half2ushort_* __half2int_* __half2uint_* __half2ll_* __half2ull_*",
+     "*_rn *_rz *_ru *_rd"},
+    {"__short2half_* __ushort2half_* __int2half_* __uint2half_* __ll2half_* __ull2half_*",
+     "*_rz *_ru *_rd"},
+    {"__hadd* __hsub* __hmul* __hfma*", "*_sat"},
+    {"__hbeq* __hbne* __hblt* __hble* __hbgt* __hbge*", "*u2"},
+    {"__sad __saturatef __hne __hne2 __hbne2 __hisinf __hmin __hmax __hmin_nan __hmax_nan", "_*"},
+};
+
+/* Source that never mentions HIP means CUDA's function, which kernels/hiprtc/ has. */
+static void rewrite_namesake(rp_translation *translation, size_t at)
+{
+    const rp_token *token = AT(at);
+    if (token->word->for_device || rp_is_any(AT(at - 1), ". ->")) return;
+    for (size_t i = 0; i < RP_COUNT(NAMESAKES); i++)
+        if (rp_is_any(token, NAMESAKES[i].starts) && rp_is_any(token, NAMESAKES[i].ends))
+            replace(translation, at, at,
+                    rp_format(translation->arena, "rp_cuda::%s", token->word->text));
 }
 
 void rp_rewrite(rp_translation *translation)
@@ -110,6 +141,8 @@ void rp_rewrite(rp_translation *translation)
         if (translation->dialect == RP_DIALECT_HIPRTC &&
             rp_is_any(token, "threadIdx blockIdx blockDim gridDim"))
             rewrite_index(translation, at);
+        if (translation->dialect == RP_DIALECT_HIPRTC && translation->only_cuda)
+            rewrite_namesake(translation, at);
         /* C++17 has no "register", though the vendors' compilers let it by. */
         if (rp_is(token, "register")) replace(translation, at, at, "");
         /* Source for the run-time compilers often declares these itself, its own way. */

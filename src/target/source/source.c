@@ -21,11 +21,22 @@ static void note_missing_headers(FILE *out, const rp_translation *translation)
                       rp_join(translation->arena, translation->missing_headers, ", ")));
 }
 
+/* How an assertion in kernels/ refuses what only the compiler can recognise. */
+#define DECLINES "reprise declines: "
+
 rp_error *rp_source_explain(rp_error *error, const char *text)
 {
-    if (!error || error->code != RP_COMPILE || !rp_starts_with(text, MISSING)) return error;
-    const char *names = text + strlen(MISSING) + 1;
+    if (!error || error->code != RP_COMPILE) return error;
     int first = (int)strcspn(error->text, "\n");
+    const char *reason = memmem(error->text, (size_t)first, DECLINES, strlen(DECLINES));
+    if (reason) {
+        reason += strlen(DECLINES);
+        rp_error *declined = rp_fail(RP_DECLINED, "%.*s", (int)strcspn(reason, "\"\n"), reason);
+        rp_error_free(error);
+        return declined;
+    }
+    if (!rp_starts_with(text, MISSING)) return error;
+    const char *names = text + strlen(MISSING) + 1;
     rp_error *longer =
         rp_fail(RP_COMPILE, "%.*s (headers that were not found: %.*s)%s", first, error->text,
                 (int)strcspn(names, "\"\n"), names, error->text + first);
@@ -80,6 +91,9 @@ static rp_error *write_text(rp_text_builder *builder, rp_translation *translatio
     const char *vectors = "";
     if (translation->dialect == RP_DIALECT_HOST) RP_TRY(rp_choose_vectors(translation, &vectors));
     fputs(vectors, out);
+    if (translation->dialect == RP_DIALECT_HIPRTC)
+        fprintf(out, "#define RP_CUDA_SOURCE %d\n#define RP_CUDA_WARPS %d\n",
+                translation->only_cuda, translation->only_cuda && translation->unit->wave != 64);
     RP_TRY(rp_write_own_text(out, arena, &written, "reprise/prelude",
                              rp_format(arena, "#include <reprise/%s/prelude.h>\n%s",
                                        folders[translation->dialect], includes)));

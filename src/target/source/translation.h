@@ -58,7 +58,8 @@ typedef struct {
     rp_arena *arena;
     const rp_unit *unit;
     rp_dialect dialect;
-    bool is_hip; /* by its name or its includes */
+    bool is_hip;    /* by its name or its includes */
+    bool only_cuda; /* it never mentions HIP */
     rp_word_table words;
     rp_tokens tokens;
     rp_tokens roots;            /* the names of the unit's kernels and variables, expanded */

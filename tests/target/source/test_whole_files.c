@@ -87,6 +87,103 @@ static void both_spellings_compile_with_hiprtc(void **state)
     compile_for(*state, RP_HIP, "gfx90a");
 }
 
+static rp_error *compile_for_amd(rp_arena *arena, const char *architecture, sample given)
+{
+    static const rp_target target = {.options.no_cache = true};
+    rp_gpu_compiler *compiler = NULL;
+    assert_ok(rp_gpu_compiler_open(arena, &target, RP_HIP, architecture, &compiler));
+    rp_unit unit = unit_of(arena, given);
+    return rp_gpu_compile(compiler, arena, &unit, &(rp_binary){0});
+}
+
+static void the_size_of_a_warp_is_a_constant_on_amd(void **state)
+{
+    static const struct {
+        const char *name, *architecture, *options;
+        unsigned wave;
+    } cases[] = {
+        {"k.hip", "gfx90a", "-DWARP=64 -DWAVE=64", 32},
+        {"k.hip", "gfx1030", "-DWARP=32 -DWAVE=32", 64},
+        {"k.hip", "gfx1030", "-DWARP=64 -DWAVE=64 -mwavefrontsize64", 32},
+        {"k.cu", "gfx90a", "-DWARP=64 -DWAVE=64", 64},
+        {"k.cu", "gfx90a", "-DWARP=32 -DWAVE=64", 32},
+    };
+    const char *source = "static_assert(warpSize == WARP && __AMDGCN_WAVEFRONT_SIZE == WAVE);\n"
+                         "__global__ void k(int *x) {\n"
+                         "__shared__ cub::BlockReduce<int, 96>::TempStorage block;\n"
+                         "cub::WarpReduce<int>::TempStorage warp;\n"
+                         "static_assert(sizeof block == (WARP == 32 ? 12 : 8));\n"
+                         "x[0] = cub::BlockReduce<int, 96>(block).Sum(x[0]);\n"
+                         "x[1] = cub::WarpReduce<int>(warp).Sum(x[1]); }";
+    for (size_t i = 0; i < RP_COUNT(cases); i++)
+        assert_ok(compile_for_amd(*state, cases[i].architecture,
+                                  (sample){.source = source,
+                                           .name = cases[i].name,
+                                           .options = cases[i].options,
+                                           .wave = cases[i].wave}));
+}
+
+static void a_tile_of_several_waves_is_declined_on_amd(void **state)
+{
+    sample tile = {.source = "namespace cg = cooperative_groups;\n__global__ void k() "
+                             "{ cg::tiled_partition<64>(cg::this_thread_block()).sync(); }"};
+    assert_ok(compile_for_amd(*state, "gfx90a", tile));
+    assert_fails(compile_for_amd(*state, "gfx1030", tile), RP_DECLINED,
+                 "the kernel uses a tile of several waves");
+}
+
+static void cudas_intrinsics_compile_for_amd_in_either_spelling(void **state)
+{
+    const char *source =
+        "template <class H, class H2> __device__ H f(H a, H2 b)\n"
+        "{ return __hfma_relu(a, __hadd_sat(a, htanh(a)), H(__hgt2_mask(__hmax2(b, b), b) + (b != "
+        "b))); }\n"
+        "__global__ void k(int *i, float *x, __half2 *h, __nv_bfloat162 *b) {\n"
+        "*i = __sad(__vaddss4(i[0], i[1]), __dp4a(i[0], i[1], 1), __fns(i[0], 1, 2));\n"
+        "*x = __fadd_rn(__fmul_rn(x[0], x[1]), __fsqrt_rn(__float2ll_rd(x[2])));\n"
+        "x[1] = f(__int2half_rz(*i), *h), x[2] = f(__int2bfloat16_ru(*i), *b); }";
+    assert_ok(compile_for_amd(*state, "gfx90a", (sample){.source = source, .name = "k.cu"}));
+    assert_ok(compile_for_amd(*state, "gfx90a", (sample){.source = source, .name = "k.hip"}));
+    assert_ok(compile_for_amd(
+        *state, "gfx90a",
+        (sample){.source = "__global__ void k(__half2 *h) { *h = __hmax2(h[1], h[2]); }",
+                 .options = "-D__HIP_NO_HALF_CONVERSIONS__ -D__HIP_NO_HALF_OPERATORS__"}));
+}
+
+static void only_cuda_source_loses_hips_namesakes(void **state)
+{
+    sample call = {.source = "__global__ void k(float *x) { *x = __saturatef(*x); }",
+                   .dialect = RP_DIALECT_HIPRTC};
+    assert_contains(kept_text(*state, call), "= rp_cuda::__saturatef(");
+    call.name = "k.hip";
+    assert_contains(kept_text(*state, call), "= __saturatef(");
+}
+
+static void roundings_that_a_release_lacks_are_declined(void **state)
+{
+    static const struct {
+        const char *call;
+        int major, minor;
+        bool declined;
+    } cases[] = {
+        {"__fdiv_rz(*x, 3)", 7, 2, true},   {"__dsqrt_ru(*x)", 7, 2, true},
+        {"__fdiv_rn(*x, 3)", 5, 2, false},  {"__fadd_rz(*x, 3)", 6, 3, true},
+        {"__fadd_rz(*x, 3)", 6, 4, false},  {"__int2float_rd(3)", 5, 2, true},
+        {"__int2float_rd(3)", 6, 0, false},
+    };
+    for (size_t i = 0; i < RP_COUNT(cases); i++) {
+        sample given = {
+            .source = rp_format(*state, "__global__ void k(float *x) { *x = %s; }", cases[i].call),
+            .options = rp_format(*state, "-DHIP_VERSION_MAJOR=%d -DHIP_VERSION_MINOR=%d",
+                                 cases[i].major, cases[i].minor),
+            .dialect = RP_DIALECT_HIPRTC};
+        if (cases[i].declined)
+            assert_fails(assemble(*state, given, NULL), RP_DECLINED, "directed");
+        else
+            assert_ok(assemble(*state, given, NULL));
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -95,6 +192,11 @@ int main(void)
         ARENA_TEST(errors_name_the_headers_that_are_missing),
         ARENA_TEST(both_spellings_compile_with_nvrtc),
         ARENA_TEST(both_spellings_compile_with_hiprtc),
+        ARENA_TEST(the_size_of_a_warp_is_a_constant_on_amd),
+        ARENA_TEST(a_tile_of_several_waves_is_declined_on_amd),
+        ARENA_TEST(cudas_intrinsics_compile_for_amd_in_either_spelling),
+        ARENA_TEST(only_cuda_source_loses_hips_namesakes),
+        ARENA_TEST(roundings_that_a_release_lacks_are_declined),
     };
     return cmocka_run_group_tests(tests, NULL, NULL) != 0;
 }

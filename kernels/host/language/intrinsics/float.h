@@ -5,6 +5,8 @@
 
 #include <fenv.h>
 
+#include <reprise/rounding.h>
+
 namespace reprise
 {
 
@@ -42,21 +44,9 @@ template <int Mode, class To, class From> RP_INLINE To convert(From x)
     return result;
 }
 
-template <int Mode, class Integer, class Real> RP_INLINE Integer round_to(Real x)
-{
-    return saturate_to<Integer>(Mode == FE_TONEAREST  ? std::rint(x)
-                                : Mode == FE_UPWARD   ? std::ceil(x)
-                                : Mode == FE_DOWNWARD ? std::floor(x)
-                                                      : x);
-}
-
 } // namespace reprise
 
 // clang-format off
-#define RP_EACH_ROUNDING(X, ...) \
-    X(rn, FE_TONEAREST, __VA_ARGS__) X(rz, FE_TOWARDZERO, __VA_ARGS__) \
-    X(ru, FE_UPWARD, __VA_ARGS__) X(rd, FE_DOWNWARD, __VA_ARGS__)
-
 /* Templates, so that only those in use cost time to compile. */
 #define RP_ARITHMETIC(suffix, mode, name, Real, form, result) \
     template <int Mode = mode> RP_INLINE Real name##_##suffix RP_PARAMETERS_##form(Real) \
@@ -76,9 +66,6 @@ RP_ARITHMETIC_OF(__f, __fmaf, float)
 RP_ARITHMETIC_OF(__d, __fma, double)
 RP_EACH_ROUNDING(RP_ARITHMETIC, __fmaf_ieee, float, 3, std::fma(a, b, c))
 
-#define RP_CONVERSION(suffix, mode, name, how, To, From) \
-    template <int Mode = mode> RP_INLINE To name##_##suffix(From x) \
-    { return reprise::how<Mode, To>(x); }
 #define RP_INTEGER_CONVERSIONS(integer, Integer, Real) \
     RP_EACH_ROUNDING(RP_CONVERSION, __##Real##2##integer, round_to, Integer, Real) \
     RP_EACH_ROUNDING(RP_CONVERSION, __##integer##2##Real, convert, Real, Integer)

@@ -1,7 +1,9 @@
 /* Bit and integer intrinsics. */
 #pragma once
 
-#include <reprise/host/language/common.h>
+#include <reprise/host/language/vectors.h>
+
+#include <reprise/integers.h>
 
 namespace reprise
 {
@@ -24,16 +26,6 @@ RP_INLINE unsigned signed_24(int x)
     return unsigned(int(unsigned(x) << 8) >> 8);
 }
 
-/* The position of the |offset|th set bit, going up or down from `base`; -1 if there is none. */
-inline unsigned find_set_bit(u64 mask, unsigned base, int offset)
-{
-    if (offset == 0) return base < 64 && (mask >> base & 1) ? base : ~0u;
-    int step = offset > 0 ? 1 : -1;
-    for (unsigned at = base; at < 64; at += step)
-        if ((mask >> at & 1) && (offset -= step) == 0) return at;
-    return ~0u;
-}
-
 } // namespace reprise
 
 // clang-format off
@@ -45,8 +37,6 @@ RP_INLINE int __ffs(int x) { return __builtin_ffs(x); }
 RP_INLINE int __ffsll(long long x) { return __builtin_ffsll(x); }
 RP_INLINE unsigned __brev(unsigned x) { return unsigned(reprise::reverse_bits(x) >> 32); }
 RP_INLINE reprise::u64 __brevll(reprise::u64 x) { return reprise::reverse_bits(x); }
-RP_INLINE unsigned __fns(unsigned mask, unsigned base, int offset)
-{ return reprise::find_set_bit(mask, base, offset); }
 RP_INLINE unsigned __fns32(reprise::u64 mask, unsigned base, int offset)
 { return reprise::find_set_bit(unsigned(mask), base, offset); }
 RP_INLINE unsigned __fns64(reprise::u64 mask, unsigned base, int offset)

@@ -460,6 +460,7 @@ static const char *command_line(const preprocessor *self)
     bool tests_hip = rp_source_files_hold(&self->files, "__HIP");
     bool is_hip = rp_ends_with(name, ".hip") || rp_source_files_hold(&self->files, "hip/hip_");
     self->translation->is_hip = is_hip;
+    self->translation->only_cuda = !is_hip && !tests_hip;
     bool tests_cuda = rp_source_files_hold(&self->files, "__CUDA") ||
                       rp_source_files_hold(&self->files, "__NVCC");
     fprintf(out,
@@ -467,7 +468,7 @@ static const char *command_line(const preprocessor *self)
             "#define RP_ONLY_HIP %d\n#define RP_ONLY_CUDA %d\n#define RP_LANES %u\n"
             "#include <reprise/source/predefined.h>\n",
             dialect == RP_DIALECT_HOST, is_for_amd(self->translation), standard,
-            rp_ends_with(name, ".hip") || (tests_hip && !tests_cuda), !is_hip && !tests_hip,
+            rp_ends_with(name, ".hip") || (tests_hip && !tests_cuda), self->translation->only_cuda,
             unit->wave == 64 ? 64 : 32);
     return rp_text_end(self->arena, &builder);
 }

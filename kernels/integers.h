@@ -1,7 +1,6 @@
-/* Intrinsics that treat a word as two 16-bit or four 8-bit integers. */
+/* CUDA's integer intrinsics that HIP lacks, for the host and hiprtc. Most treat a word as two
+ * 16-bit or four 8-bit integers. */
 #pragma once
-
-#include <reprise/host/language/vectors.h>
 
 namespace reprise
 {
@@ -47,9 +46,22 @@ RP_INLINE unsigned dot_product(unsigned a, unsigned b, unsigned first, unsigned 
     return sum;
 }
 
+/* The position of the |offset|th set bit, going up or down from `base`; -1 if there is none. */
+__device__ inline unsigned find_set_bit(u64 mask, unsigned base, int offset)
+{
+    if (offset == 0) return base < 64 && (mask >> base & 1) ? base : ~0u;
+    int step = offset > 0 ? 1 : -1;
+    for (unsigned at = base; at < 64; at += step)
+        if ((mask >> at & 1) && (offset -= step) == 0) return at;
+    return ~0u;
+}
+
 } // namespace reprise
 
 // clang-format off
+RP_OVERRIDABLE unsigned __fns(unsigned mask, unsigned base, int offset)
+{ return reprise::find_set_bit(mask, base, offset); }
+
 #define RP_PACKED_AS(name, Type, parameters, second, result) \
     template <class Part = Type> RP_INLINE unsigned name parameters \
     { return reprise::each_part<Part>(x, second, [](int a, int b) { return (void)b, result; }); }
