@@ -1,7 +1,6 @@
 # Reductions, scans and votes over tiles, tiles of two waves, partitions and coalesced threads.
 name: collectives
 wave: 32
-skip: {hip: 'reduce, scan and partitions are CUDA''s alone'}
 buffers:
   in: {type: i32, shape: [256], init: {uniform: [-1000, 1000]}}
   table: {type: i32, shape: [78, 256]}

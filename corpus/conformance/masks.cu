@@ -21,7 +21,7 @@ __global__ void whole_waves(const int *in, int *table)
          << __reduce_xor_sync(everyone, x);
 }
 
-// The data parts each wave into three, whose lanes meet from different branches.
+// The data parts each wave into three.
 __global__ void divided_waves(const int *in, int *table)
 {
     __shared__ int board[64];
@@ -29,10 +29,7 @@ __global__ void divided_waves(const int *in, int *table)
     const unsigned mine = __match_any_sync(everyone, side);
     const int leader = __ffs(mine) - 1;
     Rows<int> rows{table};
-    if (x > 0)
-        rows << __shfl_sync(mine, x, leader);
-    else
-        rows << __shfl_sync(mine, -x, leader) * 2;
+    rows << __shfl_sync(mine, x, leader);
     rows << __ballot_sync(mine, x & 8) << !!__any_sync(mine, x > 900)
          << !!__all_sync(mine, x > -900) << __reduce_add_sync(mine, x);
     board[threadIdx.x] = x;

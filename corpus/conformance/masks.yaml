@@ -1,7 +1,6 @@
 # The _sync forms: shuffles past the edges, votes, matches and reductions, with full and partial masks.
 name: masks
 wave: 32
-skip: {hip: masks of 32 lanes are CUDA's alone}
 buffers:
   in: {type: i32, shape: [128], init: {uniform: [-1000, 1000]}}
   whole: {type: i32, shape: [22, 128]}

@@ -1,7 +1,7 @@
 # CUDA's intrinsics for half and bfloat16. Some inputs lie a hair from a tie, where a second
 # rounding would show. The functions get the 2 ULP that OpenCL allows those of half.
 name: narrow_intrinsics
-skip: {hip: HIP lacks many of these and rounds only to nearest}
+wave: 32
 sizes: {n: 256}
 buffers:
   reals:

@@ -1,7 +1,6 @@
 # Words as two or four small integers, dot products, and the integer intrinsics that HIP lacks or
 # defines otherwise.
 name: packed
-skip: {hip: these intrinsics are CUDA's alone}
 buffers:
   words:
     type: u32

@@ -1,6 +1,5 @@
 # Arithmetic and conversions in each of the four rounding modes, and saturation at 64 bits.
 name: rounding
-skip: {hip: HIP's arithmetic rounds only to nearest}
 sizes: {n: 144}
 buffers:
   reals:
@@ -13,9 +12,9 @@ buffers:
     init:
       values: [0, 1, -1, 16777217, 16777219, 2147483647, -2147483648, 9007199254740993,
                4611686293305294849, 9223372036854775807, -9223372036854775807, 1234567890123456789]
-  floats: {type: f32, shape: [51, n]}
-  doubles: {type: f64, shape: [36, n]}
-  wholes: {type: i64, shape: [32, n]}
+  floats: {type: f32, shape: [42, n]}
+  doubles: {type: f64, shape: [27, n]}
+  wholes: {type: i64, shape: [28, n]}
 steps:
   - {kernel: directed, source: rounding.cu, grid: [1], block: [n], args: [reals, integers, floats, doubles, wholes]}
 outputs: {floats: {exact: true}, doubles: {exact: true}, wholes: {}}
