@@ -136,13 +136,14 @@ void rp_op_note_library(rp_op_call *call, const char *role, const char *path, co
 rp_error *rp_op_workspace(rp_op_call *call, const char *name, uint64_t size, uint64_t *out_address)
 {
     rp_target *target = call->target;
+    *out_address = 0;
+    if (!size) return NULL;
     rp_allocation allocation;
     RP_TRY(target->calls->allocate(target, call->scratch, name, size, &allocation));
     *out_address = allocation.address;
     /* The first is NaN in every floating-point type. */
     uint8_t byte = call->owner->memory.second_poison ? 0x5a : 0xff;
-    return size ? target->calls->fill(target, allocation.address, size, (rp_bytes){&byte, 1})
-                : NULL;
+    return target->calls->fill(target, allocation.address, size, (rp_bytes){&byte, 1});
 }
 
 typedef struct {

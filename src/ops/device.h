@@ -41,7 +41,8 @@ rp_error *rp_op_library(rp_op_call *call, const char *role, const char *sonames,
  * is there its version. `path` or `version` may be NULL. */
 void rp_op_note_library(rp_op_call *call, const char *role, const char *path, const char *version);
 
-/* In `run`. Memory on the target until the step ends, full of bytes that are not zero. */
+/* In `run`. Memory on the target until the step ends, full of bytes that are not zero. With no
+ * size its address is null, as the vendors' allocators give and rocSPARSE demands. */
 rp_error *rp_op_workspace(rp_op_call *call, const char *name, uint64_t size, uint64_t *out_address);
 /* Between the host and the target, of any size. */
 rp_error *rp_op_upload(rp_op_call *call, uint64_t address, const void *data, uint64_t size);

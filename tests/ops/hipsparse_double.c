@@ -1,7 +1,7 @@
 /* A test double of hipSPARSE, for the double of the runtime: CSR in f32 with 32-bit indices. Like
  * rocSPARSE it reads y although beta is 0: it multiplies, and in a long row of the first algorithm
- * it subtracts the old value. DOUBLE_SPARSE makes it wrong: "adds" keeps what y held, and "skips"
- * leaves empty rows alone. */
+ * it subtracts the old value. It wants a workspace for that algorithm alone, and else a null one.
+ * DOUBLE_SPARSE makes it wrong: "adds" keeps what y held, and "skips" leaves empty rows alone. */
 #include "ops/vendor_symbols.h"
 
 #include <stdbool.h>
@@ -18,6 +18,17 @@ static bool is_wrong(const char *how)
 {
     const char *chosen = getenv("DOUBLE_SPARSE");
     return chosen && strcmp(chosen, how) == 0;
+}
+
+static size_t workspace_size(int algorithm)
+{
+    return algorithm == RP_SPARSE_SPMV_CSR_ALG1 ? 256 : 0;
+}
+
+static int check_workspace(int algorithm, const void *workspace)
+{
+    enum { INVALID_VALUE = 3 };
+    return !workspace == !workspace_size(algorithm) ? 0 : INVALID_VALUE;
 }
 
 static void multiply(bool transposed, const matrix *a, const float *x, float beta, float *y,
@@ -54,7 +65,8 @@ CALL(hipsparseCreateCoo, (void), return 10)
 CALL(hipsparseCreateDnVec, (void **out, int64_t count, void *values), *out = values)
 CALL(hipsparseDestroySpMat, (matrix *a), free(a))
 CALL(hipsparseDestroyDnVec, (void *vector), )
-CALL(hipsparseSpMV_bufferSize, (SPMV, size_t *out), *out = 0)
+CALL(hipsparseSpMV_bufferSize, (SPMV, size_t *out), *out = workspace_size(algorithm))
+CALL(hipsparseSpMV_preprocess, (SPMV, void *workspace), return check_workspace(algorithm, workspace))
 CALL(hipsparseSpMV, (SPMV, void *workspace), multiply(operation == RP_SPARSE_OPERATION_TRANSPOSE, a, x, *beta, y, algorithm))
 /* clang-format on */
 /* NOLINTEND(clang-diagnostic-unused-parameter) */
