@@ -1,8 +1,12 @@
-"""The tables of library calls, against the vendors' own headers wherever those are installed."""
+"""The tables of library calls, against the vendors' headers and libraries where those are installed."""
+
+import re
+import subprocess
 
 import pytest
 
 from abi import CUDA, ROCM, complaints, require
+from harness import ROOT
 
 pytestmark = pytest.mark.once
 
@@ -78,3 +82,32 @@ def test_hip_libraries(header):
 @pytest.mark.parametrize("header", NVIDIA)
 def test_cuda_libraries(header):
     assert problems(CUDA, header, " int", NVIDIA[header]) == ""
+
+
+def output(*command, text=None):
+    return subprocess.run(command, input=text, text=True, check=True, capture_output=True).stdout
+
+
+def hip_names(*tables):
+    text = """#include "ops/vendor_symbols.h"
+        #define NAME(field, symbol, ...) symbol
+        names: """ + " ".join(f"RP_{table}_CALLS(NAME)" for table in tables)
+    return set(output("cpp", "-P", f"-I{ROOT}/src", text=text).split("names:")[1].split())
+
+
+@pytest.mark.parametrize("name, source, tables", [
+    ("hipblas", "blas/blas.c", ["BLAS", "BLAS_NEWER"]),
+    ("hipfft", "fft/gpu.c", ["FFT", "FFT_HIP"]),
+    ("hipsparse", "sparse/spmv_gpu.c", ["SPARSE", "SPARSE_NEWER"])])
+def test_hip_libraries_have_our_sonames_and_export_every_call(name, source, tables):
+    found = sorted(ROCM.parent.glob(f"lib*/lib{name}.so")) + sorted(
+        ROCM.parent.glob(f"lib/*-linux-gnu/lib{name}.so"))
+    if not found:
+        pytest.skip(f"no lib{name}.so in {ROCM.parent}")
+    soname = re.search(r"SONAME +(\S+)", output("objdump", "-p", found[0]))[1]
+    assert soname in re.findall(r"lib\w+\.so\.\d+", (ROOT / "src/ops" / source).read_text())
+    wanted = hip_names(*tables)
+    if soname == "libhipblas.so.2":
+        wanted = {re.sub("Ex$", "Ex_v2", call) for call in wanted - hip_names("BLAS_NEWER")}
+    exported = output("nm", "-D", "--defined-only", "-j", found[0]).split()
+    assert wanted and wanted - {symbol.split("@")[0] for symbol in exported} == set()
