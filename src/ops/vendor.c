@@ -13,6 +13,15 @@ static const char *version_of(rp_arena *arena, const rp_library *library, const 
     return rp_format(arena, "%d.%d.%d", parts[0], parts[1], parts[2]);
 }
 
+static void note_if_loaded(rp_op_call *call, const rp_vendor_library *library, const char *part,
+                           const char *prefix)
+{
+    RP_SCRATCH(scratch);
+    const char *path = prefix ? rp_loaded_library(scratch, prefix) : NULL;
+    if (path)
+        rp_op_note_library(call, rp_format(scratch, "%s's %s", library->role, part), path, NULL);
+}
+
 rp_error *rp_vendor_open(rp_op_call *call, const rp_vendor_library *library, void *table,
                          size_t required, size_t size)
 {
@@ -22,10 +31,8 @@ rp_error *rp_vendor_open(rp_op_call *call, const rp_vendor_library *library, voi
     RP_TRY(rp_op_library(call, library->role, library->sonames[vendor], &loaded));
     rp_op_note_library(call, library->role, NULL,
                        version_of(scratch, &loaded, library->get_property[vendor]));
-    const char *back_end = library->back_end[vendor];
-    if (back_end && (back_end = rp_loaded_library(scratch, back_end)))
-        rp_op_note_library(call, rp_format(scratch, "%s's back end", library->role), back_end,
-                           NULL);
+    note_if_loaded(call, library, "back end", library->back_end[vendor]);
+    note_if_loaded(call, library, "second back end", library->second_back_end[vendor]);
 
     rp_vendor_symbol *symbols = table;
     for (size_t i = 0; i < size / sizeof *symbols; i++) {

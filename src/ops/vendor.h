@@ -15,6 +15,7 @@ typedef struct {
     const char *role;
     const char *sonames[2];
     const char *back_end[2];          /* the start of the name of a library that it loads */
+    const char *second_back_end[2];   /* and of one that the back end may hand work to */
     const char *get_property[2];      /* the call that gives its version; may be NULL */
     const rp_vendor_status *statuses; /* ends with an entry that has no name */
 } rp_vendor_library;

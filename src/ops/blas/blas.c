@@ -16,6 +16,7 @@ static const rp_vendor_library LIBRARY = {
     .sonames = {"libhipblas.so.3 libhipblas.so.2",
                 "libcublas.so.13 libcublas.so.12 libcublas.so.11"},
     .back_end = {"librocblas.so", "libcublasLt.so"},
+    .second_back_end = {"libhipblaslt.so", NULL},
     .get_property = {NULL, "cublasGetProperty"},
     .statuses = (const rp_vendor_status[]){RP_BLAS_STATUSES(RP_VENDOR_STATUS){0}},
 };

@@ -1,4 +1,4 @@
-"""SpMV on test doubles of the HIP runtime and of hipSPARSE, which reads its result's old values."""
+"""Operators on test doubles of the HIP runtime, hipSPARSE and hipBLAS."""
 
 import subprocess
 
@@ -15,11 +15,15 @@ SKEWED = "spmv_f32_csr_{}_skewed_m_200_n_30000_nnz_40000"
 def rocm(tmp_path_factory):
     root = tmp_path_factory.mktemp("rocm")
     (root / "lib").mkdir()
-    for source, name in [("inject/runtime_double.c", "libamdhip64.so.6"),
-                         ("ops/hipsparse_double.c", "libhipsparse.so.1")]:
+    back_ends = [root / "lib/librocblas.so.5", root / "lib/libhipblaslt.so.1"]
+    for path in back_ends:
+        subprocess.run(["cc", "-shared", "-xc", "/dev/null", "-o", path], check=True)
+    for source, name, needed in [("inject/runtime_double.c", "libamdhip64.so.6", []),
+                                 ("ops/hipsparse_double.c", "libhipsparse.so.1", []),
+                                 ("ops/hipblas_double.c", "libhipblas.so.3", back_ends)]:
         subprocess.run(["cc", "-std=c11", "-D_GNU_SOURCE", f"-I{ROOT}", f"-I{ROOT}/src", "-shared",
                         "-fPIC", "-Wl,-Bsymbolic", ROOT / "tests" / source, "-o",
-                        root / "lib" / name], check=True)
+                        root / "lib" / name, "-Wl,--no-as-needed", *needed], check=True)
     return str(root)
 
 
@@ -38,3 +42,11 @@ def test_reading_the_old_result_is_no_mismatch(reprise, rocm, token):
     (SKEWED.format("alg1"), "skips"), ("spmv_f32_csr_alg1_banded_m_99_n_99_nnz_500", "adds")])
 def test_keeping_the_old_result_is_one(reprise, rocm, token, how):
     assert verdict(reprise, rocm, token, DOUBLE_SPARSE=how) == "mismatch"
+
+
+def test_the_stack_has_both_libraries_that_may_run_a_product(reprise, rocm):
+    run = reprise.run("record", "gemm_f32_nn_m_3_n_4_k_5", "-o", "a.reprise", "--target", "hip",
+                      env={"ROCM_PATH": rocm})
+    assert run.outcome("hip") == (0, "close")
+    stack = str(reprise.goldens("a.reprise"))
+    assert "librocblas.so.5" in stack and "libhipblaslt.so.1" in stack
