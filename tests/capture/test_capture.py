@@ -318,8 +318,8 @@ def test_a_runtime_that_python_loads_is_captured(reprise, built):
     source = reprise.write("module.c", """int hipMalloc(), hipMemset(), hipMemcpy();
         void run(void) { void *p; char h[8]; hipMalloc(&p, 8L); hipMemset(p, 7, 8L);
                          hipMemcpy(h, p, 8L, 2); }""")
-    subprocess.run(["cc", "-shared", "-fPIC", source, built / "lib" / SONAME, "-o",
-                    reprise / "module.so"], check=True)
+    subprocess.run(["cc", "-std=c11", "-shared", "-fPIC", source, built / "lib" / SONAME,
+                    "-o", reprise / "module.so"], check=True)
     run = reprise.run("record", "-o", "a.reprise", "--", sys.executable, "-c",
                       "import ctypes; ctypes.CDLL('./module.so').run()")
     assert run.outcome(FAMILY) == (0, "identical") and "launched no kernel" in warnings(run)

@@ -4,6 +4,9 @@
 #include <hip/hip_runtime_api.h>
 
 #if HIP_VERSION_MAJOR >= 6
+#include <hip/hip_deprecated.h>
+#include <hip/hip_gl_interop.h>
+// It needs those two first.
 #include <hip/amd_detail/hip_api_trace.hpp>
 #define ENTRY(table, name) (table).name##_fn
 #else

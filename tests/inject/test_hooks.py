@@ -54,13 +54,21 @@ constexpr bool passes(int (*)(Our, Ours...), R (*)(Their, Theirs...)) {
     return carries<Our, Their> && passes((int (*)(Ours...))0, (R (*)(Theirs...))0);
 }
 #define HOOK(name, parameters) static_assert(passes((int (*) parameters)0, (t_##name)0), #name);
+// The hook of a call that is refused has 6 words in registers, and 8 on the stack with any struct.
+template <class... T> constexpr bool fits_in_words(hipError_t (*)(T...)) {
+    size_t small = (0 + ... + (sizeof(T) <= 8)), large = (0 + ... + (sizeof(T) > 8) * sizeof(T));
+    return !(std::is_floating_point_v<T> || ...) && (small > 6 ? small - 6 : 0) * 8 + large <= 64;
+}
+#define WORDS(name, parameters) static_assert(fits_in_words((t_##name)0), #name);
 #define CALL(name, parameters) \\
     static_assert(decltype(row_of((int (*) parameters)0))::fits((t_##name)0), #name);
 #define FIELD(ours, our, theirs, their) SAME(offsetof(ours, our), offsetof(theirs, their)) \\
     SAME(sizeof(((ours *)0)->our), sizeof(((theirs *)0)->their))
 struct fat_binary;
 """
-HEADERS = "#include <hip/amd_detail/hip_api_trace.hpp>\n#include <hsa/hsa_ven_amd_loader.h>\n"
+HEADERS = "".join(f"#include <{name}>\n" for name in [
+    "hip/hip_runtime.h", "hip/hip_deprecated.h", "hip/hip_gl_interop.h",
+    "hip/amd_detail/hip_api_trace.hpp", "hsa/hsa_ven_amd_loader.h"])
 
 
 def problems(checks):
@@ -74,8 +82,9 @@ def test_every_hook_and_call_fits_its_function():
     known = table_entries()
     assert {name for name, _ in called} - set(known) == {
         "hipGetDeviceProperties", "hipRegisterTracerCallback"}
-    checks = [f"{kind}({name}, {parameters})" for kind, rows in [("HOOK", hooked), ("CALL", called)]
-              for name, parameters in rows if name in known]
+    rows = [("WORDS" if "uintptr_t n)" in text else "HOOK", name, text) for name, text in hooked]
+    rows += [("CALL", name, text) for name, text in called]
+    checks = [f"{kind}({name}, {text})" for kind, name, text in rows if name in known]
     assert problems("\n".join(checks)) == ""
 
 
@@ -158,7 +167,7 @@ def test_structs_and_constants_are_hips():
         for our, their in pairs(text):
             (value,) = re.findall(rf"\b{our} = (\w+)", (FOLDER / file).read_text())
             checks.append(f"SAME({value}, ({their}))")
-    assert problems("#include <hip/hip_deprecated.h>\n" + "\n".join(checks)) == ""
+    assert problems("\n".join(checks)) == ""
 
 
 # They have such names, and neither run a kernel nor make, change or end a buffer. Whatever takes an

@@ -63,6 +63,7 @@ HIP_HEADERS = TABLE + """#include <hip/hip_runtime_api.h>
 #include <hip/hiprtc.h>
 #if HIP_VERSION_MAJOR >= 6
 #include <hip/hip_deprecated.h>
+template <size_t, class... T> void pArgs(T...); // the next header has it from hipcc
 #include <hip/hip_ext.h>
 #undef hipGetDeviceProperties
 using old_properties = hipDeviceProp_tR0000;
