@@ -56,7 +56,8 @@ constexpr bool passes(int (*)(Our, Ours...), R (*)(Their, Theirs...)) {
 #define HOOK(name, parameters) static_assert(passes((int (*) parameters)0, (t_##name)0), #name);
 // The hook of a call that is refused has 6 words in registers, and 8 on the stack with any struct.
 template <class... T> constexpr bool fits_in_words(hipError_t (*)(T...)) {
-    size_t small = (0 + ... + (sizeof(T) <= 8)), large = (0 + ... + (sizeof(T) > 8) * sizeof(T));
+    size_t small = (0 + ... + (sizeof(T) <= 8));
+    size_t large = (0 + ... + (sizeof(T) > 8 ? sizeof(T) : 0));
     return !(std::is_floating_point_v<T> || ...) && (small > 6 ? small - 6 : 0) * 8 + large <= 64;
 }
 #define WORDS(name, parameters) static_assert(fits_in_words((t_##name)0), #name);
