@@ -173,8 +173,10 @@ RP_INLINE double unless_unordered(double a, double b, double result)
 
 #define RP_NARROW_TEST(H, H2, name, result) \
     RP_OVERRIDABLE bool __h##name(H x, H y) { const float a = x, b = y; return result; } \
-    RP_OVERRIDABLE H2 __h##name##2(H2 a, H2 b) { return {(__h##name)(RP_LOW(a), RP_LOW(b)), (__h##name)(RP_HIGH(a), RP_HIGH(b))}; } \
-    RP_OVERRIDABLE bool __hb##name##2(H2 a, H2 b) { return (__h##name)(RP_LOW(a), RP_LOW(b)) && (__h##name)(RP_HIGH(a), RP_HIGH(b)); } \
+    RP_OVERRIDABLE H2 __h##name##2(H2 a, H2 b) \
+    { return {(__h##name)(RP_LOW(a), RP_LOW(b)), (__h##name)(RP_HIGH(a), RP_HIGH(b))}; } \
+    RP_OVERRIDABLE bool __hb##name##2(H2 a, H2 b) \
+    { return (__h##name)(RP_LOW(a), RP_LOW(b)) && (__h##name)(RP_HIGH(a), RP_HIGH(b)); } \
     RP_OVERRIDABLE unsigned __h##name##2_mask(H2 a, H2 b) \
     { return (__h##name)(RP_LOW(a), RP_LOW(b)) * 0xffffu | (__h##name)(RP_HIGH(a), RP_HIGH(b)) * 0xffff0000u; }
 /* A final u means "or unordered". */

@@ -100,8 +100,7 @@ static void prefer_own_operator(rp_translation *translation, const rp_declaratio
     }
 }
 
-/* HIP has these names with another meaning, as docs/language.md lists. A name must fit both lists.
- */
+/* HIP gives these another meaning, as docs/language.md says. A name must fit both lists. */
 static const struct {
     const char *starts, *ends;
 } NAMESAKES[] = {
