@@ -61,4 +61,5 @@ int main(int argc, char **argv)
             (kernel, 1, 1, 1, N, 1, 1, 0, NULL, arguments, NULL));
     CALL(hipMemcpy, (void *, void *, size_t, int), (host, x, sizeof host, TO_HOST));
     printf("%d %d\n", host[0], host[N - 1]);
+    fflush(stdout);
 }

@@ -35,6 +35,7 @@ template <class T> static void show_sum(const T *on_device, size_t count)
 
 int main()
 {
+    setlinebuf(stdout);
     hipblasHandle_t blas;
     CHECK(hipblasCreate(&blas));
 

@@ -44,23 +44,45 @@ static compiling_target *open_hiprtc(rp_arena *arena)
     return open_compiler(arena, RP_HIP, amd_architecture);
 }
 
-static const rp_build *build_program(rp_arena *arena, compiling_target *hip, const char *path)
+static rp_build *load_program(rp_arena *arena, compiling_target *gpu, const char *path)
 {
     rp_program_file *file;
     rp_program *program = RP_NEW(arena, rp_program, 1);
     rp_build *build = RP_NEW(arena, rp_build, 1);
-    *build = (rp_build){&hip->target, program, .progress = RP_NEW(arena, rp_progress, 1)};
+    *build = (rp_build){&gpu->target, program, .progress = RP_NEW(arena, rp_progress, 1)};
     assert_ok(rp_program_file_open(arena, path, (rp_sizes){0}, &file));
     rp_program_file_allow_operators(file, &rp_ops_rules);
     assert_ok(
         rp_program_file_load(arena, file, 0, (rp_sizes){0}, UINT64_MAX, program, &build->store));
+    return build;
+}
+
+static const rp_build *build_program(rp_arena *arena, compiling_target *gpu, const char *path)
+{
+    rp_build *build = load_program(arena, gpu, path);
     assert_ok(rp_wrap(rp_build_modules(arena, build, NULL), "%s", path));
     return build;
 }
 
-/* A program's own `skip` does not excuse it: these alone use names that HIP does not have. */
-#define CUDA_ONLY                                                                                  \
-    "/collectives.yaml /masks.yaml /narrow_intrinsics.yaml /packed.yaml /rounding.yaml"
+/* 604 for HIP 6.4. */
+static int hip_release(rp_arena *arena)
+{
+    rp_library runtime;
+    int (*get_version)(int *), version = 0;
+    assert_ok(rp_library_open_hip_runtime(arena, &runtime));
+    assert_ok(rp_library_bind(&runtime, "hipRuntimeGetVersion", &get_version));
+    assert_int_equal(get_version(&version), 0);
+    return version / 100000;
+}
+
+/* As docs/language.md lists them. A program's own `skip` does not excuse it. */
+static bool needs_what_amd_lacks(rp_arena *arena, const char *name)
+{
+    return rp_same_text(name, "rounding_cuda.yaml") ||
+           (rp_same_text(name, "rounding.yaml") && hip_release(arena) < 604) ||
+           (rp_same_text(name, "narrow_intrinsics.yaml") && hip_release(arena) < 600) ||
+           (rp_same_text(name, "collectives.yaml") && rp_starts_with(amd_architecture, "gfx1"));
+}
 
 static void every_corpus_kernel_compiles_for_amd(void **state)
 {
@@ -70,8 +92,13 @@ static void every_corpus_kernel_compiles_for_amd(void **state)
     assert_int_equal(glob("corpus/conformance/*.yaml", GLOB_APPEND, NULL, &found), 0);
     for (size_t i = 0; i < found.gl_pathc; i++) {
         RP_SCRATCH(scratch);
-        if (strstr(CUDA_ONLY, strrchr(found.gl_pathv[i], '/'))) continue;
-        const rp_build *build = build_program(scratch, hip, found.gl_pathv[i]);
+        const char *path = found.gl_pathv[i];
+        if (needs_what_amd_lacks(scratch, basename(path))) {
+            assert_fails(rp_build_modules(scratch, load_program(scratch, hip, path), NULL),
+                         RP_DECLINED, "");
+            continue;
+        }
+        const rp_build *build = build_program(scratch, hip, path);
         assert_memory_equal(build->modules[0].binary.image.data, "\177ELF", 4);
     }
     globfree(&found);
@@ -184,15 +211,10 @@ static rp_error *compile_text(rp_arena *arena, compiling_target *gpu, const char
 static void source_sees_the_version_of_the_runtime(void **state)
 {
     compiling_target *hip = open_hiprtc(*state);
-    rp_library runtime;
-    int (*get_version)(int *), version = 0;
-    assert_ok(rp_library_open_hip_runtime(*state, &runtime));
-    assert_ok(rp_library_bind(&runtime, "hipRuntimeGetVersion", &get_version));
-    assert_int_equal(get_version(&version), 0);
     const char *text = rp_format(*state,
                                  "static_assert(HIP_VERSION / 100000 == %d);\n"
                                  "__global__ void k() {}\n",
-                                 version / 100000);
+                                 hip_release(*state));
     assert_ok(compile_text(*state, hip, text, &(rp_binary){0}));
 }
 
