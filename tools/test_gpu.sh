@@ -1,14 +1,23 @@
 #!/bin/sh
-# test-gpu [TARGET]: runs the corpus and reprise's own tests on a GPU, by default the first, and
-# writes one file to send back. It is run from a bundle, which it leaves as it is.
+# test-gpu [hip|cuda]: runs the corpus and reprise's own tests on a GPU, and writes one file to send
+# back. It is run from a bundle, which it leaves as it is.
 set -u
+
+case ${1:-hip} in
+hip | cuda) ;;
+*)
+    echo "usage: test-gpu [hip|cuda]; HIP_VISIBLE_DEVICES or CUDA_VISIBLE_DEVICES chooses the GPU" >&2
+    exit 2
+    ;;
+esac
 
 bundle=$(dirname "$(realpath "$0")")
 name=reprise-gpu-test-$(date +%Y%m%d-%H%M%S)
 file=$PWD/$name.tar.gz
 work=$(mktemp -d) || exit 1
 report=$work/$name
-python=${PYTHON:-python3}
+python=$(command -v "${PYTHON:-python3}")
+case $python in */*) python=$(realpath -s "$python") ;; esac
 outcome=0
 
 finish() {
@@ -37,7 +46,11 @@ part() {
     { "$@" 2>&1; echo $? >"$work/status"; } | tee "$report/$part.txt"
     status=$(cat "$work/status")
     echo "$part: exit status $status: $(tail -n 1 "$report/$part.txt")" >>"$report/summary.txt"
-    [ "$status" = 0 ] || outcome=1
+    if [ "$status" != 0 ] && [ "$status" != 125 ]; then
+        outcome=1
+    elif [ "$outcome" = 0 ]; then
+        outcome=$status
+    fi
 }
 
 mkdir "$report"
@@ -64,18 +77,28 @@ if [ -z "$target" ]; then
 fi
 
 cd "$report" || exit 1
-part replay "$REPRISE" replay corpus --target "$target" --json replay.json
-part accept "$REPRISE" accept corpus --target "$target" --json accept.json
-part replay-again "$REPRISE" replay corpus --target "$target" --json replay-again.json
+part replay "$REPRISE" replay corpus --target "$target:0" --json replay.json
+part accept "$REPRISE" accept corpus --target "$target:0" --json accept.json
+part replay-again "$REPRISE" replay corpus --target "$target:0" --json replay-again.json
+
+# run_tests NAME MODULES FILE...
+run_tests() {
+    name_of_part=$1
+    modules=$2
+    shift 2
+    if "$python" -c "import $modules" 2>/dev/null; then
+        part "$name_of_part" "$python" -m pytest -q -rsfE --basetemp="$work/tests" \
+            --junitxml="$report/$name_of_part.xml" "$@"
+    else
+        not_run "$name_of_part" "${PYTHON:-python3} lacks one of $modules"
+    fi
+}
 
 cd "$work/bundle/source" || exit 1
-if "$python" -c 'import numpy, pytest' 2>/dev/null; then
-    part tests env REPRISE_TEST_TARGET="${target%%:*}" "$python" -m pytest -q -rsfE \
-        --basetemp="$work/tests" --junitxml="$report/tests.xml" tests/engine tests/cli \
-        tests/target/gpu/test_device.py tests/capture/test_capture.py tests/capture/test_labels.py \
-        tests/capture/test_finding_hip.py tests/capture/test_amd_memory.py \
-        tests/capture/test_hipblas.py tests/capture/test_pytorch.py tests/capture/test_against.py
-else
-    not_run tests "$python lacks pytest or NumPy"
-fi
+export REPRISE_TEST_TARGET="$target"
+run_tests tests 'pytest, numpy' tests/engine tests/cli tests/target/gpu/test_device.py \
+    tests/capture/test_capture.py tests/capture/test_labels.py tests/capture/test_finding_hip.py \
+    tests/capture/test_amd_memory.py tests/capture/test_hipblas.py
+run_tests pytorch-tests 'pytest, numpy, torch' tests/capture/test_pytorch.py \
+    tests/capture/test_against.py
 finish

@@ -39,6 +39,45 @@ size_t rp_elf_size(const void *image)
     return size;
 }
 
+static bool lies_within(uint64_t offset, uint64_t size, size_t whole)
+{
+    return offset <= whole && size <= whole - offset;
+}
+
+static bool has_sound_names(rp_bytes image, Elf64_Shdr table)
+{
+    if (table.sh_link >= section_count(image.data) || table.sh_size % sizeof(Elf64_Sym))
+        return false;
+    Elf64_Shdr text = section_of(image.data, table.sh_link);
+    if (!text.sh_size || !lies_within(text.sh_offset, text.sh_size, image.size) ||
+        image.data[text.sh_offset + text.sh_size - 1])
+        return false;
+    for (size_t at = 0; at < table.sh_size; at += sizeof(Elf64_Sym)) {
+        Elf64_Sym symbol;
+        memcpy(&symbol, image.data + table.sh_offset + at, sizeof symbol);
+        if (symbol.st_name >= text.sh_size) return false;
+    }
+    return true;
+}
+
+bool rp_elf_is_sound(rp_bytes image)
+{
+    if (image.size < sizeof(Elf64_Ehdr)) return false;
+    Elf64_Ehdr header = header_of(image.data);
+    if (!header.e_shnum ||
+        !lies_within(header.e_shoff, header.e_shnum * sizeof(Elf64_Shdr), image.size))
+        return false;
+    for (size_t i = 0; i < header.e_shnum; i++) {
+        Elf64_Shdr section = section_of(image.data, i);
+        bool has_symbols = section.sh_type == SHT_SYMTAB || section.sh_type == SHT_DYNSYM;
+        if (section.sh_type != SHT_NOBITS &&
+            !lies_within(section.sh_offset, section.sh_size, image.size))
+            return false;
+        if (has_symbols && !has_sound_names(image, section)) return false;
+    }
+    return true;
+}
+
 rp_strings rp_elf_symbols(rp_arena *arena, rp_bytes image, bool data_only)
 {
     rp_strings names = {0};
@@ -73,7 +112,8 @@ rp_bytes rp_elf_note(rp_bytes image, uint32_t type, size_t index)
              at += padded(note.n_descsz)) {
             memcpy(&note, image.data + section.sh_offset + at, sizeof note);
             at += sizeof note + padded(note.n_namesz);
-            if (note.n_type == type && index-- == 0)
+            if (note.n_type == type && lies_within(at, note.n_descsz, section.sh_size) &&
+                index-- == 0)
                 return (rp_bytes){image.data + section.sh_offset + at, note.n_descsz};
         }
     }

@@ -4,6 +4,9 @@
 
 #include "base/arena.h"
 
+/* Whether the other calls can be given these bytes, for which no driver vouches. */
+bool rp_elf_is_sound(rp_bytes image);
+
 /* 0 if it is not ELF. */
 size_t rp_elf_size(const void *image);
 

@@ -1,6 +1,5 @@
 """The ways in which an application finds HIP and its own code, and the runtime that replays it."""
 
-import os
 import shutil
 import subprocess
 
@@ -17,6 +16,12 @@ STEPS = ["allocate", "upload", "launch", "read"]
 
 def steps(reprise):
     return [step["kind"] for step in reprise.run("inspect", "a.reprise").document["steps"]]
+
+
+def compile_c(reprise, output, text, *options):
+    source = reprise.write(f"{output}.c", "#include <dlfcn.h>\n#include <stdio.h>\n" + text)
+    subprocess.run(["cc", "-D_GNU_SOURCE", "-fPIC", source, *options, "-o", reprise / output,
+                    *["-shared"] * output.endswith(".so")], check=True)
 
 
 @pytest.fixture
@@ -41,16 +46,12 @@ def test_functions_that_are_looked_up_are_followed(reprise, load, way, options):
 
 def test_other_lookups_still_start_from_their_caller(reprise):
     """Both searches give another answer if they start from the recorder."""
-    subprocess.run(["cc", "-shared", "-fPIC", "-D_GNU_SOURCE", "-o", reprise / "next.so",
-                    reprise.write("next.c", """#include <dlfcn.h>
-        int getppid(void) { return 0; }
+    compile_c(reprise, "next.so", """int getppid(void) { return 0; }
         int is_sound(void) { return dlsym(RTLD_NEXT, "getppid") != (void *)getppid &&
-                                    dlsym(RTLD_DEFAULT, "is_sound"); }"""),
-                    "-Wl,-Bsymbolic"], check=True)
-    subprocess.run(["cc", "-o", reprise / "main", reprise.write("main.c", """#include <dlfcn.h>
-        #include <stdio.h>
-        int main(void) { int (*is_sound)(void) = dlsym(dlopen("./next.so", RTLD_NOW), "is_sound");
-                         printf("%d\\n", is_sound()); }""")], check=True)
+                                    dlsym(RTLD_DEFAULT, "is_sound"); }""", "-Wl,-Bsymbolic")
+    compile_c(reprise, "main", """int main(void) {
+        int (*is_sound)(void) = dlsym(dlopen("./next.so", RTLD_NOW), "is_sound");
+        printf("%d\\n", is_sound()); }""")
     for script in ["./main", "LD_PRELOAD=$LD_PRELOAD:./next.so ./main"]:
         assert reprise.plain("record", "-o", "a.reprise", "--", "sh", "-c", script).out == "1\n"
 
@@ -62,6 +63,59 @@ def test_a_launch_that_goes_round_the_hooks_is_never_just_missing(reprise, load)
         return
     assert run.outcome("hip") == (1, "error")
     assert "hipModuleLaunchKernel: it was reached by a way" in run.on("hip")["reason"]
+
+
+@on_the_double
+def test_a_read_back_that_goes_round_the_hooks_before_any_other_call_is_refused(reprise, built):
+    compile_c(reprise, "deep.so", """int hipMalloc(void **, long);
+        int hipMemcpy(void *, void *, long, int);
+        void run(void) { void *p; char h[8]; hipMalloc(&p, 8); hipMemcpy(h, p, 8, 2); }""",
+              built / "lib" / SONAME)
+    compile_c(reprise, "main", """int main(void) {
+        ((void (*)(void))dlsym(dlopen("./deep.so", RTLD_NOW | RTLD_DEEPBIND), "run"))(); }""")
+    run = reprise.run("record", "-o", "a.reprise", "--", "./main")
+    assert run.status == 1 and "hipMemcpy: it was reached by a way" in run.on("hip")["reason"]
+
+
+@on_the_double
+@pytest.mark.parametrize("has_table", [False, True])
+def test_a_library_that_wraps_hip_still_gets_its_calls(reprise, runtime_with_table, has_table):
+    runtime = runtime_with_table if has_table else SONAME
+    compile_c(reprise, "wrapper.so", """#define WRAP(name) int name(long a, long b, long c, long d) {
+        puts(#name); fflush(stdout);
+        return ((int (*)(long, long, long, long))dlsym(dlopen(RUNTIME, RTLD_NOW), #name))(a, b, c, d);
+        }""".replace("\n", " ") + "\nWRAP(hipMalloc) WRAP(hipMemcpy)", f'-DRUNTIME="{runtime}"')
+    compile_c(reprise, "main", """int hipMalloc(void **, long), hipMemcpy(void *, void *, long, int);
+        int main(void) { void *p; char h[8]; hipMalloc(&p, 8); return hipMemcpy(h, p, 8, 2); }""",
+              reprise / "wrapper.so")
+    run = reprise.run("record", "-o", "a.reprise", "--", "./main")
+    assert run.outcome("hip") == (0, "identical"), run.err
+    assert run.err.startswith("hipMalloc\nhipMemcpy\nid") and steps(reprise) == ["allocate", "read"]
+
+
+def test_another_tools_dlsym_still_comes_before_the_c_librarys(reprise):
+    compile_c(reprise, "tool.so", """#include <string.h>
+        void *dlsym(void *library, const char *name) {
+            void *(*real)(void *, const char *) = dlvsym(RTLD_NEXT, "dlsym", "GLIBC_2.34");
+            return strcmp(name, "unheard") ? real(library, name) : "heard"; }""")
+    compile_c(reprise, "main", 'int main(void) { puts(dlsym(dlopen(0, RTLD_NOW), "unheard")); }',
+              "-Wl,--no-as-needed", reprise / "tool.so")
+    assert reprise.plain("record", "-o", "a.reprise", "--", "./main").out == "heard\n"
+
+
+@on_the_double
+def test_a_template_in_two_files_has_the_code_of_the_first(reprise):
+    text = """#include <hip/hip_runtime.h>
+        template <class T> __global__ void shared(T *y) { *y = 1; }
+        __global__ void only_in_%s(int *y) {}
+        void %s(int *y) { shared<<<1, 1>>>(y); }\n"""
+    main = "int main() { int *y, x; hipMalloc(&y, 4); b(y); hipMemcpy(&x, y, 4, hipMemcpyDefault); }"
+    subprocess.run(["hipcc", "-w", "--offload-arch=gfx90a", "-o", reprise / "main",
+                    reprise.write("a.hip", text % ("first", "a")),
+                    reprise.write("b.hip", text % ("second", "b") + main)], check=True)
+    assert reprise.run("record", "-o", "a.reprise", "--", "./main").status == 0
+    stream = subprocess.check_output(["zstd", "-dc", reprise / "a.reprise"])
+    assert b"only_in_first" in stream and b"only_in_second" not in stream
 
 
 @on_the_double
@@ -184,12 +238,12 @@ def packed(reprise, application):
                     reprise / double, FOLDER / "packed_code_double.c",
                     *["-DWITH_LOADER"] * (TARGET == "cpu")], check=True)
 
-    def record(*loaded):
+    def record(*loaded, **env):
         # With the table, a real runtime would never call the double.
         return reprise.run(
             "record", "-o", "a.reprise", "--repeat", 1, "--", "sh", "-c",
             f"LD_PRELOAD=$LD_PRELOAD:./{double} ./packed chain pointers",
-            env={"DOUBLE_LOADED": os.pathsep.join(loaded), "ROCPROFILER_REGISTER_ENABLED": "0"})
+            env={"DOUBLE_LOADED": ":".join(loaded), "ROCPROFILER_REGISTER_ENABLED": "0", **env})
 
     return record
 
@@ -204,10 +258,10 @@ def unbundled(reprise, name, architecture, change=(b"", b"")):
 
 def test_code_outside_the_binary_is_taken_from_the_loader(reprise, packed):
     loaded = [] if TARGET != "cpu" else [
-        unbundled(reprise, "other-gpu", "gfx1030"),
+        *[unbundled(reprise, "freed", "gfx90a")] * 2, unbundled(reprise, "other-gpu", "gfx1030"),
         unbundled(reprise, "other-file", "gfx90a", (b"stamp", b"decoy")),
         unbundled(reprise, "right", "gfx90a")]
-    run = packed(*loaded)
+    run = packed(*loaded, DOUBLE_FREED="1")
     assert run.outcome("hip") == (0, "identical"), run.err
     assert run.on("hip")["application"]["launches"] == 6
     (reprise / "code").unlink()

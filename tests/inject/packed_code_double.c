@@ -2,13 +2,15 @@
  * in front of a runtime, real or not. A binary marked HIPK names the file that has its code.
  *
  * WITH_LOADER makes it a double of the HSA loader too. DOUBLE_LOADED lists code objects: all but
- * the last are loaded from the start, and the last once HIP is asked about a kernel. */
+ * the last are loaded from the start, and the last once HIP is asked about a kernel. With
+ * DOUBLE_FREED the first cannot be read, and the second is overwritten. */
 #include <dlfcn.h>
 #include <hsa/hsa.h>
 #include <hsa/hsa_ven_amd_loader.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 
 enum { HIPF = 0x48495046, HIPK = 0x4B504948, LARGEST = 1 << 20, MOST = 8 };
 
@@ -51,13 +53,18 @@ __attribute__((constructor)) static void read_all(void)
             read_file(strsep(&paths, ":"), &it->code_object_storage_size);
     }
     loaded = known - 1;
+    /* As after an application has freed what it gave to hipModuleLoadData. */
+    if (getenv("DOUBLE_FREED")) {
+        mprotect((void *)segments[0].code_object_storage_base, LARGEST, PROT_NONE);
+        memset((char *)segments[1].code_object_storage_base + 24, 0x7f, 64);
+    }
 }
 
-int hipFuncGetAttributes(void *attributes, const void *kernel);
-int hipFuncGetAttributes(void *attributes, const void *kernel)
+/* For runtime_double.c. */
+void load_the_rest(void);
+void load_the_rest(void)
 {
     loaded = known;
-    return 0;
 }
 
 static hsa_status_t list_segments(hsa_ven_amd_loader_segment_descriptor_t *out, size_t *count)

@@ -344,7 +344,7 @@ PROPERTIES(hipGetDeviceProperties, old_properties)
 PROPERTIES(hipGetDevicePropertiesR0600, hipDeviceProp_tR0600)
 #endif
 
-/* It tells of launches alone. */
+/* It is told of hipModuleLaunchKernel, as 0, and of hipMemcpy. */
 static int (*tracer)(int domain, uint32_t id, void *data);
 
 /* As a real runtime does, it looks in its own library. */
@@ -437,7 +437,9 @@ CALL(hipMemMap, (void *address, size_t size, size_t offset, hipMemGenericAllocat
 CALL(hipMemUnmap, (void *address, size_t size), mprotect(address, size, PROT_NONE))
 CALL(hipIpcGetMemHandle, (hipIpcMemHandle_t *out, void *memory), )
 
-CALL(hipMemcpy, (void *to, const void *from, size_t size, hipMemcpyKind kind), memmove(to, from, size); return fault)
+CALL(hipMemcpy, (void *to, const void *from, size_t size, hipMemcpyKind kind),
+     if (tracer) tracer(3, 1, NULL);
+     memmove(to, from, size); return fault)
 CALL(hipMemcpyHtoD, (void *to, CONST_FROM_7 void *from, size_t size), memmove(to, from, size))
 CALL(hipMemcpyDtoH, (void *to, void *from, size_t size), memmove(to, from, size))
 CALL(hipMemcpyDtoD, (void *to, void *from, size_t size), memmove(to, from, size))
@@ -480,6 +482,8 @@ CALL(hipGraphInstantiate, (hipGraphExec_t *out, hipGraph_t graph, hipGraphNode_t
 CALL(hipGraphExecUpdate, (hipGraphExec_t executable, hipGraph_t graph, hipGraphNode_t *bad, hipGraphExecUpdateResult *result),
      memcpy(executable, graph, sizeof(queue)))
 
+__attribute__((weak)) void load_the_rest(void); /* in packed_code_double.c */
+CALL(hipFuncGetAttributes, (struct hipFuncAttributes *out, const void *stub), if (load_the_rest) load_the_rest())
 CALL(hipModuleLoad, (hipModule_t *out, const char *path), return hipModuleLoadData(out, NULL))
 CALL(hipModuleUnload, (hipModule_t module), free(module); symbol_count = 0)
 CALL(hipModuleGetFunction, (hipFunction_t *out, hipModule_t module, const char *name),
@@ -510,7 +514,7 @@ UNDECLARED(void, __hipRegisterFunction, (void *binary, void *stub, char *functio
 UNDECLARED(void, __hipRegisterVar, (void *binary, void *stub, char *host, char *name), name_symbol(&symbols[symbol_count++], stub, name, &own_variables))
 
 UNDECLARED(void, hipRegisterTracerCallback, (int (*function)(int, uint32_t, void *)), tracer = function)
-const char *hipApiName(uint32_t id) { return "hipModuleLaunchKernel"; }
+const char *hipApiName(uint32_t id) { return id ? "hipMemcpy" : "hipModuleLaunchKernel"; }
 UNDECLARED(int, hipExtModuleLaunchKernel, (hipFunction_t function, unsigned x, unsigned y, unsigned z, unsigned bx, unsigned by, unsigned bz, size_t shared, hipStream_t stream, void **pointers, void **extra),
            return x % bx || y % by || z % bz ? fail(hipErrorInvalidValue) : launch(function, (dim3){bx, by, bz}, pointers, extra, stream))
 

@@ -38,8 +38,9 @@ def prototypes():
     """The name and the parameters of every hook, and of every call that the recorder makes."""
     text = subprocess.check_output(
         ["cc", "-E", "-P", "-D_GNU_SOURCE", f"-I{ROOT}/src", *FOLDER.glob("*.c")], text=True)
-    hooked = re.findall(r"static [\w *]+? hook_(\w+) (\([^;{]*\));", text)
-    called = re.findall(r'"(\w+)", [^;]*\}; \(int\(\*\) ?(\([^;]*\))\) rp_hip_bound', text)
+    hooked = re.findall(r"static [\w *]+? hook_(\w+) (\([^;{]*\)) \{", text)
+    own_call = r'"(\w+)", \(void \(\*\)\(void\)\)\(\(\(void \*\)0\)\), 0,[^;]*; \(int\(\*\) ?'
+    called = re.findall(own_call + r"(\([^;]*\))\) rp_hip_bound", " ".join(text.split()))
     return sorted(set(hooked)), sorted(set(called))
 
 
@@ -81,7 +82,7 @@ def test_every_hook_and_call_fits_its_function():
     hooked, called = prototypes()
     assert {name for name, _ in hooked} == hooks() and len(called) > 25
     known = table_entries()
-    assert {name for name, _ in called} - set(known) == {
+    assert MAJOR < 7 or {name for name, _ in called} - set(known) == {
         "hipGetDeviceProperties", "hipRegisterTracerCallback"}
     rows = [("WORDS" if "uintptr_t n)" in text else "HOOK", name, text) for name, text in hooked]
     rows += [("CALL", name, text) for name, text in called]

@@ -22,10 +22,17 @@ enum { NOT_SUPPORTED = 801 };
 extern rp_hip_binding first_binding[] __asm__("__start_rp_hip_bindings");
 extern rp_hip_binding bindings_end[] __asm__("__stop_rp_hip_bindings");
 
-rp_symbol_finder *rp_system_dlsym(void)
+static rp_symbol_finder *system_dlsym(void)
 {
     static void *_Atomic found;
     if (!found) found = dlvsym(RTLD_NEXT, "dlsym", OLDEST_GLIBC);
+    return __extension__(rp_symbol_finder *) found;
+}
+
+rp_symbol_finder *rp_next_dlsym(void)
+{
+    static void *_Atomic found;
+    if (!found) found = system_dlsym()(RTLD_NEXT, "dlsym");
     return __extension__(rp_symbol_finder *) found;
 }
 
@@ -49,7 +56,7 @@ void *rp_hip_library_symbol(const char *prefix, const char *name)
 {
     const char *path = loaded_path(prefix);
     void *library = path ? dlopen(path, RTLD_LAZY | RTLD_NOLOAD) : NULL;
-    return library ? rp_system_dlsym()(library, name) : NULL;
+    return library ? system_dlsym()(library, name) : NULL;
 }
 
 /* The path of the HIP runtime that holds the address, or NULL. */
@@ -59,6 +66,11 @@ static const char *runtime_holding(const void *address)
     return dladdr(address, &where) && rp_starts_with(basename(where.dli_fname), RUNTIME)
                ? where.dli_fname
                : NULL;
+}
+
+bool rp_hip_is_loaded(void)
+{
+    return loaded_path(RUNTIME);
 }
 
 bool rp_hip_is_in_runtime(const void *address, const char *call)
@@ -78,19 +90,24 @@ static int unsupported(void)
     return NOT_SUPPORTED;
 }
 
-/* Another tool may come next. RTLD_NEXT misses a runtime that came with a Python module. */
-static void *find_real(const char *name)
+/* RTLD_NEXT misses a runtime that came with a Python module. */
+static void *find_real(const rp_hip_binding *binding)
 {
-    void *next = rp_system_dlsym()(RTLD_NEXT, name);
-    return next && !runtime_holding(next) ? next : rp_hip_library_symbol(RUNTIME, name);
+    void *next = system_dlsym()(RTLD_NEXT, binding->name);
+    bool is_wrapper = next && !runtime_holding(next);
+    if ((is_wrapper && binding->follows_links) || !rp_hip_is_loaded()) return next;
+    return rp_hip_library_symbol(RUNTIME, binding->name);
 }
 
+/* What is missing from a runtime stays so, and is not looked for again. */
 void *rp_hip_bound(rp_hip_binding *binding)
 {
+    if (binding->real) return binding->real;
+    void *found = find_real(binding), *missing = __extension__(void *) unsupported;
+    if (!found && !rp_hip_is_loaded()) return missing;
     /* Another thread may rebind it meanwhile. */
-    if (!binding->real)
-        atomic_compare_exchange_strong(&binding->real, &(void *){NULL}, find_real(binding->name));
-    return binding->real ? binding->real : __extension__(void *) unsupported;
+    atomic_compare_exchange_strong(&binding->real, &(void *){NULL}, found ? found : missing);
+    return binding->real;
 }
 
 void *rp_hip_hook_named(const char *name)
@@ -103,5 +120,5 @@ void *rp_hip_hook_named(const char *name)
 void rp_hip_rebind(const char *name, void *real)
 {
     for (rp_hip_binding *it = first_binding; it != bindings_end; it++)
-        if (rp_same_text(it->name, name)) it->real = real;
+        if (!it->follows_links && rp_same_text(it->name, name)) it->real = real;
 }

@@ -163,7 +163,7 @@ static bool equals(item it, const char *text)
 /* The value under a key of the map at the cursor; at the end if there is none. */
 static cursor field(cursor in, const char *key)
 {
-    for (uint64_t pairs = next(&in).children / 2; pairs > 0; pairs--, skip(&in))
+    for (uint64_t pairs = next(&in).children / 2; pairs > 0 && in.at < in.end; pairs--, skip(&in))
         if (equals(next(&in), key)) return in;
     return (cursor){in.end, in.end};
 }
@@ -182,11 +182,15 @@ static cursor metadata(rp_bytes image, size_t index)
     return (cursor){note.data, note.data + note.size};
 }
 
-bool rp_hip_code_suits(rp_bytes image, const char *architecture)
+const char *rp_hip_code_target(rp_arena *arena, rp_bytes image)
 {
-    RP_SCRATCH(scratch);
     item target = value(metadata(image, 0), "amdhsa.target");
-    return target.text && suitability(rp_copy(scratch, target.text, target.number), architecture);
+    return target.text ? rp_copy(arena, target.text, target.number) : NULL;
+}
+
+bool rp_hip_target_suits(const char *target, const char *architecture)
+{
+    return suitability(target, architecture);
 }
 
 static void read_arguments(rp_arena *arena, cursor in, rp_hip_parameters *out_parameters)

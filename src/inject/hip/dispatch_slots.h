@@ -6,7 +6,7 @@
 /* clang-format off */
 #define RP_HIP_COMPILER_SLOTS(X) \
     X(__hipRegisterFatBinary, 2) X(__hipRegisterFunction, 3) X(__hipRegisterManagedVar, 4) \
-    X(__hipRegisterVar, 7)
+    X(__hipRegisterVar, 7) X(__hipUnregisterFatBinary, 8)
 
 #define RP_HIP_RUNTIME_SLOTS(X) \
     X(hipArray3DCreate, 1) X(hipArrayCreate, 3) X(hipBindTexture, 7) X(hipBindTexture2D, 8) \
@@ -72,7 +72,8 @@
     X(hipMemcpyBatchAsync, 487) X(hipMemcpy3DBatchAsync, 488) X(hipMemcpy3DPeer, 489) \
     X(hipMemcpy3DPeerAsync, 490) X(hipGetDriverEntryPoint, 491) X(hipGetDriverEntryPoint_spt, 492) \
     X(hipLibraryLoadData, 496) X(hipLibraryLoadFromFile, 497) X(hipLibraryUnload, 498) \
-    X(hipLibraryGetKernel, 499)
+    X(hipLibraryGetKernel, 499) \
+    X(hipLibraryEnumerateKernels, 502)
 /* clang-format on */
 
 #endif

@@ -7,76 +7,108 @@
 #include "inject/hip/runtime.h"
 
 #include <string.h>
+#include <sys/uio.h>
+#include <unistd.h>
 
-typedef RP_LIST(rp_bytes) images;
+/* A code object that the loader has listed. */
+typedef struct {
+    rp_hsa_segment first;
+    const char *target; /* NULL if it could not be read */
+    rp_strings symbols;
+    bool is_given; /* to a module */
+} loaded_object;
+typedef RP_LIST(loaded_object *) loaded_objects;
 
-static images loaded_images(rp_arena *arena)
+typedef RP_LIST(rp_hsa_segment) segments;
+
+static segments list_segments(rp_arena *arena)
 {
-    images found = {0};
-    rp_hsa_loader loader = {0};
-    int (*get_table)(uint16_t, uint16_t, size_t, void *) =
-        __extension__(int (*)(uint16_t, uint16_t, size_t, void *))
+    static int (*get_table)(uint16_t, uint16_t, size_t, void *);
+    if (!get_table)
+        get_table = __extension__(__typeof__(get_table))
             rp_hip_library_symbol("libhsa-runtime64", "hsa_system_get_major_extension_table");
-    if (!get_table || get_table(RP_HSA_LOADER, 1, sizeof loader, &loader)) return found;
+    rp_hsa_loader loader = {0};
+    if (!get_table || get_table(RP_HSA_LOADER, 1, sizeof loader, &loader)) return (segments){0};
 
-    rp_hsa_segment *segments;
-    size_t count;
+    segments found;
     int status;
     do { /* another thread may load code between the two calls */
-        count = 0;
-        if (loader.list_segments(NULL, &count) || !count) return found;
-        segments = RP_NEW(arena, rp_hsa_segment, count);
-        status = loader.list_segments(segments, &count);
+        found = (segments){0};
+        if (loader.list_segments(NULL, &found.count) || !found.count) return (segments){0};
+        found.items = RP_NEW(arena, rp_hsa_segment, found.count);
+        status = loader.list_segments(found.items, &found.count);
     } while (status == RP_HSA_WRONG_COUNT);
-    for (size_t i = 0; !status && i < count; i++)
-        if (segments[i].storage == RP_HSA_IN_MEMORY &&
-            (i == 0 || segments[i].image != segments[i - 1].image))
-            *RP_PUSH(arena, found) = (rp_bytes){segments[i].image, segments[i].image_size};
-    return found;
+    return status ? (segments){0} : found;
 }
 
-/* Higher is likelier; 0 if it cannot be the one. */
-static size_t likeness(rp_bytes image, const rp_hip_code_wanted *wanted)
+/* The loader points at the very buffer that it was given, which the application may have freed. */
+static rp_bytes copy_image(rp_arena *arena, const rp_hsa_segment *segment)
+{
+    size_t size = segment->image_size;
+    struct iovec to = {RP_NEW(arena, uint8_t, size), size}, from = {(void *)segment->image, size};
+    rp_bytes copy = {to.iov_base, size};
+    bool is_whole = process_vm_readv(getpid(), &to, 1, &from, 1, 0) == (ssize_t)size;
+    return is_whole && rp_elf_is_sound(copy) ? copy : (rp_bytes){0};
+}
+
+/* Each is read only once. */
+static loaded_object *object_of(rp_arena *arena, const rp_hsa_segment *segment)
+{
+    static loaded_objects known;
+    RP_EACH (it, known)
+        if ((*it)->first.executable == segment->executable &&
+            (*it)->first.image == segment->image && (*it)->first.image_size == segment->image_size)
+            return *it;
+    RP_SCRATCH(scratch);
+    loaded_object *it = *RP_PUSH(arena, known) = RP_NEW(arena, loaded_object, 1);
+    it->first = *segment;
+    rp_bytes image = copy_image(scratch, segment);
+    if (!image.size) return it;
+    it->target = rp_hip_code_target(arena, image);
+    rp_strings names = rp_elf_symbols(scratch, image, false);
+    RP_EACH (name, names)
+        *RP_PUSH(arena, it->symbols) = rp_format(arena, "%s", *name);
+    return it;
+}
+
+/* Kernels of two source files may have one name. So the likeliest code has most of the module's
+ * names, then fewest others, and then was given to no other module. 0 if it cannot be the one. */
+static uint64_t likeness(const loaded_object *it, const rp_hip_code_wanted *wanted)
+{
+    if (!it->target || rp_strings_find(it->symbols, wanted->symbol) == it->symbols.count ||
+        !rp_hip_target_suits(it->target, wanted->architecture))
+        return 0;
+    uint64_t shared = 0;
+    RP_EACH (name, wanted->symbols)
+        shared += rp_strings_find(it->symbols, *name) < it->symbols.count;
+    return shared << 33 | (UINT32_MAX - it->symbols.count) << 1 | !it->is_given;
+}
+
+static bool has_same_code(const loaded_object *a, const loaded_object *b)
 {
     RP_SCRATCH(scratch);
-    rp_strings names = rp_elf_symbols(scratch, image, false);
-    if (rp_strings_find(names, wanted->symbol) == names.count ||
-        !rp_hip_code_suits(image, wanted->architecture))
-        return 0;
-    size_t shared = 0;
-    RP_EACH (name, wanted->symbols)
-        shared += rp_strings_find(names, *name) < names.count;
-    return shared;
+    rp_bytes left = copy_image(scratch, &a->first), right = copy_image(scratch, &b->first);
+    return left.size && left.size == right.size && memcmp(left.data, right.data, left.size) == 0;
 }
 
-static bool is_same(rp_bytes a, rp_bytes b)
-{
-    return a.size == b.size && memcmp(a.data, b.data, a.size) == 0;
-}
-
-/* Kernels of two source files may have one name. The right code is that with most of the module's
- * names, and among equals, one that no other module was given. */
 rp_bytes rp_hip_loaded_code(rp_arena *arena, const rp_hip_code_wanted *wanted)
 {
-    static RP_LIST(const void *) given;
     RP_SCRATCH(scratch);
-    images candidates = loaded_images(scratch);
-    rp_bytes best = {0};
-    size_t best_score = 0;
+    segments listed = list_segments(scratch);
+    loaded_object *best = NULL, *last = NULL;
+    uint64_t best_score = 0;
     bool tied = false;
-    RP_EACH (image, candidates) {
-        size_t score = 2 * likeness(*image, wanted);
-        bool is_new = true;
-        RP_EACH (earlier, given)
-            is_new &= *earlier != image->data;
-        if (score) score += is_new;
-        if (score && score == best_score) tied |= !is_same(*image, best);
+    RP_EACH (segment, listed) {
+        loaded_object *it = segment->storage == RP_HSA_IN_MEMORY ? object_of(arena, segment) : last;
+        uint64_t score = it == last ? 0 : likeness(it, wanted);
+        last = it;
+        if (score && score == best_score) tied |= !has_same_code(it, best);
         if (score <= best_score) continue;
-        best = *image;
+        best = it;
         best_score = score;
         tied = false;
     }
-    if (!best_score || tied) return (rp_bytes){0};
-    *RP_PUSH(arena, given) = best.data;
-    return (rp_bytes){rp_copy(arena, best.data, best.size), best.size};
+    if (!best || tied) return (rp_bytes){0};
+    best->is_given = true;
+    return copy_image(arena, &best->first);
 }

@@ -10,20 +10,23 @@ static void *hook_for(const char *name, void *found)
     return hook && rp_hip_is_in_runtime(found, name) ? hook : found;
 }
 
-/* The C library's search comes last of those that dlerror tells of. */
+/* The application's search comes last, since dlerror tells of the last. */
 static void *find_in_library(void *library, const char *name)
 {
     bool is_on = rp_recorder_is_on();
-    void *found = rp_system_dlsym()(library, name);
+    void *found = rp_next_dlsym()(library, name);
     return is_on ? hook_for(name, found) : found;
 }
 
-/* The loader starts these two searches from whoever calls it, and they find the hooks anyway. So
- * this must end in a jump and not a call, for which the Makefile always optimises this file. */
+/* The loader starts RTLD_NEXT and RTLD_DEFAULT from whoever calls it, and they find the hooks
+ * anyway. So this must end in a jump and not a call, for which the Makefile always optimises this
+ * file. */
 RP_HIP_EXPORT void *dlsym(void *library, const char *name)
 {
-    bool is_ours = library != RTLD_NEXT && library != RTLD_DEFAULT && rp_hip_hook_named(name);
-    return (is_ours ? find_in_library : rp_system_dlsym())(library, name);
+    if (library == RTLD_NEXT || library == RTLD_DEFAULT) return rp_next_dlsym()(library, name);
+    /* A library that was just opened may have brought the runtime, and is about to be called. */
+    rp_hip_watch_for_unseen_work();
+    return (rp_hip_hook_named(name) ? find_in_library : rp_next_dlsym())(library, name);
 }
 
 static void redirect(const char *name, void **function)

@@ -1,51 +1,20 @@
-/* The application's code: what is compiled into it, and what it loads. */
+/* The machine code of the application's modules, and launches of their kernels. */
 #include "base/file.h"
 #include "inject/elf.h"
 #include "inject/hip/loaded_code.h"
-#include "inject/hip/runtime.h"
+#include "inject/hip/registry.h"
 
 #include <pthread.h>
-#include <search.h>
 #include <string.h>
 
-typedef struct module module;
-
-/* A kernel or a variable. */
-typedef struct {
-    const void *handle;
-    module *module;
-    const char *name;
-    const void *stub; /* the handle that it was first known by */
-    size_t size;      /* 0 for a kernel */
-    bool measured;
-    rp_hip_parameters parameters;
-} symbol;
-
-struct module {
-    const void *handle;
-    bool is_compiled_in; /* and so is loaded on each device as needed */
-    const void *bundle;  /* of one that is, unless its code is kept outside the binary */
-    RP_LIST(symbol *) registered;
-    RP_LIST(rp_image *) images;
-    bool has_managed_variable;
-};
-
+/* Over images and parameters. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static rp_arena *arena;
-static void *modules, *symbols; /* trees, by handle */
 
 static void take_lock(void)
 {
     pthread_mutex_lock(&lock);
     if (!arena) arena = rp_arena_new();
-}
-
-/* In place of any with that handle, which the runtime has given out again. */
-static void *keep(void **tree, const void *entry, size_t size)
-{
-    void *kept = rp_copy(arena, entry, size), **node = tsearch(kept, tree, rp_compare_handles);
-    if (!node) rp_out_of_memory();
-    return *node = kept;
 }
 
 static const char *architecture_of(rp_arena *scratch, int device)
@@ -57,7 +26,7 @@ static const char *architecture_of(rp_arena *scratch, int device)
     return properties + ARCHITECTURE;
 }
 
-static rp_image *add_image(module *owner, const void *code, int device)
+static rp_image *add_image(rp_hip_module *owner, const void *code, int device)
 {
     RP_SCRATCH(scratch);
     rp_image *image = *RP_PUSH(arena, owner->images) = RP_NEW(arena, rp_image, 1);
@@ -74,7 +43,7 @@ static uint64_t address_of(const void *host_variable)
 }
 
 /* The runtime loads a module when it is first asked about one of its symbols. */
-static rp_bytes load_and_find_code(const symbol *it, int device)
+static rp_bytes load_and_find_code(const rp_hip_symbol *it, int device)
 {
     enum { ROOM = 512 };
     RP_SCRATCH(scratch);
@@ -83,16 +52,14 @@ static rp_bytes load_and_find_code(const symbol *it, int device)
     else
         RP_HIP_REAL(hipFuncGetAttributes, (void *, const void *))
     (RP_NEW(scratch, char, ROOM), it->stub);
-    rp_hip_code_wanted wanted = {architecture_of(scratch, device), .symbol = it->name};
-    RP_EACH (each, it->module->registered)
-        *RP_PUSH(scratch, wanted.symbols) = (*each)->name;
+    rp_hip_code_wanted wanted = {architecture_of(scratch, device), it->module->names, it->name};
     return rp_hip_loaded_code(arena, &wanted);
 }
 
 /* Of the symbol's module, on the current device; NULL if it has none that can be read. */
-static rp_image *image_of(const symbol *it)
+static rp_image *image_of(const rp_hip_symbol *it)
 {
-    module *owner = it->module;
+    rp_hip_module *owner = it->module;
     int device = rp_hip_device();
     RP_EACH (image, owner->images)
         if ((*image)->device == device || !owner->is_compiled_in)
@@ -100,19 +67,19 @@ static rp_image *image_of(const symbol *it)
     rp_image *image = add_image(owner, owner->bundle, device);
     if (!image->bytes.size) image->bytes = load_and_find_code(it, device);
     if (!image->bytes.size) return NULL;
-    RP_EACH (variable, owner->registered) {
-        uint64_t address = (*variable)->size ? address_of((*variable)->handle) : 0;
+    RP_EACH (variable, owner->variables) {
+        uint64_t address = address_of((*variable)->handle);
         if (address) rp_recorder_variable(image, (*variable)->name, address, (*variable)->size);
     }
     return image;
 }
 
-static bool is_unloaded(const module *it)
+static bool is_unloaded(const rp_hip_module *it)
 {
     return it->images.count && it->images.items[0]->unloaded;
 }
 
-static const char *prepare_kernel(symbol *kernel, rp_stream_op *op)
+static const char *prepare_kernel(rp_hip_symbol *kernel, rp_stream_op *op)
 {
     /* A call that is not seen may have been given the handle of one that is gone. */
     if (!kernel || is_unloaded(kernel->module))
@@ -135,7 +102,7 @@ rp_stream_op rp_hip_launch(rp_arena *op_arena, const void *function, rp_geometry
 {
     rp_stream_op op = {RP_STREAM_LAUNCH, .geometry = geometry};
     take_lock();
-    symbol *kernel = rp_find_by_handle(&symbols, function);
+    rp_hip_symbol *kernel = rp_hip_find_symbol(function);
     const char *refusal = prepare_kernel(kernel, &op);
     pthread_mutex_unlock(&lock);
     if (refusal) return rp_stream_refused(refusal);
@@ -149,80 +116,10 @@ rp_stream_op rp_hip_launch(rp_arena *op_arena, const void *function, rp_geometry
 uint64_t rp_hip_symbol_address(const void *host_variable)
 {
     take_lock();
-    const symbol *variable = rp_find_by_handle(&symbols, host_variable);
+    const rp_hip_symbol *variable = rp_hip_find_symbol(host_variable);
     if (variable) image_of(variable);
     pthread_mutex_unlock(&lock);
     return address_of(host_variable);
-}
-
-static void add_symbol(const void *module_handle, const void *handle, const char *name, size_t size)
-{
-    if (!rp_recorder_is_on()) return;
-    take_lock();
-    module *owner = rp_find_by_handle(&modules, module_handle);
-    if (owner) {
-        symbol added = {handle, owner, rp_format(arena, "%s", name), .stub = handle, .size = size};
-        symbol *kept = keep(&symbols, &added, sizeof added);
-        if (owner->is_compiled_in) *RP_PUSH(arena, owner->registered) = kept;
-    }
-    pthread_mutex_unlock(&lock);
-}
-
-static void add_alias(const void *handle, const void *known)
-{
-    take_lock();
-    const symbol *it = rp_find_by_handle(&symbols, known);
-    if (it) keep(&symbols, &(symbol){handle, it->module, it->name, .stub = it->stub}, sizeof *it);
-    pthread_mutex_unlock(&lock);
-}
-
-/* What hipcc's code calls before main, and at the end. They must not start the runtime. */
-
-typedef struct {
-    uint32_t magic, version;
-    const void *bundle;
-} fat_binary;
-
-RP_HIP_DEFINE(void *, __hipRegisterFatBinary, (const fat_binary *binary))
-{
-    enum { HIPF = 0x48495046 }; /* the other kind keeps its code in files of its own */
-    void *handle = RP_HIP_HOOKED(__hipRegisterFatBinary)(binary);
-    if (!handle || !rp_recorder_is_on()) return handle;
-    take_lock();
-    module added = {handle, .is_compiled_in = true,
-                    .bundle = binary->magic == HIPF ? binary->bundle : NULL};
-    keep(&modules, &added, sizeof added);
-    pthread_mutex_unlock(&lock);
-    return handle;
-}
-
-RP_HIP_DEFINE(void, __hipRegisterFunction,
-              (void *handle, const void *stub, char *function, const char *name, unsigned limit,
-               void *thread, void *block, void *block_size, void *grid_size, int *wave))
-{
-    RP_HIP_HOOKED(__hipRegisterFunction)
-    (handle, stub, function, name, limit, thread, block, block_size, grid_size, wave);
-    add_symbol(handle, stub, name, 0);
-}
-
-RP_HIP_DEFINE(void, __hipRegisterVar,
-              (void *handle, void *variable, char *host_name, char *name, int external, size_t size,
-               int constant, int global))
-{
-    RP_HIP_HOOKED(__hipRegisterVar)
-    (handle, variable, host_name, name, external, size, constant, global);
-    add_symbol(handle, variable, name, size);
-}
-
-RP_HIP_DEFINE(void, __hipRegisterManagedVar,
-              (void *handle, void **pointer, void *value, const char *name, size_t size,
-               unsigned alignment))
-{
-    RP_HIP_HOOKED(__hipRegisterManagedVar)(handle, pointer, value, name, size, alignment);
-    take_lock();
-    module *owner = rp_find_by_handle(&modules, handle);
-    if (owner) owner->has_managed_variable = true;
-    pthread_mutex_unlock(&lock);
 }
 
 /* A library's variables are left unknown, so a copy to one is refused. */
@@ -230,7 +127,7 @@ static void loaded(void *handle, const void *code, bool is_module)
 {
     RP_SCRATCH(scratch);
     take_lock();
-    module *owner = keep(&modules, &(module){.handle = handle}, sizeof(module));
+    rp_hip_module *owner = rp_hip_add_module((rp_hip_module){.handle = handle});
     rp_image *image = add_image(owner, code, rp_hip_device());
     rp_strings names = {0};
     if (is_module && image->bytes.size) names = rp_elf_symbols(scratch, image->bytes, true);
@@ -256,9 +153,19 @@ static void loaded_file(void *handle, const char *path, bool is_module)
 static void unloading(void *handle)
 {
     take_lock();
-    const module *owner = rp_find_by_handle(&modules, handle);
+    const rp_hip_module *owner = rp_hip_find_module(handle);
     if (owner && owner->images.count) owner->images.items[0]->unloaded = true;
     pthread_mutex_unlock(&lock);
+}
+
+static void enumerated(void **kernels, unsigned room, void *library)
+{
+    unsigned count = 0;
+    const char *name;
+    RP_HIP_REAL(hipLibraryGetKernelCount, (unsigned *, void *))(&count, library);
+    for (unsigned i = 0; i < RP_MIN(count, room); i++)
+        if (!RP_HIP_REAL(hipKernelGetName, (const char **, void *))(&name, kernels[i]))
+            rp_hip_add_symbol(library, kernels[i], name, 0);
 }
 
 RP_HIP_AFTER(hipModuleLoad, (void **out, const char *path), (out, path),
@@ -272,8 +179,9 @@ RP_HIP_AFTER(hipModuleLoadFatBinary, (void **out, const void *code), (out, code)
              loaded(*out, code, true))
 RP_HIP_BEFORE(hipModuleUnload, (void *handle), (handle), unloading(handle))
 RP_HIP_AFTER(hipModuleGetFunction, (void **out, void *handle, const char *name),
-             (out, handle, name), add_symbol(handle, *out, name, 0))
-RP_HIP_AFTER(hipGetFuncBySymbol, (void **out, const void *stub), (out, stub), add_alias(*out, stub))
+             (out, handle, name), rp_hip_add_symbol(handle, *out, name, 0))
+RP_HIP_AFTER(hipGetFuncBySymbol, (void **out, const void *stub), (out, stub),
+             rp_hip_add_alias(*out, stub))
 RP_HIP_AFTER(hipGetSymbolAddress, (void **out, const void *variable), (out, variable),
              rp_hip_symbol_address(variable))
 
@@ -284,6 +192,8 @@ RP_HIP_AFTER(hipLibraryLoadFromFile, (void **out, const char *path, OPTIONS),
              (out, path, a, b, c, d, e, f), loaded_file(*out, path, false))
 RP_HIP_BEFORE(hipLibraryUnload, (void *handle), (handle), unloading(handle))
 RP_HIP_AFTER(hipLibraryGetKernel, (void **out, void *handle, const char *name), (out, handle, name),
-             add_symbol(handle, *out, name, 0))
+             rp_hip_add_symbol(handle, *out, name, 0))
+RP_HIP_AFTER(hipLibraryEnumerateKernels, (void **out, unsigned room, void *handle),
+             (out, room, handle), enumerated(out, room, handle))
 RP_HIP_AFTER(hipKernelGetFunction, (void **out, void *kernel), (out, kernel),
-             add_alias(*out, kernel))
+             rp_hip_add_alias(*out, kernel))

@@ -33,7 +33,7 @@ bool rp_hip_enter(rp_hip_call *call, const char *name, void *stream)
     if (rp_recorder_is_calling || !rp_recorder_is_on()) return false;
     rp_recorder_is_calling = true;
     *call = (rp_hip_call){.work = {rp_arena_new(), name, .stream = stream}};
-    rp_hip_watch_for_unseen_launches();
+    rp_hip_watch_for_unseen_work();
     begin_own_calls(call);
     if (!stream && rp_ends_with(name, "_spt")) call->work.stream = PER_THREAD_STREAM;
     call->work.device = rp_hip_device();

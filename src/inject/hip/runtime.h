@@ -89,19 +89,18 @@ int rp_hip_leave(rp_hip_call *call, int status);
 /* Defines the runtime's function `name`. The statement `before` may add ops to `call`; `after`
  * runs if the runtime succeeded. */
 /* NOLINTBEGIN(bugprone-macro-parentheses): declarations and statements */
+/* clang-format off */
 #define RP_HIP_HOOK(name, parameters, arguments, stream, before, after)                            \
-    RP_HIP_DEFINE(int, name, parameters)                                                           \
-    {                                                                                              \
-        int(*real) parameters = RP_HIP_HOOKED(name);                                               \
-        rp_hip_call call;                                                                          \
-        if (!rp_hip_enter(&call, #name, stream)) return real arguments;                            \
-        before;                                                                                    \
-        rp_hip_submitting(&call);                                                                  \
-        int status = real arguments;                                                               \
-        rp_hip_submitted(&call, status);                                                           \
-        if (!status) after;                                                                        \
-        return rp_hip_leave(&call, status);                                                        \
-    }
+    RP_HIP_DEFINE(int, name, parameters, \
+        rp_hip_call call; \
+        if (!rp_hip_enter(&call, #name, stream)) return real arguments; \
+        before; \
+        rp_hip_submitting(&call); \
+        int status = real arguments; \
+        rp_hip_submitted(&call, status); \
+        if (!status) after; \
+        return rp_hip_leave(&call, status))
+/* clang-format on */
 /* NOLINTEND(bugprone-macro-parentheses) */
 
 #define RP_HIP_AFTER(name, parameters, arguments, after)                                           \
@@ -120,7 +119,9 @@ int rp_hip_leave(rp_hip_call *call, int status);
 /* A copy of the ELF image for this architecture, out of a bundle if need be; nothing if none. */
 rp_bytes rp_hip_code_object(rp_arena *arena, const void *code, const char *architecture);
 
-bool rp_hip_code_suits(rp_bytes image, const char *architecture);
+/* What the code was compiled for, or NULL; and whether that runs on this architecture. */
+const char *rp_hip_code_target(rp_arena *arena, rp_bytes image);
+bool rp_hip_target_suits(const char *target, const char *architecture);
 
 typedef struct {
     size_t offset, size;
@@ -143,7 +144,8 @@ uint64_t rp_hip_symbol_address(const void *host_variable);
 rp_stream_op rp_hip_copy_box(const rp_hip_copy_3d *copy);
 
 /* unseen.c */
-void rp_hip_watch_for_unseen_launches(void);
+/* Does nothing until the runtime is loaded, and after the first time that it is. */
+void rp_hip_watch_for_unseen_work(void);
 
 /* node_notes.c */
 void rp_hip_note_node(void *node, rp_stream_op copy);
