@@ -67,6 +67,9 @@
     X(UNALIGNED_DATA, 9, 9) X(INVALID_DEVICE, 11, 11) X(NO_WORKSPACE, 13, 13) \
     X(NOT_IMPLEMENTED, 14, 14) X(NOT_SUPPORTED, 16, 16)
 
+/* Missing from CUDA 13. hipFFT gives it when rocFFT finds no plan. */
+#define RP_FFT_HIP_STATUSES(X) X(PARSE_ERROR, 12, 12)
+
 #define RP_SPMV_ARGUMENTS void *, int, const void *, void *, void *, const void *, void *, int, int
 #define RP_SPARSE_CALLS(X) \
     X(create, hipsparseCreate, cusparseCreate, (void **)) \

@@ -1,4 +1,4 @@
-"""Operators on test doubles of the HIP runtime, hipSPARSE and hipBLAS."""
+"""Operators on test doubles of the HIP runtime, hipSPARSE, hipBLAS and hipFFT."""
 
 import subprocess
 
@@ -20,6 +20,7 @@ def rocm(tmp_path_factory):
         subprocess.run(["cc", "-shared", "-xc", "/dev/null", "-o", path], check=True)
     for source, name, needed in [("inject/runtime_double.c", "libamdhip64.so.6", []),
                                  ("ops/hipsparse_double.c", "libhipsparse.so.1", []),
+                                 ("ops/hipfft_double.c", "libhipfft.so.0", []),
                                  ("ops/hipblas_double.c", "libhipblas.so.3", back_ends)]:
         subprocess.run(["cc", "-std=c11", "-D_GNU_SOURCE", f"-I{ROOT}", f"-I{ROOT}/src", "-shared",
                         "-fPIC", "-Wl,-Bsymbolic", ROOT / "tests" / source, "-o",
@@ -50,3 +51,10 @@ def test_the_stack_has_both_libraries_that_may_run_a_product(reprise, rocm):
     assert run.outcome("hip") == (0, "close")
     stack = str(reprise.goldens("a.reprise"))
     assert "librocblas.so.5" in stack and "libhipblaslt.so.1" in stack
+
+
+def test_a_plan_that_fails_is_an_error_with_its_name(reprise, rocm):
+    result = reprise.run("check", "--target", "hip", "real_inverse_len_16_8_double_op_batch_3",
+                         env={"ROCM_PATH": rocm}).on("hip")
+    assert result["verdict"] == "error"
+    assert "hipfftXtMakePlanMany: PARSE_ERROR (12)" in result["reason"]

@@ -31,7 +31,7 @@ HIP = {
         RP_BLAS_CALLS(HIP) RP_BLAS_CONSTANTS(CONSTANT) RP_BLAS_STATUSES(STATUS)""",
     "hipfft/hipfftXt.h": """
         #define STATUS(name, value, other) SAME(value, HIPFFT_##name)
-        RP_FFT_CALLS(HIP) RP_FFT_HIP_CALLS(HIP) RP_FFT_STATUSES(STATUS)
+        RP_FFT_CALLS(HIP) RP_FFT_HIP_CALLS(HIP) RP_FFT_STATUSES(STATUS) RP_FFT_HIP_STATUSES(STATUS)
         SAME(RP_FFT_FORWARD, HIPFFT_FORWARD) SAME(RP_FFT_INVERSE, HIPFFT_BACKWARD)""",
     "hipsparse/hipsparse.h": """
         #define CONSTANT(name, value) SAME(value, HIPSPARSE_##name)

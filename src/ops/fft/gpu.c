@@ -7,7 +7,8 @@ static const rp_vendor_library LIBRARY = {
     .sonames = {"libhipfft.so.0", "libcufft.so.12 libcufft.so.11 libcufft.so.10"},
     .back_end = {"librocfft.so", NULL},
     .get_property = {"hipfftGetProperty", "cufftGetProperty"},
-    .statuses = (const rp_vendor_status[]){RP_FFT_STATUSES(RP_VENDOR_STATUS){0}},
+    .statuses = (const rp_vendor_status[]){RP_FFT_STATUSES(RP_VENDOR_STATUS)
+                                               RP_FFT_HIP_STATUSES(RP_VENDOR_STATUS){0}},
 };
 
 typedef struct {
