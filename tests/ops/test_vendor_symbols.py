@@ -1,4 +1,4 @@
-"""The tables of library calls, against the vendors' headers and libraries where those are installed."""
+"""The tables of library calls, against whichever vendors' headers and libraries are installed."""
 
 import re
 import subprocess
