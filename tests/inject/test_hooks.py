@@ -37,10 +37,11 @@ def own_declarations():
 def prototypes():
     """The name and the parameters of every hook, and of every call that the recorder makes."""
     text = subprocess.check_output(
-        ["cc", "-E", "-P", "-D_GNU_SOURCE", f"-I{ROOT}/src", *FOLDER.glob("*.c")], text=True)
+        ["cc", "-std=c11", "-E", "-P", "-D_GNU_SOURCE", f"-I{ROOT}/src", *FOLDER.glob("*.c")],
+        text=True)
     hooked = re.findall(r"static [\w *]+? hook_(\w+) (\([^;{]*\)) \{", text)
-    own_call = r'"(\w+)", \(void \(\*\)\(void\)\)\(\(\(void \*\)0\)\), 0,[^;]*; \(int\(\*\) ?'
-    called = re.findall(own_call + r"(\([^;]*\))\) rp_hip_bound", " ".join(text.split()))
+    own_call = r'"(\w+)", (?![^;]*hook_)[^;]*, 0 ?, [^;]*; \(int\(\*\) ?(\([^;]*\))\) rp_hip_bound'
+    called = re.findall(own_call, " ".join(text.split()))
     return sorted(set(hooked)), sorted(set(called))
 
 
@@ -77,10 +78,14 @@ def problems(checks):
     return complaints(HEADERS + own_declarations(), FITS + checks)
 
 
+def test_every_prototype_is_found():
+    hooked, called = prototypes()
+    assert {name for name, _ in hooked} == hooks() and len(called) > 25
+
+
 @with_tables
 def test_every_hook_and_call_fits_its_function():
     hooked, called = prototypes()
-    assert {name for name, _ in hooked} == hooks() and len(called) > 25
     known = table_entries()
     assert MAJOR < 7 or {name for name, _ in called} - set(known) == {
         "hipGetDeviceProperties", "hipRegisterTracerCallback"}
