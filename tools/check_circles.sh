@@ -7,7 +7,8 @@ symbols=$(nm -A -g "$@")
 printf '%s\n' "$symbols" | awk '
     { sub(/:.*/, "", $1) }
     $(NF - 1) == "U" { uses[$1, $NF]; next }
-    { home[$NF] = $1 }
+    # The recorder for HIP stands in front of dlsym, which other files use as the C library gives it.
+    $NF != "dlsym" { home[$NF] = $1 }
     END {
         for (use in uses) {
             split(use, part, SUBSEP)

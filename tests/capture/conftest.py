@@ -57,7 +57,8 @@ def loader(built):
 @pytest.fixture(scope="session")
 def runtime_with_table(built):
     front = ROOT / "tests/inject/dispatch_double.cpp"
-    renames = [f"-D{name}=behind_{name}" for name in re.findall(r" X\((hip\w+),", front.read_text())]
+    names = re.findall(r" X\((hip\w+),", front.read_text())
+    renames = [f"-D{name}=behind_{name}" for name in names]
     behind = build(built / "table/behind.o", DOUBLE, "cc", "-c", *DOUBLE_FLAGS, *renames)
     register = ["-DWITH_REGISTER", "-Wl,--no-as-needed", "-lrocprofiler-register"] * (
         INCLUDE / "rocprofiler-register").exists()

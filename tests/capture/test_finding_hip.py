@@ -81,16 +81,19 @@ def test_a_read_back_that_goes_round_the_hooks_before_any_other_call_is_refused(
 @pytest.mark.parametrize("has_table", [False, True])
 def test_a_library_that_wraps_hip_still_gets_its_calls(reprise, runtime_with_table, has_table):
     runtime = runtime_with_table if has_table else SONAME
-    compile_c(reprise, "wrapper.so", """#define WRAP(name) int name(long a, long b, long c, long d) {
-        puts(#name); fflush(stdout);
-        return ((int (*)(long, long, long, long))dlsym(dlopen(RUNTIME, RTLD_NOW), #name))(a, b, c, d);
-        }""".replace("\n", " ") + "\nWRAP(hipMalloc) WRAP(hipMemcpy)", f'-DRUNTIME="{runtime}"')
-    compile_c(reprise, "main", """int hipMalloc(void **, long), hipMemcpy(void *, void *, long, int);
+    compile_c(reprise, "wrapper.so", r"""#define WRAP(name) \
+        int name(long a, long b, long c, long d) { puts(#name); fflush(stdout); \
+            int (*real)(long, long, long, long) = dlsym(dlopen(RUNTIME, RTLD_NOW), #name); \
+            return real(a, b, c, d); }
+        WRAP(hipMalloc) WRAP(hipMemcpy)""", f'-DRUNTIME="{runtime}"')
+    compile_c(reprise, "main", """int hipMalloc(void **, long);
+        int hipMemcpy(void *, void *, long, int);
         int main(void) { void *p; char h[8]; hipMalloc(&p, 8); return hipMemcpy(h, p, 8, 2); }""",
               reprise / "wrapper.so")
     run = reprise.run("record", "-o", "a.reprise", "--", "./main")
     assert run.outcome("hip") == (0, "identical"), run.err
-    assert run.err.startswith("hipMalloc\nhipMemcpy\nid") and steps(reprise) == ["allocate", "read"]
+    assert run.err.startswith("hipMalloc\nhipMemcpy\nid")
+    assert steps(reprise) == ["allocate", "read"]
 
 
 def test_another_tools_dlsym_still_comes_before_the_c_librarys(reprise):
@@ -109,7 +112,8 @@ def test_a_template_in_two_files_has_the_code_of_the_first(reprise):
         template <class T> __global__ void shared(T *y) { *y = 1; }
         __global__ void only_in_%s(int *y) {}
         void %s(int *y) { shared<<<1, 1>>>(y); }\n"""
-    main = "int main() { int *y, x; hipMalloc(&y, 4); b(y); hipMemcpy(&x, y, 4, hipMemcpyDefault); }"
+    main = """int main() {
+        int *y, x; hipMalloc(&y, 4); b(y); hipMemcpy(&x, y, 4, hipMemcpyDefault); }"""
     subprocess.run(["hipcc", "-w", "--offload-arch=gfx90a", "-o", reprise / "main",
                     reprise.write("a.hip", text % ("first", "a")),
                     reprise.write("b.hip", text % ("second", "b") + main)], check=True)

@@ -1,7 +1,6 @@
 #include "inject/hip/binding.h"
 
 #include "base/text.h"
-#include "inject/recorder.h"
 
 #include <dlfcn.h>
 #include <link.h>
@@ -59,8 +58,7 @@ void *rp_hip_library_symbol(const char *prefix, const char *name)
     return library ? system_dlsym()(library, name) : NULL;
 }
 
-/* The path of the HIP runtime that holds the address, or NULL. */
-static const char *runtime_holding(const void *address)
+const char *rp_hip_runtime_holding(const void *address)
 {
     Dl_info where;
     return dladdr(address, &where) && rp_starts_with(basename(where.dli_fname), RUNTIME)
@@ -68,21 +66,9 @@ static const char *runtime_holding(const void *address)
                : NULL;
 }
 
-bool rp_hip_is_loaded(void)
+const char *rp_hip_runtime_path(void)
 {
     return loaded_path(RUNTIME);
-}
-
-bool rp_hip_is_in_runtime(const void *address, const char *call)
-{
-    const char *path = runtime_holding(address), *first = loaded_path(RUNTIME);
-    if (!path || rp_same_text(path, first)) return path;
-    RP_SCRATCH(scratch);
-    rp_recorder_refuse(0, call,
-                       rp_format(scratch,
-                                 "two HIP runtimes in one process are not captured: %s and %s",
-                                 first, path));
-    return false;
 }
 
 static int unsupported(void)
@@ -94,8 +80,8 @@ static int unsupported(void)
 static void *find_real(const rp_hip_binding *binding)
 {
     void *next = system_dlsym()(RTLD_NEXT, binding->name);
-    bool is_wrapper = next && !runtime_holding(next);
-    if ((is_wrapper && binding->follows_links) || !rp_hip_is_loaded()) return next;
+    bool is_wrapper = next && !rp_hip_runtime_holding(next);
+    if ((is_wrapper && binding->follows_links) || !rp_hip_runtime_path()) return next;
     return rp_hip_library_symbol(RUNTIME, binding->name);
 }
 
@@ -104,7 +90,7 @@ void *rp_hip_bound(rp_hip_binding *binding)
 {
     if (binding->real) return binding->real;
     void *found = find_real(binding), *missing = __extension__(void *) unsupported;
-    if (!found && !rp_hip_is_loaded()) return missing;
+    if (!found && !rp_hip_runtime_path()) return missing;
     /* Another thread may rebind it meanwhile. */
     atomic_compare_exchange_strong(&binding->real, &(void *){NULL}, found ? found : missing);
     return binding->real;

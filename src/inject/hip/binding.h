@@ -49,10 +49,10 @@ void *rp_hip_hook_named(const char *name);
 /* From now on, this is the runtime's function of that name. */
 void rp_hip_rebind(const char *name, void *real);
 
-bool rp_hip_is_loaded(void);
-/* Whether the address is in the runtime that this library stands in front of, which is the first
- * to be loaded. One in any other HIP runtime ends the capture, in the name of `call`. */
-bool rp_hip_is_in_runtime(const void *address, const char *call);
+/* The paths of the runtime that this library stands in front of, which is the first to be loaded,
+ * and of the HIP runtime that holds an address. NULL if there is none. */
+const char *rp_hip_runtime_path(void);
+const char *rp_hip_runtime_holding(const void *address);
 
 /* Of the first loaded library whose file name starts so; or NULL. */
 void *rp_hip_library_symbol(const char *prefix, const char *name);

@@ -144,6 +144,10 @@ uint64_t rp_hip_symbol_address(const void *host_variable);
 rp_stream_op rp_hip_copy_box(const rp_hip_copy_3d *copy);
 
 /* unseen.c */
+
+/* Whether the address is in the runtime. One in a second runtime ends the capture, in the name of
+ * `call`. */
+bool rp_hip_is_in_runtime(const void *address, const char *call);
 /* Does nothing until the runtime is loaded, and after the first time that it is. */
 void rp_hip_watch_for_unseen_work(void);
 

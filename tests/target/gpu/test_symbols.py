@@ -58,7 +58,7 @@ SAME(RP_CUDA_DYNAMIC_SHARED_LIMIT, CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYT
 """
 
 TABLE = '#include "target/gpu/symbols.h"\n'
-# The headers send hipGetDeviceProperties to a newer function. The symbol of that name is the old one.
+# The headers send hipGetDeviceProperties to a newer function, but its symbol is the old one.
 HIP_HEADERS = TABLE + """#include <hip/hip_runtime_api.h>
 #include <hip/hiprtc.h>
 #if HIP_VERSION_MAJOR >= 6
