@@ -37,8 +37,10 @@ static void *find(const char *path, const char *way, const char *name)
     return found;
 }
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): lists */
 #define CALL_IN(path, way, name, parameters, arguments)                                            \
     check((__extension__(int(*) parameters) find(path, way, #name))arguments, #name)
+/* NOLINTEND(bugprone-macro-parentheses) */
 #define CALL(name, parameters, arguments) CALL_IN(argv[2], argv[3], name, parameters, arguments)
 
 int main(int argc, char **argv)

@@ -348,7 +348,7 @@ PROPERTIES(hipGetDevicePropertiesR0600, hipDeviceProp_tR0600)
 static int (*tracer)(int domain, uint32_t id, void *data);
 
 /* As a real runtime does, it looks in its own library. */
-static int find_function(const char *name, void **out)
+static hipError_t find_function(const char *name, void **out)
 {
     Dl_info self;
     dladdr(&tracer, &self);

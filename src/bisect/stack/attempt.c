@@ -267,7 +267,7 @@ static rp_error *capture(rp_stack_search *search, size_t stack, rp_attempt *atte
     bool is_first = search->baseline == SIZE_MAX;
     if (is_first && recorded.effect == RP_STACK_BREAKS)
         *attempt = (rp_attempt){RP_STACK_CANNOT_RUN, .why = recorded.result->reason};
-    if (attempt->effect == RP_STACK_CANNOT_RUN) {
+    if (attempt->effect == RP_STACK_CANNOT_RUN || !recorded.result) {
         attempt->result = NULL;
         return NULL;
     }

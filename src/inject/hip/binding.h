@@ -22,6 +22,7 @@ void *rp_hip_bound(rp_hip_binding *binding);
             name, (void (*)(void))(hook), follows_links, NULL};                                    \
         (type) rp_hip_bound(&binding_); /* NOLINT(*-macro-parentheses): a type */                  \
     }))
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a type */
 #define RP_HIP_REAL(name, parameters) RP_HIP_BOUND(#name, NULL, false, int(*) parameters)
 
 #define RP_HIP_EXPORT __attribute__((visibility("default")))

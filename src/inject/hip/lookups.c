@@ -21,12 +21,12 @@ static void *find_in_library(void *library, const char *name)
 /* The loader starts RTLD_NEXT and RTLD_DEFAULT from whoever calls it, and they find the hooks
  * anyway. So this must end in a jump and not a call, for which the Makefile always optimises this
  * file. */
-RP_HIP_EXPORT void *dlsym(void *library, const char *name)
+RP_HIP_EXPORT void *dlsym(void *handle, const char *name)
 {
-    if (library == RTLD_NEXT || library == RTLD_DEFAULT) return rp_next_dlsym()(library, name);
+    if (handle == RTLD_NEXT || handle == RTLD_DEFAULT) return rp_next_dlsym()(handle, name);
     /* A library that was just opened may have brought the runtime, and is about to be called. */
     rp_hip_watch_for_unseen_work();
-    return (rp_hip_hook_named(name) ? find_in_library : rp_next_dlsym())(library, name);
+    return (rp_hip_hook_named(name) ? find_in_library : rp_next_dlsym())(handle, name);
 }
 
 static void redirect(const char *name, void **function)
