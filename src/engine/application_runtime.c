@@ -1,6 +1,7 @@
 #include "engine/application_runtime.h"
 
 #include "archive/reader.h"
+#include "base/file.h"
 #include "base/text.h"
 #include "target/gpu/library.h"
 #include "target/stack.h"
@@ -53,7 +54,7 @@ void rp_application_runtime_offer(const rp_recording *recording, rp_pairs enviro
                *toolkit = rp_named_toolkit(RP_HIP);
     if (!path || !strstr(path, "-packages/") || rp_named_hip_runtime() ||
         rp_pairs_find(environment, RP_HIP_RUNTIME_VARIABLE) ||
-        (toolkit && rp_starts_with(path, toolkit)))
+        (toolkit && rp_starts_with(path, rp_path_resolve(result->arena, toolkit))))
         return;
     rp_result_warn(
         result,

@@ -163,7 +163,7 @@ def test_a_wheels_runtime_makes_the_golden_and_replay_has_the_choice(reprise, lo
     system = reprise.run("replay", "a.reprise")
     assert system.outcome("hip") == (0, "identical") and len(runtime_changes(system)) == 1
     assert f"set REPRISE_HIP_RUNTIME to {wheel}" in system.err
-    for choice in {"REPRISE_HIP_RUNTIME": str(wheel)}, {"ROCM_PATH": str(wheel.parents[1])}:
+    for choice in {"REPRISE_HIP_RUNTIME": str(wheel)}, {"ROCM_PATH": "site-packages/torch"}:
         own = reprise.run("replay", "a.reprise", env=choice)
         assert own.outcome("hip") == (0, "identical") and not runtime_changes(own)
         assert "warning" not in own.err
