@@ -6,6 +6,9 @@
 
 /* Less than this is the jitter of a launch, or of starting threads, whatever the spread was. */
 static const double LEAST_NOISE_ON_GPU = 10e-6, LEAST_NOISE_ON_HOST = 500e-6;
+/* After a long step a launch starts late, by 25 us on an H200. A smaller loss than this may be
+ * another step's doing. */
+static const double LEAST_CERTAIN_LOSS = 100e-6;
 
 typedef struct {
     double best, median;
@@ -32,20 +35,26 @@ static rp_slowdown *find_slowdown(rp_arena *arena, const rp_timings *timings,
     measure sum = {0};
     uint64_t worst = RP_NONE;
     double worst_loss = 0;
+    rp_slowdown *first_small = NULL;
     for (size_t step = 0; step < timings->steps; step++) {
         rp_step_kind kind = program->steps.items[step].kind;
         if (kind != RP_STEP_LAUNCH && kind != RP_STEP_OPERATOR) continue;
         measure it = {rp_timings_best(timings, step), rp_timings_of_step(timings, step).seconds,
                       golden->timings.items[step]};
-        if (is_slower(it, ratio, least_noise)) return new_slowdown(arena, it, step, false);
+        double loss = it.best - it.golden.seconds;
+        if (is_slower(it, ratio, least_noise)) {
+            if (loss >= LEAST_CERTAIN_LOSS) return new_slowdown(arena, it, step, false);
+            if (!first_small) first_small = new_slowdown(arena, it, step, false);
+        }
         sum.best += it.best;
         sum.median += it.median;
         sum.golden.seconds += it.golden.seconds;
         sum.golden.spread += it.golden.spread;
-        if (it.best - it.golden.seconds <= worst_loss) continue;
+        if (loss <= worst_loss) continue;
         worst = step;
-        worst_loss = it.best - it.golden.seconds;
+        worst_loss = loss;
     }
+    if (first_small) return first_small;
     /* Many short steps can each hide in the jitter. */
     return is_slower(sum, ratio, least_noise) ? new_slowdown(arena, sum, worst, true) : NULL;
 }

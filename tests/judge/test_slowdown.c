@@ -13,7 +13,7 @@ typedef struct {
     const char *model;
 } scene;
 
-static rp_result *judge(rp_arena *arena, scene it)
+static rp_result *judge_with_delay(rp_arena *arena, scene it, double delay_of_last_step)
 {
     rp_program program = {0};
     rp_golden golden = {.model = it.model};
@@ -29,6 +29,7 @@ static rp_result *judge(rp_arena *arena, scene it)
         double seconds[MOST_STEPS];
         for (size_t i = 0; i < it.steps; i++)
             seconds[i] = it.runs[run] * 1e-6;
+        seconds[it.steps - 1] += delay_of_last_step * 1e-6;
         rp_timings_add(arena, &timings, seconds);
     }
     rp_result *result = rp_result_new(arena);
@@ -37,6 +38,11 @@ static rp_result *judge(rp_arena *arena, scene it)
         &timings, &program, &golden, &(rp_target){.family = "hip", .model = "A"}, 1.5, result);
     rp_slowdown_confirm(&program, untimed, result);
     return result;
+}
+
+static rp_result *judge(rp_arena *arena, scene it)
+{
+    return judge_with_delay(arena, it, 0);
 }
 
 static void twice_the_time_is_slower(void **state)
@@ -75,6 +81,17 @@ static void short_steps_add_up(void **state)
     assert_true(result->slowdown->all_steps);
 }
 
+static void a_late_launch_does_not_take_the_blame_for_a_slow_step(void **state)
+{
+    (void)state;
+    RP_SCRATCH(arena);
+    scene late = {14, 3, {33, 34, 35}, 2, RP_STEP_LAUNCH, "A"};
+    assert_int_equal(judge_with_delay(arena, late, 40000)->slowdown->step, 1);
+    assert_int_equal(judge(arena, late)->slowdown->step, 0);
+    scene slow = {14, 3, {200, 201, 202}, 2, RP_STEP_LAUNCH, "A"};
+    assert_int_equal(judge_with_delay(arena, slow, 40000)->slowdown->step, 0);
+}
+
 static void another_model_is_unchecked(void **state)
 {
     (void)state;
@@ -90,6 +107,7 @@ int main(void)
         cmocka_unit_test(twice_the_time_is_slower),
         cmocka_unit_test(noise_is_not),
         cmocka_unit_test(short_steps_add_up),
+        cmocka_unit_test(a_late_launch_does_not_take_the_blame_for_a_slow_step),
         cmocka_unit_test(another_model_is_unchecked),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
