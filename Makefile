@@ -177,6 +177,8 @@ rocm7:
 		PYTEST_FLAGS='$(patsubst %,tests/capture/test_%.py,capture finding_hip amd_memory hipblas)' \
 		rocm-test
 
+# The command's tests reuse the kernels that `make test` compiled. The cache's own tests do not.
+sanitize: export REPRISE_TEST_CACHE = $(abspath $(BUILD))/cache
 sanitize: | $(AFTER_SETUP)
 	$(MAKE) BUILD=$(BUILD)/sanitize CFLAGS='$(CFLAGS) -O1 $(SANITIZERS)' \
 		PYTEST_FLAGS='-m "not once"' test

@@ -1,5 +1,7 @@
+import os
 import signal
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -13,7 +15,7 @@ signal.signal(signal.SIGINT, signal.default_int_handler)
 @pytest.fixture(scope="session")
 def code_cache():
     """One for all tests, since compiling is most of their cost."""
-    return REPRISE.parent / "cache"
+    return Path(os.environ.get("REPRISE_TEST_CACHE", REPRISE.parent / "cache"))
 
 
 @pytest.fixture

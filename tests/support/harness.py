@@ -1,5 +1,6 @@
 """Running the command as a user would."""
 
+import functools
 import json
 import os
 import re
@@ -40,12 +41,20 @@ class Run:
         return self.status, self.on(target)["verdict"]
 
 
-def check_schema(document):
-    # Machines with a GPU run these tests too, and may lack the module.
-    if TARGET == "cpu" and "results" in document:
-        import jsonschema
+@functools.cache
+def result_validator():
+    """Checking the schema itself takes a hundred times as long as checking a result."""
+    import jsonschema
 
-        jsonschema.validate(document, json.loads((ROOT / "format/result.schema.json").read_text()))
+    schema = json.loads((ROOT / "format/result.schema.json").read_text())
+    jsonschema.Draft202012Validator.check_schema(schema)
+    return jsonschema.Draft202012Validator(schema)
+
+
+def check_schema(document):
+    # Machines with a GPU run these tests too, and may lack jsonschema.
+    if TARGET == "cpu" and "results" in document:
+        result_validator().validate(document)
 
 
 def steady_text(text):
