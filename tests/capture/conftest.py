@@ -13,6 +13,7 @@ from harness import REPRISE, ROOT, TARGET
 from rocm import INCLUDE, SONAME
 
 SOURCE = ROOT / "tests/inject/application.hip"
+SCENES = list((ROOT / "tests/inject/scenes").iterdir())
 DOUBLE = ROOT / "tests/inject/runtime_double.c"
 # Another architecture comes first in the bundle, and must be left out of the archive.
 ARCHITECTURES = ["--offload-arch=gfx1030", "--offload-arch=gfx90a"] if TARGET == "cpu" else []
@@ -21,12 +22,12 @@ DOUBLE_LINKING = ["-shared", f"-Wl,-Bsymbolic,-soname,{SONAME}",
                   f"-Wl,--version-script={ROOT}/tests/inject/runtime_double.map"]
 
 
-def build(path, source, *command, after=None):
+def build(path, source, *command, after=()):
     """Once for all of pytest's processes."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with open(f"{path}.lock", "w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        changed = max(it.stat().st_mtime for it in (source, after or source))
+        changed = max(it.stat().st_mtime for it in (source, *after))
         if not path.exists() or path.stat().st_mtime < changed:
             subprocess.run([*command, source, "-o", path], check=True)
     return path
@@ -40,13 +41,16 @@ def built():
 @pytest.fixture(scope="session")
 def application(built):
     if TARGET == "cuda":
-        return build(built / "application", SOURCE, "nvcc", "-x=cu", "-arch=native", "-lcuda")
-    return build(built / "application", SOURCE, "hipcc", "-O1", "-pthread", *ARCHITECTURES)
+        return build(built / "application", SOURCE, "nvcc", "-x=cu", "-arch=native", "-lcuda",
+                     after=SCENES)
+    return build(built / "application", SOURCE, "hipcc", "-O1", "-pthread", *ARCHITECTURES,
+                 after=SCENES)
 
 
 @pytest.fixture(scope="session")
 def code_object(built):
-    return build(built / "kernels.hsaco", SOURCE, "hipcc", "-O1", "--genco", *ARCHITECTURES)
+    return build(built / "kernels.hsaco", SOURCE, "hipcc", "-O1", "--genco", *ARCHITECTURES,
+                 after=SCENES)
 
 
 @pytest.fixture(scope="session")
@@ -64,7 +68,7 @@ def runtime_with_table(built):
         INCLUDE / "rocprofiler-register").exists()
     library = built / "table" / SONAME
     return build(library, front, "c++", "-D__HIP_PLATFORM_AMD__", f"-I{ROOT}/src", f"-I{INCLUDE}",
-                 "-fPIC", *DOUBLE_LINKING, *register, behind, after=behind)
+                 "-fPIC", *DOUBLE_LINKING, *register, behind, after=[behind])
 
 
 @pytest.fixture(scope="session")

@@ -1,5 +1,5 @@
 /* A test double of the HIP runtime, checked against the real headers. It is no GPU: its memory is
- * the host's, and it runs the kernels of application.hip, known by name, as C. Work on a stream
+ * the host's, and it runs the kernels of scenes/, known by name, as C. Work on a stream
  * waits until the stream is waited for.
  *
  * DOUBLE_ADDRESSES: "none" cannot map memory at chosen addresses; "taken" never finds them free;
