@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from abi import complaints, require
+from abi import complaints, exported, require
 from harness import REPRISE, ROOT
 from rocm import ARCHITECTURES, INCLUDE, MAJOR, RUNTIME, TABLES, table_entries
 
@@ -16,22 +16,20 @@ FOLDER = ROOT / "src/inject/hip"
 SLOTS = re.findall(r"X\((\w+), (\d+)\)", (FOLDER / "dispatch_slots.h").read_text())
 
 
-def exported(library):
-    listing = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True)
-    return set(re.findall(r" T (\w*hip\w+)", listing))
+def hip_functions(library):
+    return {name for name in exported(library) if "hip" in name}
 
 
 def hooks():
-    return exported(REPRISE.parent / "inject/hip.so")
+    return hip_functions(REPRISE.parent / "inject/hip.so")
 
 
 def own_declarations():
     """The recorder's structs, which C++ can read too."""
     text = (FOLDER / "runtime.h").read_text() + (FOLDER / "loaded_code.h").read_text()
-    structs = re.findall(r"^typedef struct \{\n.*?^\} (\w+);", text, flags=re.M | re.S)
-    bodies = re.findall(r"^typedef struct \{\n.*?^\} \w+;", text, flags=re.M | re.S)
+    structs = re.findall(r"(^typedef struct \{\n.*?^\} (\w+);)", text, flags=re.M | re.S)
     private = {"rp_hip_call", "rp_hip_code_wanted"}
-    return "\n".join(body for name, body in zip(structs, bodies) if name not in private)
+    return "\n".join(body for body, name in structs if name not in private)
 
 
 def prototypes():
@@ -187,7 +185,7 @@ NO_HOOK_NEEDED = re.compile(r"""Array|(Ato[ADH]|[DH]toA)(Async)?$|^hipGraph(Add|
 
 def test_every_function_that_does_work_has_a_hook():
     """So that one that a new release adds is not missed."""
-    doing_work = {name for name in exported(RUNTIME) if re.search(
+    doing_work = {name for name in hip_functions(RUNTIME) if re.search(
         r"Launch|Memcpy|Memset|[Aa]lloc|Free|Load|WriteValue|WaitValue|BatchMem|Map$", name)}
     assert "hipModuleLaunchKernel" in doing_work
     assert {name for name in doing_work - hooks() if not NO_HOOK_NEEDED.search(name)} == set()

@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from abi import CUDA, ROCM, complaints, require
+from abi import CUDA, ROCM, complaints, exported, names_in, require
 from harness import ROOT
 
 pytestmark = pytest.mark.once
@@ -84,15 +84,8 @@ def test_cuda_libraries(header):
     assert problems(CUDA, header, " int", NVIDIA[header]) == ""
 
 
-def output(*command, text=None):
-    return subprocess.run(command, input=text, text=True, check=True, capture_output=True).stdout
-
-
 def hip_names(*tables):
-    text = """#include "ops/vendor_symbols.h"
-        #define NAME(field, symbol, ...) symbol
-        names: """ + " ".join(f"RP_{table}_CALLS(NAME)" for table in tables)
-    return set(output("cpp", "-P", f"-I{ROOT}/src", text=text).split("names:")[1].split())
+    return names_in("ops/vendor_symbols.h", *(f"RP_{table}_CALLS" for table in tables))
 
 
 @pytest.mark.parametrize("name, source, tables", [
@@ -104,10 +97,10 @@ def test_hip_libraries_have_our_sonames_and_export_every_call(name, source, tabl
         ROCM.parent.glob(f"lib/*-linux-gnu/lib{name}.so"))
     if not found:
         pytest.skip(f"no lib{name}.so in {ROCM.parent}")
-    soname = re.search(r"SONAME +(\S+)", output("objdump", "-p", found[0]))[1]
+    headers = subprocess.check_output(["objdump", "-p", found[0]], text=True)
+    soname = re.search(r"SONAME +(\S+)", headers)[1]
     assert soname in re.findall(r"lib\w+\.so\.\d+", (ROOT / "src/ops" / source).read_text())
     wanted = hip_names(*tables)
     if soname == "libhipblas.so.2":
         wanted = {re.sub("Ex$", "Ex_v2", call) for call in wanted - hip_names("BLAS_NEWER")}
-    exported = output("nm", "-D", "--defined-only", "-j", found[0]).split()
-    assert wanted and wanted - {symbol.split("@")[0] for symbol in exported} == set()
+    assert wanted and wanted - exported(found[0]) == set()

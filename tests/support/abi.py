@@ -1,6 +1,7 @@
 """Compiling a table of calls against a vendor's headers."""
 
 import os
+import re
 import subprocess
 from pathlib import Path
 
@@ -64,3 +65,16 @@ def complaints(headers, checks):
     ]
     text = headers + SAME_ABI + checks
     return subprocess.run(command, input=text, text=True, capture_output=True).stderr
+
+
+def names_in(header, *tables):
+    """The first vendor's symbol in each row of these tables."""
+    rows = " ".join(f"{table}(NAME)" for table in tables)
+    text = f'#include "{header}"\n#define NAME(field, symbol, ...) symbol\nnames: {rows}'
+    expanded = subprocess.check_output(["cpp", "-P", f"-I{ROOT}/src"], input=text, text=True)
+    return set(expanded.split("names:")[1].split())
+
+
+def exported(library):
+    listing = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True)
+    return set(re.findall(r" T (\w+)", listing))

@@ -1,12 +1,8 @@
 """The table of driver calls, against the vendors' own headers and libraries."""
 
-import re
-import subprocess
-
 import pytest
 
-from abi import CUDA, complaints, require
-from harness import ROOT
+from abi import CUDA, complaints, exported, names_in, require
 from rocm import INCLUDE, MAJOR, RUNTIME
 
 pytestmark = pytest.mark.once
@@ -92,17 +88,10 @@ def test_the_check_finds_a_wrong_row(parameters):
     assert "error" in complaints(HIP_HEADERS, f"OWN(allocate, hipMalloc, {parameters})")
 
 
-def names_in(*tables):
-    text = TABLE + "#define NAME(field, symbol, ...) symbol\nnames: " + " ".join(
-        f"{table}(NAME)" for table in tables)
-    expanded = subprocess.check_output(["cpp", "-P", f"-I{ROOT}/src"], input=text, text=True)
-    return expanded.split("names:")[1].split()
-
-
 def test_the_real_runtime_exports_every_hip_call():
     newer = ["RP_DRIVER_OPTIONAL_CALLS", "RP_HIP_NEWER_CALLS"] if MAJOR >= 6 else []
     compiler = RUNTIME.with_name(f"libhiprtc.so.{MAJOR}") if MAJOR >= 6 else RUNTIME
-    for library, names in [(RUNTIME, names_in("RP_DRIVER_CALLS", "RP_HIP_CALLS", *newer)),
-                           (compiler, names_in("RP_COMPILER_CALLS"))]:
-        listing = subprocess.check_output(["nm", "-D", "--defined-only", library], text=True)
-        assert len(names) >= 10 and set(names) - set(re.findall(r" T (\w+)", listing)) == set()
+    for library, tables in [(RUNTIME, ["RP_DRIVER_CALLS", "RP_HIP_CALLS", *newer]),
+                            (compiler, ["RP_COMPILER_CALLS"])]:
+        names = names_in("target/gpu/symbols.h", *tables)
+        assert len(names) >= 10 and names - exported(library) == set()
