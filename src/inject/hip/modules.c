@@ -47,11 +47,11 @@ static rp_bytes load_and_find_code(const rp_hip_symbol *it, int device)
 {
     enum { ROOM = 512 };
     RP_SCRATCH(scratch);
+    char *attributes = RP_NEW(scratch, char, ROOM);
     if (it->size)
         address_of(it->handle);
     else
-        RP_HIP_REAL(hipFuncGetAttributes, (void *, const void *))
-    (RP_NEW(scratch, char, ROOM), it->stub);
+        RP_HIP_REAL(hipFuncGetAttributes, (void *, const void *))(attributes, it->stub);
     rp_hip_code_wanted wanted = {architecture_of(scratch, device), it->module->names, it->name};
     return rp_hip_loaded_code(arena, &wanted);
 }
