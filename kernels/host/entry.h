@@ -1,9 +1,8 @@
-/* The ways into a library. The text after the user's source lists its kernels and variables. */
+/* The ways into a library. */
 #pragma once
 
 #include <reprise/host/hooks.h>
 #include <reprise/host/runtime.h>
-#include <reprise/signature.h>
 
 namespace reprise
 {
@@ -111,28 +110,4 @@ void run_fiber(rp_host_fiber **at)
     unpack<kernel, P...>(count_to<sizeof...(P)>());
 }
 
-template <class... P> constexpr signature<void (*)(P...)> signature_of{};
-
-template <auto kernel, class... P>
-constexpr rp_host_kernel kernel_entry(const char *name, void (*)(P...))
-{
-    return {name, &signature_of<P...>, run_fiber<kernel, P...>};
-}
-
-template <class T> constexpr rp_host_variable variable_entry(const char *name, T &variable)
-{
-    return {name, __builtin_addressof(variable), sizeof variable};
-}
-
 } // namespace reprise
-
-#define RP_KERNEL(name, ...) ::reprise::kernel_entry<&__VA_ARGS__>(name, &__VA_ARGS__),
-#define RP_VARIABLE(name, ...) ::reprise::variable_entry(name, __VA_ARGS__),
-
-extern const rp_host_kernel rp_kernels[];
-extern const rp_host_variable rp_variables[];
-
-extern "C" RP_LINKED __attribute__((visibility("default")))
-const rp_host_library rp_host_exports = {
-    rp_kernels, rp_variables, reprise::enter_grid, reprise::enter_block, reprise::interrupt,
-    RP_HINTS,   &rp_link};

@@ -3,6 +3,6 @@
 
 #include <reprise/host/runtime.h>
 
-#include <reprise/host/entry.h>
+#include <reprise/host/exports.h>
 #include <reprise/host/hooks.h>
 #include <reprise/host/language.h>

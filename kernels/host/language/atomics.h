@@ -3,6 +3,8 @@
 
 #include <reprise/host/language/vectors.h>
 
+#include <string.h>
+
 namespace reprise
 {
 
@@ -16,8 +18,20 @@ RP_UNWATCHED static void note_atomic()
 }
 #endif
 
+/* Among which threads an atomic operation or a fence holds, and what it orders. */
+enum scope { block_scope, device_scope };
+enum order { relaxed = 0, acquire = 1, release = 2, acquire_release = 3 };
+
+template <class T> RP_INLINE T atomic_load(const T *address, scope = device_scope, order = relaxed)
+{
+    before_atomic(address);
+    __asm__ __volatile__("" : : : "memory");
+    return *address;
+}
+
 /* Replaces *address by change(*address), and gives the old value. */
-template <class T, class Change> RP_INLINE T update(T *address, Change change)
+template <class T, class Change>
+RP_INLINE T update(T *address, Change change, scope = device_scope, order = relaxed)
 {
     before_atomic(address);
 #if RP_STRICT
@@ -38,7 +52,21 @@ template <class T, class Change> RP_INLINE T update(T *address, Change change)
 #endif
 }
 
-RP_INLINE void fence()
+template <class T>
+RP_INLINE void atomic_store(T *address, exactly<T> value, scope among = device_scope,
+                            order how = relaxed)
+{
+    update(
+        address, [value](T) { return value; }, among, how);
+}
+
+/* Counts as a write, after which the bytes hold nothing that may be used. */
+RP_INLINE void mark_unwritten(void *address, size_t size)
+{
+    if (RP_STRICT) memset(address, 0xff, size);
+}
+
+RP_INLINE void fence(scope = device_scope)
 {
     __atomic_thread_fence(RP_STRICT ? __ATOMIC_RELAXED : __ATOMIC_SEQ_CST);
     yield();

@@ -50,6 +50,10 @@ rp_error *rp_host_fill(rp_target *target, uint64_t address, uint64_t size, rp_by
 /* How many buffers start at or below the address. */
 size_t rp_host_buffers_up_to(const rp_host *host, uintptr_t address);
 
+/* geometry.c */
+rp_error *rp_host_check_geometry(const rp_target *target, const rp_kernel *kernel,
+                                 const rp_launch *launch);
+
 /* grid.c */
 rp_error *rp_host_launch(rp_target *target, const rp_kernel *kernel, const rp_launch *launch,
                          void **arguments, double *out_seconds);

@@ -1,14 +1,9 @@
 #include "target/source/translation.h"
 
 #include "base/text.h"
+#include "target/source/assembly.h"
 
 #define AT(index) rp_token_at(translation, index)
-
-static void replace(rp_translation *translation, size_t first, size_t last, const char *text)
-{
-    for (size_t at = first; at <= last; at++)
-        translation->tokens.items[at].replacement = at == first ? text : "";
-}
 
 /* The last token of the attribute that starts at `at`; else 0. */
 static size_t attribute_end(const rp_translation *translation, size_t at)
@@ -22,12 +17,12 @@ static size_t attribute_end(const rp_translation *translation, size_t at)
 static size_t rewrite_declarator(rp_translation *translation, size_t name)
 {
     size_t last = AT(name + 1)->partner;
-    replace(translation, name, last,
-            rp_format(translation->arena, " RP_DYNAMIC_SHARED(%s)", AT(name)->word->text));
+    rp_replace(translation, name, last,
+               rp_format(translation->arena, " RP_DYNAMIC_SHARED(%s)", AT(name)->word->text));
     while (rp_is(AT(last + 1), "[") && !attribute_end(translation, last + 1))
         last = AT(last + 1)->partner;
-    replace(translation, last, last,
-            AT(last)->replacement ? " RP_DYNAMIC_SHARED_INIT" : "] RP_DYNAMIC_SHARED_INIT");
+    rp_replace(translation, last, last,
+               AT(last)->replacement ? " RP_DYNAMIC_SHARED_INIT" : "] RP_DYNAMIC_SHARED_INIT");
     return last;
 }
 
@@ -46,32 +41,15 @@ static void rewrite_dynamic_shared(rp_translation *translation, size_t shared)
     for (size_t at = first; is_extern && at < end; at++) {
         size_t attribute = attribute_end(translation, at);
         if (attribute) {
-            replace(translation, at, attribute, "");
+            rp_replace(translation, at, attribute, "");
             at = attribute;
         } else if (rp_is_any(AT(at), "extern __device__ __shared__")) {
-            replace(translation, at, at, at == shared ? "RP_EXTERN_SHARED" : "");
+            rp_replace(translation, at, at, at == shared ? "RP_EXTERN_SHARED" : "");
         } else if (AT(at)->kind == RP_TOKEN_NAME && rp_is(AT(at + 1), "[") &&
                    !attribute_end(translation, at + 1)) {
             at = rewrite_declarator(translation, at);
         }
     }
-}
-
-/* The launch is declined only if a thread gets there. An empty one merely orders memory. */
-static void rewrite_assembly(rp_translation *translation, size_t at)
-{
-    size_t open = at + 1;
-    while (rp_is_any(AT(open), "volatile __volatile* inline goto"))
-        open++;
-    if (!rp_is(AT(open), "(")) return;
-    bool is_empty = rp_is(AT(open + 1), "\"\"") && rp_is_any(AT(open + 2), ": :: )");
-    const char *reason = rp_format(
-        translation->arena, "%s:%u: the kernel uses inline assembly, which the host cannot run",
-        AT(at)->file, AT(at)->line);
-    replace(translation, at, AT(open)->partner,
-            is_empty ? "__atomic_signal_fence(__ATOMIC_SEQ_CST)"
-                     : rp_format(translation->arena, "::reprise::decline(\"%%s\", %s)",
-                                 rp_quoted(translation->arena, reason)));
 }
 
 /* In old releases of hiprtc, threadIdx.x is an object, and min(threadIdx.x, n) is ambiguous. */
@@ -80,8 +58,9 @@ static void rewrite_index(rp_translation *translation, size_t at)
     if (!rp_is_any(AT(at - 1), "( ,") || !rp_is(AT(at + 1), ".") ||
         !rp_is_any(AT(at + 2), "x y z") || !rp_is_any(AT(at + 3), ", )"))
         return;
-    replace(translation, at, at + 2,
-            rp_format(translation->arena, "(+%s.%s)", AT(at)->word->text, AT(at + 2)->word->text));
+    rp_replace(
+        translation, at, at + 2,
+        rp_format(translation->arena, "(+%s.%s)", AT(at)->word->text, AT(at + 2)->word->text));
 }
 
 /* HIP's vectors have operators built in, where CUDA programs bring their own. The attribute makes
@@ -95,8 +74,8 @@ static void prefer_own_operator(rp_translation *translation, const rp_declaratio
         /* One for the program's own class may have been declared there, as a friend. */
         for (size_t later = at; later < function->head_end; later++)
             if (AT(later)->word->is_type && !AT(later)->word->is_alias) return;
-        replace(translation, at, at,
-                "__attribute__((enable_if(true, \"\"), enable_if(true, \"\"))) operator");
+        rp_replace(translation, at, at,
+                   "__attribute__((enable_if(true, \"\"), enable_if(true, \"\"))) operator");
     }
 }
 
@@ -122,8 +101,8 @@ static void rewrite_namesake(rp_translation *translation, size_t at)
     if (token->word->for_device || rp_is_any(AT(at - 1), ". ->")) return;
     for (size_t i = 0; i < RP_COUNT(NAMESAKES); i++)
         if (rp_is_any(token, NAMESAKES[i].starts) && rp_is_any(token, NAMESAKES[i].ends))
-            replace(translation, at, at,
-                    rp_format(translation->arena, "rp_cuda::%s", token->word->text));
+            rp_replace(translation, at, at,
+                       rp_format(translation->arena, "rp_cuda::%s", token->word->text));
 }
 
 void rp_rewrite(rp_translation *translation)
@@ -136,24 +115,24 @@ void rp_rewrite(rp_translation *translation)
         const rp_token *token = AT(at);
         if (token->dropped || token->replacement || token->kind != RP_TOKEN_NAME) continue;
         if (on_host && rp_is(token, "__shared__")) rewrite_dynamic_shared(translation, at);
-        if (on_host && rp_is_any(token, RP_ASSEMBLY_WORDS)) rewrite_assembly(translation, at);
+        if (on_host && rp_is_any(token, RP_ASSEMBLY_WORDS)) rp_rewrite_assembly(translation, at);
         if (translation->dialect == RP_DIALECT_HIPRTC &&
             rp_is_any(token, "threadIdx blockIdx blockDim gridDim"))
             rewrite_index(translation, at);
         if (translation->dialect == RP_DIALECT_HIPRTC && translation->only_cuda)
             rewrite_namesake(translation, at);
         /* C++17 has no "register", though the vendors' compilers let it by. */
-        if (rp_is(token, "register")) replace(translation, at, at, "");
+        if (rp_is(token, "register")) rp_replace(translation, at, at, "");
         /* Source for the run-time compilers often declares these itself, its own way. */
         if (token->word->is_alias && token->word->for_device &&
             rp_is_any(token, "*int64_t size_t") && !rp_is(AT(at - 1), "::"))
-            replace(translation, at, at,
-                    rp_format(translation->arena, "own_%s", token->word->text));
+            rp_replace(translation, at, at,
+                       rp_format(translation->arena, "own_%s", token->word->text));
         if (!rp_is(token, "std")) continue;
         /* The run-time compilers each have some scraps of std, so ours has a name of its own. */
         bool of_cuda = rp_is(AT(at - 1), "::") && rp_is(AT(at - 2), "cuda");
         if (of_cuda && translation->dialect == RP_DIALECT_NVRTC && !rp_is_any(AT(at + 2), "rp_*"))
             continue;
-        replace(translation, of_cuda ? at - 2 : at, at, on_host ? "std" : "rp_std");
+        rp_replace(translation, of_cuda ? at - 2 : at, at, on_host ? "std" : "rp_std");
     }
 }

@@ -82,7 +82,8 @@ rp_error *rp_find_declarations(rp_translation *translation);
 /* select.c: drops every token that the unit's kernels and variables do not need. */
 rp_error *rp_select_device_code(rp_translation *translation);
 
-/* features.c: the #include lines that the kept code needs. RP_DECLINED if the dialect has none. */
+/* features/features.c: the #include lines that the kept code needs. RP_DECLINED if the dialect has
+ * none. */
 rp_error *rp_find_features(rp_translation *translation, const char **out_includes);
 /* Whether the kept code needs "using namespace NAME", where NAME is a library's. */
 bool rp_uses_library(const rp_translation *translation, const char *name);
@@ -116,6 +117,14 @@ static inline const rp_token *rp_token_at(const rp_translation *translation, siz
     static rp_word nothing = {.text = ""};
     static const rp_token none = {.word = &nothing, .file = "", .kind = RP_TOKEN_MARK};
     return index < translation->tokens.count ? &translation->tokens.items[index] : &none;
+}
+
+/* Writes `text` in place of these tokens. */
+static inline void rp_replace(rp_translation *translation, size_t first, size_t last,
+                              const char *text)
+{
+    for (size_t at = first; at <= last; at++)
+        translation->tokens.items[at].replacement = at == first ? text : "";
 }
 
 #endif

@@ -4,10 +4,10 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "target/cache.h"
+#include "target/host/compile/epilogue.h"
 #include "target/host/compile/flags.h"
 #include "target/host/host.h"
 #include "target/source/source.h"
-#include "target/source/token.h"
 #include "target/stack.h"
 #include "target/unit_cache.h"
 
@@ -23,20 +23,6 @@ static rp_error *refresh_toolchain(rp_host *host)
     const char *flags = host->strict ? NULL : getenv("REPRISE_CXXFLAGS");
     return rp_toolchain_refresh(&host->toolchain, command && *command ? command : "c++",
                                 flags ? flags : "");
-}
-
-static const char *epilogue_of(rp_arena *arena, const rp_unit *unit)
-{
-    rp_text_builder builder;
-    FILE *out = rp_text_begin(&builder);
-    fputs("const rp_host_kernel rp_kernels[] = {\n", out);
-    RP_EACH (name, unit->kernels)
-        fprintf(out, "RP_KERNEL(%s, %s)\n", rp_quoted(arena, *name), *name);
-    fputs("{}};\nconst rp_host_variable rp_variables[] = {\n", out);
-    RP_EACH (name, unit->variables)
-        fprintf(out, "RP_VARIABLE(%s, %s)\n", rp_quoted(arena, *name), *name);
-    fputs("{}};\n", out);
-    return rp_text_end(arena, &builder);
 }
 
 /* The absolute paths in a rule for make. The others are in the private folder. */
@@ -147,8 +133,8 @@ static rp_error *prepare_and_compile(rp_host *host, rp_arena *arena, const rp_un
     compiler_macros macros = {{list_macros}, host, job.compile};
     rp_unit own = *unit;
     own.predefined = &macros.source;
-    RP_TRY(
-        rp_source_assemble(scratch, &own, RP_DIALECT_HOST, epilogue_of(scratch, unit), &job.text));
+    RP_TRY(rp_source_assemble(scratch, &own, RP_DIALECT_HOST, rp_host_epilogue(scratch, unit),
+                              &job.text));
     settings.lanes = rp_host_lanes_needed(job.text);
     job.compile = rp_host_compile_flags(scratch, &host->toolchain, &settings);
     job.tracked = settings.lanes != RP_LANES_FREE;

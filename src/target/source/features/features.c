@@ -1,0 +1,75 @@
+/* What the kept code asks of the vendors' headers. It goes by the names in use and not by the
+ * #include lines, so that either vendor's spelling works and an unused header costs nothing. */
+#include "target/source/features/family.h"
+
+#include "base/text.h"
+
+#define GROUP_NAMES                                                                                \
+    "this_thread_block thread_block thread_block_tile thread_group tiled_partition this_grid "     \
+    "grid_group coalesced_group coalesced_threads"
+
+static const rp_family *const FAMILIES[] = {&rp_language_family, &rp_instruction_family,
+                                            &rp_collective_family};
+
+static bool uses_standard(const rp_translation *translation, const char *names)
+{
+    RP_EACH (word, translation->words.all)
+        if ((*word)->reached && rp_is_listed((*word)->text, names)) return true;
+    return false;
+}
+
+bool rp_uses_library(const rp_translation *translation, const char *name)
+{
+    if (rp_is_listed(name, "cooperative_groups")) return rp_code_uses(translation, GROUP_NAMES);
+    return rp_is_listed(name, "std") || rp_uses_collectives(translation, name);
+}
+
+static rp_error *check_token(const rp_translation *translation, size_t at)
+{
+    const rp_token *token = rp_token_at(translation, at), *next = rp_token_at(translation, at + 1);
+    if (token->dropped || token->replacement) return NULL;
+    if (rp_is(token, "<<<") && !rp_is(rp_token_at(translation, at - 1), "operator"))
+        return rp_refuse(translation, token, "device-side launch");
+    if (token->kind != RP_TOKEN_NAME || !token->word->reached || token->word->for_device)
+        return NULL;
+    if (token->word->is_namespace || rp_is_any(rp_token_at(translation, at - 1), ". ->"))
+        return NULL;
+    for (size_t i = 0; i < RP_COUNT(FAMILIES); i++) {
+        const rp_family *family = FAMILIES[i];
+        RP_TRY(family->check(translation, at));
+        for (const rp_refusal *it = family->refusals; it < family->refusals + family->refusal_count;
+             it++)
+            if (it->dialects & (1U << translation->dialect) && rp_is_any(token, it->names) &&
+                (!it->followers || rp_is_any(next, it->followers)))
+                return rp_refuse(translation, token, it->what);
+    }
+    return NULL;
+}
+
+static void add_headers(FILE *out, const rp_translation *translation, const rp_family *family)
+{
+    for (size_t i = 0; i < family->feature_count; i++) {
+        const char *header = family->features[i].headers[translation->dialect];
+        const char *names = family->features[i].names,
+                   *on_host = family->features[i].headers[RP_DIALECT_HOST];
+        bool is_standard = on_host && !strchr(on_host, '/');
+        if (header &&
+            (is_standard ? rp_code_uses(translation, "std") && uses_standard(translation, names)
+                         : rp_code_uses(translation, names)))
+            fprintf(out, "#include <%s>\n", header);
+    }
+}
+
+rp_error *rp_find_features(rp_translation *translation, const char **out_includes)
+{
+    for (size_t at = 0; at < translation->tokens.count; at++)
+        RP_TRY(check_token(translation, at));
+    rp_text_builder builder;
+    FILE *out = rp_text_begin(&builder);
+    for (size_t i = 0; i < RP_COUNT(FAMILIES); i++)
+        add_headers(out, translation, FAMILIES[i]);
+    if (translation->dialect == RP_DIALECT_NVRTC && rp_code_uses(translation, "cuda"))
+        rp_add_cuda_library(out, translation);
+    *out_includes = rp_text_end(translation->arena, &builder);
+    return NULL;
+}

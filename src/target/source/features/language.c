@@ -1,0 +1,115 @@
+/* The device language itself: types, intrinsics and the standard library. */
+#include "target/source/features/family.h"
+
+#include "base/text.h"
+#include "target/source/preprocess/macro.h"
+
+#include <stdlib.h>
+
+#define HALF_NAMES                                                                                 \
+    "*_FP16 half half2 __half* *2half_r* __float2half* __floats2half* __double2half *_as_half"
+#define BFLOAT_NAMES "*_BF16 *_bfloat16* *2bfloat16* __bfloat16*"
+#define COMPLEX_NAMES                                                                              \
+    "cuComplex cuFloatComplex cuDoubleComplex hipComplex hipFloatComplex hipDoubleComplex "        \
+    "make_cuComplex make_cuFloatComplex make_cuDoubleComplex make_hipComplex "                     \
+    "make_hipFloatComplex make_hipDoubleComplex cuCreal* cuCimag* cuConj* cuCadd* cuCsub* "        \
+    "cuCmul* cuCdiv* cuCabs* cuCfma* hipCreal* hipCimag* hipConj* hipCadd* hipCsub* hipCmul* "     \
+    "hipCdiv* hipCabs* hipCsqabs* hipCfma*"
+#define VECTOR_NAMES                                                                               \
+    "*char2 *char3 *char4 *short2 *short3 *short4 *int2 *int3 *int4 *long2 *long3 *long4 "         \
+    "*float2 *float3 *float4 *double2 *double3 *double4 *Complex"
+#define RANDOM_NAMES "curand curand_* curandState* hiprand hiprand_* hiprandState* rocrand*"
+#define INTEGER_NAMES                                                                              \
+    "__vabs* __vneg* __vadd* __vsub* __vhadd* __vavg* __vmin* __vmax* __vcmp* __vset* __vsad* "    \
+    "__vimin* __vimax* __viadd* __vibm* __dp4a __dp2a_* __fns __sad"
+#define DIRECTED "*_rz *_ru *_rd"
+
+static const rp_feature FEATURES[] = {
+    {"std", {NULL, "reprise/rtc/standard.h", "reprise/rtc/standard.h"}},
+    {"std", {"limits"}},
+    {"std", {"cstdint"}},
+    {"std", {"cstddef"}},
+    {"std", {"utility"}},
+    {"std", {"cstring"}},
+    {"std", {"cstdio"}},
+    {"array", {"array"}},
+    {"tuple make_tuple tie", {"tuple", "reprise/nvrtc/tuple.h"}},
+    {"complex", {"complex", "reprise/nvrtc/standard_complex.h"}},
+    {"min max clamp", {"algorithm"}},
+    {"plus minus multiplies divides less greater less_equal greater_equal equal_to bit_and bit_or "
+     "bit_xor logical_and logical_or",
+     {"functional"}},
+    {VECTOR_NAMES, {NULL, "reprise/nvrtc/vectors.h"}},
+    {INTEGER_NAMES, {NULL, NULL, "reprise/hiprtc/integers.h"}},
+    {DIRECTED " *_rn __saturatef", {NULL, NULL, "reprise/hiprtc/rounding.h"}},
+    {HALF_NAMES, {"reprise/host/language/half.h", "reprise/nvrtc/half.h", "reprise/hiprtc/half.h"}},
+    {BFLOAT_NAMES,
+     {"reprise/host/language/bfloat16.h", "reprise/nvrtc/bfloat16.h", "reprise/hiprtc/bfloat16.h"}},
+    {"cooperative_groups",
+     {"reprise/host/language/cooperative_groups.h", "reprise/nvrtc/cooperative_groups.h",
+      "reprise/hiprtc/cooperative_groups.h"}},
+    {COMPLEX_NAMES,
+     {"reprise/host/language/complex.h", "reprise/rtc/complex.h", "reprise/rtc/complex.h"}},
+    {"CUDART_* HIP_PI* HIP_INF* HIP_NAN* HIP_SQRT_* HIP_L2* HIP_LG* HIP_LN* HIP_MAX_NORMAL_F",
+     {"reprise/host/language/math_constants.h", "reprise/host/language/math_constants.h",
+      "reprise/host/language/math_constants.h"}},
+    {RP_LIBRARY_TYPES " rp_host_handle",
+     {"reprise/library_types.h", "reprise/library_types.h", "reprise/library_types.h"}},
+    {RANDOM_NAMES, {NULL, "curand_kernel.h"}},
+    {"__nv_fp8*", {NULL, "cuda_fp8.h"}},
+};
+
+static const rp_refusal REFUSALS[] = {
+    {"tex1D* tex2D* tex3D* texCubemap*", "( <", "a texture", HOST},
+    {"surf1D* surf2D* surf3D* surfCubemap*", "( <", "a surface", HOST},
+    {"__builtin_amdgcn_mfma* __builtin_amdgcn_wmma* __builtin_amdgcn_smfmac*", "(",
+     "matrix instructions", HOST | NVRTC},
+    {"__builtin_amdgcn_*", "(", "an AMD built-in function", HOST | NVRTC},
+    {"cudaLaunchDevice* cudaGetParameterBuffer* cudaDeviceSynchronize cudaStreamCreateWithFlags "
+     "cudaGraphLaunch cudaGraphSetConditional hipLaunchKernelGGL",
+     "(", "device-side launch", HOST | NVRTC | HIPRTC},
+    {"thrust cutlass cute", ":: ;", "a library of device code", HOST | NVRTC | HIPRTC},
+    {"curand curand_* curandState*", NULL, "the cuRAND library", HOST | HIPRTC},
+    {"hiprand hiprand_* hiprandState* rocrand*", NULL, "the rocRAND library",
+     HOST | NVRTC | HIPRTC},
+    /* Other compilers ignore the attribute, and would take the vector for a scalar. */
+    {"ext_vector_type __ext_vector_type__", "(", "Clang's own vector types", HOST | NVRTC},
+    {"__nv_fp8*", NULL, "8-bit floating point", HOST | HIPRTC},
+    {"__hip_fp8*", NULL, "8-bit floating point", HOST | NVRTC},
+};
+
+static long value_of(const rp_translation *translation, const char *name)
+{
+    const rp_word *word = rp_word_find(&translation->words, name, strlen(name));
+    const rp_macro *macro = word ? word->macro : NULL;
+    return macro && macro->body < macro->end ? strtol(macro->body->word->text, NULL, 10) : 0;
+}
+
+/* What AMD lacks of an intrinsic that names a direction of rounding; else NULL. */
+static const char *lacking_direction(const rp_translation *translation, const rp_token *token)
+{
+    if (rp_is_any(token, "__fdiv_* __ddiv_* __frcp_* __drcp_* __fsqrt_* __dsqrt_*"))
+        return "a directed division or square root";
+    long release = 100 * value_of(translation, "HIP_VERSION_MAJOR") +
+                   value_of(translation, "HIP_VERSION_MINOR");
+    if (release >= 604) return NULL;
+    if (rp_is_any(token, "__fadd_* __fsub_* __fmul_* __fmaf_* __dadd_* __dsub_* __dmul_* __fma_*"))
+        return "directed arithmetic from ROCm 6.4";
+    /* HIP 5 has these names, but rounds to nearest. */
+    bool rounds_wrongly = release < 600 && translation->only_cuda &&
+                          rp_is_any(token, "*2float_r* *2double_r* __float2half_r*");
+    return rounds_wrongly ? "a directed conversion from ROCm 6" : NULL;
+}
+
+static rp_error *check(const rp_translation *translation, size_t at)
+{
+    const rp_token *token = rp_token_at(translation, at);
+    if (translation->dialect == RP_DIALECT_HIPRTC && rp_is_any(token, DIRECTED)) {
+        const char *lacking = lacking_direction(translation, token);
+        if (lacking) return rp_refuse(translation, token, lacking);
+    }
+    return NULL;
+}
+
+const rp_family rp_language_family = {FEATURES, RP_COUNT(FEATURES), REFUSALS, RP_COUNT(REFUSALS),
+                                      check};
