@@ -15,7 +15,9 @@
 #define __LP64__ 1
 #define _LP64 1
 #if !RP_FOR_HOST
+#ifndef __GNUC__
 #define __GNUC__ 12
+#endif
 #define __x86_64__ 1
 #define __SIZEOF_POINTER__ 8
 #define __ORDER_LITTLE_ENDIAN__ 1234
@@ -43,12 +45,25 @@
 #ifndef __CUDA_ARCH__
 #define __CUDA_ARCH__ 900
 #endif
+/* An option may give the toolkit's version in any of its three forms. */
+#if !defined(CUDART_VERSION) && defined(CUDA_VERSION)
+#define CUDART_VERSION CUDA_VERSION
+#endif
+#ifndef CUDART_VERSION
+#define CUDART_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)
 #ifndef __CUDACC_VER_MAJOR__
 #define __CUDACC_VER_MAJOR__ 13
+#endif
+#ifndef __CUDACC_VER_MINOR__
 #define __CUDACC_VER_MINOR__ 0
 #endif
-#define CUDART_VERSION (__CUDACC_VER_MAJOR__ * 1000 + __CUDACC_VER_MINOR__ * 10)
+#elif !defined(__CUDACC_VER_MAJOR__)
+#define __CUDACC_VER_MAJOR__ (CUDART_VERSION / 1000)
+#define __CUDACC_VER_MINOR__ (CUDART_VERSION % 1000 / 10)
+#endif
+#ifndef CUDA_VERSION
 #define CUDA_VERSION CUDART_VERSION
+#endif
 #endif
 
 #if RP_FOR_AMD || RP_ONLY_HIP

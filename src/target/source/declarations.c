@@ -35,12 +35,6 @@ static bool is_name(const scope *in, size_t at)
     return AT(at)->kind == RP_TOKEN_NAME;
 }
 
-/* The index after the token, or after the bracket that it opens. */
-static size_t step(const scope *in, size_t at)
-{
-    return rp_opens(AT(at)) ? AT(at)->partner + 1 : at + 1;
-}
-
 static rp_error *pair_brackets(rp_translation *translation)
 {
     rp_token *tokens = translation->tokens.items;
@@ -66,30 +60,32 @@ static rp_error *pair_brackets(rp_translation *translation)
                    tokens[open].line, tokens[open].word->text);
 }
 
-/* The index after the template arguments that start at `at`; `at` itself if none do. */
-static size_t skip_angles(const scope *in, size_t at, size_t end)
+size_t rp_skip_angles(const rp_translation *translation, size_t at, size_t end)
 {
     enum { MAX_ARGUMENT_TOKENS = 1000 };
-    if (!rp_is(AT(at), "<")) return at;
+    if (!rp_is(rp_token_at(translation, at), "<")) return at;
     size_t depth = 1;
-    for (size_t i = at + 1, seen = 0; i < end && seen++ < MAX_ARGUMENT_TOKENS; i = step(in, i)) {
-        if (rp_is(AT(i), ";")) break;
+    for (size_t i = at + 1, seen = 0; i < end && seen++ < MAX_ARGUMENT_TOKENS;
+         i = rp_skip_token(translation, i)) {
+        const rp_token *token = rp_token_at(translation, i),
+                       *next = rp_token_at(translation, i + 1);
+        const rp_token *before = rp_token_at(translation, i - 1);
+        if (rp_is(token, ";")) break;
         /* In "N < 4", N is no template. */
-        depth += rp_is(AT(i), "<") && is_name(in, i - 1) && !AT(i - 1)->word->is_value;
-        if (rp_is(AT(i), ">") &&
-            !(rp_is(AT(i + 1), "=") && !AT(i + 1)->spaced && depth == 1 && AT(i)->spaced) &&
-            --depth == 0)
+        depth += rp_is(token, "<") && before->kind == RP_TOKEN_NAME && !before->word->is_value;
+        if (rp_is(token, ">") &&
+            !(rp_is(next, "=") && !next->spaced && depth == 1 && token->spaced) && --depth == 0)
             return i + 1;
     }
     return at;
 }
 
-/* As skip_angles, where a '<' among the arguments may be a comparison after all. */
+/* As rp_skip_angles, where a '<' among the arguments may be a comparison after all. */
 static size_t skip_template_head(const scope *in, size_t at, size_t end)
 {
-    size_t after = skip_angles(in, at, end);
+    size_t after = rp_skip_angles(in->translation, at, end);
     if (after != at) return after;
-    for (size_t i = at; i < end && !rp_is_any(AT(i), "; {"); i = step(in, i))
+    for (size_t i = at; i < end && !rp_is_any(AT(i), "; {"); i = rp_skip_token(in->translation, i))
         if (rp_is(AT(i), ">") && rp_is_any(AT(i + 1), DEVICE_WORDS " __host__ __forceinline__ "
                                                                    "static inline struct void"))
             return i + 1;
@@ -100,9 +96,9 @@ static size_t skip_attributes(const scope *in, size_t at)
 {
     for (;;) {
         if (rp_is(AT(at), "[") && rp_is(AT(at + 1), "["))
-            at = step(in, at);
+            at = rp_skip_token(in->translation, at);
         else if (rp_is(AT(at + 1), "(") && rp_is_any(AT(at), ATTRIBUTE_WORDS))
-            at = step(in, at + 1);
+            at = rp_skip_token(in->translation, at + 1);
         else
             return at;
     }
@@ -132,7 +128,7 @@ static void read_name(reader *self)
     for (;;) {
         self->name = AT(self->at)->word;
         self->name_at = self->at;
-        self->at = skip_angles(in, self->at + 1, self->end);
+        self->at = rp_skip_angles(in->translation, self->at + 1, self->end);
         if (!rp_is(AT(self->at), "::")) return;
         self->qualifier = self->name;
         self->at += 1 + rp_is_any(AT(self->at + 1), "~ template");
@@ -158,7 +154,7 @@ static rp_error *read_class(reader *self)
     size_t open = self->at + rp_is(AT(self->at), "final");
     if (rp_is(AT(open), ":"))
         while (open < self->end && !rp_is_any(AT(open), "{ ;"))
-            open = step(in, open);
+            open = rp_skip_token(in->translation, open);
     if (!rp_is_any(AT(open), "{ ;")) return NULL;
     rp_declaration *found = self->found;
     found->kind = RP_DECLARES_TYPE;
@@ -167,13 +163,14 @@ static rp_error *read_class(reader *self)
     self->name = self->qualifier = NULL;
     self->at = open;
     if (rp_is(AT(open), ";")) return NULL;
-    self->at = step(in, open);
+    self->at = rp_skip_token(in->translation, open);
     found->head_end = open;
     if (!rp_is(AT(skip_attributes(in, self->at)), ";")) found->declarators = self->at;
     if (!is_enum)
         return read_scope(&(scope){in->translation, found, NULL, in->depth + 1}, open + 1,
                           self->at - 1);
-    for (size_t i = open; !is_scoped && i < self->at - 1; i = i == open ? i + 1 : step(in, i))
+    for (size_t i = open; !is_scoped && i < self->at - 1;
+         i = i == open ? i + 1 : rp_skip_token(in->translation, i))
         if (rp_is_any(AT(i), "{ ,") && is_name(in, i + 1)) {
             add_name(self, AT(i + 1)->word);
             AT(i + 1)->word->is_value = true;
@@ -188,7 +185,7 @@ static void read_function_tail(reader *self)
     bool in_initialisers = false;
     while (self->at < self->end && !rp_is(AT(self->at), ";")) {
         size_t at = self->at;
-        self->at = step(in, at);
+        self->at = rp_skip_token(in->translation, at);
         in_initialisers |= rp_is(AT(at), ":");
         self->found->on_device |= rp_is_any(AT(at), DEVICE_WORDS " default delete");
         if (!rp_is(AT(at), "{")) continue;
@@ -210,7 +207,8 @@ static void read_function(reader *self)
     found->implicit |=
         self->name && (self->name == class_name ||
                        (class_name && rp_is_listed(self->name->text, "begin end get")));
-    for (size_t i = open + 1; i < close; i = RP_MAX(step(in, i), skip_angles(in, i, close)))
+    for (size_t i = open + 1; i < close;
+         i = RP_MAX(rp_skip_token(in->translation, i), rp_skip_angles(in->translation, i, close)))
         found->parameter_count += i == open + 1 || rp_is(AT(i), ",");
     end_declarator(self);
     found->head_end = self->at = close + 1;
@@ -233,9 +231,9 @@ static void read_operator(reader *self)
     self->name = AT(self->at)->word;
     self->name_at = self->at;
     self->found->implicit = true;
-    self->at = step(in, self->at + 1);
+    self->at = rp_skip_token(in->translation, self->at + 1);
     while (self->at < self->end && !rp_is_any(AT(self->at), "( ;"))
-        self->at = step(in, self->at);
+        self->at = rp_skip_token(in->translation, self->at);
     if (self->at < self->end && rp_is(AT(self->at), "(")) read_function(self);
 }
 
@@ -248,7 +246,7 @@ static void read_parentheses(reader *self)
         rp_is_any(first, "* & &&") || (rp_is(AT(open + 2), "::") && rp_is(AT(open + 3), "*"));
     bool wraps_name = close == open + 2 && is_name(in, open + 1) && rp_is(AT(close + 1), "(");
     if (!self->named && (is_pointer || wraps_name)) {
-        for (size_t i = open + 1; i < close; i = step(in, i))
+        for (size_t i = open + 1; i < close; i = rp_skip_token(in->translation, i))
             if (is_name(in, i)) self->name = AT(i)->word;
         self->qualifier = NULL;
         self->at = close + 1;
@@ -277,8 +275,8 @@ static void skip_initialiser(reader *self)
     const scope *in = self->in;
     while (self->at < self->end && !rp_is_any(AT(self->at), ", ;"))
         self->at = is_name(in, self->at) && !AT(self->at)->word->is_value
-                       ? skip_angles(in, self->at + 1, self->end)
-                       : step(in, self->at);
+                       ? rp_skip_angles(in->translation, self->at + 1, self->end)
+                       : rp_skip_token(in->translation, self->at);
 }
 
 static void read_specifier(reader *self)
@@ -313,7 +311,7 @@ static rp_error *read_declarators(reader *self)
             read_parentheses(self);
         } else {
             if (rp_is_any(token, "; , = : [ {")) end_declarator(self);
-            self->at = step(in, self->at);
+            self->at = rp_skip_token(in->translation, self->at);
             if (rp_is(token, ";")) break;
             if (rp_is(token, "=")) skip_initialiser(self);
             if (rp_is(token, ",")) self->named = false;
@@ -331,7 +329,7 @@ static void read_statement(reader *self)
     const scope *in = self->in;
     size_t first = self->at, last = first;
     while (last + 1 < self->end && !rp_is(AT(last), ";"))
-        last = step(in, last);
+        last = rp_skip_token(in->translation, last);
     self->at = last + 1;
     self->found->kind = rp_is(AT(first), "static_assert")   ? RP_ASSERTS
                         : rp_is(AT(first + 1), "namespace") ? RP_USES_NAMESPACE
@@ -463,7 +461,7 @@ static rp_error *read_scope(scope *in, size_t at, size_t end)
         if (open) {
             scope inner = {in->translation, NULL, enter_block(in, at, open), in->depth + 1};
             RP_TRY(read_scope(&inner, open + 1, AT(open)->partner));
-            at = step(in, open);
+            at = rp_skip_token(in->translation, open);
         } else if (AT(at)->kind == RP_TOKEN_PRAGMA || rp_is(AT(at), ";")) {
             at++;
         } else if (rp_is_any(AT(at), "public private protected") && rp_is(AT(at + 1), ":")) {
@@ -473,6 +471,13 @@ static rp_error *read_scope(scope *in, size_t at, size_t end)
         }
     }
     return NULL;
+}
+
+bool rp_is_kernel(const rp_translation *translation, const rp_declaration *function)
+{
+    for (size_t at = function->begin; at < function->head_end; at++)
+        if (rp_is(rp_token_at(translation, at), "__global__")) return true;
+    return false;
 }
 
 rp_error *rp_find_declarations(rp_translation *translation)

@@ -228,13 +228,6 @@ static void keep_virtual_slots(selector *self)
     }
 }
 
-static bool is_kernel(const selector *self, const rp_declaration *function)
-{
-    for (size_t at = function->begin; at < function->head_end; at++)
-        if (rp_is(AT(at), "__global__")) return true;
-    return false;
-}
-
 /* A specialisation can only follow its template. An overload can be anywhere, so for that a header
  * is suspected only if its suffix says that it has device code. */
 static void doubt_lost_includes(selector *self)
@@ -250,7 +243,7 @@ static void doubt_lost_includes(selector *self)
         const rp_lost_include *lost = NULL;
         if (it->is_template && name->lost_before < translation->lost_includes.count)
             lost = &translation->lost_includes.items[name->lost_before];
-        else if (it->kind == RP_DECLARES_FUNCTION && !is_kernel(self, it))
+        else if (it->kind == RP_DECLARES_FUNCTION && !rp_is_kernel(translation, it))
             lost = of_device;
         if (!lost) continue;
         self->doubt = rp_format(translation->arena,

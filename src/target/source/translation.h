@@ -78,6 +78,9 @@ rp_error *rp_preprocess(rp_translation *translation);
 
 /* declarations.c: pairs the brackets, and finds where each declaration starts and ends. */
 rp_error *rp_find_declarations(rp_translation *translation);
+/* The index after the template arguments that start at `at`; `at` itself if none do. */
+size_t rp_skip_angles(const rp_translation *translation, size_t at, size_t end);
+bool rp_is_kernel(const rp_translation *translation, const rp_declaration *function);
 
 /* select.c: drops every token that the unit's kernels and variables do not need. */
 rp_error *rp_select_device_code(rp_translation *translation);
@@ -117,6 +120,13 @@ static inline const rp_token *rp_token_at(const rp_translation *translation, siz
     static rp_word nothing = {.text = ""};
     static const rp_token none = {.word = &nothing, .file = "", .kind = RP_TOKEN_MARK};
     return index < translation->tokens.count ? &translation->tokens.items[index] : &none;
+}
+
+/* The index after the token, or after the bracket that it opens. */
+static inline size_t rp_skip_token(const rp_translation *translation, size_t at)
+{
+    const rp_token *token = rp_token_at(translation, at);
+    return rp_opens(token) ? token->partner + 1 : at + 1;
 }
 
 /* Writes `text` in place of these tokens. */

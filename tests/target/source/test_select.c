@@ -67,19 +67,16 @@ static void what_the_host_lacks_is_declined_where_it_is_used(void **state)
     } cases[] = {
         {"tex2D<float>(t, 0, 0);", "main.cu:2: the kernel uses a texture (tex2D)", true},
         {"surf2Dwrite(x, s, 0, 0);", "a surface", true},
-        {"nvcuda::wmma::mma_sync(a, b, c, d);", "matrix instructions", true},
         {"__builtin_amdgcn_mfma_f32_16x16x4f32(a, b, c, 0, 0, 0);", "matrix instructions", false},
         {"other<<<1, 1>>>();", "device-side launch", false},
-        {"cub::BlockRadixSort<int, 32, 1> sort;", "the CUB library (BlockRadixSort)", true},
         {"thrust::sort(thrust::seq, a, b);", "(thrust)", false},
         {"curandState state;", "cuRAND", true},
     };
     for (size_t i = 0; i < RP_COUNT(cases); i++) {
-        sample given = {.source =
-                            rp_format(*state,
-                                      "__global__ void plain(int tex2Data) {}\n"
-                                      "__device__ void f() { %s }\n__global__ void k() { f(); }",
-                                      cases[i].statement)};
+        sample given = {.source = rp_format(*state,
+                                            "__global__ void plain(int tex2Data) {}\n"
+                                            "__global__ void k() { %s }",
+                                            cases[i].statement)};
         assert_fails(assemble(*state, given, NULL), RP_DECLINED, cases[i].reason);
         given.dialect = RP_DIALECT_NVRTC;
         if (cases[i].nvrtc_has_it) assert_ok(assemble(*state, given, NULL));

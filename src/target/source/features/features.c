@@ -3,6 +3,7 @@
 #include "target/source/features/family.h"
 
 #include "base/text.h"
+#include "target/source/features/refusals.h"
 
 #define GROUP_NAMES                                                                                \
     "this_thread_block thread_block thread_block_tile thread_group tiled_partition this_grid "     \
@@ -24,24 +25,43 @@ bool rp_uses_library(const rp_translation *translation, const char *name)
     return rp_is_listed(name, "std") || rp_uses_collectives(translation, name);
 }
 
+static bool is_foreign_name(const rp_token *token)
+{
+    return token->kind == RP_TOKEN_NAME && token->word->reached && !token->word->for_device &&
+           !token->word->is_namespace;
+}
+
+static rp_error *check_name(const rp_translation *translation, const rp_family *family,
+                            const rp_token *token, const rp_token *next)
+{
+    for (const rp_refusal *it = family->refusals; it < family->refusals + family->refusal_count;
+         it++)
+        if (it->dialects & (1U << translation->dialect) && rp_is_any(token, it->names) &&
+            (!it->followers || rp_is_any(next, it->followers)))
+            return rp_refuse(translation, token, it->what);
+    return NULL;
+}
+
+/* The template arguments in a kernel's name. */
+static rp_error *check_roots(const rp_translation *translation)
+{
+    const rp_token *roots = translation->roots.items;
+    for (size_t at = 0; at + 1 < translation->roots.count; at++)
+        for (size_t i = 0; i < RP_COUNT(FAMILIES) && is_foreign_name(&roots[at]); i++)
+            RP_TRY(check_name(translation, FAMILIES[i], &roots[at], &roots[at + 1]));
+    return NULL;
+}
+
 static rp_error *check_token(const rp_translation *translation, size_t at)
 {
     const rp_token *token = rp_token_at(translation, at), *next = rp_token_at(translation, at + 1);
     if (token->dropped || token->replacement) return NULL;
     if (rp_is(token, "<<<") && !rp_is(rp_token_at(translation, at - 1), "operator"))
         return rp_refuse(translation, token, "device-side launch");
-    if (token->kind != RP_TOKEN_NAME || !token->word->reached || token->word->for_device)
-        return NULL;
-    if (token->word->is_namespace || rp_is_any(rp_token_at(translation, at - 1), ". ->"))
-        return NULL;
+    if (!is_foreign_name(token) || rp_is_any(rp_token_at(translation, at - 1), ". ->")) return NULL;
     for (size_t i = 0; i < RP_COUNT(FAMILIES); i++) {
-        const rp_family *family = FAMILIES[i];
-        RP_TRY(family->check(translation, at));
-        for (const rp_refusal *it = family->refusals; it < family->refusals + family->refusal_count;
-             it++)
-            if (it->dialects & (1U << translation->dialect) && rp_is_any(token, it->names) &&
-                (!it->followers || rp_is_any(next, it->followers)))
-                return rp_refuse(translation, token, it->what);
+        RP_TRY(FAMILIES[i]->check(translation, at));
+        RP_TRY(check_name(translation, FAMILIES[i], token, next));
     }
     return NULL;
 }
@@ -62,14 +82,19 @@ static void add_headers(FILE *out, const rp_translation *translation, const rp_f
 
 rp_error *rp_find_features(rp_translation *translation, const char **out_includes)
 {
-    for (size_t at = 0; at < translation->tokens.count; at++)
-        RP_TRY(check_token(translation, at));
+    RP_TRY(check_roots(translation));
+    rp_deferred_refusals deferred = {.translation = translation};
+    for (size_t at = 0; at < translation->tokens.count; at++) {
+        RP_TRY(rp_defer_refusal(&deferred, at, check_token(translation, at)));
+        RP_TRY(rp_defer_lost_name(&deferred, at));
+    }
     rp_text_builder builder;
     FILE *out = rp_text_begin(&builder);
     for (size_t i = 0; i < RP_COUNT(FAMILIES); i++)
         add_headers(out, translation, FAMILIES[i]);
     if (translation->dialect == RP_DIALECT_NVRTC && rp_code_uses(translation, "cuda"))
         rp_add_cuda_library(out, translation);
+    rp_write_refusals(out, &deferred);
     *out_includes = rp_text_end(translation->arena, &builder);
     return NULL;
 }

@@ -55,6 +55,8 @@ static const rp_feature FEATURES[] = {
       "reprise/host/language/math_constants.h"}},
     {RP_LIBRARY_TYPES " rp_host_handle",
      {"reprise/library_types.h", "reprise/library_types.h", "reprise/library_types.h"}},
+    {"cudaGridDependencySynchronize cudaTriggerProgrammaticLaunchCompletion",
+     {"reprise/dependent_launch.h", "reprise/dependent_launch.h", "reprise/dependent_launch.h"}},
     {RANDOM_NAMES, {NULL, "curand_kernel.h"}},
     {"__nv_fp8*", {NULL, "cuda_fp8.h"}},
 };
