@@ -1,6 +1,6 @@
-/* Describes a kernel's parameters as data, so that arguments can be checked on every target.
- * Uses no standard header, because the run-time GPU compilers have none.
- * src/target/signature.h reads the result. */
+/* Describes a kernel's parameters and limits as data, so that arguments can be checked on every
+ * target. Uses no standard header, because the run-time GPU compilers have none.
+ * src/target/source/signatures.c uses it, and src/target/signature.h reads the result. */
 #pragma once
 
 namespace reprise
@@ -47,16 +47,62 @@ struct parameter {
     unsigned size, kind, element_kind, element_size;
 };
 
-/* The parameters, then one of size 0. */
-template <class Kernel> struct signature;
-template <class... P> struct signature<void (*)(P...)> {
-    parameter parameters[sizeof...(P) + 1] = {
-        {sizeof(P), classify<P>::kind, classify<P>::element_kind, classify<P>::element_size}...,
-        {0, 0, 0, 0}};
+constexpr unsigned has_defaults = 1; /* a flag */
+
+/* It follows the parameters, and ends their list with its 0. */
+struct traits {
+    unsigned zero, flags, most_threads, default_count;
+
+    template <class First, class... Rest> __device__ void bound(First threads, Rest...)
+    {
+        most_threads = threads;
+    }
+};
+
+template <class... P> struct parameter_list {
+    static constexpr unsigned room = 0;
+};
+
+/* Each parameter's default has a whole number of slots. */
+template <class First, class... Rest> struct parameter_list<First, Rest...> {
+    static constexpr unsigned room = (sizeof(First) + 15) / 16 * 16 + parameter_list<Rest...>::room;
+};
+
+template <unsigned Index, class... P> struct parameter_at;
+template <class First, class... Rest> struct parameter_at<0, First, Rest...> {
+    typedef First type;
+    static constexpr unsigned offset = 0;
+};
+template <unsigned Index, class First, class... Rest> struct parameter_at<Index, First, Rest...> {
+    typedef typename parameter_at<Index - 1, Rest...>::type type;
+    static constexpr unsigned offset =
+        parameter_list<First>::room + parameter_at<Index - 1, Rest...>::offset;
+};
+
+template <class Kernel, unsigned Flags> struct signature;
+template <unsigned Flags> struct alignas(16) signature<void (*)(), Flags> {
+    reprise::traits traits = {0, Flags, 0, 0};
+};
+template <class... P, unsigned Flags> struct alignas(16) signature<void (*)(P...), Flags> {
+    parameter parameters[sizeof...(P)] = {
+        {sizeof(P), classify<P>::kind, classify<P>::element_kind, classify<P>::element_size}...};
+    reprise::traits traits = {0, Flags, 0, 0};
+    unsigned char defaults[Flags & has_defaults ? parameter_list<P...>::room : 1] = {};
 };
 #if __cplusplus >= 201703L
-template <class... P> struct signature<void (*)(P...) noexcept> : signature<void (*)(P...)> {
+template <class... P, unsigned Flags>
+struct signature<void (*)(P...) noexcept, Flags> : signature<void (*)(P...), Flags> {
 };
 #endif
+
+template <unsigned Index, class... P>
+__device__ void set_default(traits &of, void (*)(P...),
+                            typename parameter_at<Index, P...>::type value)
+{
+    unsigned char *slot = (unsigned char *)(&of + 1) + parameter_at<Index, P...>::offset;
+    for (unsigned i = 0; i < sizeof value; i++)
+        slot[i] = reinterpret_cast<const unsigned char *>(&value)[i];
+    of.default_count++;
+}
 
 } // namespace reprise

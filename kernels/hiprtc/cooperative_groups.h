@@ -1,8 +1,13 @@
-/* Cooperative groups within a block. Older releases of hiprtc have none, and newer ones lack the
+/* Cooperative groups. Older releases of hiprtc have none, and newer ones lack the
  * reductions and scans, so the namespace is respelt as this one. */
 #pragma once
 
 #define cooperative_groups rp_groups
+
+/* See src/target/gpu/launch.c. */
+extern "C" {
+__device__ __attribute__((used)) int reprise_grid_refused;
+}
 
 // clang-format off
 namespace rp_groups
@@ -10,32 +15,56 @@ namespace rp_groups
 
 RP_DEVICE unsigned rank_in_block() { return (threadIdx.z * blockDim.y + threadIdx.y) * blockDim.x + threadIdx.x; }
 
-/* Some lanes of a wave; or, with none, the block. */
+RP_DEVICE unsigned block_size() { return blockDim.x * blockDim.y * blockDim.z; }
+RP_DEVICE unsigned long long grid_size() { return 1ULL * gridDim.x * gridDim.y * gridDim.z; }
+RP_DEVICE unsigned long long rank_of_block() { return (1ULL * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }
+
+RP_DEVICE void sync_grid()
+{
+    if (__ockl_grid_is_valid()) return __ockl_grid_sync();
+    reprise_grid_refused = 1;
+    __builtin_amdgcn_endpgm();
+}
+
+/* Some lanes of a wave; or, with none, the block or the grid. */
 struct thread_group {
     unsigned long long lanes;
+    bool is_grid;
 
-    RP_DEVICE unsigned size() const { return lanes ? __popcll(lanes) : blockDim.x * blockDim.y * blockDim.z; }
+    RP_DEVICE unsigned size() const { return lanes ? __popcll(lanes) : block_size() * (is_grid ? grid_size() : 1); }
     RP_DEVICE unsigned num_threads() const { return size(); }
-    RP_DEVICE unsigned thread_rank() const { return lanes ? __popcll(lanes & ((1ULL << __lane_id()) - 1)) : rank_in_block(); }
-    RP_DEVICE bool is_valid() const { return true; }
-    RP_DEVICE void sync() const { if (lanes) rp_sync_wave(); else __syncthreads(); }
+    RP_DEVICE unsigned thread_rank() const { return lanes ? __popcll(lanes & ((1ULL << __lane_id()) - 1)) : rank_in_block() + (is_grid ? rank_of_block() * block_size() : 0); }
+    RP_DEVICE bool is_valid() const { return !is_grid || __ockl_grid_is_valid(); }
+    RP_DEVICE void sync() const { if (lanes) rp_sync_wave(); else if (is_grid) sync_grid(); else __syncthreads(); }
 };
 
 struct thread_block : thread_group {
     RP_DEVICE thread_block() : thread_group{0} {}
+    static RP_DEVICE void sync() { __syncthreads(); }
     static RP_DEVICE dim3 group_index() { return dim3(blockIdx.x, blockIdx.y, blockIdx.z); }
     static RP_DEVICE dim3 thread_index() { return dim3(threadIdx.x, threadIdx.y, threadIdx.z); }
     static RP_DEVICE dim3 group_dim() { return dim3(blockDim.x, blockDim.y, blockDim.z); }
     static RP_DEVICE dim3 dim_threads() { return group_dim(); }
 };
 
-/* It has no sync(), which needs a kind of launch that programs do not have. */
-struct grid_group {
-    static RP_DEVICE unsigned long long num_blocks() { return 1ULL * gridDim.x * gridDim.y * gridDim.z; }
-    static RP_DEVICE unsigned long long block_rank() { return (1ULL * blockIdx.z * gridDim.y + blockIdx.y) * gridDim.x + blockIdx.x; }
-    static RP_DEVICE unsigned long long size() { return num_blocks() * thread_block().size(); }
+struct grid_group : thread_group {
+    RP_DEVICE grid_group() : thread_group{0, true} {}
+    static RP_DEVICE unsigned long long num_blocks() { return grid_size(); }
+    static RP_DEVICE unsigned long long block_rank() { return rank_of_block(); }
+    static RP_DEVICE unsigned long long size() { return grid_size() * block_size(); }
     static RP_DEVICE unsigned long long num_threads() { return size(); }
-    static RP_DEVICE unsigned long long thread_rank() { return block_rank() * thread_block().size() + rank_in_block(); }
+    static RP_DEVICE unsigned long long thread_rank() { return rank_of_block() * block_size() + rank_in_block(); }
+    static RP_DEVICE dim3 dim_blocks() { return dim3(gridDim.x, gridDim.y, gridDim.z); }
+    static RP_DEVICE dim3 group_dim() { return dim_blocks(); }
+    static RP_DEVICE dim3 block_index() { return thread_block::group_index(); }
+    static RP_DEVICE dim3 dim_threads() { return dim3(gridDim.x * blockDim.x, gridDim.y * blockDim.y, gridDim.z * blockDim.z); }
+    static RP_DEVICE dim3 thread_index()
+    { return dim3(blockIdx.x * blockDim.x + threadIdx.x, blockIdx.y * blockDim.y + threadIdx.y, blockIdx.z * blockDim.z + threadIdx.z); }
+
+    /* Arriving orders nothing until the wait, so the whole barrier can be there. */
+    typedef unsigned arrival_token;
+    RP_DEVICE arrival_token barrier_arrive() const { return 0; }
+    RP_DEVICE void barrier_wait(arrival_token &&) const { sync(); }
 };
 
 struct coalesced_group : thread_group {

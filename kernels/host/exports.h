@@ -2,17 +2,14 @@
 #pragma once
 
 #include <reprise/host/entry.h>
-#include <reprise/signature.h>
 
 namespace reprise
 {
 
-template <class... P> constexpr signature<void (*)(P...)> signature_of{};
-
 template <auto kernel, class... P>
-constexpr rp_host_kernel kernel_entry(const char *name, void (*)(P...))
+constexpr rp_host_kernel kernel_entry(const char *name, const void *signature, void (*)(P...))
 {
-    return {name, &signature_of<P...>, run_fiber<kernel, P...>};
+    return {name, signature, run_fiber<kernel, P...>};
 }
 
 template <class T> constexpr rp_host_variable variable_entry(const char *name, T &variable)
@@ -22,7 +19,8 @@ template <class T> constexpr rp_host_variable variable_entry(const char *name, T
 
 } // namespace reprise
 
-#define RP_KERNEL(name, ...) ::reprise::kernel_entry<&__VA_ARGS__>(name, &__VA_ARGS__),
+#define RP_KERNEL(name, signature, ...)                                                            \
+    ::reprise::kernel_entry<&__VA_ARGS__>(name, &signature, &__VA_ARGS__),
 #define RP_VARIABLE(name, ...) ::reprise::variable_entry(name, __VA_ARGS__),
 
 extern const rp_host_kernel rp_kernels[];

@@ -4,6 +4,7 @@
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <tuple>
 #include <vector>
 
 #ifdef __NVCC__
@@ -65,6 +66,26 @@ inline bytes download(const char *memory, size_t size)
 inline void point(unsigned char *argument, const char *address)
 {
     std::memcpy(argument, &address, sizeof address);
+}
+
+template <size_t Index, class... P>
+typename std::tuple_element<Index, std::tuple<P...>>::type &argument(void (*)(P...), void **all)
+{
+    return *(typename std::tuple_element<Index, std::tuple<P...>>::type *)all[Index];
+}
+
+/* As grid.sync() needs. The arguments end with a null pointer. False if it was not launched. */
+template <class... P, size_t Count>
+bool launch_whole_grid(void (*kernel)(P...), dim3 grid, dim3 block, unsigned shared,
+                       void *(&arguments)[Count])
+{
+    if (Count <= sizeof...(P))
+        std::puts("if the kernel synchronises its grid, add its default arguments to main()");
+    else if (REPRO_GPU(LaunchCooperativeKernel)((const void *)kernel, grid, block, arguments,
+                                                shared, 0) == REPRO_GPU(Success))
+        return true;
+    (void)REPRO_GPU(GetLastError)();
+    return false;
 }
 
 /* An element has `parts` numbers of `size` bytes each; an integer has no fraction. */

@@ -164,6 +164,28 @@ rp_error *rp_engine_can_hold(rp_engine *engine, const rp_case *it, rp_target_wor
                              worker->name);
 }
 
+/* The limits of the GPU that is being recorded; with none, those of a vendor that may run it. */
+static rp_launch_rules launch_rules_for(rp_engine *engine, const rp_program *program)
+{
+    rp_target_workers devices = rp_engine_devices(engine);
+    RP_EACH (worker, devices) {
+        const rp_identity *identity = rp_engine_identify(engine, worker);
+        if (!identity->devices || rp_pairs_find(program->skips, identity->family)) continue;
+        rp_launch_limits limits = rp_launch_limits_of(identity->kind, identity->block_memory);
+        return (rp_launch_rules){true, limits, limits};
+    }
+    rp_launch_limits cuda = rp_launch_limits_of("cuda", 0), hip = rp_launch_limits_of("hip", 0);
+    return (rp_launch_rules){true, rp_pairs_find(program->skips, "cuda") ? hip : cuda,
+                             rp_pairs_find(program->skips, "hip") ? cuda : hip};
+}
+
+/* An archive has run as it is, and must go on replaying; but not one that only shows a failure. */
+static bool is_held_to_launch_rules(const rp_recording *recording, rp_trial_plan plan)
+{
+    return plan.check.vets_sources ||
+           (!recording->goldens.count && rp_pairs_find(recording->failures, "ref"));
+}
+
 static rp_error *start_trial(rp_engine *engine, const rp_case *it, rp_target_worker *worker,
                              rp_trial_plan plan, int *out_trial_archive_fd)
 {
@@ -173,6 +195,8 @@ static rp_error *start_trial(rp_engine *engine, const rp_case *it, rp_target_wor
 
     plan.compares_repeats = engine->options.repeats > 1;
     rp_request request = {.question = RP_ASK_TRIAL, .plan = plan};
+    if (is_held_to_launch_rules(&it->recording, plan))
+        request.launch_rules = launch_rules_for(engine, &it->recording.program);
     if (plan.mode != RP_TRIAL_REPLAY)
         RP_TRY(rp_scratch_file(it->arena, out_trial_archive_fd));
     else

@@ -1,6 +1,29 @@
 #include "target/signature.h"
 
+#include "base/rounding.h"
+
 #include <string.h>
+
+enum { DEFAULT_ALIGNMENT = 16 };
+
+rp_signature rp_signature_read(const void *compiled)
+{
+    rp_signature signature = {.known = true, .parameters = compiled};
+    while (signature.parameters[signature.count].size)
+        signature.count++;
+    memcpy(&signature.traits, &signature.parameters[signature.count], sizeof signature.traits);
+    return signature;
+}
+
+void rp_signature_add_defaults(const rp_signature *signature, size_t given, void **arguments)
+{
+    if (given >= signature->count) return;
+    char *slot = (char *)(signature->parameters + signature->count) + sizeof signature->traits;
+    for (size_t i = 0; i < signature->count; i++) {
+        if (i >= given) arguments[i] = slot;
+        slot += rp_round_up(signature->parameters[i].size, DEFAULT_ALIGNMENT);
+    }
+}
 
 static const char *parameter_text(rp_arena *arena, const rp_parameter *parameter)
 {
@@ -60,10 +83,14 @@ rp_error *rp_signature_check(const rp_signature *signature, const rp_program *pr
                              const rp_launch *launch)
 {
     if (!signature->known) return NULL;
-    if (launch->arguments.count != signature->count)
-        return rp_fail(RP_FAILED, "the kernel takes %zu arguments, but the step gives %zu",
-                       signature->count, launch->arguments.count);
-    for (size_t i = 0; i < signature->count; i++) {
+    size_t given = launch->arguments.count, most = signature->count;
+    size_t least = most - RP_MIN(signature->traits.default_count, most);
+    if (given < least || given > most) {
+        RP_SCRATCH(scratch);
+        return rp_fail(RP_FAILED, "the kernel takes %s%zu arguments, but the step gives %zu",
+                       least < most ? rp_format(scratch, "%zu to ", least) : "", most, given);
+    }
+    for (size_t i = 0; i < given; i++) {
         rp_error *misfit =
             check_argument(&signature->parameters[i], program, &launch->arguments.items[i]);
         if (!misfit) continue;

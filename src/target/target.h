@@ -6,6 +6,7 @@
 #include "archive/recording.h"
 #include "kernels/fingerprint.h"
 #include "kernels/gather.h"
+#include "target/launch_limits.h"
 #include "target/signature.h"
 
 /* Gives the macros that a compiler defines by itself or from its flags, as #define lines. */
@@ -38,6 +39,7 @@ typedef struct rp_loaded rp_loaded;
 typedef struct {
     void *handle;
     rp_signature signature;
+    rp_loaded *loaded; /* on a GPU */
 } rp_kernel;
 
 /* The bytes just outside [address, address + size) belong to it too, for guard zones. */
@@ -104,8 +106,8 @@ typedef struct {
     rp_error *(*fill)(rp_target *target, uint64_t address, uint64_t size, rp_bytes pattern);
 
     /* Runs the kernel to its end; with no `out_seconds`, a GPU only queues it. Uses the launch's
-     * geometry; `arguments` are relocated already, aligned to 16 bytes, and fit the signature. The
-     * grid is not empty. */
+     * geometry; `arguments` are relocated already, aligned to 16 bytes, and fit the signature,
+     * defaults included. The grid is not empty. */
     rp_error *(*launch)(rp_target *target, const rp_kernel *kernel, const rp_launch *launch,
                         void **arguments, double *out_seconds);
 
@@ -158,12 +160,14 @@ struct rp_target {
     unsigned wave;           /* a GPU's; 0 on the host, where the program decides */
     unsigned devices;        /* how many GPUs its driver has; 0 on the host */
     uint64_t memory;         /* for buffers, in bytes; 0 if unknown */
+    uint64_t block_memory;   /* the most shared memory that a GPU gives a block; else 0 */
     uint64_t least_digested; /* the bytes from which `digest` beats the host; 0 if it never does */
     const char *address;     /* a GPU's on the PCI bus, or NULL */
     bool is_host;            /* kernels run in this process, so each case gets a child of its own */
     rp_target_options options;
-    rp_switches switches;      /* the engine sets them between runs; GPUs only compile by them */
-    _Atomic bool used_atomics; /* a launch on ref sets it, and the engine clears it */
+    rp_launch_rules launch_rules; /* on the host; the worker sets them for each case */
+    rp_switches switches;         /* the engine sets them between runs; GPUs only compile by them */
+    _Atomic bool used_atomics;    /* a launch on ref sets it, and the engine clears it */
 };
 
 /* Copies at most RP_CHUNK_SIZE bytes between the host and the target. Thread-safe. */

@@ -19,6 +19,7 @@ typedef struct {
     rp_question question;
     rp_target_options options; /* read at the first request */
     rp_trial_plan plan;
+    rp_launch_rules launch_rules;
     /* Those that it may write: the trial archive's file if it has one, or the ends of the link to
      * its partner. Then the archive to run; and archives with its chunks, or the partner's. */
     int fds[RP_MOST_REQUEST_FDS];

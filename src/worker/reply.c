@@ -35,6 +35,7 @@ static const rp_json_table message_json = RP_JSON_TABLE(message,
     RP_JSON_VALUE(message, "wave", rest.identity.wave, RP_IF_SET),
     RP_JSON_VALUE(message, "devices", rest.identity.devices, RP_IF_SET),
     RP_JSON_VALUE(message, "memory", rest.identity.memory, RP_IF_SET),
+    RP_JSON_VALUE(message, "block_memory", rest.identity.block_memory, RP_IF_SET),
     RP_JSON_OBJECTS(message, "stack", rest.identity.stack, rp_fact_json, RP_IF_SET));
 // clang-format on
 

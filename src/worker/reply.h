@@ -9,7 +9,7 @@
 typedef struct {
     rp_result *failure; /* NULL if the target starts; else the rest is all zeros */
     const char *family, *kind, *model, *address;
-    uint64_t wave, devices, memory;
+    uint64_t wave, devices, memory, block_memory;
     rp_pairs stack; /* as rp_stack_facts gives it */
 } rp_identity;
 

@@ -159,6 +159,7 @@ static int answer_trial(rp_arena *arena, rp_target *target, rp_progress *progres
 {
     rp_result *result = reply->report.result;
     rp_trial trial = {.plan = request->plan, .build = {.target = target, .progress = progress}};
+    target->launch_rules = request->launch_rules;
     rp_error *error = open_archives(arena, request, &trial);
     if (error) {
         rp_result_fail(result, error);
@@ -183,6 +184,7 @@ static rp_identity identify(rp_arena *arena, rp_target *target)
                          .wave = target->wave,
                          .devices = target->devices,
                          .memory = target->memory,
+                         .block_memory = target->block_memory,
                          .stack = rp_stack_facts(arena, &stack)};
 }
 

@@ -59,7 +59,7 @@ rp_error *fuzz_source(rp_arena *arena, rp_bytes input)
     *RP_PUSH(arena, module.files) = (rp_file){.name = "a.h", .blob = blob};
     unit.kernels = rp_split(arena, "k ns::f<4>", " ");
     const char *text;
-    return rp_source_assemble(arena, &unit, (rp_dialect)(input.size % 3), "", &text);
+    return rp_source_assemble(arena, &unit, (rp_dialect)(input.size % 3), "\n", &text);
 }
 
 rp_error *fuzz_results(rp_arena *arena, rp_bytes input)

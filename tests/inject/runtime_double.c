@@ -412,7 +412,8 @@ CALL(hipGetDevice, (int *out), *out = current_device)
 CALL(hipSetDevice, (int device), current_device = device)
 CALL(hipDeviceGetName, (char *out, int size, hipDevice_t device), snprintf(out, size, "a test double"))
 CALL(hipDeviceGetAttribute, (int *out, hipDeviceAttribute_t which, int device),
-     *out = which == hipDeviceAttributePageableMemoryAccess ? getenv("DOUBLE_XNACK") != NULL : 64)
+     *out = which == hipDeviceAttributePageableMemoryAccess ? getenv("DOUBLE_XNACK") != NULL :
+            which == hipDeviceAttributeMaxSharedMemoryPerBlock ? 64 << 10 : 64)
 CALL(hipDeviceSynchronize, (void), return wait_until(seconds_queued))
 CALL(hipDeviceReset, (void), )
 CALL(hipPeekAtLastError, (void), return last_error)

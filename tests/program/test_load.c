@@ -387,7 +387,6 @@ static void refuses_bad_steps(void **state)
         {ARGUMENT("{buffer: x, ofset: 1}"), "did you mean 'offset'"},
         {ARGUMENT("{buffer: x, offset: 11}"), "11 is past the end of x, which has 10"},
         {ARGUMENT("{buffer: x, offset: 0x4000000000000000}"), "past the end"},
-        {ARGUMENT("{struct: []}"), "a struct needs a member"},
         {ARGUMENT("{u32x2: [1]}"), "u32x2 takes a list of 2"},
         {ARGUMENT("{u8: 26 * n}"), "260 is out of range for u8"},
         {ARGUMENT("{u32: -1}"), "out of range for u32"},

@@ -13,7 +13,7 @@ static rp_error *check(rp_parameter parameter, const char *layout, size_t size, 
     rp_argument argument = {
         layout, {NULL, size}, .relocations = {&relocation, pointee != RP_BYTES, 1}};
     rp_launch launch = {.arguments = {&argument, 1, 1}};
-    return rp_signature_check(&(rp_signature){true, &parameter, 1}, &program, &launch);
+    return rp_signature_check(&(rp_signature){true, &parameter, .count = 1}, &program, &launch);
 }
 
 static void scalars_must_have_the_parameters_size_and_class(void **state)

@@ -12,6 +12,7 @@
 #include "tensor/bits.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 typedef struct {
     rp_arena *arena;
@@ -167,22 +168,34 @@ static const char *dimensions(rp_arena *arena, const uint64_t *of)
     return rp_format(arena, "dim3(%" PRIu64 ", %" PRIu64 ", %" PRIu64 ")", of[0], of[1], of[2]);
 }
 
-static void print_launch(const writer *self)
+/* The brackets of a launch leave it to the compiler to add default arguments. */
+static void print_call(const writer *self, bool has_grid_group)
+{
+    const rp_launch *launch = self->launch;
+    const char *geometry =
+        rp_format(self->arena, "%s, %s, %" PRIu64, dimensions(self->arena, launch->grid),
+                  dimensions(self->arena, launch->block), launch->shared);
+    if (has_grid_group)
+        fprintf(self->out, "    if (!repro::launch_whole_grid(&%s, %s, arguments))\n    ",
+                launch->kernel, geometry);
+    fprintf(self->out, "    %s<<<%s>>>(", launch->kernel, geometry);
+    for (size_t i = 0; i < launch->arguments.count; i++)
+        fprintf(self->out, "%s\n        repro::argument<%zu>(&%s, arguments)", i ? "," : "", i,
+                launch->kernel);
+    fputs(");\n    REPRO_CALL(GetLastError());\n", self->out);
+}
+
+static void print_launch(const writer *self, bool has_grid_group)
 {
     enum { USUAL_SHARED_LIMIT = 48 << 10 };
     const rp_launch *launch = self->launch;
-    fprintf(self->out, "    const void *repro_kernel = (const void *)&%s;\n", launch->kernel);
     if (launch->shared > USUAL_SHARED_LIMIT)
         fprintf(self->out,
-                "    REPRO_CALL(FuncSetAttribute(repro_kernel, "
+                "    REPRO_CALL(FuncSetAttribute((const void *)&%s, "
                 "REPRO_GPU(FuncAttributeMaxDynamicSharedMemorySize), %" PRIu64 "));\n",
-                launch->shared);
+                launch->kernel, launch->shared);
     print_symbols(self, false);
-    if (launch->grid[0] && launch->grid[1] && launch->grid[2])
-        fprintf(self->out,
-                "    REPRO_CALL(LaunchKernel(repro_kernel, %s, %s, arguments, %" PRIu64 ", 0));\n",
-                dimensions(self->arena, launch->grid), dimensions(self->arena, launch->block),
-                launch->shared);
+    if (launch->grid[0] && launch->grid[1] && launch->grid[2]) print_call(self, has_grid_group);
     fputs("    REPRO_CALL(DeviceSynchronize());\n", self->out);
     print_symbols(self, true);
 }
@@ -248,11 +261,14 @@ static rp_error *print_source(const writer *self)
     fprintf(self->out, "%s\n%s\n#define main repro_unused_main\n\n",
             rp_embedded_file("standalone/prelude.h"), rp_embedded_file("standalone/harness.h"));
     print_macros(self, module);
-    RP_TRY(rp_flatten_module(self->out, module, self->archive->store));
-    fputs("\n#undef main\n\nint main()\n{\n", self->out);
+    rp_text_builder builder;
+    rp_error *error = rp_flatten_module(rp_text_begin(&builder), module, self->archive->store);
+    const char *source = rp_text_end(self->arena, &builder);
+    RP_TRY(error);
+    fprintf(self->out, "%s\n#undef main\n\nint main()\n{\n", source);
     RP_TRY(print_buffers(self));
     print_arguments(self);
-    print_launch(self);
+    print_launch(self, strstr(source, "this_grid") != NULL);
     fputs("\n    bool passed = true;\n", self->out);
     for (size_t i = 0; i < self->program->outputs.count; i++)
         RP_TRY(print_check(self, i));

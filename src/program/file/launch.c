@@ -32,7 +32,8 @@ static rp_error *load_dimensions(rp_loader *loader, const rp_node *node, rp_laun
     return shared ? rp_read_count(loader->scope, shared, &launch->shared) : NULL;
 }
 
-/* An argument taken apart: the pieces of its layout's text, and the node of each field. */
+/* An argument taken apart: the pieces of its layout's text, and the node of each field, which is
+ * NULL for one that stays 0. */
 typedef struct {
     rp_arena *arena;
     rp_strings layout;
@@ -57,7 +58,11 @@ static rp_error *outline_value(outline *self, const rp_node *node)
     if (members) {
         RP_TRY(rp_node_expect_keys(node, "struct", "an argument"));
         RP_TRY(rp_node_expect(members, RP_NODE_LIST, "'struct'"));
-        if (!members->entries.count) return rp_fail_at(members, "a struct needs a member");
+        /* In C++ an empty struct has one byte. */
+        if (!members->entries.count) {
+            *RP_PUSH(self->arena, self->layout) = "{u8";
+            *RP_PUSH(self->arena, self->fields) = NULL;
+        }
         RP_EACH (member, members->entries) {
             *RP_PUSH(self->arena, self->layout) = member == members->entries.items ? "{" : ",";
             RP_TRY(outline_value(self, member->value));
@@ -132,7 +137,8 @@ static rp_error *load_argument(rp_loader *loader, rp_arena *scratch, const rp_no
     const rp_field *field = layout.fields.items;
     RP_EACH (given, parts.fields) {
         if (!field->is_pointer) {
-            RP_TRY(load_numbers(loader, (*given)->entries.items, field, bytes + field->offset));
+            if (*given)
+                RP_TRY(load_numbers(loader, (*given)->entries.items, field, bytes + field->offset));
         } else if ((*given)->kind != RP_NODE_NULL) {
             rp_relocation *relocation = RP_PUSH(loader->arena, argument->relocations);
             relocation->at = field->offset;

@@ -302,14 +302,9 @@ static rp_error *prepare_and_compile(rp_gpu_compiler *compiler, rp_arena *arena,
     rp_trace(compiler->target, "%s: preparing the source", job.file_name);
     rp_text_builder epilogue;
     FILE *out = rp_text_begin(&epilogue);
-    fputs("#include <reprise/signature.h>\n", out);
+    fputs("#line 1 \"the program's kernel name\"\n", out);
     for (size_t i = 0; i < unit->kernels.count; i++) {
         const char *kernel = unit->kernels.items[i];
-        fprintf(out,
-                "#line 1 \"the program's kernel name\"\n"
-                "extern \"C\" { __device__ reprise::signature<decltype(&%s)> "
-                "reprise_signature_%zu = {}; }\n",
-                kernel, i);
         if (compiler->vendor == RP_HIP)
             fprintf(out, "extern \"C\" { __device__ auto reprise_address_%zu = &%s; }\n", i,
                     kernel);

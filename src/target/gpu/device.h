@@ -35,6 +35,9 @@ typedef struct {
 
 /* launch.c: gives the kernel to the default stream. */
 rp_error *rp_gpu_start_kernel(rp_gpu *gpu, void *kernel, const rp_launch *step, void **arguments);
+/* The same for one that may synchronise its grid, which needs all its blocks to run at once. */
+rp_error *rp_gpu_start_whole_grid(rp_gpu *gpu, const rp_kernel *kernel, const rp_launch *step,
+                                  void **arguments);
 
 /* These implement the calls of the same names in rp_target_calls. */
 

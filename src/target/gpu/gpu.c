@@ -54,10 +54,11 @@ static rp_error *launch(rp_target *target, const rp_kernel *kernel, const rp_lau
                                  (int)step->shared),
                        "asking for %" PRIu64 " bytes of shared memory", step->shared));
 
-    if (!out_seconds) return rp_gpu_start_kernel(gpu, kernel->handle, step, arguments);
-    RP_TRY(RP_DRIVER(driver, event_record, gpu->context.started, NULL));
-    RP_TRY(rp_gpu_start_kernel(gpu, kernel->handle, step, arguments));
-    return finish_timing(gpu, out_seconds);
+    if (out_seconds) RP_TRY(RP_DRIVER(driver, event_record, gpu->context.started, NULL));
+    RP_TRY(kernel->signature.traits.flags & RP_MAY_SYNCHRONISE_GRID
+               ? rp_gpu_start_whole_grid(gpu, kernel, step, arguments)
+               : rp_gpu_start_kernel(gpu, kernel->handle, step, arguments));
+    return out_seconds ? finish_timing(gpu, out_seconds) : NULL;
 }
 
 static rp_error *wait_for_all(rp_target *target)
@@ -176,6 +177,10 @@ rp_error *rp_gpu_open(rp_arena *arena, rp_vendor vendor, int ordinal, rp_target_
     if (driver->total_memory.call) RP_DRIVER_STATUS(driver, total_memory, &memory, driver->device);
     if (driver->bus_address.call)
         RP_DRIVER_STATUS(driver, bus_address, address, sizeof address - 1, driver->device);
+    int block_memory = 0;
+    RP_DRIVER_STATUS(driver, attribute, &block_memory,
+                     vendor == RP_HIP ? RP_HIP_BLOCK_MEMORY : RP_CUDA_BLOCK_MEMORY, driver->device);
+    target->block_memory = (uint64_t)block_memory;
     target->memory = memory;
     target->address = *address ? rp_format(arena, "%s", address) : NULL;
 

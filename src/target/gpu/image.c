@@ -94,7 +94,7 @@ static rp_signature read_parameters(rp_arena *arena, const msgpack_object *kerne
             .kind = is_text(kind, "global_buffer") ? RP_CLASS_POINTER : RP_CLASS_OTHER,
         };
     }
-    return (rp_signature){true, parameters.items, parameters.count};
+    return (rp_signature){true, parameters.items, .count = parameters.count};
 }
 
 rp_signature rp_image_amd_signature(rp_arena *arena, rp_bytes image, const char *linked)

@@ -1,6 +1,8 @@
-/* Starting a kernel with the attributes that a captured application gave it. */
+/* Starting a kernel in the way that it needs, or that a captured application did. */
 #include "base/text.h"
 #include "target/gpu/device.h"
+
+#include <inttypes.h>
 
 enum { PORTABLE_CLUSTER = 8 };
 
@@ -84,17 +86,36 @@ bool rp_gpu_has_used_heap(rp_target *target)
            RP_DRIVER_STATUS(driver, limit_set, RP_GPU_HEAP_LIMIT, size) == RP_GPU_INVALID_VALUE;
 }
 
+static rp_cuda_launch_config config_of(const rp_launch *step)
+{
+    rp_cuda_launch_config config = {.shared = (unsigned)step->shared};
+    for (size_t i = 0; i < 3; i++) {
+        config.grid[i] = (unsigned)step->grid[i];
+        config.block[i] = (unsigned)step->block[i];
+    }
+    return config;
+}
+
+static int launch_cooperatively(const rp_driver *driver, void *kernel, rp_cuda_launch_config config,
+                                void **arguments)
+{
+    const unsigned *grid = config.grid, *block = config.block;
+    return RP_DRIVER_STATUS(driver, launch_cooperative, kernel, grid[0], grid[1], grid[2], block[0],
+                            block[1], block[2], config.shared, NULL, arguments);
+}
+
+static rp_error *lacks_cooperative_launch(void)
+{
+    return rp_fail(RP_UNSUPPORTED, "this driver has no cooperative launch of a module's kernel");
+}
+
 rp_error *rp_gpu_start_kernel(rp_gpu *gpu, void *kernel, const rp_launch *step, void **arguments)
 {
     const rp_driver *driver = &gpu->driver;
     settings wanted = {0};
     RP_TRY(read_settings(step, &wanted));
-    rp_cuda_launch_config config = {.shared = (unsigned)step->shared};
-    unsigned *grid = config.grid, *block = config.block;
-    for (size_t i = 0; i < 3; i++) {
-        grid[i] = (unsigned)step->grid[i];
-        block[i] = (unsigned)step->block[i];
-    }
+    rp_cuda_launch_config config = config_of(step);
+    const unsigned *grid = config.grid, *block = config.block;
     if (wanted.cluster[0]) return launch_in_clusters(driver, kernel, config, wanted, arguments);
     if (!wanted.cooperative && needs_launch_of_threads(driver, step))
         return RP_DRIVER(driver, launch_threads, kernel, grid[0] * block[0], grid[1] * block[1],
@@ -103,9 +124,41 @@ rp_error *rp_gpu_start_kernel(rp_gpu *gpu, void *kernel, const rp_launch *step, 
     if (!wanted.cooperative)
         return RP_DRIVER(driver, launch, kernel, grid[0], grid[1], grid[2], block[0], block[1],
                          block[2], config.shared, NULL, arguments, NULL);
-    if (!driver->launch_cooperative.call)
-        return rp_fail(RP_UNSUPPORTED,
-                       "this driver has no cooperative launch of a module's kernel");
-    return RP_DRIVER(driver, launch_cooperative, kernel, grid[0], grid[1], grid[2], block[0],
-                     block[1], block[2], config.shared, NULL, arguments);
+    if (!driver->launch_cooperative.call) return lacks_cooperative_launch();
+    return rp_driver_error(driver, driver->launch_cooperative.name,
+                           launch_cooperatively(driver, kernel, config, arguments));
+}
+
+/* CUDA's grid.sync() traps in a plain launch; that of kernels/hiprtc/ sets this, and ends. */
+static rp_error *read_refusal(rp_gpu *gpu, const rp_kernel *kernel, int *out_refused)
+{
+    rp_allocation flag;
+    if (gpu->driver.vendor != RP_HIP) return NULL;
+    RP_TRY(rp_gpu_find_variable(&gpu->target, kernel->loaded, "reprise_grid_refused", &flag));
+    return RP_DRIVER(&gpu->driver, download, out_refused, flag.address, sizeof *out_refused);
+}
+
+/* Only running it shows whether it does synchronise, so a grid that is refused is launched plainly.
+ */
+rp_error *rp_gpu_start_whole_grid(rp_gpu *gpu, const rp_kernel *kernel, const rp_launch *step,
+                                  void **arguments)
+{
+    const rp_driver *driver = &gpu->driver;
+    int status = 0, refused = 0;
+    if (driver->launch_cooperative.call) {
+        status = launch_cooperatively(driver, kernel->handle, config_of(step), arguments);
+        if (!status) return NULL;
+    }
+    RP_SCRATCH(scratch);
+    const char *why =
+        status == RP_GPU_TOO_MANY_BLOCKS
+            ? rp_format(scratch, "its %" PRIu64 " blocks are more than this GPU runs at once",
+                        step->grid[0] * step->grid[1] * step->grid[2])
+            : rp_format(scratch, "a cooperative launch gives status %d", status);
+    RP_TRY(rp_gpu_start_kernel(gpu, kernel->handle, step, arguments));
+    RP_TRY(rp_wrap(rp_driver_wait(driver), "the kernel cannot synchronise its grid, as %s", why));
+    RP_TRY(read_refusal(gpu, kernel, &refused));
+    if (!refused) return NULL;
+    return status ? rp_fail(RP_FAILED, "the kernel cannot synchronise its grid, as %s", why)
+                  : lacks_cooperative_launch();
 }

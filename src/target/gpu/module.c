@@ -76,17 +76,33 @@ rp_error *rp_gpu_find_variable(rp_target *target, rp_loaded *loaded, const char 
     return NULL;
 }
 
+/* The defaults of a kernel's arguments are worked out by a kernel of one thread. */
+static rp_error *complete_signature(rp_target *target, rp_arena *arena, rp_loaded *loaded,
+                                    const char *variable_name)
+{
+    void *kernel = NULL;
+    RP_TRY(RP_DRIVER(loaded->driver, module_function, &kernel, loaded->handle,
+                     rp_format(arena, "%s_complete", linked_name(loaded, variable_name))));
+    RP_TRY(rp_gpu_start_kernel((rp_gpu *)target, kernel,
+                               &(rp_launch){.grid = {1, 1, 1}, .block = {1, 1, 1}}, NULL));
+    return rp_driver_wait(loaded->driver);
+}
+
 static rp_error *read_signature(rp_target *target, rp_arena *arena, rp_loaded *loaded,
                                 const char *variable_name, rp_signature *out_signature)
 {
     rp_allocation variable;
     RP_TRY(rp_gpu_find_variable(target, loaded, variable_name, &variable));
-    size_t count = variable.size / sizeof(rp_parameter);
-    if (!count) return rp_fail(RP_FAILED, "the kernel's signature is empty");
-    rp_parameter *parameters = RP_NEW(arena, rp_parameter, count);
-    RP_TRY(RP_DRIVER(loaded->driver, download, parameters, variable.address,
-                     count * sizeof *parameters));
-    *out_signature = (rp_signature){true, parameters, count - 1};
+    /* With zeros after it, which end the list whatever it holds. */
+    void *compiled = RP_NEW(arena, rp_parameter, variable.size / sizeof(rp_parameter) + 2);
+    RP_TRY(RP_DRIVER(loaded->driver, download, compiled, variable.address, variable.size));
+    rp_kernel_traits traits = rp_signature_read(compiled).traits;
+    if (traits.flags & RP_HAS_DEFAULTS && !traits.default_count) {
+        RP_TRY(rp_wrap(complete_signature(target, arena, loaded, variable_name),
+                       "working out its default arguments"));
+        RP_TRY(RP_DRIVER(loaded->driver, download, compiled, variable.address, variable.size));
+    }
+    *out_signature = rp_signature_read(compiled);
     return NULL;
 }
 
@@ -100,7 +116,7 @@ static rp_error *ask_cuda_signature(const rp_driver *driver, rp_arena *arena, rp
         RP_TRY(rp_driver_error(driver, driver->parameter_info.name, status));
         RP_PUSH(arena, parameters)->size = (uint32_t)size;
     }
-    kernel->signature = (rp_signature){true, parameters.items, parameters.count};
+    kernel->signature = (rp_signature){true, parameters.items, .count = parameters.count};
     return NULL;
 }
 
@@ -109,7 +125,7 @@ rp_error *rp_gpu_find_kernel(rp_target *target, rp_arena *arena, rp_loaded *load
 {
     const rp_driver *driver = loaded->driver;
     const char *linked = linked_name(loaded, name);
-    *out_kernel = (rp_kernel){0};
+    *out_kernel = (rp_kernel){.loaded = loaded};
     RP_TRY(rp_wrap(RP_DRIVER(driver, module_function, &out_kernel->handle, loaded->handle, linked),
                    "finding the kernel"));
 

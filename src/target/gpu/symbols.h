@@ -42,7 +42,7 @@
     X(event_wait, hipEventSynchronize, cuEventSynchronize, (void *)) \
     X(event_elapsed, hipEventElapsedTime, cuEventElapsedTime, (float *, void *, void *))
 
-/* A driver may lack these. Those from limit_set on serve captures. */
+/* A driver may lack these. Those from limit_set to memory_open serve captures. */
 #define RP_DRIVER_OPTIONAL_CALLS(X) \
     X(total_memory, hipDeviceTotalMem, cuDeviceTotalMem_v2, (size_t *, int)) \
     X(free_memory, hipMemGetInfo, cuMemGetInfo_v2, (size_t *, size_t *)) \
@@ -129,6 +129,7 @@ enum {
     RP_GPU_NO_DEVICE = 100,
     RP_GPU_INVALID_DEVICE = 101,
     RP_GPU_NO_BINARY = 209,
+    RP_GPU_TOO_MANY_BLOCKS = 720,
 
     RP_GPU_STACK_LIMIT = 0,
     RP_GPU_HEAP_LIMIT = 2,
@@ -138,11 +139,13 @@ enum {
     RP_CUDA_WAVE_SIZE = 10,
     RP_CUDA_MAJOR = 75,
     RP_CUDA_MINOR = 76,
+    RP_CUDA_BLOCK_MEMORY = 97,
     RP_CUDA_DYNAMIC_SHARED_LIMIT = 8,
     RP_CUDA_LARGE_CLUSTERS = 14,
     RP_CUDA_COOPERATIVE = 2,
     RP_CUDA_CLUSTER = 4,
 
+    RP_HIP_BLOCK_MEMORY = 74,
     RP_HIP_WAVE_SIZE = 87,
     /* The symbol hipGetDeviceProperties fills the struct of ROCm 5 in every version. */
     RP_HIP_PROPERTIES_SIZE = 792,

@@ -1,6 +1,9 @@
 #include "target/source/translation.h"
 
 #include "base/text.h"
+#include "target/source/features/refusals.h"
+#include "target/source/heads.h"
+#include "target/source/signatures.h"
 
 /* The compiler gets the -D options too, and "-DT=float" must not reach our templates. Names that
  * are the implementation's still do, since they are switches of its headers. */
@@ -35,7 +38,8 @@ rp_error *rp_source_explain(rp_error *error, const char *text)
         rp_error_free(error);
         return declined;
     }
-    if (!rp_starts_with(text, MISSING)) return error;
+    error = rp_explain_refusal(error, text);
+    if (error->code != RP_COMPILE || !rp_starts_with(text, MISSING)) return error;
     const char *names = text + strlen(MISSING) + 1;
     rp_error *longer =
         rp_fail(RP_COMPILE, "%.*s (headers that were not found: %.*s)%s", first, error->text,
@@ -47,13 +51,9 @@ rp_error *rp_source_explain(rp_error *error, const char *text)
 static rp_strings kernels_of(const rp_translation *translation)
 {
     rp_strings names = {0};
-    RP_EACH (it, translation->declarations) {
-        const rp_declaration *function = *it;
-        if (function->kind != RP_DECLARES_FUNCTION || !function->names.count) continue;
-        for (size_t at = function->begin; at < function->head_end; at++)
-            if (rp_is(rp_token_at(translation, at), "__global__"))
-                rp_strings_intern(translation->arena, &names, function->names.items[0]->text);
-    }
+    rp_kernel_heads heads = rp_find_kernel_heads(translation);
+    RP_EACH (head, heads)
+        rp_strings_intern(translation->arena, &names, head->declaration->names.items[0]->text);
     return names;
 }
 
@@ -94,15 +94,18 @@ static rp_error *write_text(rp_text_builder *builder, rp_translation *translatio
     if (translation->dialect == RP_DIALECT_HIPRTC)
         fprintf(out, "#define RP_CUDA_SOURCE %d\n#define RP_CUDA_WARPS %d\n",
                 translation->only_cuda, translation->only_cuda && translation->unit->wave != 64);
-    RP_TRY(rp_write_own_text(out, arena, &written, "reprise/prelude",
-                             rp_format(arena, "#include <reprise/%s/prelude.h>\n%s",
-                                       folders[translation->dialect], includes)));
+    RP_TRY(rp_write_own_text(
+        out, arena, &written, "reprise/prelude",
+        rp_format(arena, "#include <reprise/%s/prelude.h>\n#include <reprise/signature.h>\n%s",
+                  folders[translation->dialect], includes)));
     fflush(out);
     RP_TRY(rp_contain(out, translation, rp_copy(arena, builder->data, builder->size)));
+    const char *signatures = *epilogue ? rp_define_signatures(translation) : "";
     rp_write_tokens(out, translation->tokens);
     RP_EACH (lines, translation->root_macros)
         fputs(*lines, out);
-    return rp_write_own_text(out, arena, &written, "reprise/epilogue", epilogue ? epilogue : "");
+    return rp_write_own_text(out, arena, &written, "reprise/epilogue",
+                             rp_format(arena, "%s%s", signatures, epilogue));
 }
 
 rp_translation *rp_translation_new(rp_arena *arena, const rp_unit *unit, rp_dialect dialect)

@@ -7,9 +7,10 @@
 typedef enum { RP_DIALECT_HOST, RP_DIALECT_NVRTC, RP_DIALECT_HIPRTC } rp_dialect;
 
 /* The dialect's prelude, then what the unit's kernels and variables need of the user's source,
- * preprocessed, then `epilogue`. Line directives keep the user's file names and line numbers.
- * RP_DECLINED names what those kernels use and the dialect lacks.
- * The prelude and the epilogue may include files of kernels/ as <reprise/PATH>. */
+ * preprocessed, then `epilogue`, which if it is not empty follows each kernel's
+ * reprise_signature_N. Line directives keep the user's file names and line numbers. RP_DECLINED
+ * names what those kernels use and the dialect lacks. The prelude and the epilogue may include
+ * files of kernels/ as <reprise/PATH>. */
 rp_error *rp_source_assemble(rp_arena *arena, const rp_unit *unit, rp_dialect dialect,
                              const char *epilogue, const char **out_text);
 

@@ -9,7 +9,8 @@ const char *rp_host_epilogue(rp_arena *arena, const rp_unit *unit)
     FILE *out = rp_text_begin(&builder);
     fputs("const rp_host_kernel rp_kernels[] = {\n", out);
     RP_EACH (name, unit->kernels)
-        fprintf(out, "RP_KERNEL(%s, %s)\n", rp_quoted(arena, *name), *name);
+        fprintf(out, "RP_KERNEL(%s, reprise_signature_%td, %s)\n", rp_quoted(arena, *name),
+                name - unit->kernels.items, *name);
     fputs("{}};\nconst rp_host_variable rp_variables[] = {\n", out);
     RP_EACH (name, unit->variables)
         fprintf(out, "RP_VARIABLE(%s, %s)\n", rp_quoted(arena, *name), *name);
