@@ -41,7 +41,7 @@ SPOILED = [
     ("grid: [1], ", ""),
     ("{u32: n}", "4"),
     ("{u32: n}", "{u32x5: [1, 2, 3, 4, 5]}"),
-    ("{u32: n}", "{struct: []}"),
+    ("{u32: n}", "{struct: {}}"),
     ("steps:", "steps:\n  - {copy: x}"),
     ("steps:", "steps:\n  - {for: 3, steps: []}"),
     ("{x: {ulp: 2}}", "{}"),
