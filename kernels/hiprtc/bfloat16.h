@@ -5,10 +5,15 @@
 #include <reprise/hiprtc/narrow.h>
 
 // clang-format off
+struct alignas(2) rp_bfloat16_raw { unsigned short x; };
+struct alignas(4) rp_bfloat162_raw { unsigned short x, y; };
+
 struct rp_bfloat16 {
     unsigned short data;
 
     rp_bfloat16() = default;
+    constexpr rp_bfloat16(const rp_bfloat16_raw &raw) : data(raw.x) {}
+    RP_DEVICE operator rp_bfloat16_raw() const { return {data}; }
     RP_DEVICE rp_bfloat16(float x)
     {
         unsigned bits = __float_as_uint(x);
@@ -25,6 +30,8 @@ struct alignas(4) rp_bfloat162 {
 
     rp_bfloat162() = default;
     constexpr rp_bfloat162(rp_bfloat16 low, rp_bfloat16 high) : x(low), y(high) {}
+    constexpr rp_bfloat162(const rp_bfloat162_raw &raw) : x(rp_bfloat16_raw{raw.x}), y(rp_bfloat16_raw{raw.y}) {}
+    RP_DEVICE operator rp_bfloat162_raw() const { return {x.data, y.data}; }
 };
 
 RP_DEVICE rp_bfloat16 rp_low(rp_bfloat162 a) { return a.x; }
@@ -72,6 +79,10 @@ RP_NARROW_ATOMICS(rp_bfloat16) RP_NARROW_ATOMICS(rp_bfloat162)
 #define __nv_bfloat162 rp_bfloat162
 #define nv_bfloat162 rp_bfloat162
 #define __hip_bfloat162 rp_bfloat162
+#define __nv_bfloat16_raw rp_bfloat16_raw
+#define __hip_bfloat16_raw rp_bfloat16_raw
+#define __nv_bfloat162_raw rp_bfloat162_raw
+#define __hip_bfloat162_raw rp_bfloat162_raw
 #define __float2bfloat16 rp_float2bfloat16
 #define __float2bfloat16_rn rp_float2bfloat16
 #define __double2bfloat16 rp_double2bfloat16

@@ -30,7 +30,8 @@ typedef struct {
     rp_error *(*check)(const rp_translation *translation, size_t at);
 } rp_family;
 
-extern const rp_family rp_language_family, rp_instruction_family, rp_collective_family;
+extern const rp_family rp_language_family, rp_instruction_family, rp_collective_family,
+    rp_framework_family;
 
 /* family.c */
 /* Whether the kept code uses one of these names without defining it. */
@@ -41,5 +42,8 @@ rp_error *rp_refuse(const rp_translation *translation, const rp_token *token, co
 bool rp_uses_collectives(const rp_translation *translation, const char *name);
 /* instructions.c: the #include lines for the parts of libcu++ that the source names. */
 void rp_add_cuda_library(FILE *out, const rp_translation *translation);
+/* frameworks.c: as rp_uses_library, and the #include lines. */
+bool rp_uses_frameworks(const rp_translation *translation, const char *name);
+void rp_add_frameworks(FILE *out, const rp_translation *translation);
 
 #endif

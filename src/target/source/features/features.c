@@ -10,7 +10,7 @@
     "grid_group coalesced_group coalesced_threads"
 
 static const rp_family *const FAMILIES[] = {&rp_language_family, &rp_instruction_family,
-                                            &rp_collective_family};
+                                            &rp_collective_family, &rp_framework_family};
 
 static bool uses_standard(const rp_translation *translation, const char *names)
 {
@@ -22,7 +22,8 @@ static bool uses_standard(const rp_translation *translation, const char *names)
 bool rp_uses_library(const rp_translation *translation, const char *name)
 {
     if (rp_is_listed(name, "cooperative_groups")) return rp_code_uses(translation, GROUP_NAMES);
-    return rp_is_listed(name, "std") || rp_uses_collectives(translation, name);
+    return rp_is_listed(name, "std") || rp_uses_collectives(translation, name) ||
+           rp_uses_frameworks(translation, name);
 }
 
 static bool is_foreign_name(const rp_token *token)
@@ -94,6 +95,7 @@ rp_error *rp_find_features(rp_translation *translation, const char **out_include
         add_headers(out, translation, FAMILIES[i]);
     if (translation->dialect == RP_DIALECT_NVRTC && rp_code_uses(translation, "cuda"))
         rp_add_cuda_library(out, translation);
+    rp_add_frameworks(out, translation);
     rp_write_refusals(out, &deferred);
     *out_includes = rp_text_end(translation->arena, &builder);
     return NULL;

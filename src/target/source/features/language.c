@@ -22,6 +22,18 @@
 #define INTEGER_NAMES                                                                              \
     "__vabs* __vneg* __vadd* __vsub* __vhadd* __vavg* __vmin* __vmax* __vcmp* __vset* __vsad* "    \
     "__vimin* __vimax* __viadd* __vibm* __dp4a __dp2a_* __fns __sad"
+#define CUDA_FP8_NAMES "__nv_fp8* __nv_cvt_* __nv_saturation_t __NV_E4M3 __NV_E5M2"
+#define HIP_FP8_NAMES "__hip_fp8* __hip_cvt_* __hip_saturation_t __HIP_E4M3* __HIP_E5M2*"
+#define FP8_NAMES CUDA_FP8_NAMES " " HIP_FP8_NAMES
+#define FP6_NAMES "__nv_fp6* *_to_fp6 *_to_fp6x2 __nv_cvt_fp6*"
+#define FP4_NAMES "__nv_fp4* *_to_fp4 *_to_fp4x2 __nv_cvt_fp4*"
+/* Those of kernels/host/language/amd.h, without their prefix. */
+#define AMD_PREFIX "__builtin_amdgcn_"
+#define AMD_ON_HOST                                                                                \
+    "sched_barrier sched_group_barrier iglp_opt s_setprio s_waitcnt s_sleep s_barrier "            \
+    "wave_barrier fence workitem_id_* workgroup_id_* workgroup_size_* wavefrontsize mbcnt_* "      \
+    "read_exec ballot_* readfirstlane readlane ds_bpermute mov_dpp update_dpp exp2f logf rcpf "    \
+    "rsqf sqrtf fmed3f alignbit ubfe perm sdot4"
 #define DIRECTED "*_rz *_ru *_rd"
 
 static const rp_feature FEATURES[] = {
@@ -42,8 +54,9 @@ static const rp_feature FEATURES[] = {
     {VECTOR_NAMES, {NULL, "reprise/nvrtc/vectors.h"}},
     {INTEGER_NAMES, {NULL, NULL, "reprise/hiprtc/integers.h"}},
     {DIRECTED " *_rn __saturatef", {NULL, NULL, "reprise/hiprtc/rounding.h"}},
-    {HALF_NAMES, {"reprise/host/language/half.h", "reprise/nvrtc/half.h", "reprise/hiprtc/half.h"}},
-    {BFLOAT_NAMES,
+    {HALF_NAMES " " FP8_NAMES,
+     {"reprise/host/language/half.h", "reprise/nvrtc/half.h", "reprise/hiprtc/half.h"}},
+    {BFLOAT_NAMES " " FP8_NAMES,
      {"reprise/host/language/bfloat16.h", "reprise/nvrtc/bfloat16.h", "reprise/hiprtc/bfloat16.h"}},
     {"cooperative_groups",
      {"reprise/host/language/cooperative_groups.h", "reprise/nvrtc/cooperative_groups.h",
@@ -58,7 +71,12 @@ static const rp_feature FEATURES[] = {
     {"cudaGridDependencySynchronize cudaTriggerProgrammaticLaunchCompletion",
      {"reprise/dependent_launch.h", "reprise/dependent_launch.h", "reprise/dependent_launch.h"}},
     {RANDOM_NAMES, {NULL, "curand_kernel.h"}},
-    {"__nv_fp8*", {NULL, "cuda_fp8.h"}},
+    {CUDA_FP8_NAMES, {"reprise/fp8/cuda.h", "cuda_fp8.h", "reprise/fp8/cuda.h"}},
+    {HIP_FP8_NAMES, {NULL, "reprise/nvrtc/numbers.h"}},
+    {HIP_FP8_NAMES, {"reprise/fp8/hip.h", "reprise/fp8/hip.h", "reprise/fp8/hip.h"}},
+    {FP6_NAMES, {NULL, "cuda_fp6.h"}},
+    {FP4_NAMES, {NULL, "cuda_fp4.h"}},
+    {AMD_PREFIX "*", {"reprise/host/language/amd.h"}},
 };
 
 static const rp_refusal REFUSALS[] = {
@@ -66,18 +84,17 @@ static const rp_refusal REFUSALS[] = {
     {"surf1D* surf2D* surf3D* surfCubemap*", "( <", "a surface", HOST},
     {"__builtin_amdgcn_mfma* __builtin_amdgcn_wmma* __builtin_amdgcn_smfmac*", "(",
      "matrix instructions", HOST | NVRTC},
-    {"__builtin_amdgcn_*", "(", "an AMD built-in function", HOST | NVRTC},
+    {"__builtin_amdgcn_*", "(", "an AMD built-in function", NVRTC},
     {"cudaLaunchDevice* cudaGetParameterBuffer* cudaDeviceSynchronize cudaStreamCreateWithFlags "
      "cudaGraphLaunch cudaGraphSetConditional hipLaunchKernelGGL",
      "(", "device-side launch", HOST | NVRTC | HIPRTC},
-    {"thrust cutlass cute", ":: ;", "a library of device code", HOST | NVRTC | HIPRTC},
+    {"thrust cute", ":: ;", "a library of device code", HOST | NVRTC | HIPRTC},
     {"curand curand_* curandState*", NULL, "the cuRAND library", HOST | HIPRTC},
     {"hiprand hiprand_* hiprandState* rocrand*", NULL, "the rocRAND library",
      HOST | NVRTC | HIPRTC},
     /* Other compilers ignore the attribute, and would take the vector for a scalar. */
     {"ext_vector_type __ext_vector_type__", "(", "Clang's own vector types", HOST | NVRTC},
-    {"__nv_fp8*", NULL, "8-bit floating point", HOST | HIPRTC},
-    {"__hip_fp8*", NULL, "8-bit floating point", HOST | NVRTC},
+    {"CUtensorMap", NULL, "a tensor map", HOST | NVRTC | HIPRTC},
 };
 
 static long value_of(const rp_translation *translation, const char *name)
@@ -110,6 +127,16 @@ static rp_error *check(const rp_translation *translation, size_t at)
         const char *lacking = lacking_direction(translation, token);
         if (lacking) return rp_refuse(translation, token, lacking);
     }
+    const char *name = token->word->text;
+    if (translation->dialect == RP_DIALECT_HOST && rp_starts_with(name, AMD_PREFIX) &&
+        !rp_is_listed(name + strlen(AMD_PREFIX), AMD_ON_HOST " mfma* wmma* smfmac*"))
+        return rp_refuse(translation, token, "an AMD built-in function");
+    bool is_vendors = rp_starts_with(name, "__hip_") ||
+                      (rp_starts_with(name, "__nv_") && translation->dialect != RP_DIALECT_NVRTC);
+    if (is_vendors && rp_is_any(token, "*_fp4* *_fp6*"))
+        return rp_refuse(translation, token, "floats of fewer than 8 bits");
+    if (is_vendors && rp_is_any(token, "*_e8m0*"))
+        return rp_refuse(translation, token, "8-bit scale factors");
     return NULL;
 }
 

@@ -115,6 +115,10 @@ static void include(preprocessor *self, const rp_token *line, const rp_token *en
         FAIL(self, line, "%s is outside the program's files, and is not read", header.name);
     if (rp_is_listed(header.name, "assert.h cassert")) enter_own(self, "reprise/source/assert.h");
     if (rp_starts_with(header.name, "hip/")) enter_own(self, "reprise/source/hip.h");
+    if (rp_ends_with(header.name, "/detail/KernelUtils.h"))
+        enter_own(self, "reprise/source/torch_loops.h");
+    if (rp_is_listed(header.name, "ATen/* c10/* torch/*"))
+        enter_own(self, "reprise/source/torch.h");
     rp_strings_intern(self->arena, &self->translation->outside_headers, header.name);
     if (rp_is_known_header(header.name)) return;
     *RP_PUSH(self->arena, self->missing) = header;
