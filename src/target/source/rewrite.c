@@ -1,7 +1,7 @@
 #include "target/source/translation.h"
 
 #include "base/text.h"
-#include "target/source/assembly.h"
+#include "target/source/features/instructions.h"
 
 #define AT(index) rp_token_at(translation, index)
 
@@ -107,6 +107,7 @@ static void rewrite_namesake(rp_translation *translation, size_t at)
 
 void rp_rewrite(rp_translation *translation)
 {
+    rp_rewrite_instructions(translation);
     if (translation->dialect == RP_DIALECT_HIPRTC)
         RP_EACH (declaration, translation->declarations)
             prefer_own_operator(translation, *declaration);
@@ -115,7 +116,6 @@ void rp_rewrite(rp_translation *translation)
         const rp_token *token = AT(at);
         if (token->dropped || token->replacement || token->kind != RP_TOKEN_NAME) continue;
         if (on_host && rp_is(token, "__shared__")) rewrite_dynamic_shared(translation, at);
-        if (on_host && rp_is_any(token, RP_ASSEMBLY_WORDS)) rp_rewrite_assembly(translation, at);
         if (translation->dialect == RP_DIALECT_HIPRTC &&
             rp_is_any(token, "threadIdx blockIdx blockDim gridDim"))
             rewrite_index(translation, at);
