@@ -249,6 +249,7 @@ static rp_error *prepare_launches(rp_arena *arena, rp_run *run)
         RP_EACH (argument, launch->arguments)
             bytes += rp_round_up(argument->bytes.size, ARGUMENT_ALIGNMENT);
         most_arguments = RP_MAX(most_arguments, launch->arguments.count);
+        most_arguments = RP_MAX(most_arguments, kernel->signature.count);
         most_bytes = RP_MAX(most_bytes, bytes);
     }
     run->arguments = RP_NEW(arena, void *, most_arguments);
@@ -331,7 +332,7 @@ static rp_error *copy_symbols(const rp_run *run, const rp_launch *launch, bool b
     return NULL;
 }
 
-static void **relocate(const rp_run *run, const rp_launch *launch)
+static void **relocate(const rp_run *run, const rp_kernel *kernel, const rp_launch *launch)
 {
     char *bytes = run->argument_bytes;
     for (size_t i = 0; i < launch->arguments.count; i++) {
@@ -344,6 +345,7 @@ static void **relocate(const rp_run *run, const rp_launch *launch)
         }
         bytes += rp_round_up(argument->bytes.size, ARGUMENT_ALIGNMENT);
     }
+    rp_signature_add_defaults(&kernel->signature, launch->arguments.count, run->arguments);
     return run->arguments;
 }
 
@@ -353,8 +355,9 @@ static rp_error *launch_kernel(const rp_run *run, uint64_t step, double *out_sec
     RP_TRY(copy_symbols(run, launch, false));
     if (launch->grid[0] && launch->grid[1] && launch->grid[2]) {
         if (out_seconds) RP_TRY(rp_queue_drain(run->queue));
-        RP_TRY(run->target->calls->launch(run->target, kernel_of(run, step), launch,
-                                          relocate(run, launch), out_seconds));
+        const rp_kernel *kernel = kernel_of(run, step);
+        RP_TRY(run->target->calls->launch(run->target, kernel, launch,
+                                          relocate(run, kernel, launch), out_seconds));
         if (!out_seconds) RP_TRY(rp_queue_add(run->queue, step));
     }
     return copy_symbols(run, launch, true);

@@ -7,6 +7,7 @@ import pytest
 
 from chains import BAD, ODD, SOUND, chain, record
 from harness import ROOT, TARGET
+from programs import one_kernel
 
 pytestmark = pytest.mark.once
 COMPILERS = {"hip": ["hipcc"], "cuda": ["nvcc", "-arch=native"],
@@ -47,10 +48,11 @@ def test_headers_macros_and_variables_come_along(reprise):
     reprise.write("k.cu", """#include "lib/twice.h"
 #include <twice.h>
 struct Pair { int add; float *to; };
+struct Tag {};
 __constant__ float offset;
-template <class T> __global__ void k(const T *x, Pair p)
+template <class T> __global__ void k(const T *x, Pair p, Tag, T more = 5)
 {
-    p.to[threadIdx.x] = twice(x[threadIdx.x]) + p.add + offset;
+    p.to[threadIdx.x] = twice(x[threadIdx.x]) + p.add + offset + more;
 }
 int main() { return 3; }
 """)
@@ -60,7 +62,7 @@ int main() { return 3; }
                     "y": {"type": "f32", "shape": [8]}},
         "steps": [{"kernel": "k<float>", "source": "k.cu", "options": ["-DFACTOR=2", "-Ilib"],
                    "block": [8], "grid": [1], "symbols": {"offset": "c"},
-                   "args": ["x \"é\"", {"struct": [{"i32": 1}, "y"]}]}],
+                   "args": ["x \"é\"", {"struct": [{"i32": 1}, "y"]}, {"struct": []}]}],
         "outputs": {"y": {}}})
     reprise.record("p.yaml", "a.reprise")
     folder = extract(reprise, "a.reprise")
@@ -69,6 +71,17 @@ int main() { return 3; }
         assert run(folder) == (0, "PASSED\n")
     elif shutil.which("nvcc"):
         subprocess.run(["nvcc", "-arch=sm_90", "-c", "main.cu"], cwd=folder, check=True)
+
+
+@pytest.mark.skipif(TARGET == "cpu", reason="it needs a GPU")
+def test_a_grid_is_synchronised(reprise):
+    reprise.record(one_kernel(reprise, """#include <cooperative_groups.h>
+        __global__ void k(int *y) { auto grid = cooperative_groups::this_grid();
+        y[grid.thread_rank()] = 1; grid.sync(); if (!grid.thread_rank()) y[0] += y[127]; }""",
+                              {"y": {"type": "i32", "shape": [128]}}, ["y"], grid=2), "a.reprise")
+    folder = extract(reprise, "a.reprise")
+    build(folder)
+    assert run(folder) == (0, "PASSED\n")
 
 
 @pytest.mark.skipif(TARGET != "cpu", reason="it needs no GPU")

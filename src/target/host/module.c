@@ -77,10 +77,7 @@ rp_error *rp_host_find_kernel(rp_target *target, rp_arena *arena, rp_loaded *loa
 
     rp_host_function *function = RP_NEW(arena, rp_host_function, 1);
     *function = (rp_host_function){loaded, entry};
-    rp_signature signature = {.known = true, .parameters = entry->signature};
-    while (signature.parameters[signature.count].size)
-        signature.count++;
-    *out_kernel = (rp_kernel){function, signature};
+    *out_kernel = (rp_kernel){function, .signature = rp_signature_read(entry->signature)};
     return NULL;
 }
 
