@@ -20,6 +20,7 @@ RP_UNWATCHED static void enter_block(const rp_host_index *block)
 {
     blockIdx.x = block->x, blockIdx.y = block->y, blockIdx.z = block->z;
     interrupted = false;
+    blocks_entered++;
 }
 
 RP_UNWATCHED static void interrupt(rp_host_index *out_thread)

@@ -82,6 +82,9 @@ static __thread rp_host_core core __asm__("rp_core")
 static __thread char dynamic_pool[RP_HOST_MAX_SHARED] __asm__("rp_dynamic_shared")
     __attribute__((aligned(RP_HOST_POOL_ALIGNMENT)));
 
+/* With blockIdx.x, it tells one block on this core from the next. */
+static __thread unsigned long long blocks_entered;
+
 struct dynamic_shared {
     template <class T> operator T &() const { return *reinterpret_cast<T *>(dynamic_pool); }
 };
