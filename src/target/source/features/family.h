@@ -40,6 +40,8 @@ rp_error *rp_refuse(const rp_translation *translation, const rp_token *token, co
 
 /* collectives.c: as rp_uses_library. */
 bool rp_uses_collectives(const rp_translation *translation, const char *name);
+/* The #include lines for the parts of these libraries that the kept code names. */
+void rp_add_collectives(FILE *out, const rp_translation *translation);
 /* instructions.c: the #include lines for the parts of libcu++ that the source names. */
 void rp_add_cuda_library(FILE *out, const rp_translation *translation);
 /* frameworks.c: as rp_uses_library, and the #include lines. */

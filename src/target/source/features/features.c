@@ -93,6 +93,7 @@ rp_error *rp_find_features(rp_translation *translation, const char **out_include
     FILE *out = rp_text_begin(&builder);
     for (size_t i = 0; i < RP_COUNT(FAMILIES); i++)
         add_headers(out, translation, FAMILIES[i]);
+    rp_add_collectives(out, translation);
     if (translation->dialect == RP_DIALECT_NVRTC && rp_code_uses(translation, "cuda"))
         rp_add_cuda_library(out, translation);
     rp_add_frameworks(out, translation);
