@@ -9,7 +9,7 @@ namespace reprise
 template <class T> using exactly = typename std::enable_if<true, T>::type;
 template <bool Condition> using only_if = typename std::enable_if<Condition, int>::type;
 
-template <class To, class From> RP_INLINE To same_bits(const From &from)
+template <class To, class From> RP_INLINE constexpr To same_bits(const From &from)
 {
     static_assert(sizeof(To) == sizeof(From), "the sizes differ");
     return __builtin_bit_cast(To, from);
@@ -23,7 +23,7 @@ using word_of = typename std::conditional<
     sizeof(T) <= 2, typename std::conditional<sizeof(T) == 1, unsigned char, unsigned short>::type,
     typename std::conditional<sizeof(T) == 4, unsigned, u64>::type>::type;
 
-template <class T> RP_INLINE word_of<T> bits_of(const T &x)
+template <class T> RP_INLINE constexpr word_of<T> bits_of(const T &x)
 {
     return same_bits<word_of<T>>(x);
 }

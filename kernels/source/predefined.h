@@ -32,6 +32,10 @@
 #define __clang__ 1
 #define __AMDGCN__ 1
 #endif
+/* Since ROCm 7, this is how source tells that a wave has 64 lanes. */
+#if RP_FOR_HOST && !defined(__GFX10__) && !defined(__GFX11__) && !defined(__GFX12__)
+#define __GFX9__ 1
+#endif
 #ifndef __AMDGCN_WAVEFRONT_SIZE
 #define __AMDGCN_WAVEFRONT_SIZE RP_LANES
 #endif
@@ -134,6 +138,7 @@
 #define NULL 0L
 #define EXIT_SUCCESS 0
 #define EXIT_FAILURE 1
+#define CLOCKS_PER_SEC 1000000L
 #define RAND_MAX 2147483647
 
 #define CHAR_BIT 8

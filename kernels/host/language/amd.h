@@ -109,6 +109,9 @@ RP_INLINE float __builtin_amdgcn_logf(float x) { return log2f(x); }
 RP_INLINE float __builtin_amdgcn_rcpf(float x) { return 1 / x; }
 RP_INLINE float __builtin_amdgcn_rsqf(float x) { return rsqrtf(x); }
 RP_INLINE float __builtin_amdgcn_sqrtf(float x) { return sqrtf(x); }
+#define RP_AMD_MATH(name) RP_OVERRIDABLE float __ocml_##name##_f32(float x) { return name##f(x); }
+RP_AMD_MATH(exp) RP_AMD_MATH(exp2) RP_AMD_MATH(log) RP_AMD_MATH(log2) RP_AMD_MATH(sqrt) RP_AMD_MATH(rsqrt) RP_AMD_MATH(tanh)
+RP_OVERRIDABLE float __ocml_fma_f32(float a, float b, float c) { return fmaf(a, b, c); }
 /* With a NaN, it is the least of the others. */
 RP_INLINE float __builtin_amdgcn_fmed3f(float a, float b, float c)
 { return a != a || b != b || c != c ? fminf(fminf(a, b), c) : fmaxf(fminf(a, b), fminf(fmaxf(a, b), c)); }

@@ -1,6 +1,7 @@
 #include "target/source/translation.h"
 
 #include "base/text.h"
+#include "target/source/extensions.h"
 #include "target/source/features/instructions.h"
 
 #define AT(index) rp_token_at(translation, index)
@@ -135,4 +136,5 @@ void rp_rewrite(rp_translation *translation)
             continue;
         rp_replace(translation, of_cuda ? at - 2 : at, at, on_host ? "std" : "rp_std");
     }
+    rp_rewrite_extensions(translation);
 }

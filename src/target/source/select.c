@@ -131,6 +131,9 @@ static void keep_token(selector *self, const rp_declaration *declaration, size_t
     if (!self->doubt) self->doubt = token->doubt;
     if (!self->doubt && at > declaration->begin) self->doubt = token->gap;
     if (token->kind == RP_TOKEN_PRAGMA) use_names_in(self, token->replacement);
+    /* "using ns::operator""_x;" is needed once that operator is. */
+    if (token->kind == RP_TOKEN_LITERAL && rp_is(AT(at - 1), "operator"))
+        use(self, token->word, true, false);
     if (token->kind != RP_TOKEN_NAME) return;
     const rp_word *word = token->word;
     bool local = declares_local(self, declaration, at) ||

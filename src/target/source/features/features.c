@@ -67,6 +67,19 @@ static rp_error *check_token(const rp_translation *translation, size_t at)
     return NULL;
 }
 
+/* A function may be declared to be one of the compiler's own, by the name that it is linked by. */
+static rp_error *check_label(const rp_translation *translation, const rp_declaration *function)
+{
+    size_t at = function->head_end;
+    if (!function->kept || function->kind != RP_DECLARES_FUNCTION || !function->names.count ||
+        !rp_is_any(rp_token_at(translation, at), RP_ASSEMBLY_WORDS) ||
+        !rp_is_any(rp_token_at(translation, at + 2), "\"llvm.*"))
+        return NULL;
+    rp_token name = *rp_token_at(translation, at);
+    name.word = function->names.items[0];
+    return rp_refuse(translation, &name, "an intrinsic of LLVM");
+}
+
 static void add_headers(FILE *out, const rp_translation *translation, const rp_family *family)
 {
     for (size_t i = 0; i < family->feature_count; i++) {
@@ -85,10 +98,14 @@ rp_error *rp_find_features(rp_translation *translation, const char **out_include
 {
     RP_TRY(check_roots(translation));
     rp_deferred_refusals deferred = {.translation = translation};
+    RP_EACH (declaration, translation->declarations)
+        RP_TRY(rp_defer_refusal(&deferred, (*declaration)->head_end,
+                                check_label(translation, *declaration)));
     for (size_t at = 0; at < translation->tokens.count; at++) {
         RP_TRY(rp_defer_refusal(&deferred, at, check_token(translation, at)));
         RP_TRY(rp_defer_lost_name(&deferred, at));
     }
+    RP_TRY(rp_check_lost_roots(&deferred));
     rp_text_builder builder;
     FILE *out = rp_text_begin(&builder);
     for (size_t i = 0; i < RP_COUNT(FAMILIES); i++)
@@ -98,6 +115,7 @@ rp_error *rp_find_features(rp_translation *translation, const char **out_include
         rp_add_cuda_library(out, translation);
     rp_add_frameworks(out, translation);
     rp_write_refusals(out, &deferred);
+    rp_write_partial_type(out, rp_refuse_rest_of_type(translation));
     *out_includes = rp_text_end(translation->arena, &builder);
     return NULL;
 }

@@ -2,6 +2,7 @@
 #include "target/source/features/family.h"
 
 #include "base/text.h"
+#include "target/source/extensions.h"
 #include "target/source/preprocess/macro.h"
 
 #include <stdlib.h>
@@ -33,7 +34,13 @@
     "sched_barrier sched_group_barrier iglp_opt s_setprio s_waitcnt s_sleep s_barrier "            \
     "wave_barrier fence workitem_id_* workgroup_id_* workgroup_size_* wavefrontsize mbcnt_* "      \
     "read_exec ballot_* readfirstlane readlane ds_bpermute mov_dpp update_dpp exp2f logf rcpf "    \
-    "rsqf sqrtf fmed3f alignbit ubfe perm sdot4"
+    "rsqf sqrtf fmed3f alignbit ubfe perm sdot4 make_buffer_rsrc raw_buffer_load_b* "              \
+    "raw_buffer_store_b*"
+#define OCML_ON_HOST                                                                               \
+    "__ocml_fma_f32 __ocml_exp_f32 __ocml_exp2_f32 __ocml_log_f32 __ocml_log2_f32 "                \
+    "__ocml_sqrt_f32 __ocml_rsqrt_f32 __ocml_tanh_f32"
+#define CLANG_SCALARS "__bf16 __fp16 _BitInt"
+#define CLANG_TEMPLATES "__make_integer_seq __type_pack_element"
 #define DIRECTED "*_rz *_ru *_rd"
 
 static const rp_feature FEATURES[] = {
@@ -76,7 +83,12 @@ static const rp_feature FEATURES[] = {
     {HIP_FP8_NAMES, {"reprise/fp8/hip.h", "reprise/fp8/hip.h", "reprise/fp8/hip.h"}},
     {FP6_NAMES, {NULL, "cuda_fp6.h"}},
     {FP4_NAMES, {NULL, "cuda_fp4.h"}},
-    {AMD_PREFIX "*", {"reprise/host/language/amd.h"}},
+    {AMD_PREFIX "* __ocml_*", {"reprise/host/language/amd.h"}},
+    {"__amdgpu_buffer_rsrc_t *_make_buffer_rsrc", {"reprise/host/language/amd_buffers.h"}},
+    {RP_VECTOR_ATTRIBUTES, {NULL, "reprise/nvrtc/numbers.h"}},
+    {RP_VECTOR_ATTRIBUTES, {"reprise/clang/vectors.h", "reprise/clang/vectors.h"}},
+    {CLANG_SCALARS, {"reprise/clang/scalars.h"}},
+    {CLANG_TEMPLATES, {"reprise/clang/templates.h"}},
 };
 
 static const rp_refusal REFUSALS[] = {
@@ -88,12 +100,15 @@ static const rp_refusal REFUSALS[] = {
     {"cudaLaunchDevice* cudaGetParameterBuffer* cudaDeviceSynchronize cudaStreamCreateWithFlags "
      "cudaGraphLaunch cudaGraphSetConditional hipLaunchKernelGGL",
      "(", "device-side launch", HOST | NVRTC | HIPRTC},
-    {"thrust cute", ":: ;", "a library of device code", HOST | NVRTC | HIPRTC},
+    {"thrust cute ck ck_tile kittens", ":: ;", "a library of device code", HOST | NVRTC | HIPRTC},
     {"curand curand_* curandState*", NULL, "the cuRAND library", HOST | HIPRTC},
     {"hiprand hiprand_* hiprandState* rocrand*", NULL, "the rocRAND library",
      HOST | NVRTC | HIPRTC},
-    /* Other compilers ignore the attribute, and would take the vector for a scalar. */
-    {"ext_vector_type __ext_vector_type__", "(", "Clang's own vector types", HOST | NVRTC},
+    /* Where it could not be respelt. Other compilers would take the vector for a scalar. */
+    {RP_VECTOR_ATTRIBUTES, "(", "Clang's own vector types", HOST | NVRTC},
+    {CLANG_SCALARS " _Float16 __amdgpu_buffer_rsrc_t " CLANG_TEMPLATES, NULL,
+     "a type of Clang's own", NVRTC},
+    {"__ocml_* __ockl_*", "(", "AMD's device library", NVRTC},
     {"CUtensorMap", NULL, "a tensor map", HOST | NVRTC | HIPRTC},
 };
 
@@ -131,12 +146,24 @@ static rp_error *check(const rp_translation *translation, size_t at)
     if (translation->dialect == RP_DIALECT_HOST && rp_starts_with(name, AMD_PREFIX) &&
         !rp_is_listed(name + strlen(AMD_PREFIX), AMD_ON_HOST " mfma* wmma* smfmac*"))
         return rp_refuse(translation, token, "an AMD built-in function");
+    if (translation->dialect == RP_DIALECT_HOST && rp_is_any(token, "__ocml_* __ockl_*") &&
+        !rp_is_any(token, OCML_ON_HOST))
+        return rp_refuse(translation, token, "AMD's device library");
     bool is_vendors = rp_starts_with(name, "__hip_") ||
                       (rp_starts_with(name, "__nv_") && translation->dialect != RP_DIALECT_NVRTC);
     if (is_vendors && rp_is_any(token, "*_fp4* *_fp6*"))
         return rp_refuse(translation, token, "floats of fewer than 8 bits");
     if (is_vendors && rp_is_any(token, "*_e8m0*"))
         return rp_refuse(translation, token, "8-bit scale factors");
+    return NULL;
+}
+
+rp_error *rp_refuse_rest_of_type(const rp_translation *translation)
+{
+    if (translation->dialect == RP_DIALECT_HIPRTC) return NULL;
+    RP_EACH (token, translation->tokens)
+        if (!token->dropped && rp_is_any(token, RP_VECTOR_ATTRIBUTES " " CLANG_SCALARS))
+            return rp_refuse(translation, token, "more than the basics of a type of Clang's own");
     return NULL;
 }
 

@@ -3,10 +3,14 @@
 #include "base/text.h"
 #include "target/source/statements.h"
 
-#include <stdlib.h>
-
 #define AT(index) rp_token_at(translation, index)
 #define STAND_IN "rp_refusal_"
+/* Errors that code which was taken out can cause. A function may have lost its return statement. */
+#define CUT_CODE "*incomplete* *defined* *void* *auto* *return*"
+#define UNLINKED "*linker* *ld.lld* *ld:* *ptxas*"
+/* Errors about the types of kernels/clang/. */
+#define PARTIAL_TYPES                                                                              \
+    "*clang_vector* *converted_vector* *shuffled_vector* *stored_float* *_bit_int8*"
 
 /* Each one costs a search of the source. */
 enum { MAX_REFUSALS = 1000 };
@@ -152,7 +156,8 @@ static bool take_out(rp_deferred_refusals *deferred, size_t at, size_t reason)
     const rp_declaration *declaration = declaration_around(translation, at);
     if (!declaration || deferred->reasons.count > MAX_REFUSALS) return false;
     if (is_only_compared(translation, at)) return replace_type(translation, at, reason);
-    return declaration->kind == RP_DECLARES_FUNCTION
+    bool is_label = at == declaration->head_end && rp_is_any(AT(at), RP_ASSEMBLY_WORDS);
+    return declaration->kind == RP_DECLARES_FUNCTION && !is_label
                ? defer_in_function(translation, declaration, at, reason)
                : defer_in_declaration(deferred, declaration, at, reason);
 }
@@ -178,11 +183,22 @@ rp_error *rp_defer_lost_name(rp_deferred_refusals *deferred, size_t at)
     return NULL;
 }
 
+rp_error *rp_check_lost_roots(const rp_deferred_refusals *deferred)
+{
+    RP_EACH (root, deferred->translation->roots)
+        RP_EACH (lost, deferred->lost_names)
+            if (lost->word == root->word)
+                return rp_fail(RP_DECLINED, "%s", deferred->reasons.items[lost->reason]);
+    return NULL;
+}
+
 void rp_write_refusals(FILE *out, const rp_deferred_refusals *deferred)
 {
     for (size_t i = 0; i < deferred->reasons.count; i++) {
         const char *reason = rp_quoted(deferred->translation->arena, deferred->reasons.items[i]);
         fprintf(out, "// " STAND_IN "%zu: %s\nstruct " STAND_IN "%zu_type;\n", i, reason, i);
+        /* Headers come first, and are the likelier to hold code that is not used. */
+        if (i + 1 == deferred->reasons.count) fprintf(out, "// " STAND_IN "last: %s\n", reason);
         if (deferred->translation->dialect == RP_DIALECT_HOST)
             fprintf(out,
                     "[[noreturn]] inline void " STAND_IN
@@ -193,21 +209,41 @@ void rp_write_refusals(FILE *out, const rp_deferred_refusals *deferred)
     }
 }
 
+void rp_write_partial_type(FILE *out, rp_error *refusal)
+{
+    RP_SCRATCH(scratch);
+    if (refusal) fprintf(out, "// " STAND_IN "type: %s\n", rp_quoted(scratch, refusal->text));
+    rp_error_free(refusal);
+}
+
+/* NULL if the text has no such reason. */
+static const char *find_reason(rp_arena *arena, const char *text, const char *label)
+{
+    const char *mark = rp_format(arena, "\n// " STAND_IN "%s: \"", label);
+    const char *reason = strstr(text, mark);
+    if (!reason) return NULL;
+    reason += strlen(mark);
+    return rp_copy(arena, reason, strcspn(reason, "\n") - 1);
+}
+
 rp_error *rp_explain_refusal(rp_error *error, const char *text)
 {
     if (!error || error->code != RP_COMPILE) return error;
     RP_SCRATCH(scratch);
-    const char *named = strstr(error->text, STAND_IN);
-    const char *mark = rp_format(scratch, "\n// " STAND_IN "%lu: \"",
-                                 named ? strtoul(named + strlen(STAND_IN), NULL, 10) : 0);
-    const char *reason = strstr(text, mark);
+    const char *said = rp_copy(scratch, error->text, strcspn(error->text, "\n"));
+    const char *named = strstr(error->text, STAND_IN), *reason = NULL;
+    if (named) {
+        named += strlen(STAND_IN);
+        reason = find_reason(scratch, text, rp_copy(scratch, named, strspn(named, "0123456789")));
+    } else if (rp_is_listed(said, PARTIAL_TYPES)) {
+        reason = find_reason(scratch, text, "type");
+    }
+    if (!reason && (rp_is_listed(said, CUT_CODE) || rp_is_listed(error->text, UNLINKED)))
+        reason = find_reason(scratch, text, "last");
     if (!reason) return error;
-    reason += strlen(mark);
-    int length = (int)strcspn(reason, "\n") - 1;
     /* The error may have another cause, which the user must be able to see. */
-    rp_error *declined = named ? rp_fail(RP_DECLINED, "%.*s", length, reason)
-                               : rp_fail(RP_DECLINED, "%.*s; without that code: %.*s", length,
-                                         reason, (int)strcspn(error->text, "\n"), error->text);
+    rp_error *declined = named ? rp_fail(RP_DECLINED, "%s", reason)
+                               : rp_fail(RP_DECLINED, "%s; the compiler says: %s", reason, said);
     rp_error_free(error);
     return declined;
 }

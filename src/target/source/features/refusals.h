@@ -22,10 +22,14 @@ typedef struct {
 /* Takes out the code around the refused token at `at`, and frees `refusal`. Gives it back if the
  * kernels are sure to use that code, or if its absence could change the meaning of the rest. */
 rp_error *rp_defer_refusal(rp_deferred_refusals *deferred, size_t at, rp_error *refusal);
-/* The same, if the token at `at` is one of the lost names. */
+/* As rp_defer_refusal, if the token at `at` is one of the lost names. */
 rp_error *rp_defer_lost_name(rp_deferred_refusals *deferred, size_t at);
+/* Refuses a kernel whose name in the program has a lost name in it. */
+rp_error *rp_check_lost_roots(const rp_deferred_refusals *deferred);
 /* Declares what stands in for the code that was taken out. */
 void rp_write_refusals(FILE *out, const rp_deferred_refusals *deferred);
+/* Notes and frees the refusal, if any, to give should a partly supplied type not compile. */
+void rp_write_partial_type(FILE *out, rp_error *refusal);
 /* If `text` lacks some code, turns the error of compiling it into the refusal of that code. */
 rp_error *rp_explain_refusal(rp_error *error, const char *text);
 

@@ -17,10 +17,11 @@ enum { MAX_SOURCE_SIZE = 64 << 20 };
 #define RUNTIME_HEADERS                                                                            \
     "hip/* hip_runtime* cuda.h cuda_* cuda/* cooperative_groups* cuComplex.h builtin_types.h "     \
     "device_functions.h device_launch_parameters.h math_constants.h vector_functions.h "           \
-    "vector_types.h mma.h"
+    "driver_types.h vector_types.h mma.h"
 #define LIBRARY_HEADERS                                                                            \
     "cublas* cufft* curand* cusparse* cusolver* cudnn* cutensor* cupti* cub/* cutlass/* thrust/* " \
-    "nccl* rccl* nvml* nvrtc* nvtx* nvTools* npp* hipblas* hipfft* hiprand* hipsparse* "           \
+    "cute/* ck/* ck_tile/* kittens.cuh nccl* rccl* nvml* nvrtc* nvtx* nvTools* npp* hipblas* "     \
+    "hipfft* hiprand* hipsparse* "                                                                 \
     "hipsolver* "                                                                                  \
     "hipcub/* rocblas* rocfft* rocrand* rocsparse* rocsolver* rocprim/* rocwmma/* roctracer* "     \
     "roctx* rocm* miopen/* mpi.h gtest/* GL/* helper_cuda.h helper_functions.h helper_timer.h "    \

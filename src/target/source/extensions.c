@@ -1,0 +1,115 @@
+#include "target/source/extensions.h"
+
+#include "base/text.h"
+
+#define AT(index) rp_token_at(translation, index)
+
+static const char *text_of(const rp_token *token)
+{
+    return token->replacement ? token->replacement : token->word->text;
+}
+
+static void surround(rp_translation *translation, size_t at, const char *before, const char *after)
+{
+    rp_replace(translation, at, at,
+               rp_format(translation->arena, "%s%s%s", before, text_of(AT(at)), after));
+}
+
+/* The last token of __attribute__((name(…))), if it stands alone around `name`; else 0. */
+static size_t lone_attribute_end(const rp_translation *translation, size_t name)
+{
+    if (!rp_is_any(AT(name - 3), "__attribute__ __attribute") || !rp_is(AT(name - 2), "(") ||
+        !rp_is(AT(name + 1), "("))
+        return 0;
+    size_t last = AT(name - 2)->partner;
+    return AT(name + 1)->partner + 2 == last ? last : 0;
+}
+
+static bool is_in_type(const rp_token *token)
+{
+    return rp_is(token, "::") ||
+           (token->kind == RP_TOKEN_NAME && !rp_is_any(token, "typedef const __attribute*"));
+}
+
+/* The attribute may come before the element's type, after it, or after the name in a typedef. */
+static void rewrite_vector(rp_translation *translation, size_t name)
+{
+    enum { MAX_COUNT_TOKENS = 100 };
+    size_t attribute = name - 3, last = lone_attribute_end(translation, name);
+    if (!last || last - name > MAX_COUNT_TOKENS) return;
+    size_t begin = attribute, end = attribute;
+    while (is_in_type(AT(begin - 1)))
+        begin--;
+    size_t before = begin - 1;
+    if (begin == end)
+        for (begin = end = last + 1; is_in_type(AT(end));)
+            end++;
+    bool ends_with_name =
+        rp_is(AT(before), "typedef") && rp_is(AT(RP_MAX(end, last + 1)), ";") && end > begin;
+    end -= ends_with_name;
+    if (begin == end || !rp_is_any(AT(before), "typedef const = < ,")) return;
+    if (begin > last && !rp_is(AT(end + ends_with_name), ";")) return;
+    const char *count = "";
+    for (size_t at = name + 1; at <= AT(name + 1)->partner; at++)
+        count = rp_format(translation->arena, "%s%s%s", count,
+                          AT(at)->spaced || AT(at)->apart ? " " : "", text_of(AT(at)));
+    if (strpbrk(count, "\"'[")) return;
+    surround(translation, begin, " ::reprise::clang_vector<", "");
+    surround(translation, end - 1, "", rp_format(translation->arena, ", %s> ", count));
+    rp_replace(translation, attribute, last, "");
+}
+
+static void rewrite_bit_int(rp_translation *translation, size_t at)
+{
+    if (!rp_is(AT(at + 1), "(") || !rp_is(AT(at + 2), "8") || !rp_is(AT(at + 3), ")")) return;
+    rp_replace(translation, at - rp_is_any(AT(at - 1), "signed unsigned"), at + 3,
+               rp_is(AT(at - 1), "unsigned") ? " ::reprise::unsigned_bit_int8"
+                                             : " ::reprise::signed_bit_int8");
+}
+
+static bool is_only_member_template(const rp_word *word)
+{
+    bool found = false;
+    RP_EACH (it, word->dependants) {
+        if (!(*it)->parent || !(*it)->kept) continue;
+        if (!(*it)->is_template) return false;
+        found = true;
+    }
+    return found;
+}
+
+/* nvcc takes A<T>::f<N>(…) without the keyword that says that f is a template. */
+static void mark_member_templates(rp_translation *translation, const rp_declaration *function)
+{
+    for (size_t at = function->head_end; at < function->end; at++)
+        if (rp_is(AT(at), "::") && rp_is(AT(at - 1), ">") && !AT(at)->spaced &&
+            rp_is(AT(at + 2), "<") && is_only_member_template(AT(at + 1)->word) &&
+            rp_is(AT(rp_skip_angles(translation, at + 2, function->end)), "("))
+            surround(translation, at, "", "template ");
+}
+
+/* Newer compilers let static_assert(false) stand in a branch or template that is not instantiated.
+ * Older ones do so if the value comes from a lambda. */
+static void delay_assertion(rp_translation *translation, size_t at)
+{
+    if (translation->dialect != RP_DIALECT_NVRTC && rp_is_any(AT(at + 2), "false 0") &&
+        rp_is_any(AT(at + 3), ", ) &&"))
+        rp_replace(translation, at + 2, at + 2, "[] { return false; }()");
+}
+
+void rp_rewrite_extensions(rp_translation *translation)
+{
+    RP_EACH (it, translation->declarations)
+        if ((*it)->kept && (*it)->has_body) mark_member_templates(translation, *it);
+    for (size_t at = 0; at < translation->tokens.count; at++) {
+        const rp_token *token = AT(at);
+        if (token->dropped || token->replacement || token->kind != RP_TOKEN_NAME) continue;
+        if (rp_is(token, "static_assert")) delay_assertion(translation, at);
+        if (translation->dialect == RP_DIALECT_HIPRTC) continue;
+        if (rp_is_any(token, RP_VECTOR_ATTRIBUTES)) rewrite_vector(translation, at);
+        if (rp_is(token, "_BitInt") && translation->dialect == RP_DIALECT_HOST)
+            rewrite_bit_int(translation, at);
+        if (rp_is(token, "address_space") && lone_attribute_end(translation, at))
+            rp_replace(translation, at - 3, lone_attribute_end(translation, at), "");
+    }
+}

@@ -1,0 +1,11 @@
+/* Respells what only nvcc or only Clang takes, for the other compilers. */
+#ifndef RP_TARGET_SOURCE_EXTENSIONS_H
+#define RP_TARGET_SOURCE_EXTENSIONS_H
+
+#include "target/source/translation.h"
+
+#define RP_VECTOR_ATTRIBUTES "ext_vector_type __ext_vector_type__"
+
+void rp_rewrite_extensions(rp_translation *translation);
+
+#endif
