@@ -79,6 +79,7 @@ RP_INLINE void __builtin_amdgcn_fence(int, const char *scope)
 #define RP_AMD_INDEX(axis) \
     RP_INLINE unsigned __builtin_amdgcn_workitem_id_##axis() { return threadIdx.axis; } \
     RP_INLINE unsigned __builtin_amdgcn_workgroup_id_##axis() { return blockIdx.axis; } \
+    RP_INLINE unsigned __builtin_amdgcn_grid_size_##axis() { return gridDim.axis * blockDim.axis; } \
     RP_INLINE unsigned short __builtin_amdgcn_workgroup_size_##axis() { return blockDim.axis; }
 RP_AMD_INDEX(x) RP_AMD_INDEX(y) RP_AMD_INDEX(z)
 constexpr unsigned __builtin_amdgcn_wavefrontsize() { return RP_WAVE; }

@@ -88,6 +88,25 @@ static void mark_member_templates(rp_translation *translation, const rp_declarat
             surround(translation, at, "", "template ");
 }
 
+/* g++ does not let a class say "using A = A<T>;" unless the second A is qualified. */
+static void qualify_own_name(rp_translation *translation, const rp_declaration *alias)
+{
+    size_t at = alias->begin + (rp_is(AT(alias->begin), "using") ? 3 : 1);
+    const rp_word *name = AT(at)->word;
+    if (!alias->names.count || alias->names.items[0] != name || !rp_is(AT(at + 1), "<")) return;
+    const rp_declaration *outer = NULL;
+    RP_EACH (it, name->dependants) {
+        if ((*it)->parent || !(*it)->kept || !(*it)->names.count || (*it)->names.items[0] != name)
+            continue;
+        if (outer && outer->space != (*it)->space) return;
+        outer = *it;
+    }
+    if (!outer) return;
+    for (const rp_namespace *space = outer->space; space; space = space->outer)
+        surround(translation, at, rp_format(translation->arena, "%s::", space->name->text), "");
+    surround(translation, at, " ::", "");
+}
+
 /* Newer compilers let static_assert(false) stand in a branch or template that is not instantiated.
  * Older ones do so if the value comes from a lambda. */
 static void delay_assertion(rp_translation *translation, size_t at)
@@ -97,13 +116,31 @@ static void delay_assertion(rp_translation *translation, size_t at)
         rp_replace(translation, at + 2, at + 2, "[] { return false; }()");
 }
 
+/* AMD's instructions that only wait, for something that elsewhere has already happened. */
+static void drop_amd_hint(rp_translation *translation, size_t at)
+{
+    size_t open = at + 1 + rp_is_any(AT(at + 1), "volatile __volatile*");
+    const rp_token *text = AT(open + 1);
+    if (translation->dialect == RP_DIALECT_HIPRTC || !rp_is(AT(open), "(") ||
+        !rp_is_any(text, "\"s_nop* \"s_waitcnt* \"s_setprio*") || strpbrk(text->word->text, "\\;"))
+        return;
+    for (size_t i = open + 2; i < AT(open)->partner; i++)
+        if (!rp_is_any(AT(i), ": :: \"memory\"")) return;
+    rp_replace(translation, at, AT(open)->partner, "(void)0");
+}
+
 void rp_rewrite_extensions(rp_translation *translation)
 {
-    RP_EACH (it, translation->declarations)
+    RP_EACH (it, translation->declarations) {
         if ((*it)->kept && (*it)->has_body) mark_member_templates(translation, *it);
+        if ((*it)->kept && (*it)->parent && (*it)->kind == RP_DECLARES_ALIAS)
+            qualify_own_name(translation, *it);
+    }
     for (size_t at = 0; at < translation->tokens.count; at++) {
         const rp_token *token = AT(at);
-        if (token->dropped || token->replacement || token->kind != RP_TOKEN_NAME) continue;
+        if (token->dropped || token->kind != RP_TOKEN_NAME) continue;
+        if (rp_is_any(token, RP_ASSEMBLY_WORDS)) drop_amd_hint(translation, at);
+        if (token->replacement) continue;
         if (rp_is(token, "static_assert")) delay_assertion(translation, at);
         if (translation->dialect == RP_DIALECT_HIPRTC) continue;
         if (rp_is_any(token, RP_VECTOR_ATTRIBUTES)) rewrite_vector(translation, at);

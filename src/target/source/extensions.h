@@ -5,6 +5,7 @@
 #include "target/source/translation.h"
 
 #define RP_VECTOR_ATTRIBUTES "ext_vector_type __ext_vector_type__"
+#define RP_CLANG_SCALARS "__bf16 __fp16 _BitInt"
 
 void rp_rewrite_extensions(rp_translation *translation);
 

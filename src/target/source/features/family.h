@@ -38,9 +38,6 @@ extern const rp_family rp_language_family, rp_instruction_family, rp_collective_
 bool rp_code_uses(const rp_translation *translation, const char *names);
 rp_error *rp_refuse(const rp_translation *translation, const rp_token *token, const char *what);
 
-/* language.c: the refusal, should the source not compile, of a type that is only partly supplied.
- */
-rp_error *rp_refuse_rest_of_type(const rp_translation *translation);
 /* collectives.c: as rp_uses_library. */
 bool rp_uses_collectives(const rp_translation *translation, const char *name);
 /* The #include lines for the parts of these libraries that the kept code names. */

@@ -115,7 +115,6 @@ rp_error *rp_find_features(rp_translation *translation, const char **out_include
         rp_add_cuda_library(out, translation);
     rp_add_frameworks(out, translation);
     rp_write_refusals(out, &deferred);
-    rp_write_partial_type(out, rp_refuse_rest_of_type(translation));
     *out_includes = rp_text_end(translation->arena, &builder);
     return NULL;
 }

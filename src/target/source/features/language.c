@@ -32,14 +32,14 @@
 #define AMD_PREFIX "__builtin_amdgcn_"
 #define AMD_ON_HOST                                                                                \
     "sched_barrier sched_group_barrier iglp_opt s_setprio s_waitcnt s_sleep s_barrier "            \
-    "wave_barrier fence workitem_id_* workgroup_id_* workgroup_size_* wavefrontsize mbcnt_* "      \
+    "wave_barrier fence workitem_id_* workgroup_id_* workgroup_size_* grid_size_* wavefrontsize "  \
+    "mbcnt_* "                                                                                     \
     "read_exec ballot_* readfirstlane readlane ds_bpermute mov_dpp update_dpp exp2f logf rcpf "    \
     "rsqf sqrtf fmed3f alignbit ubfe perm sdot4 make_buffer_rsrc raw_buffer_load_b* "              \
     "raw_buffer_store_b*"
 #define OCML_ON_HOST                                                                               \
     "__ocml_fma_f32 __ocml_exp_f32 __ocml_exp2_f32 __ocml_log_f32 __ocml_log2_f32 "                \
     "__ocml_sqrt_f32 __ocml_rsqrt_f32 __ocml_tanh_f32"
-#define CLANG_SCALARS "__bf16 __fp16 _BitInt"
 #define CLANG_TEMPLATES "__make_integer_seq __type_pack_element"
 #define DIRECTED "*_rz *_ru *_rd"
 
@@ -87,7 +87,7 @@ static const rp_feature FEATURES[] = {
     {"__amdgpu_buffer_rsrc_t *_make_buffer_rsrc", {"reprise/host/language/amd_buffers.h"}},
     {RP_VECTOR_ATTRIBUTES, {NULL, "reprise/nvrtc/numbers.h"}},
     {RP_VECTOR_ATTRIBUTES, {"reprise/clang/vectors.h", "reprise/clang/vectors.h"}},
-    {CLANG_SCALARS, {"reprise/clang/scalars.h"}},
+    {RP_CLANG_SCALARS, {"reprise/clang/scalars.h"}},
     {CLANG_TEMPLATES, {"reprise/clang/templates.h"}},
 };
 
@@ -106,7 +106,7 @@ static const rp_refusal REFUSALS[] = {
      HOST | NVRTC | HIPRTC},
     /* Where it could not be respelt. Other compilers would take the vector for a scalar. */
     {RP_VECTOR_ATTRIBUTES, "(", "Clang's own vector types", HOST | NVRTC},
-    {CLANG_SCALARS " _Float16 __amdgpu_buffer_rsrc_t " CLANG_TEMPLATES, NULL,
+    {RP_CLANG_SCALARS " _Float16 __amdgpu_buffer_rsrc_t " CLANG_TEMPLATES, NULL,
      "a type of Clang's own", NVRTC},
     {"__ocml_* __ockl_*", "(", "AMD's device library", NVRTC},
     {"CUtensorMap", NULL, "a tensor map", HOST | NVRTC | HIPRTC},
@@ -155,15 +155,6 @@ static rp_error *check(const rp_translation *translation, size_t at)
         return rp_refuse(translation, token, "floats of fewer than 8 bits");
     if (is_vendors && rp_is_any(token, "*_e8m0*"))
         return rp_refuse(translation, token, "8-bit scale factors");
-    return NULL;
-}
-
-rp_error *rp_refuse_rest_of_type(const rp_translation *translation)
-{
-    if (translation->dialect == RP_DIALECT_HIPRTC) return NULL;
-    RP_EACH (token, translation->tokens)
-        if (!token->dropped && rp_is_any(token, RP_VECTOR_ATTRIBUTES " " CLANG_SCALARS))
-            return rp_refuse(translation, token, "more than the basics of a type of Clang's own");
     return NULL;
 }
 

@@ -1,6 +1,8 @@
 #include "target/source/features/refusals.h"
 
 #include "base/text.h"
+#include "target/source/extensions.h"
+#include "target/source/features/family.h"
 #include "target/source/statements.h"
 
 #define AT(index) rp_token_at(translation, index)
@@ -8,9 +10,14 @@
 /* Errors that code which was taken out can cause. A function may have lost its return statement. */
 #define CUT_CODE "*incomplete* *defined* *void* *auto* *return*"
 #define UNLINKED "*linker* *ld.lld* *ld:* *ptxas*"
-/* Errors about the types of kernels/clang/. */
-#define PARTIAL_TYPES                                                                              \
-    "*clang_vector* *converted_vector* *shuffled_vector* *stored_float* *_bit_int8*"
+
+/* The types that kernels/clang/ supplies in part, and the errors that mean the rest. */
+static const struct {
+    const char *label, *names, *errors;
+} PARTIAL_TYPES[] = {
+    {"vector", RP_VECTOR_ATTRIBUTES, "*clang_vector* *converted_vector* *shuffled_vector*"},
+    {"scalar", RP_CLANG_SCALARS, "*stored_float* *_bit_int8*"},
+};
 
 /* Each one costs a search of the source. */
 enum { MAX_REFUSALS = 1000 };
@@ -192,8 +199,24 @@ rp_error *rp_check_lost_roots(const rp_deferred_refusals *deferred)
     return NULL;
 }
 
+static void note_partial_type(FILE *out, const rp_translation *translation, size_t type)
+{
+    RP_EACH (token, translation->tokens) {
+        if (token->dropped || !rp_is_any(token, PARTIAL_TYPES[type].names)) continue;
+        rp_error *refusal =
+            rp_refuse(translation, token, "more than the basics of a type of Clang's own");
+        fprintf(out, "// " STAND_IN "%s: %s\n", PARTIAL_TYPES[type].label,
+                rp_quoted(translation->arena, refusal->text));
+        rp_error_free(refusal);
+        return;
+    }
+}
+
 void rp_write_refusals(FILE *out, const rp_deferred_refusals *deferred)
 {
+    for (size_t i = 0; i < RP_COUNT(PARTIAL_TYPES); i++)
+        if (rp_code_uses(deferred->translation, PARTIAL_TYPES[i].names))
+            note_partial_type(out, deferred->translation, i);
     for (size_t i = 0; i < deferred->reasons.count; i++) {
         const char *reason = rp_quoted(deferred->translation->arena, deferred->reasons.items[i]);
         fprintf(out, "// " STAND_IN "%zu: %s\nstruct " STAND_IN "%zu_type;\n", i, reason, i);
@@ -207,13 +230,6 @@ void rp_write_refusals(FILE *out, const rp_deferred_refusals *deferred)
         else
             fprintf(out, "extern \"C\" __device__ void " STAND_IN "%zu();\n", i);
     }
-}
-
-void rp_write_partial_type(FILE *out, rp_error *refusal)
-{
-    RP_SCRATCH(scratch);
-    if (refusal) fprintf(out, "// " STAND_IN "type: %s\n", rp_quoted(scratch, refusal->text));
-    rp_error_free(refusal);
 }
 
 /* NULL if the text has no such reason. */
@@ -235,9 +251,10 @@ rp_error *rp_explain_refusal(rp_error *error, const char *text)
     if (named) {
         named += strlen(STAND_IN);
         reason = find_reason(scratch, text, rp_copy(scratch, named, strspn(named, "0123456789")));
-    } else if (rp_is_listed(said, PARTIAL_TYPES)) {
-        reason = find_reason(scratch, text, "type");
     }
+    for (size_t i = 0; i < RP_COUNT(PARTIAL_TYPES) && !reason; i++)
+        if (rp_is_listed(said, PARTIAL_TYPES[i].errors))
+            reason = find_reason(scratch, text, PARTIAL_TYPES[i].label);
     if (!reason && (rp_is_listed(said, CUT_CODE) || rp_is_listed(error->text, UNLINKED)))
         reason = find_reason(scratch, text, "last");
     if (!reason) return error;

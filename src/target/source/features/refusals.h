@@ -28,8 +28,6 @@ rp_error *rp_defer_lost_name(rp_deferred_refusals *deferred, size_t at);
 rp_error *rp_check_lost_roots(const rp_deferred_refusals *deferred);
 /* Declares what stands in for the code that was taken out. */
 void rp_write_refusals(FILE *out, const rp_deferred_refusals *deferred);
-/* Notes and frees the refusal, if any, to give should a partly supplied type not compile. */
-void rp_write_partial_type(FILE *out, rp_error *refusal);
 /* If `text` lacks some code, turns the error of compiling it into the refusal of that code. */
 rp_error *rp_explain_refusal(rp_error *error, const char *text);
 
