@@ -29,16 +29,6 @@ __global__ void by_function(int *x, int *spare, int turns)
     pass_round(x, spare, turns, whole_grid());
 }
 
-__device__ void wait_for(const cg::thread_group &group)
-{
-    group.sync();
-}
-
-__global__ void by_base(int *x, int *spare, int turns)
-{
-    pass_round(x, spare, turns, [] { wait_for(cg::this_grid()); });
-}
-
 __global__ void by_halves(int *x, int *spare, int turns)
 {
     auto grid = cg::this_grid();

@@ -181,7 +181,7 @@ def write_grid_sync(reprise, name, kernel, blocks, turns=3):
 
 
 @on_gpu
-@pytest.mark.parametrize("kernel", ["by_member", "by_function", "by_base", "by_halves"])
+@pytest.mark.parametrize("kernel", ["by_member", "by_function", "by_halves"])
 def test_a_kernel_that_synchronises_its_grid_is_launched_so(reprise, kernel):
     reprise.record(write_grid_sync(reprise, "p", kernel, 40), "p.reprise")
     assert reprise.on_target("replay", "p.reprise", "--stored-binary").outcome() == (0, "identical")

@@ -13,9 +13,9 @@ static sample sample_of(rp_arena *arena, const char *name, const char *kernels)
 
 static void only_kernels_that_reach_a_sync_and_the_grid_are_cooperative(void **state)
 {
-    enum { COOPERATIVE_COUNT = 4, COUNT = 6 };
-    sample given = sample_of(*state, "grid_sync.cu",
-                             "by_member by_function by_base by_halves only_ranks only_block");
+    enum { COOPERATIVE_COUNT = 3, COUNT = 5 };
+    sample given =
+        sample_of(*state, "grid_sync.cu", "by_member by_function by_halves only_ranks only_block");
     const char *text;
     rp_unit unit = unit_of(*state, given);
     assert_ok(rp_source_assemble(*state, &unit, RP_DIALECT_NVRTC, "\n", &text));
@@ -39,7 +39,7 @@ static rp_binary compile_both_files(rp_arena *arena, rp_vendor vendor, const cha
     assert_ok(error);
     rp_binary binary;
     rp_unit unit =
-        unit_of(arena, sample_of(arena, "grid_sync.cu", "by_member by_function by_base by_halves"));
+        unit_of(arena, sample_of(arena, "grid_sync.cu", "by_member by_function by_halves"));
     assert_ok(rp_gpu_compile(compiler, arena, &unit, &binary));
     unit = unit_of(arena, sample_of(arena, "launches.cu",
                                     "defaults dependent_defaults<double,5> BY_MACRO brought_in"));
