@@ -44,15 +44,24 @@ __attribute__((no_sanitize("float-cast-overflow"))) RP_INLINE constexpr Integer 
     return x != x ? for_nan : raised < Real(most) ? whole : most;
 }
 
+template <class Real> RP_INLINE bool has_sign(Real x)
+{
+#ifdef __CUDACC_RTC__
+    return signbit(x);
+#else
+    return __builtin_signbit(x);
+#endif
+}
+
 /* NaN loses to a number, and -0 is less than +0. The C library leaves the second open. */
 template <class Real> RP_INLINE Real lesser(Real a, Real b)
 {
-    return a < b || b != b || (a == b && __builtin_signbit(a)) ? a : b;
+    return a < b || b != b || (a == b && has_sign(a)) ? a : b;
 }
 
 template <class Real> RP_INLINE Real greater(Real a, Real b)
 {
-    return a > b || b != b || (a == b && __builtin_signbit(b)) ? a : b;
+    return a > b || b != b || (a == b && has_sign(b)) ? a : b;
 }
 
 /* The same for any type. */

@@ -87,7 +87,7 @@ RP_TORCH_LIMITS(BFloat16, 8, true, 0x0080, 0x7f7f, 0x3c00, 0x7fc0, RP_TORCH_LIMI
 RP_TORCH_LIMITS(Float8_e4m3fn, 4, false, 0x08, 0x7e, 0x20, 0x7f, )
 RP_TORCH_LIMITS(Float8_e5m2, 3, true, 0x04, 0x7b, 0x34, 0x7f, RP_TORCH_LIMIT(Float8_e5m2, infinity, 0x7c))
 RP_TORCH_LIMITS(Float8_e4m3fnuz, 4, false, 0x08, 0x7f, 0x28, 0x80, RP_TORCH_LIMIT(Float8_e4m3fnuz, infinity, 0x80))
-RP_TORCH_LIMITS(Float8_e5m2fnuz, 3, true, 0x04, 0x7f, 0x34, 0x80, RP_TORCH_LIMIT(Float8_e5m2fnuz, infinity, 0x80))
+RP_TORCH_LIMITS(Float8_e5m2fnuz, 3, false, 0x04, 0x7f, 0x34, 0x80, RP_TORCH_LIMIT(Float8_e5m2fnuz, infinity, 0x80))
 
 } // namespace RP_STD
 // clang-format on

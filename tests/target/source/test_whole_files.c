@@ -1,17 +1,8 @@
 /* Whole applications, through the real compilers. */
-#include "base/file.h"
-#include "module.h"
+#include "compilers.h"
 #include "support/kernel.h"
-#include "target/gpu/compiler.h"
 
 static const char *const FILES[] = {"whole_cuda.cu", "whole_hip.hip"};
-
-static const char *text_of(rp_arena *arena, const char *name)
-{
-    rp_bytes text = {0};
-    assert_ok(rp_file_read(arena, rp_format(arena, "tests/target/source/%s", name), &text));
-    return (const char *)text.data;
-}
 
 static void both_spellings_run_on_the_host(void **state)
 {
@@ -31,9 +22,8 @@ static void assembly_is_declined_only_if_it_runs(void **state)
 {
     test_module *module = load_module(
         *state, open_host(*state, true),
-        (test_module){.source =
-                          "__global__ void k(int *x) { asm volatile(\"\" ::: \"memory\");\n"
-                          "if (*x) asm(\"mov.u32 %0, %%laneid;\" : \"=r\"(*x)); else *x = 1; }",
+        (test_module){.source = "__global__ void k(int *x) { asm volatile(\"\" ::: \"memory\");\n"
+                                "if (*x) asm(\"mov.u32 %0, %%smid;\" : \"=r\"(*x)); else *x = 1; }",
                       .kernels = "k"});
     int *x = device_memory(module, "x", sizeof *x);
     assert_ok(launch_kernel(module, "k", (geometry){0}, x, NULL));
@@ -51,15 +41,7 @@ static void errors_name_the_headers_that_are_missing(void **state)
 
 static void compile_for(rp_arena *arena, rp_vendor vendor, const char *architecture)
 {
-    static const rp_target target = {.options.no_cache = true};
-    rp_gpu_compiler *compiler = NULL;
-    rp_error *error = rp_gpu_compiler_open(arena, &target, vendor, architecture, &compiler);
-    if (vendor == RP_CUDA && error && error->code == RP_ABSENT) {
-        print_message("skipped: %s\n", error->text);
-        rp_error_free(error);
-        skip();
-    }
-    assert_ok(error);
+    rp_gpu_compiler *compiler = open_compiler(arena, vendor, architecture);
     rp_binary binary;
     for (size_t i = 0; i < RP_COUNT(FILES); i++) {
         rp_unit unit = unit_of(
@@ -89,11 +71,7 @@ static void both_spellings_compile_with_hiprtc(void **state)
 
 static rp_error *compile_for_amd(rp_arena *arena, const char *architecture, sample given)
 {
-    static const rp_target target = {.options.no_cache = true};
-    rp_gpu_compiler *compiler = NULL;
-    assert_ok(rp_gpu_compiler_open(arena, &target, RP_HIP, architecture, &compiler));
-    rp_unit unit = unit_of(arena, given);
-    return rp_gpu_compile(compiler, arena, &unit, &(rp_binary){0});
+    return compile_sample(arena, open_compiler(arena, RP_HIP, architecture), given);
 }
 
 static void the_size_of_a_warp_is_a_constant_on_amd(void **state)
