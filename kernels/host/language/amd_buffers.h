@@ -1,5 +1,5 @@
-/* AMD's raw buffer loads and stores. Beyond a resource's size, a word reads as 0 and is not
- * written, which kernels rely on in place of a test. */
+/* AMD's raw buffer loads and stores. Beyond a resource's size, a load gives 0 and a store is
+ * dropped, which kernels rely on in place of a test. */
 #pragma once
 
 #include <reprise/clang/vectors.h>
@@ -24,34 +24,32 @@ RP_INLINE __amdgpu_buffer_rsrc_t __builtin_amdgcn_make_buffer_rsrc(const void *b
 namespace reprise
 {
 
-/* Null beyond the buffer. GPUs differ on a word that is partly within it, and on whether the offset
- * that a wave shares counts towards the size. */
-template <class Word>
-RP_INLINE Word *buffer_word(__amdgpu_buffer_rsrc_t buffer, u64 own, unsigned shared)
+/* Null beyond the buffer. GPUs differ on an access that is partly within it, and on whether the
+ * offset that a wave shares counts towards the size. */
+RP_INLINE void *buffer_place(__amdgpu_buffer_rsrc_t buffer, u64 own, unsigned shared, size_t size)
 {
     if (own >= buffer.size) return nullptr;
-    if (own + shared + sizeof(Word) > buffer.size)
+    if (own + shared + size > buffer.size)
         decline("the kernel accesses a buffer resource across its end, where GPUs differ");
-    return reinterpret_cast<Word *>(buffer.base + own + shared);
+    return buffer.base + own + shared;
 }
 
 } // namespace reprise
 
+/* These need be aligned only to a word. */
 // clang-format off
 #define RP_AMD_BUFFER(bits, Value, Word) \
     RP_INLINE Value __builtin_amdgcn_raw_buffer_load_b##bits(__amdgpu_buffer_rsrc_t buffer, unsigned own, unsigned shared, int) \
     { \
         Value value{}; \
-        for (size_t i = 0; i < bits / 8 / sizeof(Word); i++) \
-            if (const Word *from = reprise::buffer_word<Word>(buffer, own + i * sizeof(Word), shared)) \
-                reinterpret_cast<Word *>(&value)[i] = *from; \
+        const Word *from = static_cast<Word *>(reprise::buffer_place(buffer, own, shared, bits / 8)); \
+        for (size_t i = 0; from && i < bits / 8 / sizeof(Word); i++) reinterpret_cast<Word *>(&value)[i] = from[i]; \
         return value; \
     } \
     RP_INLINE void __builtin_amdgcn_raw_buffer_store_b##bits(Value value, __amdgpu_buffer_rsrc_t buffer, unsigned own, unsigned shared, int) \
     { \
-        for (size_t i = 0; i < bits / 8 / sizeof(Word); i++) \
-            if (Word *to = reprise::buffer_word<Word>(buffer, own + i * sizeof(Word), shared)) \
-                *to = reinterpret_cast<Word *>(&value)[i]; \
+        Word *to = static_cast<Word *>(reprise::buffer_place(buffer, own, shared, bits / 8)); \
+        for (size_t i = 0; to && i < bits / 8 / sizeof(Word); i++) to[i] = reinterpret_cast<Word *>(&value)[i]; \
     }
 template <int N> using rp_words = reprise::clang_vector<unsigned, N>;
 RP_AMD_BUFFER(8, unsigned char, unsigned char) RP_AMD_BUFFER(16, unsigned short, unsigned short)

@@ -111,8 +111,7 @@ static void qualify_own_name(rp_translation *translation, const rp_declaration *
  * Older ones do so if the value comes from a lambda. */
 static void delay_assertion(rp_translation *translation, size_t at)
 {
-    if (translation->dialect != RP_DIALECT_NVRTC && rp_is_any(AT(at + 2), "false 0") &&
-        rp_is_any(AT(at + 3), ", ) &&"))
+    if (rp_is_any(AT(at + 2), "false 0") && rp_is_any(AT(at + 3), ", ) &&"))
         rp_replace(translation, at + 2, at + 2, "[] { return false; }()");
 }
 

@@ -66,7 +66,7 @@ __global__ void lanes(int *out)
 
 __global__ void bounded(int *data, int *out)
 {
-    const auto buffer = __builtin_amdgcn_make_buffer_rsrc(data, 0, 6 * 4, 0x20000);
+    const auto buffer = __builtin_amdgcn_make_buffer_rsrc(data, 0, 4 * 4, 0x20000);
     const int at = 16 * threadIdx.x;
     const Words loaded = __builtin_amdgcn_raw_buffer_load_b128(buffer, at, 0, 0);
     for (int i = 0; i < 4; i++) out[4 * threadIdx.x + i] = loaded[i];

@@ -28,6 +28,6 @@ def test_vectors_and_built_in_functions_mean_what_they_do_to_clang(expect_of_fil
     if TARGET != "cuda":
         steps += [("lanes", 64, ["lanes"]), ("bounded", 3, ["data", "loaded"])]
         inputs["data"] = np.arange(1, 9, dtype=np.int32)
-        outputs.update(lanes=lanes(), loaded=np.int32([1, 2, 3, 4, 5, 6] + [0] * 6),
-                       data=np.int32([11, 12, 13, 14, 15, 16, 7, 8]))
+        outputs.update(lanes=lanes(), loaded=np.int32([1, 2, 3, 4] + [0] * 8),
+                       data=np.int32([11, 12, 13, 14, 5, 6, 7, 8]))
     expect_of_file("clang_only.hip", steps, inputs, outputs, wave=32 if TARGET == "cuda" else 64)
