@@ -109,6 +109,8 @@ static const rp_refusal REFUSALS[] = {
     {RP_CLANG_SCALARS " _Float16 __amdgpu_buffer_rsrc_t " CLANG_TEMPLATES, NULL,
      "a type of Clang's own", NVRTC},
     {"__ocml_* __ockl_*", "(", "AMD's device library", NVRTC},
+    {"this_cluster __cluster*", "(", "clusters of blocks", HOST | HIPRTC},
+    {"reduce_store_async reduce_update_async", "( <", "an asynchronous reduction", HOST | HIPRTC},
     {"CUtensorMap", NULL, "a tensor map", HOST | NVRTC | HIPRTC},
 };
 
