@@ -19,7 +19,11 @@ template <class T> struct Doubler {
     }
 };
 
-__global__ void vectors(int *out)
+struct Sizes {
+    static constexpr int waves = 1;
+};
+
+__global__ __attribute__((amdgpu_waves_per_eu(Sizes::waves))) void vectors(int *out)
 {
     static_assert(sizeof(Three) == 4 && alignof(Vector<short, 4>) == 16, "");
     const Four first = {3}, all = 2;
@@ -31,7 +35,8 @@ __global__ void vectors(int *out)
     const Vector<int, 2> whole = __builtin_convertvector(-sum / 4, Vector<int, 2>);
     const int results[] = {int(sum[0]),   int(sum.y),    int(sum[2]), bytes.x,
                            int(picked.x), int(picked.y), whole.x,     int(((Words)all).w)};
-    for (int i = 0; i < 8; i++) out[i] = results[i];
+    for (int i = 0; i < 8; i++)
+        out[i] = results[i];
 }
 
 #ifdef __GFX9__
@@ -44,24 +49,24 @@ __global__ void lanes(int *out)
     __builtin_amdgcn_s_waitcnt(0);
     asm volatile("s_nop 0" ::: "memory");
     __builtin_amdgcn_s_barrier();
-    const int results[] = {
-        first,
-        __builtin_amdgcn_readlane(x, 40),
-        __builtin_amdgcn_ds_bpermute(4 * (63 - lane), x),
-        __builtin_amdgcn_mov_dpp(x, 0xb1, 15, 15, true),
-        __builtin_amdgcn_mov_dpp(x, 0x112, 15, 15, true),
-        __builtin_amdgcn_update_dpp(-1, x, 0x103, 15, 15, false),
-        __builtin_amdgcn_update_dpp(-1, x, 0x124, 15, 5, false),
-        __builtin_amdgcn_update_dpp(-1, x, 0x138, 15, 15, false),
-        __builtin_amdgcn_update_dpp(-1, x, 0x134, 15, 15, false),
-        __builtin_amdgcn_update_dpp(-1, x, 0x141, 15, 15, false),
-        __builtin_amdgcn_update_dpp(-1, x, 0x142, 10, 15, false),
-        __builtin_amdgcn_update_dpp(-1, x, 0x143, 12, 15, false),
-        int(__builtin_amdgcn_perm(0x87060504, 0x03020100, lane % 16) & 0xff),
-        int(__builtin_amdgcn_fmed3f(lane, 40, 10)),
-        __builtin_amdgcn_sdot4(0x0102ff04, lane * 0x01010101, 7, false),
-        int(__builtin_amdgcn_alignbit(1, 0x80000000, lane) & 0xffff)};
-    for (int row = 0; row < 16; row++) out[64 * row + lane] = results[row];
+    const int results[] = {first,
+                           __builtin_amdgcn_readlane(x, 40),
+                           __builtin_amdgcn_ds_bpermute(4 * (63 - lane), x),
+                           __builtin_amdgcn_mov_dpp(x, 0xb1, 15, 15, true),
+                           __builtin_amdgcn_mov_dpp(x, 0x112, 15, 15, true),
+                           __builtin_amdgcn_update_dpp(-1, x, 0x103, 15, 15, false),
+                           __builtin_amdgcn_update_dpp(-1, x, 0x124, 15, 5, false),
+                           __builtin_amdgcn_update_dpp(-1, x, 0x138, 15, 15, false),
+                           __builtin_amdgcn_update_dpp(-1, x, 0x134, 15, 15, false),
+                           __builtin_amdgcn_update_dpp(-1, x, 0x141, 15, 15, false),
+                           __builtin_amdgcn_update_dpp(-1, x, 0x142, 10, 15, false),
+                           __builtin_amdgcn_update_dpp(-1, x, 0x143, 12, 15, false),
+                           int(__builtin_amdgcn_perm(0x87060504, 0x03020100, lane % 16) & 0xff),
+                           int(__builtin_amdgcn_fmed3f(lane, 40, 10)),
+                           __builtin_amdgcn_sdot4(0x0102ff04, lane * 0x01010101, 7, false),
+                           int(__builtin_amdgcn_alignbit(1, 0x80000000, lane) & 0xffff)};
+    for (int row = 0; row < 16; row++)
+        out[64 * row + lane] = results[row];
 }
 
 __global__ void bounded(int *data, int *out)
@@ -69,7 +74,8 @@ __global__ void bounded(int *data, int *out)
     const auto buffer = __builtin_amdgcn_make_buffer_rsrc(data, 0, 4 * 4, 0x20000);
     const int at = 16 * threadIdx.x;
     const Words loaded = __builtin_amdgcn_raw_buffer_load_b128(buffer, at, 0, 0);
-    for (int i = 0; i < 4; i++) out[4 * threadIdx.x + i] = loaded[i];
+    for (int i = 0; i < 4; i++)
+        out[4 * threadIdx.x + i] = loaded[i];
     __builtin_amdgcn_raw_buffer_store_b128(loaded + 10, buffer, at, 0, 0);
 }
 #endif

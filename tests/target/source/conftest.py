@@ -27,7 +27,8 @@ def expect_of_file(reprise):
             "buffers": buffers,
             "steps": [{"kernel": kernel, "source": source, "grid": 1, "block": block, "args": args,
                        "options": "-ffp-contract=off"} for kernel, block, args in steps],
-            "outputs": {name: {"exact": True, "expect": f"{name}_expected.npy"} for name in outputs},
+            "outputs": {name: {"exact": True, "expect": f"{name}_expected.npy"}
+                        for name in outputs},
             **top_level}
         target = "ref" if TARGET == "cpu" else TARGET
         run = reprise.run("check", "--target", target, reprise.write("program.yaml", program))

@@ -10,11 +10,21 @@ template <class T> struct Width {
 template <int N> struct Width<cute::Int<N>> {
     static constexpr int value = N;
 };
-template <> struct Width<double> : cute::Int<2> {};
+template <> struct Width<double> : cute::Int<2> {
+};
 
-__device__ int pick(int x) { return x + 1; }
-__device__ int pick(const Holder &holder) { return holder.pair.first; }
-__device__ int pick(thrust::complex<float> z) { return z.real(); }
+__device__ int pick(int x)
+{
+    return x + 1;
+}
+__device__ int pick(const Holder &holder)
+{
+    return holder.pair.first;
+}
+__device__ int pick(thrust::complex<float> z)
+{
+    return z.real();
+}
 __device__ int pick(float x)
 {
     auto sum = cute::add(x, x);
@@ -28,7 +38,8 @@ template <class T> __global__ void k(int *x)
         result = cute::first();
     else if constexpr (sizeof(T) == 2) {
 #pragma unroll
-        for (int i = 0; i < 2; i++) result += cute::second();
+        for (int i = 0; i < 2; i++)
+            result += cute::second();
     }
     *x = result;
     cudaTriggerProgrammaticLaunchCompletion();
@@ -38,9 +49,7 @@ __global__ void cases(int *x)
 {
     cudaGridDependencySynchronize();
     switch (*x) {
-    case 0:
-        *x = cute::third();
-        break;
+    case 0: *x = cute::third(); break;
     case 1: *x = 10; break;
     default: *x = 20;
     }

@@ -4,29 +4,41 @@
 #include <cutlass/array.h>
 #include <torch/extension.h>
 
-template <class T> C10_DEVICE C10_ALWAYS_INLINE float stored(float x) { return float(T(x)); }
+template <class T> C10_DEVICE C10_ALWAYS_INLINE float stored(float x)
+{
+    return float(T(x));
+}
 
 __global__ void round_each(const float *in, float *out, int n)
 {
-    CUDA_KERNEL_LOOP(i, n) {
+    CUDA_KERNEL_LOOP(i, n)
+    {
         const float x = in[i];
         const __nv_fp8x4_e4m3 four(make_float4(1, 2, x, 3));
         const __hip_fp8x2_e5m2 two = make_float2(1, x);
         __nv_fp8_e5m2 unlimited;
         unlimited.__x = __nv_cvt_float_to_fp8(x, __NV_NOSAT, __NV_E5M2);
-        const float results[] = {
-            stored<__nv_fp8_e4m3>(x), stored<__nv_fp8_e5m2>(x), float4(four).z, float(unlimited),
-            __half2float(__nv_cvt_fp8_to_halfraw(
-                __nv_cvt_double_to_fp8(x, __NV_NOSAT, __NV_E4M3), __NV_E4M3)),
-            stored<__hip_fp8_e4m3_fnuz>(x), __high2float(two.operator __half2()),
-            stored<c10::Float8_e4m3fn>(x), stored<at::Float8_e5m2>(x),
-            stored<c10::Float8_e4m3fnuz>(x), stored<torch::Float8_e5m2fnuz>(x)};
-        for (int row = 0; row < 11; row++) out[row * n + i] = results[row];
+        const float results[] = {stored<__nv_fp8_e4m3>(x),
+                                 stored<__nv_fp8_e5m2>(x),
+                                 float4(four).z,
+                                 float(unlimited),
+                                 __half2float(__nv_cvt_fp8_to_halfraw(
+                                     __nv_cvt_double_to_fp8(x, __NV_NOSAT, __NV_E4M3), __NV_E4M3)),
+                                 stored<__hip_fp8_e4m3_fnuz>(x),
+                                 __high2float(two.operator __half2()),
+                                 stored<c10::Float8_e4m3fn>(x),
+                                 stored<at::Float8_e5m2>(x),
+                                 stored<c10::Float8_e4m3fnuz>(x),
+                                 stored<torch::Float8_e5m2fnuz>(x)};
+        for (int row = 0; row < 11; row++)
+            out[row * n + i] = results[row];
     }
 }
 
-namespace at {
-namespace native {
+namespace at
+{
+namespace native
+{
 
 template <class T>
 __global__ void arithmetic(PackedTensorAccessor32<const float, 2, RestrictPtrTraits> in, float *out)
@@ -38,10 +50,18 @@ __global__ void arithmetic(PackedTensorAccessor32<const float, 2, RestrictPtrTra
     const T a = in[i][0], b = in[i][1];
     T updated = a;
     updated *= in[i][1];
-    const float results[] = {a * b + a,   a / in[i][1], float(a - 0.1), a * 2049,
-                             updated,     float(a < b), float(-a >= 1), std::fabs(a),
-                             at::numeric_limits<T>::lowest(), at::numeric_limits<T>::lower_bound()};
-    for (int row = 0; row < 10; row++) out[row * n + i] = results[row];
+    const float results[] = {a * b + a,
+                             a / in[i][1],
+                             float(a - 0.1),
+                             a * 2049,
+                             updated,
+                             float(a < b),
+                             float(-a >= 1),
+                             std::fabs(a),
+                             at::numeric_limits<T>::lowest(),
+                             at::numeric_limits<T>::lower_bound()};
+    for (int row = 0; row < 10; row++)
+        out[row * n + i] = results[row];
 }
 
 } // namespace native

@@ -13,10 +13,10 @@ static void a_thread_that_reaches_refused_code_is_declined(void **state)
     assert_ok(launch_kernel(module, "cases", (geometry){0}, x, NULL));
     assert_int_equal(*x, 10);
     assert_fails(launch_kernel(module, "k<float>", (geometry){0}, x, NULL), RP_DECLINED,
-                 ":20: the kernel uses a library of device code (cute)");
-    assert_fails(launch_kernel(module, "k<short>", (geometry){0}, x, NULL), RP_DECLINED, ":31: ");
+                 ":30: the kernel uses a library of device code (cute)");
+    assert_fails(launch_kernel(module, "k<short>", (geometry){0}, x, NULL), RP_DECLINED, ":42: ");
     *x = 0;
-    assert_fails(launch_kernel(module, "cases", (geometry){0}, x, NULL), RP_DECLINED, ":42: ");
+    assert_fails(launch_kernel(module, "cases", (geometry){0}, x, NULL), RP_DECLINED, ":52: ");
 }
 
 static rp_error *build_on_host(rp_arena *arena, const char *source, const char *kernel)
@@ -44,8 +44,8 @@ static void what_cannot_be_taken_out_is_refused_at_once(void **state)
 {
     static const char *const sources[] = {
         /* The alias may be the very type that it is compared with. */
-        "template <class T> struct A {}; template <> struct A<cute::int32_t> {};\n"
-        "__global__ void k() { A<int> a; }",
+        ("template <class T> struct A {}; template <> struct A<cute::int32_t> {};\n"
+         "__global__ void k() { A<int> a; }"),
         "__global__ void k(int *x) { *x = std::is_same_v<int, cute::remove_cv_t<int>>; }",
         "__global__ void k(int *x) { *x = at::cuda::philox::unpack(*x); }",
         "__global__ void k(__nv_fp4_e2m1 *x) {}",
@@ -92,7 +92,7 @@ static void compile_for(rp_arena *arena, rp_vendor vendor, const char *architect
     assert_ok(compile_sample(arena, compiler, given));
     given.kernels = "k<float>";
     assert_fails(compile_sample(arena, compiler, given), RP_DECLINED,
-                 "main.cu:20: the kernel uses");
+                 "main.cu:30: the kernel uses");
     assert_ok(compile_sample(arena, compiler,
                              (sample){.source = text_of(arena, "small_floats.cu"),
                                       .kernels = "round_each sums at::native::arithmetic<at::Half> "
