@@ -175,6 +175,7 @@ static rp_launch_rules launch_rules_for(rp_engine *engine, const rp_program *pro
         return (rp_launch_rules){true, limits, limits};
     }
     rp_launch_limits cuda = rp_launch_limits_of("cuda", 0), hip = rp_launch_limits_of("hip", 0);
+    if (program->wave == 64) return (rp_launch_rules){true, hip, hip};
     return (rp_launch_rules){true, rp_pairs_find(program->skips, "cuda") ? hip : cuda,
                              rp_pairs_find(program->skips, "hip") ? cuda : hip};
 }

@@ -52,11 +52,11 @@ def write_launches(reprise, name, *steps):
                          {"buffers": buffers, "steps": [*first, *steps], "outputs": outputs})
 
 
-def write_one(reprise, name, source="k.cu", text=EMPTY, skip=None, **changes):
+def write_one(reprise, name, source="k.cu", text=EMPTY, skip=None, wave=32, **changes):
     reprise.write(source, text)
     return reprise.write(f"{name}.yaml", {
         "buffers": {"y": {"type": "i32", "shape": []}}, "outputs": {"y": {}}, "skip": skip or {},
-        "steps": [launch("k", source=source, **changes)]})
+        "wave": wave, "steps": [launch("k", source=source, **changes)]})
 
 
 def refusals(reprise, programs):
@@ -139,12 +139,13 @@ def test_hips_limits_are_for_hip_source_and_for_what_skips_cuda(reprise):
         write_one(reprise, "tall", "k.hip", grid=[1, 65537]),
         write_one(reprise, "deep", "k.hip", block=[1, 1, 65], shared=160 << 10),
         write_one(reprise, "for_amd", skip={"cuda": "too tall"}, grid=[1, 65537]),
+        write_one(reprise, "wide_waves", wave=64, grid=[1, 65537]),
         write_one(reprise, "for_nvidia", "k.hip", skip={"hip": "never built"}, **tall),
         write_one(reprise, "long", "k.hip", block=1024, grid=1 << 22),
         write_one(reprise, "large", "k.hip", shared=(160 << 10) + 1),
     ]
     *taken, for_nvidia, long, large = refusals(reprise, programs)
-    assert taken == [None] * 3 and "CUDA takes" in for_nvidia
+    assert taken == [None] * 4 and "CUDA takes" in for_nvidia
     assert "4294967296 threads along x, but HIP takes at most 4294967295" in long
     assert "HIP takes at most 163840" in large
 
