@@ -12,6 +12,8 @@
     "cufftReal cufftDoubleReal cufftComplex cufftDoubleComplex hipfftReal hipfftDoubleReal "       \
     "hipfftComplex hipfftDoubleComplex rocblas_int rocsparse_int rocblas_stride CUdeviceptr uchar"
 
+#define RP_TORCH_HEADERS "ATen/* c10/* torch/*"
+
 /* Macros that are the implementation's, and switch something in its headers. */
 #define RP_HEADER_SWITCHES "_* NDEBUG* HIP_VERSION_*"
 

@@ -47,7 +47,7 @@ static void what_cannot_be_taken_out_is_refused_at_once(void **state)
         ("template <class T> struct A {}; template <> struct A<cute::int32_t> {};\n"
          "__global__ void k() { A<int> a; }"),
         "__global__ void k(int *x) { *x = std::is_same_v<int, cute::remove_cv_t<int>>; }",
-        "__global__ void k(int *x) { *x = at::cuda::philox::unpack(*x); }",
+        "#include <ATen/ATen.h>\n__global__ void k(int *x) { *x = at::cuda::philox::unpack(*x); }",
         "__global__ void k(__nv_fp4_e2m1 *x) {}",
         "__device__ int f(int) __asm(\"llvm.amdgcn.f\"); __global__ void k() { f(1); }",
     };

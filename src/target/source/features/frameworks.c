@@ -106,6 +106,14 @@ void rp_add_frameworks(FILE *out, const rp_translation *translation)
         fputs("#include <reprise/torch/atomics.h>\n", out);
 }
 
+/* Otherwise "at" may be a local name for a class. */
+static bool includes_torch(const rp_translation *translation)
+{
+    RP_EACH (name, translation->outside_headers)
+        if (rp_is_listed(*name, RP_TORCH_HEADERS)) return true;
+    return false;
+}
+
 static rp_error *check(const rp_translation *translation, size_t at)
 {
     const rp_token *token = rp_token_at(translation, at), *part = token;
@@ -117,7 +125,8 @@ static rp_error *check(const rp_translation *translation, size_t at)
     if (part == token) return NULL;
     if (rp_is(token, "cutlass"))
         return rp_is_any(part, ARRAYS) ? NULL : rp_refuse(translation, part, "the CUTLASS library");
-    return rp_is_any(part, TORCH_NAMES) ? NULL : rp_refuse(translation, part, "a part of PyTorch");
+    if (rp_is_any(part, TORCH_NAMES) || !includes_torch(translation)) return NULL;
+    return rp_refuse(translation, part, "a part of PyTorch");
 }
 
 const rp_family rp_framework_family = {NULL, 0, REFUSALS, RP_COUNT(REFUSALS), check};

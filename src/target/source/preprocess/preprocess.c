@@ -117,8 +117,7 @@ static void include(preprocessor *self, const rp_token *line, const rp_token *en
     if (rp_starts_with(header.name, "hip/")) enter_own(self, "reprise/source/hip.h");
     if (rp_ends_with(header.name, "/detail/KernelUtils.h"))
         enter_own(self, "reprise/source/torch_loops.h");
-    if (rp_is_listed(header.name, "ATen/* c10/* torch/*"))
-        enter_own(self, "reprise/source/torch.h");
+    if (rp_is_listed(header.name, RP_TORCH_HEADERS)) enter_own(self, "reprise/source/torch.h");
     rp_strings_intern(self->arena, &self->translation->outside_headers, header.name);
     if (rp_is_known_header(header.name)) return;
     *RP_PUSH(self->arena, self->missing) = header;
