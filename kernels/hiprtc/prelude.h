@@ -13,6 +13,7 @@ typedef long clock_t;
 #endif
 
 // clang-format off
+template <class = void> __device__ void *operator new(size_t, void *place) { return place; }
 RP_OVERRIDABLE void __trap() { __builtin_trap(); }
 RP_OVERRIDABLE void __nanosleep(unsigned) { __builtin_amdgcn_s_sleep(1); }
 template <class T> RP_DEVICE T __ldcg(const T *from) { return *from; }

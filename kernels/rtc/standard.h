@@ -46,6 +46,16 @@ template <class T> constexpr const T &clamp(const T &x, const T &low, const T &h
     template <class T> RP_CONSTEXPR T name(initializer_list<T> list) \
     { T found = *list.begin(); for (const T &item : list) found = rp_std::name(found, item); return found; }
 RP_EXTREME_OF_LIST(min) RP_EXTREME_OF_LIST(max)
+#define RP_EXTREME_ELEMENT(name, is_better) \
+    template <class At> RP_CONSTEXPR At name(At at, At end) \
+    { At found = at; for (; at != end; ++at) if (is_better) found = at; return found; }
+RP_EXTREME_ELEMENT(min_element, *at < *found) RP_EXTREME_ELEMENT(max_element, *found < *at)
+
+template <class T, class U> constexpr common_type_t<T, U> gcd(T a, U b)
+{ return a < 0 ? rp_std::gcd(T(-a), b) : b < 0 ? rp_std::gcd(a, U(-b)) : b ? rp_std::gcd(b, U(a % b)) : a; }
+template <class T, class U> constexpr common_type_t<T, U> lcm(T a, U b)
+{ return a < 0 ? rp_std::lcm(T(-a), b) : b < 0 ? rp_std::lcm(a, U(-b)) : a && b ? a / rp_std::gcd(a, b) * b : 0; }
+template <class To, class From> constexpr To bit_cast(const From &from) { return __builtin_bit_cast(To, from); }
 
 template <class T, class U> struct pair {
     T first;

@@ -90,6 +90,7 @@ RP_TRAIT(is_enum, __is_enum(T))
 RP_TRAIT(is_class, __is_class(T))
 RP_TRAIT(is_empty, __is_empty(T))
 RP_TRAIT(is_trivial, __is_trivial(T))
+RP_TRAIT(is_pod, __is_pod(T))
 RP_TRAIT(is_standard_layout, __is_standard_layout(T))
 RP_TRAIT(is_trivially_copyable, __is_trivially_copyable(T))
 RP_TRAIT(is_scalar, is_arithmetic<T>::value || is_pointer<T>::value || __is_enum(T))
@@ -99,5 +100,9 @@ RP_VALUE_OF(is_base_of)
 template <class T, class U> struct is_convertible : converts<T, U> {};
 RP_VALUE_OF(is_convertible)
 template <class T> struct alignment_of : integral_constant<size_t, alignof(T)> {};
+template <size_t Size, size_t Alignment = 16> struct aligned_storage {
+    struct type { alignas(Alignment) unsigned char bytes[Size]; };
+};
+template <size_t Size, size_t Alignment = 16> using aligned_storage_t = typename aligned_storage<Size, Alignment>::type;
 // clang-format on
 } // namespace rp_std

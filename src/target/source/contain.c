@@ -56,6 +56,13 @@ static rp_error *check_group(const rp_translation *translation, size_t at, size_
                    AT(at)->file, AT(at)->line, is_assembly ? "inline assembly" : "an attribute");
 }
 
+rp_error *rp_check_assembly(const rp_translation *translation, size_t at)
+{
+    if (translation->dialect == RP_DIALECT_NVRTC || !rp_is_any(AT(at), RP_ASSEMBLY_WORDS))
+        return NULL;
+    return check_group(translation, at, group_end(translation, at));
+}
+
 /* Any such macro of the toolchain's might paste "asm" together, or make a string. */
 static bool may_build_tokens(const char *name, bool is_called)
 {

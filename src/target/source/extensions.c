@@ -3,6 +3,7 @@
 #include "base/text.h"
 
 #define AT(index) rp_token_at(translation, index)
+#define SPACE_WORDS "__host__ __device__"
 
 static const char *text_of(const rp_token *token)
 {
@@ -115,6 +116,21 @@ static void qualify_own_name(rp_translation *translation, const rp_declaration *
     surround(translation, at, " ::", "");
 }
 
+/* NVRTC does not let a lambda say where it runs. */
+static bool is_on_lambda(const rp_translation *translation, size_t at)
+{
+    const rp_token *before = AT(at - 1 - rp_is_any(AT(at - 1), SPACE_WORDS));
+    const rp_token *after = AT(at + 1 + rp_is_any(AT(at + 1), SPACE_WORDS));
+    return rp_is_any(before, "] )") && rp_is_any(after, "( { -> mutable");
+}
+
+/* nvcc ignores __host__ on a variable, and NVRTC does not. */
+static void drop_host_word(rp_translation *translation, const rp_declaration *variable)
+{
+    for (size_t at = variable->begin; at < variable->end; at = rp_skip_token(translation, at))
+        if (rp_is(AT(at), "__host__")) rp_replace(translation, at, at, "");
+}
+
 /* Newer compilers let static_assert(false) stand in a branch or template that is not instantiated.
  * Older ones do so if the value comes from a lambda. */
 static void delay_assertion(rp_translation *translation, size_t at)
@@ -142,6 +158,7 @@ void rp_rewrite_extensions(rp_translation *translation)
         if ((*it)->kept && (*it)->has_body) mark_member_templates(translation, *it);
         if ((*it)->kept && (*it)->parent && (*it)->kind == RP_DECLARES_ALIAS)
             qualify_own_name(translation, *it);
+        if ((*it)->kept && (*it)->kind == RP_DECLARES_VARIABLE) drop_host_word(translation, *it);
     }
     for (size_t at = 0; at < translation->tokens.count; at++) {
         const rp_token *token = AT(at);
@@ -150,6 +167,8 @@ void rp_rewrite_extensions(rp_translation *translation)
         if (token->replacement) continue;
         if (rp_is(token, "static_assert")) delay_assertion(translation, at);
         if (translation->dialect == RP_DIALECT_HIPRTC) continue;
+        if (rp_is_any(token, SPACE_WORDS) && is_on_lambda(translation, at))
+            rp_replace(translation, at, at, "");
         if (rp_is_any(token, RP_VECTOR_ATTRIBUTES)) rewrite_vector(translation, at);
         if (rp_is(token, "_BitInt") && translation->dialect == RP_DIALECT_HOST)
             rewrite_bit_int(translation, at);

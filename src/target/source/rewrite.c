@@ -56,8 +56,8 @@ static void rewrite_dynamic_shared(rp_translation *translation, size_t shared)
 /* In old releases of hiprtc, threadIdx.x is an object, and min(threadIdx.x, n) is ambiguous. */
 static void rewrite_index(rp_translation *translation, size_t at)
 {
-    if (!rp_is_any(AT(at - 1), "( ,") || !rp_is(AT(at + 1), ".") ||
-        !rp_is_any(AT(at + 2), "x y z") || !rp_is_any(AT(at + 3), ", )"))
+    if (!rp_is_any(AT(at - 1), "( , =") || !rp_is(AT(at + 1), ".") ||
+        !rp_is_any(AT(at + 2), "x y z") || !rp_is_any(AT(at + 3), ", ) ;"))
         return;
     rp_replace(
         translation, at, at + 2,

@@ -99,6 +99,8 @@ void rp_rewrite(rp_translation *translation);
 /* contain.c: refuses what would make the assembler read a file, and writes the lines that keep
  * the toolchain's macros from building such a thing. `own_text` is all that comes before. */
 rp_error *rp_contain(FILE *out, rp_translation *translation, const char *own_text);
+/* The same refusal for one token, so that assembly which is not used can be taken out first. */
+rp_error *rp_check_assembly(const rp_translation *translation, size_t at);
 
 /* casts.c: makes the casts of floats to integers saturate on the host. */
 void rp_rewrite_casts(rp_translation *translation);

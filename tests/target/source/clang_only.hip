@@ -19,6 +19,8 @@ template <class T> struct Doubler {
     }
 };
 
+template <class T> __host__ __device__ static constexpr T three = 3;
+
 struct Sizes {
     static constexpr int waves = 1;
 };
@@ -26,7 +28,12 @@ struct Sizes {
 __global__ __attribute__((amdgpu_waves_per_eu(Sizes::waves))) void vectors(int *out)
 {
     static_assert(sizeof(Three) == 4 && alignof(Vector<short, 4>) == 16, "");
-    const Four first = {3}, all = 2;
+    constexpr int sizes[] = {12, -18, 7};
+    static_assert(
+        std::gcd(sizes[0], *std::min_element(sizes, sizes + 3)) == 6 && std::lcm(4, -6) == 12, "");
+    std::aligned_storage_t<sizeof(Four), alignof(Four)> room;
+    const auto place = [&] __device__(float x) { return new (&room) Four{x}; };
+    const Four first = *place(three<float>), all = 2;
     Four sum = Doubler<Four>::twice(first) + all * 10;
     sum.z -= 5;
     Three bytes = {200, 100, 1};

@@ -54,3 +54,8 @@ __global__ void cases(int *x)
     default: *x = 20;
     }
 }
+
+__device__ void pick(long)
+{
+    asm volatile("prefetch.tensormap [0];");
+}

@@ -64,7 +64,7 @@ static rp_error *check_token(const rp_translation *translation, size_t at)
         RP_TRY(FAMILIES[i]->check(translation, at));
         RP_TRY(check_name(translation, FAMILIES[i], token, next));
     }
-    return NULL;
+    return rp_check_assembly(translation, at);
 }
 
 /* A function may be declared to be one of the compiler's own, by the name that it is linked by. */

@@ -1,0 +1,4 @@
+/* Placement new. */
+#pragma once
+
+#include <new>
