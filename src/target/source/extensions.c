@@ -26,12 +26,10 @@ static size_t lone_attribute_end(const rp_translation *translation, size_t name)
     return AT(name + 1)->partner + 2 == last ? last : 0;
 }
 
-/* Other compilers may not be able to read its arguments. */
-static void drop_attribute(rp_translation *translation, size_t name)
+bool rp_is_attribute(const rp_translation *translation, size_t name)
 {
     size_t open = AT(name)->partner;
-    if (rp_is_any(AT(open - 2), "__attribute__ __attribute") && rp_is(AT(name + 1), "("))
-        rp_replace(translation, name, AT(name + 1)->partner, "");
+    return rp_is_any(AT(open - 2), "__attribute__ __attribute") && rp_is(AT(name + 1), "(");
 }
 
 static bool is_in_type(const rp_token *token)
@@ -172,6 +170,8 @@ void rp_rewrite_extensions(rp_translation *translation)
         if (rp_is_any(token, RP_VECTOR_ATTRIBUTES)) rewrite_vector(translation, at);
         if (rp_is(token, "_BitInt") && translation->dialect == RP_DIALECT_HOST)
             rewrite_bit_int(translation, at);
-        if (rp_is_any(token, "address_space amdgpu_*")) drop_attribute(translation, at);
+        /* Other compilers may not be able to read the arguments of these. */
+        if (rp_is_any(token, "address_space amdgpu_*") && rp_is_attribute(translation, at))
+            rp_replace(translation, at, AT(at + 1)->partner, "");
     }
 }

@@ -7,6 +7,9 @@
 #define RP_VECTOR_ATTRIBUTES "ext_vector_type __ext_vector_type__"
 #define RP_CLANG_SCALARS "__bf16 __fp16 _BitInt"
 
+/* Whether the name at this index is that of an attribute with arguments. */
+bool rp_is_attribute(const rp_translation *translation, size_t name);
+
 void rp_rewrite_extensions(rp_translation *translation);
 
 #endif

@@ -54,6 +54,9 @@ static void what_cannot_be_taken_out_is_refused_at_once(void **state)
     for (size_t i = 0; i < RP_COUNT(sources); i++)
         assert_fails(assemble(*state, (sample){.source = sources[i]}, NULL), RP_DECLINED,
                      "the kernel uses");
+    sample vector = {.source = "__global__ void k() { int v __attribute__((vector_size(8))); }",
+                     .dialect = RP_DIALECT_NVRTC};
+    assert_fails(assemble(*state, vector, NULL), RP_DECLINED, "GCC's vector types");
     sample named = {.source = text_of(*state, "namesakes.cu"), .kernels = "k<Holder>"};
     assert_fails(assemble(*state, named, NULL), RP_DECLINED, ":2: the kernel uses");
 }

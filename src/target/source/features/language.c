@@ -154,6 +154,10 @@ static rp_error *check(const rp_translation *translation, size_t at)
     if (translation->dialect == RP_DIALECT_HOST && rp_is_any(token, "__ocml_* __ockl_*") &&
         !rp_is_any(token, OCML_ON_HOST))
         return rp_refuse(translation, token, "AMD's device library");
+    /* NVRTC ignores the attribute, and would take the vector for a scalar. */
+    if (translation->dialect == RP_DIALECT_NVRTC &&
+        rp_is_any(token, "vector_size __vector_size__") && rp_is_attribute(translation, at))
+        return rp_refuse(translation, token, "GCC's vector types");
     bool is_vendors = rp_starts_with(name, "__hip_") ||
                       (rp_starts_with(name, "__nv_") && translation->dialect != RP_DIALECT_NVRTC);
     if (is_vendors && rp_is_any(token, "*_fp4* *_fp6*"))
