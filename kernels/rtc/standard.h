@@ -65,6 +65,16 @@ template <class T, class U> struct pair {
 };
 template <class T, class U> constexpr pair<T, U> make_pair(T a, U b) { return {a, b}; }
 
+template <class T> class reference_wrapper {
+    T *address;
+
+public:
+    using type = T;
+    constexpr reference_wrapper(T &value) : address(&value) {}
+    constexpr operator T &() const { return *address; }
+    constexpr T &get() const { return *address; }
+};
+
 template <class T, size_t N> struct array {
     using value_type = T;
     T items[N];

@@ -95,6 +95,12 @@ RP_TRAIT(is_standard_layout, __is_standard_layout(T))
 RP_TRAIT(is_trivially_copyable, __is_trivially_copyable(T))
 RP_TRAIT(is_scalar, is_arithmetic<T>::value || is_pointer<T>::value || __is_enum(T))
 RP_TRAIT(negation, !T::value)
+#define RP_JUNCTION(name, decisive) \
+    template <class... T> struct name : bool_constant<!decisive> {}; \
+    template <class T, class... Rest> struct name<T, Rest...> \
+        : conditional_t<bool(T::value) == decisive, bool_constant<decisive>, name<Rest...>> {}; \
+    RP_VALUE_OF(name)
+RP_JUNCTION(conjunction, false) RP_JUNCTION(disjunction, true)
 template <class T, class U> struct is_base_of : bool_constant<__is_base_of(T, U)> {};
 RP_VALUE_OF(is_base_of)
 template <class T, class U> struct is_convertible : converts<T, U> {};

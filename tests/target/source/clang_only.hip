@@ -31,9 +31,12 @@ __global__ __attribute__((amdgpu_waves_per_eu(Sizes::waves))) void vectors(int *
     constexpr int sizes[] = {12, -18, 7};
     static_assert(
         std::gcd(sizes[0], *std::min_element(sizes, sizes + 3)) == 6 && std::lcm(4, -6) == 12, "");
+    static_assert(std::disjunction_v<std::false_type, std::true_type> &&
+                      !std::conjunction_v<std::true_type, std::false_type>,
+                  "");
     std::aligned_storage_t<sizeof(Four), alignof(Four)> room;
     const auto place = [&] __device__(float x) { return new (&room) Four{x}; };
-    const Four first = *place(three<float>), all = 2;
+    const Four first = std::reference_wrapper<Four>(*place(three<float>)), all = 2;
     Four sum = Doubler<Four>::twice(first) + all * 10;
     sum.z -= 5;
     Three bytes = {200, 100, 1};

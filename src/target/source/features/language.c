@@ -58,7 +58,7 @@ static const rp_feature FEATURES[] = {
     {"gcd lcm", {"numeric"}},
     {"bit_cast", {"bit"}},
     {"plus minus multiplies divides less greater less_equal greater_equal equal_to bit_and bit_or "
-     "bit_xor logical_and logical_or",
+     "bit_xor logical_and logical_or reference_wrapper",
      {"functional"}},
     {"new", {"reprise/host/language/new.h"}},
     {VECTOR_NAMES, {NULL, "reprise/nvrtc/vectors.h"}},
