@@ -7,6 +7,8 @@
 
 #define AT(index) rp_token_at(translation, index)
 
+enum { MAX_PTX_OF_MODULE = 2 << 20 };
+
 /* A name of libcu++ is listed here as "cuda::NAME", whether or not it is in cuda::std. */
 #define ATOMIC_NAMES                                                                               \
     "cuda::atomic cuda::atomic_ref cuda::atomic_thread_fence cuda::atomic_signal_fence "           \
@@ -14,31 +16,73 @@
 #define SEMAPHORE_NAMES "cuda::counting_semaphore cuda::binary_semaphore"
 #define FUNCTOR_NAMES "cuda::maximum cuda::minimum"
 #define DIVISION_NAMES "cuda::ceil_div cuda::round_up cuda::round_down"
+#define PIPELINE_NAMES                                                                             \
+    "cuda::memcpy_async cuda::pipeline cuda::make_pipeline cuda::pipeline_role "                   \
+    "cuda::pipeline_consumer_wait_prior cuda::aligned_size_t cuda::async_contract_fulfillment"
+#define BARRIER_NAMES "cuda::barrier cuda::pipeline_shared_state cuda::pipeline_producer_commit"
 #define BUILT_INS "rp__hip_atomic rp__nv_atomic rp__scoped_atomic rp__atomic"
+#define CONVERSIONS                                                                                \
+    "__cvta_generic_to_shared __cvta_shared_to_generic __cvta_generic_to_global "                  \
+    "__cvta_global_to_generic __isShared"
+#define PRIMITIVES "__pipeline_memcpy_async __pipeline_commit __pipeline_wait_prior"
+#define BARRIER_PRIMITIVES "__mbarrier_* __pipeline_arrive_on"
+/* The groups of ptx/forms.c that need memory.h. */
+#define PTX_MEMORY "ptx::memory ptx::copies ptx::barriers ptx::warps"
+#define COPIES PRIMITIVES " " PIPELINE_NAMES " " BARRIER_NAMES " ptx::copies"
+
+/* For the compilers that have no such thing. */
+#define PORTABLE(header)                                                                           \
+    {                                                                                              \
+        "reprise/" header, NULL, "reprise/" header                                                 \
+    }
+#define EACH_ITS_OWN(header)                                                                       \
+    {                                                                                              \
+        "reprise/host/language/" header, NULL, "reprise/hiprtc/" header                            \
+    }
 
 static const rp_feature FEATURES[] = {
-    {BUILT_INS " " ATOMIC_NAMES " " SEMAPHORE_NAMES,
-     {"reprise/host/language/scoped_atomics.h", "reprise/nvrtc/scoped_atomics.h",
-      "reprise/hiprtc/scoped_atomics.h"}},
+    {FUNCTOR_NAMES " " DIVISION_NAMES " ptx::*", {NULL, NULL, "reprise/hiprtc/numbers.h"}},
+    {BUILT_INS " " ATOMIC_NAMES " " SEMAPHORE_NAMES " " PIPELINE_NAMES " " BARRIER_NAMES
+               " " PTX_MEMORY,
+     EACH_ITS_OWN("scoped_atomics.h")},
+    {BUILT_INS, {NULL, "reprise/nvrtc/scoped_atomics.h"}},
     {BUILT_INS,
      {"reprise/scoped/built_ins.h", "reprise/scoped/built_ins.h", "reprise/scoped/built_ins.h"}},
-    {ATOMIC_NAMES " " SEMAPHORE_NAMES, {"reprise/libcu/atomic.h", NULL, "reprise/libcu/atomic.h"}},
-    {SEMAPHORE_NAMES, {NULL, "cuda/semaphore"}},
-    {FUNCTOR_NAMES " " DIVISION_NAMES, {NULL, NULL, "reprise/hiprtc/numbers.h"}},
+    {ATOMIC_NAMES, {"reprise/libcu/atomic.h", "cuda/atomic", "reprise/libcu/atomic.h"}},
+    {SEMAPHORE_NAMES, {"reprise/libcu/atomic.h", "cuda/semaphore", "reprise/libcu/atomic.h"}},
     {FUNCTOR_NAMES,
      {"reprise/libcu/functional.h", "cuda/functional", "reprise/libcu/functional.h"}},
     {DIVISION_NAMES, {"reprise/libcu/functional.h", "cuda/cmath", "reprise/libcu/functional.h"}},
+    {CONVERSIONS " " PTX_MEMORY, EACH_ITS_OWN("addresses.h")},
+    {CONVERSIONS, PORTABLE("ptx/address_spaces.h")},
+    {COPIES, EACH_ITS_OWN("async_copies.h")},
+    {COPIES, PORTABLE("ptx/copies.h")},
     {"__pipeline_*", {NULL, "cuda_pipeline.h"}},
+    {BARRIER_PRIMITIVES, {"reprise/host/language/phases.h", "cuda_awbarrier_primitives.h"}},
+    {PIPELINE_NAMES, {"reprise/libcu/pipeline.h", "cuda/pipeline", "reprise/libcu/pipeline.h"}},
+    {BARRIER_NAMES, {"reprise/libcu/barrier.h", "cuda/pipeline"}},
+    {"ptx::floats " PTX_MEMORY,
+     {"reprise/host/language/narrow.h", NULL, "reprise/hiprtc/narrow.h"}},
+    {"ptx::integers", PORTABLE("ptx/integers.h")},
+    {"ptx::floats", PORTABLE("ptx/floats.h")},
+    {PTX_MEMORY, PORTABLE("ptx/memory.h")},
+    {"ptx::barriers", {"reprise/ptx/barriers.h"}},
+    {"ptx::warps", {"reprise/ptx/warps.h"}},
 };
 
 static const rp_refusal REFUSALS[] = {
     {"__hip_atomic_*", "(", "an AMD built-in function", HOST | NVRTC},
-    {"__nv_atomic_*", "(", "an NVIDIA built-in function", HOST | HIPRTC},
+    {"__nv_atomic_* __mbarrier_token_pending_count __cvta_generic_to_constant "
+     "__cvta_generic_to_local __cvta_generic_to_grid_constant __cvta_constant_to_generic "
+     "__cvta_local_to_generic __isGlobal __isLocal __isConstant __isGridConstant",
+     "(", "an NVIDIA built-in function", HOST | HIPRTC},
     {"__scoped_atomic_*", "(", "a built-in function of Clang", HOST | NVRTC},
-    {"__pipeline_*", "(", "asynchronous copies", HOST | HIPRTC},
+    /* The lanes of AMD's waves cannot wait for each other. */
+    {BARRIER_PRIMITIVES, NULL, "a barrier with phases", HIPRTC},
 };
 
-#define OWN_NAMES ATOMIC_NAMES " " SEMAPHORE_NAMES " " FUNCTOR_NAMES " " DIVISION_NAMES
+#define OWN_NAMES                                                                                  \
+    ATOMIC_NAMES " " SEMAPHORE_NAMES " " FUNCTOR_NAMES " " DIVISION_NAMES " " PIPELINE_NAMES
 /* Of cuda::std: those that are their namesakes in cuda, and those that no std here has. */
 #define STANDARD_NAMESAKES "atomic* memory_order*"
 #define LACKING_STANDARD                                                                           \
@@ -74,7 +118,8 @@ static const struct {
     {"__MEMORY_SCOPE_", "SYSTEM DEVICE WRKGRP WVFRNT SINGLE", 0},
 };
 
-void rp_note_feature(rp_translation *translation, const char *name)
+/* Asks for the headers that FEATURES lists under this name. */
+static void note_feature(rp_translation *translation, const char *name)
 {
     rp_word_of(&translation->words, name, strlen(name))->reached = true;
 }
@@ -89,7 +134,7 @@ static void rewrite_built_in(rp_translation *translation, size_t at)
             !rp_is_listed(name + strlen(prefix) + 1, BUILT_IN_FAMILIES[i].operations))
             continue;
         rp_replace(translation, at, at, rp_format(translation->arena, "rp%s", name));
-        rp_note_feature(translation, rp_format(translation->arena, "rp%s", prefix));
+        note_feature(translation, rp_format(translation->arena, "rp%s", prefix));
     }
     for (size_t i = 0; i < RP_COUNT(CONSTANTS); i++) {
         if (!rp_starts_with(name, CONSTANTS[i].prefix)) continue;
@@ -109,10 +154,12 @@ static bool starts_library_name(const rp_translation *translation, size_t at)
            !(AT(at - 2)->word->is_namespace || rp_is_any(AT(at - 2), "at c10 torch"));
 }
 
-static bool is_own(const char *name)
+static bool is_own(const rp_translation *translation, const rp_token *name)
 {
     RP_SCRATCH(scratch);
-    return rp_is_listed(rp_format(scratch, "cuda::%s", name), OWN_NAMES);
+    const char *whole = rp_format(scratch, "cuda::%s", name->word->text);
+    return rp_is_listed(whole, OWN_NAMES) ||
+           (translation->dialect == RP_DIALECT_HOST && rp_is_listed(whole, BARRIER_NAMES));
 }
 
 static void rewrite_library_name(rp_translation *translation, size_t at)
@@ -121,10 +168,10 @@ static void rewrite_library_name(rp_translation *translation, size_t at)
     const rp_token *name = AT(at + (is_standard ? 4 : 2));
     if (name->word->for_device && AT(at)->word->is_namespace) return;
     if (is_standard && !rp_is_any(name, STANDARD_NAMESAKES " " LACKING_STANDARD)) return;
-    rp_note_feature(translation, rp_format(translation->arena, "cuda::%s", name->word->text));
+    note_feature(translation, rp_format(translation->arena, "cuda::%s", name->word->text));
     if (!is_standard || translation->dialect == RP_DIALECT_NVRTC) return;
     /* One that is lacking stays as it is, to be refused. */
-    if (rp_is_any(name, STANDARD_NAMESAKES) && is_own(name->word->text))
+    if (rp_is_any(name, STANDARD_NAMESAKES) && is_own(translation, name))
         rp_replace(translation, at + 2, at + 3, "");
     else
         rp_replace(translation, at + 2, at + 2, "std");
@@ -132,24 +179,19 @@ static void rewrite_library_name(rp_translation *translation, size_t at)
 
 void rp_rewrite_instructions(rp_translation *translation)
 {
+    size_t budget = MAX_PTX_OF_MODULE;
     for (size_t at = 0; at < translation->tokens.count; at++) {
         const rp_token *token = AT(at);
         if (token->dropped || token->replacement || token->kind != RP_TOKEN_NAME) continue;
         if (starts_library_name(translation, at)) rewrite_library_name(translation, at);
         if (rp_starts_with(token->word->text, "__") && !token->word->for_device)
             rewrite_built_in(translation, at);
-        if (translation->dialect == RP_DIALECT_HOST && rp_is_any(token, RP_ASSEMBLY_WORDS))
-            rp_rewrite_assembly(translation, at);
+        if (translation->dialect == RP_DIALECT_NVRTC || !rp_is_any(token, RP_ASSEMBLY_WORDS))
+            continue;
+        rp_strings features = rp_rewrite_assembly(translation, at, &budget);
+        RP_EACH (feature, features)
+            note_feature(translation, *feature);
     }
-}
-
-/* PTX has a dot in nearly every instruction, and AMD's assembly in none. */
-static bool is_ptx(const rp_translation *translation, size_t at)
-{
-    const rp_token *text = rp_token_at(translation, at + 2);
-    if (text->kind != RP_TOKEN_LITERAL) text = rp_token_at(translation, at + 3);
-    return text->kind == RP_TOKEN_LITERAL &&
-           rp_is_any(text, "*.u32* *.s32* *.b32* *.f32* *.u64* *.b64* *.f64* *.sync*");
 }
 
 /* libcu++ has too many parts to list, so these come as the user named them. */
@@ -165,12 +207,11 @@ static rp_error *check(const rp_translation *translation, size_t at)
 {
     const rp_token *token = AT(at);
     if (translation->dialect == RP_DIALECT_NVRTC) return NULL;
-    if (rp_is_any(token, RP_ASSEMBLY_WORDS) && is_ptx(translation, at))
-        return rp_refuse(translation, token, "inline PTX assembly");
+    if (rp_is_any(token, RP_ASSEMBLY_WORDS)) return rp_refuse_ptx(translation, at);
     if (!starts_library_name(translation, at)) return NULL;
     bool is_standard = rp_is(AT(at + 2), "std");
     const rp_token *name = AT(at + (is_standard ? 4 : 2));
-    if (is_standard ? rp_same_text(AT(at + 2)->replacement, "") : is_own(name->word->text))
+    if (is_standard ? rp_same_text(AT(at + 2)->replacement, "") : is_own(translation, name))
         return NULL;
     return rp_refuse(translation, name, "the libcu++ library");
 }
