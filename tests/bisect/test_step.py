@@ -273,7 +273,7 @@ def test_bad_usage(reprise, arguments, complaint):
 
 
 def test_a_step_that_the_target_declines_is_no_fault(reprise):
-    source = '__global__ void k(int *y) { asm("mov.s32 %0, 1;" : "=r"(y[threadIdx.x])); }'
+    source = '__global__ void k(int *y) { asm("slct.s32.s32 %0,1,1,0;" : "=r"(y[threadIdx.x])); }'
     program = one_kernel(reprise, source, {"y": {"type": "i32", "shape": [64]}}, ["y"])
     reprise.run("record", program, "-o", "k.reprise", "--target", "cpu")
     run = reprise.run("bisect", "k.reprise", "--target", "cpu")

@@ -144,7 +144,7 @@ def test_an_order_that_moves_only_last_bits_leaves_the_truth(reprise):
 
 @pytest.mark.skipif(TARGET != "cuda", reason="the assembly is NVIDIA's")
 def test_what_ref_refuses_by_name_still_gets_a_golden(reprise):
-    source = '__global__ void k(int *y) { asm("mov.u32 %0, 7;" : "=r"(y[threadIdx.x])); }'
+    source = '__global__ void k(int *y) { asm("slct.s32.s32 %0,7,7,0;" : "=r"(y[threadIdx.x])); }'
     program = one_kernel(reprise, source, {"y": {"type": "i32", "shape": [64]}}, ["y"])
     run = reprise.record(program, "k.reprise")
     assert run.on("ref")["verdict"] == "skipped" and "inline assembly" in run.on("ref")["reason"]
