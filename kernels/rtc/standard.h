@@ -65,6 +65,10 @@ template <class T, class U> struct pair {
 };
 template <class T, class U> constexpr pair<T, U> make_pair(T a, U b) { return {a, b}; }
 
+/* For a program to specialise. */
+template <class T> struct tuple_size;
+template <size_t Index, class T> struct tuple_element;
+
 template <class T> class reference_wrapper {
     T *address;
 
