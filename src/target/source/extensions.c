@@ -32,6 +32,19 @@ bool rp_is_attribute(const rp_translation *translation, size_t name)
     return rp_is_any(AT(open - 2), "__attribute__ __attribute") && rp_is(AT(name + 1), "(");
 }
 
+/* g++ cannot read an unknown attribute whose argument starts with A::, unless that is in
+ * parentheses. The arguments stay, since they may be a kernel's launch bounds. */
+static void disarm_attribute(rp_translation *translation, size_t name)
+{
+    size_t close = AT(name + 1)->partner;
+    if (rp_is(AT(name), "address_space")) {
+        rp_replace(translation, name, close, "");
+    } else if (close > name + 2) {
+        rp_replace(translation, name + 1, name + 1, "((");
+        rp_replace(translation, close, close, "))");
+    }
+}
+
 static bool is_in_type(const rp_token *token)
 {
     return rp_is(token, "::") ||
@@ -170,8 +183,7 @@ void rp_rewrite_extensions(rp_translation *translation)
         if (rp_is_any(token, RP_VECTOR_ATTRIBUTES)) rewrite_vector(translation, at);
         if (rp_is(token, "_BitInt") && translation->dialect == RP_DIALECT_HOST)
             rewrite_bit_int(translation, at);
-        /* Other compilers may not be able to read the arguments of these. */
         if (rp_is_any(token, "address_space amdgpu_*") && rp_is_attribute(translation, at))
-            rp_replace(translation, at, AT(at + 1)->partner, "");
+            disarm_attribute(translation, at);
     }
 }
