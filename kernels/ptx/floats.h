@@ -68,6 +68,20 @@ template <class M, class T, class Real> RP_INLINE T encoded(Real x)
     }
 }
 
+/* A result is flushed if it would be subnormal when rounded to full precision, though as a
+ * subnormal it may have been rounded up to the least normal number. `exact` gives it as a double.
+ */
+template <class M, class T, class Exact> RP_INLINE T flushed_result(T x, Exact exact)
+{
+    if constexpr (M::has(dot_ftz) && !is<T, f64>) {
+        constexpr u64 least_normal = 1ull << fraction_bits<T>;
+        if ((raw(x) & ~sign_bit<T>) == least_normal &&
+            (raw(encoded<M, T>(2 * exact())) & ~sign_bit<T>) < 2 * least_normal)
+            return as<T>(raw(x) & sign_bit<T>);
+    }
+    return flushed<M>(x);
+}
+
 /* `operation` takes floats, or doubles for all the other types. */
 template <class M, class T, class Operation, class... More>
 RP_INLINE T calculate(Operation operation, T a, More... more)
@@ -84,8 +98,11 @@ RP_INLINE T calculate(Operation operation, T a, More... more)
             return unfused(operation(unfused(x)...));
 #endif
         };
-        return flushed<M>(
-            encoded<M, T>(run(Real(decoded(flushed<M>(a))), Real(decoded(flushed<M>(more)))...)));
+        return flushed_result<M>(
+            encoded<M, T>(run(Real(floats<M, T>::value(a)), Real(floats<M, T>::value(more))...)),
+            [&] {
+                return operation(f64(floats<M, T>::value(a)), f64(floats<M, T>::value(more))...);
+            });
     }
 }
 
@@ -171,15 +188,29 @@ RP_PTX T flushed_float(T x)
     return x;
 }
 
+/* With its sign and the top of its payload. */
+template <class To> RP_INLINE To narrowed_nan(f64 x)
+{
+    const u64 payload =
+        (raw(x) & ones(52)) >> (52 - fraction_bits<To>) | 1ull << (fraction_bits<To> - 1);
+    return as<To>((raw(x) >> 63) * sign_bit<To> | exponent_mask<To> | payload);
+}
+
 template <class M, class To, class From> RP_INLINE To cvt(From from)
 {
-    auto x = decoded(flushed_float<M>(from));
+    auto x = decoded(sizeof(To) >= 4 ? flushed_float<M>(from) : from);
+    if constexpr (is<From, bf16> && is<To, f32> && !M::has(dot_ftz, dot_sat)) return x;
+    if constexpr (is<From, f64> && !M::has(dot_sat))
+        if (x != x) return narrowed_nan<To>(x);
     if constexpr (M::has(dot_rni, dot_rzi, dot_rmi, dot_rpi))
         x = M::has(dot_rni)   ? rint(x)
             : M::has(dot_rzi) ? trunc(x)
             : M::has(dot_rmi) ? floor(x)
                               : ceil(x);
-    return flushed_float<M>(encoded<M, To>(x));
+    if constexpr (is<To, f32>)
+        return flushed_result<M>(encoded<M, To>(x), [x] { return f64(x); });
+    else
+        return encoded<M, To>(x);
 }
 
 template <class M, class To, class From> RP_INLINE To cvt_to_integer(From x)

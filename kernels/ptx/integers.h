@@ -188,9 +188,15 @@ RP_PTX u32 bfind(T a)
     return zeros == width<T> ? ~0u : M::has(dot_shiftamt) ? zeros : width<T> - 1 - zeros;
 }
 
+/* A field's start or length. Beyond 255, which PTX does not allow, this follows the hardware. */
+template <class T> RP_INLINE u32 field_bound(u32 given)
+{
+    return width<T> == 32 || given < 256 ? given & 0xff : 0xff;
+}
+
 RP_PTX T bfe(T a, u32 start, u32 count)
 {
-    start &= 0xff, count &= 0xff;
+    start = field_bound<T>(start), count = field_bound<T>(count);
     const u64 field = u64(shr<M>(a, start)) & ones(count);
     const bool is_negative = is_signed<T> && count && (shr<M>(a, start + count - 1) & 1);
     return T(is_negative ? field | ~ones(count) : field);
@@ -198,8 +204,8 @@ RP_PTX T bfe(T a, u32 start, u32 count)
 
 RP_PTX T bfi(T field, T into, u32 start, u32 count)
 {
-    const T mask = shl<M>(T(ones(count & 0xff)), start & 0xff);
-    return (into & ~mask) | (shl<M>(field, start & 0xff) & mask);
+    const T mask = shl<M>(T(ones(field_bound<T>(count))), field_bound<T>(start));
+    return (into & ~mask) | (shl<M>(field, field_bound<T>(start)) & mask);
 }
 
 /* A final u means "or unordered". */

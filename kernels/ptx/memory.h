@@ -107,10 +107,11 @@ RP_PTX void st_atomic(char *address, list<M::length> values)
     });
 }
 
-RP_PTX T updated(T old, T value)
+/* A sum of floats in global memory flushes subnormals. */
+RP_PTX T updated(T old, T value, bool is_global = false)
 {
     if constexpr (M::has(dot_add))
-        return add<with<>>(old, value);
+        return is<T, f32> && is_global ? add<with<dot_ftz>>(old, value) : add<with<>>(old, value);
     else if constexpr (M::has(dot_min, dot_max))
         return M::has(dot_min) ? min<M>(old, value) : max<M>(old, value);
     else if constexpr (M::has(dot_inc))
@@ -129,8 +130,11 @@ RP_PTX list<M::length> atom(char *address, list<M::length> values)
     return each_part<M, T>(address, [&](auto *at, int i) {
         const T value = as<T>(values.items[i]);
         return scoped::change(
-            at, [=](word_of<T> old) { return bits_of(updated<M>(as<T>(old), value)); }, order_in<M>,
-            scope_in<M>);
+            at,
+            [=](word_of<T> old) {
+                return bits_of(updated<M>(as<T>(old), value, !is_shared(address)));
+            },
+            order_in<M>, scope_in<M>);
     });
 }
 

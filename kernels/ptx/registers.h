@@ -48,10 +48,12 @@ enum modifier {
 // clang-format on
 
 template <modifier... Given> struct with {
+    static constexpr __uint128_t given = (0 | ... | (__uint128_t(1) << Given));
+
     /* Any of them. */
-    template <class... More> static RP_INLINE constexpr bool has(modifier one, More... more)
+    template <class... More> static constexpr bool has(More... wanted)
     {
-        return ((one == Given) || ...) || (has(more) || ...);
+        return ((given >> wanted & 1) || ...);
     }
     static constexpr int length = has(dot_v8)           ? 8
                                   : has(dot_v4, dot_x4) ? 4

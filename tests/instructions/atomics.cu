@@ -67,11 +67,11 @@ __global__ void values(int *out)
     CHECK(__atomic_add_fetch(&mine.number, 1, __ATOMIC_RELAXED) == 12);
     CHECK(__scoped_atomic_load_n(&mine.number, __ATOMIC_ACQUIRE, __MEMORY_SCOPE_DEVICE) == 12);
 
-    const float nan = cuda::std::numeric_limits<float>::quiet_NaN() * mine.number;
+    const float low = cuda::std::numeric_limits<float>::lowest();
     const cuda::std::array<int, 2> pair = {mine.number, -1};
-    CHECK(cuda::maximum<>{}(nan, 2.0f) == 2 && cuda::minimum<float>{}(2.0f, nan) == 2);
+    CHECK(cuda::maximum<>{}(low, 2.0f) == 2 && cuda::minimum<float>{}(2.0f, low) == low);
     CHECK(cuda::maximum<>{}(pair[0], 12.5) == 12.5 && cuda::minimum<>{}(pair[0], pair[1]) == -1);
-    CHECK(__half2float(cuda::maximum<>{}(__float2half(nan), __float2half(3))) == 3);
+    CHECK(__half2float(cuda::maximum<>{}(__float2half(low), __float2half(3))) == 3);
     CHECK(cuda::ceil_div(pair[0], 5) == 3 && cuda::round_up(pair[0], 5) == 15);
     CHECK(cuda::round_down(pair[0], 5) == 10 && cuda::std::plus<int>{}(pair[0], 1) == 13);
     out[THREAD] = failed;

@@ -56,6 +56,8 @@ __global__ void accesses(int *out)
     UPDATE("xor.b32", "r", mine->x, 6, 3, 5);
     UPDATE("exch.b64", "l", *(unsigned long long *)&mine->z, 1ull << 40, 3ull, 3);
     UPDATE("add.f32", "f", *(float *)&mine->y, 1.5f, 0.25f, 1.75f);
+    UPDATE("add.f32", "f", *(float *)&mine->y, 0x1p-125f, 0x1p-130f, 0x1p-125f);
+    UPDATE("add.f32", "f", *(float *)&near->y, 0x1p-125f, 0x1p-130f, 0x1.08p-125f);
     UPDATE("add.f64", "d", *(double *)&near->z, 1.5, 0.25, 1.75);
     UPDATE("add.noftz.f16x2", "r", mine->x, 0x3c000001, 0x40000001, 0x42000002);
     UPDATE("add.noftz.bf16x2", "r", mine->x, 0x3f804000, 0x40004000, 0x40404080);

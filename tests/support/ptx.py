@@ -5,7 +5,7 @@ constraints; the other letters, of KINDS, are inputs with other values."""
 
 import numpy as np
 
-THREADS = 2048
+THREADS = 3072
 STREAMS = 3
 TYPES = {"h": "unsigned short", "r": "unsigned", "l": "unsigned long long", "f": "float",
          "d": "double"}
@@ -44,8 +44,11 @@ def floats(width, fraction):
         exponent = int(np.log2(x))
         return min(one + exponent * unit + int((x / 2**exponent - 1) * unit), infinity - 2)
 
-    edges = [0, 1, unit - 1, unit, one - unit, one - 1, one, one + 1, infinity - 1, infinity,
-             infinity + unit // 2 + 1, *map(bits_of, [1.5, 2.5, 127.5, 464, 65520, 2.0**31, 2.0**63])]
+    edges = [0, 1, unit - 1, unit, unit + 1, one - unit, one - 2, one - 1, one, one + 1,
+             infinity - 1, infinity, infinity + unit // 2 + 1,
+             *map(bits_of, [1.5, 2.5, 127.5, 464, 65520, 2.0**31, 2.0**63])]
+    if width == 64:  # just below the least normal float
+        edges += [bits_of(2.0**-126) - 2**29, bits_of(2.0**-126) - 1]
     edges += [x + (1 << width - 1) for x in edges]
 
     def values(stream, bits):
