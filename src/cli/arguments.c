@@ -1,5 +1,6 @@
 #include "cli/arguments.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "cli/capture_hint.h"
 #include "target/open.h"
@@ -155,10 +156,36 @@ static rp_error *read_window(rp_arena *arena, const char *text, void *field)
                     : NULL;
 }
 
+static rp_error *read_folder(rp_arena *arena, const char *text, void *field)
+{
+    rp_strings names = {0};
+    rp_error *error = rp_folder_names(arena, text, &names);
+    if (error) error->code = RP_INVALID;
+    RP_TRY(error);
+    return read_another(arena, text, &((rp_option_reader *)field)->include_folders);
+}
+
+static rp_error *read_definition(rp_arena *arena, const char *text, void *field)
+{
+    return rp_option_read(arena, field, rp_format(arena, "-D%s", *text ? text : "="));
+}
+
+static rp_error *read_undefinition(rp_arena *arena, const char *text, void *field)
+{
+    return rp_option_read(arena, field, rp_format(arena, "-U%s", *text ? text : "="));
+}
+
 #define FIELD(member) offsetof(rp_arguments, member)
 
 static const rp_option OPTIONS[] = {
     {"output", 'o', "PATH", read_path, FIELD(output), "where to write"},
+    {"kernel", 0, "NAME", read_text, FIELD(init.kernel),
+     "such as scale or 'reduce<float, 256>'; by default the first"},
+    {"list", 0, NULL, read_flag, FIELD(init.only_lists), "list the kernels, and write nothing"},
+    {"include", 'I', "FOLDER", read_folder, FIELD(init.options), "look for headers there too"},
+    {"define", 'D', "MACRO", read_definition, FIELD(init.options), "NAME, or NAME=VALUE"},
+    {"undefine", 'U', "NAME", read_undefinition, FIELD(init.options),
+     "say that a macro is not defined"},
     {"against", 0, "PATH", read_path, FIELD(against),
      "the earlier archives, of programs or of captures; report: the earlier results"},
     {"target", 0, "LIST", read_targets, FIELD(engine.targets),
@@ -272,7 +299,7 @@ rp_error *rp_arguments_parse(rp_arena *arena, const rp_command *command, int arg
                               .shard.count = 1,
                               .engine.worker.timeout = DEFAULT_TIMEOUT};
     /* The leading - keeps the arguments in order, and gives each operand the code 1. */
-    for (int at = 1, code; (code = getopt_long(argc, argv, "-:ho:", table, NULL)) != -1;
+    for (int at = 1, code; (code = getopt_long(argc, argv, "-:ho:I:D:U:", table, NULL)) != -1;
          at = optind) {
         rp_error *error = NULL;
         if (code == 1)
@@ -310,9 +337,9 @@ rp_option_list rp_command_options(rp_arena *arena, const rp_command *command)
 
 const char *rp_option_offer(const rp_option *option)
 {
-    return option->read == read_targets ? "targets"
-           : option->read == read_path  ? "files"
-                                        : "nothing";
+    return option->read == read_targets                               ? "targets"
+           : option->read == read_path || option->read == read_folder ? "files"
+                                                                      : "nothing";
 }
 
 void rp_command_print_help(FILE *out, const rp_command *command)

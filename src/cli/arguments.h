@@ -5,12 +5,14 @@
 #include "capture/application.h"
 #include "collect/result_file.h"
 #include "engine/engine.h"
+#include "program/options.h"
 #include "report/format.h"
 #include "workflow/planned_cases.h"
 
 #include <stdio.h>
 
 typedef enum {
+    RP_COMMAND_INIT,
     RP_COMMAND_RECORD,
     RP_COMMAND_CHECK,
     RP_COMMAND_REPLAY,
@@ -44,6 +46,11 @@ typedef struct {
         rp_strings good_environment;
         bool all, series;
     } bisect;
+    struct {
+        const char *kernel;
+        rp_option_reader options;
+        bool only_lists;
+    } init;
 
     uint64_t jobs, memory; /* or 0 */
     rp_shard shard;

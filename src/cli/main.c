@@ -16,6 +16,10 @@
 #define RUNNING SHARING "target repeat timeout exact strict skip-broken no-cache trace "
 
 static const rp_command COMMANDS[] = {
+    {RP_COMMAND_INIT, "init", "SOURCE",
+     "List a source file's kernels, and write a first program for one of them",
+     "reprise init saxpy.cu && reprise check saxpy.yaml",
+     "output kernel list include define undefine json", 1, 1, rp_command_init},
     {RP_COMMAND_RECORD, "record", "PROGRAM.yaml|TOKEN... | -- COMMAND...",
      "Run programs, or capture an application, and store the goldens",
      "reprise record saxpy.yaml -o saxpy.reprise",

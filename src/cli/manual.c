@@ -5,6 +5,8 @@
 #include "reprise/version.h"
 #include "target/embedded.h"
 
+#include <string.h>
+
 typedef void command_printer(FILE *out, rp_arena *arena, const rp_command *command);
 
 static const char *roff(rp_arena *arena, const char *text)
@@ -57,7 +59,9 @@ static void print_zsh(FILE *out, rp_arena *arena, const rp_command *command)
             rest = rp_format(arena, "%s:%s:'$%s'", rest, zsh(arena, option->value),
                              rp_option_offer(option));
         fprintf(out, "    '*--%s%s%s'\n", option->name, option->value ? "=" : "", rest);
-        if (option->letter) fprintf(out, "    '-%c%s'\n", option->letter, rest);
+        if (option->letter)
+            fprintf(out, "    '%s-%c%s'\n", strchr("IDU", option->letter) ? "*" : "",
+                    option->letter, rest);
     }
     fputs(")\n", out);
 }

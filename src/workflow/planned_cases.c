@@ -101,9 +101,10 @@ static rp_error *open_program(rp_arena *arena, const char *path, rp_sizes chosen
         return rp_fail(RP_INVALID, "%s: is an archive, not a program file; `replay` runs those",
                        path);
     if (rp_ends_with(path, ".hip") || rp_ends_with(path, ".cu"))
-        return rp_fail(
-            RP_INVALID,
-            "%s: is a source; give a program file (YAML) whose step names it as `source`", path);
+        return rp_fail(RP_INVALID,
+                       "%s: is a source; give a program file (YAML) whose step names it as "
+                       "`source`, which `reprise init` writes",
+                       path);
     const char *token = strpbrk(path, "./") ? NULL : rp_token_nearest(arena, path);
     if (token && (access(path, F_OK) != 0 || rp_is_folder(path)))
         return rp_fail(RP_INVALID,

@@ -9,7 +9,8 @@ import pytest
 from harness import TARGET
 from programs import FAULTS, fault, one_kernel, record_scale, write_scale
 
-COMMANDS = ["record", "check", "replay", "accept", "verify", "inspect", "extract", "targets"]
+COMMANDS = ["init", "record", "check", "replay", "accept", "verify", "inspect", "extract",
+            "targets"]
 
 
 @pytest.mark.parametrize("command", COMMANDS)

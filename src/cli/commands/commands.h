@@ -4,6 +4,9 @@
 
 #include "cli/output.h"
 
+/* init.c */
+rp_error *rp_command_init(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+
 /* programs.c */
 rp_error *rp_command_record(rp_arena *arena, const rp_arguments *arguments, int *out_status);
 rp_error *rp_command_check(rp_arena *arena, const rp_arguments *arguments, int *out_status);

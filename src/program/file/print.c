@@ -32,7 +32,7 @@ static bool needs_quotes(const char *text)
     return rp_identifier_length(text) == 0;
 }
 
-static void put_text(FILE *out, const char *before, const char *text)
+void rp_print_yaml_text(FILE *out, const char *before, const char *text)
 {
     /* YAML takes these for line ends, or for no text at all. */
     static const char *const escapes[][2] = {
@@ -106,11 +106,12 @@ static rp_error *put_buffer(printer *self, FILE *out, const rp_buffer *buffer)
     if (buffer->address) return CANNOT("a recorded address");
     if (buffer->variable) return CANNOT("a buffer that is a device variable");
     if (buffer->type == RP_BYTES) return CANNOT("bytes with no type");
-    put_text(out, "\n  ", buffer->name);
+    rp_print_yaml_text(out, "\n  ", buffer->name);
     fprintf(out, ": {type: %s", rp_type_name(buffer->type));
     put_counts(out, ", shape: ", buffer->shape.items, buffer->shape.count);
     if (buffer->init)
-        put_text(out, ", init: {file: ", add_array(self, "inputs", buffer, *buffer->init));
+        rp_print_yaml_text(out,
+                           ", init: {file: ", add_array(self, "inputs", buffer, *buffer->init));
     fputs(buffer->init ? "}}" : "}", out);
     return NULL;
 }
@@ -141,15 +142,15 @@ static void put_module(const printer *self, FILE *out, uint64_t index)
     RP_SCRATCH(scratch);
     const rp_module *module = &self->program->modules.items[index];
     const char *folder = self->module_folders[index];
-    put_text(out, module->kind == RP_MODULE_SOURCE ? "\n  source: " : "\n  binary: ",
-             rp_format(scratch, "%s/%s", folder, module->files.items[0].name));
+    rp_print_yaml_text(out, module->kind == RP_MODULE_SOURCE ? "\n  source: " : "\n  binary: ",
+                       rp_format(scratch, "%s/%s", folder, module->files.items[0].name));
     rp_strings options = {0};
     rp_strings_extend(scratch, &options, module->options);
     RP_EACH (included, module->include_folders)
         *RP_PUSH(scratch, options) = rp_format(scratch, "-I%s/%s", folder, *included);
     if (module->kind != RP_MODULE_SOURCE || !options.count) return;
     RP_EACH (option, options)
-        put_text(out, option == options.items ? "\n  options: [" : ", ", *option);
+        rp_print_yaml_text(out, option == options.items ? "\n  options: [" : ", ", *option);
     fputc(']', out);
 }
 
@@ -162,7 +163,7 @@ static rp_error *put_pointer(const printer *self, FILE *out, const rp_argument *
         size_t width = rp_type_size(buffer->type);
         if (relocation->offset % width)
             return CANNOT("a pointer into the middle of an element of %s", buffer->name);
-        put_text(out, relocation->offset ? "{buffer: " : "", buffer->name);
+        rp_print_yaml_text(out, relocation->offset ? "{buffer: " : "", buffer->name);
         if (relocation->offset) fprintf(out, ", offset: %" PRIu64 "}", relocation->offset / width);
         ++*relocated;
         return NULL;
@@ -208,7 +209,7 @@ static rp_error *put_launch(const printer *self, FILE *out, const rp_launch *lau
 {
     if (launch->attributes.count)
         return CANNOT("the launch attribute %s", launch->attributes.items[0].name);
-    put_text(out, "- kernel: ", launch->kernel);
+    rp_print_yaml_text(out, "- kernel: ", launch->kernel);
     put_module(self, out, launch->module);
     put_dimensions(out, "\n  block: ", launch->block);
     put_dimensions(out, "\n  grid: ", launch->grid);
@@ -220,8 +221,8 @@ static rp_error *put_launch(const printer *self, FILE *out, const rp_launch *lau
     }
     fputs(launch->symbols.count ? "]\n  symbols:" : "]", out);
     RP_EACH (symbol, launch->symbols) {
-        put_text(out, "\n    ", symbol->name);
-        put_text(out, ": ", self->program->buffers.items[symbol->buffer].name);
+        rp_print_yaml_text(out, "\n    ", symbol->name);
+        rp_print_yaml_text(out, ": ", self->program->buffers.items[symbol->buffer].name);
     }
     return NULL;
 }
@@ -238,8 +239,8 @@ static rp_error *put_copy(const printer *self, FILE *out, const rp_step *step)
     const rp_buffer *from = whole_buffer(self, step->from), *to = whole_buffer(self, step->to);
     if (!from || !to) return CANNOT("a copy of part of a buffer");
     if (from->type != to->type) return CANNOT("a copy from one type to another");
-    put_text(out, "- {copy: ", from->name);
-    put_text(out, ", to: ", to->name);
+    rp_print_yaml_text(out, "- {copy: ", from->name);
+    rp_print_yaml_text(out, ", to: ", to->name);
     fputc('}', out);
     return NULL;
 }
@@ -253,7 +254,7 @@ static rp_error *put_fill(const printer *self, FILE *out, const rp_step *step)
     uint8_t element[RP_MAX_ELEMENT_SIZE];
     for (size_t i = 0; i < sizeof element; i++)
         element[i] = step->pattern.data[i % step->pattern.size];
-    put_text(out, "- {fill: ", to->name);
+    rp_print_yaml_text(out, "- {fill: ", to->name);
     fputs(", value: ", out);
     RP_TRY(put_elements(out, to->type, 0, element));
     fputc('}', out);
@@ -264,8 +265,8 @@ static void put_operands(const printer *self, FILE *out, const char *key, rp_ind
 {
     fprintf(out, "\n  %s: [", key);
     RP_EACH (buffer, buffers)
-        put_text(out, buffer > buffers.items ? ", " : "",
-                 self->program->buffers.items[*buffer].name);
+        rp_print_yaml_text(out, buffer > buffers.items ? ", " : "",
+                           self->program->buffers.items[*buffer].name);
     fputc(']', out);
 }
 
@@ -282,11 +283,11 @@ static const char *add_attribute_file(printer *self, const rp_blob *blob)
 
 static rp_error *put_attribute(printer *self, FILE *out, const rp_attribute *attribute)
 {
-    put_text(out, "\n    ", attribute->name);
+    rp_print_yaml_text(out, "\n    ", attribute->name);
     fputs(": ", out);
     if (attribute->text || attribute->blob) {
-        put_text(out, "",
-                 attribute->text ? attribute->text : add_attribute_file(self, attribute->blob));
+        rp_print_yaml_text(
+            out, "", attribute->text ? attribute->text : add_attribute_file(self, attribute->blob));
         return NULL;
     }
     size_t reals = attribute->reals.count, integers = attribute->integers.count;
@@ -302,7 +303,7 @@ static rp_error *put_attribute(printer *self, FILE *out, const rp_attribute *att
 
 static rp_error *put_operator(printer *self, FILE *out, const rp_operator *op)
 {
-    put_text(out, "- op: ", op->name);
+    rp_print_yaml_text(out, "- op: ", op->name);
     put_operands(self, out, "in", op->inputs);
     put_operands(self, out, "out", op->outputs);
     if (op->attributes.count) fputs("\n  with:", out);
@@ -407,15 +408,15 @@ static rp_error *put_output(printer *self, FILE *out, const rp_output *output)
         !rp_shape_equal(output->view.shape, buffer->shape))
         return CANNOT("an output whose name, type or shape is not that of %s", buffer->name);
     const char *rule = rule_keys(self->arena, &output->rule);
-    put_text(out, "\n  ", output->name);
+    rp_print_yaml_text(out, "\n  ", output->name);
     fprintf(out, ": {%s", rule);
     if (*rule && (output->expect || output->expect_buffer != RP_NONE)) fputs(", ", out);
     if (output->expect) {
         rp_data truth = {.blob = *output->expect};
-        put_text(out, "expect: ", add_array(self, "expected", buffer, truth));
+        rp_print_yaml_text(out, "expect: ", add_array(self, "expected", buffer, truth));
     } else if (output->expect_buffer != RP_NONE) {
-        put_text(out,
-                 "expect: {buffer: ", self->program->buffers.items[output->expect_buffer].name);
+        rp_print_yaml_text(
+            out, "expect: {buffer: ", self->program->buffers.items[output->expect_buffer].name);
         fputc('}', out);
     }
     fputc('}', out);
@@ -424,18 +425,18 @@ static rp_error *put_output(printer *self, FILE *out, const rp_output *output)
 
 static void put_settings(FILE *out, const rp_program *program)
 {
-    put_text(out, "name: ", program->name);
+    rp_print_yaml_text(out, "name: ", program->name);
     if (program->seed) fprintf(out, "\nseed: %" PRIu64, program->seed);
     if (program->wave) fprintf(out, "\nwave: %" PRIu64, program->wave);
     if (program->sizes.count) fputs("\nsizes: # as recorded; nothing below depends on them", out);
     RP_EACH (size, program->sizes) {
-        put_text(out, "\n  ", size->name);
+        rp_print_yaml_text(out, "\n  ", size->name);
         fprintf(out, ": %" PRIu64, size->value);
     }
     if (program->skips.count) fputs("\nskip:", out);
     RP_EACH (skip, program->skips) {
-        put_text(out, "\n  ", skip->name);
-        put_text(out, ": ", skip->value);
+        rp_print_yaml_text(out, "\n  ", skip->name);
+        rp_print_yaml_text(out, ": ", skip->value);
     }
 }
 

@@ -20,4 +20,7 @@ typedef struct {
 /* RP_DECLINED, naming the part, for what a program file cannot express. */
 rp_error *rp_program_print(rp_arena *arena, const rp_program *program, rp_printed *out_printed);
 
+/* `before`, and then the text as a value of YAML: in quotes if it needs them. */
+void rp_print_yaml_text(FILE *out, const char *before, const char *text);
+
 #endif

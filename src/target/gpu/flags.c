@@ -15,6 +15,7 @@ static const struct {
     {"-O1", {"-O1", ""}},
     {"-O2", {"-O2", ""}},
     {"-O3", {"-O3", ""}},
+    {"-std=c++23", {"-std=c++2b", "-std=c++23"}},
     {"-ffast-math", {"-ffast-math", "--use_fast_math"}},
     {"--use_fast_math", {"-ffast-math", "--use_fast_math"}},
     {"-use_fast_math", {"-ffast-math", "--use_fast_math"}},

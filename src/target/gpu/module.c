@@ -77,14 +77,12 @@ rp_error *rp_gpu_find_variable(rp_target *target, rp_loaded *loaded, const char 
 }
 
 /* The defaults of a kernel's arguments are worked out by a kernel of one thread. */
-static rp_error *complete_signature(rp_target *target, rp_arena *arena, rp_loaded *loaded,
-                                    const char *variable_name)
+static rp_error *complete_signature(rp_arena *arena, rp_loaded *loaded, const char *variable_name)
 {
     void *kernel = NULL;
     RP_TRY(RP_DRIVER(loaded->driver, module_function, &kernel, loaded->handle,
                      rp_format(arena, "%s_complete", linked_name(loaded, variable_name))));
-    RP_TRY(rp_gpu_start_kernel((rp_gpu *)target, kernel,
-                               &(rp_launch){.grid = {1, 1, 1}, .block = {1, 1, 1}}, NULL));
+    RP_TRY(RP_DRIVER(loaded->driver, launch, kernel, 1, 1, 1, 1, 1, 1, 0, NULL, NULL, NULL));
     return rp_driver_wait(loaded->driver);
 }
 
@@ -98,7 +96,7 @@ static rp_error *read_signature(rp_target *target, rp_arena *arena, rp_loaded *l
     RP_TRY(RP_DRIVER(loaded->driver, download, compiled, variable.address, variable.size));
     rp_kernel_traits traits = rp_signature_read(compiled).traits;
     if (traits.flags & RP_HAS_DEFAULTS && !traits.default_count) {
-        RP_TRY(rp_wrap(complete_signature(target, arena, loaded, variable_name),
+        RP_TRY(rp_wrap(complete_signature(arena, loaded, variable_name),
                        "working out its default arguments"));
         RP_TRY(RP_DRIVER(loaded->driver, download, compiled, variable.address, variable.size));
     }

@@ -54,39 +54,46 @@ static rp_span find_bounds(const rp_translation *translation, rp_span head)
     return most < arguments.count ? arguments.items[most] : (rp_span){0};
 }
 
-static bool read_head(const rp_translation *translation, const rp_declaration *function,
-                      rp_kernel_head *out_head)
+size_t rp_after_template_head(const rp_translation *translation, const rp_declaration *declaration)
 {
-    size_t close = function->head_end - 1, at = function->begin;
-    rp_kernel_head head = {function, .open = AT(close)->partner, .body = function->end - 1};
-    rp_span before = {at, head.open};
-    if (!rp_is_kernel(translation, function) ||
-        rp_find_in_span(translation, before, "friend") < head.open)
-        return false;
-    if (rp_is(AT(at), "template")) {
-        at = rp_step_over(translation, at + 1, head.open);
-        head.template_parameters =
-            read_parameters(translation, (rp_span){function->begin + 2, at - 1});
-        head.is_specialisation = rp_is(AT(function->begin + 2), ">");
-    }
+    size_t at = declaration->begin;
+    return rp_is(AT(at), "template") ? rp_step_over(translation, at + 1, declaration->end) : at;
+}
+
+rp_head_parameters rp_template_parameters(const rp_translation *translation,
+                                          const rp_declaration *declaration)
+{
+    size_t after = rp_after_template_head(translation, declaration);
+    return read_parameters(translation, (rp_span){declaration->begin + 2, after - (after > 0)});
+}
+
+bool rp_read_head(const rp_translation *translation, const rp_declaration *function,
+                  rp_head *out_head)
+{
+    if (function->kind != RP_DECLARES_FUNCTION || !function->names.count) return false;
+    size_t close = function->head_end - 1, at = rp_after_template_head(translation, function);
+    rp_head head = {function, rp_template_parameters(translation, function),
+                    .open = AT(close)->partner, .body = function->end - 1,
+                    .is_specialisation = at == function->begin + 3};
     for (; at < head.open; at = rp_step_over(translation, at, head.open))
         if (AT(at)->word == function->names.items[0]) head.name = at;
     if (function->has_body) head.body = AT(head.body)->partner;
     head.parameters = read_parameters(translation, (rp_span){head.open + 1, close});
-    head.bounds = find_bounds(translation, before);
+    head.bounds = find_bounds(translation, (rp_span){function->begin, head.open});
     if (rp_span_is_empty(head.bounds))
         head.bounds = find_bounds(translation, (rp_span){close, head.body});
     *out_head = head;
     return head.name > function->begin && head.body > close && head.body < function->end;
 }
 
-rp_kernel_heads rp_find_kernel_heads(const rp_translation *translation)
+rp_heads rp_find_kernel_heads(const rp_translation *translation)
 {
-    rp_kernel_heads heads = {0};
+    rp_heads heads = {0};
     RP_EACH (each, translation->declarations) {
-        rp_kernel_head head;
-        if ((*each)->kind == RP_DECLARES_FUNCTION && (*each)->names.count &&
-            read_head(translation, *each, &head))
+        rp_head head;
+        if (rp_is_kernel(translation, *each) && rp_read_head(translation, *each, &head) &&
+            rp_find_in_span(translation, (rp_span){(*each)->begin, head.name}, "friend") ==
+                head.name)
             *RP_PUSH(translation->arena, heads) = head;
     }
     return heads;

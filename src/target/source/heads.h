@@ -1,4 +1,4 @@
-/* The parts of a kernel's declaration, and the code that a kernel reaches. */
+/* The parts of a function's declaration, and the code that a kernel reaches. */
 #ifndef RP_TARGET_SOURCE_HEADS_H
 #define RP_TARGET_SOURCE_HEADS_H
 
@@ -24,11 +24,18 @@ typedef struct {
     size_t body;       /* the '{', or the ';' of a declaration that has none */
     rp_span bounds;    /* the most threads that its block may have; empty if it does not say */
     bool is_specialisation;
-} rp_kernel_head;
-typedef RP_LIST(rp_kernel_head) rp_kernel_heads;
+} rp_head;
+typedef RP_LIST(rp_head) rp_heads;
 
+rp_head_parameters rp_template_parameters(const rp_translation *translation,
+                                          const rp_declaration *declaration);
+/* The first token after them. */
+size_t rp_after_template_head(const rp_translation *translation, const rp_declaration *declaration);
+/* False if it is no function with a name. */
+bool rp_read_head(const rp_translation *translation, const rp_declaration *function,
+                  rp_head *out_head);
 /* Every declaration of a kernel, in order, without friends and explicit instantiations. */
-rp_kernel_heads rp_find_kernel_heads(const rp_translation *translation);
+rp_heads rp_find_kernel_heads(const rp_translation *translation);
 
 /* The index after the token, or after the brackets or the template arguments that it opens. */
 size_t rp_step_over(const rp_translation *translation, size_t at, size_t end);

@@ -47,7 +47,7 @@ static void copy_specifiers(FILE *out, const rp_translation *translation, rp_spa
 }
 
 /* How many things this declaration says on the topic. */
-static size_t statements_of(const rp_kernel_head *head, topic about)
+static size_t statements_of(const rp_head *head, topic about)
 {
     if (about == BOUNDS) return !rp_span_is_empty(head->bounds);
     size_t count = 0;
@@ -56,7 +56,7 @@ static size_t statements_of(const rp_kernel_head *head, topic about)
     return count;
 }
 
-static void write_body(FILE *out, const rp_translation *translation, const rp_kernel_head *head,
+static void write_body(FILE *out, const rp_translation *translation, const rp_head *head,
                        topic about)
 {
     fputs(" {", out);
@@ -83,7 +83,7 @@ static void append(rp_translation *translation, const rp_declaration *declaratio
     rp_replace(translation, last, last, rp_format(translation->arena, "%s%s", own, text));
 }
 
-static void add_companion(rp_translation *translation, const rp_kernel_head *head, topic about,
+static void add_companion(rp_translation *translation, const rp_head *head, topic about,
                           bool with_body)
 {
     const rp_declaration *kernel = head->declaration;
@@ -113,8 +113,7 @@ static const rp_word *owner_of(const rp_declaration *it)
     return it->space ? it->space->name : NULL;
 }
 
-static bool look_alike(const rp_translation *translation, const rp_kernel_head *a,
-                       const rp_kernel_head *b)
+static bool look_alike(const rp_translation *translation, const rp_head *a, const rp_head *b)
 {
     if (owner_of(a->declaration) != owner_of(b->declaration) ||
         a->is_specialisation != b->is_specialisation || a->open - a->name != b->open - b->name ||
@@ -128,9 +127,9 @@ static bool look_alike(const rp_translation *translation, const rp_kernel_head *
 
 /* For each declaration, the definition of its function; the declaration itself if there is none.
  * Overloads that look alike are taken to be defined in the order in which they were declared. */
-static size_t definition_of(const rp_translation *translation, rp_kernel_heads heads, size_t index)
+static size_t definition_of(const rp_translation *translation, rp_heads heads, size_t index)
 {
-    const rp_kernel_head *head = &heads.items[index];
+    const rp_head *head = &heads.items[index];
     size_t rank = 0, found = index;
     if (head->declaration->has_body) return index;
     for (size_t i = 0; i < index; i++)
@@ -147,7 +146,7 @@ static size_t definition_of(const rp_translation *translation, rp_kernel_heads h
 }
 
 /* False if no declaration of this name says anything on the topic. */
-static bool add_companions(rp_translation *translation, rp_kernel_heads heads, topic about)
+static bool add_companions(rp_translation *translation, rp_heads heads, topic about)
 {
     size_t statements = 0;
     RP_EACH (head, heads)
@@ -156,16 +155,15 @@ static bool add_companions(rp_translation *translation, rp_kernel_heads heads, t
 
     /* Of a function's declarations, the last that says the most is the one that counts. */
     size_t *definitions = RP_NEW(translation->arena, size_t, heads.count);
-    const rp_kernel_head **sources =
-        RP_NEW(translation->arena, const rp_kernel_head *, heads.count);
+    const rp_head **sources = RP_NEW(translation->arena, const rp_head *, heads.count);
     for (size_t i = 0; i < heads.count; i++) {
         definitions[i] = definition_of(translation, heads, i);
-        const rp_kernel_head **source = &sources[definitions[i]];
+        const rp_head **source = &sources[definitions[i]];
         if (!*source || statements_of(&heads.items[i], about) >= statements_of(*source, about))
             *source = &heads.items[i];
     }
     for (size_t i = 0; i < heads.count; i++) {
-        const rp_kernel_head *head = &heads.items[i], *source = sources[definitions[i]];
+        const rp_head *head = &heads.items[i], *source = sources[definitions[i]];
         /* A specialisation that says nothing has what its template says. */
         if (!head->is_specialisation || statements_of(source, about))
             add_companion(translation, head, about, head == source);
@@ -227,9 +225,9 @@ static bool may_synchronise_grid(const rp_translation *translation, const rp_wor
             rp_names_find(names, "is_valid"));
 }
 
-static findings examine(rp_translation *translation, rp_kernel_heads all, const rp_word *name)
+static findings examine(rp_translation *translation, rp_heads all, const rp_word *name)
 {
-    rp_kernel_heads heads = {0};
+    rp_heads heads = {0};
     RP_EACH (head, all)
         if (!AT(head->name)->dropped && AT(head->name)->word == name)
             *RP_PUSH(translation->arena, heads) = *head;
@@ -291,7 +289,7 @@ static void define_signature(FILE *out, const rp_translation *translation, size_
 const char *rp_define_signatures(rp_translation *translation)
 {
     rp_arena *arena = translation->arena;
-    rp_kernel_heads heads = rp_find_kernel_heads(translation);
+    rp_heads heads = rp_find_kernel_heads(translation);
     rp_names *examined = rp_names_new(arena);
     rp_text_builder builder;
     FILE *out = rp_text_begin(&builder);

@@ -51,7 +51,7 @@ rp_error *rp_source_explain(rp_error *error, const char *text)
 static rp_strings kernels_of(const rp_translation *translation)
 {
     rp_strings names = {0};
-    rp_kernel_heads heads = rp_find_kernel_heads(translation);
+    rp_heads heads = rp_find_kernel_heads(translation);
     RP_EACH (head, heads)
         rp_strings_intern(translation->arena, &names, head->declaration->names.items[0]->text);
     return names;
