@@ -69,6 +69,12 @@ def test_an_update_in_place_is_an_input_and_an_output(reprise):
     assert step["threads"] == ["n"] and step["args"] == [{"i32": "n"}, {"f32": 0.5}, "x", "y"]
 
 
+def test_a_pointer_that_is_not_const_is_an_output_even_if_no_store_is_seen(reprise):
+    source = "__global__ void k(float *x, float *y) { y[threadIdx.x] = x[threadIdx.x]; }"
+    _, buffers, _, outputs = program_for(reprise, "k", source=source)
+    assert outputs == ["x", "y"] and "uniform" in buffers["x"]["init"]
+
+
 def test_shapes_follow_the_indices_and_a_full_output_is_poison(reprise):
     sizes, buffers, step, outputs = program_for(reprise, "matmul")
     assert shapes(buffers) == {"a": "m * k", "b": "n * k", "c": "m * n"} and outputs == ["c"]

@@ -14,7 +14,14 @@
     "*radius* r ksize kernel_* filter_* *window* top_k topk iter* *_iter* *steps turns reps "      \
     "repeat*"
 
-enum { FEW_TIMES = 4, MOST_MEMBERS = 2000, MOST_DEPTH = 16, USUAL_VALUES = 64, BYTE_VALUES = 128 };
+enum {
+    FEW_TIMES = 4,
+    MOST_MEMBERS = 16 << 10,
+    MOST_SIZES_IN_ARRAY = 8,
+    MOST_DEPTH = 16,
+    USUAL_VALUES = 64,
+    BYTE_VALUES = 128
+};
 
 static const char *free_name(rp_sketch *sketch, const char *wanted)
 {
@@ -73,6 +80,7 @@ typedef struct {
     rp_walk *walk;
     rp_strings guesses;
     size_t members, depth;
+    bool is_data; /* it is in a long array, whose integers are no sizes */
 } maker;
 
 typedef struct {
@@ -97,10 +105,10 @@ static made make_number(maker *self, const rp_c_type *type, const char *name)
         return (made){{.type = type},
                       rp_is_listed(lower, "*eps*") && type->size > 2 ? "1e-5" : "0.5"};
     }
-    int64_t constant = type->size == 1 && type->number != RP_BOOL;
+    int64_t constant = (type->size == 1 || self->is_data) && type->number != RP_BOOL;
     if (type->is_enumeration && type->members.count)
         rp_is_constant(type->members.items[0]->value.number, &constant);
-    if (type->size == 1 || type->is_enumeration || rp_is_listed(lower, ZEROS) ||
+    if (type->size == 1 || self->is_data || type->is_enumeration || rp_is_listed(lower, ZEROS) ||
         self->sketch->sizes.count == RP_MOST_SKETCHED_SIZES) {
         note_guess(self, name);
         return (made){{type, .number = rp_constant(algebra, constant)},
@@ -137,12 +145,15 @@ static made make_members(maker *self, const rp_c_type *type, const char *name)
     rp_arena *arena = self->walk->algebra.arena;
     rp_value whole = {.type = type};
     rp_strings texts = {0};
+    bool was_data = self->is_data;
+    self->is_data |= type->length > MOST_SIZES_IN_ARRAY;
     self->depth++;
     for (size_t i = 0; i < (type->kind == RP_C_ARRAY ? type->length : type->members.count); i++) {
         const rp_binding *member = type->kind == RP_C_ARRAY ? NULL : type->members.items[i];
         if (self->members > MOST_MEMBERS) break;
         if (member && member->is_static) continue;
-        made part = !member ? make_value(self, type->element, rp_format(arena, "%s_%zu", name, i))
+        made part = !member ? make_value(self, type->element,
+                                         self->is_data ? name : rp_format(arena, "%s_%zu", name, i))
                     : type->kind == RP_C_STRUCT
                         ? make_value(self, member->value.type, *member->name ? member->name : name)
                         : make_number(self, member->value.type,
@@ -151,6 +162,7 @@ static made make_members(maker *self, const rp_c_type *type, const char *name)
         *RP_PUSH(arena, texts) = part.text;
     }
     self->depth--;
+    self->is_data = was_data;
     const char *kind = type->kind == RP_C_VECTOR
                            ? rp_format(arena, "%sx%zu", rp_type_name(type->number), texts.count)
                            : "struct";

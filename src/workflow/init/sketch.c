@@ -95,6 +95,8 @@ static void walk_twice(rp_arena *arena, rp_sketch *sketch)
     begin_walk(arena, sketch);
     choose_grid(sketch, axes);
     follow_kernel(sketch);
+    RP_EACH (buffer, sketch->buffers)
+        buffer->memory->is_lost |= !sketch->walk->steps_left;
 }
 
 static int64_t threads_of(const int64_t *block)

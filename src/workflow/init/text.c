@@ -4,9 +4,16 @@
 #include "program/file/print.h"
 
 #include <inttypes.h>
+#include <math.h>
 #include <stdarg.h>
 
-enum { COMMENT_COLUMN = 40, LONGEST_FORMULA = 64, SOME_SHARED = 32 << 10, VALUES_A_LINE = 16 };
+enum {
+    COMMENT_COLUMN = 40,
+    LONGEST_FORMULA = 64,
+    SOME_SHARED = 32 << 10,
+    SHARED_MARGIN = 1 << 10,
+    VALUES_A_LINE = 16
+};
 
 typedef struct {
     FILE *out;
@@ -94,15 +101,15 @@ static const char *init_of(const printer *self, const rp_sketch_buffer *buffer,
                            const char **out_role)
 {
     const rp_memory *memory = buffer->memory;
-    bool is_output = may_be_written(buffer);
-    if (is_output && !memory->is_read && is_followed(buffer)) {
+    bool is_changed = may_be_written(buffer);
+    if (is_changed && !memory->is_read && is_followed(buffer)) {
         bool is_filled = memory->is_filled && !memory->is_updated && !buffer->variable;
         *out_role = is_filled            ? "an output"
                     : memory->is_updated ? "updated by atomics"
                                          : "an output; leave out init if it is all written";
         return is_filled ? "" : ", init: {fill: 0}";
     }
-    *out_role = is_output ? "an input and an output" : memory->indexes ? "indices" : "an input";
+    *out_role = is_changed ? "an input and an output" : memory->indexes ? "indices" : "an input";
     if (rp_number_type(memory->element) == RP_BYTES) {
         *out_role = rp_format(self->arena, "%s, as plain bytes", *out_role);
         return ", init: {fill: 0}";
@@ -180,11 +187,12 @@ static void print_geometry(const printer *self)
         print_line(self, "", "    grid: [%s]", axes_text(self, sketch->grid));
     const rp_memory *shared = &sketch->walk->dynamic_shared;
     double reached = rp_most_value(shared->extent);
-    if (reached > 0 && (!shared->is_lost || reached > SOME_SHARED))
+    if (reached > 0 && !shared->is_lost)
         print_line(self, "bytes, from its indices", "    shared: %s",
                    count_text(self, shared->extent));
     else if (has_dynamic_shared(sketch))
-        print_line(self, "bytes, with room to spare", "    shared: %d", SOME_SHARED);
+        print_line(self, "bytes, with room to spare", "    shared: %.0f",
+                   fmax(ceil(reached / SHARED_MARGIN + 1) * SHARED_MARGIN, SOME_SHARED));
 }
 
 static void print_step(const printer *self, const char *source, rp_strings options)
@@ -210,14 +218,22 @@ static void print_step(const printer *self, const char *source, rp_strings optio
             print_line(self, NULL, "      %s: %s", buffer->variable, buffer->memory->name);
 }
 
+/* A store may have been missed, so whatever the kernel could write is an output. */
+static bool is_output(const rp_sketch_buffer *buffer)
+{
+    return !buffer->is_const || may_be_written(buffer);
+}
+
 static void print_outputs(const printer *self)
 {
     bool has_output = false;
     RP_EACH (buffer, self->sketch->buffers)
-        has_output |= may_be_written(buffer);
+        has_output |= is_output(buffer);
     RP_EACH (buffer, self->sketch->buffers)
-        if (may_be_written(buffer) || !has_output)
-            print_line(self, is_followed(buffer) && has_output ? NULL : "it may be only an input",
+        if (is_output(buffer) || !has_output)
+            print_line(self,
+                       is_followed(buffer) && may_be_written(buffer) ? NULL
+                                                                     : "it may be only an input",
                        "  %s: {}", buffer->memory->name);
 }
 

@@ -41,7 +41,7 @@ typedef struct {
 typedef struct {
     rp_polynomial value, most;
     bool is_work;        /* nothing that varies went into `most` */
-    rp_factor *stand_in; /* for the value, once an index has needed it */
+    rp_factor *stand_in; /* for the value in an index; NULL if that does not vary */
 } rp_upper_bound;
 typedef struct {
     RP_LIST(rp_upper_bound) bounds;
@@ -80,11 +80,11 @@ typedef struct {
 typedef struct {
     rp_factor *thread, *block; /* the indices */
     bool uses_thread, uses_block;
-    rp_polynomial work,
-        per_block; /* the first bound on a sum with the block's index, and its step */
-    int64_t tile;  /* a count of threads that the code is written for; or 0 */
-    int64_t step;  /* a constant that stands where its blockDim would; or 0 */
-    bool overruns; /* an array is too short for the block */
+    rp_polynomial work;      /* the first bound on a sum with the block's index */
+    rp_polynomial per_block; /* what that index is multiplied by there */
+    int64_t tile;            /* a count of threads that the code is written for; or 0 */
+    int64_t step;            /* a constant that stands where its blockDim would; or 0 */
+    bool overruns;           /* an array is too short for the block */
 } rp_axis;
 
 typedef struct rp_walk rp_walk;
@@ -105,9 +105,9 @@ struct rp_walk {
     double turns, most_turns;       /* of the loops around */
     rp_value returned;
     bool returns_reference;
-    bool has_left; /* the last statement was a jump */
-    size_t jumps;  /* so far */
-    bool is_skipping;
+    bool has_left;                     /* the last statement was a jump */
+    size_t jumps;                      /* so far */
+    bool is_skipping;                  /* it only looks for the end of a statement */
     size_t steps_left, depth, nesting; /* the last two, of calls and of syntax */
 
     /* rp_evaluate and rp_follow, for the files below theirs. */
