@@ -29,7 +29,7 @@ DATADIR ?= $(PREFIX)/share
 VERSION := $(shell sed -n 's/.* REPRISE_VERSION "\(.*\)"/\1/p' include/reprise/version.h)
 # From release 6, msgpack-c has its full name.
 MSGPACK := $(shell pkg-config --exists msgpack-c 2>/dev/null && echo msgpack-c || echo msgpack)
-PACKAGES = $(MSGPACK) libzstd libcrypto yaml-0.1 jansson mpfr libelf libseccomp
+PACKAGES = $(MSGPACK) libzstd libcrypto yaml-0.1 jansson mpfr libelf libdw libseccomp
 WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-prototypes -Wvla \
 	-Wformat=2 -Wno-format-nonliteral
 # Generated inputs must be the same bits everywhere, so no contraction.

@@ -4,7 +4,7 @@
 set -eu
 
 packages='gcc g++ make pkg-config patchelf libmsgpack-dev libzstd-dev libssl-dev libyaml-dev
-    libjansson-dev libmpfr-dev libelf-dev libseccomp-dev
+    libjansson-dev libmpfr-dev libelf-dev libdw-dev libseccomp-dev
     libiberty-dev libopenblas0-serial libfftw3-dev'
 if [ "${1:-}" = --develop ]; then
     packages="$packages libcmocka-dev zstd openssl clang clang-format clang-tidy shellcheck flake8 mypy

@@ -9,7 +9,7 @@ __global__ void whole_waves(const int *in, int *table)
     Rows<int> rows{table};
     rows << __shfl_sync(everyone, x, -1) << __shfl_sync(everyone, x, lane + 37, 8)
          << __shfl_up_sync(everyone, x, 5, 16) << __shfl_up_sync(everyone, x, 33)
-         << __shfl_down_sync(everyone, x, 31) << __shfl_down_sync(everyone, x, 32)
+         << __shfl_down_sync(everyone, x, 31) << __shfl_down_sync(everyone, x, 64)
          << __shfl_xor_sync(everyone, x, 12, 8) << __shfl_xor_sync(everyone, x, 35)
          << __shfl_xor_sync(everyone, x * 5000000000ll, 2) % 1000003;
     rows << __ballot_sync(everyone, x > 0) << !!__uni_sync(everyone, threadIdx.x < 40)

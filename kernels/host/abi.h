@@ -37,6 +37,8 @@ enum {
     RP_WAIT_LOCKSTEP, /* before a volatile access */
     RP_WAIT_FINISHED,
 };
+/* As the site of RP_WAIT_MASK: the lanes also order their accesses to memory. */
+enum { RP_SITE_ORDERS = 1 };
 
 /* A thread's place on its own stack. */
 typedef struct {
@@ -59,7 +61,16 @@ typedef struct {
 } rp_host_core;
 
 enum { RP_STOP_VIOLATION, RP_STOP_TRAP, RP_STOP_DECLINE, RP_STOP_DEADLOCK };
-enum { RP_ACCESS_WRITE = 1, RP_ACCESS_VOLATILE = 2 };
+enum {
+    RP_ACCESS_WRITE = 1,
+    RP_ACCESS_VOLATILE = 2,
+    /* The rest are for rp_host_checks. */
+    RP_ACCESS_ATOMIC = 4,
+    RP_ACCESS_BLOCK_SCOPE = 8,
+    RP_ACCESS_COMPARES = 16,
+    RP_ACCESS_ACQUIRES = 32,
+    RP_ACCESS_RELEASES = 64,
+};
 
 /* The library's section ".reprise". The loader reads the numbers and writes the functions before
  * any code runs, so that constructors can use them. */
@@ -77,14 +88,7 @@ typedef struct {
     uintptr_t start, size;
 } rp_host_region;
 
-/* Regions that recent accesses were found in, by the address's huge page, or where that entry is
- * null by its 256 bytes. */
-enum { RP_HOST_HINTS = 2048, RP_HOST_COARSE_SHIFT = 21, RP_HOST_FINE_SHIFT = 8 };
-typedef struct {
-    const rp_host_region *coarse[RP_HOST_HINTS], *fine[RP_HOST_HINTS];
-    uintptr_t
-        whole[RP_HOST_HINTS]; /* the last addresses of huge pages that lie all in one region */
-} rp_host_hints;
+struct rp_host_checks; /* see checks.h */
 
 typedef struct {
     const char *name;
@@ -108,8 +112,8 @@ typedef struct {
     void (*enter_block)(const rp_host_index *block);
     /* Gives the running thread, and makes every fiber stop after the one it has. */
     void (*interrupt)(rp_host_index *out_thread);
-    rp_host_hints *hints;     /* null unless accesses are checked */
-    const rp_host_link *link; /* keeps the linker from dropping it */
+    struct rp_host_checks *checks; /* null unless accesses are checked */
+    const rp_host_link *link;      /* keeps the linker from dropping it */
 } rp_host_library;
 
 #if RP_INLINE_SWITCH

@@ -11,21 +11,21 @@ static __thread bool interrupted;
 
 RP_UNWATCHED static rp_host_core *enter_grid(const rp_host_index *grid, const rp_host_index *block)
 {
-    gridDim.x = grid->x, gridDim.y = grid->y, gridDim.z = grid->z;
-    blockDim.x = block->x, blockDim.y = block->y, blockDim.z = block->z;
+    RP_OWN(gridDim).x = grid->x, RP_OWN(gridDim).y = grid->y, RP_OWN(gridDim).z = grid->z;
+    RP_OWN(blockDim).x = block->x, RP_OWN(blockDim).y = block->y, RP_OWN(blockDim).z = block->z;
     return &core;
 }
 
 RP_UNWATCHED static void enter_block(const rp_host_index *block)
 {
-    blockIdx.x = block->x, blockIdx.y = block->y, blockIdx.z = block->z;
+    RP_OWN(blockIdx).x = block->x, RP_OWN(blockIdx).y = block->y, RP_OWN(blockIdx).z = block->z;
     interrupted = false;
     blocks_entered++;
 }
 
 RP_UNWATCHED static void interrupt(rp_host_index *out_thread)
 {
-    *out_thread = {threadIdx.x, threadIdx.y, threadIdx.z};
+    *out_thread = {RP_OWN(threadIdx).x, RP_OWN(threadIdx).y, RP_OWN(threadIdx).z};
     interrupted = true;
 }
 
@@ -52,23 +52,41 @@ RP_SCHEDULING void *argument(unsigned index)
     return core.arguments[index];
 }
 
+#if RP_STRICT
+/* The thread sanitizer does not see a struct that a call takes or gives by value, hence `flatten`.
+ */
+template <auto kernel, class... P>
+RP_SEPARATE __attribute__((flatten)) void run_watched(P... arguments)
+{
+    kernel(arguments...);
+}
+#endif
+
+template <auto kernel, class... P> RP_ALWAYS_INLINE void run_thread(const P &...arguments)
+{
+#if RP_STRICT
+    enter_thread();
+    run_watched<kernel, P...>(arguments...);
+#else
+    kernel(arguments...);
+#endif
+}
+
 /* Where the kernel never waits, nothing can set `interrupted`, and this is a plain loop. It counts
  * in the signed global index that most kernels compute, so the vectoriser sees that their accesses
  * are consecutive. A block in which that would overflow is interrupted from the start. */
 template <auto kernel, class... P> RP_ALWAYS_INLINE void run_threads(const P &...arguments)
 {
     const rp_host_index first = first_thread();
-    const unsigned base = blockIdx.x * blockDim.x;
-    const int end = int(base + blockDim.x);
-    for (unsigned z = first.z; z < blockDim.z; z++)
-        for (unsigned y = first.y; y < blockDim.y; y++) {
+    const unsigned base = RP_OWN(blockIdx).x * RP_OWN(blockDim).x;
+    const int end = int(base + RP_OWN(blockDim).x);
+    for (unsigned z = first.z; z < RP_OWN(blockDim).z; z++)
+        for (unsigned y = first.y; y < RP_OWN(blockDim).y; y++) {
             int global = int(base + first.x);
-            threadIdx.y = y, threadIdx.z = z;
+            RP_OWN(threadIdx).y = y, RP_OWN(threadIdx).z = z;
             do {
-                threadIdx.x = unsigned(global) - base;
-                /* Checks are put in after optimisation, and must find the index in memory. */
-                if (RP_STRICT) __asm__ volatile("" : : "m"(threadIdx));
-                kernel(arguments...);
+                RP_OWN(threadIdx).x = unsigned(global) - base;
+                run_thread<kernel>(arguments...);
                 if (interrupted) return;
             } while (++global < end);
         }
@@ -79,7 +97,7 @@ template <auto kernel, class... P> RP_ALWAYS_INLINE void run_blocks(P... argumen
     for (;;) {
         run_threads<kernel>(arguments...);
         if (core.run_on)
-            core.run_on--, blockIdx.x++;
+            core.run_on--, RP_OWN(blockIdx).x++;
         else
             finish();
     }
@@ -102,10 +120,13 @@ template <auto kernel, class... P, unsigned... I> RP_ALWAYS_INLINE void unpack(i
 }
 
 template <auto kernel, class... P>
-#if !RP_TRACKED
+#if RP_STRICT
+RP_UNWATCHED
+#elif !RP_TRACKED
 __attribute__((flatten))
 #endif
-void run_fiber(rp_host_fiber **at)
+    void
+    run_fiber(rp_host_fiber **at)
 {
     if (RP_INLINE_SWITCH) begin_at(at);
     unpack<kernel, P...>(count_to<sizeof...(P)>());

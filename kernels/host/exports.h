@@ -29,4 +29,4 @@ extern const rp_host_variable rp_variables[];
 extern "C" RP_LINKED __attribute__((visibility("default")))
 const rp_host_library rp_host_exports = {
     rp_kernels, rp_variables, reprise::enter_grid, reprise::enter_block, reprise::interrupt,
-    RP_HINTS,   &rp_link};
+    RP_CHECKS,  &rp_link};

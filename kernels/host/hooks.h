@@ -1,6 +1,6 @@
-/* The functions that the compiler's instrumentation calls. No sanitizer's library is involved:
- * the address sanitizer's calls report accesses, the thread sanitizer's also tell which are
- * volatile, and the coverage calls report each basic block. */
+/* The functions that the compiler's instrumentation calls. No sanitizer's library is involved: the
+ * thread sanitizer's calls report accesses and tell which are volatile, and the coverage calls
+ * report each basic block. */
 #pragma once
 
 #include <reprise/host/runtime.h>
@@ -12,8 +12,6 @@
 #define RP_LINKED __attribute__((used, externally_visible))
 #endif
 #define RP_HOOK extern "C" RP_UNWATCHED RP_LINKED
-#define RP_CALLER uintptr_t(__builtin_return_address(0))
-#define RP_HINTS nullptr
 
 #if RP_TRACKED
 RP_HOOK void __sanitizer_cov_trace_pc()
@@ -22,21 +20,90 @@ RP_HOOK void __sanitizer_cov_trace_pc()
 }
 #endif
 
+namespace reprise
+{
+
+RP_SCHEDULING uint64_t begin_atomic(const volatile void *address, size_t size, unsigned how,
+                                    uintptr_t code = 0)
+{
+    const uint3 thread = reprise::get_thread();
+    uint64_t old = RP_REPORT(begin_atomic, uintptr_t(address), size, how, code ? code : RP_CALLER);
+    reprise::set_thread(thread);
+    return old;
+}
+
+RP_SCHEDULING void end_atomic(const volatile void *address, size_t size, unsigned how,
+                              uint64_t value, uintptr_t code = 0)
+{
+    RP_REPORT(end_atomic, uintptr_t(address), size, how, code ? code : RP_CALLER, value);
+}
+
+RP_SCHEDULING void report_fence(unsigned how)
+{
+    RP_REPORT(fence, how);
+}
+
+} // namespace reprise
+
 #if RP_LOCKSTEP
+#define RP_ACCESS(address, size, how)                                                              \
+    const uint3 thread = reprise::get_thread();                                                    \
+    rp_link.access(uintptr_t(address), size, how, RP_CALLER);                                      \
+    reprise::set_thread(thread)
+#elif RP_STRICT
+namespace reprise
+{
+
+/* Deals with an access to memory that needs no record, or to a cell that no other thread has used.
+ */
+RP_TRACKING bool is_plain_case(uintptr_t address, size_t size, bool writes, uintptr_t code)
+{
+    rp_tracker *self = tracker();
+    const rp_window *window = rp_window_for(self, address);
+    if (!writes) self->last_read = address, self->last_read_code = code;
+    if (!rp_window_holds(window, address, size) ||
+        (writes && (!window->writable || self->is_unsettled)))
+        return false;
+    if (!window->cells) return true;
+    if (size != size_t(1) << window->cell_shift || address % size) return false;
+    rp_record *cell = reinterpret_cast<rp_record *>(window->cells + address / size * sizeof *cell);
+    const rp_record old = *static_cast<volatile rp_record *>(cell);
+    if (old ? (old ^ self->now) & (self->stamp_mask | RP_RECORD_HAS_OTHERS | RP_RECORD_AGREED)
+            : !writes && window->may_be_unwritten)
+        return false;
+    if (writes || !old)
+        *static_cast<volatile rp_record *>(cell) =
+            rp_record_of(self, code) | (writes ? RP_RECORD_WRITE : 0);
+    return true;
+}
+
+} // namespace reprise
 
 #define RP_ACCESS(address, size, how)                                                              \
-    const uint3 thread = threadIdx;                                                                \
-    rp_link.access(uintptr_t(address), size, how, RP_CALLER);                                      \
-    threadIdx = thread
+    if (reprise::checks.read &&                                                                    \
+        !reprise::is_plain_case(uintptr_t(address), size, (how)&RP_ACCESS_WRITE, RP_CALLER))       \
+    ((how)&RP_ACCESS_WRITE ? reprise::checks.write : reprise::checks.read)(uintptr_t(address),     \
+                                                                           size, RP_CALLER)
+#endif
+
+#if RP_LOCKSTEP || RP_STRICT
 
 // clang-format off
 #define RP_ACCESS_HOOKS(prefix, size, how) \
     RP_HOOK void prefix##read##size(void *at) { RP_ACCESS(at, size, how); } \
     RP_HOOK void prefix##write##size(void *at) { RP_ACCESS(at, size, how | RP_ACCESS_WRITE); }
+#if RP_LOCKSTEP
+#define RP_VOLATILE_HOOKS(prefix, size) RP_ACCESS_HOOKS(prefix, size, RP_ACCESS_VOLATILE)
+#else
+#define RP_VOLATILE_HOOKS(prefix, size) RP_SAME_HOOKS(prefix, size)
+#endif
+/* Each hook that is a function of its own adds to the time that compiling takes. */
+#define RP_SAME_HOOKS(prefix, size) \
+    extern "C" RP_LINKED void prefix##read##size(void *) __attribute__((alias("__tsan_read" #size))); \
+    extern "C" RP_LINKED void prefix##write##size(void *) __attribute__((alias("__tsan_write" #size)));
 #define RP_SIZED_HOOKS(size) \
-    RP_ACCESS_HOOKS(__tsan_, size, 0) RP_ACCESS_HOOKS(__tsan_unaligned_, size, 0) \
-    RP_ACCESS_HOOKS(__tsan_volatile_, size, RP_ACCESS_VOLATILE) \
-    RP_ACCESS_HOOKS(__tsan_unaligned_volatile_, size, RP_ACCESS_VOLATILE)
+    RP_ACCESS_HOOKS(__tsan_, size, 0) RP_SAME_HOOKS(__tsan_unaligned_, size) \
+    RP_VOLATILE_HOOKS(__tsan_volatile_, size) RP_VOLATILE_HOOKS(__tsan_unaligned_volatile_, size)
 RP_SIZED_HOOKS(1) RP_SIZED_HOOKS(2) RP_SIZED_HOOKS(4) RP_SIZED_HOOKS(8) RP_SIZED_HOOKS(16)
 RP_HOOK void __tsan_read_range(void *at, long size) { RP_ACCESS(at, size, 0); }
 RP_HOOK void __tsan_write_range(void *at, long size) { RP_ACCESS(at, size, RP_ACCESS_WRITE); }
@@ -47,131 +114,91 @@ RP_HOOK void __tsan_vptr_read(void *) {}
 RP_HOOK void __tsan_vptr_update(void *, void *) {}
 
 /* The instrumentation replaces atomic built-ins, where it only precedes other accesses. */
+#if RP_STRICT
+#define RP_ORDER(order) (RP_ACCESS_ATOMIC | \
+    (order != __ATOMIC_RELAXED && order != __ATOMIC_RELEASE ? RP_ACCESS_ACQUIRES : 0) | \
+    (order >= __ATOMIC_RELEASE ? RP_ACCESS_RELEASES : 0))
+#define RP_ATOMICALLY(bits, how, result) \
+    const unsigned access = RP_ORDER(order) | (how); \
+    const uint##bits##_t old = reprise::begin_atomic(at, bits / 8, access, RP_CALLER); \
+    reprise::end_atomic(at, bits / 8, access, uint##bits##_t(result), RP_CALLER)
+#else
+#define RP_ATOMICALLY(bits, how, result) \
+    RP_ACCESS(at, bits / 8, (how) & RP_ACCESS_WRITE); \
+    uint##bits##_t old = __atomic_load_n(at, __ATOMIC_SEQ_CST); \
+    while ((how) && !__atomic_compare_exchange_n(at, &old, result, true, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST)) {}
+#endif
 #define RP_ATOMIC_HOOK(Result, bits, name, ...) \
     RP_HOOK Result rp_atomic##bits##name(uint##bits##_t *at, __VA_ARGS__) __asm__("__tsan_atomic" #bits #name); \
     Result rp_atomic##bits##name(uint##bits##_t *at, __VA_ARGS__)
-#define RP_UPDATE_HOOK(bits, name, built_in) \
-    RP_ATOMIC_HOOK(uint##bits##_t, bits, name, uint##bits##_t value) \
-    { RP_ACCESS(at, bits / 8, RP_ACCESS_WRITE); return built_in(at, value, __ATOMIC_SEQ_CST); }
+#define RP_UPDATE_HOOK(bits, name, result) \
+    RP_ATOMIC_HOOK(uint##bits##_t, bits, name, uint##bits##_t value, int order) \
+    { RP_ATOMICALLY(bits, RP_ACCESS_WRITE, result); return old; }
 #define RP_COMPARE_HOOK(bits, name) \
-    RP_ATOMIC_HOOK(bool, bits, name, uint##bits##_t *expected, uint##bits##_t value) \
-    { RP_ACCESS(at, bits / 8, RP_ACCESS_WRITE); \
-      return __atomic_compare_exchange_n(at, expected, value, false, __ATOMIC_SEQ_CST, __ATOMIC_SEQ_CST); }
+    RP_ATOMIC_HOOK(bool, bits, name, uint##bits##_t *expected, uint##bits##_t value, int order) \
+    { const uint##bits##_t wanted = *expected; \
+      RP_ATOMICALLY(bits, RP_ACCESS_WRITE | RP_ACCESS_COMPARES, old == wanted ? value : old); \
+      return (*expected = old) == wanted; }
 #define RP_ATOMIC_HOOKS(bits) \
-    RP_UPDATE_HOOK(bits, _exchange, __atomic_exchange_n) RP_UPDATE_HOOK(bits, _store, __atomic_exchange_n) \
-    RP_UPDATE_HOOK(bits, _fetch_add, __atomic_fetch_add) RP_UPDATE_HOOK(bits, _fetch_sub, __atomic_fetch_sub) \
-    RP_UPDATE_HOOK(bits, _fetch_and, __atomic_fetch_and) RP_UPDATE_HOOK(bits, _fetch_or, __atomic_fetch_or) \
-    RP_UPDATE_HOOK(bits, _fetch_xor, __atomic_fetch_xor) RP_UPDATE_HOOK(bits, _fetch_nand, __atomic_fetch_nand) \
+    RP_UPDATE_HOOK(bits, _exchange, value) RP_UPDATE_HOOK(bits, _store, value) \
+    RP_UPDATE_HOOK(bits, _fetch_add, old + value) RP_UPDATE_HOOK(bits, _fetch_sub, old - value) \
+    RP_UPDATE_HOOK(bits, _fetch_and, old & value) RP_UPDATE_HOOK(bits, _fetch_or, old | value) \
+    RP_UPDATE_HOOK(bits, _fetch_xor, old ^ value) RP_UPDATE_HOOK(bits, _fetch_nand, ~(old & value)) \
     RP_COMPARE_HOOK(bits, _compare_exchange_strong) RP_COMPARE_HOOK(bits, _compare_exchange_weak) \
-    RP_ATOMIC_HOOK(uint##bits##_t, bits, _compare_exchange_val, uint##bits##_t expected, uint##bits##_t value) \
-    { RP_ACCESS(at, bits / 8, RP_ACCESS_WRITE); return __sync_val_compare_and_swap(at, expected, value); } \
-    RP_ATOMIC_HOOK(uint##bits##_t, bits, _load, int) \
-    { RP_ACCESS(at, bits / 8, 0); return __atomic_load_n(at, __ATOMIC_SEQ_CST); }
+    RP_ATOMIC_HOOK(uint##bits##_t, bits, _compare_exchange_val, uint##bits##_t wanted, uint##bits##_t value, int order) \
+    { RP_ATOMICALLY(bits, RP_ACCESS_WRITE | RP_ACCESS_COMPARES, old == wanted ? value : old); return old; } \
+    RP_ATOMIC_HOOK(uint##bits##_t, bits, _load, int order) { RP_ATOMICALLY(bits, 0, old); return old; }
 RP_ATOMIC_HOOKS(8) RP_ATOMIC_HOOKS(16) RP_ATOMIC_HOOKS(32) RP_ATOMIC_HOOKS(64)
-RP_HOOK void __tsan_atomic_thread_fence(int) { __atomic_thread_fence(__ATOMIC_SEQ_CST); }
+RP_HOOK void __tsan_atomic_thread_fence(int order)
+{
+    __atomic_thread_fence(__ATOMIC_SEQ_CST);
+    if (RP_STRICT && order != __ATOMIC_RELAXED) reprise::yield(), reprise::report_fence(0);
+}
 RP_HOOK void __tsan_atomic_signal_fence(int) {}
-// clang-format on
-
-#elif RP_STRICT
-
-namespace reprise
-{
-static rp_host_hints hints __asm__("rp_hints") __attribute__((used));
-}
-#undef RP_HINTS
-#define RP_HINTS &reprise::hints
-
-namespace reprise
-{
-RP_ALWAYS_INLINE bool is_hinted(uintptr_t address, size_t size)
-{
-    const uintptr_t page_end = (address + size - 1) | ((1 << RP_HOST_COARSE_SHIFT) - 1);
-    if (__builtin_expect(hints.whole[(address >> RP_HOST_COARSE_SHIFT) % RP_HOST_HINTS] == page_end,
-                         1) &&
-        size <= 1 << RP_HOST_COARSE_SHIFT)
-        return true;
-    const rp_host_region *coarse = hints.coarse[(address >> RP_HOST_COARSE_SHIFT) % RP_HOST_HINTS];
-    const rp_host_region *fine = hints.fine[(address >> RP_HOST_FINE_SHIFT) % RP_HOST_HINTS];
-    /* Other cores write hints: read each once, and choose without a branch. */
-    __asm__("" : "+r"(coarse), "+r"(fine));
-    const rp_host_region *region = coarse ? coarse : fine;
-    __asm__("" : "+r"(region));
-    uintptr_t end;
-    return region && !__builtin_add_overflow(address - region->start, size, &end) &&
-           end <= region->size;
-}
-} // namespace reprise
-
-/* GCC adds its calls too late to inline them, so the assembler does it: this puts is_hinted's
- * first test before each, in the registers that the call would overwrite anyway. */
-#if defined(__x86_64__) && !defined(__clang__)
-static_assert(RP_HOST_COARSE_SHIFT == 21 && RP_HOST_HINTS == 2048 &&
-              offsetof(rp_host_hints, whole) == 32768);
-// clang-format off
-#define RP_SIZE_IF(size) \
-    ".irp hook, __asan_load" #size "_noabort@PLT, __asan_store" #size "_noabort@PLT\n" \
-    ".ifc \"\\target\", \"\\hook\"\n.set .Lrp_size, " #size "\n.endif\n.endr\n"
-__asm__(".macro call target:vararg\n"
-        ".set .Lrp_size, 0\n"
-        RP_SIZE_IF(1) RP_SIZE_IF(2) RP_SIZE_IF(4) RP_SIZE_IF(8) RP_SIZE_IF(16)
-        ".if .Lrp_size\n"
-        "movq %rdi, %rax\n"
-        "leaq .Lrp_size - 1(%rdi), %rdx\n"
-        "leaq rp_hints + 32768(%rip), %rcx\n"
-        "shrq $21, %rax\n"
-        "orq $(1 << 21) - 1, %rdx\n"
-        "andl $2047, %eax\n"
-        "cmpq (%rcx, %rax, 8), %rdx\n"
-        "jne .Lrp_ask\\@\n"
-        ".subsection 1\n"
-        ".Lrp_ask\\@: callq \\target\n"
-        "jmp .Lrp_known\\@\n"
-        ".subsection 0\n"
-        ".Lrp_known\\@:\n"
-        ".else\n"
-        "callq \\target\n"
-        ".endif\n"
-        ".endm");
-// clang-format on
-#endif
-
-#define RP_ACCESS(address, size, how)                                                              \
-    if (__builtin_expect(!reprise::is_hinted(uintptr_t(address), size), 0))                        \
-    rp_link.access(uintptr_t(address), size, how, 0)
-
-// clang-format off
-#define RP_SIZED_HOOKS(size) \
-    RP_HOOK void __asan_load##size##_noabort(void *at) { RP_ACCESS(at, size, 0); } \
-    RP_HOOK void __asan_store##size##_noabort(void *at) { RP_ACCESS(at, size, RP_ACCESS_WRITE); }
-RP_SIZED_HOOKS(1) RP_SIZED_HOOKS(2) RP_SIZED_HOOKS(4) RP_SIZED_HOOKS(8) RP_SIZED_HOOKS(16)
-RP_HOOK void __asan_loadN_noabort(void *at, long size) { RP_ACCESS(at, size, 0); }
-RP_HOOK void __asan_storeN_noabort(void *at, long size) { RP_ACCESS(at, size, RP_ACCESS_WRITE); }
-RP_HOOK void __asan_handle_no_return() {}
-RP_HOOK void __asan_before_dynamic_init(const void *) {}
-RP_HOOK void __asan_after_dynamic_init() {}
 // clang-format on
 
 #endif
 
 #if RP_STRICT
+/* Called by -fsanitize=alignment,object-size. */
+struct rp_type_check {
+    const char *file;
+    unsigned line, column;
+    const void *type;
+    unsigned char log_alignment, kind;
+};
+
+RP_HOOK void rp_type_mismatch(const rp_type_check *check,
+                              uintptr_t address) __asm__("__ubsan_handle_type_mismatch_v1");
+void rp_type_mismatch(const rp_type_check *check, uintptr_t address)
+{
+    const size_t alignment = size_t(1) << check->log_alignment;
+    if (address % alignment) return RP_REPORT(misaligned, address, alignment, RP_CALLER);
+    /* The other kinds only form a reference, which may be to the end of an array. */
+    enum { LOAD, STORE, MEMBER_ACCESS = 3 };
+    if (check->kind == LOAD || check->kind == STORE || check->kind == MEMBER_ACCESS)
+        RP_REPORT(outside_object, address, RP_CALLER);
+}
+
 /* The linker sends the library's calls of memmove, memcpy and memset here. */
 extern "C" void *__real_memmove(void *, const void *, size_t), *__real_memset(void *, int, size_t);
 
-RP_HOOK void *__wrap_memmove(void *to, const void *from, size_t size)
-{
-    if (size) {
-        RP_ACCESS(from, size, 0);
+#define RP_COPY_HOOK(name)                                                                         \
+    RP_HOOK void *name(void *to, const void *from, size_t size)                                    \
+    {                                                                                              \
+        if (size) {                                                                                \
+            RP_ACCESS(from, size, 0);                                                              \
+        }                                                                                          \
+        if (size) {                                                                                \
+            RP_ACCESS(to, size, RP_ACCESS_WRITE);                                                  \
+        }                                                                                          \
+        return __real_memmove(to, from, size);                                                     \
     }
-    if (size) {
-        RP_ACCESS(to, size, RP_ACCESS_WRITE);
-    }
-    return __real_memmove(to, from, size);
-}
-
-RP_HOOK void *__wrap_memcpy(void *to, const void *from, size_t size)
-{
-    return __wrap_memmove(to, from, size);
-}
+RP_COPY_HOOK(__wrap_memmove)
+RP_COPY_HOOK(__wrap_memcpy)
+/* Clang calls these from release 16. */
+RP_COPY_HOOK(__tsan_memmove)
+RP_COPY_HOOK(__tsan_memcpy)
 
 RP_HOOK void *__wrap_memset(void *to, int byte, size_t size)
 {
@@ -180,4 +207,6 @@ RP_HOOK void *__wrap_memset(void *to, int byte, size_t size)
     }
     return __real_memset(to, byte, size);
 }
+extern "C" RP_LINKED void *__tsan_memset(void *, int, size_t)
+    __attribute__((alias("__wrap_memset")));
 #endif

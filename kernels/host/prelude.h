@@ -6,3 +6,4 @@
 #include <reprise/host/exports.h>
 #include <reprise/host/hooks.h>
 #include <reprise/host/language.h>
+#include <reprise/host/locals.h>

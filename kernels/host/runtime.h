@@ -3,6 +3,7 @@
 #pragma once
 
 #include <reprise/host/abi.h>
+#include <reprise/host/checks.h>
 
 /* The compiler's command line sets these. */
 #ifndef RP_WAVE
@@ -22,6 +23,15 @@
 #endif
 #ifndef RP_LOCKSTEP
 #define RP_LOCKSTEP 0 /* a wave's lanes make each volatile access together */
+#endif
+/* By AMD's GPUs, and by NVIDIA's before Volta. */
+#if RP_FOR_HIP || RP_WAVE == 64 || (defined(__CUDA_ARCH__) && __CUDA_ARCH__ < 700)
+#define RP_LOCKSTEP_GUARANTEED 1
+#else
+#define RP_LOCKSTEP_GUARANTEED 0
+#endif
+#ifndef REPRISE_ALLOW_RACES
+#define REPRISE_ALLOW_RACES 0 /* the user's switch */
 #endif
 
 #define __global__
@@ -60,10 +70,25 @@ struct dim3 {
     constexpr operator uint3() const { return {x, y, z}; }
 };
 
+#if RP_STRICT
+/* They are constant for as long as a thread runs, so the sanitizer need not report their reads.
+ * Only the scheduler's own functions use the other name, by which they are written. */
+// clang-format off
+#define RP_INDICES(name) \
+    __asm__(".pushsection .tbss." #name ", \"awT\", %nobits\n.balign 4\n" \
+            "rp_" #name ": rp_own_" #name ": .zero 12\n.popsection"); \
+    extern const __thread uint3 name __asm__("rp_" #name) __attribute__((visibility("hidden"), tls_model("local-dynamic"))); \
+    extern "C" __thread uint3 rp_own_##name __attribute__((visibility("hidden"), tls_model("local-dynamic")));
+RP_INDICES(threadIdx) RP_INDICES(blockIdx) RP_INDICES(blockDim) RP_INDICES(gridDim)
+// clang-format on
+#define RP_OWN(name) rp_own_##name
+#else
 /* Their addresses never leave the library, so the optimiser knows that no store changes them. */
 static __thread uint3 threadIdx, blockIdx;
 static __thread dim3 blockDim(0, 0, 0), gridDim(0, 0, 0);
-static constexpr int warpSize = RP_WAVE;
+#define RP_OWN(name) name
+#endif
+    static constexpr int warpSize = RP_WAVE;
 
 extern "C" {
 __attribute__((used, section(".reprise"))) rp_host_link rp_link = {RP_HOST_ABI, RP_INLINE_SWITCH,
@@ -90,7 +115,8 @@ struct dynamic_shared {
 };
 
 /* These three end the launch. The message, formatted as by printf, gets the block and thread. */
-template <class... A> [[noreturn]] inline void violation(const char *format, A... arguments)
+template <class... A>
+[[noreturn]] RP_ALWAYS_INLINE void violation(const char *format, A... arguments)
 {
     rp_link.stop(RP_STOP_VIOLATION, format, arguments...);
     __builtin_unreachable();
@@ -135,13 +161,15 @@ RP_ALWAYS_INLINE unsigned lane_id()
 
 /* The scheduler's own code needs no checking or tracking. */
 #ifdef __clang__
+#define RP_SEPARATE __attribute__((noinline))
 /* Without the last, atomics are instrumented all the same, and their hooks call themselves. */
 #define RP_UNWATCHED                                                                               \
-    __attribute__((noinline, no_sanitize("kernel-address", "thread", "coverage"),                  \
+    __attribute__((noinline, no_sanitize("thread", "coverage", "undefined"),                       \
                    disable_sanitizer_instrumentation))
 #else
+#define RP_SEPARATE __attribute__((noipa))
 #define RP_UNWATCHED                                                                               \
-    __attribute__((noipa, no_sanitize("kernel-address", "thread"), no_sanitize_coverage))
+    __attribute__((noipa, no_sanitize("thread", "undefined"), no_sanitize_coverage))
 #endif
 #if RP_STRICT || RP_TRACKED
 #define RP_SCHEDULING RP_UNWATCHED static
@@ -149,7 +177,57 @@ RP_ALWAYS_INLINE unsigned lane_id()
 #define RP_SCHEDULING RP_ALWAYS_INLINE
 #endif
 
+#define RP_CALLER uintptr_t(__builtin_return_address(0))
+
+#if RP_STRICT
+static rp_host_checks checks = {RP_LOCKSTEP_GUARANTEED, REPRISE_ALLOW_RACES};
+#define RP_CHECKS &reprise::checks
+/* Constructors run before there is anyone to report to. */
+#define RP_REPORT(name, ...)                                                                       \
+    (reprise::checks.name ? reprise::checks.name(__VA_ARGS__)                                      \
+                          : decltype(reprise::checks.name(__VA_ARGS__))())
+#else
+#define RP_CHECKS nullptr
+#define RP_REPORT(name, ...) decltype(rp_host_checks().name(__VA_ARGS__))()
+#endif
+
+#if RP_STRICT
+RP_TRACKING rp_tracker *tracker()
+{
+    return *reinterpret_cast<rp_tracker **>((char *)__builtin_thread_pointer() +
+                                            checks.tracker_offset);
+}
+
+RP_TRACKING void enter_thread()
+{
+    const uint3 &thread = RP_OWN(threadIdx), &size = RP_OWN(blockDim);
+    rp_enter_thread(tracker(), (thread.z * size.y + thread.y) * size.x + thread.x);
+    if (tracker()->is_unsettled) checks.settle();
+}
+#endif
+
+RP_SCHEDULING int fill_of(unsigned kind, const char *what, unsigned lane = 0)
+{
+    return RP_REPORT(fill_of_value, what, kind, lane, RP_CALLER);
+}
+
+/* For a result that a library leaves undefined, which `what` names. */
+RP_ALWAYS_INLINE int fill_of_undefined(const char *what)
+{
+    return fill_of(RP_UNDEFINED_RESULT, what);
+}
+
 /* See src/target/source/loops.c. */
+#if RP_STRICT && RP_LOCKSTEP
+RP_UNWATCHED static void count_open_loops(int change)
+{
+    RP_REPORT(count_open_loops, change);
+}
+#define RP_OPEN_LOOPS(change)                                                                      \
+    (__builtin_is_constant_evaluated() ? void() : ::reprise::count_open_loops(change))
+#else
+#define RP_OPEN_LOOPS(change) void()
+#endif
 #if RP_TRACKED
 RP_UNWATCHED static void loop_step()
 {
@@ -163,7 +241,12 @@ RP_UNWATCHED static void loop_step()
 /* By members, because operator= would take the address. */
 RP_ALWAYS_INLINE void set_thread(uint3 thread)
 {
-    threadIdx.x = thread.x, threadIdx.y = thread.y, threadIdx.z = thread.z;
+    RP_OWN(threadIdx).x = thread.x, RP_OWN(threadIdx).y = thread.y, RP_OWN(threadIdx).z = thread.z;
+}
+
+RP_ALWAYS_INLINE uint3 get_thread()
+{
+    return {RP_OWN(threadIdx).x, RP_OWN(threadIdx).y, RP_OWN(threadIdx).z};
 }
 
 RP_SCHEDULING void switch_portably()
@@ -173,10 +256,10 @@ RP_SCHEDULING void switch_portably()
 }
 
 /* Runs the next fiber of the queue. */
-RP_ALWAYS_INLINE void suspend()
+RP_TRACKING void suspend()
 {
 #if RP_STRICT || RP_TRACKED
-    const uint3 thread = {threadIdx.x, threadIdx.y, threadIdx.z};
+    const uint3 thread = get_thread();
 #else
     /* Stores are much of what a switch costs, so y and z go as one word. */
     typedef uint64_t two_indices __attribute__((aligned(4), may_alias));
@@ -193,6 +276,9 @@ RP_ALWAYS_INLINE void suspend()
 #endif
 #if RP_STRICT || RP_TRACKED
     set_thread(thread);
+#if RP_STRICT
+    enter_thread();
+#endif
 #else
     threadIdx.x = x;
     *(two_indices *)&threadIdx.y = y_and_z;
@@ -217,26 +303,29 @@ RP_SCHEDULING wait_result wait(unsigned reason, unsigned long long value, unsign
     return {self->value, self->mask};
 }
 
-RP_SCHEDULING void arrive_first(unsigned site)
+/* GPUs count waves at a barrier, so whole waves may meet from different lines. */
+RP_TRACKING void arrive_at(unsigned site)
 {
-    if (core.barrier_site && core.barrier_site != site)
+    static __thread unsigned of_wave[RP_MAX_THREADS / RP_WAVE];
+    if (!core.barrier_site) {
+        for (unsigned wave = 0; wave < RP_MAX_THREADS / RP_WAVE; wave++)
+            ((volatile unsigned *)of_wave)[wave] = 0;
+        core.barrier_site = site;
+    }
+    unsigned &others = of_wave[thread_rank() / RP_WAVE];
+    if (others && others != site)
         rp_link.stop(
             RP_STOP_DEADLOCK,
             "deadlock: it waits at the barrier on line %u, but others wait at the one on line %u",
-            site, core.barrier_site);
-    core.barrier_site = site;
+            site, others);
+    others = site;
 }
 
 /* A thread that has returned counts as arrived, here and in every wait below. `site` is the
  * caller's line: wrappers take it as a default argument and pass it on. */
-#if RP_TRACKED
-RP_SCHEDULING
-#else
-RP_ALWAYS_INLINE
-#endif
-void block_barrier(unsigned site)
+RP_SCHEDULING void block_barrier(unsigned site)
 {
-    if (RP_STRICT && __builtin_expect(site != core.barrier_site, 0)) arrive_first(site);
+    if (RP_STRICT) arrive_at(site);
     suspend();
 }
 
@@ -245,9 +334,9 @@ struct barrier_count {
     unsigned arrived; /* threads that have not returned */
 };
 
-RP_ALWAYS_INLINE barrier_count block_barrier_count(bool predicate, unsigned site = __builtin_LINE())
+RP_SCHEDULING barrier_count block_barrier_count(bool predicate, unsigned site = __builtin_LINE())
 {
-    if (RP_STRICT) arrive_first(site);
+    if (RP_STRICT) arrive_at(site);
     const wait_result result = wait(RP_WAIT_COUNTING_BARRIER, predicate, 0, site);
     return {unsigned(result.value), unsigned(result.mask)};
 }
@@ -265,6 +354,12 @@ RP_ALWAYS_INLINE wave_values wave_exchange(unsigned long long mask, unsigned lon
 {
     const wait_result result = wait(RP_WAIT_MASK, value, mask, 0);
     return {result.mask, core.offers + (thread_rank() - lane_id())};
+}
+
+/* The same wait, after which the lanes see each other's accesses to memory. */
+RP_ALWAYS_INLINE void wave_barrier(unsigned long long mask)
+{
+    wait(RP_WAIT_MASK, 0, mask, RP_SITE_ORDERS);
 }
 
 /* For the forms without a mask, and __activemask: the lanes that reach this site together. */
@@ -289,11 +384,27 @@ RP_ALWAYS_INLINE void tile_barrier(unsigned first, unsigned count)
     tile_exchange(first, count);
 }
 
+/* The first of a block's threads to call it waits for the other blocks. */
+RP_UNWATCHED static void await_other_blocks(bool arrives)
+{
+    static __thread bool has_waited;
+    if (arrives && !has_waited) reinterpret_cast<void (*)()>(rp_link.look_up("grid barrier"))();
+    has_waited = arrives;
+}
+
+RP_ALWAYS_INLINE void grid_barrier(unsigned site)
+{
+    await_other_blocks(false);
+    block_barrier(site);
+    await_other_blocks(true);
+    block_barrier(site);
+}
+
 /* Call before every atomic. On global memory it waits for all earlier blocks, and now and then it
  * lets other threads run, so that a loop round an atomic ends. */
 RP_SCHEDULING void before_atomic(const volatile void *address)
 {
-    const uint3 thread = {threadIdx.x, threadIdx.y, threadIdx.z};
+    const uint3 thread = get_thread();
     rp_link.poll(address);
     set_thread(thread);
 }

@@ -8,12 +8,11 @@ static const char *probe_text(unsigned probe)
 {
     switch (probe & ~(unsigned)RP_PROBE_NO_ATOMICS) {
     case 0:
-    case RP_PROBE_AGAIN:
-    case RP_PROBE_LANES: return "";
+    case RP_PROBE_AGAIN: return "";
     case RP_PROBE_NOISE: return ", while its noise was measured";
     case RP_PROBE_LIBRARY: return ", when the installed library made the call";
     case RP_PROBE_POISON: return ", with another poison in buffers that have no init";
-    case RP_PROBE_SHARED: return ", with other contents in uninitialised shared memory";
+    case RP_PROBE_FILL: return ", with other contents in uninitialised memory";
     case RP_PROBE_THREADS: return ", with threads in reverse order";
     case RP_PROBE_BLOCKS: return ", with blocks in reverse order";
     default: return ", in reverse order and with other contents in uninitialised memory";

@@ -37,11 +37,10 @@ typedef struct {
 /* How a run differs from a plain one, in ways that a correct program does not notice. */
 enum {
     RP_PROBE_POISON = 1,
-    RP_PROBE_SHARED = 2,
+    RP_PROBE_FILL = 2,
     RP_PROBE_THREADS = 4,
     RP_PROBE_BLOCKS = 8,
     RP_PROBE_ALL = 15,
-    RP_PROBE_LANES = 16,      /* stops at the first shuffle from an absent lane */
     RP_PROBE_AGAIN = 32,      /* changes nothing */
     RP_PROBE_NO_ATOMICS = 64, /* with the others: only in the steps that make no atomic operation */
     RP_PROBE_NOISE = 128,

@@ -154,8 +154,11 @@ static rp_error *create_buffer(rp_run *run, uint64_t index, rp_arena *arena, loa
     /* Under capture the application's memory began as zeros too. */
     if (buffer->address)
         return target->calls->fill(target, address, size, (rp_bytes){(const uint8_t *)"", 1});
-    return target->calls->fill(target, address, size,
-                               rp_poison(owner, buffer->type, run->second_poison));
+    rp_bytes poison = rp_poison(owner, buffer->type, run->second_poison);
+    RP_TRY(target->calls->fill(target, address, size, poison));
+    if (target->calls->leave_unwritten)
+        target->calls->leave_unwritten(target, address, poison, run->second_poison);
+    return NULL;
 }
 
 static rp_error *load_init(const rp_run *run, loads init, bool loaded_before)

@@ -30,7 +30,6 @@ struct rp_output_check {
     bool far;         /* some run was plainly unlike what is expected, whatever its rule says */
     bool moved;       /* some probe changed its bits */
     bool racy;        /* on `ref`, so did running again */
-    bool read_shared_fill; /* so did other contents of shared memory */
     rp_verdict verdict;
     rp_tally tally;
     rp_values first;

@@ -100,18 +100,11 @@ rp_error *rp_probe_judge(const rp_judge *judge, rp_output_check *check, const rp
         return NULL;
     }
     check->moved = true;
-    if (probe == RP_PROBE_ALL || probe == RP_PROBE_LANES) return NULL;
+    if (probe == RP_PROBE_ALL || probe == RP_PROBE_FILL) return NULL;
     if (probe == RP_PROBE_POISON) return judge_second_poison(judge, check, actual, &blob);
     if (check->fault_found) return NULL;
     /* After this, a change in another probe shows nothing about that probe. */
     if (probe & RP_PROBE_AGAIN) check->racy = true;
-    if (check->racy && !(probe & RP_PROBE_AGAIN) &&
-        (probe == RP_PROBE_SHARED || probe & RP_PROBE_NO_ATOMICS))
-        return NULL;
-    if (probe != RP_PROBE_SHARED) return judge_order(judge, check, actual, &blob, probe);
-    check->read_shared_fill = true;
-    rp_output_check_note_fault(
-        check, "it depends on uninitialised shared memory or local variables, as when "
-               "a barrier is missing");
-    return NULL;
+    if (check->racy && !(probe & RP_PROBE_AGAIN) && probe & RP_PROBE_NO_ATOMICS) return NULL;
+    return judge_order(judge, check, actual, &blob, probe);
 }

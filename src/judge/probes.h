@@ -6,7 +6,8 @@
 #include "exec/progress.h"
 #include "judge/judge.h"
 
-/* For a later run with these RP_PROBE flags. With RP_PROBE_ALL it only notes whether bits moved. */
+/* For a later run with these RP_PROBE flags. With RP_PROBE_ALL or RP_PROBE_FILL it only notes
+ * whether bits moved. */
 rp_error *rp_probe_judge(const rp_judge *judge, rp_output_check *check, const rp_contents *actual,
                          unsigned probe);
 

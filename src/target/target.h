@@ -55,14 +55,25 @@ typedef enum { RP_READ, RP_WRITE } rp_access;
 typedef enum { RP_AS_USUAL, RP_ON, RP_OFF } rp_switch;
 typedef enum { RP_TO_NEAREST, RP_UPWARD, RP_DOWNWARD, RP_TOWARD_ZERO } rp_rounding;
 
+enum { RP_OTHER_FILLS = 3 };
+
+/* A value that a kernel on ref has read although it is not defined. */
+typedef struct {
+    const char *key, *text;
+    bool is_seldom_harmless, in_buffer;
+} rp_undefined;
+
 /* Ways to run on the host that a correct kernel does not notice, or that imitate a GPU's
  * arithmetic. All zeros is the usual way. */
 typedef struct {
     rp_switch contraction, flush_to_zero, fast_math; /* for any `build`; outrank all flags */
-    bool other_fill;                                 /* of shared memory that nobody has written */
+    unsigned fill; /* up to RP_OTHER_FILLS: which bytes stand in for values that are not defined */
+    struct {
+        size_t first, count; /* in the target's list of those; a count of 0 means all */
+    } filled;
     bool reverse_blocks, reverse_threads;
-    /* On ref, a shuffle from a lane that takes no part gives a fill, and is no violation. */
-    bool fill_absent_lanes;
+    /* ref stops at a race or a misaligned access, and lists the undefined values that are read. */
+    bool finds_faults;
     uint64_t shuffle_seed; /* if not 0, blocks and threads start in an order that this picks */
     rp_rounding rounding;
     uint64_t error_seed; /* if not 0, math functions and 16-bit floats on ref err at random */
@@ -110,6 +121,11 @@ typedef struct {
      * defaults included. The grid is not empty. */
     rp_error *(*launch)(rp_target *target, const rp_kernel *kernel, const rp_launch *launch,
                         void **arguments, double *out_seconds);
+
+    /* NULL on a GPU. Says that a new buffer holds only this poison, which the switches may replace.
+     */
+    void (*leave_unwritten)(rp_target *target, uint64_t address, rp_bytes poison,
+                            bool keeps_poison);
 
     /* The rest are NULL on the host. */
 
@@ -168,6 +184,8 @@ struct rp_target {
     rp_launch_rules launch_rules; /* on the host; the worker sets them for each case */
     rp_switches switches;         /* the engine sets them between runs; GPUs only compile by them */
     _Atomic bool used_atomics;    /* a launch on ref sets it, and the engine clears it */
+    _Atomic bool found_race;      /* likewise */
+    RP_LIST(rp_undefined) undefined; /* launches on ref add to it */
 };
 
 /* Copies at most RP_CHUNK_SIZE bytes between the host and the target. Thread-safe. */

@@ -94,8 +94,7 @@ static rp_error *run_once(const rp_build *build, rerun how, uint64_t seed, rp_no
     RP_SCRATCH(scratch);
     const rp_program *program = build->program;
     rp_switches *switches = &build->target->switches;
-    *switches = (rp_switches){.fill_absent_lanes = true,
-                              .flush_to_zero = how.flushed ? RP_ON : RP_AS_USUAL,
+    *switches = (rp_switches){.flush_to_zero = how.flushed ? RP_ON : RP_AS_USUAL,
                               .rounding = how.rounding,
                               .error_seed = how.kind == RP_RERUN_PERTURBED ? seed : 0,
                               .shuffle_seed = how.kind == RP_RERUN_REORDERED ? seed : 0};

@@ -3,12 +3,13 @@
 #include "judge/probes.h"
 #include "judge/reordering.h"
 #include "judge/variation.h"
+#include "trial/fill_probes.h"
 #include "trial/noise_runs.h"
 
 static rp_error *run_probe(rp_trial_state *self, unsigned probe)
 {
     rp_error *error = rp_trial_run_once(self, probe);
-    if (!error || probe == RP_PROBE_POISON) return error;
+    if (!error || probe == RP_PROBE_POISON || self->build.target->found_race) return error;
     /* GPUs start blocks in order, and kernels may wait for earlier ones. */
     bool excused = error->code == RP_DECLINED || error->code == RP_NO_MEMORY ||
                    (error->code == RP_STUCK && probe & RP_PROBE_BLOCKS);
@@ -21,22 +22,12 @@ static rp_error *run_probe(rp_trial_state *self, unsigned probe)
     rp_error_free(error);
     for (size_t i = 0; !excused && i < self->checks.count; i++) {
         rp_output_check *check = &self->checks.items[i];
-        check->read_shared_fill |= probe == RP_PROBE_SHARED;
         check->reordered.count = 0;
-        if (probe != RP_PROBE_SHARED && !(probe & RP_PROBE_NO_ATOMICS))
+        if (!(probe & RP_PROBE_NO_ATOMICS))
             check->doubt = text;
         else if (!check->fault_found)
             rp_output_check_note_fault(check, text);
     }
-    return NULL;
-}
-
-/* Many correct kernels shuffle from an absent lane and throw the value away. So that is reported
- * only once an output has been seen to depend on the fill. */
-static rp_error *blame_absent_lanes(rp_trial_state *self)
-{
-    for (size_t i = 0; i < self->checks.count; i++)
-        if (self->checks.items[i].read_shared_fill) return rp_trial_run_once(self, RP_PROBE_LANES);
     return NULL;
 }
 
@@ -96,16 +87,16 @@ static rp_error *explain_order(rp_trial_state *self, rp_output_check *check, siz
 rp_error *rp_probe_reference(rp_trial_state *self)
 {
     rp_error *error = rp_trial_run_once(self, RP_PROBE_ALL);
+    if (error && self->build.target->found_race) return error;
     bool moved = error;
     rp_error_free(error);
     for (size_t i = 0; i < self->checks.count; i++)
         moved |= self->checks.items[i].moved;
-    if (!moved) return NULL;
+    if (!moved) return rp_has_doubtful_reads(self) ? rp_probe_fills(self) : NULL;
     bool atomics = has_launch(self, true);
     RP_TRY(run_again(self, atomics));
-    RP_TRY(run_probe(self, RP_PROBE_SHARED));
-    RP_TRY(blame_absent_lanes(self));
     RP_TRY(run_probe(self, RP_PROBE_POISON));
+    RP_TRY(rp_probe_fills(self));
     for (unsigned order = RP_PROBE_THREADS; order <= RP_PROBE_BLOCKS; order *= 2) {
         if (has_launch(self, false)) RP_TRY(run_probe(self, order | RP_PROBE_NO_ATOMICS));
         if (atomics) RP_TRY(run_probe(self, order));

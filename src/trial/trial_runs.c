@@ -39,10 +39,14 @@ static void set_switches(const rp_trial_state *self, unsigned probe)
 {
     rp_switches *switches = &self->build.target->switches;
     *switches = self->trial->plan.switches;
-    switches->other_fill ^= (probe & RP_PROBE_SHARED) != 0;
+    if (probe & RP_PROBE_FILL) {
+        switches->fill = probe == RP_PROBE_FILL ? self->fill.which : 1;
+        switches->filled.first = self->fill.first;
+        switches->filled.count = self->fill.count;
+    }
     switches->reverse_threads ^= (probe & RP_PROBE_THREADS) != 0;
     switches->reverse_blocks ^= (probe & RP_PROBE_BLOCKS) != 0;
-    switches->fill_absent_lanes = probe != RP_PROBE_LANES;
+    switches->finds_faults = self->trial->plan.mode == RP_TRIAL_CHECK && self->judge.is_ref;
 }
 
 static rp_error *begin_run(rp_trial_state *self, rp_arena *arena, unsigned probe, rp_run **out_run)

@@ -22,6 +22,10 @@ typedef struct {
     rp_golden golden;
     rp_writer *trial_archive; /* or NULL until it is needed */
     bool *has_atomics;        /* of each step, on the host */
+    struct {
+        unsigned which;
+        size_t first, count;
+    } fill; /* for RP_PROBE_FILL; see rp_switches */
     double setup_seconds;
 } rp_trial_state;
 

@@ -30,7 +30,7 @@ static const char ALLOWED[] =
     "clock_gettime clock_getres gettimeofday time nanosleep clock_nanosleep "
     "getpid gettid getrandom getrusage sysinfo uname";
 /* Libraries try these, and do without. A filter cannot read the flags of clone3. */
-static const char ABSENT[] = "clone3 mbind";
+static const char ABSENT[] = "readlink readlinkat clone3 mbind";
 
 /* The C library and the sanitizers look at these, and do without. */
 static const char *const PROBED_PATHS[] = {"/proc/sys/vm/overcommit_memory", "/proc/self/maps",

@@ -103,6 +103,7 @@ static rp_error *open_device(rp_arena *arena, bool strict, device *out_device)
 
     RP_TRY(rp_host_open(arena, strict, (rp_target_options){0}, &out_device->target));
     rp_target *target = out_device->target;
+    target->switches.finds_faults = strict;
     double seconds[3];
     rp_binary binary;
     for (int i = 0; i < 3; i++) {

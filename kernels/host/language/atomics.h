@@ -1,47 +1,33 @@
 /* Atomic operations and fences. */
 #pragma once
 
+#include <reprise/host/hooks.h>
 #include <reprise/host/language/vectors.h>
-
-#include <string.h>
 
 namespace reprise
 {
-
-#if RP_STRICT
-/* Only a kernel with atomics may depend on the order of its threads. */
-RP_UNWATCHED static void note_atomic()
-{
-    static void (*note)();
-    if (!note) note = reinterpret_cast<void (*)()>(rp_link.look_up("atomic"));
-    note();
-}
-#endif
 
 /* Among which threads an atomic operation or a fence holds, and what it orders. */
 enum scope { block_scope, device_scope };
 enum order { relaxed = 0, acquire = 1, release = 2, acquire_release = 3 };
 
-template <class T> RP_INLINE T atomic_load(const T *address, scope = device_scope, order = relaxed)
+constexpr unsigned access_of(scope among, order how)
 {
-    before_atomic(address);
-    __asm__ __volatile__("" : : : "memory");
-    return *address;
+    return RP_ACCESS_ATOMIC | (among == block_scope ? RP_ACCESS_BLOCK_SCOPE : 0) |
+           (how & acquire ? RP_ACCESS_ACQUIRES : 0) | (how & release ? RP_ACCESS_RELEASES : 0);
 }
 
 /* Replaces *address by change(*address), and gives the old value. */
-template <class T, class Change>
-RP_INLINE T update(T *address, Change change, scope = device_scope, order = relaxed)
+template <class T, class Change> RP_INLINE T update_as(unsigned access, T *address, Change change)
 {
-    before_atomic(address);
+    using Word = word_of<T>;
 #if RP_STRICT
-    note_atomic();
-    /* No other block gets past its own before_atomic until this one has ended. */
-    const T old = *address;
-    *address = change(old);
+    /* No other block gets past its own beginning until this one has ended. */
+    const T old = same_bits<T>(Word(begin_atomic(address, sizeof(T), access | RP_ACCESS_WRITE)));
+    end_atomic(address, sizeof(T), access | RP_ACCESS_WRITE, same_bits<Word>(T(change(old))));
     return old;
 #else
-    using Word = word_of<T>;
+    before_atomic(address);
     Word *word = reinterpret_cast<Word *>(address);
     __asm__ __volatile__("" : : : "memory");
     Word old = __atomic_load_n(word, __ATOMIC_RELAXED);
@@ -52,6 +38,21 @@ RP_INLINE T update(T *address, Change change, scope = device_scope, order = rela
 #endif
 }
 
+template <class T, class Change>
+RP_INLINE T update(T *address, Change change, scope among = device_scope, order how = relaxed)
+{
+    return update_as(access_of(among, how), address, change);
+}
+
+/* Compares bits, so that a NaN can be replaced. */
+template <class T>
+RP_INLINE T compare_and_swap(T *address, exactly<T> expected, exactly<T> value,
+                             scope among = device_scope, order how = relaxed)
+{
+    return update_as(access_of(among, how) | RP_ACCESS_COMPARES, address,
+                     [=](T old) { return bits_of(old) == bits_of(expected) ? value : old; });
+}
+
 template <class T>
 RP_INLINE void atomic_store(T *address, exactly<T> value, scope among = device_scope,
                             order how = relaxed)
@@ -60,27 +61,45 @@ RP_INLINE void atomic_store(T *address, exactly<T> value, scope among = device_s
         address, [value](T) { return value; }, among, how);
 }
 
-/* Counts as a write, after which the bytes hold nothing that may be used. */
-RP_INLINE void mark_unwritten(void *address, size_t size)
+template <class T>
+RP_INLINE T atomic_load(const T *address, scope among = device_scope, order how = relaxed)
 {
-    if (RP_STRICT) memset(address, 0xff, size);
+    if constexpr (RP_STRICT &&
+                  (sizeof(T) == 1 || sizeof(T) == 2 || sizeof(T) == 4 || sizeof(T) == 8) &&
+                  alignof(T) == sizeof(T)) {
+        const u64 bits = begin_atomic(address, sizeof(T), access_of(among, how));
+        end_atomic(address, sizeof(T), access_of(among, how), bits);
+        return same_bits<T>(word_of<T>(bits));
+    } else {
+        before_atomic(address);
+        __asm__ __volatile__("" : : : "memory");
+        return *address;
+    }
 }
 
-RP_INLINE void fence(scope = device_scope)
+/* Counts as a write, after which the bytes hold nothing that may be used. */
+RP_SCHEDULING void mark_unwritten(void *address, size_t size)
 {
-    __atomic_thread_fence(RP_STRICT ? __ATOMIC_RELAXED : __ATOMIC_SEQ_CST);
+    RP_REPORT(mark_unwritten, uintptr_t(address), size, RP_CALLER);
+}
+
+RP_INLINE void fence(scope among = device_scope)
+{
+    if (!RP_STRICT && among == device_scope) __atomic_thread_fence(__ATOMIC_SEQ_CST);
     yield();
+    report_fence(access_of(among, acquire_release));
 }
 
 } // namespace reprise
 
 // clang-format off
-#define RP_ATOMIC_AS(name, result) \
+#define RP_ATOMIC_IN(among, name, result) \
     template <class T, reprise::only_if<sizeof(T) <= 8> = 0> \
     RP_INLINE T name(T *address, reprise::exactly<T> value) \
-    { return reprise::update(address, [value](T old) { return T(result); }); }
+    { return reprise::update(address, [value](T old) { return T(result); }, reprise::among); }
+#define RP_ATOMIC_AS(name, result) RP_ATOMIC_IN(device_scope, name, result)
 #define RP_ATOMIC(name, result) \
-    RP_ATOMIC_AS(name, result) RP_ATOMIC_AS(name##_block, result) RP_ATOMIC_AS(name##_system, result)
+    RP_ATOMIC_AS(name, result) RP_ATOMIC_IN(block_scope, name##_block, result) RP_ATOMIC_AS(name##_system, result)
 
 #define RP_SUM reprise::wrapping<T>(old) + reprise::wrapping<T>(value)
 RP_ATOMIC(atomicAdd, RP_SUM)
@@ -108,20 +127,15 @@ RP_OVERRIDABLE float4 atomicAdd(float4 *address, float4 value)
             atomicAdd(&address->z, value.z), atomicAdd(&address->w, value.w)};
 }
 
-/* Compares bits, so that a NaN can be replaced. */
-#define RP_COMPARE_AND_SWAP(name) \
+#define RP_COMPARE_AND_SWAP(among, name) \
     template <class T> \
     RP_INLINE T name(T *address, reprise::exactly<T> expected, reprise::exactly<T> value) \
-    { \
-        return reprise::update(address, [=](T old) { \
-            return reprise::bits_of(old) == reprise::bits_of(expected) ? value : old; \
-        }); \
-    }
-RP_COMPARE_AND_SWAP(atomicCAS)
-RP_COMPARE_AND_SWAP(atomicCAS_block)
-RP_COMPARE_AND_SWAP(atomicCAS_system)
+    { return reprise::compare_and_swap(address, expected, value, reprise::among); }
+RP_COMPARE_AND_SWAP(device_scope, atomicCAS)
+RP_COMPARE_AND_SWAP(block_scope, atomicCAS_block)
+RP_COMPARE_AND_SWAP(device_scope, atomicCAS_system)
 
-RP_INLINE void __threadfence_block() { reprise::yield(); }
+RP_INLINE void __threadfence_block() { reprise::fence(reprise::block_scope); }
 RP_INLINE void __threadfence() { reprise::fence(); }
 RP_INLINE void __threadfence_system() { reprise::fence(); }
 RP_INLINE void __nanosleep(unsigned) { reprise::yield(); }

@@ -20,8 +20,14 @@ struct checked_place {
     unsigned line;
 };
 
-/* look_up, remembered. */
-RP_INLINE void *product_function(void *&cache, const char *name)
+/* look_up, remembered. The cache is no memory of the kernel's, so it is not checked. */
+#if RP_STRICT
+RP_UNWATCHED static
+#else
+RP_INLINE
+#endif
+    void *
+    product_function(void *&cache, const char *name)
 {
     void *found = __atomic_load_n(&cache, __ATOMIC_RELAXED);
     if (!found) __atomic_store_n(&cache, found = look_up(name), __ATOMIC_RELAXED);

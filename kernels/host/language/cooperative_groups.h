@@ -57,7 +57,7 @@ struct membership {
 
     RP_INLINE void sync(unsigned site) const
     {
-        if (kind == GRID) decline("the kernel uses grid synchronisation");
+        if (kind == GRID) grid_barrier(site);
         if (kind == BLOCK) block_barrier(site);
         if (kind == WAVES) exchange_between_waves(0);
         if (kind == LANES) __syncwarp(lanes);
@@ -106,11 +106,22 @@ struct thread_group {
     RP_INLINE unsigned long long size() const { return members.size; }
     RP_INLINE unsigned long long num_threads() const { return members.size; }
     RP_INLINE bool is_valid() const { return true; }
-    RP_INLINE void sync(RP_SITE) const { members.sync(site); }
+    RP_INLINE void sync(RP_SITE) const
+    {
+        /* With CUDA 13.0 that does not wait for the grid at all. */
+        if (members.kind == reprise::membership::GRID)
+            reprise::decline("the kernel synchronises its grid through a plain thread_group");
+        members.sync(site);
+    }
 };
 
 struct grid_group : thread_group {
     RP_INLINE grid_group() : thread_group({reprise::membership::GRID, thread_rank(), size()}) {}
+    RP_INLINE void sync(RP_SITE) const { members.sync(site); }
+    struct arrival_token {
+    };
+    RP_INLINE arrival_token barrier_arrive() const { return {}; }
+    RP_INLINE void barrier_wait(arrival_token &&, RP_SITE) const { sync(site); }
     static dim3 dim_blocks() { return gridDim; }
     static dim3 group_dim() { return gridDim; }
     static dim3 block_index() { return blockIdx; }

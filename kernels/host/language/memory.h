@@ -1,7 +1,7 @@
 /* Loads and stores with cache hints, which mean nothing on the host. */
 #pragma once
 
-#include <reprise/host/language/common.h>
+#include <reprise/host/language/atomics.h>
 
 // clang-format off
 #define RP_LOAD(name) template <class T> RP_INLINE T name(const T *address) { return *address; }
@@ -21,9 +21,7 @@ template <class T> RP_INLINE void __builtin_nontemporal_store(reprise::exactly<T
 /* These two skip the nearest cache, so programs use them to see another block's writes. */
 template <class T> RP_INLINE T __ldcg(const T *address)
 {
-    reprise::before_atomic(address);
-    __asm__ __volatile__("" : : : "memory");
-    return *address;
+    return reprise::atomic_load(address);
 }
 
 template <class T> RP_INLINE T __ldcv(const T *address)

@@ -23,12 +23,16 @@ struct converged {
     RP_INLINE wave_values exchange(u64 value) const { return wave_exchange_converged(value, site); }
 };
 
+RP_INLINE u64 absent_lane(unsigned lane, u64 usual)
+{
+    const u64 fill = fill_of(lane < RP_WAVE ? RP_ABSENT_LANE : RP_WIDER_WAVE, nullptr, lane);
+    return fill ? fill * 0x0101010101010101 : usual;
+}
+
 RP_INLINE u64 offer_of(const wave_values &wave, unsigned lane)
 {
-    if (wave.present >> lane & 1) return wave.values[lane];
-    if (!RP_STRICT) return 0;
-    static void *cache;
-    return reinterpret_cast<uint64_t (*)(unsigned)>(product_function(cache, "absent lane"))(lane);
+    if (RP_STRICT && lane >= RP_WAVE) return absent_lane(lane, wave.values[lane - RP_WAVE]);
+    return wave.present >> lane & 1 ? wave.values[lane] : absent_lane(lane, 0);
 }
 
 /* Passes `value` through `trade` eight bytes at a time. */
@@ -62,6 +66,13 @@ RP_INLINE unsigned distance_of(unsigned delta)
     return RP_WAVE == 32 ? delta % 32 : delta;
 }
 
+/* Half of a wave of 64 is a distance that makes no sense in one of 32. A GPU gives the lane its own
+ * value, and ref reports it if that matters. */
+RP_INLINE unsigned unless_for_wider_wave(unsigned lane, unsigned distance)
+{
+    return RP_STRICT && RP_WAVE == 32 && distance == 32 ? lane_id() + RP_WAVE : lane;
+}
+
 RP_INLINE unsigned lane_at(unsigned index, int width)
 {
     return segment_start(width) + (index & (width - 1));
@@ -70,20 +81,22 @@ RP_INLINE unsigned lane_at(unsigned index, int width)
 RP_INLINE unsigned lane_above(unsigned delta, int width)
 {
     const unsigned lane = lane_id(), distance = distance_of(delta);
-    return distance <= lane - segment_start(width) ? lane - distance : lane;
+    return unless_for_wider_wave(distance <= lane - segment_start(width) ? lane - distance : lane,
+                                 delta);
 }
 
 RP_INLINE unsigned lane_below(unsigned delta, int width)
 {
     const unsigned lane = lane_id(), distance = distance_of(delta);
-    return distance < segment_start(width) + width - lane ? lane + distance : lane;
+    return unless_for_wider_wave(
+        distance < segment_start(width) + width - lane ? lane + distance : lane, delta);
 }
 
 /* An earlier segment can be read, but not a later one. */
 RP_INLINE unsigned lane_across(unsigned bits, int width)
 {
     const unsigned other = lane_id() ^ distance_of(bits);
-    return other < segment_start(width) + width ? other : lane_id();
+    return unless_for_wider_wave(other < segment_start(width) + width ? other : lane_id(), bits);
 }
 
 /* The lanes that offered `value`. */
@@ -191,7 +204,7 @@ RP_REDUCTION(__reduce_xor_sync, a ^ b)
 
 RP_OVERRIDABLE reprise::lane_mask __activemask(RP_SITE)
 { return reprise::lane_mask(reprise::converged{site}.exchange(0).present); }
-RP_OVERRIDABLE void __syncwarp(reprise::u64 mask = ~0ull) { reprise::masked{mask}.exchange(0); }
+RP_OVERRIDABLE void __syncwarp(reprise::u64 mask = ~0ull) { reprise::wave_barrier(reprise::lane_mask(mask)); }
 
 RP_OVERRIDABLE unsigned __lane_id() { return reprise::lane_id(); }
 RP_OVERRIDABLE reprise::u64 __lanemask_eq() { return 1ull << reprise::lane_id(); }

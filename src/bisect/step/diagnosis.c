@@ -151,7 +151,7 @@ static rp_error *try_poison(diagnoser *self)
 static rp_error *try_undefined(diagnoser *self)
 {
     static const struct setting settings[] = {
-        {RP_DIAGNOSIS_UNINITIALISED, "shared memory starts with other bytes", {.other_fill = true}},
+        {RP_DIAGNOSIS_UNINITIALISED, "shared memory starts with other bytes", {.fill = 2}},
         {RP_DIAGNOSIS_ORDER, "a block's threads run in reverse", {.reverse_threads = true}},
         {RP_DIAGNOSIS_ORDER, "the blocks run in reverse", {.reverse_blocks = true}},
     };

@@ -5,23 +5,10 @@
 
 #include "kernels/fingerprint.h"
 
-#include <assert.h>
 #include <limits.h>
 #include <string.h>
 
-/* As a float, an integer or a half, far from the usual zero. */
-enum { OTHER_FILL = 0x7f };
-
 _Thread_local rp_core *rp_this_core;
-
-static rp_host_index index_of(uint64_t number, rp_host_index size)
-{
-    assert(size.x && size.y);
-    if (number < size.x) return (rp_host_index){(uint32_t)number, 0, 0};
-    uint64_t row = number / size.x;
-    return (rp_host_index){(uint32_t)(number % size.x), (uint32_t)(row % size.y),
-                           (uint32_t)(row / size.y)};
-}
 
 /* Which of `count` blocks or threads goes in this place. */
 static uint64_t in_place(uint64_t place, uint64_t count, bool reverse, uint64_t shuffle_seed)
@@ -39,9 +26,9 @@ static uint64_t in_place(uint64_t place, uint64_t count, bool reverse, uint64_t 
 
 static void fill_shared(rp_core *core)
 {
-    int fill = core->grid->switches.other_fill ? OTHER_FILL : 0;
     RP_EACH (variable, core->shared)
-        memset((void *)variable->region.start, fill, variable->region.size);
+        memset((void *)variable->region.start,
+               rp_fill_of_memory(core->grid->host, variable, RP_IN_SHARED), variable->region.size);
 }
 
 void rp_core_enter_grid(rp_core *core)
@@ -65,8 +52,9 @@ void rp_core_enter_grid(rp_core *core)
             (rp_named_region){.region = {local + image->pool.start, grid->dynamic_shared}};
     RP_EACH (variable, image->shared)
         core->shared.items[core->shared.count++] = (rp_named_region){
-            {local + variable->region.start, variable->region.size}, variable->name};
+            {local + variable->region.start, variable->region.size}, .name = variable->name};
     fill_shared(core);
+    if (rp_is_checked(grid)) rp_checks_enter_grid(core);
 }
 
 void rp_core_leave_grid(rp_core *core)
@@ -89,6 +77,18 @@ void rp_core_wait(rp_core *core, unsigned reason, unsigned site)
     at[0]->wait = reason;
     at[0]->site = site;
     core->shared_with_library->eventful = 1;
+    unsigned rank = core->checker.ordering.tracker.rank;
+    rp_fiber_switch(core, at);
+    if (rp_is_checked(core->grid)) rp_enter_thread(&core->checker.ordering.tracker, rank);
+}
+
+void rp_core_abandon(rp_core *core, rp_error *error)
+{
+    rp_core_settle(core);
+    core->error = error;
+    core->halted = true;
+    rp_host_fiber **at = core->shared_with_library->cursor;
+    at[1] = &core->scheduler;
     rp_fiber_switch(core, at);
 }
 
@@ -97,11 +97,7 @@ void rp_core_halt(rp_core *core, rp_error *error)
     rp_host_index thread;
     rp_core_settle(core);
     core->grid->loaded->library->interrupt(&thread);
-    core->error = rp_core_blame(core, thread, error);
-    core->halted = true;
-    rp_host_fiber **at = core->shared_with_library->cursor;
-    at[1] = &core->scheduler;
-    rp_fiber_switch(core, at);
+    rp_core_abandon(core, rp_core_blame(core, thread, error));
 }
 
 static bool start_fibers(rp_core *core, unsigned count)
@@ -111,7 +107,7 @@ static bool start_fibers(rp_core *core, unsigned count)
         core->error = rp_fiber_start(core, index);
         core->halted = core->error != NULL;
         if (core->halted) return false;
-        core->fibers[index].thread = index_of(index ? index - 1 : 0, core->grid->block_size);
+        core->fibers[index].thread = rp_index_of(index ? index - 1 : 0, core->grid->block_size);
     }
     return true;
 }
@@ -127,7 +123,7 @@ static void forget(rp_thread_state *state)
 {
     memset(state->recent, 0, sizeof state->recent);
     state->polls = state->repeats = 0;
-    state->atomic_at = 0;
+    state->atomic_at = state->wrote_at = 0;
 }
 
 /* Gives fibers to the threads from this rank on, and runs each until it first waits. */
@@ -159,7 +155,9 @@ static void run_rounds(rp_core *core, unsigned first, unsigned end)
             if (!end) break;
         } else {
             shared->barrier_site = 0;
+            if (rp_is_checked(core->grid)) rp_ordering_barrier(&core->checker.ordering);
         }
+        core->checker.round++;
         shared->finished = 0;
         run_round(core, first, end);
     }
@@ -169,7 +167,7 @@ static void run_rounds(rp_core *core, unsigned first, unsigned end)
 static bool fills_each_block(const rp_core *core)
 {
     const rp_grid *grid = core->grid;
-    return core->shared.count && (grid->loaded->image.link.checked || grid->switches.other_fill);
+    return core->shared.count && (grid->loaded->image.link.checked || grid->switches.fill);
 }
 
 /* Blocks that need nothing done between them run back to back, which matters when they are short.
@@ -177,7 +175,8 @@ static bool fills_each_block(const rp_core *core)
 static void grant_run_on(rp_core *core)
 {
     const rp_grid *grid = core->grid;
-    if (grid->switches.reverse_blocks || grid->switches.shuffle_seed || fills_each_block(core))
+    if (grid->switches.reverse_blocks || grid->switches.shuffle_seed || fills_each_block(core) ||
+        rp_is_checked(grid))
         return;
     uint32_t row_end = RP_MIN(grid->size.x, INT_MAX / grid->block_size.x);
     uint64_t blocks = RP_MIN(row_end - core->block_index.x, core->end - core->block);
@@ -190,9 +189,10 @@ static void begin_block(rp_core *core)
     const rp_host_link *link = &grid->loaded->image.link;
     uint64_t number = in_place(core->block, grid->blocks, grid->switches.reverse_blocks,
                                grid->switches.shuffle_seed);
-    core->block_index = index_of(number, grid->size);
+    core->block_index = rp_index_of(number, grid->size);
     grid->loaded->library->enter_block(&core->block_index);
     if (fills_each_block(core)) fill_shared(core);
+    if (rp_is_checked(grid)) rp_checks_begin_block(core, number);
     if (core->polls || !core->started_fibers)
         for (unsigned i = 0; i <= (core->interrupted || !core->started_fibers ? grid->threads : 0);
              i++)
@@ -205,10 +205,9 @@ static void begin_block(rp_core *core)
     core->interrupted = core->lanes_independent = false;
 }
 
-bool rp_core_run_block(rp_core *core)
+static bool run_threads(rp_core *core)
 {
     const rp_grid *grid = core->grid;
-    begin_block(core);
     bool overflows = (core->block_index.x + 1ULL) * grid->block_size.x > INT_MAX;
     bool in_turn = !grid->loaded->image.link.tracked && !grid->switches.reverse_threads &&
                    !grid->switches.shuffle_seed && !overflows;
@@ -232,5 +231,15 @@ bool rp_core_run_block(rp_core *core)
     start_threads(core, rank + in_turn);
     if (in_turn) core->queue[1 + rank] = core->by_rank[rank] = first;
     run_rounds(core, rank, grid->threads);
+    return !core->halted;
+}
+
+bool rp_core_run_block(rp_core *core)
+{
+    if (core->grid->turns_only && !core->has_turn && !rp_grid_await_turn(core)) return false;
+    begin_block(core);
+    core->halted = !run_threads(core);
+    rp_error *error = rp_is_checked(core->grid) ? rp_checks_end_block(core) : NULL;
+    if (error) core->error = error, core->halted = true;
     return !core->halted;
 }

@@ -3,11 +3,12 @@
 #ifndef RP_TARGET_HOST_CORE_H
 #define RP_TARGET_HOST_CORE_H
 
-#include "target/host/state.h"
+#include "target/host/check/checker.h"
 
+#include <assert.h>
 #include <pthread.h>
 
-enum { RP_MAX_THREADS = 1024, RP_PATH_DEPTH = 48, RP_RECENT_POLLS = 4 };
+enum { RP_PATH_DEPTH = 48, RP_RECENT_POLLS = 4 };
 
 /* How far a thread has come: the furthest basic block that it has passed and how often, then the
  * furthest since, and so on. Comparing two in that order tells which thread is behind. */
@@ -24,9 +25,8 @@ typedef struct {
     uint64_t recent[RP_RECENT_POLLS]; /* addresses polled, mixed with what was there */
     unsigned polls, repeats;
     uintptr_t atomic_at; /* the address of the atomic operation that it is in the middle of */
+    uintptr_t wrote_at;  /* where in the code its last access was, if that was a plain write */
 } rp_thread_state;
-
-typedef struct rp_grid rp_grid;
 
 /* Blocks go in order of lap and then number. One that waits for a later block starts a new lap. */
 typedef struct {
@@ -35,10 +35,12 @@ typedef struct {
 #define RP_NOWHERE ((rp_place){UINT64_MAX, UINT64_MAX})
 
 struct rp_core {
+    rp_checker checker; /* on `ref` */
+
     /* Under the grid's lock. */
     rp_core *next;
     pthread_t thread;
-    bool has_thread;
+    bool has_thread, awaits_turn;
     rp_place place;
     uint64_t end; /* of the blocks that it has claimed */
 
@@ -78,6 +80,7 @@ struct rp_grid {
     uint64_t blocks, dynamic_shared;
     unsigned threads;
     rp_switches switches;
+    rp_grid_checks checks; /* on `ref` */
     double started;
     void *(*work)(void *core); /* of each system thread */
 
@@ -86,6 +89,9 @@ struct rp_grid {
     rp_core *cores;
     unsigned helpers_wanted, waiting_blocks;
     uint64_t next_block;
+    _Atomic bool turns_only,
+        is_serial; /* each block must have the turn; and all others wait for it */
+    uint64_t barriers_passed, blocks_at_barrier;
     rp_error *error;
     rp_place error_place;
 };
@@ -104,17 +110,40 @@ static inline rp_thread_state *rp_thread_state_of(rp_core *core, const rp_host_f
     return &core->thread_states[fiber - core->fibers];
 }
 
+static inline rp_thread_state *rp_running_state(rp_core *core)
+{
+    return rp_thread_state_of(core, *core->shared_with_library->cursor);
+}
+
 static inline bool rp_place_is_before(rp_place a, rp_place b)
 {
     return a.lap != b.lap ? a.lap < b.lap : a.block < b.block;
 }
 
-/* Puts "block (1, 0, 0), thread (5, 0, 0)" before the error. */
+static inline rp_host_index rp_index_of(uint64_t number, rp_host_index size)
+{
+    assert(size.x && size.y);
+    if (number < size.x) return (rp_host_index){(uint32_t)number, 0, 0};
+    uint64_t row = number / size.x;
+    return (rp_host_index){(uint32_t)(number % size.x), (uint32_t)(row % size.y),
+                           (uint32_t)(row / size.y)};
+}
+
+static inline bool rp_is_checked(const rp_grid *grid)
+{
+    return grid->loaded->image.link.checked;
+}
+
+static inline const char *rp_thread_name(rp_arena *arena, rp_host_index block, rp_host_index thread)
+{
+    return rp_format(arena, "block (%u, %u, %u), thread (%u, %u, %u)", block.x, block.y, block.z,
+                     thread.x, thread.y, thread.z);
+}
+
 static inline rp_error *rp_core_blame(const rp_core *core, rp_host_index thread, rp_error *error)
 {
-    rp_host_index block = core->block_index;
-    return rp_wrap(error, "block (%u, %u, %u), thread (%u, %u, %u)", block.x, block.y, block.z,
-                   thread.x, thread.y, thread.z);
+    RP_SCRATCH(scratch);
+    return rp_wrap(error, "%s", rp_thread_name(scratch, core->block_index, thread));
 }
 
 /* turns.c */
@@ -127,6 +156,10 @@ bool rp_grid_add_helper(rp_grid *grid, uint64_t first, uint64_t end);
 bool rp_grid_await_turn(rp_core *core);
 /* Lets all other blocks have a turn first, if there is room for that. */
 bool rp_grid_pass_turn(rp_core *core);
+/* From now on one block runs at a time, and this is the one. */
+bool rp_grid_make_serial(rp_core *core);
+/* Waits until every block has called it. False if the launch has failed, or can never go on. */
+bool rp_grid_barrier(rp_core *core, rp_error **out_error);
 
 /* block.c */
 void rp_core_enter_grid(rp_core *core);
@@ -138,6 +171,8 @@ void rp_core_settle(rp_core *core);
 /* On a fiber: waits, or ends the block for good. */
 void rp_core_wait(rp_core *core, unsigned reason, unsigned site);
 void rp_core_halt(rp_core *core, rp_error *error);
+/* The same, with an error that names its own threads. */
+void rp_core_abandon(rp_core *core, rp_error *error);
 
 /* waits.c: queues the threads that can go on, and gives their number. 0 with no error is the end.
  */
@@ -159,7 +194,8 @@ void rp_hook_poll(const volatile void *address);
 void rp_hook_access(uintptr_t address, size_t size, unsigned how, uintptr_t code);
 void rp_hook_pass(uintptr_t code, uintptr_t frame);
 
-/* bounds.c: a violation unless a kernel may touch these bytes. */
-rp_error *rp_core_check_access(rp_core *core, uintptr_t address, size_t size, bool writes);
+/* polls.c: on a fiber, before an atomic or volatile access. The second also lets others run. */
+void rp_core_note_poll(rp_core *core, uintptr_t address);
+void rp_core_poll(rp_core *core, uintptr_t address);
 
 #endif

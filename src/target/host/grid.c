@@ -148,13 +148,15 @@ rp_error *rp_host_launch(rp_target *target, const rp_kernel *kernel, const rp_la
              grid.threads);
     uint64_t cores = RP_MIN(rp_core_count(), MAX_FIBERS / grid.threads);
     grid.helpers_wanted = (unsigned)RP_MIN(cores, RP_MAX(grid.blocks, 1)) - 1;
-    rp_host_hints *hints = grid.loaded->library->hints;
-    if (hints) memset(hints, 0, sizeof *hints);
+    if (rp_is_checked(&grid)) RP_TRY(rp_checks_begin_launch(&grid));
 
     rp_core *core = rp_grid_add_core(&grid, 0, 0);
-    if (!core) return rp_fail_errno(RP_DECLINED, "making room for a block");
-    work(core);
+    if (core)
+        work(core);
+    else
+        grid.error = rp_fail_errno(RP_DECLINED, "making room for a block");
     join_helpers(&grid);
+    if (rp_is_checked(&grid)) grid.error = rp_checks_end_launch(&grid, grid.error);
     *out_seconds = rp_now() - grid.started;
     return grid.error;
 }

@@ -8,14 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    /* A thread yields after this many polls that showed nothing new, or this many of any kind. */
-    YIELD_REPEATS = 16,
-    YIELD_POLLS = 1 << 14,
-    /* Polls of any kind after which a block lets the others have a turn. */
-    TURN_POLLS = 1 << 27,
-};
-
 void rp_hook_stop(int why, const char *format, ...)
 {
     static const rp_code codes[] = {[RP_STOP_VIOLATION] = RP_VIOLATION,
@@ -31,29 +23,29 @@ void rp_hook_stop(int why, const char *format, ...)
         fprintf(stderr, "reprise: while initialising a module: %s\n", text);
         abort();
     }
-    rp_core_halt(rp_this_core, rp_fail(codes[why], "%s", text));
+    rp_error *error = rp_fail(codes[why], "%s", text);
+    if (why == RP_STOP_VIOLATION && rp_is_checked(rp_this_core->grid))
+        error = rp_add_place(rp_this_core, (uintptr_t)__builtin_return_address(0), error);
+    rp_core_halt(rp_this_core, error);
 }
 
-static uint64_t read_absent_lane(unsigned lane)
+static void await_grid(void)
 {
-    const rp_switches *switches = &rp_this_core->grid->switches;
-    if (!switches->fill_absent_lanes)
-        rp_hook_stop(RP_STOP_VIOLATION, "a shuffle reads lane %u, which takes no part in it", lane);
-    /* Large and finite as an integer, a float or a double, so that it shows in a sum or a maximum.
-     */
-    return switches->other_fill ? 0x7f7f7f7f7f7f7f7f : 0;
-}
-
-static void note_atomic(void)
-{
-    rp_target *target = rp_this_core ? &rp_this_core->grid->host->target : NULL;
-    if (target && !target->used_atomics) target->used_atomics = true;
+    rp_core *core = rp_this_core;
+    rp_grid *grid = core->grid;
+    rp_ordering *order = grid->checks.finds_races ? &core->checker.ordering : NULL;
+    rp_core_note_poll(core, 0);
+    /* Two addresses in turn, since some blocks arrive again before others have gone on. */
+    uintptr_t signal = 4 * (grid->barriers_passed % 2);
+    if (order) rp_ordering_fence(order, 0), rp_ordering_release(order, signal, 0);
+    rp_error *error = NULL;
+    if (!rp_grid_barrier(core, &error)) rp_core_halt(core, error);
+    if (order) rp_ordering_acquire(order, signal, 0, false);
 }
 
 void *rp_hook_look_up(const char *name)
 {
-    if (strcmp(name, "absent lane") == 0) return __extension__(void *) read_absent_lane;
-    if (strcmp(name, "atomic") == 0) return __extension__(void *) note_atomic;
+    if (strcmp(name, "grid barrier") == 0) return __extension__(void *) await_grid;
     if (strcmp(name, "f32") == 0) return __extension__(void *) rp_kernel_math_f32;
     if (strcmp(name, "fast f32") == 0) return __extension__(void *) rp_kernel_math_fast_f32;
     if (strcmp(name, "f64") == 0) return __extension__(void *) rp_kernel_math_f64;
@@ -63,85 +55,55 @@ void *rp_hook_look_up(const char *name)
     return found;
 }
 
-static rp_thread_state *running_state(rp_core *core)
-{
-    return rp_thread_state_of(core, *core->shared_with_library->cursor);
-}
-
-static void check(rp_core *core, uintptr_t address, size_t size, bool writes)
-{
-    if (!core->grid->loaded->image.link.checked) return;
-    rp_error *error = rp_core_check_access(core, address, size, writes);
-    if (error) rp_core_halt(core, error);
-}
-
-/* Takes the turn if other blocks can see the address, and notes whether the thread is spinning. */
-__attribute__((no_sanitize("address"))) static void note_poll(rp_core *core, uintptr_t address)
-{
-    if (core->run_on_granted) rp_core_settle(core);
-    if (!core->has_turn && !rp_region_holds(&core->local, address, 1) && !rp_grid_await_turn(core))
-        rp_core_halt(core, NULL);
-
-    uint64_t seen = address;
-    if (address)
-        seen ^= *(const volatile uint32_t *)(address & ~(uintptr_t)3) * (1ULL << 48 | 1ULL << 32);
-    rp_thread_state *state = running_state(core);
-    bool repeated = false;
-    for (unsigned i = 0; i < RP_RECENT_POLLS; i++)
-        repeated |= state->recent[i] == seen;
-    state->polls++;
-    if (!repeated) state->recent[state->polls % RP_RECENT_POLLS] = seen;
-    state->repeats = repeated ? state->repeats + 1 : 0;
-    core->repeats = repeated ? core->repeats + 1 : 0;
-    if (++core->polls % TURN_POLLS == 0) core->repeats = UINT32_MAX;
-}
-
 void rp_hook_poll(const volatile void *address)
 {
     rp_core *core = rp_this_core;
     if (!core) return;
     /* The access that follows will report a bad address, and knows its size. */
-    rp_error *outside = address && core->grid->loaded->image.link.checked
-                            ? rp_core_check_access(core, (uintptr_t)address, 1, false)
-                            : NULL;
-    if (outside) address = NULL;
-    rp_error_free(outside);
-    note_poll(core, (uintptr_t)address);
-    rp_thread_state *state = running_state(core);
-    state->atomic_at = (uintptr_t)address;
-    if (core->grid->loaded->image.has_volatile)
-        rp_core_wait(core, RP_WAIT_LOCKSTEP, 0);
-    else if (state->repeats % YIELD_REPEATS == YIELD_REPEATS - 1 ||
-             state->polls % YIELD_POLLS == 0 || rp_core_is_stalled(core))
-        rp_core_wait(core, RP_WAIT_YIELD, 0);
+    rp_watched *memory;
+    rp_host_region region;
+    bool is_outside = address && rp_is_checked(core->grid) &&
+                      !rp_find_memory(core, (uintptr_t)address, 1, &memory, &region);
+    rp_core_poll(core, is_outside ? 0 : (uintptr_t)address);
+    rp_running_state(core)->atomic_at = (uintptr_t)address;
+}
+
+static void keep_in_step(rp_core *core, uintptr_t address, unsigned how, uintptr_t code)
+{
+    enum { LONGEST_COPY = 64 };
+    rp_thread_state *state = rp_running_state(core);
+    bool is_atomic = !(how & RP_ACCESS_VOLATILE) && address == state->atomic_at;
+    /* A struct's copy reports its write and then its read, and only then is it made. */
+    bool is_copy = rp_is_checked(core->grid) && !how && code - state->wrote_at < LONGEST_COPY;
+    state->wrote_at = how == RP_ACCESS_WRITE ? code : 0;
+    if (how & RP_ACCESS_WRITE) state->atomic_at = 0;
+    if (how & RP_ACCESS_VOLATILE) rp_core_note_poll(core, address);
+    /* Plain accesses wait too: they may read what another lane writes through a volatile pointer.
+     */
+    if (!is_atomic && !is_copy) rp_core_wait(core, RP_WAIT_LOCKSTEP, (unsigned)code);
 }
 
 void rp_hook_access(uintptr_t address, size_t size, unsigned how, uintptr_t code)
 {
     rp_core *core = rp_this_core;
-    if (!core) return;
-    /* Only a library built for lockstep says where the access is. */
-    if (code && (rp_region_holds(&core->stacks, address, size) ||
-                 rp_region_holds(&core->private, address, size) ||
-                 rp_region_holds(&core->offered, address, size)))
+    if (!core || rp_region_holds(&core->stacks, address, size) ||
+        rp_region_holds(&core->private, address, size) ||
+        rp_region_holds(&core->offered, address, size))
         return;
-    check(core, address, size, how & RP_ACCESS_WRITE);
-    if (!core->grid->loaded->image.has_volatile) return;
-
-    rp_thread_state *state = running_state(core);
-    bool is_atomic = !(how & RP_ACCESS_VOLATILE) && address == state->atomic_at;
-    if (how & RP_ACCESS_WRITE) state->atomic_at = 0;
-    if (how & RP_ACCESS_VOLATILE) note_poll(core, address);
-    /* Plain accesses wait too: they may read what another lane writes through a volatile pointer.
-     */
-    if (!is_atomic) rp_core_wait(core, RP_WAIT_LOCKSTEP, (unsigned)code);
+    rp_watched *memory = NULL;
+    rp_host_region region;
+    bool is_checked = rp_is_checked(core->grid);
+    if (core->grid->loaded->image.has_volatile &&
+        (!is_checked || rp_find_memory(core, address, size, &memory, &region)))
+        keep_in_step(core, address, how, code);
+    if (is_checked) rp_check_access(core, address, size, how, code);
 }
 
 void rp_hook_pass(uintptr_t code, uintptr_t frame)
 {
     rp_core *core = rp_this_core;
     if (!core) return;
-    rp_thread_state *state = running_state(core);
+    rp_thread_state *state = rp_running_state(core);
     rp_path *path = &core->paths[state - core->thread_states];
     /* A function's blocks come before all those of its caller, which it has yet to return to. */
     uint64_t place = (uint64_t)(uint32_t)(frame - (uintptr_t)state->stack_top) << 32 |

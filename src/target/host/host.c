@@ -41,6 +41,7 @@ static const rp_target_calls CALLS = {
     .copy = copy,
     .fill = rp_host_fill,
     .launch = rp_host_launch,
+    .leave_unwritten = rp_host_leave_unwritten,
 };
 
 static const char *processor_model(rp_arena *arena, const char *machine)
@@ -58,6 +59,7 @@ static void close_host(void *resource)
 {
     rp_host *host = resource;
     rp_host_free_cores(host);
+    rp_shadow_free(&host->shadow);
     rp_toolchain_free(&host->toolchain);
 }
 
@@ -69,6 +71,8 @@ rp_error *rp_host_open(rp_arena *arena, bool strict, rp_target_options options,
     rp_host *host = RP_NEW(arena, rp_host, 1);
     host->strict = strict;
     host->arena = rp_arena_child(arena);
+    host->notes = rp_arena_child(arena);
+    pthread_mutex_init(&host->shadow.lock, NULL);
     host->target = (rp_target){
         .calls = &CALLS,
         .family = strict ? "ref" : "cpu",

@@ -1,5 +1,5 @@
 /* Each buffer has its own pages, with wide stretches on both sides that nothing may touch. */
-#include "target/host/state.h"
+#include "target/host/check/checker.h"
 
 #include "base/parallel.h"
 #include "base/rounding.h"
@@ -9,7 +9,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#define HUGE_PAGE ((size_t)1 << RP_HOST_COARSE_SHIFT)
+#define HUGE_PAGE ((size_t)2 << 20)
 #define MOST_BYTES ((uint64_t)1 << 46)
 
 typedef struct {
@@ -74,7 +74,8 @@ rp_error *rp_host_allocate(rp_target *target, rp_arena *arena, const char *name,
     if (mprotect(first, usable, PROT_READ | PROT_WRITE)) return too_little_memory(name, size);
     if (usable >= HUGE_PAGE) madvise(first, usable, MADV_HUGEPAGE);
     self->address = (uintptr_t)first + RP_GUARD_SIZE;
-    add_buffer(self->host, (rp_named_region){{self->address, size}, rp_format(arena, "%s", name)});
+    add_buffer(self->host,
+               (rp_named_region){{self->address, size}, .name = rp_format(arena, "%s", name)});
     *out_allocation = (rp_allocation){self->address, size, RP_GUARD_SIZE, RP_GUARD_SIZE};
     return NULL;
 }
@@ -103,4 +104,18 @@ rp_error *rp_host_fill(rp_target *target, uint64_t address, uint64_t size, rp_by
     for (size_t at = 0; at < sizeof job.tile; at += pattern.size)
         memcpy(job.tile + at, pattern.data, pattern.size);
     return rp_parallel_for(rp_chunk_count(size), fill_chunk, &job);
+}
+
+void rp_host_leave_unwritten(rp_target *target, uint64_t address, rp_bytes poison,
+                             bool keeps_poison)
+{
+    rp_host *host = (rp_host *)target;
+    if (!host->strict) return;
+    rp_named_region *buffer = &host->buffers.items[rp_host_buffers_up_to(host, address) - 1];
+    memcpy(buffer->poison, poison.data, poison.size);
+    buffer->poison_size = (uint8_t)poison.size;
+    int fill = keeps_poison ? -1 : rp_fill_of_memory(host, buffer, RP_IN_BUFFER);
+    if (fill < 0) return;
+    memset((void *)address, fill, buffer->region.size);
+    buffer->poison_size = 0;
 }

@@ -38,6 +38,7 @@ rp_error *rp_host_load(rp_target *target, rp_arena *arena, const rp_unit *unit,
     rp_trace(target, "load %zu bytes", binary->image.size);
     rp_loaded *loaded = RP_NEW(arena, rp_loaded, 1);
     RP_TRY(rp_host_read_image(arena, binary->image, &loaded->image));
+    loaded->file = binary->image;
     rp_host_link *link = &loaded->image.link;
     link->look_up = rp_hook_look_up;
     link->stop = rp_hook_stop;
@@ -62,6 +63,7 @@ rp_error *rp_host_load(rp_target *target, rp_arena *arena, const rp_unit *unit,
     RP_EACH (variable, loaded->image.variables)
         variable->region.start += loaded->base;
     loaded->image.constants.start += loaded->base;
+    if (link->checked) rp_checks_connect(loaded->library->checks);
     *out_loaded = loaded;
     return NULL;
 }

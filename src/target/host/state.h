@@ -2,6 +2,7 @@
 #ifndef RP_TARGET_HOST_STATE_H
 #define RP_TARGET_HOST_STATE_H
 
+#include "target/host/check/shadow.h"
 #include "target/host/compile/image.h"
 #include "target/host/compile/toolchain.h"
 
@@ -14,9 +15,13 @@ typedef struct {
     rp_arena *arena;
     rp_named_regions buffers; /* the live allocations, in order of address */
     rp_core *spare_cores;     /* they keep their stacks from launch to launch */
+    rp_shadow_memory shadow;
+    rp_strings updates; /* each a kernel, and a buffer that it has been seen to read and write */
+    rp_arena *notes;    /* for the target's list of undefined values */
 } rp_host;
 
 struct rp_loaded {
+    rp_bytes file;
     int fd;
     void *handle;
     uintptr_t base;
@@ -47,6 +52,8 @@ rp_error *rp_host_find_variable(rp_target *target, rp_loaded *loaded, const char
 rp_error *rp_host_allocate(rp_target *target, rp_arena *arena, const char *name, uint64_t size,
                            rp_allocation *out_allocation);
 rp_error *rp_host_fill(rp_target *target, uint64_t address, uint64_t size, rp_bytes pattern);
+void rp_host_leave_unwritten(rp_target *target, uint64_t address, rp_bytes poison,
+                             bool keeps_poison);
 /* How many buffers start at or below the address. */
 size_t rp_host_buffers_up_to(const rp_host *host, uintptr_t address);
 

@@ -22,9 +22,7 @@ typedef struct {
 
 static rp_error *blame(const round *self, unsigned rank, rp_error *error)
 {
-    rp_host_index size = self->core->grid->block_size;
-    rp_host_index thread = {rank % size.x, rank / size.x % size.y, rank / size.x / size.y};
-    return rp_core_blame(self->core, thread, error);
+    return rp_core_blame(self->core, rp_index_of(rank, self->core->grid->block_size), error);
 }
 
 static bool at_barrier(const rp_host_fiber *fiber)
@@ -57,6 +55,7 @@ static void release_barrier(round *self, unsigned arrived)
     rp_host_fiber **fibers = self->core->by_rank;
     memset(self->goes, true, self->threads);
     self->core->shared_with_library->barrier_site = 0;
+    if (rp_is_checked(self->core->grid)) rp_ordering_barrier(&self->core->checker.ordering);
     if (!self->waiting[RP_WAIT_COUNTING_BARRIER]) return;
     uint64_t count = 0;
     for (unsigned rank = 0; rank < self->threads; rank++)
@@ -134,7 +133,12 @@ static void release_groups(round *self)
                               rank % self->wave, fiber->mask));
             return;
         }
-        if (find_missing(self, rank) == UINT32_MAX) exchange(self, members);
+        if (find_missing(self, rank) != UINT32_MAX) continue;
+        bool orders = fiber->wait == RP_WAIT_TILE || fiber->site == RP_SITE_ORDERS;
+        if (orders && self->core->grid->checks.finds_races)
+            rp_ordering_group_barrier(&self->core->checker.ordering, members.first, members.end,
+                                      members.lanes);
+        exchange(self, members);
     }
 }
 

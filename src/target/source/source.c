@@ -3,6 +3,7 @@
 #include "base/text.h"
 #include "target/source/features/refusals.h"
 #include "target/source/heads.h"
+#include "target/source/locals.h"
 #include "target/source/signatures.h"
 
 /* The compiler gets the -D options too, and "-DT=float" must not reach our templates. Names that
@@ -91,6 +92,8 @@ static rp_error *write_text(rp_text_builder *builder, rp_translation *translatio
     const char *vectors = "";
     if (translation->dialect == RP_DIALECT_HOST) RP_TRY(rp_choose_vectors(translation, &vectors));
     fputs(vectors, out);
+    if (translation->dialect == RP_DIALECT_HOST && !translation->only_cuda)
+        fputs("#define RP_FOR_HIP 1\n", out);
     if (translation->dialect == RP_DIALECT_HIPRTC)
         fprintf(out, "#define RP_CUDA_SOURCE %d\n#define RP_CUDA_WARPS %d\n",
                 translation->only_cuda, translation->only_cuda && translation->unit->wave != 64);
@@ -130,6 +133,7 @@ rp_error *rp_source_assemble(rp_arena *arena, const rp_unit *unit, rp_dialect di
     rp_rewrite(translation);
     if (dialect == RP_DIALECT_HOST) rp_rewrite_casts(translation);
     if (dialect == RP_DIALECT_HOST) rp_mark_loops(translation);
+    if (dialect == RP_DIALECT_HOST) rp_mark_locals(translation);
     RP_TRY(rp_find_features(translation, &includes));
     rp_text_builder builder;
     rp_text_begin(&builder);

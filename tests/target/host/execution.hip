@@ -119,8 +119,3 @@ __global__ void two_barriers(int *out)
     __syncthreads();
     *out = 1;
 }
-
-__global__ void absent_lane(int *out)
-{
-    if (threadIdx.x < 16) *out = __shfl_down_sync(0xffff, 1, 8);
-}

@@ -147,8 +147,8 @@ static void switches_change_the_fill_and_the_order(void **state)
     rp_switches *switches = &plain->target->switches;
     assert_int_equal(*run(plain, "unwritten", (geometry){0}, 1), 0);
     assert_int_equal(*run(plain, "last_wins", (geometry){.block = {8}}, 1), 7);
-    *switches = (rp_switches){.other_fill = true};
-    assert_int_equal(*run(plain, "unwritten", (geometry){0}, 1), 0x7f7f7f7f);
+    *switches = (rp_switches){.fill = 2};
+    assert_int_equal(*run(plain, "unwritten", (geometry){0}, 1), 0x7b7b7b7b);
     *switches = (rp_switches){.reverse_threads = true};
     assert_int_equal(*run(plain, "last_wins", (geometry){.block = {8}}, 1), 0);
     *switches = (rp_switches){.reverse_blocks = true};
@@ -176,8 +176,6 @@ static void ref_stops_what_is_undefined(void **state)
     assert_fails(run_with("copy_bytes", some, 401), RP_VIOLATION,
                  "writes 401 bytes outside buffer out");
     assert_fails(run_with("two_barriers", some, 0), RP_STUCK, "thread (16, 0, 0): deadlock");
-    assert_fails(run_with("absent_lane", some, 0), RP_VIOLATION,
-                 "thread (8, 0, 0): a shuffle reads lane 16");
     int *short_buffer = device_memory(lockstep, "short", 31 * sizeof(int));
     assert_fails(launch_kernel(lockstep, "scan", (geometry){.block = {32}}, short_buffer, NULL),
                  RP_VIOLATION, "thread (31, 0, 0): writes 4 bytes outside buffer short");
@@ -204,7 +202,7 @@ static int run_suite(const char *name, bool strict)
         load_file(target, "execution.hip",
                   "number mirror waves tickets wait_for_last_thread wait_for_all_blocks "
                   "local_array<131072> local_array<400000> count give_up half_a_shuffle unwritten "
-                  "last_wins gather scatter_shared copy_bytes two_barriers absent_lane");
+                  "last_wins gather scatter_shared copy_bytes two_barriers");
     lockstep = load_file(target, "lockstep.hip", "reduce scan diverge lock relay tally");
     return cmocka_run_group_tests_name(name, tests, NULL, NULL);
 }

@@ -129,18 +129,16 @@ typedef const char *const spellings[2];
 static spellings ALWAYS = {
     "-fwhole-program -fno-gnu-unique -fno-ipa-reference -fno-extern-tls-init "
     "-fno-aggressive-loop-optimizations -fno-tree-slp-vectorize "
-    "-fmax-errors=5" QUICK_THREAD_LOCALS,
+    "-fpermissive -fmax-errors=5" QUICK_THREAD_LOCALS,
     "-ferror-limit=5 -Wno-c++11-narrowing -Wno-register"};
-static spellings CHECKS = {
-    "-fsanitize=kernel-address --param=asan-instrumentation-with-call-threshold=0 "
-    "--param=asan-stack=0 --param=asan-globals=0 -fno-sanitize-address-use-after-scope",
-    "-fsanitize=kernel-address -mllvm -asan-instrumentation-with-call-threshold=0 "
-    "-mllvm -asan-stack=0 -mllvm -asan-globals=0"};
-static spellings LOCKSTEP = {
-    "-DRP_LOCKSTEP=1 -fsanitize=thread --param=tsan-distinguish-volatile=1 "
+static spellings ACCESSES = {
+    "-fsanitize=thread --param=tsan-distinguish-volatile=1 "
     "--param=tsan-instrument-func-entry-exit=0",
-    "-DRP_LOCKSTEP=1 -fsanitize=thread -mllvm -tsan-distinguish-volatile=1 "
+    "-fsanitize=thread -mllvm -tsan-distinguish-volatile=1 "
     "-mllvm -tsan-instrument-func-entry-exit=0 -mllvm -tsan-instrument-read-before-write=1"};
+/* An access that the source does not make would look like a race. Clang knows that by itself. */
+static spellings NO_SPECULATION = {"-fno-tree-loop-im -fno-hoist-adjacent-loads -fno-tree-cselim",
+                                   ""};
 /* Tracking needs each piece of the source to be there once, and in the source's order. */
 static spellings TRACKING = {"-DRP_TRACKED=1 -Og -fno-reorder-blocks -fsanitize-coverage=trace-pc",
                              "-DRP_TRACKED=1 -O0 -fsanitize-coverage=bb,no-prune,trace-pc"};
@@ -166,15 +164,18 @@ rp_strings rp_host_compile_flags(rp_arena *arena, const rp_toolchain *toolchain,
     }
     if (settings->strict)
         add(arena, &flags,
-            "-DRP_STRICT=1 -fsanitize=shift-exponent,integer-divide-by-zero "
+            "-DRP_STRICT=1 -fsanitize=shift-exponent,integer-divide-by-zero,alignment,object-size "
             "-fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset");
     add_user_flags(arena, &flags, toolchain, &settings->switches);
     /* What follows is no matter of taste, and would not survive optimisation at link time. */
     add(arena, &flags, "-fno-lto");
-    if (settings->lanes == RP_LANES_LOCKSTEP)
-        add(arena, &flags, LOCKSTEP[clang]);
-    else if (settings->strict)
-        add(arena, &flags, CHECKS[clang]);
+    if (settings->lanes == RP_LANES_LOCKSTEP) add(arena, &flags, "-DRP_LOCKSTEP=1");
+    if (settings->lanes == RP_LANES_LOCKSTEP || settings->strict)
+        add(arena, &flags, ACCESSES[clang]);
+    if (settings->strict) {
+        add(arena, &flags, NO_SPECULATION[clang]);
+        add(arena, &flags, clang ? "-gline-tables-only" : "-g1");
+    }
     if (settings->lanes == RP_LANES_FREE) return flags;
     add(arena, &flags, TRACKING[clang]);
     add(arena, &flags, "-frecord-gcc-switches");

@@ -49,7 +49,7 @@ static void read_symbols(rp_arena *arena, Elf *elf, Elf_Scn *table, size_t names
     GElf_Sym symbol;
     for (int i = 0; gelf_getsym(data, i, &symbol); i++) {
         rp_named_region it = {{symbol.st_value, symbol.st_size},
-                              elf_strptr(elf, names, symbol.st_name)};
+                              .name = elf_strptr(elf, names, symbol.st_name)};
         if (!it.name || !symbol.st_size || symbol.st_shndx == SHN_UNDEF) continue;
         /* The linker has dropped the hooks that nothing calls. */
         image->has_volatile |= rp_starts_with(it.name, "__tsan_") && strstr(it.name, "volatile");
@@ -88,6 +88,8 @@ rp_error *rp_host_read_image(rp_arena *arena, rp_bytes library, rp_host_image *o
         if (header.sh_type == SHT_SYMTAB) read_symbols(arena, elf, at, header.sh_link, &image);
         if (rp_same_text(name, ".rodata"))
             image.constants = (rp_host_region){header.sh_addr, header.sh_size};
+        if (rp_same_text(name, ".text"))
+            image.code = (rp_host_region){header.sh_addr, header.sh_size};
         if (rp_same_text(name, ".reprise") && header.sh_size == sizeof image.link &&
             header.sh_offset <= library.size && header.sh_size <= library.size - header.sh_offset) {
             image.link_offset = header.sh_offset;

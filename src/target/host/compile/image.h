@@ -7,7 +7,8 @@
 
 typedef struct {
     rp_host_region region;
-    const char *name; /* as linked */
+    const char *name;                /* as linked */
+    uint8_t poison[16], poison_size; /* of a buffer that started with no contents */
 } rp_named_region;
 typedef RP_LIST(rp_named_region) rp_named_regions;
 
@@ -21,7 +22,7 @@ typedef struct {
         private; /* dynamic shared memory, if used; rp_host_core and all after it */
     /* From the address that the library is loaded at. */
     rp_named_regions variables;
-    rp_host_region constants;
+    rp_host_region constants, code;
 } rp_host_image;
 
 /* More than all the static shared memory that a GPU gives a block. */
