@@ -108,25 +108,6 @@ static void mark_member_templates(rp_translation *translation, const rp_declarat
             surround(translation, at, "", "template ");
 }
 
-/* g++ does not let a class say "using A = A<T>;" unless the second A is qualified. */
-static void qualify_own_name(rp_translation *translation, const rp_declaration *alias)
-{
-    size_t at = alias->begin + (rp_is(AT(alias->begin), "using") ? 3 : 1);
-    const rp_word *name = AT(at)->word;
-    if (!alias->names.count || alias->names.items[0] != name || !rp_is(AT(at + 1), "<")) return;
-    const rp_declaration *outer = NULL;
-    RP_EACH (it, name->dependants) {
-        if ((*it)->parent || !(*it)->kept || !(*it)->names.count || (*it)->names.items[0] != name)
-            continue;
-        if (outer && outer->space != (*it)->space) return;
-        outer = *it;
-    }
-    if (!outer) return;
-    for (const rp_namespace *space = outer->space; space; space = space->outer)
-        surround(translation, at, rp_format(translation->arena, "%s::", space->name->text), "");
-    surround(translation, at, " ::", "");
-}
-
 /* NVRTC does not let a lambda say where it runs. */
 static bool is_on_lambda(const rp_translation *translation, size_t at)
 {
@@ -140,6 +121,21 @@ static void drop_host_word(rp_translation *translation, const rp_declaration *va
 {
     for (size_t at = variable->begin; at < variable->end; at = rp_skip_token(translation, at))
         if (rp_is(AT(at), "__host__")) rp_replace(translation, at, at, "");
+}
+
+/* Only nvcc lets alignas come after __shared__. */
+static void move_alignment(rp_translation *translation, size_t at)
+{
+    size_t first = at;
+    bool is_shared = false;
+    while (rp_is_any(AT(first - 1), "__shared__ __device__ static volatile") &&
+           !AT(first - 1)->replacement)
+        is_shared |= rp_is(AT(--first), "__shared__");
+    if (!is_shared || !rp_is(AT(at + 1), "(")) return;
+    for (size_t i = first; i < at; i++)
+        surround(translation, AT(at + 1)->partner, "",
+                 rp_format(translation->arena, " %s", AT(i)->word->text));
+    rp_replace(translation, first, at - 1, "");
 }
 
 /* Newer compilers let static_assert(false) stand in a branch or template that is not instantiated.
@@ -167,8 +163,6 @@ void rp_rewrite_extensions(rp_translation *translation)
 {
     RP_EACH (it, translation->declarations) {
         if ((*it)->kept && (*it)->has_body) mark_member_templates(translation, *it);
-        if ((*it)->kept && (*it)->parent && (*it)->kind == RP_DECLARES_ALIAS)
-            qualify_own_name(translation, *it);
         if ((*it)->kept && (*it)->kind == RP_DECLARES_VARIABLE) drop_host_word(translation, *it);
     }
     for (size_t at = 0; at < translation->tokens.count; at++) {
@@ -176,6 +170,7 @@ void rp_rewrite_extensions(rp_translation *translation)
         if (token->dropped || token->kind != RP_TOKEN_NAME) continue;
         if (rp_is_any(token, RP_ASSEMBLY_WORDS)) drop_amd_hint(translation, at);
         if (token->replacement) continue;
+        if (rp_is(token, "alignas")) move_alignment(translation, at);
         if (rp_is(token, "static_assert")) delay_assertion(translation, at);
         if (translation->dialect == RP_DIALECT_HIPRTC) continue;
         if (rp_is_any(token, SPACE_WORDS) && is_on_lambda(translation, at))

@@ -53,7 +53,10 @@ __global__ __attribute__((amdgpu_waves_per_eu(Sizes::waves))) void vectors(int *
 __global__ void lanes(int *out)
 {
     const int lane = __builtin_amdgcn_mbcnt_hi(~0u, __builtin_amdgcn_mbcnt_lo(~0u, 0));
-    const int x = 100 + lane;
+    static __shared__ alignas(alignof(float4)) int base;
+    if (lane == 0) base = 100;
+    __builtin_amdgcn_s_barrier();
+    const int x = base + lane;
     int first = -1;
     if (lane >= 5) first = __builtin_amdgcn_readfirstlane(x);
     __builtin_amdgcn_s_waitcnt(0);
