@@ -15,7 +15,7 @@
 #define RP_TORCH_HEADERS "ATen/* c10/* torch/*"
 
 /* Macros that are the implementation's, and switch something in its headers. */
-#define RP_HEADER_SWITCHES "_* NDEBUG* HIP_VERSION_*"
+#define RP_HEADER_SWITCHES "_* NDEBUG* HIP_VERSION_* REPRISE_ALLOW_*"
 
 /* A namespace with a name, and those around it. */
 typedef struct rp_namespace {
