@@ -32,14 +32,15 @@ bool rp_is_attribute(const rp_translation *translation, size_t name)
     return rp_is_any(AT(open - 2), "__attribute__ __attribute") && rp_is(AT(name + 1), "(");
 }
 
-/* g++ cannot read an unknown attribute whose argument starts with A::, unless that is in
- * parentheses. The arguments stay, since they may be a kernel's launch bounds. */
+/* The attribute gets a name that no compiler knows. Its arguments stay, since they may be a
+ * kernel's launch bounds, but g++ can read one that starts with A:: only in parentheses. */
 static void disarm_attribute(rp_translation *translation, size_t name)
 {
     size_t close = AT(name + 1)->partner;
     if (rp_is(AT(name), "address_space")) {
         rp_replace(translation, name, close, "");
     } else if (close > name + 2) {
+        surround(translation, name, "rp_", "");
         rp_replace(translation, name + 1, name + 1, "((");
         rp_replace(translation, close, close, "))");
     }
