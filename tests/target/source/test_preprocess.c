@@ -38,9 +38,9 @@ static void macros_expand_as_the_language_says(void **state)
 static void tokens_join_only_where_they_are_pasted(void **state)
 {
     const char *source = in_kernel(*state, "#define M -1\n#define I(x) x\n#define O(op) op##=",
-                                   "a-M; I(+)+b; I(int)c; d O(<<) 1; e O(+) 1;");
+                                   "a-M; I(+)+b; I(int)c{}; d O(<<) 1; e O(+) 1;");
     assert_contains(kept_text(*state, (sample){.source = source}),
-                    "a- -1 ; + +b; int c; d <<= 1; e += 1;");
+                    "a- -1 ; + +b; int c{}; d <<= 1; e += 1;");
 }
 
 static void conditions_follow_the_arithmetic_of_c(void **state)
