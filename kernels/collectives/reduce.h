@@ -87,7 +87,9 @@ struct BlockReduce {
     static constexpr int threads = X * Y * Z, warps = rp::runs_in(threads, rp::lanes);
     static constexpr bool by_warps = Algorithm == BLOCK_REDUCE_WARP_REDUCTIONS;
     using raking = BlockRakingLayout<T, threads>;
-    struct of_warps { char unused[warps]; T totals[warps], spare; };
+    struct as_in_cub { char unused[warps]; T totals[warps], spare; };
+    struct as_in_hipcub { T totals[warps]; };
+    using of_warps = rp::either<rp::lanes == 32, as_in_cub, as_in_hipcub>;
     using layout = rp::either<by_warps, of_warps, typename raking::TempStorage>;
     RP_TEMP_STORAGE(BlockReduce, layout)
 

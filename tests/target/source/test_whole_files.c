@@ -90,7 +90,7 @@ static void the_size_of_a_warp_is_a_constant_on_amd(void **state)
                          "__global__ void k(int *x) {\n"
                          "__shared__ cub::BlockReduce<int, 96>::TempStorage block;\n"
                          "cub::WarpReduce<int>::TempStorage warp;\n"
-                         "static_assert(sizeof block == (WARP == 32 ? 20 : 16));\n"
+                         "static_assert(sizeof block == (WARP == 32 ? 20 : 8));\n"
                          "x[0] = cub::BlockReduce<int, 96>(block).Sum(x[0]);\n"
                          "x[1] = cub::WarpReduce<int>(warp).Sum(x[1]); }";
     for (size_t i = 0; i < RP_COUNT(cases); i++)
