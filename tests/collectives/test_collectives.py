@@ -22,7 +22,7 @@ KERNELS = {
 }
 
 
-def write_program(reprise, source, wave):
+def write_program(reprise, source, wave, options=()):
     for name in source, "checks.h":
         reprise.write(name, (HERE / name).read_text())
     launches = [(kernel, block, np.full(np.prod(block), -1, np.int32))
@@ -38,15 +38,41 @@ def write_program(reprise, source, wave):
         program["buffers"][name] = {"type": f"{expected.dtype.kind}32", "shape": [expected.size]}
         program["outputs"][name] = {"expect": f"{name}.npy"}
         program["steps"].append({"kernel": kernel, "source": source, "block": block, "grid": 1,
-                                 "args": ["in", name]})
+                                 "args": ["in", name], "options": options})
     return reprise.write("program.yaml", program)
 
 
-@pytest.mark.parametrize("source", KERNELS)
-@pytest.mark.parametrize("wave", [32, 64])
-def test_each_primitive_gives_what_a_plain_loop_does(reprise, source, wave):
-    if TARGET == "cuda" and wave == 64:
-        pytest.skip("NVIDIA's waves have 32 lanes")
-    target = TARGET if ON_GPU else "ref"
-    run = reprise.run("check", "--target", target, write_program(reprise, source, wave))
-    assert run.outcome(target) in [(0, "close"), (0, "exact")], run.err
+@pytest.mark.parametrize("source, wave, target", [
+    ("cub.cu", 32, "ref"), ("cub.cu", 64, "cpu"), ("rocm.hip", 64, "ref"), ("wmma.cu", 32, "ref")])
+def test_each_primitive_gives_what_a_plain_loop_does(reprise, source, wave, target):
+    if ON_GPU:
+        target, wave = TARGET, 32 if TARGET == "cuda" else wave
+    program = write_program(reprise, source, wave, ["-O0"] if target == "cpu" else [])
+    run = reprise.run("check", "--target", target, program)
+    assert run.outcome(target) == (0, "close"), run.err
+
+
+def test_ref_finds_each_misuse(reprise):
+    faults = {
+        "NONE": None,
+        "REUSED_STORAGE": "race",
+        "SHARED_STORAGE": "race",
+        "REDUCED_ELSEWHERE": "out",
+        "NO_INITIAL_VALUE": "out",
+        "RANK": "an exchange has rank 64, outside its tile of 64 items",
+        "BIN": "a histogram of 4 bins is given 4",
+        "POINTER": "store_matrix_sync needs a pointer that is aligned to 32 bytes",
+        "STRIDE": "a leading dimension that is a multiple of 4, but it is 18",
+        "DIFFERENT_POINTERS": "must have the same pointer",
+        "HALF_A_WARP": "needs all 32 lanes of a warp, but only 16 take part",
+    }
+    reprise.write("misuse.cu", (HERE / "misuse.cu").read_text())
+    programs = [reprise.write(f"{name}.yaml", {
+        "buffers": {"out": {"type": "i32", "shape": [64]}}, "outputs": {"out": {}},
+        "steps": [{"kernel": "misuse", "source": "misuse.cu", "block": 64, "grid": 1,
+                   "args": ["out", {"i32": number}]}]}) for number, name in enumerate(faults)]
+    run = reprise.run("check", "--target", "ref", "--jobs", 1, *programs)
+    print(run.err)
+    for result, fault in zip(run.results, faults.values(), strict=True):
+        assert (result["verdict"] in ("mismatch", "crash")) == bool(fault), result
+        assert not fault or fault in result["reason"], result
