@@ -50,7 +50,7 @@ template <class T, int Width = rp::lanes, int = 0> struct WarpReduce {
     template <class Op> RP_COLLECTIVE T Reduce(T value, Op op, int valid = Width)
     {
         value = rp::reduce_lanes<warp>(value, op, valid);
-        return warp::rank() ? rp::undefined(value, "a warp's reduction gives a result only to its first lane") : value;
+        return warp::rank() ? rp::undefined(value, "the result of a warp's reduction in a lane other than the first") : value;
     }
     template <int Count, class Op> RP_COLLECTIVE T Reduce(const T (&items)[Count], Op op) { return Reduce(rp::reduce_items(items, op), op); }
 
@@ -76,7 +76,7 @@ template <class T, int Width = rp::lanes, int = 0> struct WarpReduce {
         while (last < Width - 1 && !(tails >> last & 1)) last++;
         value = rp::reduce_lanes<warp>(value, op, last + 1);
         if (member == 0 || (tails >> (member - 1) & 1)) return value;
-        return rp::undefined(value, "a segmented reduction gives a result only to the first lane of a segment");
+        return rp::undefined(value, "the result of a segmented reduction in a lane that starts no segment");
     }
 };
 
@@ -96,7 +96,7 @@ struct BlockReduce {
     template <class Op> RP_COLLECTIVE T Reduce(T value, Op op, int valid = threads)
     {
         value = reduce(storage, value, op, rp::least(valid, threads));
-        return rp::thread() ? rp::undefined(value, "a block's reduction gives a result only to its first thread") : value;
+        return rp::thread() ? rp::undefined(value, "the result of a block's reduction in a thread other than the first") : value;
     }
     template <int Count, class Op> RP_COLLECTIVE T Reduce(const T (&items)[Count], Op op) { return Reduce(rp::reduce_items(items, op), op); }
     RP_NAMED_REDUCTION(Sum, rp::sum())

@@ -16,7 +16,7 @@ template <class T> struct prefix {
     template <class Op> RP_COLLECTIVE prefix then(const prefix &next, Op op) const
     { return next.exists ? prefix{then(next.value, op), true} : *this; }
     RP_COLLECTIVE T result() const
-    { return exists ? value : undefined(value, "an exclusive scan with no initial value gives the first thread no result"); }
+    { return exists ? value : undefined(value, "the first result of an exclusive scan with no initial value"); }
 };
 
 template <class T> struct scanned {

@@ -20,7 +20,8 @@ template <class Test> RP_COLLECTIVE int count_leading(int begin, int end, Test t
     return low - begin;
 }
 
-template <class Key, class Value, class Group, int Count> union sorter {
+/* If `Mirrored`, a thread's results come from other threads' part of the storage, as they do in CUB's merge sort. */
+template <class Key, class Value, class Group, int Count, bool Mirrored = false> union sorter {
     static constexpr int size = Group::size * Count;
     raw<Key[size]> of_keys;
     raw<Value[size]> of_values;
@@ -47,9 +48,9 @@ template <class Key, class Value, class Group, int Count> union sorter {
 
     template <class T, class From> static RP_COLLECTIVE void move(T *shared, T (&items)[Count], const int (&places)[Count], From from)
     {
-        for (int i = 0; i < Count; i++) shared[places[i]] = items[i];
+        for (int i = 0; i < Count; i++) shared[Mirrored ? size - 1 - places[i] : places[i]] = items[i];
         Group::sync();
-        load(from, shared, items);
+        for (int i = 0; i < Count; i++) items[i] = shared[Mirrored ? size - 1 - from(i) : from(i)];
     }
 
     template <class Less, class From>
@@ -68,7 +69,7 @@ template <class Key, class Value, class Group, int Count> union sorter {
 template <class Key, bool Descending> struct radix_order {
     int begin, end;
 
-    RP_COLLECTIVE unsigned long long digits(const Key &key) const
+    RP_COLLECTIVE unsigned long long digits(Key key) const
     {
         using bits_of = RP_CUB::Traits<Key>;
         typename bits_of::UnsignedBits bits;
@@ -88,14 +89,26 @@ template <class Key, int X, int Count, class Value = NullType, int = 4, bool = t
           int = 0, int Y = 1, int Z = 1, int = 0>
 struct BlockRadixSort {
     using group = rp::block<X * Y * Z>;
-    struct alignas(16) layout { rp::sorter<Key, Value, group, Count> tile; };
+    using sorter = rp::sorter<Key, Value, group, Count>;
+    union alignas(16) layout {
+        sorter tile;
+        unsigned counters[rp::least(9 * group::size, rp::runs_in(sizeof(sorter), 4))];
+
+        /* CUB starts by clearing these, which is a race with an earlier use of the storage. */
+        RP_COLLECTIVE sorter &cleared()
+        {
+            for (unsigned i = group::rank(); i < sizeof counters / 4; i += group::size) counters[i] = 0;
+            group::sync();
+            return tile;
+        }
+    };
     RP_TEMP_STORAGE(BlockRadixSort, layout)
 
 #define RP_RADIX_SORT(name, descending, ...) \
     RP_COLLECTIVE void name(Key (&keys)[Count], int begin = 0, int end = 8 * sizeof(Key)) \
-    { storage.tile.sort(keys, nullptr, rp::radix_order<Key, descending>{begin, end}, __VA_ARGS__); } \
+    { storage.cleared().sort(keys, nullptr, rp::radix_order<Key, descending>{begin, end}, __VA_ARGS__); } \
     RP_COLLECTIVE void name(Key (&keys)[Count], Value (&values)[Count], int begin = 0, int end = 8 * sizeof(Key)) \
-    { storage.tile.sort(keys, &values, rp::radix_order<Key, descending>{begin, end}, __VA_ARGS__); } \
+    { storage.cleared().sort(keys, &values, rp::radix_order<Key, descending>{begin, end}, __VA_ARGS__); } \
     template <class Decomposer, class... Bits, class = int Decomposer::*> RP_COLLECTIVE void name(Key (&)[Count], Decomposer, Bits...) \
     { static_assert(!sizeof(Decomposer), "reprise declines: the kernel uses a radix sort with a decomposer"); } \
     template <class Decomposer, class... Bits, class = int Decomposer::*> \
@@ -107,7 +120,7 @@ struct BlockRadixSort {
 };
 
 template <class Key, class Value, class Group, int Count> struct rp_merge_sort {
-    using layout = rp::sorter<Key, Value, Group, Count>;
+    using layout = rp::sorter<Key, Value, Group, Count, true>;
     RP_TEMP_STORAGE(rp_merge_sort, layout)
 
 #define RP_MERGE_SORT(name) \
@@ -162,7 +175,7 @@ struct BlockHistogram {
         if constexpr (How == BLOCK_HISTO_ATOMIC) {
             for (T item : items) atomicAdd(bins + item, Counter(1));
         } else {
-            storage.tile.sort(items, nullptr, [](T a, T b) { return a < b; }, rp::blocked<Count>{group::rank()});
+            storage.cleared().sort(items, nullptr, [](T a, T b) { return a < b; }, rp::blocked<Count>{group::rank()});
             const T *sorted = storage.tile.of_keys.Alias();
             for (int bin = group::rank(); bin < Bins; bin += group::size) {
                 const int first = rp::count_leading(0, group::size * Count, [=](int at) { return int(sorted[at]) < bin; });

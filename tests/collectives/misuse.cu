@@ -7,11 +7,13 @@ namespace wmma = nvcuda::wmma;
 using BlockReduce = cub::BlockReduce<int, 64>;
 using BlockScan = cub::BlockScan<int, 64, cub::BLOCK_SCAN_WARP_SCANS>;
 using BlockExchange = cub::BlockExchange<int, 64, 1>;
+using BlockRadixSort = cub::BlockRadixSort<int, 64, 2>;
 
 enum {
     NONE,
     REUSED_STORAGE,
     SHARED_STORAGE,
+    SORTED_TWICE,
     REDUCED_ELSEWHERE,
     NO_INITIAL_VALUE,
     RANK,
@@ -28,6 +30,7 @@ __global__ void misuse(int *out, int mistake)
         BlockReduce::TempStorage reduce;
         BlockScan::TempStorage scan;
         BlockExchange::TempStorage exchange;
+        BlockRadixSort::TempStorage sort;
     } storage;
     __shared__ int bins[4];
     __shared__ __align__(32) float matrix[17 * 20];
@@ -45,6 +48,11 @@ __global__ void misuse(int *out, int mistake)
     int ranks[1] = {mistake == RANK ? t + 1 : 63 - t};
     BlockExchange(storage.exchange).ScatterToBlocked(items, ranks);
     cub::BlockHistogram<int, 64, 1, 4>().Histogram(items, bins);
+
+    int keys[2] = {-t, t};
+    BlockRadixSort(storage.sort).Sort(keys);
+    if (mistake != SORTED_TWICE) __syncthreads();
+    BlockRadixSort(storage.sort).SortDescending(keys);
 
     if (t >= (mistake == HALF_A_WARP ? 16 : 32)) return;
     wmma::fragment<wmma::accumulator, 16, 16, 16, float> sum;

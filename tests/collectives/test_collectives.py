@@ -12,7 +12,7 @@ pytestmark = pytest.mark.once
 HERE = Path(__file__).parent
 ON_GPU = TARGET != "cpu"
 INPUT = (np.arange(1, 1025, dtype=np.uint64) ** 3 * 0x9e3779b97f4a7c15 >> 32).astype(np.uint32)
-# What CUB's own code gives on an H100.
+# What CUB's own code gives on an H200.
 FLOAT_ORDER = [3564531700, 1178625183, 206634895, 2687162191, 1151240035, 3426980814, 1140910959]
 KERNELS = {
     "cub.cu": {"combine<128>": 128, "combine<44>": 44, "warps": [64, 2], "tiles": 128,
@@ -57,8 +57,9 @@ def test_ref_finds_each_misuse(reprise):
         "NONE": None,
         "REUSED_STORAGE": "race",
         "SHARED_STORAGE": "race",
-        "REDUCED_ELSEWHERE": "out",
-        "NO_INITIAL_VALUE": "out",
+        "SORTED_TWICE": "race",
+        "REDUCED_ELSEWHERE": "a block's reduction in a thread other than the first",
+        "NO_INITIAL_VALUE": "the first result of an exclusive scan",
         "RANK": "an exchange has rank 64, outside its tile of 64 items",
         "BIN": "a histogram of 4 bins is given 4",
         "POINTER": "store_matrix_sync needs a pointer that is aligned to 32 bytes",
@@ -72,7 +73,6 @@ def test_ref_finds_each_misuse(reprise):
         "steps": [{"kernel": "misuse", "source": "misuse.cu", "block": 64, "grid": 1,
                    "args": ["out", {"i32": number}]}]}) for number, name in enumerate(faults)]
     run = reprise.run("check", "--target", "ref", "--jobs", 1, *programs)
-    print(run.err)
     for result, fault in zip(run.results, faults.values(), strict=True):
         assert (result["verdict"] in ("mismatch", "crash")) == bool(fault), result
         assert not fault or fault in result["reason"], result
