@@ -17,11 +17,20 @@ template <class T, int Threads> struct edges {
         __syncthreads();
     }
 
-    /* The item next to item i. At the end of the tile it is `outside`, which may be null. */
-    template <int Count> RP_COLLECTIVE const T *before(const T (&items)[Count], int i, const T *outside) const
-    { return i ? &items[i - 1] : thread() ? &lasts[thread() - 1] : outside; }
-    template <int Count> RP_COLLECTIVE const T *after(const T (&items)[Count], int i, const T *outside) const
-    { return i + 1 < Count ? &items[i + 1] : thread() + 1 < Threads ? &firsts[thread() + 1] : outside; }
+    /* Gets the item next to item i, if there is one. At the end of the tile it is `outside`, which may be null. */
+    template <int Count> RP_COLLECTIVE bool before(const T (&items)[Count], int i, const T *outside, T &out) const
+    {
+        if (outside) out = *outside;
+        if (i || thread()) out = i ? T(items[i - 1]) : T(lasts[thread() - 1]);
+        return i || thread() || outside;
+    }
+    template <int Count> RP_COLLECTIVE bool after(const T (&items)[Count], int i, const T *outside, T &out) const
+    {
+        const bool is_inside = i + 1 < Count || thread() + 1 < Threads;
+        if (outside) out = *outside;
+        if (is_inside) out = i + 1 < Count ? T(items[i + 1]) : T(firsts[thread() + 1]);
+        return is_inside || outside;
+    }
 };
 
 /* A test may also take the place of its second item. */
@@ -53,9 +62,9 @@ template <class T, int X, int Y = 1, int Z = 1, int = 0> struct BlockDiscontinui
     {
         storage.share(items, tails, heads);
         for (int i = 0, place = rp::thread() * Count; i < Count; i++, place++) {
-            const T *left = heads ? storage.before(items, i, before) : nullptr, *right = tails ? storage.after(items, i, after) : nullptr;
-            if (heads) heads[i] = !left || rp::differ(test, *left, items[i], place, 0);
-            if (tails) tails[i] = !right || rp::differ(test, items[i], *right, place + 1, 0);
+            T other = items[i];
+            if (heads) heads[i] = !storage.before(items, i, before, other) || rp::differ(test, other, items[i], place, 0);
+            if (tails) tails[i] = !storage.after(items, i, after, other) || rp::differ(test, items[i], other, place + 1, 0);
         }
     }
 };
@@ -80,8 +89,8 @@ template <class T, int X, int Y = 1, int Z = 1, int = 0> struct BlockAdjacentDif
     {
         storage.share(in, false, true);
         for (int i = Count - 1; i >= 0; i--) {
-            const T *other = rp::thread() * Count + i < valid ? storage.before(in, i, outside) : nullptr;
-            if (other) out[i] = op(in[i], *other);
+            T other = in[i];
+            if (rp::thread() * Count + i < valid && storage.before(in, i, outside, other)) out[i] = op(in[i], other);
             else out[i] = in[i];
         }
     }
@@ -90,8 +99,8 @@ template <class T, int X, int Y = 1, int Z = 1, int = 0> struct BlockAdjacentDif
     {
         storage.share(in, true, false);
         for (int i = 0; i < Count; i++) {
-            const T *other = rp::thread() * Count + i + 1 < valid ? storage.after(in, i, outside) : nullptr;
-            if (other) out[i] = op(in[i], *other);
+            T other = in[i];
+            if (rp::thread() * Count + i + 1 < valid && storage.after(in, i, outside, other)) out[i] = op(in[i], other);
             else out[i] = in[i];
         }
     }

@@ -10,7 +10,7 @@ namespace rp_collective
 template <class T, class Op> RP_COLLECTIVE T fold(const T *items, int count, Op op)
 {
     T value = items[0];
-    for (int i = 1; i < count; i++) value = op(value, items[i]);
+    for (int i = 1; i < count; i++) value = op(value, T(items[i]));
     return value;
 }
 
@@ -107,7 +107,7 @@ struct BlockReduce {
         value = rp::reduce_lanes<rp::warp<rp::least(threads, rp::lanes)>>(value, op, valid - warp * rp::lanes);
         if (rp::lane() == 0) shared.totals[warp] = value;
         __syncthreads();
-        for (int other = 1; rp::thread() == 0 && other * rp::lanes < valid; other++) value = op(value, shared.totals[other]);
+        for (int other = 1; rp::thread() == 0 && other * rp::lanes < valid; other++) value = op(value, T(shared.totals[other]));
         return value;
     }
 

@@ -42,7 +42,7 @@ template <class Warp, class T, class Op> RP_COLLECTIVE scanned<T> scan_lanes(T v
 template <bool Inclusive, class T, class Op> RP_COLLECTIVE void scan_items(const T *in, T *out, int count, prefix<T> before, Op op)
 {
     for (int i = 0; i < count; i++) {
-        const T through = before.then(in[i], op);
+        const T through = before.then(T(in[i]), op);
         out[i] = Inclusive ? through : before.exists ? before.value : through;
         before = {through, true};
     }
