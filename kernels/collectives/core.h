@@ -98,7 +98,8 @@ template <int Size> struct warp {
     static RP_COLLECTIVE int start() { return lane() - rank(); }
     static RP_COLLECTIVE lane_mask mask() { return first_lanes(Size) << start(); }
     static RP_COLLECTIVE void sync() { sync_lanes(mask()); }
-    template <class T> static RP_COLLECTIVE T from(int member, T value) { return shuffle(mask(), value, start() + member); }
+    template <class T> static RP_COLLECTIVE T from(int member, T value)
+    { return shuffle(mask(), value, start() + member); }
 };
 
 /* Memory for a T, which runs no constructor and so can be __shared__. */
@@ -116,7 +117,8 @@ template <class Owner> RP_COLLECTIVE typename Owner::TempStorage &own_storage()
 }
 
 struct sum {
-    template <class T, class U> constexpr auto operator()(const T &a, const U &b) const -> decltype(a + b) { return a + b; }
+    template <class T, class U> constexpr auto operator()(const T &a, const U &b) const -> decltype(a + b)
+    { return a + b; }
 };
 
 } // namespace rp_collective

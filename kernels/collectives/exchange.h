@@ -31,14 +31,16 @@ template <class Rank, class Flag = bool> struct ranked {
     RP_COLLECTIVE int operator()(int i) const
     {
         if (flags ? !flags[i] : negative_is_none && ranks[i] < 0) return -1;
-        require((unsigned long long)ranks[i] < size, "an exchange has rank %lld, outside its tile of %d items", (long long)ranks[i], size);
+        require((unsigned long long)ranks[i] < size, "an exchange has rank %lld, outside its tile of %d items",
+            (long long)ranks[i], size);
         return ranks[i];
     }
 };
 
 template <class Places, class In, class T, int Count> RP_COLLECTIVE void load(Places place, In in, T (&items)[Count])
 { for (int i = 0; i < Count; i++) items[i] = in[place(i)]; }
-template <class Places, class In, class T, int Count> RP_COLLECTIVE void load(Places place, In in, T (&items)[Count], int valid)
+template <class Places, class In, class T, int Count>
+RP_COLLECTIVE void load(Places place, In in, T (&items)[Count], int valid)
 { for (int i = 0; i < Count; i++) if (place(i) < valid) items[i] = in[place(i)]; }
 template <class Places, class In, class T, int Count, class Default>
 RP_COLLECTIVE void load(Places place, In in, T (&items)[Count], int valid, Default otherwise)
@@ -65,7 +67,8 @@ template <class T, int Count, int Size, int Spare = 0> struct alignas(T) alignas
         for (int i = 0; i < Count; i++) given.Alias()[i] = in[i];
         for (int start = 0; start < Turns * Size; start += Size) {
             if (start || waits_first) __syncthreads();
-            for (int i = 0; i < Count; i++) if (unsigned(to(i) - start) < Size) (*this)[to(i) - start] = given.Alias()[i];
+            for (int i = 0; i < Count; i++)
+                if (unsigned(to(i) - start) < Size) (*this)[to(i) - start] = given.Alias()[i];
             Group::sync();
             for (int i = 0; i < Count; i++) if (unsigned(from(i) - start) < Size) out[i] = (*this)[from(i) - start];
         }
@@ -85,12 +88,19 @@ template <class T, int Count, class Group, int How, int Spare = 0> struct transp
     static RP_COLLECTIVE striped places()
     {
         if (within_warps) return warp_striped<Count>(Group::rank(), Group::size);
-        return How == as_striped || transposes ? striped{Group::rank(), Group::size} : striped{Group::rank() * Count, 1};
+        return How == as_striped || transposes ? striped{Group::rank(), Group::size} :
+            striped{Group::rank() * Count, 1};
     }
     static RP_COLLECTIVE void after_load(memory &shared, T (&items)[Count])
-    { if constexpr (transposes) shared.template move<traders, turns>(items, items, places(), blocked<Count>{Group::rank()}); }
+    {
+        if constexpr (transposes)
+            shared.template move<traders, turns>(items, items, places(), blocked<Count>{Group::rank()});
+    }
     static RP_COLLECTIVE void before_store(memory &shared, T (&items)[Count])
-    { if constexpr (transposes) shared.template move<traders, turns>(items, items, blocked<Count>{Group::rank()}, places(), false); }
+    {
+        if constexpr (transposes)
+            shared.template move<traders, turns>(items, items, blocked<Count>{Group::rank()}, places(), false);
+    }
 };
 
 } // namespace rp_collective
@@ -98,15 +108,17 @@ template <class T, int Count, class Group, int How, int Spare = 0> struct transp
 namespace RP_CUB
 {
 
-#define RP_DIRECT_TRANSFERS(name, places, ...) \
+#define RP_DIRECT_TRANSFERS(loader, storer, name, places, ...) \
     template <__VA_ARGS__, int Count, class In, class... Limit> \
-    RP_COLLECTIVE void LoadDirect##name(int rank, In in, T (&items)[Count], Limit... limit) { rp::load(places, in, items, limit...); } \
+    RP_COLLECTIVE void loader##name(int rank, In in, T (&items)[Count], Limit... limit) \
+    { rp::load(places, in, items, limit...); } \
     template <__VA_ARGS__, int Count, class Out, class... Limit> \
-    RP_COLLECTIVE void StoreDirect##name(int rank, Out out, T (&items)[Count], Limit... limit) { rp::store(places, out, items, limit...); }
-RP_DIRECT_TRANSFERS(Blocked, rp::blocked<Count>{rank}, class T)
-RP_DIRECT_TRANSFERS(BlockedVectorized, rp::blocked<Count>{rank}, class T)
-RP_DIRECT_TRANSFERS(Striped, (rp::striped{rank, Threads}), int Threads, class T)
-RP_DIRECT_TRANSFERS(WarpStriped, rp::warp_striped<Count>(rank), class T)
+    RP_COLLECTIVE void storer##name(int rank, Out out, T (&items)[Count], Limit... limit) \
+    { rp::store(places, out, items, limit...); }
+RP_DIRECT_TRANSFERS(LoadDirect, StoreDirect, Blocked, rp::blocked<Count>{rank}, class T)
+RP_DIRECT_TRANSFERS(LoadDirect, StoreDirect, BlockedVectorized, rp::blocked<Count>{rank}, class T)
+RP_DIRECT_TRANSFERS(LoadDirect, StoreDirect, Striped, (rp::striped{rank, Threads}), int Threads, class T)
+RP_DIRECT_TRANSFERS(LoadDirect, StoreDirect, WarpStriped, rp::warp_striped<Count>(rank), class T)
 
 enum BlockLoadAlgorithm {
     BLOCK_LOAD_DIRECT, BLOCK_LOAD_STRIPED, BLOCK_LOAD_VECTORIZE, BLOCK_LOAD_TRANSPOSE, BLOCK_LOAD_WARP_TRANSPOSE,
@@ -175,9 +187,12 @@ struct WarpStore {
     { storage.template move<Group, turns>(in, out, __VA_ARGS__); } \
     RP_COLLECTIVE void name(T (&items)[Count]) { name(items, items); }
 #define RP_SCATTER(name, negative_is_none, from) \
-    template <class Out, class Rank> RP_COLLECTIVE void name(const T (&in)[Count], Out (&out)[Count], const Rank (&ranks)[Count]) \
-    { storage.template move<group, turns>(in, out, rp::ranked<Rank>{ranks, group::size * Count, negative_is_none, nullptr}, from); } \
-    template <class Rank> RP_COLLECTIVE void name(T (&items)[Count], const Rank (&ranks)[Count]) { name(items, items, ranks); }
+    template <class Out, class Rank> \
+    RP_COLLECTIVE void name(const T (&in)[Count], Out (&out)[Count], const Rank (&ranks)[Count]) \
+    { storage.template move<group, turns>(in, out, \
+        rp::ranked<Rank>{ranks, group::size * Count, negative_is_none, nullptr}, from); } \
+    template <class Rank> RP_COLLECTIVE void name(T (&items)[Count], const Rank (&ranks)[Count]) \
+    { name(items, items, ranks); }
 #define RP_EXCHANGES \
     static RP_COLLECTIVE rp::blocked<Count> blocked() { return {group::rank()}; } \
     static RP_COLLECTIVE rp::striped striped() { return {group::rank(), group::size}; } \
@@ -191,16 +206,23 @@ template <class T, int X, int Count, bool InTurns = false, int Y = 1, int Z = 1,
     RP_TEMP_STORAGE(BlockExchange, rp::tile<T, Count, (turns > 1 ? rp::lanes : group::size) * Count>)
 
     RP_EXCHANGES
-    RP_EXCHANGE(BlockedToWarpStriped, rp::warp<rp::lanes>, blocked(), rp::warp_striped<Count>(group::rank(), group::size), false)
-    RP_EXCHANGE(WarpStripedToBlocked, rp::warp<rp::lanes>, rp::warp_striped<Count>(group::rank(), group::size), blocked())
+    RP_EXCHANGE(BlockedToWarpStriped, rp::warp<rp::lanes>, blocked(),
+        rp::warp_striped<Count>(group::rank(), group::size), false)
+    RP_EXCHANGE(WarpStripedToBlocked, rp::warp<rp::lanes>, rp::warp_striped<Count>(group::rank(), group::size),
+        blocked())
     RP_SCATTER(ScatterToBlocked, false, blocked())
     RP_SCATTER(ScatterToStripedGuarded, true, striped())
 
     template <class Out, class Rank, class Flag>
-    RP_COLLECTIVE void ScatterToStripedFlagged(const T (&in)[Count], Out (&out)[Count], const Rank (&ranks)[Count], const Flag (&flags)[Count])
-    { storage.template move<group, turns>(in, out, rp::ranked<Rank, Flag>{ranks, group::size * Count, false, flags}, striped()); }
+    RP_COLLECTIVE void ScatterToStripedFlagged(const T (&in)[Count], Out (&out)[Count], const Rank (&ranks)[Count],
+        const Flag (&flags)[Count])
+    {
+        const rp::ranked<Rank, Flag> places = {ranks, group::size * Count, false, flags};
+        storage.template move<group, turns>(in, out, places, striped());
+    }
     template <class Rank, class Flag>
-    RP_COLLECTIVE void ScatterToStripedFlagged(T (&items)[Count], const Rank (&ranks)[Count], const Flag (&flags)[Count])
+    RP_COLLECTIVE void ScatterToStripedFlagged(T (&items)[Count], const Rank (&ranks)[Count],
+        const Flag (&flags)[Count])
     { ScatterToStripedFlagged(items, items, ranks, flags); }
 };
 

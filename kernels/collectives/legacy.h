@@ -23,7 +23,10 @@ RP_EXTREME(Max, a < b) RP_EXTREME(Min, b < a)
 #endif
 
 #define RP_BINARY(name, op) \
-    struct name { template <class T, class U> constexpr auto operator()(const T &a, const U &b) const -> decltype(a op b) { return a op b; } };
+    struct name { \
+        template <class T, class U> \
+        constexpr auto operator()(const T &a, const U &b) const -> decltype(a op b) { return a op b; } \
+    };
 RP_BINARY(Equality, ==) RP_BINARY(Inequality, !=) RP_BINARY(Difference, -) RP_BINARY(Division, /)
 
 template <int Value> struct Int2Type { enum { VALUE = Value }; };

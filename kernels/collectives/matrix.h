@@ -34,10 +34,12 @@ template <class T, int Count, int Width> struct spread {
         for (int word = 0; word < words; word++) {
             reprise::u64 bits;
             __builtin_memcpy(&bits, own + word * per_word, sizeof bits);
-            __builtin_memcpy(all[word], reprise::wave_exchange(warp<Width>::mask(), bits).values + warp<Width>::start(), sizeof all[word]);
+            const reprise::wave_values wave = reprise::wave_exchange(warp<Width>::mask(), bits);
+            __builtin_memcpy(all[word], wave.values + warp<Width>::start(), sizeof all[word]);
         }
     }
-    RP_INLINE T operator[](slot at) const { return all[unsigned(at.index) / per_word][at.lane][unsigned(at.index) % per_word]; }
+    RP_INLINE T operator[](slot at) const
+    { return all[unsigned(at.index) / per_word][at.lane][unsigned(at.index) % per_word]; }
 #endif
 };
 
@@ -45,16 +47,19 @@ template <int Width> RP_COLLECTIVE void require_whole_warp(const char *function)
 {
 #if !RP_ON_GPU
     const int present = __builtin_popcountll(vote(warp<Width>::mask(), true));
-    if (present != Width) reprise::violation("%s needs all %d lanes of a warp, but only %d take part", function, Width, present);
+    if (present != Width)
+        reprise::violation("%s needs all %d lanes of a warp, but only %d take part", function, Width, present);
 #endif
 }
 
 /* The lanes wait for each other before they touch memory. */
-template <int Width> RP_COLLECTIVE void begin_transfer(const char *function, const void *matrix, unsigned stride, bool by_columns)
+template <int Width>
+RP_COLLECTIVE void begin_transfer(const char *function, const void *matrix, unsigned stride, bool by_columns)
 {
     require_whole_warp<Width>(function);
 #if !RP_ON_GPU && RP_STRICT
-    const struct { const void *matrix; unsigned stride, by_columns; } own = {matrix, stride, by_columns}, first = warp<Width>::from(0, own);
+    const struct { const void *matrix; unsigned stride, by_columns; } own = {matrix, stride, by_columns};
+    const auto first = warp<Width>::from(0, own);
     require(own.matrix == first.matrix && own.stride == first.stride && own.by_columns == first.by_columns,
             "%s must have the same pointer, leading dimension and layout in every lane of a warp", function);
 #endif
@@ -68,15 +73,18 @@ template <class Layout> RP_COLLECTIVE size_t offset_of(int index, unsigned strid
 }
 
 /* Elements beyond the layout's count repeat the first ones. */
-template <class Layout, class T, int Count> RP_COLLECTIVE void load_matrix(T (&x)[Count], const T *matrix, unsigned stride, bool by_columns)
+template <class Layout, class T, int Count>
+RP_COLLECTIVE void load_matrix(T (&x)[Count], const T *matrix, unsigned stride, bool by_columns)
 {
     begin_transfer<Layout::width>("load_matrix_sync", matrix, stride, by_columns);
-    for (int i = 0; i < Count; i++) x[i] = i < Layout::count ? matrix[offset_of<Layout>(i, stride, by_columns)] : x[i - Layout::count];
+    for (int i = 0; i < Count; i++)
+        x[i] = i < Layout::count ? matrix[offset_of<Layout>(i, stride, by_columns)] : x[i - Layout::count];
     /* It is one instruction of the whole warp, so no lane can overwrite what another has yet to load. */
     warp<Layout::width>::sync();
 }
 
-template <class Layout, class T> RP_COLLECTIVE void store_matrix(T *matrix, const T *x, unsigned stride, bool by_columns)
+template <class Layout, class T>
+RP_COLLECTIVE void store_matrix(T *matrix, const T *x, unsigned stride, bool by_columns)
 {
     begin_transfer<Layout::width>("store_matrix_sync", matrix, stride, by_columns);
     for (int i = 0; i < Layout::count; i++) matrix[offset_of<Layout>(i, stride, by_columns)] = x[i];

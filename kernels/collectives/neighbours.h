@@ -34,9 +34,11 @@ template <class T, int Threads> struct edges {
 };
 
 /* A test may also take the place of its second item. */
-template <class Test, class T> RP_COLLECTIVE auto differ(Test test, const T &a, const T &b, int place, int) -> decltype(bool(test(a, b, place)))
+template <class Test, class T>
+RP_COLLECTIVE auto differ(Test test, const T &a, const T &b, int place, int) -> decltype(bool(test(a, b, place)))
 { return test(a, b, place); }
-template <class Test, class T> RP_COLLECTIVE bool differ(Test test, const T &a, const T &b, int, long) { return test(a, b); }
+template <class Test, class T> RP_COLLECTIVE bool differ(Test test, const T &a, const T &b, int, long)
+{ return test(a, b); }
 
 } // namespace rp_collective
 
@@ -50,21 +52,29 @@ template <class T, int X, int Y = 1, int Z = 1, int = 0> struct BlockDiscontinui
 #define RP_FLAGS(name) Flag (&name)[Count]
 #define RP_ITEMS const T (&items)[Count], Test test
     RP_FLAG(FlagHeads, RP_FLAGS(heads), RP_ITEMS) { flag<Flag>(heads, nullptr, nullptr, nullptr, items, test); }
-    RP_FLAG(FlagHeads, RP_FLAGS(heads), RP_ITEMS, T before) { flag<Flag>(heads, &before, nullptr, nullptr, items, test); }
+    RP_FLAG(FlagHeads, RP_FLAGS(heads), RP_ITEMS, T before)
+    { flag<Flag>(heads, &before, nullptr, nullptr, items, test); }
     RP_FLAG(FlagTails, RP_FLAGS(tails), RP_ITEMS) { flag<Flag>(nullptr, nullptr, tails, nullptr, items, test); }
     RP_FLAG(FlagTails, RP_FLAGS(tails), RP_ITEMS, T after) { flag<Flag>(nullptr, nullptr, tails, &after, items, test); }
-    RP_FLAG(FlagHeadsAndTails, RP_FLAGS(heads), RP_FLAGS(tails), RP_ITEMS) { flag<Flag>(heads, nullptr, tails, nullptr, items, test); }
-    RP_FLAG(FlagHeadsAndTails, RP_FLAGS(heads), RP_FLAGS(tails), T after, RP_ITEMS) { flag<Flag>(heads, nullptr, tails, &after, items, test); }
-    RP_FLAG(FlagHeadsAndTails, RP_FLAGS(heads), T before, RP_FLAGS(tails), RP_ITEMS) { flag<Flag>(heads, &before, tails, nullptr, items, test); }
-    RP_FLAG(FlagHeadsAndTails, RP_FLAGS(heads), T before, RP_FLAGS(tails), T after, RP_ITEMS) { flag<Flag>(heads, &before, tails, &after, items, test); }
+    RP_FLAG(FlagHeadsAndTails, RP_FLAGS(heads), RP_FLAGS(tails), RP_ITEMS)
+    { flag<Flag>(heads, nullptr, tails, nullptr, items, test); }
+    RP_FLAG(FlagHeadsAndTails, RP_FLAGS(heads), RP_FLAGS(tails), T after, RP_ITEMS)
+    { flag<Flag>(heads, nullptr, tails, &after, items, test); }
+    RP_FLAG(FlagHeadsAndTails, RP_FLAGS(heads), T before, RP_FLAGS(tails), RP_ITEMS)
+    { flag<Flag>(heads, &before, tails, nullptr, items, test); }
+    RP_FLAG(FlagHeadsAndTails, RP_FLAGS(heads), T before, RP_FLAGS(tails), T after, RP_ITEMS)
+    { flag<Flag>(heads, &before, tails, &after, items, test); }
 
-    template <class Flag, int Count, class Test> RP_COLLECTIVE void flag(Flag *heads, const T *before, Flag *tails, const T *after, RP_ITEMS)
+    template <class Flag, int Count, class Test>
+    RP_COLLECTIVE void flag(Flag *heads, const T *before, Flag *tails, const T *after, RP_ITEMS)
     {
         storage.share(items, tails, heads);
         for (int i = 0, place = rp::thread() * Count; i < Count; i++, place++) {
             T other = items[i];
-            if (heads) heads[i] = !storage.before(items, i, before, other) || rp::differ(test, other, items[i], place, 0);
-            if (tails) tails[i] = !storage.after(items, i, after, other) || rp::differ(test, items[i], other, place + 1, 0);
+            if (heads)
+                heads[i] = !storage.before(items, i, before, other) || rp::differ(test, other, items[i], place, 0);
+            if (tails)
+                tails[i] = !storage.after(items, i, after, other) || rp::differ(test, items[i], other, place + 1, 0);
         }
     }
 };

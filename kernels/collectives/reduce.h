@@ -14,7 +14,8 @@ template <class T, class Op> RP_COLLECTIVE T fold(const T *items, int count, Op 
     return value;
 }
 
-template <int Count, class T, class Op> RP_COLLECTIVE T reduce_items(const T (&items)[Count], Op op) { return fold(items, Count, op); }
+template <int Count, class T, class Op> RP_COLLECTIVE T reduce_items(const T (&items)[Count], Op op)
+{ return fold(items, Count, op); }
 
 /* CUB adds a thread's floats in a tree. */
 template <int Count> RP_COLLECTIVE float reduce_items(const float (&items)[Count], sum)
@@ -50,16 +51,20 @@ template <class T, int Width = rp::lanes, int = 0> struct WarpReduce {
     template <class Op> RP_COLLECTIVE T Reduce(T value, Op op, int valid = Width)
     {
         value = rp::reduce_lanes<warp>(value, op, valid);
-        return warp::rank() ? rp::undefined(value, "the result of a warp's reduction in a lane other than the first") : value;
+        if (warp::rank() == 0) return value;
+        return rp::undefined(value, "the result of a warp's reduction in a lane other than the first");
     }
-    template <int Count, class Op> RP_COLLECTIVE T Reduce(const T (&items)[Count], Op op) { return Reduce(rp::reduce_items(items, op), op); }
+    template <int Count, class Op> RP_COLLECTIVE T Reduce(const T (&items)[Count], Op op)
+    { return Reduce(rp::reduce_items(items, op), op); }
 
     template <class Flag, class Op> RP_COLLECTIVE T TailSegmentedReduce(T value, Flag is_tail, Op op)
     { return in_segments(value, rp::vote(warp::mask(), is_tail), op); }
     template <class Flag, class Op> RP_COLLECTIVE T HeadSegmentedReduce(T value, Flag is_head, Op op)
     { return in_segments(value, rp::vote(warp::mask(), is_head) >> 1, op); }
-    template <class Flag> RP_COLLECTIVE T TailSegmentedSum(T value, Flag is_tail) { return TailSegmentedReduce(value, is_tail, rp::sum()); }
-    template <class Flag> RP_COLLECTIVE T HeadSegmentedSum(T value, Flag is_head) { return HeadSegmentedReduce(value, is_head, rp::sum()); }
+    template <class Flag> RP_COLLECTIVE T TailSegmentedSum(T value, Flag is_tail)
+    { return TailSegmentedReduce(value, is_tail, rp::sum()); }
+    template <class Flag> RP_COLLECTIVE T HeadSegmentedSum(T value, Flag is_head)
+    { return HeadSegmentedReduce(value, is_head, rp::sum()); }
 
     struct greater { RP_COLLECTIVE T operator()(const T &a, const T &b) const { return a < b ? b : a; } };
     struct lesser { RP_COLLECTIVE T operator()(const T &a, const T &b) const { return b < a ? b : a; } };
@@ -96,9 +101,11 @@ struct BlockReduce {
     template <class Op> RP_COLLECTIVE T Reduce(T value, Op op, int valid = threads)
     {
         value = reduce(storage, value, op, rp::least(valid, threads));
-        return rp::thread() ? rp::undefined(value, "the result of a block's reduction in a thread other than the first") : value;
+        if (rp::thread() == 0) return value;
+        return rp::undefined(value, "the result of a block's reduction in a thread other than the first");
     }
-    template <int Count, class Op> RP_COLLECTIVE T Reduce(const T (&items)[Count], Op op) { return Reduce(rp::reduce_items(items, op), op); }
+    template <int Count, class Op> RP_COLLECTIVE T Reduce(const T (&items)[Count], Op op)
+    { return Reduce(rp::reduce_items(items, op), op); }
     RP_NAMED_REDUCTION(Sum, rp::sum())
 
     template <class Op> static RP_COLLECTIVE T reduce(of_warps &shared, T value, Op op, int valid)
@@ -107,7 +114,8 @@ struct BlockReduce {
         value = rp::reduce_lanes<rp::warp<rp::least(threads, rp::lanes)>>(value, op, valid - warp * rp::lanes);
         if (rp::lane() == 0) shared.totals[warp] = value;
         __syncthreads();
-        for (int other = 1; rp::thread() == 0 && other * rp::lanes < valid; other++) value = op(value, T(shared.totals[other]));
+        for (int other = 1; rp::thread() == 0 && other * rp::lanes < valid; other++)
+            value = op(value, T(shared.totals[other]));
         return value;
     }
 
@@ -118,7 +126,8 @@ struct BlockReduce {
         const int thread = rp::thread();
         if (warps == 1) return rp::reduce_lanes<rakers>(value, op, valid);
         /* Where the order is free, the first warp keeps its own values. */
-        const bool keeps = Algorithm == BLOCK_REDUCE_RAKING_COMMUTATIVE_ONLY && threads % rp::lanes == 0 && valid == threads;
+        const bool keeps =
+            Algorithm == BLOCK_REDUCE_RAKING_COMMUTATIVE_ONLY && threads % rp::lanes == 0 && valid == threads;
         if (!keeps) *raking::PlacementPtr(grid, thread) = value;
         else if (thread >= rp::lanes) raking::RakingPtr(grid, 0)[thread - rp::lanes] = value;
         __syncthreads();
@@ -130,7 +139,8 @@ struct BlockReduce {
             for (int i = 1; i < length; i++) items[i] = raking::RakingPtr(grid, 0)[thread * (length - 1) + i - 1];
             return rp::reduce_lanes<rakers>(rp::reduce_items(items, op), op);
         }
-        if (thread * length < valid) value = rp::fold(raking::RakingPtr(grid, thread), rp::least(length, valid - thread * length), op);
+        if (thread * length < valid)
+            value = rp::fold(raking::RakingPtr(grid, thread), rp::least(length, valid - thread * length), op);
         rakers::sync();
         return rp::reduce_lanes<rakers>(value, op, rp::runs_in(valid, length));
     }

@@ -10,10 +10,13 @@ namespace rp_collective
 
 /* Neighbouring lanes have neighbouring rows, and each has runs of `Run` elements of its row. */
 template <int Rows, int Columns, int Run> struct amd_layout {
-    static constexpr int rows = Rows, columns = Columns, width = lanes, count = Rows * Columns / lanes, per_row = lanes / Rows;
+    static constexpr int rows = Rows, columns = Columns, width = lanes, count = Rows * Columns / lanes;
+    static constexpr int per_row = lanes / Rows;
 
-    static constexpr cell cell_of(slot at) { return {at.lane % Rows, at.index % Run + Run * (at.lane / Rows + per_row * (at.index / Run))}; }
-    static constexpr slot slot_of(cell at) { return {at.row + Rows * (at.column / Run % per_row), at.column % Run + Run * (at.column / (Run * per_row))}; }
+    static constexpr cell cell_of(slot at)
+    { return {at.lane % Rows, at.index % Run + Run * (at.lane / Rows + per_row * (at.index / Run))}; }
+    static constexpr slot slot_of(cell at)
+    { return {at.row + Rows * (at.column / Run % per_row), at.column % Run + Run * (at.column / (Run * per_row))}; }
 };
 
 } // namespace rp_collective
@@ -46,10 +49,12 @@ struct row_major {};
 struct col_major {};
 enum layout_t : unsigned { mem_row_major, mem_col_major };
 
-template <class Use, unsigned M, unsigned N, unsigned K, class T, class Order = void> struct alignas(T) alignas(4) fragment {
+template <class Use, unsigned M, unsigned N, unsigned K, class T, class Order = void>
+struct alignas(T) alignas(4) fragment {
     static_assert((M == 16 || M == 32) && N == M && K * M % rp::lanes == 0,
                   "reprise declines: the kernel uses a rocWMMA fragment that is not of a 16x16 or 32x32 product");
-    static constexpr bool is_a = rp::traits::is_same<Use, matrix_a>::value, is_b = rp::traits::is_same<Use, matrix_b>::value;
+    static constexpr bool is_a = rp::traits::is_same<Use, matrix_a>::value;
+    static constexpr bool is_b = rp::traits::is_same<Use, matrix_b>::value;
     using of_factor = rp::amd_layout<M, K, M * K / rp::lanes>;
     using layout = rp::either<is_a, of_factor, rp::transposed<rp::either<is_b, of_factor, rp::amd_layout<N, M, 4>>>>;
     using element_type = T;
@@ -65,25 +70,35 @@ template <class Use, unsigned M, unsigned N, unsigned K, class T, class Order = 
 
 #define RP_ANY_FRAGMENT class Use, unsigned M, unsigned N, unsigned K, class T, class Order
 #define RP_FRAGMENT fragment<Use, M, N, K, T, Order>
-template <class Order> constexpr layout_t order_of() { return rp::traits::is_same<Order, col_major>::value ? mem_col_major : mem_row_major; }
+template <class Order> constexpr layout_t order_of()
+{ return rp::traits::is_same<Order, col_major>::value ? mem_col_major : mem_row_major; }
 
 template <RP_ANY_FRAGMENT> RP_COLLECTIVE void fill_fragment(RP_FRAGMENT &to, typename RP_FRAGMENT::element_type value)
 { for (T &element : to.x) element = value; }
 
-template <RP_ANY_FRAGMENT> RP_COLLECTIVE void load_matrix_sync(RP_FRAGMENT &to, const T *matrix, unsigned stride, layout_t order)
+template <RP_ANY_FRAGMENT>
+RP_COLLECTIVE void load_matrix_sync(RP_FRAGMENT &to, const T *matrix, unsigned stride, layout_t order)
 { rp::load_matrix<typename RP_FRAGMENT::layout>(to.x, matrix, stride, order == mem_col_major); }
-template <RP_ANY_FRAGMENT, rp::if_not<Order, void> = 0> RP_COLLECTIVE void load_matrix_sync(RP_FRAGMENT &to, const T *matrix, unsigned stride)
+template <RP_ANY_FRAGMENT, rp::if_not<Order, void> = 0>
+RP_COLLECTIVE void load_matrix_sync(RP_FRAGMENT &to, const T *matrix, unsigned stride)
 { load_matrix_sync(to, matrix, stride, order_of<Order>()); }
 
 /* AMD's lanes move together, so each then sees what the others stored. */
-template <RP_ANY_FRAGMENT> RP_COLLECTIVE void store_matrix_sync(T *matrix, const RP_FRAGMENT &from, unsigned stride, layout_t order)
-{ rp::store_matrix<typename RP_FRAGMENT::layout>(matrix, from.x, stride, order == mem_col_major), rp::warp<rp::lanes>::sync(); }
-template <RP_ANY_FRAGMENT, rp::if_not<Order, void> = 0> RP_COLLECTIVE void store_matrix_sync(T *matrix, const RP_FRAGMENT &from, unsigned stride)
+template <RP_ANY_FRAGMENT>
+RP_COLLECTIVE void store_matrix_sync(T *matrix, const RP_FRAGMENT &from, unsigned stride, layout_t order)
+{
+    rp::store_matrix<typename RP_FRAGMENT::layout>(matrix, from.x, stride, order == mem_col_major);
+    rp::warp<rp::lanes>::sync();
+}
+template <RP_ANY_FRAGMENT, rp::if_not<Order, void> = 0>
+RP_COLLECTIVE void store_matrix_sync(T *matrix, const RP_FRAGMENT &from, unsigned stride)
 { store_matrix_sync(matrix, from, stride, order_of<Order>()); }
 
 template <unsigned M, unsigned N, unsigned K, class D, class T, class OrderA, class OrderB, class OrderC, class OrderD>
-RP_COLLECTIVE void mma_sync(fragment<accumulator, M, N, K, D, OrderD> &d, const fragment<matrix_a, M, N, K, T, OrderA> &a,
-                            const fragment<matrix_b, M, N, K, T, OrderB> &b, const fragment<accumulator, M, N, K, D, OrderC> &c)
+RP_COLLECTIVE void mma_sync(fragment<accumulator, M, N, K, D, OrderD> &d,
+                            const fragment<matrix_a, M, N, K, T, OrderA> &a,
+                            const fragment<matrix_b, M, N, K, T, OrderB> &b,
+                            const fragment<accumulator, M, N, K, D, OrderC> &c)
 {
     rp::multiply<typename fragment<matrix_a, M, N, K, T>::layout, typename fragment<matrix_b, M, N, K, T>::layout,
                  typename fragment<accumulator, M, N, K, D>::layout>(d.x, a.x, b.x, c.x);

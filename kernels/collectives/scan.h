@@ -39,7 +39,8 @@ template <class Warp, class T, class Op> RP_COLLECTIVE scanned<T> scan_lanes(T v
 }
 
 /* `in` and `out` may be the same. */
-template <bool Inclusive, class T, class Op> RP_COLLECTIVE void scan_items(const T *in, T *out, int count, prefix<T> before, Op op)
+template <bool Inclusive, class T, class Op>
+RP_COLLECTIVE void scan_items(const T *in, T *out, int count, prefix<T> before, Op op)
 {
     for (int i = 0; i < count; i++) {
         const T through = before.then(T(in[i]), op);
@@ -62,7 +63,8 @@ template <class T> struct from_value {
 template <class Callback> struct from_callback {
     static constexpr bool calls = true, exists = true;
     Callback &callback;
-    template <class Warp, class T> RP_COLLECTIVE prefix<T> get(T total) const { return {Warp::from(0, T(callback(total))), true}; }
+    template <class Warp, class T> RP_COLLECTIVE prefix<T> get(T total) const
+    { return {Warp::from(0, T(callback(total))), true}; }
 };
 
 } // namespace rp_collective
@@ -70,16 +72,23 @@ template <class Callback> struct from_callback {
 /* The methods that both classes have, over a member `scan`. An item is a value or, in a block, an array. */
 #define RP_SCAN(...) template <int = 0, __VA_ARGS__, class Out> RP_COLLECTIVE void
 #define RP_SCAN_METHODS(Kind, inclusive, start_of_sums) \
-    RP_SCAN(class In) Kind##Sum(const In &in, Out &out) { scan<inclusive>(in, out, rp::sum(), start_of_sums, nullptr); } \
-    RP_SCAN(class In) Kind##Sum(const In &in, Out &out, T &total) { scan<inclusive>(in, out, rp::sum(), start_of_sums, &total); } \
-    RP_SCAN(class In, class Op) Kind##Scan(const In &in, Out &out, Op op) { scan<inclusive>(in, out, op, rp::from_nothing(), nullptr); } \
-    RP_SCAN(class In, class Op) Kind##Scan(const In &in, Out &out, Op op, T &total) { scan<inclusive>(in, out, op, rp::from_nothing(), &total); } \
-    RP_SCAN(class In, class Op) Kind##Scan(const In &in, Out &out, T first, Op op) { scan<inclusive>(in, out, op, rp::from_value<T>{first}, nullptr); } \
-    RP_SCAN(class In, class Op) Kind##Scan(const In &in, Out &out, T first, Op op, T &total) { scan<inclusive>(in, out, op, rp::from_value<T>{first}, &total); }
+    RP_SCAN(class In) Kind##Sum(const In &in, Out &out) \
+    { scan<inclusive>(in, out, rp::sum(), start_of_sums, nullptr); } \
+    RP_SCAN(class In) Kind##Sum(const In &in, Out &out, T &total) \
+    { scan<inclusive>(in, out, rp::sum(), start_of_sums, &total); } \
+    RP_SCAN(class In, class Op) Kind##Scan(const In &in, Out &out, Op op) \
+    { scan<inclusive>(in, out, op, rp::from_nothing(), nullptr); } \
+    RP_SCAN(class In, class Op) Kind##Scan(const In &in, Out &out, Op op, T &total) \
+    { scan<inclusive>(in, out, op, rp::from_nothing(), &total); } \
+    RP_SCAN(class In, class Op) Kind##Scan(const In &in, Out &out, T first, Op op) \
+    { scan<inclusive>(in, out, op, rp::from_value<T>{first}, nullptr); } \
+    RP_SCAN(class In, class Op) Kind##Scan(const In &in, Out &out, T first, Op op, T &total) \
+    { scan<inclusive>(in, out, op, rp::from_value<T>{first}, &total); }
 #define RP_CALLBACK_METHODS(Kind, inclusive) \
     RP_SCAN(class In, class Op, class Callback) Kind##Scan(const In &in, Out &out, Op op, Callback &callback) \
     { scan<inclusive>(in, out, op, rp::from_callback<Callback>{callback}, nullptr); } \
-    RP_SCAN(class In, class Callback) Kind##Sum(const In &in, Out &out, Callback &callback) { Kind##Scan(in, out, rp::sum(), callback); }
+    RP_SCAN(class In, class Callback) Kind##Sum(const In &in, Out &out, Callback &callback) \
+    { Kind##Scan(in, out, rp::sum(), callback); }
 
 namespace RP_CUB
 {
@@ -97,9 +106,11 @@ template <class T, int Width = rp::lanes, int = 0> struct WarpScan {
     RP_COLLECTIVE T Broadcast(T value, unsigned member) { return warp::from(member % Width, value); }
     RP_DECLINED_METHOD(InclusiveScanPartial) RP_DECLINED_METHOD(ExclusiveScanPartial) RP_DECLINED_METHOD(ScanPartial)
 
-    template <bool Inclusive, class Op, class Start> RP_COLLECTIVE void scan(T value, T &out, Op op, Start start, T *total)
+    template <bool Inclusive, class Op, class Start>
+    RP_COLLECTIVE void scan(T value, T &out, Op op, Start start, T *total)
     {
-        const rp::scanned<T> alone = rp::scan_lanes<warp>(value, op), all = alone.after(start.template get<warp>(alone.total), op);
+        const rp::scanned<T> alone = rp::scan_lanes<warp>(value, op);
+        const rp::scanned<T> all = alone.after(start.template get<warp>(alone.total), op);
         out = Inclusive ? all.through : all.before.result();
         if (total) *total = all.total;
     }
@@ -118,7 +129,8 @@ struct BlockScan {
     RP_SCAN_METHODS(Inclusive, true, rp::from_nothing()) RP_CALLBACK_METHODS(Inclusive, true)
     RP_SCAN_METHODS(Exclusive, false, rp::from_value<T>{T()}) RP_CALLBACK_METHODS(Exclusive, false)
 
-    template <bool Inclusive, class Op, class Start> RP_COLLECTIVE void scan(T value, T &out, Op op, Start start, T *total)
+    template <bool Inclusive, class Op, class Start>
+    RP_COLLECTIVE void scan(T value, T &out, Op op, Start start, T *total)
     { out = across<Inclusive>(storage, value, op, start, total).result(); }
 
     template <bool Inclusive, int Count, class Op, class Start>
@@ -147,7 +159,8 @@ struct BlockScan {
         __syncthreads();
         const rp::prefix<T> earlier = {rp::fold(shared.totals, own, op), own > 0};
         all.total = rp::fold(shared.totals, warps, op);
-        if (!Start::calls) return chosen<Inclusive>(all.after(start.template get<warp>(all.total).then(earlier, op), op), total);
+        if (!Start::calls)
+            return chosen<Inclusive>(all.after(start.template get<warp>(all.total).then(earlier, op), op), total);
         if (own == 0) value = start.template get<warp>(all.total).value;
         if (rp::thread() == 0) shared.start = value;
         __syncthreads();
@@ -158,7 +171,8 @@ struct BlockScan {
     static RP_COLLECTIVE rp::prefix<T> across(of_rakers &shared, T value, Op op, Start start, T *total)
     {
         using rakers = rp::warp<raking::RAKING_THREADS>;
-        const int thread = rp::thread(), count = rp::least(raking::SEGMENT_LENGTH, threads - thread * raking::SEGMENT_LENGTH);
+        const int thread = rp::thread();
+        const int count = rp::least(raking::SEGMENT_LENGTH, threads - thread * raking::SEGMENT_LENGTH);
         if (warps == 1) {
             const rp::scanned<T> all = rp::scan_lanes<rakers>(value, op);
             return chosen<Inclusive>(all.after(start.template get<rakers>(all.total), op), total);
@@ -169,7 +183,8 @@ struct BlockScan {
         if (thread < rakers::size) {
             T *segment = raking::RakingPtr(shared.grid, thread);
             const rp::scanned<T> all = rp::scan_lanes<rakers>(rp::fold(segment, count, op), op);
-            rp::scan_items<Inclusive>(segment, segment, count, start.template get<rakers>(all.total).then(all.before, op), op);
+            rp::scan_items<Inclusive>(segment, segment, count,
+                start.template get<rakers>(all.total).then(all.before, op), op);
             if (total && thread == 0) shared.total = all.total;
         }
         __syncthreads();

@@ -4,6 +4,11 @@
 
 #include <reprise/collectives/exchange.h>
 
+#ifndef __CUDACC_RTC__
+/* BlockRadixSort takes this before the block's other dimensions. */
+enum { cudaSharedMemBankSizeFourByte = 1 };
+#endif
+
 // clang-format off
 namespace rp_collective
 {
@@ -27,7 +32,8 @@ template <class Key, class Value, class Group, int Count, bool Mirrored = false>
     raw<Value[size]> of_values;
 
     /* Keys stay with their threads, and only their places change. Those from `valid` on keep theirs. */
-    template <class Less> RP_COLLECTIVE void rank(const Key (&keys)[Count], int (&places)[Count], Less less, int valid = size)
+    template <class Less>
+    RP_COLLECTIVE void rank(const Key (&keys)[Count], int (&places)[Count], Less less, int valid = size)
     {
         Key *sorted = of_keys.Alias();
         for (int i = 0; i < Count; i++) places[i] = Group::rank() * Count + i;
@@ -46,7 +52,8 @@ template <class Key, class Value, class Group, int Count, bool Mirrored = false>
         }
     }
 
-    template <class T, class From> static RP_COLLECTIVE void move(T *shared, T (&items)[Count], const int (&places)[Count], From from)
+    template <class T, class From>
+    static RP_COLLECTIVE void move(T *shared, T (&items)[Count], const int (&places)[Count], From from)
     {
         for (int i = 0; i < Count; i++) shared[Mirrored ? size - 1 - places[i] : places[i]] = items[i];
         Group::sync();
@@ -73,11 +80,14 @@ template <class Key, bool Descending> struct radix_order {
     {
         using bits_of = RP_CUB::Traits<Key>;
         typename bits_of::UnsignedBits bits;
-        for (unsigned i = 0; i < sizeof bits; i++) reinterpret_cast<char *>(&bits)[i] = reinterpret_cast<const char *>(&key)[i];
+        for (unsigned i = 0; i < sizeof bits; i++)
+            reinterpret_cast<char *>(&bits)[i] = reinterpret_cast<const char *>(&key)[i];
         if (bits_of::is_real && bits == bits_of::sign) bits = 0;
-        return end > begin ? (unsigned long long)bits_of::TwiddleIn(bits) << (64 - least(end, 64)) >> (64 - least(end, 64) + begin) : 0;
+        const int above = 64 - least(end, 64);
+        return end > begin ? (unsigned long long)bits_of::TwiddleIn(bits) << above >> (above + begin) : 0;
     }
-    RP_COLLECTIVE bool operator()(const Key &a, const Key &b) const { return Descending ? digits(b) < digits(a) : digits(a) < digits(b); }
+    RP_COLLECTIVE bool operator()(const Key &a, const Key &b) const
+    { return Descending ? digits(b) < digits(a) : digits(a) < digits(b); }
 };
 
 } // namespace rp_collective
@@ -85,8 +95,8 @@ template <class Key, bool Descending> struct radix_order {
 namespace RP_CUB
 {
 
-template <class Key, int X, int Count, class Value = NullType, int = 4, bool = true, BlockScanAlgorithm = BLOCK_SCAN_WARP_SCANS,
-          int = 0, int Y = 1, int Z = 1, int = 0>
+template <class Key, int X, int Count, class Value = NullType, int = 4, bool = true,
+          BlockScanAlgorithm = BLOCK_SCAN_WARP_SCANS, int = 0, int Y = 1, int Z = 1, int = 0>
 struct BlockRadixSort {
     using group = rp::block<X * Y * Z>;
     using sorter = rp::sorter<Key, Value, group, Count>;
@@ -109,7 +119,8 @@ struct BlockRadixSort {
     { storage.cleared().sort(keys, nullptr, rp::radix_order<Key, descending>{begin, end}, __VA_ARGS__); } \
     RP_COLLECTIVE void name(Key (&keys)[Count], Value (&values)[Count], int begin = 0, int end = 8 * sizeof(Key)) \
     { storage.cleared().sort(keys, &values, rp::radix_order<Key, descending>{begin, end}, __VA_ARGS__); } \
-    template <class Decomposer, class... Bits, class = int Decomposer::*> RP_COLLECTIVE void name(Key (&)[Count], Decomposer, Bits...) \
+    template <class Decomposer, class... Bits, class = int Decomposer::*> \
+    RP_COLLECTIVE void name(Key (&)[Count], Decomposer, Bits...) \
     { static_assert(!sizeof(Decomposer), "reprise declines: the kernel uses a radix sort with a decomposer"); } \
     template <class Decomposer, class... Bits, class = int Decomposer::*> \
     RP_COLLECTIVE void name(Key (&keys)[Count], Value (&)[Count], Decomposer parts, Bits...) { name(keys, parts); }
@@ -125,15 +136,19 @@ template <class Key, class Value, class Group, int Count> struct rp_merge_sort {
 
 #define RP_MERGE_SORT(name) \
     template <class Less> RP_COLLECTIVE void name(Key (&keys)[Count], Less less) { sort(keys, nullptr, less); } \
-    template <class Less> RP_COLLECTIVE void name(Key (&keys)[Count], Value (&values)[Count], Less less) { sort(keys, &values, less); } \
-    template <class Less> RP_COLLECTIVE void name(Key (&keys)[Count], Less less, int valid, Key rest) { sort(keys, nullptr, less, valid, &rest); } \
+    template <class Less> RP_COLLECTIVE void name(Key (&keys)[Count], Value (&values)[Count], Less less) \
+    { sort(keys, &values, less); } \
+    template <class Less> RP_COLLECTIVE void name(Key (&keys)[Count], Less less, int valid, Key rest) \
+    { sort(keys, nullptr, less, valid, &rest); } \
     template <class Less, bool = true> \
-    RP_COLLECTIVE void name(Key (&keys)[Count], Value (&values)[Count], Less less, int valid, Key rest) { sort(keys, &values, less, valid, &rest); }
+    RP_COLLECTIVE void name(Key (&keys)[Count], Value (&values)[Count], Less less, int valid, Key rest) \
+    { sort(keys, &values, less, valid, &rest); }
     RP_MERGE_SORT(Sort) RP_MERGE_SORT(StableSort)
     RP_COLLECTIVE unsigned get_linear_tid() const { return Group::rank(); }
 
     template <class Less>
-    RP_COLLECTIVE void sort(Key (&keys)[Count], Value (*values)[Count], Less less, int valid = layout::size, const Key *rest = nullptr)
+    RP_COLLECTIVE void sort(Key (&keys)[Count], Value (*values)[Count], Less less, int valid = layout::size,
+        const Key *rest = nullptr)
     {
         const rp::blocked<Count> place = {Group::rank()};
         for (int i = 0; rest && i < Count; i++) if (place(i) >= valid) keys[i] = *rest;
@@ -156,7 +171,8 @@ struct WarpMergeSort : rp_merge_sort<Key, Value, rp::warp<Width>, Count> {
 
 enum BlockHistogramAlgorithm { BLOCK_HISTO_SORT, BLOCK_HISTO_ATOMIC };
 
-template <class T, int X, int Count, int Bins, BlockHistogramAlgorithm How = BLOCK_HISTO_SORT, int Y = 1, int Z = 1, int = 0>
+template <class T, int X, int Count, int Bins, BlockHistogramAlgorithm How = BLOCK_HISTO_SORT, int Y = 1, int Z = 1,
+    int = 0>
 struct BlockHistogram {
     using group = rp::block<X * Y * Z>;
     using sorting = typename BlockRadixSort<T, group::size, Count>::layout;
@@ -171,15 +187,18 @@ struct BlockHistogram {
     /* As in CUB, counting by a sort leaves the items sorted. */
     template <class Counter> RP_COLLECTIVE void Composite(T (&items)[Count], Counter *bins)
     {
-        for (T item : items) rp::require((unsigned long long)item < Bins, "a histogram of %d bins is given %lld", Bins, (long long)item);
+        for (T item : items)
+            rp::require((unsigned long long)item < Bins, "a histogram of %d bins is given %lld", Bins, (long long)item);
         if constexpr (How == BLOCK_HISTO_ATOMIC) {
             for (T item : items) atomicAdd(bins + item, Counter(1));
         } else {
             storage.cleared().sort(items, nullptr, [](T a, T b) { return a < b; }, rp::blocked<Count>{group::rank()});
             const T *sorted = storage.tile.of_keys.Alias();
             for (int bin = group::rank(); bin < Bins; bin += group::size) {
-                const int first = rp::count_leading(0, group::size * Count, [=](int at) { return int(sorted[at]) < bin; });
-                bins[bin] += rp::count_leading(first, group::size * Count, [=](int at) { return int(sorted[at]) == bin; });
+                const int first = rp::count_leading(0, group::size * Count,
+                    [=](int at) { return int(sorted[at]) < bin; });
+                bins[bin] += rp::count_leading(first, group::size * Count,
+                    [=](int at) { return int(sorted[at]) == bin; });
             }
         }
     }

@@ -25,7 +25,8 @@ template <class T> struct Traits {
     static constexpr UnsignedBits MAX_KEY = ~sign, LOWEST_KEY = is_real ? ~UnsignedBits(0) : sign;
 
     static constexpr UnsignedBits TwiddleIn(UnsignedBits bits) { return is_real && bits & sign ? ~bits : bits ^ sign; }
-    static constexpr UnsignedBits TwiddleOut(UnsignedBits bits) { return is_real && !(bits & sign) ? ~bits : bits ^ sign; }
+    static constexpr UnsignedBits TwiddleOut(UnsignedBits bits)
+    { return is_real && !(bits & sign) ? ~bits : bits ^ sign; }
 };
 
 /* One value from each thread, in segments that the lanes of the first warp each go through. */

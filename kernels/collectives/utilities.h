@@ -28,7 +28,8 @@ template <class K, class V> struct KeyValuePair {
     };
 RP_ARG_EXTREME(ArgMax, >) RP_ARG_EXTREME(ArgMin, <)
 
-template <class To> struct CastOp { template <class T> RP_COLLECTIVE To operator()(const T &x) const { return To(x); } };
+template <class To>
+struct CastOp { template <class T> RP_COLLECTIVE To operator()(const T &x) const { return To(x); } };
 
 template <int N> struct Log2 { static constexpr int VALUE = 1 + Log2<(N + 1) / 2>::VALUE; };
 template <> struct Log2<1> { static constexpr int VALUE = 0; };
@@ -43,7 +44,10 @@ template <int Width> RP_COLLECTIVE rp::lane_mask WarpMask(unsigned warp)
 
 /* hipCUB takes no notice of the mask, which callers often keep in 32 bits. */
 template <int Width, class T> RP_COLLECTIVE T ShuffleIndex(T value, int member, unsigned long long mask)
-{ return rp::shuffle(rp::lanes == 32 ? mask : rp::warp<Width>::mask(), value, rp::warp<Width>::start() + (member & (Width - 1))); }
+{
+    return rp::shuffle(rp::lanes == 32 ? mask : rp::warp<Width>::mask(), value,
+        rp::warp<Width>::start() + (member & (Width - 1)));
+}
 
 template <int Width, class T> RP_COLLECTIVE T ShuffleUp(T value, int distance, int first, unsigned long long mask)
 {

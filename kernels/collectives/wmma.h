@@ -15,7 +15,8 @@ namespace rp_collective
 /* Tiles of 8 rows, in which each row has four lanes with `Run` neighbouring elements each. A lane's elements go
  * down `Depth` tiles, then across the matrix, then further down. */
 template <int Rows, int Columns, int Run, int Depth = least(Rows / 8, 2)> struct nvidia_layout {
-    static constexpr int rows = Rows, columns = Columns, width = 32, count = Rows * Columns / 32, across = Columns / (4 * Run);
+    static constexpr int rows = Rows, columns = Columns, width = 32, count = Rows * Columns / 32;
+    static constexpr int across = Columns / (4 * Run);
 
     static constexpr cell cell_of(slot at)
     {
@@ -25,7 +26,8 @@ template <int Rows, int Columns, int Run, int Depth = least(Rows / 8, 2)> struct
     static constexpr slot slot_of(cell at)
     {
         return {at.row % 8 * 4 + at.column / Run % 4,
-                at.column % Run + Run * (at.row / 8 % Depth + Depth * (at.column / (4 * Run) + across * (at.row / (8 * Depth))))};
+                at.column % Run + Run * (at.row / 8 % Depth +
+                                         Depth * (at.column / (4 * Run) + across * (at.row / (8 * Depth))))};
     }
 };
 
@@ -47,7 +49,8 @@ namespace precision { struct tf32; }
 enum layout_t { mem_row_major, mem_col_major };
 
 template <class Use, int M, int N, int K, class T, class Order = void> struct alignas(8) fragment {
-    static constexpr bool is_a = rp::traits::is_same<Use, matrix_a>::value, is_b = rp::traits::is_same<Use, matrix_b>::value;
+    static constexpr bool is_a = rp::traits::is_same<Use, matrix_a>::value;
+    static constexpr bool is_b = rp::traits::is_same<Use, matrix_b>::value;
     static constexpr bool is_tf32 = rp::traits::is_same<T, precision::tf32>::value;
     using element_type = T;
     using storage_element_type = rp::either<is_tf32, float, T>;
@@ -55,7 +58,8 @@ template <class Use, int M, int N, int K, class T, class Order = void> struct al
 
     static_assert(bytes == 8 ? M == 8 && N == 8 && K == 4
                   : K == 8   ? M == 16 && N == 16 && (is_a || is_b ? is_tf32 : rp::traits::is_same<T, float>::value)
-                             : K == 16 && M * N == 256 && M >= 8 && N >= 8 && (is_a || is_b ? bytes <= 2 : bytes >= 2 && !is_tf32),
+                             : K == 16 && M * N == 256 && M >= 8 && N >= 8 &&
+                               (is_a || is_b ? bytes <= 2 : bytes >= 2 && !is_tf32),
                   "wmma has no fragment of this shape and type");
     using layout = rp::either<is_a, rp::nvidia_layout<M, K, run>,
                    rp::either<is_b, rp::transposed<rp::nvidia_layout<N, K, run, N == 32 ? 2 : 1>>,
@@ -65,25 +69,31 @@ template <class Use, int M, int N, int K, class T, class Order = void> struct al
     enum { num_storage_elements = num_elements };
     storage_element_type x[num_elements];
 
-    /* CUDA asks for multiples of 32 and 16 bytes. A narrower tile can lie beside another, as in NVIDIA's own samples. */
+    /* CUDA asks for multiples of 32 and 16 bytes. Less is asked of a narrower tile, or it could not lie
+     * beside another. */
     static RP_COLLECTIVE void check(const char *function, const void *matrix, unsigned stride, bool by_columns)
     {
         const int extent = bytes * (by_columns ? layout::rows : layout::columns);
         const int alignment = rp::least(32, extent), step = rp::least(16, extent) / bytes;
-        rp::require(size_t(matrix) % alignment == 0, "%s needs a pointer that is aligned to %d bytes, but this one is %d past that",
+        rp::require(size_t(matrix) % alignment == 0,
+            "%s needs a pointer that is aligned to %d bytes, but this one is %d past that",
                     function, alignment, int(size_t(matrix) % alignment));
-        rp::require(stride % step == 0, "%s needs a leading dimension that is a multiple of %d, but it is %u", function, step, stride);
+        rp::require(stride % step == 0, "%s needs a leading dimension that is a multiple of %d, but it is %u",
+            function, step, stride);
     }
 };
 
 /* To nearest, with ties away from zero. */
-RP_COLLECTIVE float __float_to_tf32(float x) { return __uint_as_float((__float_as_uint(x) + (x == x ? 0x1000 : 0)) & ~0x1fffU); }
+RP_COLLECTIVE float __float_to_tf32(float x)
+{ return __uint_as_float((__float_as_uint(x) + (x == x ? 0x1000 : 0)) & ~0x1fffU); }
 
-template <class Fragment> RP_COLLECTIVE void fill_fragment(Fragment &to, const typename Fragment::storage_element_type &value)
+template <class Fragment>
+RP_COLLECTIVE void fill_fragment(Fragment &to, const typename Fragment::storage_element_type &value)
 { for (auto &element : to.x) element = value; }
 
 template <class Fragment>
-RP_COLLECTIVE void load_matrix_sync(Fragment &to, const typename Fragment::storage_element_type *matrix, unsigned stride, layout_t order)
+RP_COLLECTIVE void load_matrix_sync(Fragment &to, const typename Fragment::storage_element_type *matrix,
+    unsigned stride, layout_t order)
 {
     Fragment::check("load_matrix_sync", matrix, stride, order == mem_col_major);
     rp::load_matrix<typename Fragment::layout>(to.x, matrix, stride, order == mem_col_major);
@@ -94,24 +104,28 @@ RP_COLLECTIVE void load_matrix_sync(fragment<Use, M, N, K, T, Order> &to, const 
 { load_matrix_sync(to, matrix, stride, rp::traits::is_same<Order, col_major>::value ? mem_col_major : mem_row_major); }
 
 template <int M, int N, int K, class T>
-RP_COLLECTIVE void store_matrix_sync(T *matrix, const fragment<accumulator, M, N, K, T> &from, unsigned stride, layout_t order)
+RP_COLLECTIVE void store_matrix_sync(T *matrix, const fragment<accumulator, M, N, K, T> &from, unsigned stride,
+    layout_t order)
 {
     from.check("store_matrix_sync", matrix, stride, order == mem_col_major);
-    rp::store_matrix<typename fragment<accumulator, M, N, K, T>::layout>(matrix, from.x, stride, order == mem_col_major);
+    using layout = typename fragment<accumulator, M, N, K, T>::layout;
+    rp::store_matrix<layout>(matrix, from.x, stride, order == mem_col_major);
 }
 
 template <int M, int N, int K, class D, class T, class OrderA, class OrderB, class C>
 RP_COLLECTIVE void mma_sync(fragment<accumulator, M, N, K, D> &d, fragment<matrix_a, M, N, K, T, OrderA> a,
-                            fragment<matrix_b, M, N, K, T, OrderB> b, const fragment<accumulator, M, N, K, C> &c, bool saturates = false)
+                            fragment<matrix_b, M, N, K, T, OrderB> b, const fragment<accumulator, M, N, K, C> &c,
+                                bool saturates = false)
 {
-    static_assert(rp::traits::is_integral<T>::value == rp::traits::is_integral<D>::value, "wmma has no product of these types");
+    static_assert(rp::traits::is_integral<T>::value == rp::traits::is_integral<D>::value,
+        "wmma has no product of these types");
     /* The hardware ignores the bits that a tf32 does not have. */
     if constexpr (decltype(a)::is_tf32) {
         for (float &x : a.x) x = __uint_as_float(__float_as_uint(x) & ~0x1fffU);
         for (float &x : b.x) x = __uint_as_float(__float_as_uint(x) & ~0x1fffU);
     }
-    rp::multiply<typename decltype(a)::layout, typename decltype(b)::layout, typename fragment<accumulator, M, N, K, D>::layout>(
-        d.x, a.x, b.x, c.x, saturates);
+    using result = typename fragment<accumulator, M, N, K, D>::layout;
+    rp::multiply<typename decltype(a)::layout, typename decltype(b)::layout, result>(d.x, a.x, b.x, c.x, saturates);
 }
 
 } // namespace wmma

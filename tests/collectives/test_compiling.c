@@ -66,11 +66,12 @@ static void what_is_not_supplied_is_declined_by_name(void **state)
                                             "%s\n__global__ void k() { %s }\n"
                                             "__global__ void plain(int *x) { *x = 1; }",
                                             cases[i].before, cases[i].statement)};
-        assert_fails(assemble(*state, given, NULL), RP_DECLINED, cases[i].reason);
-        given.dialect = RP_DIALECT_NVRTC;
-        if (cases[i].nvrtc_has_it) assert_ok(assemble(*state, given, NULL));
-        if (!cases[i].nvrtc_has_it)
-            assert_fails(assemble(*state, given, NULL), RP_DECLINED, cases[i].reason);
+        for (given.dialect = RP_DIALECT_HOST; given.dialect <= RP_DIALECT_HIPRTC; given.dialect++) {
+            if (given.dialect == RP_DIALECT_NVRTC && cases[i].nvrtc_has_it)
+                assert_ok(assemble(*state, given, NULL));
+            else
+                assert_fails(assemble(*state, given, NULL), RP_DECLINED, cases[i].reason);
+        }
         assert_ok(assemble(*state, (sample){.source = given.source, .kernels = "plain"}, NULL));
     }
 }

@@ -101,6 +101,17 @@ static const library *library_of(const rp_translation *translation, const rp_tok
     return NULL;
 }
 
+/* By "using namespace". */
+static bool is_opened(const rp_translation *translation, const library *which, bool in_kept_code)
+{
+    RP_EACH (it, translation->declarations) {
+        if ((*it)->kind != RP_USES_NAMESPACE || (in_kept_code && !(*it)->kept)) continue;
+        const library *opened = library_of(translation, rp_token_at(translation, (*it)->end - 2));
+        if (opened && opened == which) return true;
+    }
+    return false;
+}
+
 static bool supplies(const library *from, const rp_token *name)
 {
     for (size_t i = 0; from == &CUB && i < RP_COUNT(CUB_PARTS); i++)
@@ -120,13 +131,9 @@ static const library *lacking_from(const rp_translation *translation, size_t at)
         const library *from = library_of(translation, rp_token_at(translation, at - 2));
         return from && !supplies(from, name) ? from : NULL;
     }
-    for (size_t i = 0; i < RP_COUNT(LIBRARIES) && !name->word->for_device; i++) {
-        if (!rp_is_any(name, LIBRARIES[i]->lacking)) continue;
-        RP_EACH (it, translation->declarations)
-            if ((*it)->kind == RP_USES_NAMESPACE &&
-                library_of(translation, rp_token_at(translation, (*it)->end - 2)) == LIBRARIES[i])
-                return LIBRARIES[i];
-    }
+    for (size_t i = 0; i < RP_COUNT(LIBRARIES) && !name->word->for_device; i++)
+        if (rp_is_any(name, LIBRARIES[i]->lacking) && is_opened(translation, LIBRARIES[i], false))
+            return LIBRARIES[i];
     return NULL;
 }
 
@@ -145,12 +152,9 @@ bool rp_uses_collectives(const rp_translation *translation, const char *name)
 /* The toolkit's headers bring more names than the table has, so any other name gets them all. */
 static void add_toolkit_cub(FILE *out, const rp_translation *translation)
 {
-    bool needs_all = false;
+    bool needs_all = is_opened(translation, &CUB, true);
     for (size_t at = 0; at < translation->tokens.count && !needs_all; at++)
         needs_all = lacking_from(translation, at) == &CUB;
-    RP_EACH (it, translation->declarations)
-        needs_all |= (*it)->kept && (*it)->kind == RP_USES_NAMESPACE &&
-                     library_of(translation, rp_token_at(translation, (*it)->end - 2)) == &CUB;
     for (size_t i = 0; i < RP_COUNT(CUB_PARTS); i++)
         if ((needs_all && CUB_PARTS[i].own) || mentions(translation, CUB_PARTS[i].names))
             fprintf(out, "#include <cub/%s.cuh>\n", CUB_PARTS[i].toolkit);
