@@ -61,9 +61,8 @@ template <class... A> RP_INLINE void require(bool holds, const char *format, A..
 /* A result that the vendor leaves undefined. It changes with the fill, so an output that depends on it is reported. */
 template <class T> RP_INLINE T undefined(T value, const char *what)
 {
-    char fill;
-    reprise::mark_unwritten(&fill, 1);
-    if (fill) memset(static_cast<void *>(&value), sizeof value == 1 ? 1 : 0x7f, sizeof value);
+    const int fill = reprise::fill_of_undefined(what);
+    if (fill) memset(static_cast<void *>(&value), std::is_same<T, bool>::value ? fill & 1 : fill, sizeof value);
     return value;
 }
 #else

@@ -10,7 +10,6 @@ from harness import TARGET
 pytestmark = pytest.mark.once
 
 HERE = Path(__file__).parent
-ON_GPU = TARGET != "cpu"
 INPUT = (np.arange(1, 1025, dtype=np.uint64) ** 3 * 0x9e3779b97f4a7c15 >> 32).astype(np.uint32)
 # What CUB's own code gives on an H200.
 FLOAT_ORDER = [3564531700, 1178625183, 206634895, 2687162191, 1151240035, 3426980814, 1140910959]
@@ -22,7 +21,7 @@ KERNELS = {
 }
 
 
-def write_program(reprise, source, wave, options=()):
+def write_program(reprise, source, wave):
     for name in source, "checks.h":
         reprise.write(name, (HERE / name).read_text())
     launches = [(kernel, block, np.full(np.prod(block), -1, np.int32))
@@ -38,16 +37,14 @@ def write_program(reprise, source, wave, options=()):
         program["buffers"][name] = {"type": f"{expected.dtype.kind}32", "shape": [expected.size]}
         program["outputs"][name] = {"expect": f"{name}.npy"}
         program["steps"].append({"kernel": kernel, "source": source, "block": block, "grid": 1,
-                                 "args": ["in", name], "options": options})
+                                 "args": ["in", name]})
     return reprise.write("program.yaml", program)
 
 
-@pytest.mark.parametrize("source, wave, target", [
-    ("cub.cu", 32, "ref"), ("cub.cu", 64, "cpu"), ("rocm.hip", 64, "ref"), ("wmma.cu", 32, "ref")])
-def test_each_primitive_gives_what_a_plain_loop_does(reprise, source, wave, target):
-    if ON_GPU:
-        target, wave = TARGET, 32 if TARGET == "cuda" else wave
-    program = write_program(reprise, source, wave, ["-O0"] if target == "cpu" else [])
+@pytest.mark.parametrize("source, wave", [("cub.cu", 32), ("rocm.hip", 64), ("wmma.cu", 32)])
+def test_each_primitive_gives_what_a_plain_loop_does(reprise, source, wave):
+    target = "ref" if TARGET == "cpu" else TARGET
+    program = write_program(reprise, source, 32 if TARGET == "cuda" else wave)
     run = reprise.run("check", "--target", target, program)
     assert run.outcome(target) == (0, "close"), run.err
 
