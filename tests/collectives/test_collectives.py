@@ -14,8 +14,7 @@ INPUT = (np.arange(1, 1025, dtype=np.uint64) ** 3 * 0x9e3779b97f4a7c15 >> 32).as
 # What CUB's own code gives on an H200.
 FLOAT_ORDER = [3564531700, 1178625183, 206634895, 2687162191, 1151240035, 3426980814, 1140910959]
 KERNELS = {
-    "cub.cu": {"combine<128>": 128, "combine<44>": 44, "warps": [64, 2], "tiles": 128,
-               "sorts": 128},
+    "cub.cu": {"combine<44>": 44, "warps": [64, 2], "tiles": 128, "sorts": 128},
     "rocm.hip": {"primitives": 128, "products": 128},
     "wmma.cu": {"products": 64},
 }

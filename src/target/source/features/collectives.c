@@ -49,34 +49,40 @@ typedef struct {
     unsigned dialects; /* those that have only our code */
 } library;
 
-static const library CUB = {
-    "cub hipcub", "the CUB library", CUB_UTILITIES,
-    "BlockShuffle BlockRunLengthDecode BlockRadixRank* BLOCK_REDUCE_*_NONDETERMINISTIC "
-    "WARP_EXCHANGE_SHUFFLE ThreadLoad ThreadStore CacheModified*Iterator ScanTileState "
-    "TilePrefixCallbackOp",
-    HOST | HIPRTC};
-static const library WMMA = {"nvcuda wmma", "matrix instructions",
-                             MATRIX_NAMES " wmma precision __float_to_tf32",
-                             "experimental bmma_sync", HOST | HIPRTC};
-static const library ROCWMMA = {
-    "rocwmma", "the rocWMMA library",
-    MATRIX_NAMES " synchronize_workgroup Constants ceilDiv ceil_div index_t float16_t hfloat16_t "
-                 "bfloat16_t float32_t float64_t int8_t uint8_t int16_t uint16_t int32_t uint32_t",
-    "*_matrix_coop_sync applyTranspose applyDataLayout apply_transpose apply_data_layout "
-    "*float8_t *float8_fnuz_t xfloat32_t",
-    HOST | NVRTC | HIPRTC};
-static const library ROCPRIM = {
-    "rocprim", "the rocPRIM library",
-    "warp_reduce warp_scan block_reduce block_reduce_algorithm block_scan block_scan_algorithm "
-    "block_load block_load_method block_store block_store_method block_exchange block_radix_sort "
-    "block_discontinuity block_load_direct_blocked block_load_direct_striped "
-    "block_store_direct_blocked block_store_direct_striped plus minus multiplies maximum minimum "
-    "less greater less_equal greater_equal equal_to not_equal_to max min empty_type warp_size "
-    "device_warp_size lane_id warp_id flat_block_thread_id syncthreads",
-    "block_sort block_histogram block_shuffle block_adjacent_difference block_radix_rank warp_sort "
-    "warp_load warp_store warp_exchange",
-    HOST | NVRTC | HIPRTC};
-static const library *const LIBRARIES[] = {&CUB, &WMMA, &ROCWMMA, &ROCPRIM};
+enum { CUB, WMMA, ROCWMMA, ROCPRIM };
+
+static const library LIBRARIES[] = {
+    [CUB] = {"cub hipcub", "the CUB library", CUB_UTILITIES,
+             "BlockShuffle BlockRunLengthDecode BlockRadixRank* BLOCK_REDUCE_*_NONDETERMINISTIC "
+             "WARP_EXCHANGE_SHUFFLE ThreadLoad ThreadStore CacheModified*Iterator ScanTileState "
+             "TilePrefixCallbackOp",
+             HOST | HIPRTC},
+    [WMMA] = {"nvcuda wmma", "matrix instructions", MATRIX_NAMES " wmma precision __float_to_tf32",
+              "experimental bmma_sync", HOST | HIPRTC},
+    [ROCWMMA] =
+        {"rocwmma", "the rocWMMA library",
+         MATRIX_NAMES
+         " synchronize_workgroup Constants ceilDiv ceil_div index_t float16_t hfloat16_t "
+         "bfloat16_t float32_t float64_t int8_t uint8_t int16_t uint16_t int32_t uint32_t",
+         "*_matrix_coop_sync applyTranspose applyDataLayout apply_transpose apply_data_layout "
+         "*float8_t *float8_fnuz_t xfloat32_t",
+         HOST | NVRTC | HIPRTC},
+    [ROCPRIM] =
+        {"rocprim", "the rocPRIM library",
+         "warp_reduce warp_scan block_reduce block_reduce_algorithm block_scan "
+         "block_scan_algorithm "
+         "block_load block_load_method block_store block_store_method block_exchange "
+         "block_radix_sort "
+         "block_discontinuity block_load_direct_blocked block_load_direct_striped "
+         "block_store_direct_blocked block_store_direct_striped plus minus multiplies maximum "
+         "minimum "
+         "less greater less_equal greater_equal equal_to not_equal_to max min empty_type warp_size "
+         "device_warp_size lane_id warp_id flat_block_thread_id syncthreads",
+         "block_sort block_histogram block_shuffle block_adjacent_difference block_radix_rank "
+         "warp_sort "
+         "warp_load warp_store warp_exchange",
+         HOST | NVRTC | HIPRTC},
+};
 
 /* Unlike rp_code_uses, this counts a name that the source also gives to an alias of its own. */
 static bool mentions(const rp_translation *translation, const char *names)
@@ -90,13 +96,13 @@ static bool mentions(const rp_translation *translation, const char *names)
 static const library *library_of(const rp_translation *translation, const rp_token *token)
 {
     for (size_t i = 0; i < RP_COUNT(LIBRARIES); i++)
-        if (rp_is_any(token, LIBRARIES[i]->namespaces) && !token->word->is_alias)
-            return LIBRARIES[i];
+        if (rp_is_any(token, LIBRARIES[i].namespaces) && !token->word->is_alias)
+            return &LIBRARIES[i];
     RP_EACH (it, token->word->dependants) {
         const rp_token *meant = rp_token_at(translation, (*it)->end - 2);
         if (!(*it)->kept || !rp_is(rp_token_at(translation, (*it)->begin), "namespace")) continue;
         for (size_t i = 0; i < RP_COUNT(LIBRARIES); i++)
-            if (rp_is_any(meant, LIBRARIES[i]->namespaces)) return LIBRARIES[i];
+            if (rp_is_any(meant, LIBRARIES[i].namespaces)) return &LIBRARIES[i];
     }
     return NULL;
 }
@@ -107,14 +113,14 @@ static bool is_opened(const rp_translation *translation, const library *which, b
     RP_EACH (it, translation->declarations) {
         if ((*it)->kind != RP_USES_NAMESPACE || (in_kept_code && !(*it)->kept)) continue;
         const library *opened = library_of(translation, rp_token_at(translation, (*it)->end - 2));
-        if (opened && opened == which) return true;
+        if (opened == which) return true;
     }
     return false;
 }
 
 static bool supplies(const library *from, const rp_token *name)
 {
-    for (size_t i = 0; from == &CUB && i < RP_COUNT(CUB_PARTS); i++)
+    for (size_t i = 0; from == &LIBRARIES[CUB] && i < RP_COUNT(CUB_PARTS); i++)
         if (CUB_PARTS[i].own && rp_is_any(name, CUB_PARTS[i].names)) return true;
     /* The source may add to the namespace. */
     RP_EACH (it, name->word->dependants)
@@ -132,29 +138,30 @@ static const library *lacking_from(const rp_translation *translation, size_t at)
         return from && !supplies(from, name) ? from : NULL;
     }
     for (size_t i = 0; i < RP_COUNT(LIBRARIES) && !name->word->for_device; i++)
-        if (rp_is_any(name, LIBRARIES[i]->lacking) && is_opened(translation, LIBRARIES[i], false))
-            return LIBRARIES[i];
+        if (rp_is_any(name, LIBRARIES[i].lacking) && is_opened(translation, &LIBRARIES[i], false))
+            return &LIBRARIES[i];
     return NULL;
 }
 
 bool rp_uses_collectives(const rp_translation *translation, const char *name)
 {
     if (rp_is_listed(name, "nvcuda wmma rocwmma")) return mentions(translation, "fragment");
-    if (rp_is_listed(name, ROCPRIM.namespaces))
-        return rp_code_uses(translation, ROCPRIM.supplied) ||
-               rp_code_uses(translation, ROCPRIM.lacking);
-    if (!rp_is_listed(name, CUB.namespaces)) return false;
+    if (rp_is_listed(name, LIBRARIES[ROCPRIM].namespaces))
+        return rp_code_uses(translation, LIBRARIES[ROCPRIM].supplied) ||
+               rp_code_uses(translation, LIBRARIES[ROCPRIM].lacking);
+    if (!rp_is_listed(name, LIBRARIES[CUB].namespaces)) return false;
     for (size_t i = 0; i < RP_COUNT(CUB_PARTS); i++)
         if (mentions(translation, CUB_PARTS[i].names)) return true;
-    return rp_code_uses(translation, CUB.supplied) || rp_code_uses(translation, CUB.lacking);
+    return rp_code_uses(translation, LIBRARIES[CUB].supplied) ||
+           rp_code_uses(translation, LIBRARIES[CUB].lacking);
 }
 
 /* The toolkit's headers bring more names than the table has, so any other name gets them all. */
 static void add_toolkit_cub(FILE *out, const rp_translation *translation)
 {
-    bool needs_all = is_opened(translation, &CUB, true);
+    bool needs_all = is_opened(translation, &LIBRARIES[CUB], true);
     for (size_t at = 0; at < translation->tokens.count && !needs_all; at++)
-        needs_all = lacking_from(translation, at) == &CUB;
+        needs_all = lacking_from(translation, at) == &LIBRARIES[CUB];
     for (size_t i = 0; i < RP_COUNT(CUB_PARTS); i++)
         if ((needs_all && CUB_PARTS[i].own) || mentions(translation, CUB_PARTS[i].names))
             fprintf(out, "#include <cub/%s.cuh>\n", CUB_PARTS[i].toolkit);
