@@ -97,7 +97,7 @@ run_tests() {
 cd "$work/bundle/source" || exit 1
 export REPRISE_TEST_TARGET="$target"
 run_tests tests 'pytest, numpy' tests/engine tests/cli tests/target/gpu/test_device.py \
-    tests/target/test_launches.py \
+    tests/target/test_launches.py tests/init \
     tests/capture/test_capture.py tests/capture/test_labels.py tests/capture/test_finding_hip.py \
     tests/capture/test_amd_memory.py tests/capture/test_hipblas.py \
     tests/capture/test_library_calls.py

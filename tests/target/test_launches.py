@@ -166,32 +166,31 @@ def test_an_archive_replays_unless_it_was_refused(reprise):
     assert reprise.on_target("replay", "refused.reprise").outcome() == (1, "error")
 
 
-def write_grid_sync(reprise, name, kernel, blocks, turns=3):
+def write_grid_sync(reprise, name, kernels, blocks, turns=2, **changes):
     reprise.write("grid_sync.cu", Path(__file__).with_name("grid_sync.cu").read_text())
     x = np.arange(blocks * 64, dtype=np.int32)
     np.save(reprise / f"{name}-x.npy", x)
-    for _ in range(turns):
+    for _ in range(turns * len(kernels)):
         x = x + 2 * np.roll(x, -70)
     np.save(reprise / f"{name}-after.npy", x)
     return reprise.write(f"{name}.yaml", {
         "buffers": {"x": {"init": {"file": f"{name}-x.npy"}},
                     "spare": {"type": "i32", "shape": x.size}},
         "steps": [launch(kernel, source="grid_sync.cu", block=64, grid=blocks,
-                         args=["x", "spare", {"i32": turns}])],
-        "outputs": {"x": {"expect": f"{name}-after.npy"}}})
+                         args=["x", "spare", {"i32": turns}]) for kernel in kernels],
+        "outputs": {"x": {"expect": f"{name}-after.npy"}}, **changes})
 
 
-@on_gpu
-@pytest.mark.parametrize("kernel", ["by_member", "by_function", "by_halves"])
-def test_a_kernel_that_synchronises_its_grid_is_launched_so(reprise, kernel):
-    reprise.record(write_grid_sync(reprise, "p", kernel, 40), "p.reprise")
+def test_a_kernel_that_synchronises_its_grid_is_launched_so(reprise):
+    program = write_grid_sync(reprise, "p", ["by_member", "by_function", "by_halves"], 10)
+    assert reprise.record(program, "p.reprise").on("ref")["verdict"] == "close"
     assert reprise.on_target("replay", "p.reprise", "--stored-binary").outcome() == (0, "identical")
 
 
 @on_gpu
 def test_too_many_blocks_matter_only_if_the_grid_is_synchronised(reprise):
     def check(turns):
-        program = write_grid_sync(reprise, "p", "by_member", 50_000, turns)
+        program = write_grid_sync(reprise, "p", ["by_member"], 50_000, turns, skip={"ref": "slow"})
         return reprise.on_target("check", program).on()
 
     assert check(turns=0)["verdict"] == "close"
