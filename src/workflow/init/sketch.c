@@ -287,6 +287,13 @@ rp_sketch rp_sketch_of(rp_arena *arena, const rp_instance *instance)
         cost = less;
     }
     walk_twice(arena, &sketch);
+    /* Threads with no work may leave their part of shared memory unwritten. */
+    double work = rp_most_value(sketch.threads[0]);
+    if (!sketch.block_source && work >= WARP && work < (double)sketch.block[0]) {
+        sketch.block[0] = (int64_t)work / WARP * WARP;
+        try_dimension(arena, &sketch, sketch.dimension);
+        walk_twice(arena, &sketch);
+    }
     RP_EACH (variable, sketch.walk->variables)
         rp_sketch_add_buffer(&sketch, *variable, true, true);
     double room = room_needed(&sketch);
