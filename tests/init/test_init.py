@@ -118,6 +118,13 @@ def test_structs_enumerations_defaults_and_variables(reprise):
     assert buffers["divisors"]["init"]["uniform"][0] == 1
 
 
+def test_hip_code_for_64_lanes_gets_them(reprise):
+    source = """#include <hip/hip_runtime.h>
+        __global__ void k(int *y) { y[threadIdx.x] = __shfl_xor(1, LANES / 2); }"""
+    assert "\nwave: 64 " in text_for(reprise, "-DLANES=64", source=source)
+    assert "wave" not in text_for(reprise, "-DLANES=warpSize", source=source)
+
+
 def test_windows_text_gives_the_same_program(reprise):
     assert text_for(reprise, source="\ufeff" + SOURCE.replace("\n", "\r\n")) == text_for(reprise)
 

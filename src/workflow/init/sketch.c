@@ -8,7 +8,7 @@ enum { MOST_HALVINGS = 4, LEAST_ROOM = 1 << 16, MOST_ROOM = 1 << 24 };
 /* Such a program runs on `ref` in about a second. */
 static const double MOST_ELEMENTS = 1 << 17, MOST_TURNS = 1 << 22, MOST_SHARED = 48 << 10;
 
-static bool mentions(const rp_sketch *sketch, const char *names)
+bool rp_sketch_mentions(const rp_sketch *sketch, const char *names)
 {
     RP_SCRATCH(scratch);
     rp_strings all = rp_split(scratch, names, " ");
@@ -109,13 +109,15 @@ static void guess_block(rp_sketch *sketch, const rp_axis *axes)
     const rp_instance *instance = sketch->instance;
     int64_t *block = sketch->block;
     bool is_flat = !axes[1].uses_thread && !axes[2].uses_thread;
-    bool has_warps = mentions(sketch, "warpSize __shfl_sync __shfl_xor_sync __shfl_down_sync "
-                                      "__shfl_xor __shfl_down __syncwarp");
+    bool has_warps =
+        rp_sketch_mentions(sketch, "warpSize __shfl_sync __shfl_xor_sync __shfl_down_sync "
+                                   "__shfl_xor __shfl_down __syncwarp");
     int64_t written_for = instance->threads ? instance->threads : instance->most_threads;
     block[0] = is_flat ? USUAL_THREADS : has_warps ? WARP : 16;
     block[2] = axes[2].uses_thread ? 2 : 1;
     block[1] = axes[1].uses_thread ? USUAL_THREADS / block[0] / block[2] : 1;
-    if (!mentions(sketch, "threadIdx thread_rank thread_index") && !axes[0].tile) block[0] = 1;
+    if (!rp_sketch_mentions(sketch, "threadIdx thread_rank thread_index") && !axes[0].tile)
+        block[0] = 1;
     for (size_t i = 0; i < 3; i++) {
         int64_t tile = axes[i].step && (!is_flat || axes[i].step < USUAL_THREADS) ? axes[i].step
                                                                                   : axes[i].tile;

@@ -46,6 +46,8 @@ enum { RP_MOST_SKETCHED_SIZES = 200 };
 
 /* sketch.c */
 rp_sketch rp_sketch_of(rp_arena *arena, const rp_instance *instance);
+/* Whether the kernel, or what it reaches, has one of these names. */
+bool rp_sketch_mentions(const rp_sketch *sketch, const char *names);
 
 /* parameters.c: gives the kernel's parameters their values, in the walk and in the sketch. */
 void rp_sketch_parameters(rp_sketch *sketch);

@@ -78,11 +78,21 @@ static bool may_be_written(const rp_sketch_buffer *buffer)
 
 static bool needs_positive_numbers(const rp_sketch *sketch)
 {
-    static const char *const names[] = {"sqrt", "sqrtf",  "rsqrt",  "rsqrtf", "log",
-                                        "logf", "__logf", "log2",   "log2f",  "log10f",
-                                        "pow",  "powf",   "__powf", "hsqrt"};
-    for (size_t i = 0; i < RP_COUNT(names); i++)
-        if (rp_names_find(sketch->reached.names, names[i])) return true;
+    return rp_sketch_mentions(
+        sketch, "sqrt sqrtf rsqrt rsqrtf log logf __logf log2 log2f log10f pow powf __powf hsqrt");
+}
+
+/* HIP code that exchanges between lanes, and spells their number itself. */
+static bool is_for_wide_waves(const rp_sketch *sketch)
+{
+    const rp_translation *translation = sketch->instance->translation;
+    if (translation->only_cuda || rp_sketch_mentions(sketch, "warpSize") ||
+        !rp_sketch_mentions(sketch, "__shfl __shfl_xor __shfl_down __shfl_up __ballot"))
+        return false;
+    RP_EACH (each, sketch->reached.declarations)
+        if (rp_find_in_span(translation, (rp_span){(*each)->begin, (*each)->end}, "63 64") <
+            (*each)->end)
+            return true;
     return false;
 }
 
@@ -249,6 +259,7 @@ rp_error *rp_sketch_print(FILE *out, const rp_sketch *sketch, const char *source
     fputs("# Written by `reprise init`. Go through the lines marked as guesses. Shapes follow the\n"
           "# kernel's own indices, so a wrong index shows only once they are your application's.\n",
           out);
+    if (is_for_wide_waves(sketch)) print_line(&self, "as on AMD's Instinct GPUs", "wave: 64");
     print_sizes(&self);
     fputs("buffers:\n", out);
     RP_EACH (buffer, sketch->buffers)
