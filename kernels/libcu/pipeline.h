@@ -58,18 +58,18 @@ struct one_thread {
 namespace cuda
 {
 
-/* `tracker` is a pipeline or a barrier. The group's threads take turns, as in libcu++. */
+/* `tracker` is a pipeline or a barrier. Each thread of the group copies a share. */
 template <class Group, class To, class From, class Size, class Tracker>
 RP_INLINE async_contract_fulfillment memcpy_async(const Group &group, To *to, const From *from,
                                                   Size size, Tracker &tracker)
 {
-    const size_t bytes = size, alignment = reprise::promised(size, 1);
-    reprise::copies::require_aligned(to, from, bytes, alignment);
-    const size_t known = reprise::promised(size, reprise::alignment_of(to));
-    const size_t piece = group.size() == 1 ? bytes : known < 16 ? known : 16;
-    for (size_t at = group.thread_rank() * piece; at < bytes; at += group.size() * piece)
+    const size_t bytes = size, unit = reprise::promised(size, reprise::alignment_of(to));
+    reprise::copies::require_aligned(to, from, bytes, reprise::promised(size, 1));
+    const size_t round = unit * group.size(), share = (bytes + round - 1) / round * unit;
+    const size_t at = share * group.thread_rank();
+    if (at < bytes)
         tracker.rp_copy((char *)to + at, (const char *)from + at,
-                        bytes - at < piece ? bytes - at : piece);
+                        bytes - at < share ? bytes - at : share);
     return async_contract_fulfillment::async;
 }
 

@@ -8,13 +8,13 @@ namespace reprise::ptx
 {
 
 /* Barrier 0 is also that of __syncthreads. */
-template <class M> RP_INLINE void bar_counted(u32 number, u32 threads)
+template <class M> RP_INLINE void bar_counted(u32 number, u32 threads, RP_SITE)
 {
     lane();
     if (number || threads != (block_size() + 31) / 32 * 32)
         return phases::meet(number, threads, M::has(dot_sync));
     if (M::has(dot_arrive)) decline("the kernel uses bar.arrive on the barrier of __syncthreads");
-    block_barrier(core.barrier_site);
+    __syncthreads(site);
 }
 
 RP_INLINE u64 *barrier_at(char *address)

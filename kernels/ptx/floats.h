@@ -198,8 +198,8 @@ template <class To> RP_INLINE To narrowed_nan(f64 x)
 
 template <class M, class To, class From> RP_INLINE To cvt(From from)
 {
-    auto x = decoded(sizeof(To) >= 4 ? flushed_float<M>(from) : from);
-    if constexpr (is<From, bf16> && is<To, f32> && !M::has(dot_ftz, dot_sat)) return x;
+    auto x = decoded(is<To, f16> ? from : flushed_float<M>(from));
+    if constexpr ((is<From, bf16> || is<From, f32>)&&is<To, f32> && is<M, with<>>) return x;
     if constexpr (is<From, f64> && !M::has(dot_sat))
         if (x != x) return narrowed_nan<To>(x);
     if constexpr (M::has(dot_rni, dot_rzi, dot_rmi, dot_rpi))

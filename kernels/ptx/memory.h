@@ -150,16 +150,22 @@ template <class M> RP_INLINE void fence()
     scoped::thread_fence(scoped::sequential, scope_in<M>);
 }
 
-/* Unlike at __syncthreads, warps may meet from different lines. */
-template <class M> RP_INLINE void bar_sync([[maybe_unused]] u32 number)
+template <class M>
+RP_INLINE void bar_sync([[maybe_unused]] u32 number, [[maybe_unused]] u32 site = __builtin_LINE())
 {
 #if RP_STRICT
     constexpr u32 barriers = 16;
     if (number >= barriers) violation("uses barrier %u, of %u", number, barriers);
-    block_barrier(core.barrier_site);
+    __syncthreads(site);
 #else
     __syncthreads();
 #endif
+}
+
+/* Without .aligned, a warp's lanes may come from different lines, so all count as one. */
+template <class M> RP_INLINE void barrier_sync(u32 number, u32 site = __builtin_LINE())
+{
+    bar_sync<M>(number, M::has(dot_aligned) ? site : 1);
 }
 
 template <class M> RP_INLINE void bar_warp_sync([[maybe_unused]] u32 mask)

@@ -41,7 +41,7 @@ enum modifier {
     dot_and, dot_or, dot_xor, dot_add, dot_min, dot_max, dot_inc, dot_dec, dot_exch,
     dot_ca, dot_cg, dot_cs, dot_lu, dot_cv, dot_nc, dot_v2, dot_v4, dot_v8, dot_to,
     dot_relaxed, dot_acquire, dot_release, dot_acq_rel, dot_cta, dot_cluster, dot_gpu, dot_gl, dot_sys,
-    dot_sync, dot_arrive, dot_arrive_drop, dot_expect_tx, dot_parity, dot_noinc,
+    dot_sync, dot_aligned, dot_arrive, dot_arrive_drop, dot_expect_tx, dot_parity, dot_noinc,
     dot_up, dot_down, dot_bfly, dot_idx, dot_all, dot_any, dot_uni, dot_ballot,
     dot_x1, dot_x2, dot_x4, dot_trans,
 };

@@ -1,6 +1,7 @@
 /* What a warp's lanes do together in PTX, on the host. None of it orders memory. */
 #pragma once
 
+#include <reprise/host/language/tensor_cores.h>
 #include <reprise/ptx/memory.h>
 
 namespace reprise::ptx
@@ -145,35 +146,61 @@ RP_INLINE void gather(list<Count> own, u32 first, u64 (&out)[Count][Lanes])
     }
 }
 
-/* Lane 4g + t has columns 2t and 2t + 1 of rows g and g + 8. PTX leaves the order and the rounding
- * of a sum of floats open. These are summed in order, as floats, so that ref measures their noise.
- */
+template <class T> constexpr float least_normal = is<T, f16> ? 0x1p-14f : 0x1p-126f;
+
+/* One element of a product, from a row, a column and what is added. */
+template <class M, class A, class C, class Factor, int Count>
+RP_INLINE u64 inner_product(const Factor (&x)[Count], const Factor (&y)[Count], Factor c)
+{
+    if constexpr (is<C, s32>) {
+        s64 sum = c;
+        for (int k = 0; k < Count; k++)
+            sum += x[k] * y[k];
+        return u32(M::has(dot_satfinite) ? clamped<s32>(sum) : s32(sum));
+    } else if constexpr (is<C, f64>) {
+        for (int k = 0; k < Count; k++)
+            c = std::fma(x[k], y[k], c);
+        return raw(c);
+    } else if constexpr (sizeof(A) == 1) {
+        /* Hopper takes these as two products of halves, and adds c last. */
+        u64 sum = 0;
+        for (int part = 0; part < 2; part++) {
+            Factor u[Count / 2], v[Count / 2];
+            for (int k = 0; k < Count / 2; k++)
+                u[k] = x[k / 2 * 4 + 2 * part + k % 2], v[k] = y[k / 2 * 4 + 2 * part + k % 2];
+            sum = inner_product<M, f16, C>(u, v, as<C>(sum));
+        }
+        return raw(add<with<>>(as<C>(sum), c));
+    } else {
+        const double sum = tensor_sum<Count>(x, y, least_normal<A>, c, least_normal<C>);
+        const bool rounds = is<C, f16> || fabs(sum) >= 0x1p128;
+        const u64 bits = raw(rounds ? encoded<with<>, C>(sum) : encoded<with<dot_rz>, C>(sum));
+        return bits == sign_bit<C> ? 0 : bits;
+    }
+}
+
+/* Lane 4g + t has columns 2t and 2t + 1 of rows g and g + 8. */
 template <class M, class D, class A, class B, class C, int OfA, int OfB, int OfC>
 __attribute__((noinline)) list<OfC> mma(list<OfA> a, list<OfB> b, list<OfC> c)
 {
-    constexpr int rows = OfA / OfB, per_register = is<C, f16> ? 2 : 1;
+    constexpr u32 rows = OfA / OfB, run = in_register<A>, depth = OfB * 4 * run;
+    constexpr u32 per_register = is<C, f16> ? 2 : 1;
     u64 of_rows[OfA][4], of_columns[OfB][8];
     gather<A>(a, lane() / 4 * 4, of_rows);
     gather<B>(b, lane() % 4 * 8, of_columns);
+    decltype(element<A>(0, 0)) x[rows][depth], y[2][depth];
+    for (u32 k = 0; k < depth; k++) {
+        const u32 part = k / run / 4, other = k / run % 4;
+        for (u32 row = 0; row < rows; row++)
+            x[row][k] = element<A>(of_rows[part * rows + row][other], k % run);
+        for (u32 column = 0; column < 2; column++)
+            y[column][k] = element<B>(of_columns[part][column * 4 + other], k % run);
+    }
     list<OfC> d = {};
-    for (int i = 0; i < 2 * rows; i++) {
-        const auto first = element<C>(c.items[i / per_register], i % per_register);
-        typename std::conditional<is<C, s32>, s64, std::decay_t<decltype(first)>>::type sum = first;
-        for (int part = 0; part < OfB; part++)
-            for (int run = 0; run < 4; run++)
-                for (u32 k = 0; k < in_register<A>; k++) {
-                    const auto x = element<A>(of_rows[part * rows + i / 2][run], k);
-                    const auto y = element<B>(of_columns[part][i % 2 * 4 + run], k);
-                    /* A float holds the product of two narrower ones exactly. */
-                    if constexpr (is<C, f64>)
-                        sum = std::fma(x, y, sum);
-                    else
-                        sum += x * y;
-                }
-        if constexpr (is<D, s32>)
-            d.items[i] = M::has(dot_satfinite) ? clamped<s32>(sum) : s32(sum);
-        else
-            d.items[i / per_register] |= raw(encoded<with<>, D>(sum)) << i % per_register * 16;
+    for (u32 i = 0; i < 2 * rows; i++) {
+        const auto added = element<C>(c.items[i / per_register], i % per_register);
+        d.items[i / per_register] |= inner_product<M, A, C>(x[i / 2], y[i % 2], added)
+                                     << i % per_register * 16;
     }
     return d;
 }

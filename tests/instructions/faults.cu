@@ -1,4 +1,4 @@
-/* Kernels that break a rule. The comments give what must be said of each on ref. */
+/* Each case's comment gives the verdict of ref, and words of its reason. */
 #include "checks.h"
 
 #include <cuda/barrier>
@@ -9,21 +9,22 @@ __global__ void k(const int *x, int *y, int which)
 {
     __shared__ __align__(16) int tile[256];
     __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
+    __shared__ cuda::atomic<int, cuda::thread_scope_block> flag;
     const int t = threadIdx.x;
     int value = 0;
     tile[t] = x[t];
-    if (t == 0) init(&barrier, 64);
+    if (t == 0) init(&barrier, 64), flag = tile[64] = 0;
     __syncthreads();
     switch (which) {
-    case 0: // sound
+    case 0: // close
         __pipeline_memcpy_async(&tile[t], x + t, 4), __pipeline_commit(), __pipeline_wait_prior(0); break;
-    case 1: // fails: no wait
+    case 1: // mismatch: has yet to write
         __pipeline_memcpy_async(&tile[t], x + t, 4), __pipeline_commit(); break;
-    case 2: // fails: no commit
+    case 2: // mismatch: has yet to write
         __pipeline_memcpy_async(&tile[t], x + t, 4), __pipeline_wait_prior(0); break;
-    case 3: // fails: its group may stay in flight
+    case 3: // mismatch: has yet to write
         __pipeline_memcpy_async(&tile[t], x + t, 4), __pipeline_commit(), __pipeline_wait_prior(1); break;
-    case 4: // fails: no wait for the barrier
+    case 4: // mismatch: has yet to write
         cuda::memcpy_async(&tile[t], x + t, 4, barrier), __syncthreads(); break;
     case 5: // mismatch: has 12 bytes, and not 4, 8 or 16
         __pipeline_memcpy_async(tile, x, 12); break;
@@ -54,6 +55,37 @@ __global__ void k(const int *x, int *y, int which)
         asm volatile("wgmma.fence.sync.aligned;"); break;
     case 18: // skipped: divides an integer by zero
         asm volatile("rem.u32 %0, 1, %0;" : "+r"(value)); break;
+    case 19: // mismatch: a misaligned access
+        asm volatile("ld.global.v2.u32 {%0, _}, [%1+4];" : "=r"(value) : "l"(x)); break;
+    case 20: // mismatch: a misaligned access
+        asm volatile("ldmatrix.sync.aligned.m8n8.x1.shared.b16 {%0}, [%1+8];" : "=r"(value) : SHARED(tile)); break;
+    case 21: // mismatch: a misaligned access
+        asm volatile("ld.global.cg.v2.u32 {%0, _}, [%1+4];" : "=r"(value) : "l"(x)); break;
+    case 22: // mismatch: has yet to write
+        asm volatile("{ .reg .pred p; setp.lt.s32 p, %1, 0; @p mov.u32 %0, 0; }" : "=r"(value) : "r"(t)); break;
+    case 23: // mismatch: a race on shared variable tile
+        __pipeline_memcpy_async(&tile[t], x + t, 4), __pipeline_commit(), __pipeline_wait_prior(0);
+        value = tile[t / 2] - t / 2; break;
+    case 24: // mismatch: a race on shared variable tile
+        barrier.arrive_and_wait();
+        if (t == 63) tile[64] = 0;
+        if (t == 0) value = tile[64];
+        barrier.arrive_and_wait(); break;
+    case 25: // mismatch: a race on shared variable tile
+        asm volatile("bar.sync 1, 64;");
+        if (t == 32) tile[64] = 0;
+        if (t == 0) value = tile[64];
+        asm volatile("bar.sync 1, 64;"); break;
+    case 26: // mismatch: a race on shared variable tile
+    case 27: // close
+        if (t == 0) tile[64] = 0, flag.store(1, which == 26 ? cuda::memory_order_relaxed : cuda::memory_order_release);
+        while (t == 63 && !flag.load(cuda::memory_order_acquire)) {}
+        if (t == 63) value = tile[64];
+        break;
+    case 28: // close
+        do asm volatile("atom.shared.cas.b32 %0, [%1], 0, 1; membar.cta;" : "=r"(value) : SHARED(&flag)); while (value);
+        tile[64]++;
+        asm volatile("{ .reg .b32 old; membar.cta; atom.shared.exch.b32 old, [%0], 0; }" :: SHARED(&flag)); break;
     }
     y[t] = tile[t] + value;
 }

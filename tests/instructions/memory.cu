@@ -67,6 +67,9 @@ __global__ void accesses(int *out)
     *mine = {0, 0x3f800000, 0, 0};
     asm volatile("red.global.add.v2.f32 [%0], {%1, %1};" :: "l"(mine), "f"(1.0f) : "memory");
     CHECK(mine->x == 0x3f800000 && mine->y == 0x40000000);
+    near->x = threadIdx.x;
+    asm volatile("bar.sync 0;" ::: "memory");
+    CHECK(tile[63 - threadIdx.x].x == 63 - threadIdx.x);
     out[THREAD] = failed;
 }
 
@@ -109,6 +112,10 @@ __global__ void numbered_barriers(int *out)
 {
     __shared__ int slots[32];
     int failed = out[THREAD] = -1;
+    if (threadIdx.x % 2)
+        asm volatile("barrier.sync 3;" ::: "memory");
+    else
+        asm volatile("barrier.sync 3; nanosleep.u32 0;" ::: "memory");
     if (threadIdx.x >= 60) return;
     for (int round = 0; round < 3; round++) {
         if (threadIdx.x < 32) {

@@ -24,6 +24,4 @@ def test_each_fault_is_found(reprise):
     results = reprise.run("check", "--target", "ref", "--jobs", 1, *programs).results
     assert len(results) == len(cases) > 1
     for (number, verdict, words), result in zip(cases, results):
-        assert result["verdict"] == {"sound": "close", "fails": "mismatch"}.get(verdict, verdict), (
-            number, result)
-        assert verdict in ("sound", "fails") or words in result["reason"], (number, result)
+        assert result["verdict"] == verdict and words in result.get("reason", ""), (number, result)

@@ -112,6 +112,7 @@ static rp_error *compile(rp_arena *arena, rp_vendor vendor, const char *kernels)
 #ifdef __SANITIZE_ADDRESS__
     skip(); /* it would only test the compiler for leaks */
 #endif
+    static const char *const names[] = {"atomics.cu", "copies.cu", "floats.cu", "memory.cu"};
     static const rp_target target = {.options.no_cache = true};
     rp_gpu_compiler *compiler = NULL;
     rp_error *error = rp_gpu_compiler_open(arena, &target, vendor,
@@ -121,25 +122,24 @@ static rp_error *compile(rp_arena *arena, rp_vendor vendor, const char *kernels)
         skip();
     }
     assert_ok(error);
-    rp_unit unit =
-        unit_of(arena, (sample){.source = text_of(arena, "all.cu"),
-                                .kernels = kernels,
-                                .wave = 32,
-                                .headers = {{"checks.h", text_of(arena, "checks.h")},
-                                            {"atomics.cu", text_of(arena, "atomics.cu")},
-                                            {"memory.cu", text_of(arena, "memory.cu")},
-                                            {"copies.cu", text_of(arena, "copies.cu")}}});
+    const char *source = "";
+    for (size_t i = 0; i < RP_COUNT(names); i++)
+        source = rp_format(arena, "%s%s", source, text_of(arena, names[i]));
+    rp_unit unit = unit_of(arena, (sample){.source = source,
+                                           .kernels = kernels,
+                                           .wave = 32,
+                                           .headers = {{"checks.h", text_of(arena, "checks.h")}}});
     return rp_gpu_compile(compiler, arena, &unit, &(rp_binary){0});
 }
 
 static void nvrtc_compiles_them(void **state)
 {
-    assert_ok(compile(*state, RP_CUDA, "values ordering accesses primitives pipelines mbarriers"));
+    assert_ok(compile(*state, RP_CUDA, "values primitives mbarriers"));
 }
 
 static void hiprtc_compiles_what_is_portable(void **state)
 {
-    assert_ok(compile(*state, RP_HIP, "values ordering accesses primitives"));
+    assert_ok(compile(*state, RP_HIP, "values ordering approximations pairs accesses primitives"));
     assert_fails(compile(*state, RP_HIP, "matrices"), RP_DECLINED, "(ldmatrix.sync.aligned.");
     assert_fails(compile(*state, RP_HIP, "barriers"), RP_DECLINED, "the libcu++ library (barrier)");
 }

@@ -69,38 +69,48 @@ def paired(kind, width):
         kind(stream, bits * bits), 700) << np.uint64(width)
 
 
-def packed(codes, width):
-    """Words of 32 bits, or of 64, whose every part is one of `codes`."""
-    codes = np.array(codes, np.uint64)
-    return lambda _, bits: sum(
-        codes[(bits >> np.uint64(8 * i)) % np.uint64(len(codes))] << np.uint64(width * i)
-        for i in range(max(1, 32 // width)))
+def counts(_, bits):
+    choices = np.array([*range(70), 255, 256, 257, 300, 2**32 - 1], np.uint64)
+    return choices[bits % np.uint64(len(choices))]
 
 
-# Products and sums of these are exact, in whatever order a matrix instruction takes them.
-SMALL = np.array([0, 0.5, 1, 1.5, 2, -0.5, -1, -3])
-MODERATE = np.linspace(0.01, 3, 251)
+def reals(width, fraction, low, high):
+    """Words of floats with these biased exponents. An eighth are zeros, and as many powers of 2."""
+    def values(_, bits):
+        word = np.zeros_like(bits)
+        for place in range(0, 32, width):
+            bits = bits * np.uint64(0x9E3779B97F4A7C15)
+            choice = bits >> np.uint64(61)
+            exponent = (bits >> np.uint64(50)) % np.uint64(high - low + 1)
+            digits = (bits >> np.uint64(20)) % np.uint64(1 << fraction) * (choice > 1)
+            sign = (bits >> np.uint64(49)) % np.uint64(2) << np.uint64(width - 1)
+            size = (exponent + np.uint64(low) << np.uint64(fraction) | digits) * (choice > 0)
+            word |= (sign | size) << np.uint64(place)
+        return word
+
+    return values
+
+
 KINDS = {
     "h": ("h", integers(16)), "r": ("r", integers(32)), "l": ("l", integers(64)),
     "f": ("f", floats(32, 23)), "d": ("d", floats(64, 52)),
     "H": ("h", floats(16, 10)), "B": ("h", floats(16, 7)),
     "X": ("r", paired(floats(16, 10), 16)), "Y": ("r", paired(floats(16, 7), 16)),
-    "c": ("r", packed([*range(70), 255, 256, 257, 300, 2**32 - 1], 32)),
-    "x": ("r", packed(SMALL.astype("f2").view("u2"), 16)),
-    "y": ("r", packed(SMALL.astype("f4").view("u4") >> 16, 16)),
-    "t": ("r", packed(SMALL.astype("f4").view("u4") | 0x1FFF, 32)),
-    "s": ("f", packed(SMALL.astype("f4").view("u4"), 32)),
-    "S": ("d", packed(SMALL.view("u8"), 64)),
-    "e": ("r", packed([0, 0x38, 0x3C, 0x40, 0x44, 0xB8, 0xBC, 0xC4], 8)),
-    "m": ("f", packed(MODERATE.astype("f4").view("u4"), 32)),
-    "M": ("r", packed(MODERATE.astype("f2").view("u2"), 16)),
+    "c": ("r", counts),
+    # For matrices: near 1, of any size, tiny, huge, and with some infinities and NaNs.
+    "x": ("r", reals(16, 10, 12, 17)), "u": ("r", reals(16, 10, 0, 22)),
+    "o": ("r", reals(16, 10, 0, 1)), "i": ("r", reals(16, 10, 0, 31)),
+    "y": ("r", reals(16, 7, 124, 129)), "v": ("r", reals(16, 7, 45, 62)),
+    "V": ("r", reals(16, 7, 186, 191)), "t": ("r", reals(32, 23, 124, 129)),
+    "e": ("r", reals(8, 3, 0, 14)), "E": ("r", reals(8, 2, 0, 20)),
+    "s": ("f", reals(32, 23, 120, 133)), "z": ("f", reals(32, 23, 0, 2)),
 }
 
 
 def inputs():
-    return np.array([[values(stream, random_bits(STREAMS * number + stream))
+    return np.array([[values(stream, random_bits(STREAMS * ord(kind) + stream))
                       for stream in range(STREAMS)]
-                     for number, (_, values) in enumerate(KINDS.values())])
+                     for kind, (_, values) in KINDS.items()])
 
 
 def statement_code(number, results, kinds, text):
@@ -121,6 +131,9 @@ def source(statements, in_a_function=8):
     """In short functions, which compile sooner. NaNs of doubles count as one."""
     codes = [statement_code(number, *it) for number, it in enumerate(statements)]
     starts = range(0, len(codes), in_a_function)
+    functions = "".join(f"APART void f{at}(const word *in, word *out) {{\n"
+                        f"{''.join(codes[at:at + in_a_function])}}}\n" for at in starts)
+    calls = "".join(f"f{at}(in, out);" for at in starts)
     return f"""
 typedef unsigned long long word;
 __device__ unsigned index() {{ return blockIdx.x * blockDim.x + threadIdx.x; }}
@@ -130,13 +143,12 @@ template <class T> APART T read(const word *in, int row, int shift)
 {{ return punned<T>{{in[row * {THREADS} + (index() + shift) % {THREADS}]}}.value; }}
 template <class T> APART word bits(T x)
 {{ punned<T> p = {{0}}; p.value = x; return sizeof x == 8 && x != x ? ~0ull : p.all; }}
-""" + "".join(
-        f"APART void f{at}(const word *in, word *out) {{\n{''.join(codes[at:at + in_a_function])}}}\n"
-        for at in starts
-    ) + f"__global__ void k(const word *in, word *out) {{ {''.join(f'f{at}(in, out);' for at in starts)} }}\n"
+{functions}
+__global__ void k(const word *in, word *out) {{ {calls} }}
+"""
 
 
-def write_program(reprise, statements):
+def write_program(reprise, statements, **top_level):
     np.save(reprise / "in.npy", inputs())
     reprise.write("k.cu", source(statements))
     reprise.write("p.yaml", {
@@ -144,4 +156,4 @@ def write_program(reprise, statements):
                     "out": {"type": "u64", "shape": [len(statements), THREADS]}},
         "steps": [{"kernel": "k", "source": "k.cu", "block": 64, "grid": THREADS // 64,
                    "args": ["in", "out"]}],
-        "outputs": {"out": {"exact": True}}})
+        "outputs": {"out": {"exact": True}}, **top_level})

@@ -40,15 +40,15 @@ template <class T> RP_INLINE void store(T *address, T value, int how, int among)
         atomic_store(address, value, scope_of(among), order(order_of(how) & release));
 }
 
-/* One that fails only reads. */
+/* One that fails has an order of its own. */
 template <class T>
 RP_INLINE bool compare_exchange(T *address, T *expected, T value, int how, int failing, int among)
 {
     const auto wanted = bits_of(*expected);
-    T seen = load(address, failing, among);
-    if (bits_of(seen) == wanted)
-        seen = change(
-            address, [=](T old) { return bits_of(old) == wanted ? value : old; }, how, among);
+    T seen = how == failing && among != thread ? *expected : load(address, failing, among);
+    if (bits_of(seen) == wanted && among == thread) *address = value;
+    if (bits_of(seen) == wanted && among != thread)
+        seen = compare_and_swap(address, seen, value, scope_of(among), order_of(how));
     if (bits_of(seen) != wanted) *expected = seen;
     return bits_of(seen) == wanted;
 }
