@@ -1,9 +1,12 @@
 #include "support/kernel.h"
 
+#include "base/file.h"
 #include "base/text.h"
 #include "target/host/host.h"
 
+#include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 rp_target *open_host(rp_arena *arena, bool strict)
 {
@@ -12,13 +15,20 @@ rp_target *open_host(rp_arena *arena, bool strict)
     return target;
 }
 
+void use_clang(rp_arena *arena)
+{
+    const char *folder = temporary_folder(arena);
+    assert_int_equal(symlink("/usr/bin/clang++", rp_format(arena, "%s/c++", folder)), 0);
+    setenv("PATH", rp_format(arena, "%s:%s", folder, getenv("PATH")), 1);
+}
+
 rp_error *build_module(rp_arena *arena, rp_target *target, test_module *module)
 {
     rp_store *store = rp_memory_store_new(arena);
     rp_module *files = RP_NEW(arena, rp_module, 1);
     rp_bytes text = {(const uint8_t *)module->source, strlen(module->source)};
-    *RP_PUSH(arena, files->files) =
-        (rp_file){.name = "test.hip", .blob = rp_memory_store_add(store, text)};
+    *RP_PUSH(arena, files->files) = (rp_file){.name = module->name ? module->name : "test.hip",
+                                              .blob = rp_memory_store_add(store, text)};
     files->options = rp_split(arena, module->options, " ");
     module->arena = arena;
     module->target = target;
@@ -36,6 +46,14 @@ test_module *load_module(rp_arena *arena, rp_target *target, test_module module)
     assert_ok(build_module(arena, target, kept));
     assert_ok(target->calls->load(target, arena, &kept->unit, &kept->binary, &kept->loaded));
     return kept;
+}
+
+test_module *load_file(rp_arena *arena, rp_target *target, test_module module)
+{
+    rp_bytes text;
+    assert_ok(rp_file_read(arena, rp_format(arena, "tests/target/host/%s", module.name), &text));
+    module.source = (const char *)text.data;
+    return load_module(arena, target, module);
 }
 
 void *device_memory(test_module *module, const char *name, size_t size)

@@ -10,6 +10,7 @@ typedef struct {
     const char *source;
     const char *kernels, *variables, *options; /* separated by spaces */
     unsigned wave;
+    const char *name; /* of the file; "test.hip" if NULL */
 
     rp_arena *arena;
     rp_target *target;
@@ -19,9 +20,13 @@ typedef struct {
 } test_module;
 
 rp_target *open_host(rp_arena *arena, bool strict);
+/* Makes `c++` mean clang++ from now on. */
+void use_clang(rp_arena *arena);
 rp_error *build_module(rp_arena *arena, rp_target *target, test_module *module);
 /* Builds and loads, and fails the test if it cannot. */
 test_module *load_module(rp_arena *arena, rp_target *target, test_module module);
+/* The same, with the source and its name from a file of tests/target/host/. */
+test_module *load_file(rp_arena *arena, rp_target *target, test_module module);
 
 /* Zeroed. */
 void *device_memory(test_module *module, const char *name, size_t size);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <reprise/host/language.h>
+#include <reprise/host/language/async_copies.h>
 
 namespace reprise
 {
@@ -322,14 +323,15 @@ auto invoke_one_broadcast(const coalesced_group &group, Function &&function,
     return group.shfl(result, 0);
 }
 
-/* Each thread copies its share at once, so waiting for a copy is a barrier. */
+/* Each thread copies its share. */
 template <class Group, class T>
 void memcpy_async(const Group &group, T *to, const T *from, size_t bytes)
 {
     const size_t share = (bytes + group.size() - 1) / group.size();
     const size_t start = share * group.thread_rank();
-    if (start < bytes)
-        memcpy((char *)to + start, (const char *)from + start, min(share, bytes - start));
+    const size_t size = start < bytes ? min(share, bytes - start) : 0;
+    if (size) reprise::copies::start((char *)to + start, (const char *)from + start, size, size);
+    reprise::copies::commit();
 }
 
 template <class Group, class T>
@@ -339,8 +341,10 @@ void memcpy_async(const Group &group, T *to, size_t to_count, const T *from, siz
 }
 
 // clang-format off
-template <class Group> RP_INLINE void wait(const Group &group, RP_SITE) { group.sync(site); }
-template <unsigned, class Group> RP_INLINE void wait_prior(const Group &group, RP_SITE) { group.sync(site); }
+template <class Group> RP_INLINE void wait(const Group &group, RP_SITE)
+{ reprise::copies::await(0), group.sync(site); }
+template <unsigned Recent, class Group> RP_INLINE void wait_prior(const Group &group, RP_SITE)
+{ reprise::copies::await(Recent), group.sync(site); }
 // clang-format on
 
 } // namespace cooperative_groups

@@ -1,5 +1,5 @@
 /* Each buffer has its own pages, with wide stretches on both sides that nothing may touch. */
-#include "target/host/check/checker.h"
+#include "target/host/state.h"
 
 #include "base/parallel.h"
 #include "base/rounding.h"
@@ -104,18 +104,4 @@ rp_error *rp_host_fill(rp_target *target, uint64_t address, uint64_t size, rp_by
     for (size_t at = 0; at < sizeof job.tile; at += pattern.size)
         memcpy(job.tile + at, pattern.data, pattern.size);
     return rp_parallel_for(rp_chunk_count(size), fill_chunk, &job);
-}
-
-void rp_host_leave_unwritten(rp_target *target, uint64_t address, rp_bytes poison,
-                             bool keeps_poison)
-{
-    rp_host *host = (rp_host *)target;
-    if (!host->strict) return;
-    rp_named_region *buffer = &host->buffers.items[rp_host_buffers_up_to(host, address) - 1];
-    memcpy(buffer->poison, poison.data, poison.size);
-    buffer->poison_size = (uint8_t)poison.size;
-    int fill = keeps_poison ? -1 : rp_fill_of_memory(host, buffer, RP_IN_BUFFER);
-    if (fill < 0) return;
-    memset((void *)address, fill, buffer->region.size);
-    buffer->poison_size = 0;
 }

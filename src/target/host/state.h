@@ -52,10 +52,12 @@ rp_error *rp_host_find_variable(rp_target *target, rp_loaded *loaded, const char
 rp_error *rp_host_allocate(rp_target *target, rp_arena *arena, const char *name, uint64_t size,
                            rp_allocation *out_allocation);
 rp_error *rp_host_fill(rp_target *target, uint64_t address, uint64_t size, rp_bytes pattern);
-void rp_host_leave_unwritten(rp_target *target, uint64_t address, rp_bytes poison,
-                             bool keeps_poison);
 /* How many buffers start at or below the address. */
 size_t rp_host_buffers_up_to(const rp_host *host, uintptr_t address);
+
+/* check/fills.c */
+void rp_host_leave_unwritten(rp_target *target, uint64_t address, rp_bytes poison,
+                             bool keeps_poison);
 
 /* geometry.c */
 rp_error *rp_host_check_geometry(const rp_target *target, const rp_kernel *kernel,

@@ -107,6 +107,11 @@ static void exchange(round *self, group members)
     uint64_t present = 0;
     for (unsigned rank = members.first; rank < members.end; rank++)
         present |= (uint64_t)is_member(self, members, rank) << (rank - members.first) % 64;
+    const rp_host_fiber *one =
+        present ? core->by_rank[members.first + (unsigned)__builtin_ctzll(present)] : NULL;
+    if (self->wave == 64 && core->grid->checks.finds_races && one &&
+        (one->wait == RP_WAIT_MASK || one->wait == RP_WAIT_CONVERGED))
+        rp_ordering_shuffle(&core->checker.ordering, members.first, present);
     for (unsigned rank = members.first; rank < members.end; rank++) {
         if (!is_member(self, members, rank)) continue;
         rp_host_fiber *fiber = core->by_rank[rank];

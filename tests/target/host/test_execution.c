@@ -1,7 +1,6 @@
 /* The execution model, on `cpu` and `ref`, with both compilers and both ways to switch fibers. */
 #include "support/kernel.h"
 
-#include "base/file.h"
 #include "base/text.h"
 
 #include <signal.h>
@@ -12,13 +11,6 @@
 
 static rp_arena *arena;
 static test_module *plain, *lockstep;
-
-static test_module *load_file(rp_target *target, const char *name, const char *kernels)
-{
-    rp_bytes text;
-    assert_ok(rp_file_read(arena, rp_format(arena, "tests/target/host/%s", name), &text));
-    return load_module(arena, target, (test_module){(const char *)text.data, .kernels = kernels});
-}
 
 static int *run(test_module *module, const char *kernel, geometry sizes, size_t count)
 {
@@ -198,12 +190,17 @@ static int run_suite(const char *name, bool strict)
     };
     alarm(300); /* for a kernel that never ends */
     rp_target *target = open_host(arena, strict);
-    plain =
-        load_file(target, "execution.hip",
-                  "number mirror waves tickets wait_for_last_thread wait_for_all_blocks "
-                  "local_array<131072> local_array<400000> count give_up half_a_shuffle unwritten "
-                  "last_wins gather scatter_shared copy_bytes two_barriers");
-    lockstep = load_file(target, "lockstep.hip", "reduce scan diverge lock relay tally");
+    plain = load_file(
+        arena, target,
+        (test_module){
+            .name = "execution.hip",
+            .kernels =
+                "number mirror waves tickets wait_for_last_thread wait_for_all_blocks "
+                "local_array<131072> local_array<400000> count give_up half_a_shuffle unwritten "
+                "last_wins gather scatter_shared copy_bytes two_barriers"});
+    lockstep = load_file(
+        arena, target,
+        (test_module){.name = "lockstep.hip", .kernels = "reduce scan diverge lock relay tally"});
     return cmocka_run_group_tests_name(name, tests, NULL, NULL);
 }
 
@@ -215,9 +212,7 @@ int main(void)
     failures += run_suite("cpu unoptimised, with ucontext", false);
     unsetenv("REPRISE_CXXFLAGS");
 
-    const char *folder = temporary_folder(arena);
-    assert_int_equal(symlink("/usr/bin/clang++", rp_format(arena, "%s/c++", folder)), 0);
-    setenv("PATH", rp_format(arena, "%s:%s", folder, getenv("PATH")), 1);
+    use_clang(arena);
     failures += run_suite("cpu with clang++", false) + run_suite("ref with clang++", true);
     rp_arena_free(arena);
     return failures != 0;

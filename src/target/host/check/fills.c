@@ -50,6 +50,20 @@ int rp_fill_of_memory(rp_host *host, const rp_named_region *region, rp_memory_ki
     return fill ? rp_fill_byte(fill == 2 ? 0 : fill) : -1;
 }
 
+void rp_host_leave_unwritten(rp_target *target, uint64_t address, rp_bytes poison,
+                             bool keeps_poison)
+{
+    rp_host *host = (rp_host *)target;
+    if (!host->strict) return;
+    rp_named_region *buffer = &host->buffers.items[rp_host_buffers_up_to(host, address) - 1];
+    memcpy(buffer->poison, poison.data, poison.size);
+    buffer->poison_size = (uint8_t)poison.size;
+    int fill = keeps_poison ? -1 : rp_fill_of_memory(host, buffer, RP_IN_BUFFER);
+    if (fill < 0) return;
+    memset((void *)address, fill, buffer->region.size);
+    buffer->poison_size = 0;
+}
+
 static size_t note(rp_core *core, rp_undefined it, uintptr_t code)
 {
     RP_SCRATCH(scratch);

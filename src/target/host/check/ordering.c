@@ -83,6 +83,7 @@ void rp_ordering_begin_grid(rp_ordering *self, rp_record_layout layout, uint64_t
     self->key_digits =
         (bits_for(barrier_key(self, blocks - 1)) + RP_CLOCKS_DIGIT_BITS - 1) / RP_CLOCKS_DIGIT_BITS;
     self->overflowed = false;
+    memset(self->last_shuffle, 0, threads * sizeof *self->last_shuffle);
     self->tracker.stamp_mask = UINT64_MAX << layout.rank_shift;
     reset_ticks(self);
 }
@@ -165,17 +166,41 @@ void rp_ordering_barrier(rp_ordering *self)
     self->learnt_since_barrier = false;
 }
 
-/* Adds what a thread has done so far to `clocks`, and parts that from what it does next. */
-static void tick(rp_ordering *self, unsigned rank, rp_clocks **clocks)
+/* Parts what a thread has done so far from what it does next, and gives its new clock. */
+static uint32_t advance(rp_ordering *self, unsigned rank)
 {
     rp_record *own = &self->tracker.since_barrier[rank];
     if (has_room(self, rp_record_clock(&self->layout, *own)))
         *own += (uint64_t)1 << self->layout.clock_shift;
     uint32_t ticks = rp_record_clock(&self->layout, *own);
     self->most_ticks = RP_MAX(self->most_ticks, ticks);
+    return self->barrier_clock + ticks;
+}
+
+static void tick(rp_ordering *self, unsigned rank, rp_clocks **clocks)
+{
     rp_clocks_raise(clocks, self->key_digits, thread_key(self, self->block, rank),
-                    self->barrier_clock + ticks);
+                    advance(self, rank));
     self->knows_any = true;
+}
+
+void rp_ordering_shuffle(rp_ordering *self, unsigned first, uint64_t lanes)
+{
+    for (uint64_t rest = lanes; rest; rest &= rest - 1) {
+        unsigned rank = first + (unsigned)__builtin_ctzll(rest);
+        advance(self, rank);
+        self->last_shuffle[rank].at =
+            self->tracker.last_barrier + self->tracker.since_barrier[rank];
+        self->last_shuffle[rank].lanes = lanes;
+    }
+}
+
+bool rp_read_precedes_shuffle(const rp_ordering *self, rp_record read)
+{
+    __auto_type last = &self->last_shuffle[rp_record_rank(&self->layout, read)];
+    return !((read ^ self->tracker.now) & self->layout.wave_mask) &&
+           !((read ^ last->at) & self->layout.thread_mask) && read < last->at &&
+           last->lanes >> self->tracker.rank % 64 & 1;
 }
 
 void rp_ordering_group_barrier(rp_ordering *self, unsigned first, unsigned end, uint64_t lanes)

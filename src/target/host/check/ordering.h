@@ -33,6 +33,10 @@ typedef struct {
     uint32_t barrier_clock, most_ticks;
     bool knows_any, learnt_since_barrier, overflowed;
 
+    struct {
+        rp_record at;
+        uint64_t lanes;
+    } last_shuffle[RP_MAX_THREADS]; /* in waves of 64 */
     rp_knowledge known[RP_MAX_THREADS];
 } rp_ordering;
 
@@ -49,6 +53,10 @@ void rp_ordering_free_signals(void **signals);
 void rp_ordering_barrier(rp_ordering *self);
 /* The same among the threads of [first, end) whose bit, counted from `first`, is in `lanes`. */
 void rp_ordering_group_barrier(rp_ordering *self, unsigned first, unsigned end, uint64_t lanes);
+/* A wave of 64 moves as one, so the lanes of a shuffle have all made their earlier reads. Nothing
+ * holds the compiler to the like for writes. */
+void rp_ordering_shuffle(rp_ordering *self, unsigned first, uint64_t lanes);
+bool rp_read_precedes_shuffle(const rp_ordering *self, rp_record read);
 
 /* These three are of the running thread, and take RP_ACCESS flags. */
 void rp_ordering_fence(rp_ordering *self, unsigned how);

@@ -171,6 +171,8 @@ static bool is_race(rp_core *core, const rp_conflict *it)
         return false;
     if (earlier & RP_RECORD_STRONG && later & RP_RECORD_STRONG && may_overlap(core, it))
         return false;
+    if (!(earlier & RP_RECORD_WRITE) && rp_read_precedes_shuffle(&core->checker.ordering, earlier))
+        return false;
     if (is_agreed(earlier) && !(later & RP_RECORD_WRITE)) return false;
     if (is_in_lockstep(core, it) || may_be_first_guess(core, it)) return false;
     return !(earlier & RP_RECORD_WRITE && earlier & RP_RECORD_STRONG &&

@@ -87,6 +87,7 @@ rp_strings rp_host_numeric_flags(rp_arena *arena, const rp_host_settings *settin
     const char *extra = getenv("REPRISE_CXXFLAGS");
     if (!contract && !settings->strict && has_avx2() && !(extra && strstr(extra, "-ffp-contract")))
         add(arena, &flags, "-mno-fma");
+    if (contract && settings->strict) add(arena, &flags, "-DRP_CONTRACTS=1");
     if (fast) add(arena, &flags, "-DRP_FAST_MATH=1 -funsafe-math-optimizations");
     if (loose) add(arena, &flags, "-freciprocal-math");
     if (flush) add(arena, &flags, "-DRP_FLUSH_TO_ZERO=1");
