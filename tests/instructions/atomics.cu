@@ -77,8 +77,9 @@ __global__ void values(int *out)
     out[THREAD] = failed;
 }
 
-__device__ cuda::atomic<int, cuda::thread_scope_device> arrived;
-__device__ cuda::binary_semaphore<cuda::thread_scope_device> lock(1);
+using namespace cuda;
+__device__ cuda::atomic<int, thread_scope_device> arrived;
+__device__ binary_semaphore<thread_scope_device> lock(1);
 __device__ int parts[128], locked_sum;
 
 /* The last thread to arrive sees what all the others wrote before. */

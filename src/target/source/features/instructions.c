@@ -154,12 +154,12 @@ static bool starts_library_name(const rp_translation *translation, size_t at)
            !(AT(at - 2)->word->is_namespace || rp_is_any(AT(at - 2), "at c10 torch"));
 }
 
-static bool is_own(const rp_translation *translation, const rp_token *name)
+static bool is_own(const rp_translation *translation, const rp_word *name)
 {
     RP_SCRATCH(scratch);
-    const char *whole = rp_format(scratch, "cuda::%s", name->word->text);
+    const char *whole = rp_format(scratch, "cuda::%s", name->text);
     return rp_is_listed(whole, OWN_NAMES) ||
-           (translation->dialect == RP_DIALECT_HOST && rp_is_listed(whole, BARRIER_NAMES));
+           (translation->dialect != RP_DIALECT_HIPRTC && rp_is_listed(whole, BARRIER_NAMES));
 }
 
 static void rewrite_library_name(rp_translation *translation, size_t at)
@@ -171,14 +171,44 @@ static void rewrite_library_name(rp_translation *translation, size_t at)
     note_feature(translation, rp_format(translation->arena, "cuda::%s", name->word->text));
     if (!is_standard || translation->dialect == RP_DIALECT_NVRTC) return;
     /* One that is lacking stays as it is, to be refused. */
-    if (rp_is_any(name, STANDARD_NAMESAKES) && is_own(translation, name))
+    if (rp_is_any(name, STANDARD_NAMESAKES) && is_own(translation, name->word))
         rp_replace(translation, at + 2, at + 3, "");
     else
         rp_replace(translation, at + 2, at + 2, "std");
 }
 
+/* After "using namespace cuda;", its names stand alone. False if the kept code has none. */
+static bool note_unqualified_names(rp_translation *translation)
+{
+    bool found = false;
+    for (size_t i = 0, count = translation->words.all.count; i < count; i++) {
+        const rp_word *word = translation->words.all.items[i];
+        if (!word->reached || word->for_device || !is_own(translation, word)) continue;
+        note_feature(translation, rp_format(translation->arena, "cuda::%s", word->text));
+        found = true;
+    }
+    return found;
+}
+
+/* One at file scope was dropped, as for any namespace that is not the user's. */
+static void keep_directives(rp_translation *translation)
+{
+    bool has_looked = false, is_needed = false;
+    for (size_t at = 0; at < translation->tokens.count; at++) {
+        if (!rp_is(AT(at), "using") || !rp_is(AT(at + 1), "namespace") ||
+            !rp_is(AT(at + 2), "cuda") || !rp_is(AT(at + 3), ";") ||
+            (AT(at)->dropped && AT(at)->partner != UINT32_MAX))
+            continue;
+        if (!has_looked) is_needed = note_unqualified_names(translation);
+        has_looked = true;
+        for (size_t i = at; is_needed && i <= at + 3; i++)
+            translation->tokens.items[i].dropped = false;
+    }
+}
+
 void rp_rewrite_instructions(rp_translation *translation)
 {
+    keep_directives(translation);
     size_t budget = MAX_PTX_OF_MODULE;
     for (size_t at = 0; at < translation->tokens.count; at++) {
         const rp_token *token = AT(at);
@@ -211,7 +241,7 @@ static rp_error *check(const rp_translation *translation, size_t at)
     if (!starts_library_name(translation, at)) return NULL;
     bool is_standard = rp_is(AT(at + 2), "std");
     const rp_token *name = AT(at + (is_standard ? 4 : 2));
-    if (is_standard ? rp_same_text(AT(at + 2)->replacement, "") : is_own(translation, name))
+    if (is_standard ? rp_same_text(AT(at + 2)->replacement, "") : is_own(translation, name->word))
         return NULL;
     return rp_refuse(translation, name, "the libcu++ library");
 }

@@ -46,7 +46,7 @@ static bool match_modifiers(match *self, const char *groups, rp_strings modifier
 {
     rp_strings wanted = rp_split(self->arena, groups, " ");
     RP_EACH (group, wanted) {
-        char mark = strchr("?~!", **group) ? **group : 0;
+        int mark = strchr("?~!", **group) ? **group : 0;
         const char *found = NULL;
         for (size_t i = 0; i < modifiers.count && !found; i++)
             found = choose(self->arena, *group + (mark != 0), modifiers.items[i]);
@@ -61,12 +61,11 @@ static bool match_modifiers(match *self, const char *groups, rp_strings modifier
 
 static const char *type_of(const match *self, char kind)
 {
+    const char *first = self->types.count ? self->types.items[0] : "b0";
     switch (kind) {
-    case 'T': return self->types.items[0];
-    case 'U': return self->types.items[1];
-    case 'W':
-        return rp_format(self->arena, "%c%u", *self->types.items[0],
-                         2 * rp_ptx_type_bits(self->types.items[0]));
+    case 'T': return first;
+    case 'U': return self->types.count > 1 ? self->types.items[1] : first;
+    case 'W': return rp_format(self->arena, "%c%u", *first, 2 * rp_ptx_type_bits(first));
     case 'p': return "pred";
     case 'b': return "b8";
     case 'h': return "b16";
