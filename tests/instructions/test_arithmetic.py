@@ -28,3 +28,25 @@ def test_statements_give_what_the_gpu_gave(reprise):
         assert len(results) == len(rows) > 0
         assert [text for (crc, _, text), result in zip(rows, results)
                 if zlib.crc32(result) != int(crc, 16)] == [], target
+
+
+@pytest.mark.once
+def test_with_contraction_a_matrix_product_is_rounded(reprise):
+    """Truncation would lose each of these products, which are three quarters of a last place."""
+    reprise.write("k.cu", """__global__ void k(float4 *out) {
+        float4 c = {1, 1, 1, 1};
+        for (int i = 0; i < 256; i++)
+            asm("mma.sync.aligned.m16n8k8.row.col.f32.f16.f16.f32 {%0, %1, %2, %3}, {%4, %4},"
+                "{0x3a00}, {%0, %1, %2, %3};"
+                : "+f"(c.x), "+f"(c.y), "+f"(c.z), "+f"(c.w) : "r"(threadIdx.x % 4 ? 0 : 2));
+        out[threadIdx.x] = c;
+    }""")
+    np.save(reprise / "rounded.npy", np.full(128, 1 + 256 * 2.0**-23, np.float32))
+    reprise.write("p.yaml", {
+        "skip": {"ref": "it takes no such option"},
+        "buffers": {"c": {"type": "f32", "shape": [128]}},
+        "steps": [{"kernel": "k", "source": "k.cu", "options": ["-ffp-contract=fast"], "block": 32,
+                   "grid": 1, "args": ["c"]}],
+        "outputs": {"c": {"exact": True, "expect": "rounded.npy"}}})
+    run = reprise.run("check", "--target", "cpu", "p.yaml")
+    assert run.outcome("cpu") == (0, "close"), run.err
