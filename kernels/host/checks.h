@@ -33,25 +33,46 @@ RP_TRACKING rp_record rp_record_site(uintptr_t call_offset)
     return call_offset >> 2 << RP_RECORD_FLAG_BITS;
 }
 
+/* A cell has the last write that was no atomic, or else the first read. Few cells need more. */
+typedef struct {
+    rp_record reads[2]; /* the two furthest apart: what follows both follows those between them */
+    rp_record atomic;   /* the last that changed it */
+} rp_other_records;
+
+/* Cores share cells without a lock, but never see half of a record. */
+RP_TRACKING rp_record rp_record_load(const rp_record *place)
+{
+    return __atomic_load_n(place, __ATOMIC_ACQUIRE);
+}
+
+// NOLINTNEXTLINE(readability-non-const-parameter): the built-in writes
+RP_TRACKING void rp_record_store(rp_record *place, rp_record record)
+{
+    __atomic_store_n(place, record, __ATOMIC_RELEASE);
+}
+
 /* Bytes within one page that a core has found it may touch, and the cells that hold their records.
  */
 typedef struct {
     uintptr_t start;
     uint32_t size;
     uint8_t cell_shift, writable, may_be_unwritten;
-    uintptr_t cells; /* where the cell of address 0 would be; 0 if nothing is recorded */
-    struct rp_shadow_page *page;
+    /* Where those of address 0 would be. No cells: nothing is recorded. No others: ask reprise. */
+    uintptr_t cells, others;
 } rp_window;
 
 /* The part of a core's checks that the library uses itself, since a call would cost more than the
  * commonest accesses do. */
 typedef struct {
-    rp_record now;          /* the running thread's block, clock and rank */
-    rp_record last_barrier; /* the block, and its clock at that */
-    uint64_t stamp_mask;    /* those fields */
+    rp_record now;           /* the running thread's block, clock and rank */
+    rp_record last_barrier;  /* the block, and its clock at that */
+    rp_record block_start;   /* the least record of this block */
+    uint64_t before_barrier; /* those less than this far above it precede the last barrier */
+    uint64_t stamp_mask, thread_mask,
+        block_mask; /* the fields of `now`; less the clock; and the rank */
     uintptr_t code_start;
-    uintptr_t last_read, last_read_code;
     unsigned rank, is_unsettled;
+    unsigned knows_any; /* something besides barriers orders this block's accesses */
     rp_record since_barrier[RP_MAX_THREADS]; /* each thread's rank, and its clock's lead on that */
     rp_window windows[1 << RP_WINDOW_BITS];
 } rp_tracker;
@@ -83,6 +104,34 @@ RP_TRACKING int rp_window_holds(const rp_window *window, uintptr_t address, size
 RP_TRACKING rp_record *rp_cell_of(const rp_window *window, uintptr_t address)
 {
     return (rp_record *)(window->cells + (address >> window->cell_shift) * sizeof(rp_record));
+}
+
+RP_TRACKING rp_other_records *rp_others_of(const rp_window *window, uintptr_t address)
+{
+    return (rp_other_records *)(window->others +
+                                (address >> window->cell_shift) * sizeof(rp_other_records));
+}
+
+RP_TRACKING int rp_precedes_barrier(const rp_tracker *tracker, rp_record record)
+{
+    return record - tracker->block_start < tracker->before_barrier;
+}
+
+/* Whether a barrier or the thread's own order puts an access in the past. None at all is. */
+RP_TRACKING int rp_is_plainly_past(const rp_tracker *tracker, rp_record record)
+{
+    return rp_precedes_barrier(tracker, record) || !record ||
+           !((record ^ tracker->now) & tracker->thread_mask);
+}
+
+/* Whether `read` should take the place of the second of two reads that are not in its past. */
+RP_TRACKING int rp_is_further(const rp_tracker *tracker, rp_record first, rp_record second,
+                              rp_record read)
+{
+    const uint64_t old = (first ^ second) & tracker->thread_mask,
+                   apart = (first ^ read) & tracker->thread_mask;
+    /* Only the highest bit counts, so that few reads need a store. */
+    return old < apart && old < (old ^ apart) && !(old & tracker->block_mask);
 }
 
 /* Values that are not defined. */

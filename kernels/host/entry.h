@@ -62,10 +62,11 @@ RP_SEPARATE __attribute__((flatten)) void run_watched(P... arguments)
 }
 #endif
 
-template <auto kernel, class... P> RP_ALWAYS_INLINE void run_thread(const P &...arguments)
+template <auto kernel, class... P>
+RP_ALWAYS_INLINE void run_thread(unsigned rank, const P &...arguments)
 {
 #if RP_STRICT
-    enter_thread();
+    enter_thread(tracker(), rank);
     run_watched<kernel, P...>(arguments...);
 #else
     kernel(arguments...);
@@ -82,11 +83,12 @@ template <auto kernel, class... P> RP_ALWAYS_INLINE void run_threads(const P &..
     const int end = int(base + RP_OWN(blockDim).x);
     for (unsigned z = first.z; z < RP_OWN(blockDim).z; z++)
         for (unsigned y = first.y; y < RP_OWN(blockDim).y; y++) {
+            const unsigned row = (z * RP_OWN(blockDim).y + y) * RP_OWN(blockDim).x;
             int global = int(base + first.x);
             RP_OWN(threadIdx).y = y, RP_OWN(threadIdx).z = z;
             do {
                 RP_OWN(threadIdx).x = unsigned(global) - base;
-                run_thread<kernel>(arguments...);
+                run_thread<kernel>(row + unsigned(global) - base, arguments...);
                 if (interrupted) return;
             } while (++global < end);
         }

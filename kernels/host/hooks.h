@@ -54,36 +54,60 @@ RP_SCHEDULING void report_fence(unsigned how)
 namespace reprise
 {
 
-/* Deals with an access to memory that needs no record, or to a cell that no other thread has used.
- */
-RP_TRACKING bool is_plain_case(uintptr_t address, size_t size, bool writes, uintptr_t code)
+/* For a cell that other threads have used. It is apart, so that the rest needs no frame. */
+RP_UNWATCHED static void access_used_cell(uintptr_t address, size_t size, uintptr_t code,
+                                          bool writes, rp_tracker *self, const rp_window *window)
 {
+    rp_record *cell = rp_cell_of(window, address);
+    const rp_record old = rp_record_load(cell), access = rp_record_of(self, code);
+    const auto ask = writes ? checks.write : checks.read;
+    if (!window->others || !old || !rp_is_plainly_past(self, old)) return ask(address, size, code);
+    rp_other_records *others = rp_others_of(window, address);
+    if (!(old & RP_RECORD_HAS_OTHERS)) {
+        if (writes)
+            return old & RP_RECORD_AGREED ? ask(address, size, code)
+                                          : rp_record_store(cell, access | RP_RECORD_WRITE);
+        *others = {{access, 0}, 0};
+        return rp_record_store(cell, old | RP_RECORD_HAS_OTHERS);
+    }
+    const rp_record first = rp_record_load(&others->reads[0]),
+                    second = rp_record_load(&others->reads[1]);
+    if (self->knows_any || rp_record_load(&others->atomic)) return ask(address, size, code);
+    if (writes)
+        return !(old & RP_RECORD_AGREED) && rp_is_plainly_past(self, first) &&
+                       rp_is_plainly_past(self, second)
+                   ? rp_record_store(cell, access | RP_RECORD_WRITE)
+                   : ask(address, size, code);
+    if (rp_is_plainly_past(self, first)) return rp_record_store(&others->reads[0], access);
+    if (rp_is_plainly_past(self, second) || rp_is_further(self, first, second, access))
+        rp_record_store(&others->reads[1], access);
+}
+
+/* The commonest accesses are dealt with here, as src/target/host/check/races.c would. */
+RP_TRACKING void access(uintptr_t address, size_t size, bool writes, uintptr_t code)
+{
+    const auto ask = writes ? checks.write : checks.read;
+    if (!ask) return;
     rp_tracker *self = tracker();
     const rp_window *window = rp_window_for(self, address);
-    if (!writes) self->last_read = address, self->last_read_code = code;
     if (!rp_window_holds(window, address, size) ||
         (writes && (!window->writable || self->is_unsettled)))
-        return false;
-    if (!window->cells) return true;
-    if (size != size_t(1) << window->cell_shift || address % size) return false;
+        return ask(address, size, code);
+    if (!window->cells) return;
+    if (size != size_t(1) << window->cell_shift || address % size) return ask(address, size, code);
     rp_record *cell = reinterpret_cast<rp_record *>(window->cells + address / size * sizeof *cell);
-    const rp_record old = *static_cast<volatile rp_record *>(cell);
+    const rp_record old = rp_record_load(cell);
     if (old ? (old ^ self->now) & (self->stamp_mask | RP_RECORD_HAS_OTHERS | RP_RECORD_AGREED)
             : !writes && window->may_be_unwritten)
-        return false;
+        return access_used_cell(address, size, code, writes, self, window);
     if (writes || !old)
-        *static_cast<volatile rp_record *>(cell) =
-            rp_record_of(self, code) | (writes ? RP_RECORD_WRITE : 0);
-    return true;
+        rp_record_store(cell, rp_record_of(self, code) | (writes ? RP_RECORD_WRITE : 0));
 }
 
 } // namespace reprise
 
 #define RP_ACCESS(address, size, how)                                                              \
-    if (reprise::checks.read &&                                                                    \
-        !reprise::is_plain_case(uintptr_t(address), size, (how)&RP_ACCESS_WRITE, RP_CALLER))       \
-    ((how)&RP_ACCESS_WRITE ? reprise::checks.write : reprise::checks.read)(uintptr_t(address),     \
-                                                                           size, RP_CALLER)
+    reprise::access(uintptr_t(address), size, (how)&RP_ACCESS_WRITE, RP_CALLER)
 #endif
 
 #if RP_LOCKSTEP || RP_STRICT

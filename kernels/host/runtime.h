@@ -198,11 +198,10 @@ RP_TRACKING rp_tracker *tracker()
                                             checks.tracker_offset);
 }
 
-RP_TRACKING void enter_thread()
+RP_TRACKING void enter_thread(rp_tracker *self, unsigned rank)
 {
-    const uint3 &thread = RP_OWN(threadIdx), &size = RP_OWN(blockDim);
-    rp_enter_thread(tracker(), (thread.z * size.y + thread.y) * size.x + thread.x);
-    if (tracker()->is_unsettled) checks.settle();
+    rp_enter_thread(self, rank);
+    if (self->is_unsettled) checks.settle();
 }
 #endif
 
@@ -255,33 +254,35 @@ RP_SCHEDULING void switch_portably()
     rp_link.switch_fiber(at[0], at[1]);
 }
 
-/* Runs the next fiber of the queue. */
-RP_TRACKING void suspend()
+RP_TRACKING void switch_fiber(rp_host_core &own_core)
 {
-#if RP_STRICT || RP_TRACKED
-    const uint3 thread = get_thread();
-#else
-    /* Stores are much of what a switch costs, so y and z go as one word. */
-    typedef uint64_t two_indices __attribute__((aligned(4), may_alias));
-    const unsigned x = threadIdx.x;
-    const uint64_t y_and_z = *(two_indices *)&threadIdx.y;
-#endif
 #if RP_INLINE_SWITCH
-    rp_host_fiber **at = core.cursor;
+    rp_host_fiber **at = own_core.cursor;
     /* A new fiber reports its first basic block before it can store this. */
-    if (RP_TRACKED) core.cursor++;
-    core.cursor = rp_host_switch(at);
+    if (RP_TRACKED) own_core.cursor++;
+    own_core.cursor = rp_host_switch(at);
 #else
     switch_portably();
 #endif
-#if RP_STRICT || RP_TRACKED
-    set_thread(thread);
+}
+
+/* Runs the next fiber of the queue. */
+RP_TRACKING void suspend(rp_host_core &own_core = core,
+                         decltype(RP_OWN(threadIdx)) &own_thread = RP_OWN(threadIdx))
+{
 #if RP_STRICT
-    enter_thread();
+    rp_tracker *const self = tracker();
+    const unsigned rank = self->rank;
 #endif
-#else
-    threadIdx.x = x;
-    *(two_indices *)&threadIdx.y = y_and_z;
+    /* Stores are much of what a switch costs, so y and z go as one word. */
+    typedef uint64_t two_indices __attribute__((aligned(4), may_alias));
+    const unsigned x = own_thread.x;
+    const uint64_t y_and_z = *(two_indices *)&own_thread.y;
+    switch_fiber(own_core);
+    own_thread.x = x;
+    *(two_indices *)&own_thread.y = y_and_z;
+#if RP_STRICT
+    enter_thread(self, rank);
 #endif
 }
 
@@ -303,40 +304,38 @@ RP_SCHEDULING wait_result wait(unsigned reason, unsigned long long value, unsign
     return {self->value, self->mask};
 }
 
-/* GPUs count waves at a barrier, so whole waves may meet from different lines. */
-RP_TRACKING void arrive_at(unsigned site)
-{
-    static __thread unsigned of_wave[RP_MAX_THREADS / RP_WAVE];
-    if (!core.barrier_site) {
-        for (unsigned wave = 0; wave < RP_MAX_THREADS / RP_WAVE; wave++)
-            ((volatile unsigned *)of_wave)[wave] = 0;
-        core.barrier_site = site;
-    }
-    unsigned &others = of_wave[thread_rank() / RP_WAVE];
-    if (others && others != site)
-        rp_link.stop(
-            RP_STOP_DEADLOCK,
-            "deadlock: it waits at the barrier on line %u, but others wait at the one on line %u",
-            site, others);
-    others = site;
-}
-
 /* A thread that has returned counts as arrived, here and in every wait below. `site` is the
  * caller's line: wrappers take it as a default argument and pass it on. */
-RP_SCHEDULING void block_barrier(unsigned site)
+#if RP_STRICT
+/* The caller has these addresses at hand, and here it would take a call to find each. */
+RP_UNWATCHED static void wait_at_barrier(unsigned site, rp_host_core *own_core, uint3 *own_thread)
 {
-    if (RP_STRICT) arrive_at(site);
+    (*own_core->cursor)->site = site;
+    if (own_core->barrier_site != site) {
+        own_core->eventful |= own_core->barrier_site != 0;
+        own_core->barrier_site = site;
+    }
+    suspend(*own_core, *own_thread);
+}
+
+RP_ALWAYS_INLINE void block_barrier(unsigned site)
+{
+    wait_at_barrier(site, &core, &RP_OWN(threadIdx));
+}
+#else
+RP_SCHEDULING void block_barrier(unsigned)
+{
     suspend();
 }
+#endif
 
 struct barrier_count {
     unsigned count;   /* threads whose predicate was true */
     unsigned arrived; /* threads that have not returned */
 };
 
-RP_SCHEDULING barrier_count block_barrier_count(bool predicate, unsigned site = __builtin_LINE())
+RP_ALWAYS_INLINE barrier_count block_barrier_count(bool predicate, unsigned site = __builtin_LINE())
 {
-    if (RP_STRICT) arrive_at(site);
     const wait_result result = wait(RP_WAIT_COUNTING_BARRIER, predicate, 0, site);
     return {unsigned(result.value), unsigned(result.mask)};
 }

@@ -32,7 +32,7 @@ static bool at_barrier(const rp_host_fiber *fiber)
 
 static const char *wait_text(rp_arena *arena, const round *self, const rp_host_fiber *fiber)
 {
-    unsigned line = self->core->shared_with_library->barrier_site;
+    unsigned line = rp_is_checked(self->core->grid) ? fiber->site : 0;
     if (at_barrier(fiber))
         return line ? rp_format(arena, "at the barrier on line %u", line) : "at a barrier";
     if (fiber->wait == RP_WAIT_MASK)
@@ -50,12 +50,32 @@ static rp_error *deadlock(const round *self, unsigned rank, unsigned other)
                          wait_text(scratch, self, fibers[other])));
 }
 
+/* GPUs count waves at a barrier, so whole waves may meet from different lines. */
+static rp_error *check_barrier_lines(const round *self)
+{
+    rp_host_fiber *const *fibers = self->core->by_rank;
+    for (unsigned rank = 0, first = 0; rank < self->threads; rank++) {
+        if (!fibers[rank]) continue;
+        if (!fibers[first] || first / self->wave != rank / self->wave) first = rank;
+        if (fibers[rank]->site != fibers[first]->site)
+            return blame(self, rank,
+                         rp_fail(RP_STUCK,
+                                 "deadlock: it waits at the barrier on line %u, but others wait at "
+                                 "the one on line %u",
+                                 fibers[rank]->site, fibers[first]->site));
+    }
+    return NULL;
+}
+
 static void release_barrier(round *self, unsigned arrived)
 {
     rp_host_fiber **fibers = self->core->by_rank;
     memset(self->goes, true, self->threads);
     self->core->shared_with_library->barrier_site = 0;
-    if (rp_is_checked(self->core->grid)) rp_ordering_barrier(&self->core->checker.ordering);
+    if (rp_is_checked(self->core->grid)) {
+        self->core->error = check_barrier_lines(self);
+        rp_ordering_barrier(&self->core->checker.ordering);
+    }
     if (!self->waiting[RP_WAIT_COUNTING_BARRIER]) return;
     uint64_t count = 0;
     for (unsigned rank = 0; rank < self->threads; rank++)

@@ -42,12 +42,14 @@ __attribute__((noinline)) static bool check(rp_core *core, uintptr_t address, si
     for (int records = !may_repeat; records < 2; records++)
         for (uintptr_t at = address, end; at < address + size; at = end) {
             end = RP_MIN(address + size, rp_round_up(at + 1, RP_SHADOW_PAGE));
-            const rp_window *window = rp_window_for(&checker->ordering.tracker, at);
-            rp_error *error = rp_open_window(core, memory, region, at, end - at, flags);
-            if (!error && window->cells && records)
-                error = rp_check_cells(core, memory, window, at, end - at,
+            rp_shadow_page *page;
+            rp_error *error = rp_open_window(core, memory, region, at, end - at, flags, &page);
+            if (page && records) {
+                error = rp_check_cells(core, memory, page, at, end - at,
                                        rp_record_of(&checker->ordering.tracker, code) | flags);
-            if (error || (!records && rp_meets_other_block(core, window, at, end - at) &&
+                rp_show_others(core, page, at);
+            }
+            if (error || (page && !records && rp_meets_other_block(core, page, at, end - at) &&
                           !rp_grid_make_serial(core)))
                 rp_core_abandon(core, error);
         }
@@ -59,106 +61,69 @@ static bool fits_cells(const rp_window *window, uintptr_t address, size_t size)
     return !((address | size) & ((1U << window->cell_shift) - 1));
 }
 
-static inline bool read_cell(rp_checker *checker, const rp_window *window, rp_record *cell,
-                             rp_record read)
+/* Records a read, unless there is more to it than that. */
+static bool read_cell(const rp_ordering *order, const rp_window *window, uintptr_t address,
+                      rp_record read)
 {
-    const rp_ordering *order = &checker->ordering;
-    rp_record old = rp_record_load(cell);
-    if (!(old & RP_RECORD_HAS_OTHERS)) {
-        if (old) return (old ^ read) >> order->layout.rank_shift == 0;
+    rp_record *cell = rp_cell_of(window, address), old = rp_record_load(cell);
+    if (!old) {
         if (!window->may_be_unwritten) rp_record_store(cell, read);
         return !window->may_be_unwritten;
     }
-    if (old & RP_RECORD_WRITE && !rp_happened_before(order, old)) return false;
-    rp_other_records *others = &window->page->others[cell - window->page->cells];
+    if (!((old ^ read) & order->tracker.stamp_mask) && !(old & RP_RECORD_HAS_OTHERS)) return true;
+    if (!window->others || (old & RP_RECORD_WRITE && !rp_happened_before(order, old))) return false;
+    rp_other_records *others = rp_others_of(window, address);
+    if (!(old & RP_RECORD_HAS_OTHERS)) {
+        *others = (rp_other_records){{read, 0}, 0};
+        rp_record_store(cell, old | RP_RECORD_HAS_OTHERS);
+        return true;
+    }
     if (!rp_happened_before(order, rp_record_load(&others->atomic))) return false;
     rp_keep_read(order, others, read);
     return true;
 }
 
-/* The first read of another thread's write, once the page has room for it. */
-static inline bool read_cell_first(rp_checker *checker, const rp_window *window, rp_record *cell,
-                                   rp_record read)
-{
-    rp_record old = rp_record_load(cell);
-    rp_other_records *others = __atomic_load_n(&window->page->others, __ATOMIC_ACQUIRE);
-    if (!old || !others || old & RP_RECORD_HAS_OTHERS ||
-        (old & RP_RECORD_WRITE && !rp_happened_before(&checker->ordering, old)))
-        return false;
-    others[cell - window->page->cells] = (rp_other_records){{read, 0}, 0};
-    rp_record_store(cell, old | RP_RECORD_HAS_OTHERS);
-    return true;
-}
-
-__attribute__((noinline)) static void read_any(uintptr_t address, size_t size, uintptr_t code)
-{
-    rp_core *core = rp_this_core;
-    rp_checker *checker = &core->checker;
-    const rp_window *window = rp_window_for(&checker->ordering.tracker, address);
-    checker->ordering.tracker.last_read = address;
-    checker->ordering.tracker.last_read_code = code;
-    if (rp_window_holds(window, address, size)) {
-        if (!window->cells) return;
-        rp_record *cell = rp_cell_of(window, address), *end = cell + (size >> window->cell_shift),
-                  read = rp_record_of(&checker->ordering.tracker, code);
-        while (fits_cells(window, address, size) && (read_cell(checker, window, cell, read) ||
-                                                     read_cell_first(checker, window, cell, read)))
-            if (++cell == end) return;
-    }
-    check(core, address, size, 0, code);
-}
-
-/* Most of the reads that the library passes on are of what others wrote before the last barrier. */
 static void on_read(uintptr_t address, size_t size, uintptr_t code)
 {
     rp_ordering *order = &rp_this_core->checker.ordering;
     const rp_window *window = rp_window_for(&order->tracker, address);
-    if (!order->knows_any && size == (size_t)1 << window->cell_shift &&
-        address - window->start < window->size && window->cells && !(address & (size - 1))) {
-        rp_record *cell = rp_cell_of(window, address), old = rp_record_load(cell);
-        if (old & RP_RECORD_HAS_OTHERS && rp_precedes_barrier(order, old) &&
-            rp_window_holds(window, address, size)) {
-            rp_other_records *others = &window->page->others[cell - window->page->cells];
-            if (!rp_record_load(&others->atomic)) {
-                rp_keep_read(order, others,
-                             rp_record_of(&order->tracker, code) & ~(rp_record)RP_RECORD_STRONG);
-                return;
-            }
-        }
+    if (rp_window_holds(window, address, size)) {
+        if (!window->cells) return;
+        rp_record read = rp_record_of(&order->tracker, code);
+        for (uintptr_t at = address;
+             fits_cells(window, address, size) && read_cell(order, window, at, read);)
+            if ((at += 1U << window->cell_shift) == address + size) return;
     }
-    read_any(address, size, code);
+    check(rp_this_core, address, size, 0, code);
 }
 
-static inline bool may_overwrite(const rp_ordering *order, const rp_window *window,
-                                 const rp_record *cell)
+static bool may_overwrite(const rp_ordering *order, const rp_window *window, uintptr_t address)
 {
-    rp_record old = rp_record_load(cell);
+    rp_record old = rp_record_load(rp_cell_of(window, address));
     if (!rp_happened_before(order, old) || old & RP_RECORD_AGREED) return false;
     if (!(old & RP_RECORD_HAS_OTHERS)) return true;
-    const rp_other_records *others = &window->page->others[cell - window->page->cells];
-    return rp_happened_before(order, rp_record_load(&others->reads[0])) &&
+    const rp_other_records *others = rp_others_of(window, address);
+    return window->others && rp_happened_before(order, rp_record_load(&others->reads[0])) &&
            rp_happened_before(order, rp_record_load(&others->reads[1])) &&
            rp_happened_before(order, rp_record_load(&others->atomic));
 }
 
 static void on_write(uintptr_t address, size_t size, uintptr_t code)
 {
-    rp_core *core = rp_this_core;
-    rp_checker *checker = &core->checker;
-    const rp_window *window = rp_window_for(&checker->ordering.tracker, address);
-    if (rp_window_holds(window, address, size) && window->writable && !checker->repeated.count) {
+    rp_ordering *order = &rp_this_core->checker.ordering;
+    const rp_window *window = rp_window_for(&order->tracker, address);
+    if (rp_window_holds(window, address, size) && window->writable &&
+        !order->tracker.is_unsettled) {
         if (!window->cells) return;
-        rp_record *first = rp_cell_of(window, address), *end = first + (size >> window->cell_shift),
-                  *cell = first;
-        while (fits_cells(window, address, size) && may_overwrite(&checker->ordering, window, cell))
-            if (++cell == end) {
-                for (cell = first; cell < end; cell++)
-                    rp_record_store(cell, rp_record_of(&checker->ordering.tracker, code) |
-                                              RP_RECORD_WRITE);
-                return;
-            }
+        uintptr_t at = address, end = address + size, width = 1U << window->cell_shift;
+        while (at < end && fits_cells(window, address, size) && may_overwrite(order, window, at))
+            at += width;
+        for (uintptr_t each = address; at == end && each < end; each += width)
+            rp_record_store(rp_cell_of(window, each),
+                            rp_record_of(&order->tracker, code) | RP_RECORD_WRITE);
+        if (at == end) return;
     }
-    check(core, address, size, RP_RECORD_WRITE, code);
+    check(rp_this_core, address, size, RP_RECORD_WRITE, code);
 }
 
 /* Only the holder of the turn may look at what other blocks hand on. */
@@ -172,7 +137,7 @@ void rp_check_access(rp_core *core, uintptr_t address, size_t size, unsigned how
     rp_checker *checker = &core->checker;
     bool writes = how & RP_ACCESS_WRITE;
     if (!(how & RP_ACCESS_VOLATILE)) {
-        (writes ? on_write : read_any)(address, size, code);
+        (writes ? on_write : on_read)(address, size, code);
         return;
     }
     unsigned polls =
@@ -209,7 +174,6 @@ static uint64_t begin_atomic(uintptr_t address, size_t size, unsigned how, uintp
     settle(core);
     memory_of(core, address, size, false, code, &region);
     if (address % size) on_misaligned(address, size, code);
-    if (how & RP_ACCESS_COMPARES) rp_note_guess(core, address);
     rp_target *target = &core->grid->host->target;
     if (how & RP_ACCESS_WRITE && !target->used_atomics) target->used_atomics = true;
     rp_core_poll(core, address);

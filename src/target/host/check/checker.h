@@ -25,6 +25,7 @@ typedef struct {
     rp_memory_kind kind;
     uintptr_t address;
     rp_record earlier, later;
+    bool lacks_reads;
 } rp_conflict;
 
 /* A conflict that is none if the write leaves these bytes as they are. */
@@ -73,6 +74,10 @@ typedef struct {
         unsigned fill;
     } known_fills[RP_KNOWN_FILLS];
     rp_record last_guessing_site;
+    struct {
+        uintptr_t address;
+        rp_record read;
+    } last_guess; /* the last plain read that met a compare-and-swap */
 } rp_checker;
 
 typedef struct rp_grid rp_grid;
@@ -98,21 +103,22 @@ const char *rp_code_place(rp_arena *arena, const rp_grid *grid, uintptr_t code);
 /* Takes the error, and gives one that ends with that place. */
 rp_error *rp_add_place(rp_core *core, uintptr_t code, rp_error *error);
 
-/* windows.c: makes the window of `address` hold it, with cells that suit this access if any are
- * needed. `size` must not reach into the next page. */
+/* windows.c: makes the window of `address` hold it. Gives its page, with cells that suit this
+ * access, or NULL if it needs no record. `size` must not reach into the next page. */
 rp_error *rp_open_window(rp_core *core, rp_watched *memory, rp_host_region region,
-                         uintptr_t address, size_t size, unsigned flags);
+                         uintptr_t address, size_t size, unsigned flags, rp_shadow_page **out_page);
+/* Brings the window up to date with a page that has gained its other records. */
+void rp_show_others(rp_core *core, const rp_shadow_page *page, uintptr_t address);
 
 /* races.c */
-/* Checks and records an access of the running thread, which lies in the window. */
-rp_error *rp_check_cells(rp_core *core, rp_watched *memory, const rp_window *window,
-                         uintptr_t address, size_t size, rp_record access);
+/* Checks and records an access of the running thread, which lies in the page. */
+rp_error *rp_check_cells(rp_core *core, rp_watched *memory, rp_shadow_page *page, uintptr_t address,
+                         size_t size, rp_record access);
 /* Whether the access writes what another block may be writing at this moment. */
-bool rp_meets_other_block(rp_core *core, const rp_window *window, uintptr_t address, size_t size);
+bool rp_meets_other_block(rp_core *core, const rp_shadow_page *page, uintptr_t address,
+                          size_t size);
 /* Once the last write has been made. */
 rp_error *rp_settle_repeated_stores(rp_core *core);
-/* The running thread is about to make a compare-and-swap. */
-void rp_note_guess(rp_core *core, uintptr_t address);
 rp_error *rp_settle_guesses(rp_grid *grid);
 
 /* fills.c */
@@ -140,8 +146,7 @@ rp_keep_read(const rp_ordering *order, rp_other_records *others, rp_record read)
         rp_record_store(&others->reads[0], read);
         return;
     }
-    uint64_t threads = order->layout.thread_mask, apart = (first ^ second) & threads;
-    bool is_further = ((first ^ read) & threads) > apart && !(apart >> order->layout.block_shift);
+    bool is_further = rp_is_further(&order->tracker, first, second, read);
     if ((is_further || rp_happened_before(order, second)) &&
         (!weaker || !second || second & RP_RECORD_STRONG))
         rp_record_store(&others->reads[1], read);

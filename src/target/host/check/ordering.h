@@ -28,10 +28,8 @@ typedef struct {
     void *block_signals;
 
     uint64_t block;
-    rp_record block_start;   /* the least record of this block */
-    uint64_t before_barrier; /* those less than this far above it precede the last barrier */
     uint32_t barrier_clock, most_ticks;
-    bool knows_any, learnt_since_barrier, overflowed;
+    bool learnt_since_barrier, overflowed;
 
     struct {
         rp_record at;
@@ -66,17 +64,12 @@ void rp_ordering_release(rp_ordering *self, uintptr_t address, unsigned how);
 
 bool rp_ordering_knows_of(const rp_ordering *self, rp_record record);
 
-static inline bool rp_precedes_barrier(const rp_ordering *self, rp_record record)
+/* Whether an access happened before the running thread's present. */
+__attribute__((always_inline)) static inline bool rp_happened_before(const rp_ordering *self,
+                                                                     rp_record record)
 {
-    return record - self->block_start < self->before_barrier;
-}
-
-/* Whether an access happened before the running thread's present. None at all did. */
-static inline bool rp_happened_before(const rp_ordering *self, rp_record record)
-{
-    return rp_precedes_barrier(self, record) || !record ||
-           !((record ^ self->tracker.now) & self->layout.thread_mask) ||
-           (self->knows_any && rp_ordering_knows_of(self, record));
+    return rp_is_plainly_past(&self->tracker, record) ||
+           (self->tracker.knows_any && rp_ordering_knows_of(self, record));
 }
 
 #endif

@@ -131,7 +131,13 @@ static bool may_be_first_guess(rp_core *core, const rp_conflict *it)
     rp_record read = read_of(it), write = it->earlier ^ it->later ^ read;
     if (read & RP_RECORD_WRITE || !has(write, RP_RECORD_ATOMIC | RP_RECORD_COMPARES)) return false;
     rp_grid_checks *checks = &core->grid->checks;
-    if (core->checker.last_guessing_site == (read & checks->layout.site_mask)) return true;
+    if (read == it->later) {
+        core->checker.last_guess.address = it->address;
+        core->checker.last_guess.read = read;
+    }
+    /* Where reads were left out, so may the one be that shows what they are for. */
+    if (it->lacks_reads || core->checker.last_guessing_site == (read & checks->layout.site_mask))
+        return true;
     pthread_mutex_lock(&checks->lock);
     bool is_new = true;
     RP_EACH (other, checks->first_guesses)
@@ -141,16 +147,16 @@ static bool may_be_first_guess(rp_core *core, const rp_conflict *it)
     return true;
 }
 
-void rp_note_guess(rp_core *core, uintptr_t address)
+static void note_guess(rp_core *core, rp_record read)
 {
     rp_checker *checker = &core->checker;
-    rp_record site = rp_record_site(checker->ordering.tracker.last_read_code - 1 -
-                                    checker->ordering.tracker.code_start);
-    if (checker->ordering.tracker.last_read / 4 != address / 4 ||
-        checker->last_guessing_site == site)
+    rp_grid_checks *checks = &core->grid->checks;
+    rp_record site = read & checks->layout.site_mask;
+    if (!site || read & (RP_RECORD_WRITE | RP_RECORD_ATOMIC) ||
+        checker->last_guessing_site == site ||
+        (read ^ checker->ordering.tracker.now) & checks->layout.thread_mask)
         return;
     checker->last_guessing_site = site;
-    rp_grid_checks *checks = &core->grid->checks;
     pthread_mutex_lock(&checks->lock);
     if (!is_guessing_site(checks, site)) *RP_PUSH(checks->arena, checks->guessing_sites) = site;
     pthread_mutex_unlock(&checks->lock);
@@ -210,7 +216,7 @@ static rp_error *check_cell(rp_core *core, rp_conflict *it, const cell_records *
                                  old->others.reads[1]};
     bool stores = has(it->later, RP_RECORD_WRITE) && !is_atomic(it->later);
     bool is_shared_anew =
-        it->kind == RP_IN_SHARED && rp_precedes_barrier(&checker->ordering, old->cell);
+        it->kind == RP_IN_SHARED && rp_precedes_barrier(&checker->ordering.tracker, old->cell);
     bool agrees = stores && is_agreed(old->cell) && !is_shared_anew;
     for (size_t i = 0; i < RP_COUNT(earlier); i++) {
         it->earlier = earlier[i];
@@ -263,10 +269,9 @@ static cell_records records_of(const rp_shadow_page *page, size_t index)
     return old;
 }
 
-bool rp_meets_other_block(rp_core *core, const rp_window *window, uintptr_t address, size_t size)
+bool rp_meets_other_block(rp_core *core, const rp_shadow_page *page, uintptr_t address, size_t size)
 {
     const rp_ordering *order = &core->checker.ordering;
-    const rp_shadow_page *page = window->page;
     for (size_t at = 0; at < size; at += (size_t)1 << page->cell_shift) {
         rp_record old =
             rp_record_load(&page->cells[(address + at - page->covers.start) >> page->cell_shift]);
@@ -278,11 +283,10 @@ bool rp_meets_other_block(rp_core *core, const rp_window *window, uintptr_t addr
     return false;
 }
 
-rp_error *rp_check_cells(rp_core *core, rp_watched *memory, const rp_window *window,
-                         uintptr_t address, size_t size, rp_record access)
+rp_error *rp_check_cells(rp_core *core, rp_watched *memory, rp_shadow_page *page, uintptr_t address,
+                         size_t size, rp_record access)
 {
     rp_checker *checker = &core->checker;
-    rp_shadow_page *page = window->page;
     size_t width = (size_t)1 << page->cell_shift;
     bool reads = !(access & RP_RECORD_WRITE) || is_atomic(access);
     for (uintptr_t at = address; at < address + size; at += width) {
@@ -292,7 +296,15 @@ rp_error *rp_check_cells(rp_core *core, rp_watched *memory, const rp_window *win
         /* A cell that has others alone holds only the flag. */
         cell_records seen = old;
         if (seen.cell == RP_RECORD_HAS_OTHERS) seen.cell = 0;
-        rp_conflict it = {*memory->it, memory->kind, at, .later = access};
+        rp_conflict it = {*memory->it, memory->kind, at, .later = access,
+                          .lacks_reads = memory->left_out_reads};
+        if (has(access, RP_RECORD_ATOMIC | RP_RECORD_COMPARES)) {
+            const rp_record guesses[] = {
+                seen.cell, seen.others.reads[0], seen.others.reads[1],
+                checker->last_guess.address == at ? checker->last_guess.read : 0};
+            for (size_t i = 0; i < RP_COUNT(guesses); i++)
+                note_guess(core, guesses[i]);
+        }
         if (core->grid->checks.finds_races) RP_TRY(check_cell(core, &it, &seen, width));
         if (reads && memory->may_be_unwritten &&
             !((seen.cell | seen.others.atomic) & RP_RECORD_WRITE) && holds_poison(memory, at))

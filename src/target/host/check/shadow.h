@@ -13,12 +13,6 @@ enum { RP_WIDEST_CELL = 16 };
 /* In the cells of a page that a finer one has replaced. Other cores may still look there. */
 #define RP_RECORD_MOVED UINT64_MAX
 
-/* A cell has the last write that was no atomic, or else the first read. Few cells need more. */
-typedef struct {
-    rp_record reads[2]; /* the two furthest apart: what follows both follows those between them */
-    rp_record atomic;   /* the last that changed it */
-} rp_other_records;
-
 typedef struct rp_shadow_page {
     rp_host_region covers; /* from a multiple of RP_WIDEST_CELL */
     unsigned cell_shift;
@@ -45,18 +39,5 @@ void rp_shadow_page_fill(rp_shadow_page *page, int byte);
 /* Takes back all that was given out. */
 void rp_shadow_reuse(rp_shadow_memory *memory);
 void rp_shadow_free(rp_shadow_memory *memory);
-
-/* Cores share cells without a lock, but never see half of a record. */
-static inline rp_record rp_record_load(const rp_record *place)
-{
-    return __atomic_load_n(place, __ATOMIC_ACQUIRE);
-}
-
-static inline void
-rp_record_store(rp_record *place,
-                rp_record record) // NOLINT(readability-non-const-parameter): the built-in writes
-{
-    __atomic_store_n(place, record, __ATOMIC_RELEASE);
-}
 
 #endif

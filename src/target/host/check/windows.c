@@ -102,9 +102,18 @@ static rp_shadow_page *ready_page(const rp_watched *memory, uintptr_t address, u
     return suits && (memory->records_reads || !flags) ? page : NULL;
 }
 
-rp_error *rp_open_window(rp_core *core, rp_watched *memory, rp_host_region region,
-                         uintptr_t address, size_t size, unsigned flags)
+void rp_show_others(rp_core *core, const rp_shadow_page *page, uintptr_t address)
 {
+    uintptr_t others = (uintptr_t)__atomic_load_n(&page->others, __ATOMIC_ACQUIRE);
+    if (others)
+        rp_window_for(&core->checker.ordering.tracker, address)->others =
+            others - (page->covers.start >> page->cell_shift) * sizeof *page->others;
+}
+
+rp_error *rp_open_window(rp_core *core, rp_watched *memory, rp_host_region region,
+                         uintptr_t address, size_t size, unsigned flags, rp_shadow_page **out_page)
+{
+    *out_page = NULL;
     uintptr_t page_start = address - address % RP_SHADOW_PAGE,
               start = RP_MAX(page_start, region.start);
     rp_host_region bytes = {start, RP_MIN(page_start + RP_SHADOW_PAGE, region.start + region.size) -
@@ -122,7 +131,7 @@ rp_error *rp_open_window(rp_core *core, rp_watched *memory, rp_host_region regio
             return rp_fail(RP_NO_MEMORY, "too little memory to check the accesses to memory");
         window.writable = memory->records_reads && page != &only_read;
         if (page != &only_read) {
-            window.page = page;
+            *out_page = page;
             window.cell_shift = (uint8_t)page->cell_shift;
             window.cells = (uintptr_t)page->cells -
                            (page->covers.start >> page->cell_shift) * sizeof(rp_record);
@@ -130,5 +139,6 @@ rp_error *rp_open_window(rp_core *core, rp_watched *memory, rp_host_region regio
         }
     }
     *rp_window_for(&core->checker.ordering.tracker, address) = window;
+    if (*out_page) rp_show_others(core, *out_page, address);
     return NULL;
 }
