@@ -12,7 +12,7 @@ mirror=${DEBIAN_MIRROR:-http://deb.debian.org/debian}
 rocm='hipcc libamdhip64-dev libhipblas-dev libhipfft-dev libhipsparse-dev librocblas-dev
     librocfft-dev libhipblaslt-dev librocprofiler-register-0-dev'
 others='g++ make pkgconf patchelf zstd libmsgpack-c-dev libzstd-dev libssl-dev libyaml-dev
-    libjansson-dev libmpfr-dev libelf-dev libseccomp-dev libiberty-dev libfftw3-dev libcmocka-dev
+    libjansson-dev libmpfr-dev libelf-dev libdw-dev libseccomp-dev libiberty-dev libfftw3-dev libcmocka-dev
     python3-pytest python3-pytest-xdist python3-numpy python3-msgpack python3-zstandard
     python3-jsonschema'
 
