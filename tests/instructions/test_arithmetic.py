@@ -31,8 +31,8 @@ def test_statements_give_what_the_gpu_gave(reprise):
 
 
 @pytest.mark.once
-def test_with_contraction_a_matrix_product_is_rounded(reprise):
-    """Truncation would lose each of these products, which are three quarters of a last place."""
+def test_the_default_tolerance_covers_other_ways_to_sum(reprise):
+    """Truncation loses each of these products, and the true sum is what another GPU may give."""
     reprise.write("k.cu", """__global__ void k(float4 *out) {
         float4 c = {1, 1, 1, 1};
         for (int i = 0; i < 256; i++)
@@ -41,12 +41,12 @@ def test_with_contraction_a_matrix_product_is_rounded(reprise):
                 : "+f"(c.x), "+f"(c.y), "+f"(c.z), "+f"(c.w) : "r"(threadIdx.x % 4 ? 0 : 2));
         out[threadIdx.x] = c;
     }""")
-    np.save(reprise / "rounded.npy", np.full(128, 1 + 256 * 2.0**-23, np.float32))
+    lost = 256 * 0.75 * 2.0**-23
+    np.save(reprise / "truth.npy", np.full(128, 1 + lost, np.float32))
     reprise.write("p.yaml", {
-        "skip": {"ref": "it takes no such option"},
         "buffers": {"c": {"type": "f32", "shape": [128]}},
-        "steps": [{"kernel": "k", "source": "k.cu", "options": ["-ffp-contract=fast"], "block": 32,
-                   "grid": 1, "args": ["c"]}],
-        "outputs": {"c": {"exact": True, "expect": "rounded.npy"}}})
-    run = reprise.run("check", "--target", "cpu", "p.yaml")
-    assert run.outcome("cpu") == (0, "close"), run.err
+        "steps": [{"kernel": "k", "source": "k.cu", "block": 32, "grid": 1, "args": ["c"]}],
+        "outputs": {"c": {"expect": "truth.npy"}}})
+    run = reprise.run("check", "--target", "ref", "p.yaml")
+    assert run.outcome("ref") == (0, "close"), run.err
+    assert run.on("ref")["outputs"][0]["max_abs_error"] == pytest.approx(lost, 1e-4)
