@@ -177,6 +177,10 @@ void rp_rewrite_extensions(rp_translation *translation)
         if (rp_is_any(token, SPACE_WORDS) && is_on_lambda(translation, at))
             rp_replace(translation, at, at, "");
         if (rp_is_any(token, RP_VECTOR_ATTRIBUTES)) rewrite_vector(translation, at);
+        /* The host follows the lanes' paths if it finds the name of a shuffle with no mask. */
+        if (translation->dialect == RP_DIALECT_HOST && translation->unit->wave == 64 &&
+            rp_is_any(token, "WARP_SHFL* WARP_BALLOT") && !token->word->for_device)
+            surround(translation, at, " /* __shfl */ ", "");
         if (rp_is(token, "_BitInt") && translation->dialect == RP_DIALECT_HOST)
             rewrite_bit_int(translation, at);
         if (rp_is_any(token, "address_space amdgpu_*") && rp_is_attribute(translation, at))

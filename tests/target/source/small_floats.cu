@@ -1,4 +1,5 @@
 // 8-bit floats and PyTorch's types, against the values in test_small_floats.py.
+#include <ATen/cuda/DeviceUtils.cuh>
 #include <ATen/cuda/detail/KernelUtils.h>
 #include <cuda_fp8.h>
 #include <cutlass/array.h>
@@ -78,4 +79,24 @@ __global__ void sums(at::Half *halves, c10::BFloat16 *bfloats, int64_t *total,
     gpuAtomicAddNoReturn(total, -1);
     const c10::complex<float> w(1, 2);
     gpuAtomicAdd(z, std::conj(w * w) / c10::complex<float>(0, 2) + 1.0f);
+}
+
+__global__ void extremes(at::Half *halves, float *floats, int8_t *bytes, double *product)
+{
+    const int t = threadIdx.x;
+    gpuAtomicMax(halves + 1, at::Half(t % 50));
+    gpuAtomicMin(floats, -0.5f * t);
+    gpuAtomicMax(floats + 1, t == 7 ? NAN : float(t));
+    gpuAtomicMin(bytes + t % 4, int8_t(-t));
+    gpuAtomicMul(product, t % 8 ? 1.0 : 2.0);
+}
+
+__global__ void shuffles(int *out)
+{
+    const int t = threadIdx.x;
+    const int results[] = {WARP_SHFL(t, 3, 16), WARP_SHFL_UP(t, 2, 8), WARP_SHFL_XOR(t, 5),
+                           int(WARP_SHFL_DOWN(at::Half(t), 1, 32)),
+                           int(WARP_BALLOT(t % 4 == 1) & 0xffff)};
+    for (int row = 0; row < 5; row++)
+        out[64 * row + t] = results[row];
 }

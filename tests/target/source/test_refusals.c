@@ -96,10 +96,11 @@ static void compile_for(rp_arena *arena, rp_vendor vendor, const char *architect
     given.kernels = "k<float>";
     assert_fails(compile_sample(arena, compiler, given), RP_DECLINED,
                  "main.cu:30: the kernel uses");
-    assert_ok(compile_sample(arena, compiler,
-                             (sample){.source = text_of(arena, "small_floats.cu"),
-                                      .kernels = "round_each sums at::native::arithmetic<at::Half> "
-                                                 "at::native::arithmetic<at::BFloat16>"}));
+    assert_ok(compile_sample(
+        arena, compiler,
+        (sample){.source = text_of(arena, "small_floats.cu"),
+                 .kernels = "round_each sums extremes shuffles at::native::arithmetic<at::Half> "
+                            "at::native::arithmetic<at::BFloat16>"}));
     assert_ok(compile_sample(arena, compiler,
                              (sample){.source = text_of(arena, "clang_only.hip"),
                                       .kernels = vendor == RP_HIP ? "vectors lanes" : "vectors"}));

@@ -49,10 +49,19 @@ def test_each_type_rounds_and_computes_as_its_library_does(expect_of_file):
     steps = [("round_each", 64, ["x", "stored", {"i32": x.size}]),
              ("at::native::arithmetic<at::Half>", 64, [accessor, "of_half"]),
              ("at::native::arithmetic<c10::BFloat16>", 64, [accessor, "of_bfloat"]),
-             ("sums", 64, ["halves", "bfloats", "total", "z"])]
+             ("sums", 64, ["halves", "bfloats", "total", "z"]),
+             ("extremes", 64, ["largest", "floats", "bytes", "product"]),
+             ("shuffles", 64, ["shuffled"])]
+    t = np.arange(64)
+    shuffled = np.int32(np.broadcast_arrays(t // 16 * 16 + 3, t - 2 * (t % 8 >= 2), t ^ 5,
+                                            t + (t % 32 < 31), 0x2222))
+    extremes = {"largest": np.float16([1, 49]), "floats": np.float32([-31.5, np.nan]),
+                "bytes": np.int8([-60, -61, -62, -63]), "product": np.float64([256])}
     sums = {"halves": np.float16([16, 16]), "bfloats": np.uint16([0, 0x4300]),
             "total": np.int64([-64]), "z": np.float32([-64, 96])}
     expect_of_file("small_floats.cu", steps,
-                   {"x": x, "pairs": pairs, **{name: 0 * sums[name] for name in sums}},
+                   {"x": x, "pairs": pairs, **{name: 0 * sums[name] for name in sums},
+                    **{name: np.ones_like(extremes[name]) for name in extremes}},
                    {"stored": stored, "of_half": arithmetic(pairs, HALF),
-                    "of_bfloat": arithmetic(pairs, BFLOAT16), **sums})
+                    "of_bfloat": arithmetic(pairs, BFLOAT16), **sums, **extremes,
+                    "shuffled": shuffled})

@@ -7,20 +7,21 @@
 #define FLOATS "Half BFloat16 Float8_e4m3fn Float8_e5m2 Float8_e4m3fnuz Float8_e5m2fnuz"
 #define TRAITS "acc_type AccumulateType opmath_type OpMathType numeric_limits"
 #define INDICES "*TensorAccessor *TensorAccessor32 *TensorAccessor64 *PtrTraits ceil_div round_up"
-#define ATOMICS "gpuAtomicAdd gpuAtomicAddNoReturn fastAtomicAdd"
-#define TORCH_NAMES FLOATS " complex " TRAITS " " INDICES " " ATOMICS
+#define ATOMICS                                                                                    \
+    "gpuAtomicAdd gpuAtomicAddNoReturn gpuAtomicMax gpuAtomicMin gpuAtomicMul fastAtomicAdd"
+#define WARPS "WARP_SHFL WARP_SHFL_UP WARP_SHFL_DOWN WARP_SHFL_XOR WARP_BALLOT"
+#define TORCH_NAMES FLOATS " complex " TRAITS " " INDICES " " ATOMICS " " WARPS
 #define ARRAYS "Array AlignedArray"
 
 static const struct {
     const char *names, *header;
 } PARTS[] = {
     {FLOATS, "floats"},   {"complex", "complex"}, {TRAITS, "traits"},
-    {INDICES, "indices"}, {ATOMICS, "atomics"},
+    {INDICES, "indices"}, {ATOMICS, "atomics"},   {WARPS, "warps"},
 };
 
 static const rp_refusal REFUSALS[] = {
-    {"gpuAtomicMul gpuAtomicMax gpuAtomicMin WARP_SHFL* WARP_BALLOT WARP_SYNC", "( <",
-     "a part of PyTorch", HOST | NVRTC | HIPRTC},
+    {"WARP_SYNC", "( <", "a part of PyTorch", HOST | NVRTC | HIPRTC},
 };
 
 static bool is_in_space(const rp_namespace *space, const char *spaces)
@@ -55,8 +56,9 @@ static bool names_in(rp_tokens tokens, const char *spaces, const char *names, bo
             !rp_is_any(token, names) || defines(token->word, spaces))
             continue;
         const rp_token *start = outermost(tokens.items, token);
-        if (start == token ? !token->word->for_device && (are_open || rp_is_any(token, "gpu*"))
-                           : rp_is_any(start, spaces) && !start->word->for_device)
+        if (start == token
+                ? !token->word->for_device && (are_open || rp_is_any(token, "gpu* WARP_*"))
+                : rp_is_any(start, spaces) && !start->word->for_device)
             return true;
     }
     return false;
