@@ -23,10 +23,31 @@ template <class T> struct Traits {
     static constexpr bool is_real = !rp::traits::is_integral<T>::value;
     static constexpr UnsignedBits sign = rp::traits::is_unsigned<T>::value ? 0 : 1ULL << (8 * sizeof(T) - 1);
     static constexpr UnsignedBits MAX_KEY = ~sign, LOWEST_KEY = is_real ? ~UnsignedBits(0) : sign;
+    static constexpr UnsignedBits HIGH_BIT = 1ULL << (8 * sizeof(T) - 1);
+
+    /* The largest float comes just before infinity. */
+    static RP_COLLECTIVE T Max() { return from_bits(is_real ? bits_of_infinity() - 1 : MAX_KEY); }
+    static RP_COLLECTIVE T Lowest() { return from_bits(is_real ? (bits_of_infinity() - 1) | sign : LOWEST_KEY); }
 
     static constexpr UnsignedBits TwiddleIn(UnsignedBits bits) { return is_real && bits & sign ? ~bits : bits ^ sign; }
     static constexpr UnsignedBits TwiddleOut(UnsignedBits bits)
     { return is_real && !(bits & sign) ? ~bits : bits ^ sign; }
+
+private:
+    static RP_COLLECTIVE T from_bits(UnsignedBits bits)
+    {
+        if (rp::traits::is_same<T, bool>::value) bits &= 1;
+        T value;
+        memcpy(static_cast<void *>(&value), &bits, sizeof value);
+        return value;
+    }
+    static RP_COLLECTIVE UnsignedBits bits_of_infinity()
+    {
+        const rp::either<is_real, T, double> infinity(__builtin_huge_valf());
+        UnsignedBits bits;
+        memcpy(&bits, &infinity, sizeof bits);
+        return bits;
+    }
 };
 
 /* One value from each thread, in segments that the lanes of the first warp each go through. */

@@ -63,6 +63,8 @@ __global__ void warps(const unsigned *in, int *failed)
     CHECK(cub::ShuffleUp<W>(t, 2, 0, mask) == (m < 2 ? t : t - 2));
     CHECK(cub::ShuffleDown<W>(t, 2, W - 1, mask) == (m + 2 < W ? t + 2 : t));
     CHECK(cub::Log2<5>::VALUE == 3 && cub::RowMajorTid(T / 2, 2, 1) == t);
+    CHECK(cub::Traits<float>::Lowest() == -0x1.fffffep127f && cub::Traits<short>::Max() == 32767);
+    CHECK(cub::Traits<int>::Lowest() == -2147483647 - 1 && cub::Traits<unsigned>::Max() == ~0u);
     CHECK(cub::Max()(t, 9) == max(t, 9) && cub::Min()(t, 9) == min(t, 9) && CUB_MIN(t, 0) == 0);
     using Pair = cub::KeyValuePair<int, unsigned>;
     const Pair best = make<cub::BlockReduce<Pair, T / 2, cub::BLOCK_REDUCE_RAKING, 2>>().Reduce(
