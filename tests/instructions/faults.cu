@@ -11,7 +11,8 @@ __global__ void k(const int *x, int *y, int which)
     __shared__ cuda::barrier<cuda::thread_scope_block> barrier;
     __shared__ cuda::atomic<int, cuda::thread_scope_block> flag;
     const int t = threadIdx.x;
-    int value = 0;
+    int value = 0, locals[1] = {};
+    asm volatile("" : "+r"(locals[0]));
     tile[t] = x[t];
     if (t == 0) init(&barrier, 64), flag = tile[64] = 0;
     __syncthreads();
@@ -52,7 +53,7 @@ __global__ void k(const int *x, int *y, int which)
     case 16: // mismatch: uses barrier 1 for 48 threads
         asm volatile("bar.sync 1, 48;"); break;
     case 17: // skipped: inline assembly (wgmma.fence.sync.aligned)
-        asm volatile("wgmma.fence.sync.aligned;"); break;
+        asm volatile("wgmma.fence.sync.aligned;" : "+r"(locals[0])); break;
     case 18: // skipped: divides an integer by zero
         asm volatile("rem.u32 %0, 1, %0;" : "+r"(value)); break;
     case 19: // mismatch: a misaligned access

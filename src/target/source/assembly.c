@@ -136,6 +136,15 @@ static void write_call(rp_translation *translation, size_t at, const statement *
                          rp_join(arena, parameters, ", "), body));
 }
 
+/* The operands are dropped, or a later pass would put its own text around them. */
+static void replace_statement(rp_translation *translation, size_t at, const statement *self,
+                              const char *text)
+{
+    rp_replace(translation, at, at, text);
+    while (++at <= self->close)
+        translation->tokens.items[at].dropped = true;
+}
+
 rp_strings rp_rewrite_assembly(rp_translation *translation, size_t at, size_t *budget)
 {
     RP_SCRATCH(scratch);
@@ -144,7 +153,7 @@ rp_strings rp_rewrite_assembly(rp_translation *translation, size_t at, size_t *b
     rp_ptx_code code = {0};
     if (!self.open || (!on_host && !looks_like_ptx(self.text))) return code.features;
     if (!*self.text && rp_is_any(AT(self.open + 1 + rp_is(AT(self.open + 1), "\"\"")), ": :: )")) {
-        rp_replace(translation, at, self.close, "__atomic_signal_fence(__ATOMIC_SEQ_CST)");
+        replace_statement(translation, at, &self, "__atomic_signal_fence(__ATOMIC_SEQ_CST)");
         return code.features;
     }
     *budget -= RP_MIN(*budget, strlen(self.text));
@@ -155,8 +164,8 @@ rp_strings rp_rewrite_assembly(rp_translation *translation, size_t at, size_t *b
     } else if (on_host) {
         /* The launch is declined only if a thread gets there. */
         const char *reason = rp_quoted(scratch, reason_for(scratch, translation, at, error));
-        rp_replace(translation, at, self.close,
-                   rp_format(translation->arena, "::reprise::decline(\"%%s\", %s)", reason));
+        replace_statement(translation, at, &self,
+                          rp_format(translation->arena, "::reprise::decline(\"%%s\", %s)", reason));
     } else {
         rp_error_free(error);
     }
