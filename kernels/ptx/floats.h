@@ -160,6 +160,13 @@ RP_PTX_FUNCTION(tanh, RP_QUICK(tanh)(f32(x)))
     return calculate<M>(fused, a, b, c);
 }
 
+/* The 16-bit operands are made floats first, which is exact. */
+// clang-format off
+template <class M, class T, class U> RP_INLINE T add_mixed(U a, T b) { return add<M, T>(decoded(a), b); }
+template <class M, class T, class U> RP_INLINE T sub_mixed(U a, T b) { return sub<M, T>(decoded(a), b); }
+template <class M, class T, class U> RP_INLINE T fma_mixed(U a, U b, T c) { return fma<M, T>(decoded(a), decoded(b), c); }
+// clang-format on
+
 RP_PTX T copysign(T sign, T size)
 {
     return as<T>((raw(sign) & sign_bit<T>) | (raw(size) & ~sign_bit<T>));

@@ -38,6 +38,17 @@ __global__ void pairs(int *out)
     asm("{ .reg .b64 a, b; mov.b64 a, {%2, %3}; mov.b64 b, {%3, %3}; fma.rn.ftz.f32x2 b, a, b, a;"
         "sub.rn.f32x2 b, b, a; mov.b64 {%0, %1}, b; }" : "=f"(low), "=f"(high) : "f"(THREAD + 1.0f), "f"(-3.0f));
     CHECK(low == -3.0f * (THREAD + 1) && high == 9);
+
+    /* 1 + 2^-10 as a half, and 2^-7 + 2^-14 as a bfloat16. No result would fit 16 bits. */
+    const unsigned short bits = 0x3c01;
+    asm("add.rn.f32.f16 %0, %2, %3; sub.f32.bf16 %1, %2, %3;" : "=f"(low), "=f"(high) : "h"(bits), "f"(float(THREAD)));
+    CHECK(low == THREAD + 0x1.004p0f && high == 0x1.02p-7f - THREAD);
+    asm("fma.rn.f32.f16 %0, %2, %2, %3; add.sat.f32.bf16 %1, %2, %3;" : "=f"(low), "=f"(high) : "h"(bits), "f"(-1.0f));
+    CHECK(low == 0x1.002p-9f && high == 0);
+#ifndef __HIP_PLATFORM_AMD__
+    asm("add.rp.f32.f16 %0, %2, %3; fma.rz.f32.bf16 %1, %2, %2, %4;" : "=f"(low), "=f"(high) : "h"(bits), "f"(0x1p-40f), "f"(-0x1p20f));
+    CHECK(low == 0x1.004002p0f && high == -0x1.fffffep19f);
+#endif
     out[THREAD] = failed;
 }
 // clang-format on

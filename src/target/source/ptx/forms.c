@@ -93,6 +93,9 @@ static const rp_ptx_form INTEGERS[] = {
     {"add,sub,mul", "f64", "?" rounding, "=T T T", NULL}, \
     {"fma,mad", "f32,f32x2", rounding " ?ftz ?sat", "=T T T T", "fma"}, \
     {"fma,mad", "f64", rounding, "=T T T T", "fma"}, \
+    {"add", "f32 f16,bf16", "?" rounding " ?sat", "=T U T", "add_mixed"}, \
+    {"sub", "f32 f16,bf16", "?" rounding " ?sat", "=T U T", "sub_mixed"}, \
+    {"fma", "f32 f16,bf16", rounding " ?sat", "=T U U T", "fma_mixed"}, \
     {"div", "f32,f64", rounding " ?ftz", "=T T T", NULL}, \
     {"rcp,sqrt", "f32,f64", rounding " ?ftz", "=T T", NULL}
 
