@@ -140,6 +140,14 @@ template <class Label> RP_DEVICE coalesced_group labeled_partition(const coalesc
 }
 template <class Group> RP_DEVICE void sync(const Group &group) { group.sync(); }
 
+/* Copies are made at once, so a wait has only the other threads to wait for. */
+template <class Group, class T> RP_DEVICE void memcpy_async(const Group &group, T *to, const T *from, size_t bytes)
+{ for (size_t i = group.thread_rank(); i < bytes; i += group.size()) ((char *)to)[i] = ((const char *)from)[i]; }
+template <class Group, class T> RP_DEVICE void memcpy_async(const Group &group, T *to, size_t to_count, const T *from, size_t from_count)
+{ memcpy_async(group, to, from, (to_count < from_count ? to_count : from_count) * sizeof(T)); }
+template <class Group> RP_DEVICE void wait(const Group &group) { group.sync(); }
+template <unsigned Recent, class Group> RP_DEVICE void wait_prior(const Group &group) { group.sync(); }
+
 #define RP_GROUP_OPERATION(name, result) template <class T> struct name { RP_DEVICE T operator()(T a, T b) const { return result; } };
 RP_GROUP_OPERATION(plus, a + b) RP_GROUP_OPERATION(less, b < a ? b : a) RP_GROUP_OPERATION(greater, a < b ? b : a)
 RP_GROUP_OPERATION(bit_and, a & b) RP_GROUP_OPERATION(bit_or, a | b) RP_GROUP_OPERATION(bit_xor, a ^ b)

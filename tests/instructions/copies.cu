@@ -2,6 +2,7 @@
 #include "checks.h"
 
 #include <cooperative_groups.h>
+#include <cooperative_groups/memcpy_async.h>
 #include <cuda/barrier>
 #include <cuda/pipeline>
 #include <cuda_pipeline.h>
@@ -51,6 +52,15 @@ __global__ void primitives(int *out)
     CHECK(stage[3][t].y == 4 * t + 3);
     line.consumer_wait();
     CHECK(stage[3][t].z == 4 * t + 2 && stage[4][t].x == -7);
+
+    const auto block = cooperative_groups::this_thread_block();
+    block.sync();
+    cooperative_groups::memcpy_async(block, &stage[0][0].x, source + 256, cuda::aligned_size_t<16>(1024));
+    cooperative_groups::memcpy_async(block, &stage[1][0].x, 256, source + 512, 129);
+    cooperative_groups::wait_prior<1>(block);
+    CHECK(stage[0][63 - t].w == 512 - 4 * t);
+    cooperative_groups::wait(block);
+    CHECK(stage[1][32].x == 641 && stage[1][32].y == 0);
     __pipeline_memcpy_async(&stage[4][t], from, 4);
     __pipeline_commit();
     out[THREAD] = failed;

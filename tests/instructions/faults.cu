@@ -1,6 +1,7 @@
 /* Each case's comment gives the verdict of ref, and words of its reason. */
 #include "checks.h"
 
+#include <cooperative_groups/memcpy_async.h>
 #include <cuda/barrier>
 #include <cuda_pipeline.h>
 
@@ -87,6 +88,10 @@ __global__ void k(const int *x, int *y, int which)
         do asm volatile("atom.shared.cas.b32 %0, [%1], 0, 1; membar.cta;" : "=r"(value) : SHARED(&flag)); while (value);
         tile[64]++;
         asm volatile("{ .reg .b32 old; membar.cta; atom.shared.exch.b32 old, [%0], 0; }" :: SHARED(&flag)); break;
+    case 29: // mismatch: source of an asynchronous copy is not aligned to 16 bytes
+        cooperative_groups::memcpy_async(cooperative_groups::this_thread_block(), tile + 128, x + 1, cuda::aligned_size_t<16>(32)); break;
+    case 30: // mismatch: has 24 bytes, which is not a multiple of 16
+        cooperative_groups::memcpy_async(cooperative_groups::this_thread_block(), tile + 128, cuda::aligned_size_t<16>(8), x, cuda::aligned_size_t<16>(6)); break;
     }
     y[t] = tile[t] + value;
 }

@@ -334,6 +334,22 @@ void memcpy_async(const Group &group, T *to, const T *from, size_t bytes)
     reprise::copies::commit();
 }
 
+/* With cuda::aligned_size_t. */
+template <class Group, class T, template <size_t> class Size, size_t Alignment>
+void memcpy_async(const Group &group, T *to, const T *from, Size<Alignment> bytes)
+{
+    reprise::copies::require_aligned(to, from, bytes, Alignment);
+    memcpy_async(group, to, from, size_t(bytes));
+}
+
+template <class Group, class T, template <size_t> class Size, size_t Alignment>
+void memcpy_async(const Group &group, T *to, Size<Alignment> to_count, const T *from,
+                  Size<Alignment> from_count)
+{
+    const size_t count = min(size_t(to_count), size_t(from_count));
+    memcpy_async(group, to, from, Size<Alignment>(count * sizeof(T)));
+}
+
 template <class Group, class T>
 void memcpy_async(const Group &group, T *to, size_t to_count, const T *from, size_t from_count)
 {
