@@ -1,7 +1,7 @@
 // Each kind of code that no compiler here takes, beside code that they all do.
-using Pair = thrust::pair<int, int>;
+using Pointer = thrust::device_ptr<int>;
 struct Holder {
-    Pair pair;
+    Pointer pointer;
 };
 
 template <class T> struct Width {
@@ -19,7 +19,7 @@ __device__ int pick(int x)
 }
 __device__ int pick(const Holder &holder)
 {
-    return holder.pair.first;
+    return holder.pointer[0];
 }
 __device__ int pick(thrust::complex<float> z)
 {

@@ -1,8 +1,9 @@
-// 8-bit floats and PyTorch's types, against the values in test_small_floats.py.
+// 8-bit floats, PyTorch's types and Thrust's tuples, against the values in test_small_floats.py.
 #include <ATen/cuda/DeviceUtils.cuh>
 #include <ATen/cuda/detail/KernelUtils.h>
 #include <cuda_fp8.h>
 #include <cutlass/array.h>
+#include <thrust/tuple.h>
 #include <torch/extension.h>
 
 template <class T> C10_DEVICE C10_ALWAYS_INLINE float stored(float x)
@@ -99,4 +100,29 @@ __global__ void shuffles(int *out)
                            int(WARP_BALLOT(t % 4 == 1) & 0xffff)};
     for (int row = 0; row < 5; row++)
         out[64 * row + t] = results[row];
+}
+
+__device__ thrust::tuple<int, float2, double> three(int x)
+{
+    return thrust::make_tuple(x, make_float2(x + 1, x + 2), x + 3.0f);
+}
+
+__global__ void tuples(thrust::tuple<int, int, int> *out)
+{
+    using thrust::get;
+    static_assert(thrust::tuple_size<thrust::pair<int, char>>::value == 2, "");
+    static_assert(std::is_same_v<thrust::tuple_element<2, decltype(three(0))>::type, double>, "");
+    auto [d, e, f] = three(10);
+    const auto [a, b, c] = three(1);
+    out[0] = {a, int(b.y + c), int(d + e.x + f)};
+    int x = 5, y = 6;
+    thrust::tie(x, y) = thrust::make_pair(y, x);
+    thrust::pair<int, long> pair = thrust::make_pair(x, y);
+    get<1>(pair) += get<0>(three(2));
+    thrust::tuple<int, int, int> kept;
+    get<2>(kept) = pair.second;
+    thrust::swap(get<0>(kept), pair.first);
+    out[1] = kept;
+    out[2] = {out[0] < kept, thrust::make_pair(1, 2) >= thrust::make_pair(1, 3),
+              kept == thrust::make_tuple(6, 0, 7L)};
 }

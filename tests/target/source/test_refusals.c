@@ -48,6 +48,7 @@ static void what_cannot_be_taken_out_is_refused_at_once(void **state)
          "__global__ void k() { A<int> a; }"),
         "__global__ void k(int *x) { *x = std::is_same_v<int, cute::remove_cv_t<int>>; }",
         "#include <ATen/ATen.h>\n__global__ void k(int *x) { *x = at::cuda::philox::unpack(*x); }",
+        "namespace t = thrust; __global__ void k(int *x) { t::sort(t::seq, x, x + 2); }",
         "__global__ void k(__nv_fp4_e2m1 *x) {}",
         "__device__ int f(int) __asm(\"llvm.amdgcn.f\"); __global__ void k() { f(1); }",
     };
@@ -59,6 +60,8 @@ static void what_cannot_be_taken_out_is_refused_at_once(void **state)
     assert_fails(assemble(*state, vector, NULL), RP_DECLINED, "GCC's vector types");
     sample named = {.source = text_of(*state, "namesakes.cu"), .kernels = "k<Holder>"};
     assert_fails(assemble(*state, named, NULL), RP_DECLINED, ":2: the kernel uses");
+    named.kernels = "k<thrust::complex<float>>";
+    assert_fails(assemble(*state, named, NULL), RP_DECLINED, "the Thrust library (complex)");
 }
 
 static void a_stand_in_for_pytorchs_type_is_left_alone(void **state)
@@ -99,8 +102,9 @@ static void compile_for(rp_arena *arena, rp_vendor vendor, const char *architect
     assert_ok(compile_sample(
         arena, compiler,
         (sample){.source = text_of(arena, "small_floats.cu"),
-                 .kernels = "round_each sums extremes shuffles at::native::arithmetic<at::Half> "
-                            "at::native::arithmetic<at::BFloat16>"}));
+                 .kernels =
+                     "round_each tuples sums extremes shuffles at::native::arithmetic<at::Half> "
+                     "at::native::arithmetic<at::BFloat16>"}));
     assert_ok(compile_sample(arena, compiler,
                              (sample){.source = text_of(arena, "clang_only.hip"),
                                       .kernels = vendor == RP_HIP ? "vectors lanes" : "vectors"}));

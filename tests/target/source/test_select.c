@@ -69,7 +69,7 @@ static void what_the_host_lacks_is_declined_where_it_is_used(void **state)
         {"surf2Dwrite(x, s, 0, 0);", "a surface", true},
         {"__builtin_amdgcn_mfma_f32_16x16x4f32(a, b, c, 0, 0, 0);", "matrix instructions", false},
         {"other<<<1, 1>>>();", "device-side launch", false},
-        {"thrust::sort(thrust::seq, a, b);", "(thrust)", false},
+        {"thrust::sort(thrust::seq, a, b);", "the Thrust library (sort)", false},
         {"curandState state;", "cuRAND", true},
     };
     for (size_t i = 0; i < RP_COUNT(cases); i++) {

@@ -51,7 +51,7 @@ def test_each_type_rounds_and_computes_as_its_library_does(expect_of_file):
              ("at::native::arithmetic<c10::BFloat16>", 64, [accessor, "of_bfloat"]),
              ("sums", 64, ["halves", "bfloats", "total", "z"]),
              ("extremes", 64, ["largest", "floats", "bytes", "product"]),
-             ("shuffles", 64, ["shuffled"])]
+             ("shuffles", 64, ["shuffled"]), ("tuples", 1, ["tuples"])]
     t = np.arange(64)
     shuffled = np.int32(np.broadcast_arrays(t // 16 * 16 + 3, t - 2 * (t % 8 >= 2), t ^ 5,
                                             t + (t % 32 < 31), 0x2222))
@@ -64,4 +64,4 @@ def test_each_type_rounds_and_computes_as_its_library_does(expect_of_file):
                     **{name: np.ones_like(extremes[name]) for name in extremes}},
                    {"stored": stored, "of_half": arithmetic(pairs, HALF),
                     "of_bfloat": arithmetic(pairs, BFLOAT16), **sums, **extremes,
-                    "shuffled": shuffled})
+                    "shuffled": shuffled, "tuples": np.int32([1, 7, 34, 6, 0, 7, 1, 0, 1])})

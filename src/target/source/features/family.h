@@ -47,5 +47,7 @@ void rp_add_cuda_library(FILE *out, const rp_translation *translation);
 /* frameworks.c: as rp_uses_library, and the #include lines. */
 bool rp_uses_frameworks(const rp_translation *translation, const char *name);
 void rp_add_frameworks(FILE *out, const rp_translation *translation);
+/* Refuses what is not supplied of the template arguments in a kernel's name. */
+rp_error *rp_check_framework_roots(const rp_translation *translation);
 
 #endif

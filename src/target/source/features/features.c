@@ -50,7 +50,7 @@ static rp_error *check_roots(const rp_translation *translation)
     for (size_t at = 0; at + 1 < translation->roots.count; at++)
         for (size_t i = 0; i < RP_COUNT(FAMILIES) && is_foreign_name(&roots[at]); i++)
             RP_TRY(check_name(translation, FAMILIES[i], &roots[at], &roots[at + 1]));
-    return NULL;
+    return rp_check_framework_roots(translation);
 }
 
 static rp_error *check_token(const rp_translation *translation, size_t at)

@@ -1,4 +1,4 @@
-/* What kernels take from PyTorch's headers, and CUTLASS's arrays. */
+/* What kernels take from PyTorch's headers, CUTLASS's arrays and Thrust's tuples. */
 #include "target/source/features/family.h"
 
 #include "base/text.h"
@@ -12,6 +12,7 @@
 #define WARPS "WARP_SHFL WARP_SHFL_UP WARP_SHFL_DOWN WARP_SHFL_XOR WARP_BALLOT"
 #define TORCH_NAMES FLOATS " complex " TRAITS " " INDICES " " ATOMICS " " WARPS
 #define ARRAYS "Array AlignedArray"
+#define TUPLES "tuple make_tuple tie get pair make_pair swap tuple_size tuple_element"
 
 static const struct {
     const char *names, *header;
@@ -88,6 +89,7 @@ static bool uses(const rp_translation *translation, const char *spaces, const ch
 bool rp_uses_frameworks(const rp_translation *translation, const char *name)
 {
     if (rp_is_listed(name, "cutlass")) return uses(translation, name, ARRAYS);
+    if (rp_is_listed(name, "thrust")) return uses(translation, name, TUPLES);
     return rp_is_listed(name, SPACES) && uses(translation, SPACES, TORCH_NAMES);
 }
 
@@ -97,6 +99,7 @@ void rp_add_frameworks(FILE *out, const rp_translation *translation)
         "#include <reprise/host/language/bfloat16.h>\n",
         "#include <reprise/nvrtc/numbers.h>\n#include <reprise/nvrtc/bfloat16.h>\n",
         "#include <reprise/hiprtc/half.h>\n#include <reprise/hiprtc/bfloat16.h>\n"};
+    if (uses(translation, "thrust", TUPLES)) fputs("#include <reprise/thrust.h>\n", out);
     bool has_array = uses(translation, "cutlass", ARRAYS);
     if (!has_array && !uses(translation, SPACES, TORCH_NAMES)) return;
     fputs(basics[translation->dialect], out);
@@ -116,9 +119,30 @@ static bool includes_torch(const rp_translation *translation)
     return false;
 }
 
+static rp_error *check_thrust(const rp_translation *translation, const rp_token *part)
+{
+    return rp_is_any(part, TUPLES) ? NULL : rp_refuse(translation, part, "the Thrust library");
+}
+
+rp_error *rp_check_framework_roots(const rp_translation *translation)
+{
+    const rp_token *roots = translation->roots.items;
+    for (size_t at = 0; at + 2 < translation->roots.count; at++)
+        if (rp_is(&roots[at], "thrust") && rp_is(&roots[at + 1], "::"))
+            RP_TRY(check_thrust(translation, &roots[at + 2]));
+    return NULL;
+}
+
 static rp_error *check(const rp_translation *translation, size_t at)
 {
     const rp_token *token = rp_token_at(translation, at), *part = token;
+    if (rp_is(token, "thrust")) {
+        if (rp_is(rp_token_at(translation, at + 1), "::"))
+            return check_thrust(translation, rp_token_at(translation, at + 2));
+        /* What is named through an alias of the namespace would go unchecked. */
+        if (rp_is(rp_token_at(translation, at - 3), "namespace"))
+            return check_thrust(translation, token);
+    }
     if (!rp_is_any(token, SPACES " cutlass") || rp_is(rp_token_at(translation, at - 1), "::"))
         return NULL;
     while (rp_is(rp_token_at(translation, at + 1), "::") &&

@@ -103,7 +103,7 @@ static const rp_refusal REFUSALS[] = {
     {"cudaLaunchDevice* cudaGetParameterBuffer* cudaDeviceSynchronize cudaStreamCreateWithFlags "
      "cudaGraphLaunch cudaGraphSetConditional hipLaunchKernelGGL",
      "(", "device-side launch", HOST | NVRTC | HIPRTC},
-    {"thrust cute ck_tile kittens", ":: ;", "a library of device code", HOST | NVRTC | HIPRTC},
+    {"cute ck_tile kittens", ":: ;", "a library of device code", HOST | NVRTC | HIPRTC},
     {"curand curand_* curandState*", NULL, "the cuRAND library", HOST | HIPRTC},
     {"hiprand hiprand_* hiprandState* rocrand*", NULL, "the rocRAND library",
      HOST | NVRTC | HIPRTC},
