@@ -5,6 +5,12 @@
 
 #include <reprise/collectives/core.h>
 
+#if !RP_ON_GPU
+#include <reprise/host/language/tensor_cores.h>
+
+struct __half;
+#endif
+
 // clang-format off
 namespace rp_collective
 {
@@ -101,8 +107,44 @@ template <class D> RP_COLLECTIVE D finished(long long total, bool saturates)
 { return D(!saturates || total == int(total) ? total : total < 0 ? -0x7fffffff - 1 : 0x7fffffff); }
 template <class D, class Real> RP_COLLECTIVE D finished(Real total, bool) { return D(total); }
 
+/* Gives an element of a product from a row, a column and what is added. */
+struct in_order_of_depth {
+    template <class D, class Factor, int Depth>
+    static RP_COLLECTIVE D inner_product(const Factor (&x)[Depth], const Factor (&y)[Depth], Factor c, bool saturates)
+    {
+        either<traits::is_integral<Factor>::value, long long, Factor> total = c;
+        for (int k = 0; k < Depth; k++) total = add_product(total, x[k], y[k]);
+        return finished<D>(total, saturates);
+    }
+};
+
+#if RP_ON_GPU
+template <class T, class C> using as_on_hopper = in_order_of_depth;
+#else
+/* For factors of type T, added to a C. On sm_90, wmma compiles to one instruction for a depth of 16, but to two for
+ * tf32's depth of 8. Those round to a half only if both C and D are halves. */
+template <class T, class C> struct in_tensor_cores {
+    template <class U> static constexpr float least_normal = traits::is_same<U, __half>::value ? 0x1p-14f : 0x1p-126f;
+
+    template <class D, int Depth>
+    static RP_INLINE D inner_product(const float (&x)[Depth], const float (&y)[Depth], float c, bool)
+    {
+        constexpr int step = sizeof(T) == 4 ? 4 : Depth;
+        if constexpr (sizeof(C) == 2 && sizeof(D) == 2) {
+            const D sum = reprise::tensor_sum<Depth>(x, y, least_normal<T>, c, least_normal<C>);
+            return float(sum) == 0 ? D(0) : sum;
+        }
+        for (int k = 0; k < Depth; k += step)
+            c = reprise::truncated_sum(reprise::tensor_sum<step>(x + k, y + k, least_normal<T>, c, least_normal<float>));
+        return D(c);
+    }
+};
+template <class T, class C>
+using as_on_hopper = either<traits::is_same<factor_for<T>, float>::value, in_tensor_cores<T, C>, in_order_of_depth>;
+#endif
+
 /* d = a b + c. `Left`, `Right` and `Result` are layouts. */
-template <class Left, class Right, class Result, class D, class T, class C>
+template <class Left, class Right, class Result, class Sum = in_order_of_depth, class D, class T, class C>
 RP_COLLECTIVE void multiply(D *d, const T *a, const T *b, const C *c, bool saturates = false)
 {
     using Factor = factor_for<T>;
@@ -115,10 +157,10 @@ RP_COLLECTIVE void multiply(D *d, const T *a, const T *b, const C *c, bool satur
     const int member = warp<Result::width>::rank();
     for (int i = 0; i < Result::count; i++) {
         const cell at = Result::cell_of({member, i});
-        either<traits::is_integral<T>::value, long long, Factor> total = Factor(c[i]);
+        Factor x[Left::columns], y[Left::columns];
         for (int k = 0; k < Left::columns; k++)
-            total = add_product(total, left[Left::slot_of({at.row, k})], right[Right::slot_of({k, at.column})]);
-        d[i] = finished<D>(total, saturates);
+            x[k] = left[Left::slot_of({at.row, k})], y[k] = right[Right::slot_of({k, at.column})];
+        d[i] = Sum::template inner_product<D>(x, y, Factor(c[i]), saturates);
     }
 }
 

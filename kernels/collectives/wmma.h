@@ -4,10 +4,6 @@
 
 #include <reprise/collectives/matrix.h>
 
-#if !RP_ON_GPU
-struct __half;
-#endif
-
 // clang-format off
 namespace rp_collective
 {
@@ -125,7 +121,8 @@ RP_COLLECTIVE void mma_sync(fragment<accumulator, M, N, K, D> &d, fragment<matri
         for (float &x : b.x) x = __uint_as_float(__float_as_uint(x) & ~0x1fffU);
     }
     using result = typename fragment<accumulator, M, N, K, D>::layout;
-    rp::multiply<typename decltype(a)::layout, typename decltype(b)::layout, result>(d.x, a.x, b.x, c.x, saturates);
+    using sum = rp::as_on_hopper<typename decltype(a)::storage_element_type, C>;
+    rp::multiply<typename decltype(a)::layout, typename decltype(b)::layout, result, sum>(d.x, a.x, b.x, c.x, saturates);
 }
 
 } // namespace wmma

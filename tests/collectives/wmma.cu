@@ -1,6 +1,7 @@
 #include "checks.h"
 
 #include <mma.h>
+#include <type_traits>
 
 using namespace nvcuda::wmma;
 
@@ -73,6 +74,64 @@ __device__ Out uniform_product(Value a, Value b, Out c, Saturates... saturates)
     return sum.x[0];
 }
 
+#if defined(__CUDA_ARCH__) && !defined(__HIP_PLATFORM_AMD__)
+/* With every bit of the fraction in use, and of several sizes. */
+template <class Fragment> __device__ void fill_from(Fragment &to, const unsigned *in, int start)
+{
+    constexpr int count = sizeof to.x[0] == 2 ? 8 : 4;
+    for (int i = 0; i < to.num_elements; i++) {
+        const unsigned bits = in[(start + threadIdx.x * count + i % count) % 1024];
+        to.x[i] = (int(bits >> 12) - 300000) * 0x1p-20f / (1 << bits % 4);
+    }
+}
+
+#define MMA(shape, types, d, a, b, ...)                                                            \
+    asm("mma.sync.aligned." shape ".row.col." types " " __VA_ARGS__                                \
+        : "+r"((d)[0]), "+r"((d)[1]), "+r"((d)[2]), "+r"((d)[3])                                   \
+        : "r"((a)[0]), "r"((a)[1]), "r"((a)[2]), "r"((a)[3]), "r"((b)[0]), "r"((b)[1]))
+#define WIDE "{%0, %1, %2, %3}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1, %2, %3};"
+
+/* A sum of 1,024 products, which rounded additions would not get right, has the bits of mma.sync's.
+ * Those are compared with a GPU's in tests/instructions. */
+template <int K, class In, class Out> __device__ bool sums_as_ptx_does(const unsigned *in)
+{
+    fragment<matrix_a, 16, 16, K, In, row_major> left;
+    fragment<matrix_b, 16, 16, K, In, col_major> right;
+    fragment<accumulator, 16, 16, K, Out> sum;
+    fill_fragment(sum, 0.0f);
+    unsigned a[4], b[4], d[2][4] = {}, found[8];
+    for (int k = 0; k < 1024; k += K) {
+        fill_from(left, in, k / K * 7), fill_from(right, in, k / K * 13 + 500);
+        mma_sync(sum, left, right, sum);
+        memcpy(a, left.x, sizeof a), memcpy(b, right.x, sizeof b);
+        for (int n = 0; n < 2; n++)
+            if constexpr (K == 8)
+                MMA("m16n8k4", "f32.tf32.tf32.f32", d[n], a, b + 2 * n,
+                    "{%0, %1, %2, %3}, {%4, %5}, {%8}, {%0, %1, %2, %3};"
+                    "mma.sync.aligned.m16n8k4.row.col.f32.tf32.tf32.f32 "
+                    "{%0, %1, %2, %3}, {%6, %7}, {%9}, {%0, %1, %2, %3};");
+            else if constexpr (sizeof(Out) == 2)
+                MMA("m16n8k16", "f16.f16.f16.f16", d[n], a, b + 2 * n,
+                    "{%0, %1}, {%4, %5, %6, %7}, {%8, %9}, {%0, %1};");
+            else if constexpr (std::is_same_v<In, half>)
+                MMA("m16n8k16", "f32.f16.f16.f32", d[n], a, b + 2 * n, WIDE);
+            else
+                MMA("m16n8k16", "f32.bf16.bf16.f32", d[n], a, b + 2 * n, WIDE);
+    }
+    memcpy(found, sum.x, sizeof sum.x);
+    constexpr int words = sizeof(Out);
+    bool same = true;
+    for (int i = 0; i < 2 * words; i++)
+        same &= found[i] == d[i / words][i % words] && found[i] != 0;
+    return same;
+}
+/* The whole warp takes part, even if a lane has failed. */
+#define CHECK_LONG_SUM(...)                                                                        \
+    if (!sums_as_ptx_does<__VA_ARGS__>(in)) CHECK(false)
+#else
+#define CHECK_LONG_SUM(...)
+#endif
+
 __global__ void products(const unsigned *in, int *failed)
 {
     BEGIN_CHECKS;
@@ -87,4 +146,9 @@ __global__ void products(const unsigned *in, int *failed)
     CHECK(__float_as_uint(__float_to_tf32(__uint_as_float(0x3f801000))) == 0x3f802000);
     CHECK(uniform_product<16, signed char>(100, 100, 2147483000, true) == 2147483647);
     CHECK(uniform_product<16, signed char>(100, 100, 2147483000) == int(0x80026e78));
+    if (t >= 32) return;
+    CHECK_LONG_SUM(16, half, float);
+    CHECK_LONG_SUM(16, half, half);
+    CHECK_LONG_SUM(16, nv_bfloat16, float);
+    CHECK_LONG_SUM(8, tf32, float);
 }

@@ -44,4 +44,15 @@ RP_INLINE double tensor_sum(const float *x, const float *y, float least_normal, 
     return double(sum) / units;
 }
 
+/* Such a sum as a float. It can overflow, and is never -0. */
+RP_INLINE float truncated_sum(double sum)
+{
+    if (sum != sum) return same_bits<float>(0x7fffffff);
+    const float near = float(sum);
+    if (__builtin_fabs(sum) >= 0x1p128) return sum < 0 ? -__builtin_inff() : __builtin_inff();
+    const float cut =
+        same_bits<float>(bits_of(near) - (__builtin_fabs(near) > __builtin_fabs(sum)));
+    return cut == 0 ? 0 : cut;
+}
+
 } // namespace reprise
