@@ -58,11 +58,13 @@ template <class... A> RP_INLINE void require(bool holds, const char *format, A..
     if (!holds) reprise::violation(format, arguments...);
 }
 
-/* A result that the vendor leaves undefined. It changes with the fill, so an output that depends on it is reported. */
+/* A result that the vendor leaves undefined. It changes with the fill, so an output that depends on it is reported.
+ * There may be a single run with a fill, so some threads get the other sign, and a bool is turned over. */
 template <class T> RP_INLINE T undefined(T value, const char *what)
 {
     const int fill = reprise::fill_of_undefined(what);
-    if (fill) memset(static_cast<void *>(&value), std::is_same<T, bool>::value ? fill & 1 : fill, sizeof value);
+    if constexpr (std::is_same<T, bool>::value) return value != bool(fill);
+    if (fill) memset(static_cast<void *>(&value), reprise::thread_rank() % 4 == 1 ? fill ^ 0x80 : fill, sizeof value);
     return value;
 }
 #else

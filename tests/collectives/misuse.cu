@@ -15,6 +15,8 @@ enum {
     SHARED_STORAGE,
     SORTED_TWICE,
     REDUCED_ELSEWHERE,
+    REDUCED_AND_LIMITED,
+    REDUCED_FLAG,
     NO_INITIAL_VALUE,
     RANK,
     BIN,
@@ -40,6 +42,9 @@ __global__ void misuse(int *out, int mistake)
     if (mistake != REUSED_STORAGE) __syncthreads();
     x += BlockReduce(storage.reduce).Sum(2 * t);
     out[t] = t == 0 || mistake == REDUCED_ELSEWHERE ? x : 0;
+    /* A large number in place of these results would change nothing. */
+    if (mistake == REDUCED_AND_LIMITED) out[t] = min(1, cub::WarpReduce<int>().Sum(1));
+    if (mistake == REDUCED_FLAG) out[t] = cub::WarpReduce<bool>().Reduce(true, cub::Max());
     __syncthreads();
 
     BlockScan(storage.scan).ExclusiveScan(t, x, cub::Sum());

@@ -55,6 +55,8 @@ def test_ref_finds_each_misuse(reprise):
         "SHARED_STORAGE": "race",
         "SORTED_TWICE": "race",
         "REDUCED_ELSEWHERE": "a block's reduction in a thread other than the first",
+        "REDUCED_AND_LIMITED": "a warp's reduction in a lane other than the first",
+        "REDUCED_FLAG": "a warp's reduction in a lane other than the first",
         "NO_INITIAL_VALUE": "the first result of an exclusive scan",
         "RANK": "an exchange has rank 64, outside its tile of 64 items",
         "BIN": "a histogram of 4 bins is given 4",
