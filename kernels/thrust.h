@@ -33,7 +33,7 @@ namespace rp_thrust
 template <size_t Index, class T> struct member { T value; };
 template <size_t Index, class T> constexpr T &value_of(member<Index, T> &it) { return it.value; }
 template <size_t Index, class T> constexpr const T &value_of(const member<Index, T> &it) { return it.value; }
-template <size_t Index, class T> RP_INLINE T (*type_of(const member<Index, T> &))();
+template <size_t Index, class T> constexpr T (*type_of(const member<Index, T> &))();
 
 /* The members lie in order, as Thrust's do. Those of the host's std::tuple may not. */
 template <class Indices, class... T> struct members;

@@ -102,9 +102,12 @@ static void compile_for(rp_arena *arena, rp_vendor vendor, const char *architect
     assert_ok(compile_sample(
         arena, compiler,
         (sample){.source = text_of(arena, "small_floats.cu"),
-                 .kernels =
-                     "round_each tuples sums extremes shuffles at::native::arithmetic<at::Half> "
-                     "at::native::arithmetic<at::BFloat16>"}));
+                 .kernels = "round_each sums extremes shuffles at::native::arithmetic<at::Half> "
+                            "at::native::arithmetic<at::BFloat16>"}));
+    /* Alone, so that it can rely on no other header. */
+    assert_ok(
+        compile_sample(arena, compiler,
+                       (sample){.source = text_of(arena, "small_floats.cu"), .kernels = "tuples"}));
     assert_ok(compile_sample(arena, compiler,
                              (sample){.source = text_of(arena, "clang_only.hip"),
                                       .kernels = vendor == RP_HIP ? "vectors lanes" : "vectors"}));
