@@ -100,6 +100,11 @@
 #define __constant__ __constant__
 #define __forceinline__ __forceinline__
 
+/* It only silences warnings, and NVRTC does not know it. */
+#ifndef __extension__
+#define __extension__
+#endif
+
 #if RP_FOR_HOST || !RP_FOR_AMD
 #define __builtin_nontemporal_load(from) (*(from))
 #define __builtin_nontemporal_store(value, to) ((void)(*(to) = (value)))

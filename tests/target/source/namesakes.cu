@@ -5,7 +5,7 @@ struct Holder {
 };
 
 template <class T> struct Width {
-    static constexpr int value = 1;
+    __extension__ static constexpr int value = 1;
 };
 template <int N> struct Width<cute::Int<N>> {
     static constexpr int value = N;
