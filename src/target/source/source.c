@@ -1,7 +1,7 @@
 #include "target/source/translation.h"
 
 #include "base/text.h"
-#include "target/source/features/refusals.h"
+#include "target/source/features/explain.h"
 #include "target/source/heads.h"
 #include "target/source/locals.h"
 #include "target/source/signatures.h"

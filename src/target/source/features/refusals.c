@@ -1,23 +1,11 @@
 #include "target/source/features/refusals.h"
 
 #include "base/text.h"
-#include "target/source/extensions.h"
-#include "target/source/features/family.h"
+#include "target/source/features/explain.h"
 #include "target/source/statements.h"
 
 #define AT(index) rp_token_at(translation, index)
-#define STAND_IN "rp_refusal_"
-/* Errors that code which was taken out can cause. A function may have lost its return statement. */
-#define CUT_CODE "*incomplete* *defined* *void* *auto* *return*"
-#define UNLINKED "*linker* *ld.lld* *ld:* *ptxas*"
-
-/* The types that kernels/clang/ supplies in part, and the errors that mean the rest. */
-static const struct {
-    const char *label, *names, *errors;
-} PARTIAL_TYPES[] = {
-    {"vector", RP_VECTOR_ATTRIBUTES, "*clang_vector* *converted_vector* *shuffled_vector*"},
-    {"scalar", RP_CLANG_SCALARS, "*stored_float* *_bit_int8*"},
-};
+#define STAND_IN RP_STAND_IN
 
 /* Each one costs a search of the source. */
 enum { MAX_REFUSALS = 1000 };
@@ -90,19 +78,80 @@ static bool is_only_compared(const rp_translation *translation, size_t at)
     return rp_is(AT(open), "<") && rp_is_any(AT(open - 1), "is_same is_same_v");
 }
 
-static bool defer_in_function(rp_translation *translation, const rp_declaration *function,
+static size_t count_words(const rp_translation *translation, span within, const char *word)
+{
+    size_t count = 0;
+    for (size_t at = within.begin; at < within.end; at++)
+        count += !AT(at)->dropped && rp_is(AT(at), word);
+    return count;
+}
+
+static bool starts_lambda_body(const rp_translation *translation, size_t brace)
+{
+    size_t before = brace - 1;
+    while (rp_is_any(AT(before), "mutable constexpr noexcept __device__ __host__"))
+        before--;
+    if (rp_is(AT(before), ")")) before = AT(before)->partner - 1;
+    while (rp_is_any(AT(before), "__device__ __host__"))
+        before--;
+    return rp_is(AT(before), "]");
+}
+
+/* The body of the function or lambda around `at`, if its result's type is deduced; else empty. */
+static span deducing_body(const rp_translation *translation, const rp_declaration *function,
+                          size_t at)
+{
+    for (size_t open = at; open > function->head_end; open--)
+        if (rp_is(AT(open), "{") && AT(open)->partner > at && starts_lambda_body(translation, open))
+            return (span){open, AT(open)->partner};
+    span body = {AT(function->end - 1)->partner, function->end};
+    span result = {function->begin, AT(function->head_end - 1)->partner};
+    bool is_trailing = count_words(translation, (span){function->head_end, body.begin}, "->");
+    return count_words(translation, result, "auto") && !is_trailing ? body : (span){0};
+}
+
+/* Whether the result would be deduced as void without these statements. */
+static bool gives_result_type(const rp_translation *translation, const rp_declaration *function,
+                              span statements)
+{
+    span body = deducing_body(translation, function, statements.begin - 1);
+    size_t lost = 0;
+    for (size_t at = statements.begin; at < statements.end; at++) {
+        if (rp_is(AT(at), "{") && starts_lambda_body(translation, at)) at = AT(at)->partner;
+        lost += rp_is(AT(at), "return") && !rp_is(AT(at + 1), ";");
+    }
+    if (!body.end || !lost) return false;
+    for (size_t at = body.begin; at < statements.begin; at++)
+        if (rp_is(AT(at), "if") && rp_is(AT(at + 1), "constexpr")) return true;
+    return count_words(translation, body, "return") ==
+           count_words(translation, statements, "return");
+}
+
+static void lose_definition(rp_deferred_refusals *deferred, const rp_declaration *declaration,
+                            size_t reason)
+{
+    if (declaration->names.count)
+        *RP_PUSH(deferred->translation->arena, deferred->lost_definitions) =
+            (rp_lost_name){declaration->names.items[0], reason};
+}
+
+static bool defer_in_function(rp_deferred_refusals *deferred, const rp_declaration *function,
                               size_t at, size_t reason)
 {
+    rp_translation *translation = deferred->translation;
     bool is_used = rp_is_kernel(translation, function) && !has_namesake(function);
     rp_statements found;
     if (at >= function->head_end &&
         rp_find_dependent_statements(translation, function->head_end - 1, at, &found)) {
         if (is_used && found.block == AT(function->end - 1)->partner) return false;
+        bool returns = gives_result_type(translation, function, (span){found.begin, found.end});
         cut(translation, found.begin, found.end,
-            rp_format(translation->arena, "{ " STAND_IN "%zu(); }", reason));
+            rp_format(translation->arena, "{ %s" STAND_IN "%zu(); }", returns ? "return " : "",
+                      reason));
         return true;
     }
     if (is_used) return false;
+    lose_definition(deferred, function, reason);
     /* The function stays declared, so that each call chooses the overload that it would have. */
     if (function->qualifier && !function->parent) {
         cut(translation, function->begin, function->end, NULL);
@@ -150,6 +199,7 @@ static bool defer_in_declaration(rp_deferred_refusals *deferred, const rp_declar
         !declaration->names.count)
         return false;
     /* The class is left incomplete, so that a specialisation does not give way to its template. */
+    lose_definition(deferred, declaration, reason);
     size_t body = declaration->begin;
     while (body < declaration->head_end && !rp_is_any(AT(body), ": final"))
         body = rp_skip_token(translation, body);
@@ -165,7 +215,7 @@ static bool take_out(rp_deferred_refusals *deferred, size_t at, size_t reason)
     if (is_only_compared(translation, at)) return replace_type(translation, at, reason);
     bool is_label = at == declaration->head_end && rp_is_any(AT(at), RP_ASSEMBLY_WORDS);
     return declaration->kind == RP_DECLARES_FUNCTION && !is_label
-               ? defer_in_function(translation, declaration, at, reason)
+               ? defer_in_function(deferred, declaration, at, reason)
                : defer_in_declaration(deferred, declaration, at, reason);
 }
 
@@ -199,68 +249,22 @@ rp_error *rp_check_lost_roots(const rp_deferred_refusals *deferred)
     return NULL;
 }
 
-static void note_partial_type(FILE *out, const rp_translation *translation, size_t type)
-{
-    RP_EACH (token, translation->tokens) {
-        if (token->dropped || !rp_is_any(token, PARTIAL_TYPES[type].names)) continue;
-        rp_error *refusal =
-            rp_refuse(translation, token, "more than the basics of a type of Clang's own");
-        fprintf(out, "// " STAND_IN "%s: %s\n", PARTIAL_TYPES[type].label,
-                rp_quoted(translation->arena, refusal->text));
-        rp_error_free(refusal);
-        return;
-    }
-}
-
 void rp_write_refusals(FILE *out, const rp_deferred_refusals *deferred)
 {
-    for (size_t i = 0; i < RP_COUNT(PARTIAL_TYPES); i++)
-        if (rp_code_uses(deferred->translation, PARTIAL_TYPES[i].names))
-            note_partial_type(out, deferred->translation, i);
+    RP_EACH (lost, deferred->lost_definitions)
+        fprintf(out, RP_LOST_MARK "%zu %s\n", lost->reason, lost->word->text);
     for (size_t i = 0; i < deferred->reasons.count; i++) {
         const char *reason = rp_quoted(deferred->translation->arena, deferred->reasons.items[i]);
         fprintf(out, "// " STAND_IN "%zu: %s\nstruct " STAND_IN "%zu_type;\n", i, reason, i);
-        /* Headers come first, and are the likelier to hold code that is not used. */
-        if (i + 1 == deferred->reasons.count) fprintf(out, "// " STAND_IN "last: %s\n", reason);
+        /* Where it stands for a function's result, an error about that names the stand-in. */
+        fprintf(out, "struct " STAND_IN "%zu_result {};\n", i);
         if (deferred->translation->dialect == RP_DIALECT_HOST)
             fprintf(out,
-                    "[[noreturn]] inline void " STAND_IN
+                    "[[noreturn]] inline " STAND_IN "%zu_result " STAND_IN
                     "%zu() { reprise::decline(\"%%s\", %s); }\n",
-                    i, reason);
+                    i, i, reason);
         else
-            fprintf(out, "extern \"C\" __device__ void " STAND_IN "%zu();\n", i);
+            fprintf(out, "extern \"C\" __device__ " STAND_IN "%zu_result " STAND_IN "%zu();\n", i,
+                    i);
     }
-}
-
-/* NULL if the text has no such reason. */
-static const char *find_reason(rp_arena *arena, const char *text, const char *label)
-{
-    const char *mark = rp_format(arena, "\n// " STAND_IN "%s: \"", label);
-    const char *reason = strstr(text, mark);
-    if (!reason) return NULL;
-    reason += strlen(mark);
-    return rp_copy(arena, reason, strcspn(reason, "\n") - 1);
-}
-
-rp_error *rp_explain_refusal(rp_error *error, const char *text)
-{
-    if (!error || error->code != RP_COMPILE) return error;
-    RP_SCRATCH(scratch);
-    const char *said = rp_copy(scratch, error->text, strcspn(error->text, "\n"));
-    const char *named = strstr(error->text, STAND_IN), *reason = NULL;
-    if (named) {
-        named += strlen(STAND_IN);
-        reason = find_reason(scratch, text, rp_copy(scratch, named, strspn(named, "0123456789")));
-    }
-    for (size_t i = 0; i < RP_COUNT(PARTIAL_TYPES) && !reason; i++)
-        if (rp_is_listed(said, PARTIAL_TYPES[i].errors))
-            reason = find_reason(scratch, text, PARTIAL_TYPES[i].label);
-    if (!reason && (rp_is_listed(said, CUT_CODE) || rp_is_listed(error->text, UNLINKED)))
-        reason = find_reason(scratch, text, "last");
-    if (!reason) return error;
-    /* The error may have another cause, which the user must be able to see. */
-    rp_error *declined = named ? rp_fail(RP_DECLINED, "%s", reason)
-                               : rp_fail(RP_DECLINED, "%s; the compiler says: %s", reason, said);
-    rp_error_free(error);
-    return declined;
 }

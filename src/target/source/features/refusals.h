@@ -16,6 +16,7 @@ typedef struct {
 typedef struct {
     rp_translation *translation;
     rp_strings reasons;
+    RP_LIST(rp_lost_name) lost_definitions; /* of names that are still declared, or overloaded */
     RP_LIST(rp_lost_name) lost_names;
 } rp_deferred_refusals;
 
@@ -28,7 +29,5 @@ rp_error *rp_defer_lost_name(rp_deferred_refusals *deferred, size_t at);
 rp_error *rp_check_lost_roots(const rp_deferred_refusals *deferred);
 /* Declares what stands in for the code that was taken out. */
 void rp_write_refusals(FILE *out, const rp_deferred_refusals *deferred);
-/* If `text` lacks some code, turns the error of compiling it into the refusal of that code. */
-rp_error *rp_explain_refusal(rp_error *error, const char *text);
 
 #endif
