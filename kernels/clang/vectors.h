@@ -26,7 +26,11 @@ template <class T, int Room, int Named = std::is_class<T>::value ? 0 : Room < 4 
     };
 RP_NAMED_ELEMENTS(1, x) RP_NAMED_ELEMENTS(2, x, y) RP_NAMED_ELEMENTS(4, x, y, z, w)
 
-template <class T, int N> struct alignas(sizeof(T) * vector_room(N)) clang_vector : vector_elements<T, vector_room(N)> {
+/* The count is an array's bound, from which a template can deduce an integer of any type. */
+template <class T, class Count> struct clang_vector;
+template <class T, int N> using ext_vector = clang_vector<T, char[N]>;
+
+template <class T, int N> struct alignas(sizeof(T) * vector_room(N)) clang_vector<T, char[N]> : vector_elements<T, vector_room(N)> {
     using zeros = vector_elements<T, vector_room(N)>;
 
     clang_vector() = default;
@@ -36,7 +40,7 @@ template <class T, int N> struct alignas(sizeof(T) * vector_room(N)) clang_vecto
     template <class Scalar, only_if<!std::is_class<Scalar>::value || std::is_same<Scalar, T>::value> = 0>
     constexpr clang_vector(Scalar value) : zeros(0) { for (int i = 0; i < N; i++) (*this)[i] = T(value); }
     /* A cast between vectors keeps the bits. */
-    template <class U, int M> constexpr explicit clang_vector(const clang_vector<U, M> &other)
+    template <class U, int M> constexpr explicit clang_vector(const ext_vector<U, M> &other)
         : clang_vector(__builtin_bit_cast(clang_vector, other)) {}
 
     constexpr T &operator[](long index) { return this->elements[index]; }
@@ -54,10 +58,10 @@ template <class T, int N> struct alignas(sizeof(T) * vector_room(N)) clang_vecto
 };
 
 template <class T, int N, class... Index>
-constexpr clang_vector<T, sizeof...(Index)> shuffled_vector(clang_vector<T, N> a, clang_vector<T, N> b, Index... index)
+constexpr ext_vector<T, sizeof...(Index)> shuffled_vector(ext_vector<T, N> a, ext_vector<T, N> b, Index... index)
 { return {(int(index) < 0 ? T() : int(index) < N ? a[index] : b[int(index) - N])...}; }
 
-template <class T, class U, int N> constexpr clang_vector<U, N> converted_vector(clang_vector<T, N> from, clang_vector<U, N> to)
+template <class T, class U, int N> constexpr ext_vector<U, N> converted_vector(ext_vector<T, N> from, ext_vector<U, N> to)
 { for (int i = 0; i < N; i++) to[i] = U(from[i]); return to; }
 
 } // namespace reprise

@@ -40,17 +40,19 @@ inline int dpp_source(int lane, int control)
             control, RP_WAVE);
 }
 
-/* A lane that the masks leave out keeps `*old`, as does one with no source unless `zero`. */
-template <class T>
-RP_INLINE T dpp(const T *old, T value, int control, int rows, int banks, bool zero, unsigned site)
+/* `use` gets the value that has been moved. A lane that the masks leave out keeps `*old`, as does
+ * one with no source unless `zero`. */
+template <class T, class Use>
+RP_INLINE T dpp(const T *old, T value, int control, int rows, int banks, bool zero, unsigned site,
+                Use use)
 {
     const wave_values wave = converged{site}.exchange(bits_of(value));
     const int lane = lane_id(), source = dpp_source(lane, control);
     const bool enabled = (rows >> lane / 16 & 1) && (banks >> lane / 4 % 4 & 1);
     const bool found = source >= 0 && (wave.present >> source & 1);
-    if (enabled && found) return same_bits<T>(word_of<T>(wave.values[source]));
+    if (enabled && found) return use(same_bits<T>(word_of<T>(wave.values[source])));
     if (enabled && source == dpp_undefined) old = nullptr;
-    if (enabled && source != dpp_undefined && zero) return same_bits<T>(word_of<T>(0));
+    if (enabled && source != dpp_undefined && zero) return use(same_bits<T>(word_of<T>(0)));
     return old ? *old : same_bits<T>(word_of<T>(undefined_offer(lane)));
 }
 
@@ -100,10 +102,10 @@ RP_INLINE int __builtin_amdgcn_ds_bpermute(int address, int value, RP_SITE)
 { return __builtin_amdgcn_readlane(value, address >> 2, site); }
 template <class Value, class T = reprise::shuffled<Value>>
 RP_INLINE T __builtin_amdgcn_mov_dpp(Value value, int control, int rows, int banks, bool zero, RP_SITE)
-{ return reprise::dpp<T>(nullptr, value, control, rows, banks, zero, site); }
+{ return reprise::dpp<T>(nullptr, value, control, rows, banks, zero, site, [](T moved) { return moved; }); }
 template <class Value, class T = reprise::shuffled<Value>>
 RP_INLINE T __builtin_amdgcn_update_dpp(reprise::exactly<T> old, Value value, int control, int rows, int banks, bool zero, RP_SITE)
-{ return reprise::dpp<T>(&old, value, control, rows, banks, zero, site); }
+{ return reprise::dpp<T>(&old, value, control, rows, banks, zero, site, [](T moved) { return moved; }); }
 
 RP_INLINE float __builtin_amdgcn_exp2f(float x) { return exp2f(x); }
 RP_INLINE float __builtin_amdgcn_logf(float x) { return log2f(x); }

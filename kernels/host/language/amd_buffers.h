@@ -51,7 +51,7 @@ RP_INLINE void *buffer_place(__amdgpu_buffer_rsrc_t buffer, u64 own, unsigned sh
         Word *to = static_cast<Word *>(reprise::buffer_place(buffer, own, shared, bits / 8)); \
         for (size_t i = 0; to && i < bits / 8 / sizeof(Word); i++) to[i] = reinterpret_cast<Word *>(&value)[i]; \
     }
-template <int N> using rp_words = reprise::clang_vector<unsigned, N>;
+template <int N> using rp_words = reprise::ext_vector<unsigned, N>;
 RP_AMD_BUFFER(8, unsigned char, unsigned char) RP_AMD_BUFFER(16, unsigned short, unsigned short)
 RP_AMD_BUFFER(32, unsigned, unsigned) RP_AMD_BUFFER(64, rp_words<2>, unsigned)
 RP_AMD_BUFFER(96, rp_words<3>, unsigned) RP_AMD_BUFFER(128, rp_words<4>, unsigned)

@@ -1,6 +1,7 @@
 /* A statement of PTX becomes the call of a lambda, whose arguments are the statement's operands. */
 #include "target/source/assembly.h"
 
+#include "target/source/amd_assembly.h"
 #include "target/source/ptx/ptx.h"
 
 #include <ctype.h>
@@ -157,7 +158,14 @@ rp_strings rp_rewrite_assembly(rp_translation *translation, size_t at, size_t *b
         return code.features;
     }
     *budget -= RP_MIN(*budget, strlen(self.text));
-    rp_error *error = *budget ? translate(translation->arena, translation, &self, &code) : NULL;
+    rp_error *error = NULL;
+    if (*budget && on_host && rp_is_amd_assembly(translation, at)) {
+        error = rp_rewrite_amd_assembly(translation, at, self.text);
+        if (!error) *RP_PUSH(translation->arena, code.features) = "amd::instructions";
+        if (!error) return code.features;
+    } else if (*budget) {
+        error = translate(translation->arena, translation, &self, &code);
+    }
     if (code.body) {
         write_call(translation, at, &self, code.body);
         *RP_PUSH(translation->arena, code.features) = "ptx::integers";

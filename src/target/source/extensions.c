@@ -1,6 +1,7 @@
 #include "target/source/extensions.h"
 
 #include "base/text.h"
+#include "target/source/features/family.h"
 
 #define AT(index) rp_token_at(translation, index)
 #define SPACE_WORDS "__host__ __device__"
@@ -71,13 +72,41 @@ static void rewrite_vector(rp_translation *translation, size_t name)
     if (begin == end || !rp_is_any(AT(before), "typedef const = < ,")) return;
     if (begin > last && !rp_is(AT(end + ends_with_name), ";")) return;
     const char *count = "";
-    for (size_t at = name + 1; at <= AT(name + 1)->partner; at++)
+    for (size_t at = name + 2; at < AT(name + 1)->partner; at++)
         count = rp_format(translation->arena, "%s%s%s", count,
                           AT(at)->spaced || AT(at)->apart ? " " : "", text_of(AT(at)));
     if (strpbrk(count, "\"'[")) return;
-    surround(translation, begin, " ::reprise::clang_vector<", "");
-    surround(translation, end - 1, "", rp_format(translation->arena, ", %s> ", count));
+    bool is_sized = rp_is_any(AT(name), RP_SIZE_ATTRIBUTES);
+    surround(translation, begin,
+             is_sized ? " ::reprise::sized_vector<" : " ::reprise::clang_vector<", "");
+    surround(translation, end - 1, "",
+             rp_format(translation->arena, is_sized ? ", (%s)> " : ", char[%s]> ", count));
     rp_replace(translation, attribute, last, "");
+}
+
+static bool starts_statement(const rp_translation *translation, size_t at)
+{
+    const rp_token *before = AT(at - 1);
+    if (rp_is(before, ")")) return rp_is_any(AT(before->partner - 1), "if constexpr for while");
+    if (!rp_is(before, "}")) return rp_is_any(before, "; { else");
+    /* A variable's name may follow the body of its class. */
+    for (size_t i = before->partner; i-- && !rp_is_any(AT(i), "; { }");)
+        if (rp_is_any(AT(i), "struct class union enum")) return false;
+    return true;
+}
+
+/* A statement such as "a[i].b = {0, 1};" may be one that g++ cannot do, if it is for a vector. */
+static void mark_braces(rp_translation *translation, size_t equals)
+{
+    if (AT(equals)->dropped || !rp_is(AT(equals + 1), "{") ||
+        !rp_is(AT(AT(equals + 1)->partner + 1), ";"))
+        return;
+    size_t first = equals - 1;
+    while (rp_is(AT(first), "]") || rp_is_any(AT(first - 1), ". ->"))
+        first = rp_is(AT(first), "]") ? AT(first)->partner - 1 : first - 2;
+    if (AT(first)->kind != RP_TOKEN_NAME || !starts_statement(translation, first)) return;
+    surround(translation, first, "::reprise::for_braces(", "");
+    surround(translation, equals, ", 0) ", "");
 }
 
 static void rewrite_bit_int(rp_translation *translation, size_t at)
@@ -107,6 +136,34 @@ static void mark_member_templates(rp_translation *translation, const rp_declarat
             rp_is(AT(at + 2), "<") && is_only_member_template(AT(at + 1)->word) &&
             rp_is(AT(rp_skip_angles(translation, at + 2, function->end)), "("))
             surround(translation, at, "", "template ");
+}
+
+/* How many kept function templates of this name start before `at`; 0 if it names anything else. */
+static size_t templates_before(const rp_word *word, size_t at)
+{
+    size_t count = 0;
+    RP_EACH (it, word->dependants) {
+        if (!(*it)->kept || !(*it)->names.count || (*it)->names.items[0] != word) continue;
+        if ((*it)->kind != RP_DECLARES_FUNCTION) return 0;
+        count += (*it)->is_template && (*it)->begin < at;
+    }
+    return count;
+}
+
+/* g++ 12 takes each A<f<T>()> for the first one that it saw, and so misses the overloads of f that
+ * have come since. Their number tells the calls apart. */
+static void tell_calls_apart(rp_translation *translation, const rp_declaration *function)
+{
+    for (size_t at = function->head_end; at < function->end; at++) {
+        if (AT(at)->kind != RP_TOKEN_NAME || !rp_is(AT(at - 1), "<") || !rp_is(AT(at + 1), "<") ||
+            AT(at)->replacement)
+            continue;
+        size_t overloads = templates_before(AT(at)->word, at);
+        size_t open = overloads > 1 ? rp_skip_angles(translation, at + 1, function->end) : at;
+        if (!rp_is(AT(open), "(")) continue;
+        surround(translation, at, rp_format(translation->arena, "(void(%zu), ", overloads), "");
+        surround(translation, AT(open)->partner, "", ")");
+    }
 }
 
 /* NVRTC does not let a lambda say where it runs. */
@@ -160,14 +217,34 @@ static void drop_amd_hint(rp_translation *translation, size_t at)
     rp_replace(translation, at, AT(open)->partner, "(void)0");
 }
 
+static bool is_macro(const rp_translation *translation, const char *name)
+{
+    const rp_word *word = rp_word_find(&translation->words, name, strlen(name));
+    return word && word->macro;
+}
+
+/* The same instruction takes other 8-bit floats on gfx942 than on gfx950. */
+static void name_gpu(rp_translation *translation, size_t at)
+{
+    surround(translation, at, "",
+             is_macro(translation, "__gfx942__")   ? "<942>"
+             : is_macro(translation, "__gfx950__") ? "<950>"
+                                                   : "<0>");
+}
+
 void rp_rewrite_extensions(rp_translation *translation)
 {
+    bool has_sized_vectors =
+        translation->dialect == RP_DIALECT_HOST && rp_code_uses(translation, RP_SIZE_ATTRIBUTES);
     RP_EACH (it, translation->declarations) {
         if ((*it)->kept && (*it)->has_body) mark_member_templates(translation, *it);
+        if ((*it)->kept && (*it)->has_body && translation->dialect == RP_DIALECT_HOST)
+            tell_calls_apart(translation, *it);
         if ((*it)->kept && (*it)->kind == RP_DECLARES_VARIABLE) drop_host_word(translation, *it);
     }
     for (size_t at = 0; at < translation->tokens.count; at++) {
         const rp_token *token = AT(at);
+        if (has_sized_vectors && rp_is(token, "=")) mark_braces(translation, at);
         if (token->dropped || token->kind != RP_TOKEN_NAME) continue;
         if (rp_is_any(token, RP_ASSEMBLY_WORDS)) drop_amd_hint(translation, at);
         if (token->replacement) continue;
@@ -176,11 +253,16 @@ void rp_rewrite_extensions(rp_translation *translation)
         if (translation->dialect == RP_DIALECT_HIPRTC) continue;
         if (rp_is_any(token, SPACE_WORDS) && is_on_lambda(translation, at))
             rp_replace(translation, at, at, "");
-        if (rp_is_any(token, RP_VECTOR_ATTRIBUTES)) rewrite_vector(translation, at);
+        if (rp_is_any(token, RP_VECTOR_ATTRIBUTES) ||
+            (has_sized_vectors && rp_is_any(token, RP_SIZE_ATTRIBUTES)))
+            rewrite_vector(translation, at);
         /* The host follows the lanes' paths if it finds the name of a shuffle with no mask. */
         if (translation->dialect == RP_DIALECT_HOST && translation->unit->wave == 64 &&
             rp_is_any(token, "WARP_SHFL* WARP_BALLOT") && !token->word->for_device)
             surround(translation, at, " /* __shfl */ ", "");
+        if (translation->dialect == RP_DIALECT_HOST && rp_is_any(token, "*_fp8 *_bf8") &&
+            rp_is_any(token, "__builtin_amdgcn_mfma_f32_*"))
+            name_gpu(translation, at);
         if (rp_is(token, "_BitInt") && translation->dialect == RP_DIALECT_HOST)
             rewrite_bit_int(translation, at);
         if (rp_is_any(token, "address_space amdgpu_*") && rp_is_attribute(translation, at))

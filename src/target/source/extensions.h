@@ -5,6 +5,7 @@
 #include "target/source/translation.h"
 
 #define RP_VECTOR_ATTRIBUTES "ext_vector_type __ext_vector_type__"
+#define RP_SIZE_ATTRIBUTES "vector_size __vector_size__"
 #define RP_CLANG_SCALARS "__bf16 __fp16 _BitInt"
 
 /* Whether the name at this index is that of an attribute with arguments. */

@@ -21,6 +21,31 @@ template <class T> struct Doubler {
 
 template <class T> __host__ __device__ static constexpr T three = 3;
 
+template <int N> struct Number {
+    static constexpr int value = N;
+};
+template <class T, std::enable_if_t<sizeof(T) == 1, int> = 0> constexpr int rank()
+{
+    return 1;
+}
+template <class T> constexpr int early()
+{
+    return Number<rank<T>()>::value;
+}
+template <class T, std::enable_if_t<sizeof(T) == 2, int> = 0> constexpr int rank()
+{
+    return 2;
+}
+template <class T> constexpr int late()
+{
+    return Number<rank<T>()>::value;
+}
+template <class T, long N> using Exactly = T __attribute__((ext_vector_type(N)));
+template <class T, long N> constexpr long length(const Exactly<T, N> *)
+{
+    return N;
+}
+
 struct Sizes {
     static constexpr int waves = 1;
 };
@@ -28,6 +53,7 @@ struct Sizes {
 __global__ __attribute__((amdgpu_waves_per_eu(Sizes::waves))) void vectors(int *out)
 {
     static_assert(sizeof(Three) == 4 && alignof(Vector<short, 4>) == 16, "");
+    static_assert(early<char>() == 1 && late<short>() == 2 && length((Three *)nullptr) == 3, "");
     constexpr int sizes[] = {12, -18, 7};
     static_assert(
         std::gcd(sizes[0], *std::min_element(sizes, sizes + 3)) == 6 && std::lcm(4, -6) == 12, "");
@@ -91,4 +117,118 @@ __global__ void bounded(int *data, int *out)
         out[4 * threadIdx.x + i] = loaded[i];
     __builtin_amdgcn_raw_buffer_store_b128(loaded + 10, buffer, at, 0, 0);
 }
+
+__global__ void assembly(const int *halves, int *out)
+{
+    const int lane = threadIdx.x, a = halves[lane], b = halves[64 + lane];
+    int words[7];
+    asm("v_pk_add_f16 %0, %1, %2" : "=v"(words[0]) : "v"(a), "v"(b));
+    asm("v_pk_fma_f16 %0, %1, %2 %1" : "=v"(words[1]) : "v"(a), "v"(b));
+    asm volatile("v_pk_mul_f16 %0, %2, %3\n\tv_pk_max_f16 %1, %0, %2 ; v_pk_min_f16 %1, %0, %2"
+                 : "=&v"(words[2]), "=v"(words[3])
+                 : "v"(a), "v"(b));
+    asm("v_pk_min_f16 %0, %1, 0" : "=v"(words[4]) : "v"(a));
+    asm("v_pk_add_i16 %0, %1, %2" : "=v"(words[5]) : "v"(a), "v"(b));
+    words[6] = -1;
+    asm("s_nop 1\n v_mov_b32_dpp %0, %1 quad_perm:[2,0,3,3] row_mask:0xd bank_mask:7"
+        : "+v"(words[6])
+        : "v"(lane));
+    float x = lane, dot = x, floats[3] = {-1, -1, -1};
+    asm("v_dot2c_f32_f16 %0, %2, %3" : "=v"(dot) : "0"(dot), "v"(a), "v"(b));
+    asm("s_nop 1\n v_sub_f32 %0, %1, %2 row_shr:3 bound_ctrl:0"
+        : "=v"(floats[0])
+        : "v"(x), "v"(2 * x));
+    asm("s_nop 1\n v_mul_f32 %0, %1, %1 wave_shl:1" : "+v"(floats[1]) : "v"(x));
+    asm("s_nop 1\n v_add_f32 %0, %1, %0 row_bcast:31 row_mask:0xc" : "+v"(floats[2]) : "v"(x));
+    for (int row = 0; row < 11; row++)
+        out[64 * row + lane] = row < 7 ? words[row] : int(row < 10 ? floats[row - 7] : dot);
+}
+
+template <class T, int N> using Sized = __attribute__((__vector_size__(N * sizeof(T)))) T;
+__device__ Sized<int, 2> load_pair(Sized<int, 4> buffer, int own, unsigned int,
+                                   const int32_t) __asm("llvm.amdgcn.raw.buffer.load.v2i32");
+__device__ void store_float(float, Sized<int, 4>, int, int,
+                            int) __asm("llvm.amdgcn.raw.buffer.store.f32");
+__device__ float add_float(float, Sized<int, 4>, int, int,
+                           int) __asm("llvm.amdgcn.raw.buffer.atomic.fadd.f32");
+
+__device__ Sized<int, 4> resource(const void *base, int size)
+{
+    Sized<int, 4> words;
+    words = {int(size_t(base)), int(size_t(base) >> 32), size};
+    const struct {
+        int flags;
+    } usual = {0x20000};
+    words[3] += usual.flags;
+    return words;
+}
+
+__global__ void intrinsics(const int *data, float *out)
+{
+    const int t = threadIdx.x;
+    const auto pair = load_pair(resource(data, 16), 8 * t, 0, 0);
+    store_float(10 * pair[0] + pair[1], resource(out, 12), 4 * t, 0, 0);
+    add_float(t + 1, resource(out + 4, 4), t / 3 * 4, 0, 0);
+}
+
+// Each instruction has two sets of registers in `in`, and one in `out`.
+template <class T> __device__ T registers(const Words *in, int set)
+{
+    T value;
+    memcpy(&value, in + 2 * (64 * set + threadIdx.x), sizeof value);
+    return value;
+}
+
+#define MULTIPLY(index, name, Factor, count, ...)                                                  \
+    {                                                                                              \
+        const auto sums = __builtin_amdgcn_mfma_##name(registers<Factor>(in, 2 * index),           \
+                                                       registers<Factor>(in, 2 * index + 1),       \
+                                                       Sized<float, count>{} + 1, __VA_ARGS__);    \
+        for (int i = 0; i < count; i++)                                                            \
+            out[16 * (64 * index + threadIdx.x) + i] = sums[i];                                    \
+    }
+
+__global__ void matrices(const Words *in, float *out)
+{
+    using Halves = Sized<_Float16, 4>;
+    using Bfloats = Sized<short, 4>;
+    MULTIPLY(0, f32_4x4x4f16, Halves, 4, 0, 0, 0)
+    MULTIPLY(1, f32_16x16x16f16, Halves, 4, 0, 0, 0)
+    MULTIPLY(2, f32_32x32x8bf16_1k, Bfloats, 16, 0, 0, 0)
+}
+
+// For gfx950, which the host pretends to be.
+#if !defined(__AMDGCN__) || defined(__gfx950__)
+#ifndef __gfx950__
+#define __gfx950__ 1
+#endif
+using Bfloats = Sized<__bf16, 8>;
+using Bytes = Sized<int, 8>;
+
+__global__ void newer_matrices(const Words *in, const int *scales, float *out)
+{
+    const int of_a = scales[threadIdx.x], of_b = scales[64 + threadIdx.x];
+    MULTIPLY(3, f32_16x16x32_bf16, Bfloats, 4, 0, 0, 0)
+    MULTIPLY(4, f32_32x32x16_fp8_bf8, long, 16, 0, 0, 0)
+    MULTIPLY(5, scale_f32_16x16x128_f8f6f4, Bytes, 4, 0, 4, 1, of_a, 2, of_b)
+    MULTIPLY(6, scale_f32_32x32x64_f8f6f4, Bytes, 16, 4, 1, 1, of_a, 2, of_b)
+}
+
+__global__ void newer_lanes(int *data, int *out)
+{
+    const int lane = threadIdx.x;
+    __shared__ int tile[68];
+    const auto buffer = __builtin_amdgcn_make_buffer_rsrc(data, 0, 4 * 4, 0x20000);
+    __builtin_amdgcn_raw_ptr_buffer_load_lds(buffer, tile + 3, 4, 4 * (lane % 5), 0, 4, 0);
+    __syncthreads();
+    const auto rows = __builtin_amdgcn_permlane16_swap(lane, 100 + lane, false, false);
+    const auto halves = __builtin_amdgcn_permlane32_swap(lane, 100 + lane, false, false);
+    int rounded;
+    asm("v_cvt_pk_bf16_f32 %0, %1, %2" : "=v"(rounded) : "v"(257.0f + 2 * lane), "v"(-2.0f));
+    const int results[] = {tile[4 + lane], int(rows[0]),   int(rows[1]),
+                           int(halves[0]), int(halves[1]), rounded};
+    for (int row = 0; row < 6; row++)
+        out[64 * row + lane] = results[row];
+}
+#endif
 #endif

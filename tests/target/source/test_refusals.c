@@ -36,8 +36,39 @@ static void a_refused_specialisation_does_not_give_way_to_its_template(void **st
 static void a_mistake_beside_refused_code_is_still_an_error(void **state)
 {
     const char *source = "__device__ void f(float) { cute::g(); }\n__device__ void f(int) {}\n"
-                         "__global__ void k(int *x) { f(misspelt); }";
-    assert_fails(build_on_host(*state, source, "k"), RP_COMPILE, "misspelt");
+                         "__global__ void k(int *x) { *x = f(1); }";
+    assert_fails(build_on_host(*state, source, "k"), RP_COMPILE, "void");
+}
+
+static void an_error_is_put_down_to_the_code_that_it_lacks(void **state)
+{
+    const char *source = "__device__ auto f(int) { return cute::one(); }\n"
+                         "__device__ void f(float) { thrust::two(); }\n"
+                         "__global__ void k(int *x) { *x = f(1); }";
+    assert_fails(build_on_host(*state, source, "k"), RP_DECLINED, ":1: the kernel uses a library");
+    source = "typedef int Four __attribute__((ext_vector_type(4)));\n"
+             "__global__ void k(Four *x) { x->xy = x->zw; }";
+    assert_fails(build_on_host(*state, source, "k"), RP_DECLINED, "a member of a vector");
+}
+
+static void amds_assembly_is_run_only_if_all_of_it_is_known(void **state)
+{
+    static const char *const statements[] = {
+        "\"v_pk_add_f16 %0, %1, %1 op_sel:[1,0]\" : \"=v\"(*x) : \"v\"(1)",
+        "\"v_add_f32 %0, -%1, %1\" : \"=v\"(*x) : \"v\"(1)",
+        "\"v_mov_b32 %0, %1 row_shl:16\" : \"=v\"(*x) : \"v\"(1)",
+        "\"v_mov_b32 %0, %1\\ns_barrier\" : \"=v\"(*x) : \"v\"(1)",
+        "\"v_dot2c_f32_f16 %0, %1, %1\" : \"=v\"(*x) : \"v\"(1)",
+        "\"v_mov_b32 %0, %1\" : \"=v\"(*x) : \"v\"(1), \"i\"(1)",
+        "\"v_mov_b32 %0, %2\" : \"=v\"(*x) : \"v\"(1)",
+    };
+    for (size_t i = 0; i < RP_COUNT(statements); i++) {
+        sample given = {
+            .source = rp_format(*state, "__global__ void k(int *x) { asm(%s); }", statements[i])};
+        assert_contains(kept_text(*state, given), "the kernel uses inline assembly (");
+        given.dialect = RP_DIALECT_NVRTC;
+        assert_fails(assemble(*state, given, NULL), RP_DECLINED, "AMD's assembly");
+    }
 }
 
 static void what_cannot_be_taken_out_is_refused_at_once(void **state)
@@ -110,7 +141,9 @@ static void compile_for(rp_arena *arena, rp_vendor vendor, const char *architect
                        (sample){.source = text_of(arena, "small_floats.cu"), .kernels = "tuples"}));
     assert_ok(compile_sample(arena, compiler,
                              (sample){.source = text_of(arena, "clang_only.hip"),
-                                      .kernels = vendor == RP_HIP ? "vectors lanes" : "vectors"}));
+                                      .kernels = vendor == RP_HIP
+                                                     ? "vectors lanes assembly intrinsics matrices"
+                                                     : "vectors"}));
 }
 
 static void the_same_holds_for_nvrtc(void **state)
@@ -129,6 +162,8 @@ int main(void)
         ARENA_TEST(a_thread_that_reaches_refused_code_is_declined),
         ARENA_TEST(a_refused_specialisation_does_not_give_way_to_its_template),
         ARENA_TEST(a_mistake_beside_refused_code_is_still_an_error),
+        ARENA_TEST(an_error_is_put_down_to_the_code_that_it_lacks),
+        ARENA_TEST(amds_assembly_is_run_only_if_all_of_it_is_known),
         ARENA_TEST(what_cannot_be_taken_out_is_refused_at_once),
         ARENA_TEST(a_stand_in_for_pytorchs_type_is_left_alone),
         ARENA_TEST(an_option_gives_the_toolkits_version_in_each_form),

@@ -4,6 +4,7 @@
 
 #include "base/text.h"
 #include "target/source/features/refusals.h"
+#include "target/source/llvm_intrinsics.h"
 
 #define GROUP_NAMES                                                                                \
     "this_thread_block thread_block thread_block_tile thread_group tiled_partition this_grid "     \
@@ -73,7 +74,8 @@ static rp_error *check_label(const rp_translation *translation, const rp_declara
     size_t at = function->head_end;
     if (!function->kept || function->kind != RP_DECLARES_FUNCTION || !function->names.count ||
         !rp_is_any(rp_token_at(translation, at), RP_ASSEMBLY_WORDS) ||
-        !rp_is_any(rp_token_at(translation, at + 2), "\"llvm.*"))
+        !rp_is_any(rp_token_at(translation, at + 2), "\"llvm.*") ||
+        rp_find_intrinsic(translation, function))
         return NULL;
     rp_token name = *rp_token_at(translation, at);
     name.word = function->names.items[0];

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "target/source/assembly.h"
 #include "target/source/features/family.h"
+#include "target/source/llvm_intrinsics.h"
 
 #define AT(index) rp_token_at(translation, index)
 
@@ -209,6 +210,9 @@ static void keep_directives(rp_translation *translation)
 void rp_rewrite_instructions(rp_translation *translation)
 {
     keep_directives(translation);
+    RP_EACH (declaration, translation->declarations)
+        if (rp_rewrite_intrinsic(translation, *declaration))
+            note_feature(translation, "amd::intrinsics");
     size_t budget = MAX_PTX_OF_MODULE;
     for (size_t at = 0; at < translation->tokens.count; at++) {
         const rp_token *token = AT(at);

@@ -2,6 +2,7 @@
 #include "target/source/features/family.h"
 
 #include "base/text.h"
+#include "target/source/amd_assembly.h"
 #include "target/source/extensions.h"
 #include "target/source/preprocess/macro.h"
 
@@ -28,7 +29,7 @@
 #define FP8_NAMES CUDA_FP8_NAMES " " HIP_FP8_NAMES
 #define FP6_NAMES "__nv_fp6* *_to_fp6 *_to_fp6x2 __nv_cvt_fp6*"
 #define FP4_NAMES "__nv_fp4* *_to_fp4 *_to_fp4x2 __nv_cvt_fp4*"
-/* Those of kernels/host/language/amd.h, without their prefix. */
+/* Those of kernels/host/language/amd*.h, without their prefix. */
 #define AMD_PREFIX "__builtin_amdgcn_"
 #define AMD_ON_HOST                                                                                \
     "sched_barrier sched_group_barrier iglp_opt s_setprio s_waitcnt s_sleep s_barrier "            \
@@ -36,7 +37,12 @@
     "mbcnt_* "                                                                                     \
     "read_exec ballot_* readfirstlane readlane ds_bpermute mov_dpp update_dpp exp2f logf rcpf "    \
     "rsqf sqrtf fmed3f alignbit ubfe perm sdot4 make_buffer_rsrc raw_buffer_load_b* "              \
-    "raw_buffer_store_b*"
+    "raw_buffer_store_b* raw_ptr_buffer_load_lds permlane16_swap permlane32_swap " AMD_MATRICES
+#define AMD_MATRICES                                                                               \
+    "mfma_f32_4x4x4f16 mfma_f32_16x16x16f16 mfma_f32_32x32x8f16 mfma_f32_4x4x4bf16_1k "            \
+    "mfma_f32_16x16x16bf16_1k mfma_f32_32x32x8bf16_1k mfma_f32_16x16x32_* mfma_f32_32x32x16_* "    \
+    "mfma_scale_f32_*"
+#define ALL_AMD_MATRICES "__builtin_amdgcn_mfma* __builtin_amdgcn_wmma* __builtin_amdgcn_smfmac*"
 #define OCML_ON_HOST                                                                               \
     "__ocml_fma_f32 __ocml_exp_f32 __ocml_exp2_f32 __ocml_log_f32 __ocml_log2_f32 "                \
     "__ocml_sqrt_f32 __ocml_rsqrt_f32 __ocml_tanh_f32"
@@ -88,8 +94,14 @@ static const rp_feature FEATURES[] = {
     {FP4_NAMES, {NULL, "cuda_fp4.h"}},
     {AMD_PREFIX "* __ocml_*", {"reprise/host/language/amd.h"}},
     {"__amdgpu_buffer_rsrc_t *_make_buffer_rsrc", {"reprise/host/language/amd_buffers.h"}},
+    {AMD_PREFIX "raw_ptr_buffer_load_lds", {"reprise/host/language/amd_lds.h"}},
+    {"amd::instructions", {"reprise/host/language/amd_instructions.h"}},
+    {"amd::intrinsics", {"reprise/host/language/amd_intrinsics.h"}},
+    {"*_permlane16_swap *_permlane32_swap", {"reprise/host/language/amd_swaps.h"}},
+    {AMD_PREFIX "mfma*", {"reprise/host/language/amd_matrices.h"}},
     {RP_VECTOR_ATTRIBUTES, {NULL, "reprise/nvrtc/numbers.h"}},
     {RP_VECTOR_ATTRIBUTES, {"reprise/clang/vectors.h", "reprise/clang/vectors.h"}},
+    {RP_SIZE_ATTRIBUTES, {"reprise/clang/sized_vectors.h"}},
     {RP_CLANG_SCALARS, {"reprise/clang/scalars.h"}},
     {CLANG_TEMPLATES, {"reprise/clang/templates.h"}},
 };
@@ -97,8 +109,7 @@ static const rp_feature FEATURES[] = {
 static const rp_refusal REFUSALS[] = {
     {"tex1D* tex2D* tex3D* texCubemap*", "( <", "a texture", HOST},
     {"surf1D* surf2D* surf3D* surfCubemap*", "( <", "a surface", HOST},
-    {"__builtin_amdgcn_mfma* __builtin_amdgcn_wmma* __builtin_amdgcn_smfmac*", "(",
-     "matrix instructions", HOST | NVRTC},
+    {ALL_AMD_MATRICES, "(", "matrix instructions", NVRTC},
     {"__builtin_amdgcn_*", "(", "an AMD built-in function", NVRTC},
     {"cudaLaunchDevice* cudaGetParameterBuffer* cudaDeviceSynchronize cudaStreamCreateWithFlags "
      "cudaGraphLaunch cudaGraphSetConditional hipLaunchKernelGGL",
@@ -149,14 +160,21 @@ static rp_error *check(const rp_translation *translation, size_t at)
     }
     const char *name = token->word->text;
     if (translation->dialect == RP_DIALECT_HOST && rp_starts_with(name, AMD_PREFIX) &&
-        !rp_is_listed(name + strlen(AMD_PREFIX), AMD_ON_HOST " mfma* wmma* smfmac*"))
-        return rp_refuse(translation, token, "an AMD built-in function");
+        !rp_is_listed(name + strlen(AMD_PREFIX), AMD_ON_HOST))
+        return rp_refuse(translation, token,
+                         rp_is_any(token, ALL_AMD_MATRICES) ? "matrix instructions"
+                                                            : "an AMD built-in function");
     if (translation->dialect == RP_DIALECT_HOST && rp_is_any(token, "__ocml_* __ockl_*") &&
         !rp_is_any(token, OCML_ON_HOST))
         return rp_refuse(translation, token, "AMD's device library");
-    /* NVRTC ignores the attribute, and would take the vector for a scalar. */
-    if (translation->dialect == RP_DIALECT_NVRTC &&
-        rp_is_any(token, "vector_size __vector_size__") && rp_is_attribute(translation, at))
+    if (translation->dialect == RP_DIALECT_NVRTC && rp_is_any(token, RP_ASSEMBLY_WORDS) &&
+        rp_is_amd_assembly(translation, at))
+        return rp_refuse(translation, token, "AMD's assembly");
+    /* NVRTC ignores the attribute, and would take the vector for a scalar. So may g++, in an alias
+     * that could not be respelt. */
+    if (rp_is_any(token, RP_SIZE_ATTRIBUTES) && rp_is_attribute(translation, at) &&
+        (translation->dialect == RP_DIALECT_NVRTC ||
+         (translation->dialect == RP_DIALECT_HOST && rp_is(rp_token_at(translation, at - 4), "="))))
         return rp_refuse(translation, token, "GCC's vector types");
     bool is_vendors = rp_starts_with(name, "__hip_") ||
                       (rp_starts_with(name, "__nv_") && translation->dialect != RP_DIALECT_NVRTC);
