@@ -60,39 +60,45 @@ RP_SEPARATE __attribute__((flatten)) void run_watched(P... arguments)
 {
     kernel(arguments...);
 }
-#endif
 
-template <auto kernel, class... P>
-RP_ALWAYS_INLINE void run_thread(unsigned rank, const P &...arguments)
+template <auto kernel, class... P> RP_ALWAYS_INLINE void run_threads(const P &...arguments)
 {
-#if RP_STRICT
-    enter_thread(tracker(), rank);
-    run_watched<kernel, P...>(arguments...);
-#else
-    kernel(arguments...);
-#endif
+    const rp_host_index first = first_thread();
+    const uint3 size = RP_OWN(blockDim);
+    rp_tracker *const tracker = rp_running;
+    size_t rank = (first.z * size.y + first.y) * size.x + first.x;
+    for (unsigned z = first.z; z < size.z; z++)
+        for (unsigned y = first.y; y < size.y; y++) {
+            RP_OWN(threadIdx).y = y, RP_OWN(threadIdx).z = z;
+            for (unsigned x = first.x; x < size.x; x++) {
+                RP_OWN(threadIdx).x = x;
+                rp_enter_thread(tracker, rank++);
+                run_watched<kernel, P...>(arguments...);
+                if (interrupted) return;
+            }
+        }
 }
-
+#else
 /* Where the kernel never waits, nothing can set `interrupted`, and this is a plain loop. It counts
  * in the signed global index that most kernels compute, so the vectoriser sees that their accesses
  * are consecutive. A block in which that would overflow is interrupted from the start. */
 template <auto kernel, class... P> RP_ALWAYS_INLINE void run_threads(const P &...arguments)
 {
     const rp_host_index first = first_thread();
-    const unsigned base = RP_OWN(blockIdx).x * RP_OWN(blockDim).x;
-    const int end = int(base + RP_OWN(blockDim).x);
-    for (unsigned z = first.z; z < RP_OWN(blockDim).z; z++)
-        for (unsigned y = first.y; y < RP_OWN(blockDim).y; y++) {
-            const unsigned row = (z * RP_OWN(blockDim).y + y) * RP_OWN(blockDim).x;
+    const unsigned base = blockIdx.x * blockDim.x;
+    const int end = int(base + blockDim.x);
+    for (unsigned z = first.z; z < blockDim.z; z++)
+        for (unsigned y = first.y; y < blockDim.y; y++) {
             int global = int(base + first.x);
-            RP_OWN(threadIdx).y = y, RP_OWN(threadIdx).z = z;
+            threadIdx.y = y, threadIdx.z = z;
             do {
-                RP_OWN(threadIdx).x = unsigned(global) - base;
-                run_thread<kernel>(row + unsigned(global) - base, arguments...);
+                threadIdx.x = unsigned(global) - base;
+                kernel(arguments...);
                 if (interrupted) return;
             } while (++global < end);
         }
 }
+#endif
 
 template <auto kernel, class... P> RP_ALWAYS_INLINE void run_blocks(P... arguments)
 {

@@ -51,83 +51,27 @@ RP_SCHEDULING void report_fence(unsigned how)
     rp_link.access(uintptr_t(address), size, how, RP_CALLER);                                      \
     reprise::set_thread(thread)
 #elif RP_STRICT
-namespace reprise
-{
-
-/* For a cell that other threads have used. It is apart, so that the rest needs no frame. */
-RP_UNWATCHED static void access_used_cell(uintptr_t address, size_t size, uintptr_t code,
-                                          bool writes, rp_tracker *self, const rp_window *window)
-{
-    rp_record *cell = rp_cell_of(window, address);
-    const rp_record old = rp_record_load(cell), access = rp_record_of(self, code);
-    const auto ask = writes ? checks.write : checks.read;
-    if (!window->others || !old || !rp_is_plainly_past(self, old)) return ask(address, size, code);
-    rp_other_records *others = rp_others_of(window, address);
-    if (!(old & RP_RECORD_HAS_OTHERS)) {
-        if (writes)
-            return old & RP_RECORD_AGREED ? ask(address, size, code)
-                                          : rp_record_store(cell, access | RP_RECORD_WRITE);
-        *others = {{access, 0}, 0};
-        return rp_record_store(cell, old | RP_RECORD_HAS_OTHERS);
-    }
-    const rp_record first = rp_record_load(&others->reads[0]),
-                    second = rp_record_load(&others->reads[1]);
-    if (self->knows_any || rp_record_load(&others->atomic)) return ask(address, size, code);
-    if (writes)
-        return !(old & RP_RECORD_AGREED) && rp_is_plainly_past(self, first) &&
-                       rp_is_plainly_past(self, second)
-                   ? rp_record_store(cell, access | RP_RECORD_WRITE)
-                   : ask(address, size, code);
-    if (rp_is_plainly_past(self, first)) return rp_record_store(&others->reads[0], access);
-    if (rp_is_plainly_past(self, second) || rp_is_further(self, first, second, access))
-        rp_record_store(&others->reads[1], access);
-}
-
-/* The commonest accesses are dealt with here, as src/target/host/check/races.c would. */
-RP_TRACKING void access(uintptr_t address, size_t size, bool writes, uintptr_t code)
-{
-    const auto ask = writes ? checks.write : checks.read;
-    if (!ask) return;
-    rp_tracker *self = tracker();
-    const rp_window *window = rp_window_for(self, address);
-    if (!rp_window_holds(window, address, size) ||
-        (writes && (!window->writable || self->is_unsettled)))
-        return ask(address, size, code);
-    if (!window->cells) return;
-    if (size != size_t(1) << window->cell_shift || address % size) return ask(address, size, code);
-    rp_record *cell = reinterpret_cast<rp_record *>(window->cells + address / size * sizeof *cell);
-    const rp_record old = rp_record_load(cell);
-    if (old ? (old ^ self->now) & (self->stamp_mask | RP_RECORD_HAS_OTHERS | RP_RECORD_AGREED)
-            : !writes && window->may_be_unwritten)
-        return access_used_cell(address, size, code, writes, self, window);
-    if (writes || !old)
-        rp_record_store(cell, rp_record_of(self, code) | (writes ? RP_RECORD_WRITE : 0));
-}
-
-} // namespace reprise
-
-#define RP_ACCESS(address, size, how)                                                              \
-    reprise::access(uintptr_t(address), size, (how)&RP_ACCESS_WRITE, RP_CALLER)
+#define RP_ACCESS(address, size, how) RP_REPORT(access, uintptr_t(address), size, how, RP_CALLER)
 #endif
 
 #if RP_LOCKSTEP || RP_STRICT
 
 // clang-format off
-#define RP_ACCESS_HOOKS(prefix, size, how) \
-    RP_HOOK void prefix##read##size(void *at) { RP_ACCESS(at, size, how); } \
-    RP_HOOK void prefix##write##size(void *at) { RP_ACCESS(at, size, how | RP_ACCESS_WRITE); }
 #if RP_LOCKSTEP
-#define RP_VOLATILE_HOOKS(prefix, size) RP_ACCESS_HOOKS(prefix, size, RP_ACCESS_VOLATILE)
+#define RP_ACCESS_HOOKS(prefix, size, how) \
+    RP_HOOK void __tsan_##prefix##read##size(void *at) { RP_ACCESS(at, size, how); } \
+    RP_HOOK void __tsan_##prefix##write##size(void *at) { RP_ACCESS(at, size, how | RP_ACCESS_WRITE); } \
+    extern "C" RP_LINKED void __tsan_unaligned_##prefix##read##size(void *) \
+        __attribute__((alias("__tsan_" #prefix "read" #size))); \
+    extern "C" RP_LINKED void __tsan_unaligned_##prefix##write##size(void *) \
+        __attribute__((alias("__tsan_" #prefix "write" #size)));
+#define RP_SIZED_HOOKS(size) RP_ACCESS_HOOKS(, size, 0) RP_ACCESS_HOOKS(volatile_, size, RP_ACCESS_VOLATILE)
 #else
-#define RP_VOLATILE_HOOKS(prefix, size) RP_SAME_HOOKS(prefix, size)
+/* These go straight to src/target/host/check/plain_accesses.c. */
+#define RP_OUTSIDE_HOOK(name) \
+    __asm__(".weakref __tsan_" name ", rp_kernel_" name "\n.weakref __tsan_unaligned_" name ", rp_kernel_" name);
+#define RP_SIZED_HOOKS(size) RP_OUTSIDE_HOOK("read" #size) RP_OUTSIDE_HOOK("write" #size)
 #endif
-/* Each hook that is a function of its own adds to the time that compiling takes. */
-#define RP_SAME_HOOKS(prefix, size) \
-    extern "C" RP_LINKED void prefix##read##size(void *) __attribute__((alias("__tsan_read" #size))); \
-    extern "C" RP_LINKED void prefix##write##size(void *) __attribute__((alias("__tsan_write" #size)));
-#define RP_SIZED_HOOKS(size) \
-    RP_ACCESS_HOOKS(__tsan_, size, 0) RP_SAME_HOOKS(__tsan_unaligned_, size) \
-    RP_VOLATILE_HOOKS(__tsan_volatile_, size) RP_VOLATILE_HOOKS(__tsan_unaligned_volatile_, size)
 RP_SIZED_HOOKS(1) RP_SIZED_HOOKS(2) RP_SIZED_HOOKS(4) RP_SIZED_HOOKS(8) RP_SIZED_HOOKS(16)
 RP_HOOK void __tsan_read_range(void *at, long size) { RP_ACCESS(at, size, 0); }
 RP_HOOK void __tsan_write_range(void *at, long size) { RP_ACCESS(at, size, RP_ACCESS_WRITE); }
@@ -170,9 +114,17 @@ RP_HOOK void __tsan_vptr_update(void *, void *) {}
     RP_UPDATE_HOOK(bits, _fetch_xor, old ^ value) RP_UPDATE_HOOK(bits, _fetch_nand, ~(old & value)) \
     RP_COMPARE_HOOK(bits, _compare_exchange_strong) RP_COMPARE_HOOK(bits, _compare_exchange_weak) \
     RP_ATOMIC_HOOK(uint##bits##_t, bits, _compare_exchange_val, uint##bits##_t wanted, uint##bits##_t value, int order) \
-    { RP_ATOMICALLY(bits, RP_ACCESS_WRITE | RP_ACCESS_COMPARES, old == wanted ? value : old); return old; } \
+    { RP_ATOMICALLY(bits, RP_ACCESS_WRITE | RP_ACCESS_COMPARES, old == wanted ? value : old); return old; }
+#define RP_LOAD_HOOK(bits) \
     RP_ATOMIC_HOOK(uint##bits##_t, bits, _load, int order) { RP_ATOMICALLY(bits, 0, old); return old; }
-RP_ATOMIC_HOOKS(8) RP_ATOMIC_HOOKS(16) RP_ATOMIC_HOOKS(32) RP_ATOMIC_HOOKS(64)
+#define RP_BUILT_IN_ATOMIC_HOOKS \
+    RP_ATOMIC_HOOKS(8) RP_ATOMIC_HOOKS(16) RP_ATOMIC_HOOKS(32) RP_ATOMIC_HOOKS(64) \
+    RP_LOAD_HOOK(16) RP_LOAD_HOOK(32) RP_LOAD_HOOK(64)
+/* A static variable's guard is read by this one. */
+RP_LOAD_HOOK(8)
+#if !RP_STRICT
+RP_BUILT_IN_ATOMIC_HOOKS
+#endif
 RP_HOOK void __tsan_atomic_thread_fence(int order)
 {
     __atomic_thread_fence(__ATOMIC_SEQ_CST);
@@ -207,18 +159,19 @@ void rp_type_mismatch(const rp_type_check *check, uintptr_t address)
 /* The linker sends the library's calls of memmove, memcpy and memset here. */
 extern "C" void *__real_memmove(void *, const void *, size_t), *__real_memset(void *, int, size_t);
 
-#define RP_COPY_HOOK(name)                                                                         \
-    RP_HOOK void *name(void *to, const void *from, size_t size)                                    \
-    {                                                                                              \
-        if (size) {                                                                                \
-            RP_ACCESS(from, size, 0);                                                              \
-        }                                                                                          \
-        if (size) {                                                                                \
-            RP_ACCESS(to, size, RP_ACCESS_WRITE);                                                  \
-        }                                                                                          \
-        return __real_memmove(to, from, size);                                                     \
+RP_HOOK void *__wrap_memmove(void *to, const void *from, size_t size)
+{
+    if (size) {
+        RP_ACCESS(from, size, 0);
     }
-RP_COPY_HOOK(__wrap_memmove)
+    if (size) {
+        RP_ACCESS(to, size, RP_ACCESS_WRITE);
+    }
+    return __real_memmove(to, from, size);
+}
+#define RP_COPY_HOOK(name)                                                                         \
+    extern "C" RP_LINKED void *name(void *, const void *, size_t)                                  \
+        __attribute__((alias("__wrap_memmove")));
 RP_COPY_HOOK(__wrap_memcpy)
 /* Clang calls these from release 16. */
 RP_COPY_HOOK(__tsan_memmove)

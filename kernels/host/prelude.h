@@ -7,3 +7,4 @@
 #include <reprise/host/hooks.h>
 #include <reprise/host/language.h>
 #include <reprise/host/locals.h>
+#include <reprise/host/own_elements.h>

@@ -30,6 +30,11 @@
 #else
 #define RP_LOCKSTEP_GUARANTEED 0
 #endif
+#if RP_STRICT && !RP_LOCKSTEP && defined(__x86_64__) && !defined(__clang__)
+#define RP_SKIPS_OWN_ELEMENTS 1
+#else
+#define RP_SKIPS_OWN_ELEMENTS 0
+#endif
 #ifndef REPRISE_ALLOW_RACES
 #define REPRISE_ALLOW_RACES 0 /* the user's switch */
 #endif
@@ -72,14 +77,15 @@ struct dim3 {
 
 #if RP_STRICT
 /* They are constant for as long as a thread runs, so the sanitizer need not report their reads.
- * Only the scheduler's own functions use the other name, by which they are written. */
+ * Only the scheduler's own functions use the other name, by which they are written. See
+ * src/target/host/check/exports.h. */
 // clang-format off
+#define RP_IN_REPRISE(name) __asm__(name) __attribute__((weak, visibility("default"), tls_model("initial-exec")))
 #define RP_INDICES(name) \
-    __asm__(".pushsection .tbss." #name ", \"awT\", %nobits\n.balign 4\n" \
-            "rp_" #name ": rp_own_" #name ": .zero 12\n.popsection"); \
-    extern const __thread uint3 name __asm__("rp_" #name) __attribute__((visibility("hidden"), tls_model("local-dynamic"))); \
-    extern "C" __thread uint3 rp_own_##name __attribute__((visibility("hidden"), tls_model("local-dynamic")));
+    extern const __thread uint3 name RP_IN_REPRISE("rp_kernel_" #name); \
+    extern __thread uint3 rp_own_##name RP_IN_REPRISE("rp_kernel_own_" #name);
 RP_INDICES(threadIdx) RP_INDICES(blockIdx) RP_INDICES(blockDim) RP_INDICES(gridDim)
+extern __thread rp_tracker *rp_running RP_IN_REPRISE("rp_kernel_tracker");
 // clang-format on
 #define RP_OWN(name) rp_own_##name
 #else
@@ -88,7 +94,7 @@ static __thread uint3 threadIdx, blockIdx;
 static __thread dim3 blockDim(0, 0, 0), gridDim(0, 0, 0);
 #define RP_OWN(name) name
 #endif
-    static constexpr int warpSize = RP_WAVE;
+static constexpr int warpSize = RP_WAVE;
 
 extern "C" {
 __attribute__((used, section(".reprise"))) rp_host_link rp_link = {RP_HOST_ABI, RP_INLINE_SWITCH,
@@ -180,7 +186,7 @@ RP_ALWAYS_INLINE unsigned lane_id()
 #define RP_CALLER uintptr_t(__builtin_return_address(0))
 
 #if RP_STRICT
-static rp_host_checks checks = {RP_LOCKSTEP_GUARANTEED, REPRISE_ALLOW_RACES};
+static rp_host_checks checks = {RP_LOCKSTEP_GUARANTEED, REPRISE_ALLOW_RACES, RP_SKIPS_OWN_ELEMENTS};
 #define RP_CHECKS &reprise::checks
 /* Constructors run before there is anyone to report to. */
 #define RP_REPORT(name, ...)                                                                       \
@@ -189,20 +195,6 @@ static rp_host_checks checks = {RP_LOCKSTEP_GUARANTEED, REPRISE_ALLOW_RACES};
 #else
 #define RP_CHECKS nullptr
 #define RP_REPORT(name, ...) decltype(rp_host_checks().name(__VA_ARGS__))()
-#endif
-
-#if RP_STRICT
-RP_TRACKING rp_tracker *tracker()
-{
-    return *reinterpret_cast<rp_tracker **>((char *)__builtin_thread_pointer() +
-                                            checks.tracker_offset);
-}
-
-RP_TRACKING void enter_thread(rp_tracker *self, unsigned rank)
-{
-    rp_enter_thread(self, rank);
-    if (self->is_unsettled) checks.settle();
-}
 #endif
 
 RP_SCHEDULING int fill_of(unsigned kind, const char *what, unsigned lane = 0)
@@ -267,22 +259,21 @@ RP_TRACKING void switch_fiber(rp_host_core &own_core)
 }
 
 /* Runs the next fiber of the queue. */
-RP_TRACKING void suspend(rp_host_core &own_core = core,
-                         decltype(RP_OWN(threadIdx)) &own_thread = RP_OWN(threadIdx))
+RP_TRACKING void suspend(rp_host_core &own_core = core)
 {
 #if RP_STRICT
-    rp_tracker *const self = tracker();
+    rp_tracker *const self = rp_running;
     const unsigned rank = self->rank;
 #endif
     /* Stores are much of what a switch costs, so y and z go as one word. */
     typedef uint64_t two_indices __attribute__((aligned(4), may_alias));
-    const unsigned x = own_thread.x;
-    const uint64_t y_and_z = *(two_indices *)&own_thread.y;
+    const unsigned x = RP_OWN(threadIdx).x;
+    const uint64_t y_and_z = *(two_indices *)&RP_OWN(threadIdx).y;
     switch_fiber(own_core);
-    own_thread.x = x;
-    *(two_indices *)&own_thread.y = y_and_z;
+    RP_OWN(threadIdx).x = x;
+    *(two_indices *)&RP_OWN(threadIdx).y = y_and_z;
 #if RP_STRICT
-    enter_thread(self, rank);
+    rp_enter_thread(self, rank);
 #endif
 }
 
@@ -307,20 +298,20 @@ RP_SCHEDULING wait_result wait(unsigned reason, unsigned long long value, unsign
 /* A thread that has returned counts as arrived, here and in every wait below. `site` is the
  * caller's line: wrappers take it as a default argument and pass it on. */
 #if RP_STRICT
-/* The caller has these addresses at hand, and here it would take a call to find each. */
-RP_UNWATCHED static void wait_at_barrier(unsigned site, rp_host_core *own_core, uint3 *own_thread)
+/* The caller has this address at hand, and here it would take a call to find. */
+RP_UNWATCHED static void wait_at_barrier(unsigned site, rp_host_core *own_core)
 {
     (*own_core->cursor)->site = site;
     if (own_core->barrier_site != site) {
         own_core->eventful |= own_core->barrier_site != 0;
         own_core->barrier_site = site;
     }
-    suspend(*own_core, *own_thread);
+    suspend(*own_core);
 }
 
 RP_ALWAYS_INLINE void block_barrier(unsigned site)
 {
-    wait_at_barrier(site, &core, &RP_OWN(threadIdx));
+    wait_at_barrier(site, &core);
 }
 #else
 RP_SCHEDULING void block_barrier(unsigned)

@@ -60,6 +60,7 @@ void rp_core_enter_grid(rp_core *core)
 void rp_core_leave_grid(rp_core *core)
 {
     if (core->halted) rp_fiber_abandon_all(core);
+    if (rp_is_checked(core->grid)) rp_owners_leave_grid(core);
     rp_this_core = NULL;
 }
 

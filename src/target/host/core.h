@@ -97,7 +97,7 @@ struct rp_grid {
 };
 
 /* The core that this system thread runs, or NULL. */
-extern _Thread_local rp_core *rp_this_core;
+extern _Thread_local rp_core *rp_this_core __attribute__((tls_model("local-exec")));
 
 static inline bool rp_region_holds(const rp_host_region *region, uintptr_t address, size_t size)
 {

@@ -13,6 +13,7 @@ enum {
 __attribute__((no_sanitize("address"))) void rp_core_note_poll(rp_core *core, uintptr_t address)
 {
     if (core->run_on_granted) rp_core_settle(core);
+    if (rp_is_checked(core->grid)) rp_settle_stores(core);
     if (!core->has_turn && !rp_region_holds(&core->local, address, 1) && !rp_grid_await_turn(core))
         rp_core_halt(core, NULL);
 

@@ -1,5 +1,5 @@
-/* What a library for `ref` reports: the members of rp_host_checks. Reads and writes come by the
- * billion, so the common ones are dealt with here, and the rest by races.c. */
+/* What a library for `ref` reports: the members of rp_host_checks. Accesses that are plainly in
+ * order are dealt with here, and the rest by races.c. */
 #include "target/host/core.h"
 
 #include "base/rounding.h"
@@ -12,7 +12,7 @@ static void halt_at(rp_core *core, uintptr_t code, rp_error *error)
     rp_core_halt(core, rp_add_place(core, code, error));
 }
 
-static void settle(rp_core *core)
+void rp_settle_stores(rp_core *core)
 {
     rp_error *error = core->checker.repeated.count ? rp_settle_repeated_stores(core) : NULL;
     if (error) rp_core_abandon(core, error);
@@ -32,9 +32,10 @@ __attribute__((noinline)) static bool check(rp_core *core, uintptr_t address, si
                                             unsigned flags, uintptr_t code)
 {
     rp_checker *checker = &core->checker;
-    if (flags) settle(core);
+    if (flags) rp_settle_stores(core);
     rp_host_region region;
     rp_watched *memory = memory_of(core, address, size, flags & RP_RECORD_WRITE, code, &region);
+    if (memory && rp_is_own_element(core, memory, address, size, flags, code)) return true;
     /* Whether two blocks store the same value shows only once the other's store has been made. */
     bool may_repeat = memory && memory->kind != RP_IN_SHARED && core->grid->checks.finds_races &&
                       (flags & (RP_RECORD_WRITE | RP_RECORD_ATOMIC)) == RP_RECORD_WRITE &&
@@ -46,7 +47,7 @@ __attribute__((noinline)) static bool check(rp_core *core, uintptr_t address, si
             rp_error *error = rp_open_window(core, memory, region, at, end - at, flags, &page);
             if (page && records) {
                 error = rp_check_cells(core, memory, page, at, end - at,
-                                       rp_record_of(&checker->ordering.tracker, code) | flags);
+                                       rp_record_of(&checker->ordering, code) | flags);
                 rp_show_others(core, page, at);
             }
             if (error || (page && !records && rp_meets_other_block(core, page, at, end - at) &&
@@ -70,7 +71,7 @@ static bool read_cell(const rp_ordering *order, const rp_window *window, uintptr
         if (!window->may_be_unwritten) rp_record_store(cell, read);
         return !window->may_be_unwritten;
     }
-    if (!((old ^ read) & order->tracker.stamp_mask) && !(old & RP_RECORD_HAS_OTHERS)) return true;
+    if (!((old ^ read) & order->layout.stamp_mask) && !(old & RP_RECORD_HAS_OTHERS)) return true;
     if (!window->others || (old & RP_RECORD_WRITE && !rp_happened_before(order, old))) return false;
     rp_other_records *others = rp_others_of(window, address);
     if (!(old & RP_RECORD_HAS_OTHERS)) {
@@ -86,10 +87,10 @@ static bool read_cell(const rp_ordering *order, const rp_window *window, uintptr
 static void on_read(uintptr_t address, size_t size, uintptr_t code)
 {
     rp_ordering *order = &rp_this_core->checker.ordering;
-    const rp_window *window = rp_window_for(&order->tracker, address);
+    const rp_window *window = rp_window_for(&rp_this_core->checker.windows, address);
     if (rp_window_holds(window, address, size)) {
         if (!window->cells) return;
-        rp_record read = rp_record_of(&order->tracker, code);
+        rp_record read = rp_record_of(order, code);
         for (uintptr_t at = address;
              fits_cells(window, address, size) && read_cell(order, window, at, read);)
             if ((at += 1U << window->cell_shift) == address + size) return;
@@ -111,16 +112,15 @@ static bool may_overwrite(const rp_ordering *order, const rp_window *window, uin
 static void on_write(uintptr_t address, size_t size, uintptr_t code)
 {
     rp_ordering *order = &rp_this_core->checker.ordering;
-    const rp_window *window = rp_window_for(&order->tracker, address);
+    const rp_window *window = rp_window_for(&rp_this_core->checker.windows, address);
     if (rp_window_holds(window, address, size) && window->writable &&
-        !order->tracker.is_unsettled) {
+        !rp_this_core->checker.repeated.count) {
         if (!window->cells) return;
         uintptr_t at = address, end = address + size, width = 1U << window->cell_shift;
         while (at < end && fits_cells(window, address, size) && may_overwrite(order, window, at))
             at += width;
         for (uintptr_t each = address; at == end && each < end; each += width)
-            rp_record_store(rp_cell_of(window, each),
-                            rp_record_of(&order->tracker, code) | RP_RECORD_WRITE);
+            rp_record_store(rp_cell_of(window, each), rp_record_of(order, code) | RP_RECORD_WRITE);
         if (at == end) return;
     }
     check(rp_this_core, address, size, RP_RECORD_WRITE, code);
@@ -151,6 +151,11 @@ void rp_check_access(rp_core *core, uintptr_t address, size_t size, unsigned how
         rp_ordering_acquire(&checker->ordering, address, within_reach(0, is_global), false);
 }
 
+static void on_access(uintptr_t address, size_t size, unsigned how, uintptr_t code)
+{
+    rp_check_access(rp_this_core, address, size, how, code);
+}
+
 static void on_misaligned(uintptr_t address, size_t alignment, uintptr_t code)
 {
     rp_core *core = rp_this_core;
@@ -171,7 +176,6 @@ static uint64_t begin_atomic(uintptr_t address, size_t size, unsigned how, uintp
 {
     rp_core *core = rp_this_core;
     rp_host_region region;
-    settle(core);
     memory_of(core, address, size, false, code, &region);
     if (address % size) on_misaligned(address, size, code);
     rp_target *target = &core->grid->host->target;
@@ -210,11 +214,6 @@ static void on_fence(unsigned how)
 {
     if (rp_this_core->grid->checks.finds_races)
         rp_ordering_fence(&rp_this_core->checker.ordering, how);
-}
-
-static void on_switch(void)
-{
-    settle(rp_this_core);
 }
 
 static void count_open_loops(int change)
@@ -268,20 +267,15 @@ static void mark_unwritten(uintptr_t address, size_t size, uintptr_t code)
     memset((void *)address, rp_fill_byte(fill ? 1 + fill % RP_OTHER_FILLS : 0), size);
 }
 
-static_assert(offsetof(rp_core, checker.ordering.tracker) == 0,
-              "the library takes one for the other");
-
 void rp_checks_connect(rp_host_checks *checks)
 {
     *checks = (rp_host_checks){checks->lockstep_guaranteed,
                                checks->races_allowed,
-                               (char *)&rp_this_core - (char *)__builtin_thread_pointer(),
-                               on_read,
-                               on_write,
+                               checks->skips_own_elements,
+                               on_access,
                                begin_atomic,
                                end_atomic,
                                on_fence,
-                               on_switch,
                                count_open_loops,
                                on_misaligned,
                                on_outside_object,

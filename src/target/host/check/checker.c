@@ -1,6 +1,8 @@
 /* Setting the checks up for a launch, a core and a block. */
 #include "target/host/core.h"
 
+#include "target/host/check/exports.h"
+
 #include <inttypes.h>
 #include <string.h>
 
@@ -29,6 +31,7 @@ rp_error *rp_checks_begin_launch(rp_grid *grid)
     checks->finds_races = records && !grid->loaded->library->checks->races_allowed;
     checks->buffers = watch_all(checks->arena, grid->host->buffers, RP_IN_BUFFER, records);
     checks->variables = watch_all(checks->arena, image->variables, RP_IN_VARIABLE, records);
+    rp_owners_begin_launch(grid);
     rp_shadow_reuse(&grid->host->shadow);
     return NULL;
 }
@@ -46,12 +49,11 @@ void rp_checks_enter_grid(rp_core *core)
     rp_grid *grid = core->grid;
     rp_checker *checker = &core->checker;
     memset(&checker->arena, 0, sizeof *checker - offsetof(rp_checker, arena));
-    memset(checker->ordering.tracker.windows, 0, sizeof checker->ordering.tracker.windows);
-    checker->ordering.tracker.is_unsettled = false;
+    rp_kernel_tracker = &checker->ordering.tracker;
     pthread_mutex_lock(&grid->checks.lock);
     checker->arena = rp_arena_child(grid->checks.arena);
     pthread_mutex_unlock(&grid->checks.lock);
-    checker->ordering.tracker.code_start = grid->loaded->base + grid->loaded->image.code.start;
+    checker->ordering.code_start = grid->loaded->base + grid->loaded->image.code.start;
     checker->shared =
         watch_all(checker->arena, core->shared, RP_IN_SHARED, grid->switches.finds_faults);
     rp_ordering_begin_grid(&checker->ordering, grid->checks.layout, grid->blocks, grid->threads,
@@ -65,6 +67,7 @@ void rp_checks_begin_block(rp_core *core, uint64_t block)
         rp_shadow_page_fill(page, 0);
     checker->heard_atomic = false;
     rp_ordering_begin_block(&checker->ordering, block);
+    rp_owners_begin_block(core);
 }
 
 rp_error *rp_checks_end_block(rp_core *core)

@@ -3,6 +3,8 @@
 #define RP_TARGET_HOST_CHECK_CHECKER_H
 
 #include "target/host/check/ordering.h"
+#include "target/host/check/owners.h"
+#include "target/host/check/windows.h"
 #include "target/host/state.h"
 
 enum { RP_OBSERVED_WRITES = 4, RP_KNOWN_FILLS = 32 };
@@ -16,9 +18,16 @@ typedef struct {
     _Atomic bool may_be_unwritten; /* and no such read has been noted yet */
     /* Reads are left out until the first write, since most buffers get none. */
     _Atomic bool records_reads;
-    bool left_out_reads;
+    bool left_out_accesses;
+    rp_ownership owners;
     rp_shadow_page **pages;
 } rp_watched;
+
+/* A place in the code at which threads touch their own elements. */
+typedef struct {
+    uintptr_t *slot;
+    const rp_watched *memory;
+} rp_own_site;
 
 typedef struct {
     rp_named_region memory;
@@ -64,11 +73,14 @@ typedef struct {
 
     /* These begin each launch as zeros. */
     rp_arena *arena; /* of the launch */
+    rp_windows windows;
     rp_watched *shared;
     rp_shadow_page *shared_pages; /* a list */
     RP_LIST(rp_repeated_store) repeated;
     bool has_history, heard_atomic; /* the block has read, by an atomic, another thread's atomic */
     uint64_t round;
+    size_t own_site_count;
+    rp_own_site own_sites[RP_MOST_OWN_SITES];
     struct {
         uintptr_t code;
         unsigned fill;
@@ -103,7 +115,19 @@ const char *rp_code_place(rp_arena *arena, const rp_grid *grid, uintptr_t code);
 /* Takes the error, and gives one that ends with that place. */
 rp_error *rp_add_place(rp_core *core, uintptr_t code, rp_error *error);
 
-/* windows.c: makes the window of `address` hold it. Gives its page, with cells that suit this
+/* owners.c */
+void rp_owners_begin_launch(rp_grid *grid);
+void rp_owners_begin_block(rp_core *core);
+void rp_owners_leave_grid(rp_core *core);
+/* Whether all accesses to the memory so far, and this one, are each to the thread's own element. */
+bool rp_is_own_element(rp_core *core, rp_watched *memory, uintptr_t address, size_t size,
+                       unsigned flags, uintptr_t code);
+
+/* windows.c */
+/* With the lock held. Whether an earlier run left out accesses that it turned out to need. */
+bool rp_is_known_update(const rp_grid *grid, const rp_watched *memory);
+void rp_begin_recording(rp_core *core, rp_watched *memory);
+/* Makes the window of `address` hold it. Gives its page, with cells that suit this
  * access, or NULL if it needs no record. `size` must not reach into the next page. */
 rp_error *rp_open_window(rp_core *core, rp_watched *memory, rp_host_region region,
                          uintptr_t address, size_t size, unsigned flags, rp_shadow_page **out_page);
@@ -132,6 +156,8 @@ int rp_fill_byte(unsigned fill);
 
 /* accesses.c */
 void rp_checks_connect(rp_host_checks *checks);
+/* Before anything else can write: ends the block if a repeated store changed its value. */
+void rp_settle_stores(rp_core *core);
 /* Takes RP_ACCESS flags, and halts the block at a fault. */
 void rp_check_access(rp_core *core, uintptr_t address, size_t size, unsigned how, uintptr_t code);
 
@@ -146,7 +172,7 @@ rp_keep_read(const rp_ordering *order, rp_other_records *others, rp_record read)
         rp_record_store(&others->reads[0], read);
         return;
     }
-    bool is_further = rp_is_further(&order->tracker, first, second, read);
+    bool is_further = rp_is_further(order, first, second, read);
     if ((is_further || rp_happened_before(order, second)) &&
         (!weaker || !second || second & RP_RECORD_STRONG))
         rp_record_store(&others->reads[1], read);

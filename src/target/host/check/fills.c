@@ -111,7 +111,7 @@ unsigned rp_fill_of_value(rp_core *core, uintptr_t code, bool is_seldom_harmless
     vsnprintf(text, sizeof text, format, arguments);
     va_end(arguments);
     const char *key = rp_format(scratch, "%s %" PRIuPTR, core->grid->entry->name,
-                                code - core->checker.ordering.tracker.code_start);
+                                code - core->checker.ordering.code_start);
     size_t index =
         note(core, (rp_undefined){key, text, .is_seldom_harmless = is_seldom_harmless}, code);
     known->code = code;

@@ -33,7 +33,9 @@ rp_error *rp_record_layout_for(uint64_t blocks, unsigned threads, unsigned wave,
     it.last_clock = (1U << (it.block_shift - it.clock_shift)) - 1;
     uint64_t clock_mask = (uint64_t)it.last_clock << it.clock_shift;
     it.site_mask = ((uint64_t)1 << it.rank_shift) - (1 << RP_RECORD_FLAG_BITS);
-    it.thread_mask = UINT64_MAX << it.rank_shift & ~clock_mask;
+    it.block_mask = UINT64_MAX << it.block_shift;
+    it.stamp_mask = UINT64_MAX << it.rank_shift;
+    it.thread_mask = it.stamp_mask & ~clock_mask;
     it.wave_mask = it.thread_mask & ~((uint64_t)(wave - 1) << it.rank_shift);
     *out_layout = it;
     return NULL;
@@ -84,17 +86,14 @@ void rp_ordering_begin_grid(rp_ordering *self, rp_record_layout layout, uint64_t
         (bits_for(barrier_key(self, blocks - 1)) + RP_CLOCKS_DIGIT_BITS - 1) / RP_CLOCKS_DIGIT_BITS;
     self->overflowed = false;
     memset(self->last_shuffle, 0, threads * sizeof *self->last_shuffle);
-    self->tracker.thread_mask = layout.thread_mask;
-    self->tracker.block_mask = UINT64_MAX << layout.block_shift;
-    self->tracker.stamp_mask = UINT64_MAX << layout.rank_shift;
     reset_ticks(self);
 }
 
 void rp_ordering_begin_block(rp_ordering *self, uint64_t block)
 {
     self->block = block;
-    self->tracker.last_barrier = self->tracker.block_start = block << self->layout.block_shift;
-    self->tracker.before_barrier = self->barrier_clock = 0;
+    self->tracker.last_barrier = self->block_start = block << self->layout.block_shift;
+    self->before_barrier = self->barrier_clock = 0;
 }
 
 static void assign(rp_knowledge *to, const rp_knowledge *from)
@@ -117,9 +116,9 @@ void rp_ordering_free_signals(void **signals)
 
 void rp_ordering_end_block(rp_ordering *self)
 {
-    for (unsigned rank = 0; self->tracker.knows_any && rank < self->threads; rank++)
+    for (unsigned rank = 0; self->knows_any && rank < self->threads; rank++)
         assign(&self->known[rank], &(rp_knowledge){0});
-    self->tracker.knows_any = self->learnt_since_barrier = false;
+    self->knows_any = self->learnt_since_barrier = false;
     rp_ordering_free_signals(&self->block_signals);
     if (self->most_ticks) reset_ticks(self);
 }
@@ -160,8 +159,8 @@ static bool has_room(rp_ordering *self, uint32_t ticks)
 void rp_ordering_barrier(rp_ordering *self)
 {
     if (has_room(self, self->most_ticks)) self->barrier_clock += self->most_ticks + 1;
-    self->tracker.before_barrier = (uint64_t)self->barrier_clock << self->layout.clock_shift;
-    self->tracker.last_barrier = self->tracker.block_start + self->tracker.before_barrier;
+    self->before_barrier = (uint64_t)self->barrier_clock << self->layout.clock_shift;
+    self->tracker.last_barrier = self->block_start + self->before_barrier;
     if (self->most_ticks) reset_ticks(self);
     if (self->learnt_since_barrier)
         share_out(self, pool(self, 0, self->threads, UINT64_MAX), 0, self->threads, UINT64_MAX);
@@ -183,7 +182,7 @@ static void tick(rp_ordering *self, unsigned rank, rp_clocks **clocks)
 {
     rp_clocks_raise(clocks, self->key_digits, thread_key(self, self->block, rank),
                     advance(self, rank));
-    self->tracker.knows_any = true;
+    self->knows_any = true;
 }
 
 void rp_ordering_shuffle(rp_ordering *self, unsigned first, uint64_t lanes)
@@ -257,7 +256,7 @@ void rp_ordering_acquire(rp_ordering *self, uintptr_t address, unsigned how, boo
         const signal *it = find_signal(self, scope, address, false);
         if (!it) continue;
         rp_clocks_join(takes_lock ? &known->unfenced[scope] : &known->before, it->clocks);
-        self->tracker.knows_any = self->learnt_since_barrier = true;
+        self->knows_any = self->learnt_since_barrier = true;
     }
 }
 

@@ -23,6 +23,10 @@ typedef union {
 typedef struct {
     rp_tracker tracker;
     rp_record_layout layout;
+    rp_record block_start;   /* the least record of this block */
+    uint64_t before_barrier; /* those less than this far above it precede the last barrier */
+    uintptr_t code_start;
+    bool knows_any; /* something besides barriers orders this block's accesses */
     unsigned threads, key_digits;
     void **grid_signals; /* a tree: what each address hands to the device; used with the turn */
     void *block_signals;
@@ -64,12 +68,39 @@ void rp_ordering_release(rp_ordering *self, uintptr_t address, unsigned how);
 
 bool rp_ordering_knows_of(const rp_ordering *self, rp_record record);
 
+static inline rp_record rp_record_of(const rp_ordering *self, uintptr_t code)
+{
+    return self->tracker.now + rp_record_site(code - 1 - self->code_start);
+}
+
+static inline bool rp_precedes_barrier(const rp_ordering *self, rp_record record)
+{
+    return record - self->block_start < self->before_barrier;
+}
+
+/* Whether a barrier or the thread's own order puts an access in the past. None at all is. */
+static inline bool rp_is_plainly_past(const rp_ordering *self, rp_record record)
+{
+    return rp_precedes_barrier(self, record) || !record ||
+           !((record ^ self->tracker.now) & self->layout.thread_mask);
+}
+
+/* Whether `read` should take the place of the second of two reads that are not in its past. */
+static inline bool rp_is_further(const rp_ordering *self, rp_record first, rp_record second,
+                                 rp_record read)
+{
+    const uint64_t old = (first ^ second) & self->layout.thread_mask,
+                   apart = (first ^ read) & self->layout.thread_mask;
+    /* Only the highest bit counts, so that few reads need a store. */
+    return old < apart && old < (old ^ apart) && !(old & self->layout.block_mask);
+}
+
 /* Whether an access happened before the running thread's present. */
 __attribute__((always_inline)) static inline bool rp_happened_before(const rp_ordering *self,
                                                                      rp_record record)
 {
-    return rp_is_plainly_past(&self->tracker, record) ||
-           (self->tracker.knows_any && rp_ordering_knows_of(self, record));
+    return rp_is_plainly_past(self, record) ||
+           (self->knows_any && rp_ordering_knows_of(self, record));
 }
 
 #endif

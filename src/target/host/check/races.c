@@ -191,7 +191,7 @@ rp_error *rp_settle_repeated_stores(rp_core *core)
     RP_EACH (it, core->checker.repeated)
         if (!error && memcmp((const void *)it->conflict.address, it->bytes, it->size) != 0)
             error = report(core->grid, &it->conflict);
-    core->checker.repeated.count = core->checker.ordering.tracker.is_unsettled = 0;
+    core->checker.repeated.count = 0;
     return error;
 }
 
@@ -216,7 +216,7 @@ static rp_error *check_cell(rp_core *core, rp_conflict *it, const cell_records *
                                  old->others.reads[1]};
     bool stores = has(it->later, RP_RECORD_WRITE) && !is_atomic(it->later);
     bool is_shared_anew =
-        it->kind == RP_IN_SHARED && rp_precedes_barrier(&checker->ordering.tracker, old->cell);
+        it->kind == RP_IN_SHARED && rp_precedes_barrier(&checker->ordering, old->cell);
     bool agrees = stores && is_agreed(old->cell) && !is_shared_anew;
     for (size_t i = 0; i < RP_COUNT(earlier); i++) {
         it->earlier = earlier[i];
@@ -225,7 +225,6 @@ static rp_error *check_cell(rp_core *core, rp_conflict *it, const cell_records *
         if (!agrees || (it->earlier == old->others.atomic)) return report(core->grid, it);
         rp_repeated_store *store = RP_PUSH(checker->arena, checker->repeated);
         *store = (rp_repeated_store){*it, .size = (uint8_t)size};
-        checker->ordering.tracker.is_unsettled = true;
         memcpy(store->bytes, (const void *)it->address, size);
         break;
     }
@@ -297,7 +296,7 @@ rp_error *rp_check_cells(rp_core *core, rp_watched *memory, rp_shadow_page *page
         cell_records seen = old;
         if (seen.cell == RP_RECORD_HAS_OTHERS) seen.cell = 0;
         rp_conflict it = {*memory->it, memory->kind, at, .later = access,
-                          .lacks_reads = memory->left_out_reads};
+                          .lacks_reads = memory->left_out_accesses};
         if (has(access, RP_RECORD_ATOMIC | RP_RECORD_COMPARES)) {
             const rp_record guesses[] = {
                 seen.cell, seen.others.reads[0], seen.others.reads[1],
@@ -309,7 +308,7 @@ rp_error *rp_check_cells(rp_core *core, rp_watched *memory, rp_shadow_page *page
         if (reads && memory->may_be_unwritten &&
             !((seen.cell | seen.others.atomic) & RP_RECORD_WRITE) && holds_poison(memory, at))
             rp_note_unwritten_read(core, memory, at,
-                                   checker->ordering.tracker.code_start + 1 +
+                                   checker->ordering.code_start + 1 +
                                        rp_record_call_offset(&checker->ordering.layout, access));
         if (is_atomic(access) || has(access, RP_RECORD_VOLATILE | RP_RECORD_POLLS)) {
             observe(checker, seen.cell, access);

@@ -1,6 +1,7 @@
 /* The memory that a kernel may touch on `ref`. And the names for messages. */
 #include "target/host/core.h"
 
+#include "target/host/check/exports.h"
 #include "target/host/check/places.h"
 
 #include <inttypes.h>
@@ -23,8 +24,14 @@ static bool find_own(const rp_core *core, uintptr_t address, size_t size,
                      rp_host_region *out_region)
 {
     const rp_grid *grid = core->grid;
-    const rp_host_region own[] = {core->stacks, core->private, core->offered,
-                                  grid->loaded->image.constants};
+    const rp_host_region own[] = {core->stacks,
+                                  core->private,
+                                  core->offered,
+                                  grid->loaded->image.constants,
+                                  {(uintptr_t)&rp_kernel_threadIdx, sizeof(rp_host_index)},
+                                  {(uintptr_t)&rp_kernel_blockIdx, sizeof(rp_host_index)},
+                                  {(uintptr_t)&rp_kernel_blockDim, sizeof(rp_host_index)},
+                                  {(uintptr_t)&rp_kernel_gridDim, sizeof(rp_host_index)}};
     for (size_t i = 0; i < RP_COUNT(own) + grid->signature.count; i++) {
         size_t argument = i - RP_COUNT(own);
         *out_region = i < RP_COUNT(own)

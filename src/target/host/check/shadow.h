@@ -9,7 +9,7 @@
 
 #include <pthread.h>
 
-enum { RP_WIDEST_CELL = 16 };
+enum { RP_SHADOW_PAGE = 4096, RP_WIDEST_CELL = 16 };
 /* In the cells of a page that a finer one has replaced. Other cores may still look there. */
 #define RP_RECORD_MOVED UINT64_MAX
 

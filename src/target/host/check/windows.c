@@ -13,7 +13,7 @@ static const char *update_name(rp_arena *arena, const rp_grid *grid, const rp_wa
     return rp_format(arena, "%s %s", grid->entry->name, memory->it->name);
 }
 
-static bool is_known_update(const rp_grid *grid, const rp_watched *memory)
+bool rp_is_known_update(const rp_grid *grid, const rp_watched *memory)
 {
     rp_strings updates = grid->host->updates;
     if (!updates.count) return false;
@@ -27,20 +27,19 @@ static bool begin_watching(rp_core *core, rp_watched *memory)
     size_t size = (region.size / RP_SHADOW_PAGE + 2) * sizeof(rp_shadow_page *);
     rp_shadow_page **pages = rp_shadow_take(&core->grid->host->shadow, size);
     if (!pages) return false;
-    memory->records_reads |= is_known_update(core->grid, memory);
+    memory->records_reads |= rp_is_known_update(core->grid, memory);
     __atomic_store_n(&memory->pages, memset(pages, 0, size), __ATOMIC_RELEASE);
     return true;
 }
 
-/* The reads so far are lost to this run. The next records them, and every check makes another. */
-static void begin_recording_reads(rp_core *core, rp_watched *memory)
+/* What was left out is lost to this run. The next records them, and every check makes another. */
+void rp_begin_recording(rp_core *core, rp_watched *memory)
 {
     rp_host *host = core->grid->host;
     memory->records_reads = true;
-    if (!memory->left_out_reads) return;
+    if (!memory->left_out_accesses) return;
     *RP_PUSH(host->arena, host->updates) = update_name(host->arena, core->grid, memory);
-    memset(core->checker.ordering.tracker.windows, 0,
-           sizeof core->checker.ordering.tracker.windows);
+    memset(&core->checker.windows, 0, sizeof core->checker.windows);
 }
 
 static bool has_poison(const rp_watched *memory, rp_host_region bytes)
@@ -74,11 +73,11 @@ static rp_shadow_page *page_for(rp_core *core, rp_watched *memory, rp_host_regio
                                 unsigned shift, unsigned flags)
 {
     if (!memory->pages && !begin_watching(core, memory)) return NULL;
-    if (flags && !memory->records_reads) begin_recording_reads(core, memory);
+    if (flags && !memory->records_reads) rp_begin_recording(core, memory);
     rp_shadow_page **slot =
         &memory->pages[bytes.start / RP_SHADOW_PAGE - memory->it->region.start / RP_SHADOW_PAGE];
     if (!*slot && !memory->records_reads && !has_poison(memory, bytes)) {
-        memory->left_out_reads = true;
+        memory->left_out_accesses = true;
         __atomic_store_n(slot, &only_read, __ATOMIC_RELEASE);
     }
     rp_shadow_page *page = *slot == &only_read ? NULL : *slot;
@@ -106,7 +105,7 @@ void rp_show_others(rp_core *core, const rp_shadow_page *page, uintptr_t address
 {
     uintptr_t others = (uintptr_t)__atomic_load_n(&page->others, __ATOMIC_ACQUIRE);
     if (others)
-        rp_window_for(&core->checker.ordering.tracker, address)->others =
+        rp_window_for(&core->checker.windows, address)->others =
             others - (page->covers.start >> page->cell_shift) * sizeof *page->others;
 }
 
@@ -138,7 +137,7 @@ rp_error *rp_open_window(rp_core *core, rp_watched *memory, rp_host_region regio
             window.may_be_unwritten = memory->may_be_unwritten;
         }
     }
-    *rp_window_for(&core->checker.ordering.tracker, address) = window;
+    *rp_window_for(&core->checker.windows, address) = window;
     if (*out_page) rp_show_others(core, *out_page, address);
     return NULL;
 }

@@ -132,14 +132,18 @@ static spellings ALWAYS = {
     "-fno-aggressive-loop-optimizations -fno-tree-slp-vectorize "
     "-fpermissive -fmax-errors=5" QUICK_THREAD_LOCALS,
     "-ferror-limit=5 -Wno-c++11-narrowing -Wno-register"};
-static spellings ACCESSES = {
-    "-fsanitize=thread --param=tsan-distinguish-volatile=1 "
-    "--param=tsan-instrument-func-entry-exit=0",
-    "-fsanitize=thread -mllvm -tsan-distinguish-volatile=1 "
-    "-mllvm -tsan-instrument-func-entry-exit=0 -mllvm -tsan-instrument-read-before-write=1"};
+static spellings ACCESSES = {"-fsanitize=thread --param=tsan-instrument-func-entry-exit=0",
+                             "-fsanitize=thread -mllvm -tsan-instrument-func-entry-exit=0 "
+                             "-mllvm -tsan-instrument-read-before-write=1"};
+static spellings LOCKSTEP = {"-DRP_LOCKSTEP=1 --param=tsan-distinguish-volatile=1",
+                             "-DRP_LOCKSTEP=1 -mllvm -tsan-distinguish-volatile=1"};
 /* An access that the source does not make would look like a race. Clang knows that by itself. */
 static spellings NO_SPECULATION = {"-fno-tree-loop-im -fno-hoist-adjacent-loads -fno-tree-cselim",
                                    ""};
+/* A report names the line of its call, so none may be shared with another line or become a jump. */
+static spellings OWN_CALLS = {
+    "-g1 -fno-optimize-sibling-calls -fno-crossjumping -fno-tree-tail-merge -fno-tree-sink",
+    "-gline-tables-only -fno-optimize-sibling-calls"};
 /* Tracking needs each piece of the source to be there once, and in the source's order. */
 static spellings TRACKING = {"-DRP_TRACKED=1 -Og -fno-reorder-blocks -fsanitize-coverage=trace-pc",
                              "-DRP_TRACKED=1 -O0 -fsanitize-coverage=bb,no-prune,trace-pc"};
@@ -166,16 +170,16 @@ rp_strings rp_host_compile_flags(rp_arena *arena, const rp_toolchain *toolchain,
     if (settings->strict)
         add(arena, &flags,
             "-DRP_STRICT=1 -fsanitize=shift-exponent,integer-divide-by-zero,alignment,object-size "
-            "-fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset");
+            "-fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset -fno-plt");
     add_user_flags(arena, &flags, toolchain, &settings->switches);
     /* What follows is no matter of taste, and would not survive optimisation at link time. */
     add(arena, &flags, "-fno-lto");
-    if (settings->lanes == RP_LANES_LOCKSTEP) add(arena, &flags, "-DRP_LOCKSTEP=1");
+    if (settings->lanes == RP_LANES_LOCKSTEP) add(arena, &flags, LOCKSTEP[clang]);
     if (settings->lanes == RP_LANES_LOCKSTEP || settings->strict)
         add(arena, &flags, ACCESSES[clang]);
     if (settings->strict) {
         add(arena, &flags, NO_SPECULATION[clang]);
-        add(arena, &flags, clang ? "-gline-tables-only" : "-g1");
+        add(arena, &flags, OWN_CALLS[clang]);
     }
     if (settings->lanes == RP_LANES_FREE) return flags;
     add(arena, &flags, TRACKING[clang]);

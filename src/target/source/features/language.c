@@ -66,6 +66,7 @@ static const rp_feature FEATURES[] = {
     {"plus minus multiplies divides less greater less_equal greater_equal equal_to bit_and bit_or "
      "bit_xor logical_and logical_or reference_wrapper",
      {"functional"}},
+    {"__atomic_* __sync_* __c11_atomic_* _Atomic", {"reprise/host/language/built_in_atomics.h"}},
     {"new", {"reprise/host/language/new.h"}},
     {VECTOR_NAMES, {NULL, "reprise/nvrtc/vectors.h"}},
     {INTEGER_NAMES, {NULL, NULL, "reprise/hiprtc/integers.h"}},
