@@ -33,7 +33,7 @@ RP_TRACKING void rp_enter_thread(rp_tracker *tracker, size_t rank)
 enum { RP_ELEMENT_SIZES = 5, RP_OWN_SLOTS = 128, RP_OWN_BIAS = INT32_MIN };
 
 /* Values that are not defined. */
-enum { RP_UNSET_VALUE, RP_UNSET_ARRAY, RP_ABSENT_LANE, RP_WIDER_WAVE, RP_UNDEFINED_RESULT };
+enum { RP_UNSET_VALUE, RP_ABSENT_LANE, RP_WIDER_WAVE, RP_UNDEFINED_RESULT };
 
 /* What a library for `ref` reports. The loader writes the functions once constructors have run.
  * `code` is the address that the report returns to. */
@@ -45,7 +45,9 @@ typedef struct rp_host_checks {
     void (*end_atomic)(uintptr_t address, size_t size, unsigned how, uintptr_t code,
                        uint64_t value);
     void (*fence)(unsigned how);
-    void (*count_open_loops)(int change);
+    void (*count_waits)(int change);
+    /* Whether this run only asks if other fills change an output, so that any result will do. */
+    int (*is_filling)(void);
     void (*misaligned)(uintptr_t address, size_t alignment, uintptr_t code);
     void (*outside_object)(uintptr_t address, uintptr_t code);
     /* The byte to fill it with, which is 0 in a plain run. */

@@ -11,17 +11,16 @@ namespace reprise
 {
 
 /* As `const`, the call is dropped where the compiler sees that the variable is set before use. */
-__attribute__((const)) RP_UNWATCHED static int fill_of_local(const char *name, bool is_array,
-                                                             unsigned /* thread */)
+__attribute__((const)) RP_UNWATCHED static int fill_of_local(const char *name)
 {
-    return RP_REPORT(fill_of_value, name, is_array ? RP_UNSET_ARRAY : RP_UNSET_VALUE, 0, RP_CALLER);
+    return RP_REPORT(fill_of_value, name, RP_UNSET_VALUE, 0, RP_CALLER);
 }
 
-template <class T> RP_ALWAYS_INLINE void leave_unset(T &variable, const char *name)
+template <bool if_pointer, class T> RP_ALWAYS_INLINE void leave_unset(T &variable, const char *name)
 {
     if constexpr (std::is_trivially_default_constructible<T>::value && !std::is_empty<T>::value &&
-                  !std::is_const<T>::value) {
-        const unsigned char fill = fill_of_local(name, std::is_array<T>::value, threadIdx.x);
+                  !std::is_const<T>::value && (!if_pointer || std::is_pointer<T>::value)) {
+        const unsigned char fill = fill_of_local(name);
         if constexpr (std::is_same<T, bool>::value) {
             variable = fill;
         } else if constexpr (sizeof(T) <= 16) {
@@ -30,30 +29,44 @@ template <class T> RP_ALWAYS_INLINE void leave_unset(T &variable, const char *na
         } else {
             __builtin_memset((void *)__builtin_addressof(variable), fill, sizeof(T));
         }
+#if __has_builtin(__builtin_clear_padding)
+        if constexpr (std::is_class<T>::value && std::is_trivially_copyable<T>::value &&
+                      !std::is_volatile<T>::value)
+            __builtin_clear_padding(__builtin_addressof(variable));
+#endif
     }
 }
 
-template <class Array, class Index>
+/* `Used` is what the kernel takes to be at the index: void for nothing. */
+template <class Array, class Used, class Index>
 RP_ALWAYS_INLINE constexpr Index index_in(Index index, const char *name)
 {
-    constexpr size_t count = std::extent<Array>::value;
-    if constexpr (count && std::is_integral<Index>::value)
-        if (!__builtin_is_constant_evaluated() && (unsigned long long)index >= count)
+    constexpr size_t count = std::extent<std::remove_reference_t<Array>>::value;
+    if constexpr (count && std::is_integral<Index>::value && !std::is_void<Used>::value) {
+        constexpr size_t size = sizeof(Array) / count, used = (sizeof(Used) + size - 1) / size;
+        if (__builtin_is_constant_evaluated()) return index;
+        if ((unsigned long long)index >= count)
             violation("index %lld is outside local array %s, which has %zu elements",
                       (long long)index, name, count);
+        if (used > count - index)
+            violation(
+                "%zu bytes at index %lld reach outside local array %s, which has %zu elements",
+                sizeof(Used), (long long)index, name, count);
+    }
     return index;
 }
 
 } // namespace reprise
 
-#define RP_UNSET(name)                                                                             \
-    (__builtin_is_constant_evaluated() ? void() : ::reprise::leave_unset(name, #name));
-#define RP_INDEX(name, ...) ::reprise::index_in<decltype(name)>((__VA_ARGS__), #name)
+#define RP_UNSET(name, if_pointer)                                                                 \
+    (__builtin_is_constant_evaluated() ? void() : ::reprise::leave_unset<if_pointer>(name, #name));
+#define RP_INDEX(array, name, used, ...)                                                           \
+    ::reprise::index_in<decltype(array), used>((__VA_ARGS__), name)
 /* A built-in copy may become moves that the thread sanitizer does not see. */
 #define RP_WATCHED(function) ::function
 
 #else
 #define RP_WATCHED(function) __builtin_##function
-#define RP_UNSET(name)
-#define RP_INDEX(name, ...) __VA_ARGS__
+#define RP_UNSET(name, if_pointer)
+#define RP_INDEX(array, name, used, ...) __VA_ARGS__
 #endif

@@ -8,7 +8,7 @@
 #if RP_SKIPS_OWN_ELEMENTS
 static_assert(RP_ELEMENT_SIZES == 5 && RP_OWN_SLOTS == 128 && RP_OWN_BIAS == -0x80000000L);
 // clang-format off
-__asm__(".weak rp_kernel_own_slots\n"
+__asm__(".weak rp_kernel_own_slots, rp_kernel_threadIdx\n"
         ".macro rp_test_own target, hook, table, size, known\n"
         ".ifc \"\\target\", \"*__tsan_\\hook\\()\\size@GOTPCREL(%rip)\"\n"
         "leaq \\known(%rip), %rax\n"

@@ -135,8 +135,8 @@ template <class... A> [[noreturn]] inline void trap(const char *format, A... arg
     __builtin_unreachable();
 }
 
-/* For what the host cannot run faithfully. */
-template <class... A> [[noreturn]] inline void decline(const char *format, A... arguments)
+/* For what the host cannot run faithfully. `ref` adds the line, unless `format` starts with %s. */
+template <class... A> [[noreturn]] RP_ALWAYS_INLINE void decline(const char *format, A... arguments)
 {
     rp_link.stop(RP_STOP_DECLINE, format, arguments...);
     __builtin_unreachable();
@@ -208,17 +208,18 @@ RP_ALWAYS_INLINE int fill_of_undefined(const char *what)
     return fill_of(RP_UNDEFINED_RESULT, what);
 }
 
-/* See src/target/source/loops.c. */
+/* See src/target/source/waits.c. It lasts to the end of the full expression. */
 #if RP_STRICT && RP_LOCKSTEP
-RP_UNWATCHED static void count_open_loops(int change)
-{
-    RP_REPORT(count_open_loops, change);
-}
-#define RP_OPEN_LOOPS(change)                                                                      \
-    (__builtin_is_constant_evaluated() ? void() : ::reprise::count_open_loops(change))
+struct waiting {
+    RP_UNWATCHED waiting() { RP_REPORT(count_waits, 1); }
+    RP_UNWATCHED ~waiting() { RP_REPORT(count_waits, -1); }
+};
+#define RP_WAITING __builtin_is_constant_evaluated() ? void() : void(::reprise::waiting()),
 #else
-#define RP_OPEN_LOOPS(change) void()
+#define RP_WAITING
 #endif
+
+/* See src/target/source/loops.c. */
 #if RP_TRACKED
 RP_UNWATCHED static void loop_step()
 {

@@ -60,7 +60,7 @@ enum { RP_OTHER_FILLS = 3 };
 /* A value that a kernel on ref has read although it is not defined. */
 typedef struct {
     const char *key, *text;
-    bool is_seldom_harmless, in_buffer;
+    bool in_buffer;
 } rp_undefined;
 
 /* Ways to run on the host that a correct kernel does not notice, or that imitate a GPU's

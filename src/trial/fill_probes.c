@@ -2,13 +2,6 @@
 
 #include "base/text.h"
 
-bool rp_has_doubtful_reads(const rp_trial_state *self)
-{
-    RP_EACH (it, self->build.target->undefined)
-        if (it->is_seldom_harmless) return true;
-    return false;
-}
-
 static bool lacks_only_a_culprit(const rp_output_check *check)
 {
     return check->fault_found && rp_starts_with(check->reason, RP_READ_UNWRITTEN ": with");
@@ -32,8 +25,8 @@ static rp_error *run_filled(rp_trial_state *self, size_t first, size_t count, bo
     self->fill.count = 0;
     self->build.target->found_race = false;
     bool fails = error && (error->code == RP_STUCK || error->code == RP_VIOLATION ||
-                           error->code == RP_FAULT);
-    if (error && !fails && error->code != RP_DECLINED && error->code != RP_NO_MEMORY) return error;
+                           error->code == RP_FAULT || error->code == RP_DECLINED);
+    if (error && !fails && error->code != RP_NO_MEMORY) return error;
     *out_failure =
         fails ? rp_format(self->arena, "%s: %s",
                           rp_progress_text(self->arena, self->build.progress, self->build.program),
@@ -87,7 +80,7 @@ rp_error *rp_probe_fills(rp_trial_state *self)
         const char *failure = NULL;
         RP_TRY(run_filled(self, 0, 0, &changed, &failure));
         if (changed) RP_TRY(find_culprit(self));
-        if (!rp_has_doubtful_reads(self)) break;
+        if (!self->build.target->undefined.count) break;
     }
     return NULL;
 }

@@ -5,8 +5,6 @@
 
 #include "trial/trial_runs.h"
 
-/* Whether a kernel has read something that is worth every fill. */
-bool rp_has_doubtful_reads(const rp_trial_state *self);
 rp_error *rp_probe_fills(rp_trial_state *self);
 
 #endif

@@ -92,7 +92,7 @@ rp_error *rp_probe_reference(rp_trial_state *self)
     rp_error_free(error);
     for (size_t i = 0; i < self->checks.count; i++)
         moved |= self->checks.items[i].moved;
-    if (!moved) return rp_has_doubtful_reads(self) ? rp_probe_fills(self) : NULL;
+    if (!moved) return self->build.target->undefined.count ? rp_probe_fills(self) : NULL;
     bool atomics = has_launch(self, true);
     RP_TRY(run_again(self, atomics));
     RP_TRY(run_probe(self, RP_PROBE_POISON));

@@ -203,7 +203,7 @@ static void begin_block(rp_core *core)
     rp_host_core *shared = core->shared_with_library;
     shared->eventful = shared->finished = shared->barrier_site = 0;
     core->polls = core->repeats = core->stalls = 0;
-    core->interrupted = core->lanes_independent = false;
+    core->interrupted = core->lanes_independent = core->still_waits = false;
 }
 
 static bool run_threads(rp_core *core)

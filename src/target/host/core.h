@@ -41,6 +41,7 @@ struct rp_core {
     rp_core *next;
     pthread_t thread;
     bool has_thread, awaits_turn;
+    pthread_cond_t may_go_on;
     rp_place place;
     uint64_t end; /* of the blocks that it has claimed */
 
@@ -57,6 +58,7 @@ struct rp_core {
 
     /* Of the block. */
     bool interrupted, halted, lanes_independent;
+    bool still_waits; /* it has seen nothing new since it passed its turn */
     uint64_t polls, repeats;
     unsigned stalls, run_on_granted;
 
@@ -85,7 +87,6 @@ struct rp_grid {
     void *(*work)(void *core); /* of each system thread */
 
     pthread_mutex_t lock;
-    pthread_cond_t moved;
     rp_core *cores;
     unsigned helpers_wanted, waiting_blocks;
     uint64_t next_block;
@@ -151,6 +152,8 @@ static inline rp_error *rp_core_blame(const rp_core *core, rp_host_index thread,
  * a system thread of its own. Either can fail for lack of memory. */
 rp_core *rp_grid_add_core(rp_grid *grid, uint64_t first, uint64_t end);
 bool rp_grid_add_helper(rp_grid *grid, uint64_t first, uint64_t end);
+/* With the lock held, after a core has changed its place. */
+void rp_grid_wake(rp_grid *grid);
 /* Waits until all earlier blocks have ended. This and the next are false if the launch has failed.
  */
 bool rp_grid_await_turn(rp_core *core);

@@ -13,6 +13,7 @@ enum {
     /* Stacks that all started at the same offset would compete for the same cache and TLB sets. */
     STRIDE = STACK_SIZE + GUARD_SIZE,
     STAGGER = 4096 + 320,
+    ALIGNED_STAGGER = 4096 + 1024,
     /* Linux 6.13 and later: a guard that does not count towards the limit on mappings. */
     INSTALL_GUARD = 102,
 };
@@ -34,8 +35,12 @@ static rp_error *map_stack(rp_core *core, unsigned index)
         char *guard = (char *)core->stacks.start + number * STRIDE;
         if (madvise(guard, GUARD_SIZE, INSTALL_GUARD) && mprotect(guard, GUARD_SIZE, PROT_NONE))
             return rp_fail_errno(RP_DECLINED, "mapping the threads' stacks");
-        core->thread_states[number].stack_top = guard + STRIDE - number * STAGGER % (64 << 10);
     }
+    /* Paths are compared by the depth of frames, so one that aligns its variables must lie as deep
+     * in every thread. */
+    size_t stagger = core->grid->loaded->image.link.tracked ? ALIGNED_STAGGER : STAGGER;
+    core->thread_states[index].stack_top =
+        (char *)core->stacks.start + (index + 1) * (size_t)STRIDE - index * stagger % (64 << 10);
     return NULL;
 }
 

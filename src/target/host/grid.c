@@ -62,7 +62,7 @@ static bool claim(rp_core *core, uint64_t wanted, double now)
     if (grid->blocks >= MANY_THREADS / grid->threads || now - grid->started > 2 * CLAIM_SECONDS)
         for (; grid->helpers_wanted && grid->next_block < grid->blocks; grid->helpers_wanted--)
             rp_grid_add_helper(grid, grid->next_block, grid->next_block);
-    pthread_cond_broadcast(&grid->moved);
+    rp_grid_wake(grid);
     pthread_mutex_unlock(&grid->lock);
     return count > 0;
 }
@@ -142,7 +142,6 @@ rp_error *rp_host_launch(rp_target *target, const rp_kernel *kernel, const rp_la
         .started = rp_now(),
         .work = work,
         .lock = PTHREAD_MUTEX_INITIALIZER,
-        .moved = PTHREAD_COND_INITIALIZER,
     };
     rp_trace(target, "%s: %" PRIu64 " blocks of %u threads", grid.entry->name, grid.blocks,
              grid.threads);

@@ -24,7 +24,9 @@ void rp_hook_stop(int why, const char *format, ...)
         abort();
     }
     rp_error *error = rp_fail(codes[why], "%s", text);
-    if (why == RP_STOP_VIOLATION && rp_is_checked(rp_this_core->grid))
+    bool lacks_place =
+        why == RP_STOP_VIOLATION || (why == RP_STOP_DECLINE && !rp_starts_with(format, "%s"));
+    if (lacks_place && rp_is_checked(rp_this_core->grid))
         error = rp_add_place(rp_this_core, (uintptr_t)__builtin_return_address(0), error);
     rp_core_halt(rp_this_core, error);
 }

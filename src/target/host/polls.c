@@ -28,6 +28,7 @@ __attribute__((no_sanitize("address"))) void rp_core_note_poll(rp_core *core, ui
     if (!repeated) state->recent[state->polls % RP_RECENT_POLLS] = seen;
     state->repeats = repeated ? state->repeats + 1 : 0;
     core->repeats = repeated ? core->repeats + 1 : 0;
+    core->still_waits &= repeated;
     if (++core->polls % TURN_POLLS == 0) core->repeats = UINT32_MAX;
 }
 

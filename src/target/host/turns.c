@@ -20,6 +20,7 @@ rp_core *rp_grid_add_core(rp_grid *grid, uint64_t first, uint64_t end)
     core->place = (rp_place){0, first};
     core->end = end;
     core->error = NULL;
+    core->may_go_on = (pthread_cond_t)PTHREAD_COND_INITIALIZER;
     core->halted = core->has_turn = core->has_thread = core->awaits_turn = false;
     return grid->cores = core;
 }
@@ -33,13 +34,23 @@ bool rp_grid_add_helper(rp_grid *grid, uint64_t first, uint64_t end)
     return core->has_thread;
 }
 
+void rp_grid_wake(rp_grid *grid)
+{
+    rp_core *first = grid->cores;
+    for (rp_core *core = grid->cores; core; core = core->next) {
+        if (grid->error) pthread_cond_signal(&core->may_go_on);
+        if (rp_place_is_before(core->place, first->place)) first = core;
+    }
+    if (first) pthread_cond_signal(&first->may_go_on);
+}
+
 /* With the lock held. */
 static bool await_turn(rp_core *core)
 {
     rp_grid *grid = core->grid;
     core->awaits_turn = true;
-    if (grid->turns_only && !grid->is_serial) pthread_cond_broadcast(&grid->moved);
-    for (;; pthread_cond_wait(&grid->moved, &grid->lock)) {
+    if (grid->turns_only && !grid->is_serial) rp_grid_wake(grid);
+    for (;; pthread_cond_wait(&core->may_go_on, &grid->lock)) {
         if (grid->error && rp_place_is_before(grid->error_place, core->place)) return false;
         const rp_core *other = grid->cores;
         while (other && !rp_place_is_before(other->place, core->place))
@@ -70,7 +81,7 @@ bool rp_grid_pass_turn(rp_core *core)
         grid->waiting_blocks += !core->place.lap;
         core->place = (rp_place){core->place.lap + 1, core->block};
         core->end = core->block + 1;
-        pthread_cond_broadcast(&grid->moved);
+        rp_grid_wake(grid);
     }
     bool has_turn = await_turn(core);
     pthread_mutex_unlock(&grid->lock);
@@ -93,7 +104,7 @@ bool rp_grid_make_serial(rp_core *core)
         while (other && (other == core || other->awaits_turn || !has_blocks(other)))
             other = other->next;
         if (other)
-            pthread_cond_wait(&grid->moved, &grid->lock);
+            pthread_cond_wait(&core->may_go_on, &grid->lock);
         else
             grid->is_serial = true;
     }

@@ -221,7 +221,7 @@ static void release_wave(round *self, unsigned first)
 
 bool rp_core_is_stalled(const rp_core *core)
 {
-    return core->repeats > 4096 + 64ULL * core->grid->threads;
+    return core->repeats > (core->still_waits ? 16 : 4096 + 64ULL * core->grid->threads);
 }
 
 /* The block only polls. What it waits for is a lane that is held back, or a later block. */
@@ -234,7 +234,7 @@ static void end_stall(round *self)
     if (suspect_lanes && !self->exchanged && !core->lanes_independent)
         core->lanes_independent = true;
     else if (core->has_turn)
-        core->halted = !rp_grid_pass_turn(core);
+        core->still_waits = true, core->halted = !rp_grid_pass_turn(core);
 }
 
 static rp_error *find_deadlock(const round *self)

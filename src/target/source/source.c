@@ -133,6 +133,7 @@ rp_error *rp_source_assemble(rp_arena *arena, const rp_unit *unit, rp_dialect di
     rp_rewrite(translation);
     if (dialect == RP_DIALECT_HOST) rp_rewrite_casts(translation);
     if (dialect == RP_DIALECT_HOST) rp_mark_loops(translation);
+    if (dialect == RP_DIALECT_HOST) rp_mark_waits(translation);
     if (dialect == RP_DIALECT_HOST) rp_mark_locals(translation);
     RP_TRY(rp_find_features(translation, &includes));
     rp_text_builder builder;

@@ -3,8 +3,7 @@
 #define AT(index) rp_token_at(translation, index)
 #define UNKNOWN SIZE_MAX
 
-/* The bracket that is open at this token; else UINT32_MAX. */
-static size_t enclosing(const rp_translation *translation, size_t at)
+size_t rp_enclosing_bracket(const rp_translation *translation, size_t at)
 {
     while (rp_opens(AT(at)))
         at = rp_skip_token(translation, at);
@@ -85,9 +84,9 @@ static bool can_be_entered(const rp_translation *translation, rp_statements foun
 bool rp_find_dependent_statements(const rp_translation *translation, size_t outside, size_t at,
                                   rp_statements *out_found)
 {
-    size_t open = enclosing(translation, at);
+    size_t open = rp_enclosing_bracket(translation, at);
     while (open != UINT32_MAX && open > outside && !is_block(translation, open))
-        open = enclosing(translation, open);
+        open = rp_enclosing_bracket(translation, open);
     if (open == UINT32_MAX || open <= outside) return false;
     size_t close = AT(open)->partner;
     rp_statements found = {.end = open + 1, .block = open};
@@ -102,4 +101,41 @@ bool rp_find_dependent_statements(const rp_translation *translation, size_t outs
         found.end = statement_end(translation, found.end, close, 0);
     *out_found = found;
     return found.end != UNKNOWN && !can_be_entered(translation, found);
+}
+
+size_t rp_statement_end(const rp_translation *translation, size_t at, size_t limit)
+{
+    size_t end = statement_end(translation, at, limit, 0);
+    return end == UNKNOWN ? 0 : end;
+}
+
+size_t rp_statement_start(const rp_translation *translation, size_t at, size_t limit)
+{
+    at = skip_hints(translation, at);
+    while (at < limit && is_label(translation, at))
+        at = skip_hints(translation, statement_end(translation, at, limit, 0));
+    return RP_MIN(at, limit);
+}
+
+size_t rp_template_arguments_end(const rp_translation *translation, size_t at)
+{
+    for (int depth = 0; at < translation->tokens.count && !rp_is_any(AT(at), "; { } ) ] =");
+         at = rp_skip_token(translation, at)) {
+        depth += rp_is(AT(at), "<") - rp_is(AT(at), ">") - 2 * rp_is(AT(at), ">>");
+        if (depth <= 0) return depth ? 0 : at + 1;
+    }
+    return 0;
+}
+
+size_t rp_expression_end(const rp_translation *translation, size_t at)
+{
+    for (int choices = 0; at < translation->tokens.count && !rp_is_any(AT(at), "; ) ] }");) {
+        choices += rp_is(AT(at), "?") - rp_is(AT(at), ":");
+        if (choices < 0 || (!choices && rp_is(AT(at), ","))) break;
+        size_t after = rp_is(AT(at), "<") ? rp_template_arguments_end(translation, at) : 0;
+        /* Else they were two comparisons. */
+        bool is_template = after && AT(after)->kind == RP_TOKEN_MARK;
+        at = is_template ? after : rp_skip_token(translation, at);
+    }
+    return at;
 }

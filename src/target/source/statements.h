@@ -14,4 +14,15 @@ typedef struct {
 bool rp_find_dependent_statements(const rp_translation *translation, size_t outside, size_t at,
                                   rp_statements *out_found);
 
+/* The bracket that is open at this token; else UINT32_MAX. */
+size_t rp_enclosing_bracket(const rp_translation *translation, size_t at);
+/* The token after the statement that starts at `at`; 0 if that is not found by `limit`. */
+size_t rp_statement_end(const rp_translation *translation, size_t at, size_t limit);
+/* The first token of the statement at `at`, after its labels, attributes and pragmas. */
+size_t rp_statement_start(const rp_translation *translation, size_t at, size_t limit);
+/* The comma, semicolon, colon or bracket that ends the expression at `at`. */
+size_t rp_expression_end(const rp_translation *translation, size_t at);
+/* The token after the template arguments that seem to open at `at`; else 0. */
+size_t rp_template_arguments_end(const rp_translation *translation, size_t at);
+
 #endif

@@ -2,6 +2,7 @@
 #ifndef RP_TARGET_SOURCE_TRANSLATION_H
 #define RP_TARGET_SOURCE_TRANSLATION_H
 
+#include "base/text.h"
 #include "target/source/lineage.h"
 #include "target/source/source.h"
 
@@ -112,6 +113,9 @@ rp_error *rp_choose_vectors(const rp_translation *translation, const char **out_
 /* loops.c: ends each turn of a loop with RP_LOOP_STEP, for the host. */
 void rp_mark_loops(rp_translation *translation);
 
+/* waits.c: puts RP_WAITING before the expressions that decide when a loop ends, for the host. */
+void rp_mark_waits(rp_translation *translation);
+
 /* write.c */
 void rp_write_tokens(FILE *out, rp_tokens tokens);
 /* Copies reprise's own text, with each <reprise/PATH> in place. `written` lists those so far. */
@@ -139,6 +143,20 @@ static inline void rp_replace(rp_translation *translation, size_t first, size_t 
 {
     for (size_t at = first; at <= last; at++)
         translation->tokens.items[at].replacement = at == first ? text : "";
+}
+
+/* Whether the token is left out, or lies inside a run that is replaced. */
+static inline bool rp_is_erased(const rp_token *token)
+{
+    return token->dropped || (token->replacement && !*token->replacement);
+}
+
+static inline void rp_surround(rp_translation *translation, size_t at, const char *before,
+                               const char *after)
+{
+    rp_token *token = &translation->tokens.items[at];
+    const char *text = token->replacement ? token->replacement : token->word->text;
+    token->replacement = rp_format(translation->arena, "%s%s%s", before, text, after);
 }
 
 #endif

@@ -42,9 +42,10 @@ template <class To> struct cast {
 
 } // namespace reprise
 
-extern "C" [[noreturn]] __attribute__((used, cold)) RP_UNWATCHED void
+extern "C" __attribute__((used, cold)) RP_UNWATCHED void
 __ubsan_handle_float_cast_overflow(void *conversion, void *)
 {
+    if (RP_REPORT(is_filling)) return;
     const auto *place = static_cast<const reprise::checked_place *>(conversion);
     reprise::decline("%s:%u converts a float to an integer that cannot hold it; "
                      "a cast to int or unsigned would saturate",

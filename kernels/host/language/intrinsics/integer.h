@@ -95,9 +95,10 @@ RP_BIT_FIELDS(u64, reprise::u64)
 
 /* Called on ref, by -fsanitize=shift-exponent. NVIDIA's GPUs clamp such a count; AMD's and the host
  * take its low bits. */
-extern "C" [[noreturn]] __attribute__((used, cold)) RP_UNWATCHED void
+extern "C" __attribute__((used, cold)) RP_UNWATCHED void
 __ubsan_handle_shift_out_of_bounds(void *shift, void *, void *)
 {
+    if (RP_REPORT(is_filling)) return;
     const auto *place = static_cast<const reprise::checked_place *>(shift);
     reprise::decline("%s:%u shifts by a count outside the integer's width, on which GPUs disagree",
                      place->file, place->line);

@@ -141,7 +141,7 @@ void rp_check_access(rp_core *core, uintptr_t address, size_t size, unsigned how
         return;
     }
     unsigned polls =
-        checker->history[checker->ordering.tracker.rank].open_loops > 0 ? RP_RECORD_POLLS : 0;
+        checker->history[checker->ordering.tracker.rank].waits > 0 ? RP_RECORD_POLLS : 0;
     bool is_global =
         check(core, address, size, RP_RECORD_VOLATILE | (writes ? RP_RECORD_WRITE : polls), code);
     if (!core->grid->checks.finds_races) return;
@@ -216,10 +216,10 @@ static void on_fence(unsigned how)
         rp_ordering_fence(&rp_this_core->checker.ordering, how);
 }
 
-static void count_open_loops(int change)
+static void count_waits(int change)
 {
     rp_checker *checker = &rp_this_core->checker;
-    checker->history[checker->ordering.tracker.rank].open_loops += change;
+    checker->history[checker->ordering.tracker.rank].waits += change;
     checker->has_history = true;
 }
 
@@ -236,25 +236,23 @@ static int fill_of_value(const char *what, unsigned kind, unsigned number, uintp
 {
     rp_core *core = rp_this_core;
     if (!core->grid->switches.finds_faults && !core->grid->switches.fill) return 0;
-    if (kind == RP_UNSET_ARRAY || kind == RP_UNSET_VALUE) {
-        unsigned fill = rp_fill_of_value(core, code, kind == RP_UNSET_VALUE,
-                                         "local variable %s before it is set", what);
-        /* Arrays get a single run, in which the threads have a fill each. */
-        return fill ? rp_fill_byte(1 + (fill - 1 + core->checker.ordering.tracker.rank) %
-                                           RP_OTHER_FILLS)
-                    : 0;
-    }
     unsigned fill =
-        kind == RP_ABSENT_LANE
-            ? rp_fill_of_value(core, code, false,
+        kind == RP_UNSET_VALUE
+            ? rp_fill_of_value(core, code, "local variable %s before it is set", what)
+        : kind == RP_ABSENT_LANE
+            ? rp_fill_of_value(core, code,
                                "a shuffle that reads lane %u, which takes no part in it", number)
         : kind == RP_WIDER_WAVE
             ? rp_fill_of_value(
-                  core, code, false,
+                  core, code,
                   "a shuffle over 32 lanes, which assumes a wave of 64 where there is one of 32")
-            : rp_fill_of_value(core, code, false, "%s", what);
-    /* Large and finite, so that it shows in a sum or a maximum. */
-    return fill ? rp_fill_byte(1 + fill % RP_OTHER_FILLS) : 0;
+            : rp_fill_of_value(core, code, "%s", what);
+    return rp_fill_byte(fill);
+}
+
+static int is_filling(void)
+{
+    return rp_this_core->grid->switches.fill != 0;
 }
 
 static void mark_unwritten(uintptr_t address, size_t size, uintptr_t code)
@@ -262,9 +260,9 @@ static void mark_unwritten(uintptr_t address, size_t size, uintptr_t code)
     if (!size) return;
     on_write(address, size, code);
     unsigned fill = rp_fill_of_value(
-        rp_this_core, code, false,
+        rp_this_core, code,
         "what an instruction has yet to write, such as a copy that nothing has waited for");
-    memset((void *)address, rp_fill_byte(fill ? 1 + fill % RP_OTHER_FILLS : 0), size);
+    memset((void *)address, rp_fill_byte(fill), size);
 }
 
 void rp_checks_connect(rp_host_checks *checks)
@@ -276,7 +274,8 @@ void rp_checks_connect(rp_host_checks *checks)
                                begin_atomic,
                                end_atomic,
                                on_fence,
-                               count_open_loops,
+                               count_waits,
+                               is_filling,
                                on_misaligned,
                                on_outside_object,
                                fill_of_value,

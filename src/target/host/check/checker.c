@@ -66,6 +66,7 @@ void rp_checks_begin_block(rp_core *core, uint64_t block)
     for (rp_shadow_page *page = checker->shared_pages; page; page = page->next)
         rp_shadow_page_fill(page, 0);
     checker->heard_atomic = false;
+    if (checker->lost_agreements) checker->lost_agreements = false;
     rp_ordering_begin_block(&checker->ordering, block);
     rp_owners_begin_block(core);
 }

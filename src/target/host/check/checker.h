@@ -7,7 +7,7 @@
 #include "target/host/check/windows.h"
 #include "target/host/state.h"
 
-enum { RP_OBSERVED_WRITES = 4, RP_KNOWN_FILLS = 32 };
+enum { RP_OBSERVED_WRITES = 4, RP_KNOWN_FILLS = 32, RP_AGREEMENT_BITS = 6 };
 
 typedef enum { RP_IN_BUFFER, RP_IN_SHARED, RP_IN_VARIABLE } rp_memory_kind;
 
@@ -34,7 +34,7 @@ typedef struct {
     rp_memory_kind kind;
     uintptr_t address;
     rp_record earlier, later;
-    bool lacks_reads;
+    bool lacks_accesses;
 } rp_conflict;
 
 /* A conflict that is none if the write leaves these bytes as they are. */
@@ -44,13 +44,20 @@ typedef struct {
 } rp_repeated_store;
 
 typedef struct {
-    int open_loops;
+    int waits; /* how many expressions it is in that decide when a loop ends */
     unsigned observed_count;
     struct {
         rp_record write, read; /* an atomic or a flag, and how this thread saw it */
     } observed[RP_OBSERVED_WRITES];
     uint64_t stored_in; /* the round of its last volatile write */
 } rp_thread_history;
+
+/* The threads of a block that have stored the same value at an address. */
+typedef struct {
+    uintptr_t address;
+    rp_record first;
+    uint64_t ranks[RP_MAX_THREADS / 64];
+} rp_agreement;
 
 /* Of a launch. The lock covers what is not said to be otherwise safe. */
 typedef struct {
@@ -79,6 +86,8 @@ typedef struct {
     RP_LIST(rp_repeated_store) repeated;
     bool has_history, heard_atomic; /* the block has read, by an atomic, another thread's atomic */
     uint64_t round;
+    rp_agreement agreements[1 << RP_AGREEMENT_BITS];
+    _Atomic bool lost_agreements; /* the block has stores that those do not show */
     size_t own_site_count;
     rp_own_site own_sites[RP_MOST_OWN_SITES];
     struct {
@@ -145,13 +154,17 @@ bool rp_meets_other_block(rp_core *core, const rp_shadow_page *page, uintptr_t a
 rp_error *rp_settle_repeated_stores(rp_core *core);
 rp_error *rp_settle_guesses(rp_grid *grid);
 
+/* agreements.c */
+void rp_note_agreement(rp_core *core, uintptr_t address, rp_record earlier, rp_record later);
+/* False if none of the threads that stored the same value precedes the running one. */
+bool rp_may_follow_agreed_store(rp_checker *checker, uintptr_t address);
+
 /* fills.c */
 /* The byte that stands in for unwritten memory in this run. A buffer may keep its poison: -1. */
 int rp_fill_of_memory(rp_host *host, const rp_named_region *region, rp_memory_kind kind);
 void rp_note_unwritten_read(rp_core *core, rp_watched *memory, uintptr_t address, uintptr_t code);
 /* Notes a value that is not defined, and gives which of the other fills it has; else 0. */
-unsigned rp_fill_of_value(rp_core *core, uintptr_t code, bool is_seldom_harmless,
-                          const char *format, ...) RP_PRINTF(4);
+unsigned rp_fill_of_value(rp_core *core, uintptr_t code, const char *format, ...) RP_PRINTF(3);
 int rp_fill_byte(unsigned fill);
 
 /* accesses.c */

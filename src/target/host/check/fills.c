@@ -92,15 +92,11 @@ void rp_note_unwritten_read(rp_core *core, rp_watched *memory, uintptr_t address
     const char *text =
         rp_format(scratch, "a read of %s at offset %" PRIuPTR ", which nothing has written", name,
                   address - memory->it->region.start);
-    note(core,
-         (rp_undefined){name, text, .is_seldom_harmless = true,
-                        .in_buffer = memory->kind == RP_IN_BUFFER},
-         code);
+    note(core, (rp_undefined){name, text, .in_buffer = memory->kind == RP_IN_BUFFER}, code);
     memory->may_be_unwritten = false;
 }
 
-unsigned rp_fill_of_value(rp_core *core, uintptr_t code, bool is_seldom_harmless,
-                          const char *format, ...)
+unsigned rp_fill_of_value(rp_core *core, uintptr_t code, const char *format, ...)
 {
     __auto_type known = &core->checker.known_fills[code % RP_KNOWN_FILLS];
     if (known->code == code) return known->fill;
@@ -112,8 +108,7 @@ unsigned rp_fill_of_value(rp_core *core, uintptr_t code, bool is_seldom_harmless
     va_end(arguments);
     const char *key = rp_format(scratch, "%s %" PRIuPTR, core->grid->entry->name,
                                 code - core->checker.ordering.code_start);
-    size_t index =
-        note(core, (rp_undefined){key, text, .is_seldom_harmless = is_seldom_harmless}, code);
+    size_t index = note(core, (rp_undefined){key, text, .in_buffer = false}, code);
     known->code = code;
     return known->fill = fill_at(&core->grid->host->target, index);
 }

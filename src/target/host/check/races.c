@@ -136,7 +136,7 @@ static bool may_be_first_guess(rp_core *core, const rp_conflict *it)
         core->checker.last_guess.read = read;
     }
     /* Where reads were left out, so may the one be that shows what they are for. */
-    if (it->lacks_reads || core->checker.last_guessing_site == (read & checks->layout.site_mask))
+    if (it->lacks_accesses || core->checker.last_guessing_site == (read & checks->layout.site_mask))
         return true;
     pthread_mutex_lock(&checks->lock);
     bool is_new = true;
@@ -179,7 +179,9 @@ static bool is_race(rp_core *core, const rp_conflict *it)
         return false;
     if (!(earlier & RP_RECORD_WRITE) && rp_read_precedes_shuffle(&core->checker.ordering, earlier))
         return false;
-    if (is_agreed(earlier) && !(later & RP_RECORD_WRITE)) return false;
+    if (is_agreed(earlier) && !(later & RP_RECORD_WRITE) &&
+        (it->lacks_accesses || rp_may_follow_agreed_store(&core->checker, it->address)))
+        return false;
     if (is_in_lockstep(core, it) || may_be_first_guess(core, it)) return false;
     return !(earlier & RP_RECORD_WRITE && earlier & RP_RECORD_STRONG &&
              was_observed(core, earlier));
@@ -228,7 +230,9 @@ static rp_error *check_cell(rp_core *core, rp_conflict *it, const cell_records *
         memcpy(store->bytes, (const void *)it->address, size);
         break;
     }
-    if (agrees) it->later |= RP_RECORD_AGREED;
+    if (!agrees) return NULL;
+    rp_note_agreement(core, it->address, old->cell, it->later);
+    it->later |= RP_RECORD_AGREED;
     return NULL;
 }
 
@@ -296,7 +300,7 @@ rp_error *rp_check_cells(rp_core *core, rp_watched *memory, rp_shadow_page *page
         cell_records seen = old;
         if (seen.cell == RP_RECORD_HAS_OTHERS) seen.cell = 0;
         rp_conflict it = {*memory->it, memory->kind, at, .later = access,
-                          .lacks_reads = memory->left_out_accesses};
+                          .lacks_accesses = memory->left_out_accesses};
         if (has(access, RP_RECORD_ATOMIC | RP_RECORD_COMPARES)) {
             const rp_record guesses[] = {
                 seen.cell, seen.others.reads[0], seen.others.reads[1],

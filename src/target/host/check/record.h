@@ -10,7 +10,7 @@ enum {
     RP_RECORD_ATOMIC = 2,
     RP_RECORD_VOLATILE = 4,
     RP_RECORD_BLOCK_SCOPE = 8, /* of an atomic */
-    RP_RECORD_POLLS = 8,       /* of a volatile read: it is in a loop that may wait for it */
+    RP_RECORD_POLLS = 8,       /* of a volatile read: a loop may be waiting for it */
     RP_RECORD_COMPARES = 16,   /* of an atomic */
     RP_RECORD_AGREED = 16,     /* of another write: several threads stored the same value */
     RP_RECORD_HAS_OTHERS = 32, /* in a cell: see rp_other_records */
