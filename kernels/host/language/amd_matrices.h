@@ -5,8 +5,13 @@
 #include <reprise/fp8/formats.h>
 #include <reprise/host/language/narrow.h>
 
-/* Kernels unroll hundreds of these instructions, which would take minutes to compile in line. */
+/* Kernels unroll hundreds of these instructions, which would take minutes to compile in line. The
+ * parts touch only the thread's own stack, so nothing need watch them. */
+#if RP_STRICT || RP_TRACKED
+#define RP_MFMA_PART RP_UNWATCHED inline
+#else
 #define RP_MFMA_PART __attribute__((noinline)) inline
+#endif
 
 // clang-format off
 namespace reprise
@@ -24,6 +29,8 @@ RP_INLINE wave_values exchange_for_mfma(u64 value)
     return wave;
 }
 
+template <class Format> RP_MFMA_PART float decode_as(unsigned bits) { return Format::decode(bits); }
+
 /* The rows of the left factor, or the columns of the right, with `Count` elements in each lane.
  * The lanes of one such line take turns to hold `run` of its elements. */
 template <int Count> struct mfma_factor {
@@ -31,7 +38,7 @@ template <int Count> struct mfma_factor {
     float (*decode)(unsigned);
     int bits, run;
 
-    RP_MFMA_PART mfma_factor(const void *registers, int bits, float decode(unsigned), int run = Count)
+    __attribute__((noinline)) mfma_factor(const void *registers, int bits, float decode(unsigned), int run = Count)
         : decode(decode), bits(bits), run(run)
     {
         for (int i = 0; i < Count * bits / 64; i++) {
@@ -91,7 +98,7 @@ RP_INLINE C plain_mfma(A a, B b, C c, float decode_a(unsigned), float decode_b(u
     return same_bits<C>(sums);
 }
 
-inline float decode_e2m1(unsigned bits)
+RP_MFMA_PART float decode_e2m1(unsigned bits)
 {
     const unsigned exponent = bits >> 1 & 3, halves = exponent ? (2 + (bits & 1)) << (exponent - 1) : bits & 1;
     return (bits & 8 ? -0.5f : 0.5f) * halves;
@@ -102,7 +109,7 @@ template <class Registers> RP_INLINE mfma_factor<32> scaled_factor(const Registe
     static_assert(sizeof given == 32, "a matrix instruction has a factor of the wrong size");
     require_of_mfma(format == 0 || format == 1 || format == 4, "on 6-bit floats");
     if (format == 4) return {&given, 4, decode_e2m1};
-    return {&given, 8, format ? e5m2::decode : e4m3::decode, 16};
+    return {&given, 8, format ? &decode_as<e5m2> : &decode_as<e4m3>, 16};
 }
 
 } // namespace reprise
@@ -111,7 +118,7 @@ template <class Registers> RP_INLINE mfma_factor<32> scaled_factor(const Registe
     template <class A, class B, class C = reprise::mfma_sums<size>> \
     RP_INLINE C __builtin_amdgcn_mfma_f32_##size##x##size##x##depth##name(A a, B b, C c, int blocks, int block, int lanes) \
     { \
-        const auto decode = reprise::narrow_format<fraction>::decode; \
+        const auto decode = &reprise::decode_as<reprise::narrow_format<fraction>>; \
         return reprise::plain_mfma<size, size == 4 ? 4 : size * depth / 64, 16>(a, b, c, decode, decode, blocks | block | lanes); \
     }
 RP_MFMA(f16, 4, 4, 10) RP_MFMA(f16, 16, 16, 10) RP_MFMA(f16, 32, 8, 10) RP_MFMA(_f16, 16, 32, 10) RP_MFMA(_f16, 32, 16, 10)
@@ -123,8 +130,8 @@ RP_MFMA(bf16_1k, 4, 4, 7) RP_MFMA(bf16_1k, 16, 16, 7) RP_MFMA(bf16_1k, 32, 8, 7)
     RP_INLINE C __builtin_amdgcn_mfma_f32_##name(long a, long b, C c, int blocks, int block, int lanes) \
     { \
         reprise::require_of_mfma(Gpu, "on 8-bit floats with neither -D__gfx942__ nor -D__gfx950__"); \
-        return reprise::plain_mfma<size, 8, 8>(a, b, c, reprise::byte_format<fraction_a, Gpu == 942>::decode, \
-                                               reprise::byte_format<fraction_b, Gpu == 942>::decode, blocks | block | lanes); \
+        return reprise::plain_mfma<size, 8, 8>(a, b, c, reprise::decode_as<reprise::byte_format<fraction_a, Gpu == 942>>, \
+                                               reprise::decode_as<reprise::byte_format<fraction_b, Gpu == 942>>, blocks | block | lanes); \
     }
 #define RP_BYTE_MFMAS(shape, size) \
     RP_BYTE_MFMA(shape##_fp8_fp8, size, 3, 3) RP_BYTE_MFMA(shape##_fp8_bf8, size, 3, 2) \
