@@ -17,7 +17,7 @@ def test_the_bundle_lists_each_library_and_has_its_licence(tmp_path):
     assert (done.returncode, done.stderr) == (0, "")
     carried = {path.name for path in (bundle / "lib").iterdir()}
     listed = re.findall(r"`(lib[\w-]+\.so)`", (bundle / "THIRD-PARTY.md").read_text())
-    assert {name.rsplit(".", 1)[0] for name in carried} == set(listed)
+    assert {name.rstrip(".0123456789") for name in carried} == set(listed)
 
     licences = bundle / "licences"
     sources = dict(line.split(": ") for line in (licences / "SOURCES").read_text().splitlines())

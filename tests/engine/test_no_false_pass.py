@@ -74,8 +74,9 @@ def test_a_gpu_that_is_gone_does_not_pass_on_cpu(reprise):
 
 
 @pytest.mark.parametrize("body, reason", [
-    (NO_BARRIER, "uninitialised shared memory"),
-    ("y[t] = 0; __syncthreads(); y[0] += 1 / (t + x[t]);", "a race, with no atomics")])
+    (NO_BARRIER, "a race on shared variable s"),
+    ("__shared__ float s[64]; y[t] = x[t] + s[t];", "which nothing has written"),
+    ("y[t] = 0; __syncthreads(); y[0] += 1 / (t + x[t]);", "a race on buffer y")])
 def test_what_ref_finds_fails_and_keeps_failing(reprise, body, reason):
     run = record(reprise, program(reprise, body))
     assert run.outcome("ref") == (1, "mismatch") and reason in run.on("ref")["reason"]

@@ -372,7 +372,7 @@ class TestAgainst:
         assert reprise.run(*check).outcome("ref") == (0, "identical")
         reprise.write("k.hip", source % "")
         run = reprise.run(*check)
-        assert run.outcome("ref") == (1, "mismatch") and "order of threads" in run.err
+        assert run.outcome("ref") == (1, "mismatch") and "a race on shared variable s" in run.err
 
     def test_a_lost_output_is_refused(self, reprise):
         assert self.check(reprise, outputs={"x": {}}).outcome() == (2, "invalid")

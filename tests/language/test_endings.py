@@ -13,16 +13,14 @@ import pytest
     ("*out = [](float x) -> int { if (x < 0) return 7; }(*in);", "cpu", "skipped",
      "k.hip:3: a function ends without returning"),
     ("typedef int four __attribute__((ext_vector_type(4))); four v = 7; *out = v.zw.x;", "cpu",
-     "skipped", "k.hip:3: the kernel uses more than the basics"),
-    ("cooperative_groups::this_grid().sync();", "cpu", "skipped", "grid synchronisation"),
+     "skipped", "a member of a vector of Clang's own"),
     ("*out = clock64();", "ref", "skipped", "clock"),
     ("*out = (long)malloc(4);", "ref", "skipped", "malloc"),
     ("assert(*in < 5);", "cpu", "crash", "k.hip:3: assertion `*in < 5` failed"),
     ("*out = __shfl_sync(1, 7, 0, 12);", "ref", "mismatch", "width 12"),
 ])
 def test_ending(launch, statement, target, verdict, words):
-    header = "#include <cooperative_groups.h>" if "cooperative" in statement else ""
-    source = f"{header}\n__global__ void k(const float *in, int *out) {{\n{statement}\n}}"
+    source = f"\n__global__ void k(const float *in, int *out) {{\n{statement}\n}}"
     results = launch(source, {"in": np.float32([1e20])}, {"out": np.int32([7])}, block=1,
                      targets=target)
     assert results[target]["verdict"] == verdict, results

@@ -8,7 +8,10 @@ CAUSES = [
     "local variable largest before it is set (k.cu:23",
     "local variable sums before it is set (k.cu:24",
     "a shuffle that reads lane 16, which takes no part in it (k.cu:35",
-    "assumes a wave of 64 where there is one of 32 (k.cu:38",
+    "assumes a wave of 64 where there is one of 32 (k.cu:48",
+    "local variable either before it is set (k.cu:41",
+    "local variable after_comparison before it is set (k.cu:42",
+    "local variable counts before it is set (k.cu:43",
 ]
 FLOATS = {"type": "f32", "shape": [32]}
 

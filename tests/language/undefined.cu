@@ -35,5 +35,15 @@ __global__ void k(const float *x, float *scratch, float *other, float *y, int bu
         const float below = __shfl_down_sync(0xffff, value, 8);
         if (t < 8 || bug == 5) value = fmaxf(value, below);
     }
+    union {
+        float real;
+        int whole;
+    } either;
+    float is_low = t < 4, after_comparison;
+    int counts[2];
+    if (bug != 7) either.real = 1;
+    if (bug != 8) after_comparison = is_low;
+    if (bug != 9 || t) counts[*x > 0] = 0;
+    value += 0 * either.real + 0 * after_comparison + (counts[*x > 0] < 0);
     y[t] = fmaxf(value, __shfl_xor_sync(~0u, value, bug == 6 ? 32 : 16));
 }

@@ -50,6 +50,14 @@ __global__ void diverge(int *out)
     out[threadIdx.x] = seen + 100 * lanes_here();
 }
 
+/* Aligning the frame must not move it by different amounts in different lanes. */
+__global__ void aligned_frame(int *out)
+{
+    alignas(256) volatile int kept[2] = {0, 0};
+    if (threadIdx.x % 2) kept[1] = 1;
+    out[threadIdx.x] = lanes_here() + kept[0];
+}
+
 __global__ void lock(int *out)
 {
     volatile int *total = out + 1;

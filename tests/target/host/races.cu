@@ -247,3 +247,57 @@ KERNEL(block_leaves_grid)
 {
     if (!*bug || blockIdx.x != 1) cooperative_groups::this_grid().sync();
 }
+
+KERNEL(read_of_common_value)
+{
+    __shared__ int found;
+    if (threadIdx.x < 8) found = 1;
+    if (threadIdx.x < 8 + unsigned(*bug)) data[THREAD] = found;
+    __syncthreads();
+    data[THREAD] += found;
+}
+
+/* The next three are launched with enough threads for src/target/host/check/owners.h. */
+KERNEL(own_element_then_another)
+{
+    data[THREAD] += THREAD + 1;
+    if (*bug && THREAD == 70000) data[THREAD] = data[300];
+}
+
+KERNEL(own_element_at_two_offsets)
+{
+    data[THREAD + (*bug && blockIdx.x >= 200 ? -1 : 0)] = THREAD + 1;
+}
+
+KERNEL(own_element_past_the_end)
+{
+    if (THREAD < (1u << 18) + *bug) data[THREAD] = 1;
+}
+
+KERNEL(index_of_row)
+{
+    int rows[3][4] = {};
+    rows[1][3 + *bug] = 1;
+    data[0] = rows[2][*bug];
+}
+
+KERNEL(index_of_member)
+{
+    struct {
+        int first[2], second;
+    } both = {};
+    both.first[1 + *bug] = 1;
+    data[0] = both.second;
+}
+
+KERNEL(index_of_table)
+{
+    static const int primes[] = {2, 3, 5};
+    data[0] = primes[2 + *bug];
+}
+
+KERNEL(vector_in_local_array)
+{
+    alignas(16) int values[6] = {};
+    data[0] = reinterpret_cast<int4 *>(&values[4 * *bug])->w;
+}

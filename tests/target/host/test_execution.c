@@ -124,11 +124,13 @@ static void lanes_stay_in_step(void **state)
         int *sums = run(lockstep, "reduce", (geometry){.block = {128}}, 128);
         int *scan = run(lockstep, "scan", (geometry){.block = {32}}, 32);
         int *seen = run(lockstep, "diverge", (geometry){{2}, .block = {32}}, 32);
+        int *aligned = run(lockstep, "aligned_frame", (geometry){.block = {32}}, 32);
         assert_int_equal(*run(lockstep, "tally", (geometry){.block = {32}}, 1), 1032);
         for (int i = 0; i < 128; i++) {
             assert_int_equal(sums[i], 496 + i / 32 * 1024);
             assert_int_equal(scan[i % 32], 32 - i % 32);
             assert_int_equal(seen[i % 32], 3232);
+            assert_int_equal(aligned[i % 32], 32);
         }
     }
 }
@@ -198,9 +200,10 @@ static int run_suite(const char *name, bool strict)
                 "number mirror waves tickets wait_for_last_thread wait_for_all_blocks "
                 "local_array<131072> local_array<400000> count give_up half_a_shuffle unwritten "
                 "last_wins gather scatter_shared copy_bytes two_barriers"});
-    lockstep = load_file(
-        arena, target,
-        (test_module){.name = "lockstep.hip", .kernels = "reduce scan diverge lock relay tally"});
+    lockstep =
+        load_file(arena, target,
+                  (test_module){.name = "lockstep.hip",
+                                .kernels = "reduce scan diverge aligned_frame lock relay tally"});
     return cmocka_run_group_tests_name(name, tests, NULL, NULL);
 }
 

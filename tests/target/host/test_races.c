@@ -40,8 +40,16 @@ static const planted PLAIN[] = {
     {"chain_of_flags", 4, 1, "a race on buffer data, at offset 12"},
     {"across_the_grid", 4, 64, "a race on buffer data"},
     {"copy_then_wait", 1, 64, "a race on shared variable tile"},
+    {"read_of_common_value", 2, 64, "thread (8, 0, 0) reads it"},
+    {"own_element_then_another", 512, 256, "a race on buffer data, at offset 1200"},
+    {"own_element_at_two_offsets", 512, 256, "a race on buffer data, at offset 204796"},
+    {"own_element_past_the_end", 1025, 256, "outside buffer data, at offset 1048576"},
     {"wide_loads", 1, 32, "a misaligned access to buffer data: offset 8 is not a multiple of 16"},
     {"local_index", 1, 1, "index 4 is outside local array taps, which has 4 elements (races.cu:"},
+    {"index_of_row", 1, 1, "index 4 is outside local array rows[], which has 4 elements"},
+    {"index_of_member", 1, 1, "index 2 is outside local array both.first, which has 2"},
+    {"index_of_table", 1, 1, "index 3 is outside local array primes, which has 3"},
+    {"vector_in_local_array", 1, 1, "16 bytes at index 4 reach outside local array values"},
     {"barriers_by_wave", 1, 64, "thread (16, 0, 0): deadlock"},
     {"block_leaves_grid", 3, 32, "it waits for the grid, but only 2 of 3 blocks do"},
     /* Last, since only g++ finds it. */
@@ -58,6 +66,7 @@ static const planted VOLATILE[] = {
     {"volatile_sum", 2, 1, "a race on buffer data, at offset 0"},
     {"early_exit", 3, 1, "a race on buffer data, at offset 0"},
     {"volatile_results", 3, 1, "a race on buffer data, at offset 4"},
+    {"data_in_a_loop", 1, 128, "a race on shared variable values"},
     {"struct_by_value", 1, 64, "a race on buffer data"},
 };
 

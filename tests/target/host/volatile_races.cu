@@ -75,6 +75,23 @@ KERNEL(volatile_results)
         data[100] += results[block];
 }
 
+/* Only the read that decides when the loop ends is a flag's. */
+KERNEL(data_in_a_loop)
+{
+    __shared__ volatile int is_ready, values[2];
+    if (threadIdx.x == 0) is_ready = values[0] = values[1] = 0;
+    __syncthreads();
+    if (threadIdx.x == 127) {
+        values[*bug] = 7;
+        is_ready = 1;
+    }
+    if (threadIdx.x) return;
+    for (int seen = 0; !seen;) {
+        seen = is_ready;
+        *data = values[1];
+    }
+}
+
 struct Pair {
     int a, b, c;
 };
