@@ -36,8 +36,9 @@ WARNINGS = -Wall -Wextra -Wpedantic -Wshadow -Wstrict-prototypes -Wmissing-proto
 LANGUAGE = -std=c11 -D_GNU_SOURCE -ffp-contract=off -pthread -Isrc -Iinclude -I.
 COMPILE = $(CC) $(LANGUAGE) $(WARNINGS) $(shell pkg-config --cflags $(PACKAGES)) $(CPPFLAGS) \
 	$(CFLAGS) -MMD -MP
+# Only kernels call plain_accesses.c, so the linker must be asked for it.
 LIBRARIES = $(shell pkg-config --libs $(PACKAGES)) -liberty -pthread -lm -ldl \
-	-Wl,--dynamic-list=src/target/host/check/exports.list
+	-Wl,--dynamic-list=src/target/host/check/exports.list,--undefined=rp_kernel_read1
 SANITIZERS = -fsanitize=address,undefined -fno-sanitize-recover=all -fno-omit-frame-pointer
 
 find = $(sort $(shell find $(1) -type f -name '$(2)' 2>/dev/null))

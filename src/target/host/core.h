@@ -201,4 +201,11 @@ void rp_hook_pass(uintptr_t code, uintptr_t frame);
 void rp_core_note_poll(rp_core *core, uintptr_t address);
 void rp_core_poll(rp_core *core, uintptr_t address);
 
+/* Before anything else can write: ends the block if a repeated store changed its value. */
+static inline void rp_settle_stores(rp_core *core)
+{
+    rp_error *error = core->checker.repeated.count ? rp_settle_repeated_stores(core) : NULL;
+    if (error) rp_core_abandon(core, error);
+}
+
 #endif

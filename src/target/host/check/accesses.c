@@ -12,12 +12,6 @@ static void halt_at(rp_core *core, uintptr_t code, rp_error *error)
     rp_core_halt(core, rp_add_place(core, code, error));
 }
 
-void rp_settle_stores(rp_core *core)
-{
-    rp_error *error = core->checker.repeated.count ? rp_settle_repeated_stores(core) : NULL;
-    if (error) rp_core_abandon(core, error);
-}
-
 static rp_watched *memory_of(rp_core *core, uintptr_t address, size_t size, bool writes,
                              uintptr_t code, rp_host_region *out_region)
 {

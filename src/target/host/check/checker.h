@@ -169,8 +169,6 @@ int rp_fill_byte(unsigned fill);
 
 /* accesses.c */
 void rp_checks_connect(rp_host_checks *checks);
-/* Before anything else can write: ends the block if a repeated store changed its value. */
-void rp_settle_stores(rp_core *core);
 /* Takes RP_ACCESS flags, and halts the block at a fault. */
 void rp_check_access(rp_core *core, uintptr_t address, size_t size, unsigned how, uintptr_t code);
 

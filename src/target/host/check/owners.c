@@ -5,8 +5,6 @@
 /* A smaller launch is quick to record. */
 enum { LEAST_THREADS = 1 << 16 };
 
-_Thread_local uintptr_t rp_kernel_own_slots[2][RP_ELEMENT_SIZES][RP_OWN_SLOTS];
-
 void rp_owners_begin_launch(rp_grid *grid)
 {
     if (!grid->loaded->library->checks->skips_own_elements || grid->threads != grid->block_size.x ||

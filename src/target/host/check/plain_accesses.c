@@ -2,20 +2,6 @@
  * billion, so the commonest are dealt with here as races.c would. */
 #include "target/host/core.h"
 
-#include "target/host/check/exports.h"
-
-_Thread_local rp_tracker *rp_kernel_tracker;
-_Thread_local rp_host_index rp_kernel_threadIdx, rp_kernel_blockIdx, rp_kernel_blockDim,
-    rp_kernel_gridDim;
-/* A library writes them by other names, since it takes these for constants. */
-#define WRITABLE(name)                                                                             \
-    extern _Thread_local rp_host_index rp_kernel_own_##name                                        \
-        __attribute__((alias("rp_kernel_" #name)))
-WRITABLE(threadIdx);
-WRITABLE(blockIdx);
-WRITABLE(blockDim);
-WRITABLE(gridDim);
-
 static bool read_used_cell(const rp_ordering *self, const rp_window *window, rp_record *cell,
                            rp_record old, rp_other_records *others, uintptr_t code)
 {
