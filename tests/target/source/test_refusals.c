@@ -51,6 +51,27 @@ static void an_error_is_put_down_to_the_code_that_it_lacks(void **state)
     assert_fails(build_on_host(*state, source, "k"), RP_DECLINED, "a member of a vector");
 }
 
+static void a_refused_assignment_leaves_its_function_its_result(void **state)
+{
+    const char *source = "__device__ auto f() { int w; w = cute::one(); return w; }\n"
+                         "template <class T> __device__ T g(T x) { return x + (f() + 1); }\n"
+                         "__global__ void k(int *x) { *x = *x ? g(*x) : 5; }";
+    test_module *module = load_module(*state, open_host(*state, true),
+                                      (test_module){.source = source, .kernels = "k"});
+    int *x = device_memory(module, "x", sizeof *x);
+    assert_ok(launch_kernel(module, "k", (geometry){0}, x, NULL));
+    assert_int_equal(*x, 5);
+    assert_fails(launch_kernel(module, "k", (geometry){0}, x, NULL), RP_DECLINED, ":1: ");
+}
+
+static void the_toolkits_lesser_headers_may_be_missing(void **state)
+{
+    const char *source = "template <class T> struct Box { T value; };\n"
+                         "#include <cudaTypedefs.h>\n#include <sm_61_intrinsics.h>\n"
+                         "__global__ void k(int *x) { *x = Box<int>{7}.value; }";
+    assert_ok(build_on_host(*state, source, "k"));
+}
+
 static void amds_assembly_is_run_only_if_all_of_it_is_known(void **state)
 {
     static const char *const statements[] = {
@@ -163,6 +184,8 @@ int main(void)
         ARENA_TEST(a_refused_specialisation_does_not_give_way_to_its_template),
         ARENA_TEST(a_mistake_beside_refused_code_is_still_an_error),
         ARENA_TEST(an_error_is_put_down_to_the_code_that_it_lacks),
+        ARENA_TEST(a_refused_assignment_leaves_its_function_its_result),
+        ARENA_TEST(the_toolkits_lesser_headers_may_be_missing),
         ARENA_TEST(amds_assembly_is_run_only_if_all_of_it_is_known),
         ARENA_TEST(what_cannot_be_taken_out_is_refused_at_once),
         ARENA_TEST(a_stand_in_for_pytorchs_type_is_left_alone),

@@ -52,6 +52,11 @@ typedef struct {
     uint64_t stored_in; /* the round of its last volatile write */
 } rp_thread_history;
 
+typedef struct {
+    uintptr_t code;
+    unsigned fill;
+} rp_known_fill;
+
 /* The threads of a block that have stored the same value at an address. */
 typedef struct {
     uintptr_t address;
@@ -90,10 +95,7 @@ typedef struct {
     _Atomic bool lost_agreements; /* the block has stores that those do not show */
     size_t own_site_count;
     rp_own_site own_sites[RP_MOST_OWN_SITES];
-    struct {
-        uintptr_t code;
-        unsigned fill;
-    } known_fills[RP_KNOWN_FILLS];
+    rp_known_fill known_fills[RP_KNOWN_FILLS];
     rp_record last_guessing_site;
     struct {
         uintptr_t address;

@@ -98,7 +98,7 @@ void rp_note_unwritten_read(rp_core *core, rp_watched *memory, uintptr_t address
 
 unsigned rp_fill_of_value(rp_core *core, uintptr_t code, const char *format, ...)
 {
-    __auto_type known = &core->checker.known_fills[code % RP_KNOWN_FILLS];
+    rp_known_fill *known = &core->checker.known_fills[code % RP_KNOWN_FILLS];
     if (known->code == code) return known->fill;
     RP_SCRATCH(scratch);
     char text[256];

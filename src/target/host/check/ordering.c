@@ -29,7 +29,7 @@ rp_error *rp_record_layout_for(uint64_t blocks, unsigned threads, unsigned wave,
     if (it.clock_shift + LEAST_CLOCK_BITS + bits_for(blocks) > 64)
         return rp_fail(RP_DECLINED, "ref cannot tell apart the threads of %" PRIu64 " blocks",
                        blocks);
-    it.block_shift = RP_MIN(64 - bits_for(blocks), it.clock_shift + 31);
+    it.block_shift = RP_MIN(64 - bits_for(RP_MAX(blocks, 1)), it.clock_shift + 31);
     it.last_clock = (1U << (it.block_shift - it.clock_shift)) - 1;
     uint64_t clock_mask = (uint64_t)it.last_clock << it.clock_shift;
     it.site_mask = ((uint64_t)1 << it.rank_shift) - (1 << RP_RECORD_FLAG_BITS);
@@ -198,7 +198,7 @@ void rp_ordering_shuffle(rp_ordering *self, unsigned first, uint64_t lanes)
 
 bool rp_read_precedes_shuffle(const rp_ordering *self, rp_record read)
 {
-    __auto_type last = &self->last_shuffle[rp_record_rank(&self->layout, read)];
+    const rp_shuffle_made *last = &self->last_shuffle[rp_record_rank(&self->layout, read)];
     return !((read ^ self->tracker.now) & self->layout.wave_mask) &&
            !((read ^ last->at) & self->layout.thread_mask) && read < last->at &&
            last->lanes >> self->tracker.rank % 64 & 1;

@@ -21,6 +21,11 @@ typedef union {
 } rp_knowledge;
 
 typedef struct {
+    rp_record at;
+    uint64_t lanes;
+} rp_shuffle_made;
+
+typedef struct {
     rp_tracker tracker;
     rp_record_layout layout;
     rp_record block_start;   /* the least record of this block */
@@ -35,10 +40,7 @@ typedef struct {
     uint32_t barrier_clock, most_ticks;
     bool learnt_since_barrier, overflowed;
 
-    struct {
-        rp_record at;
-        uint64_t lanes;
-    } last_shuffle[RP_MAX_THREADS]; /* in waves of 64 */
+    rp_shuffle_made last_shuffle[RP_MAX_THREADS]; /* in waves of 64 */
     rp_knowledge known[RP_MAX_THREADS];
 } rp_ordering;
 

@@ -145,6 +145,11 @@ static bool defer_in_function(rp_deferred_refusals *deferred, const rp_declarati
         rp_find_dependent_statements(translation, function->head_end - 1, at, &found)) {
         if (is_used && found.block == AT(function->end - 1)->partner) return false;
         bool returns = gives_result_type(translation, function, (span){found.begin, found.end});
+        /* What follows an assignment needs nothing of it to compile, and has the result's type. */
+        if (returns && AT(found.begin)->kind == RP_TOKEN_NAME && rp_is(AT(found.begin + 1), "=")) {
+            found.end = rp_statement_end(translation, found.begin, found.end);
+            returns = false;
+        }
         cut(translation, found.begin, found.end,
             rp_format(translation->arena, "{ %s" STAND_IN "%zu(); }", returns ? "return " : "",
                       reason));

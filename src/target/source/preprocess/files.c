@@ -26,13 +26,19 @@ enum { MAX_SOURCE_SIZE = 64 << 20 };
     "hipcub/* rocblas* rocfft* rocrand* rocsparse* rocsolver* rocprim/* rocwmma/* roctracer* "     \
     "roctx* rocm* miopen/* mpi.h gtest/* GL/* helper_cuda.h helper_functions.h helper_timer.h "    \
     "helper_string.h helper_image.h helper_gl.h"
+/* For the driver's API, or part of what every CUDA source has anyway. */
+#define TOOLKIT_PARTS                                                                              \
+    "cudaTypedefs.h cudaGL* cudaEGL* cudaProfiler* library_types.h "                               \
+    "channel_descriptor.h common_functions.h device_atomic_functions.h device_double_functions.h " \
+    "device_types.h driver_functions.h host_defines.h math_functions.h sm_20_* sm_30_* sm_32_* "   \
+    "sm_35_* sm_60_* sm_61_* surface_types.h texture_types.h"
 /* These decide nothing in device code, unless by a macro that starts with their name. */
 #define HOST_HEADERS                                                                               \
     "alloca.h arpa/* conio.h direct.h dirent.h dlfcn.h err.h execinfo.h *intrin.h io.h libgen.h "  \
     "linux/* locale.h mach/* net* numa.h poll.h process.h sched.h semaphore.h setjmp.h termios.h " \
     "tgmath.h wchar.h windows.h Windows.h ATen/* c10/* torch/* pybind11/* Python.h numpy/* "       \
     "boost/* opencv* Eigen/* fmt/* benchmark/* catch2/* gflags/* glog/* GLUT/* GLFW/* OpenGL/* "   \
-    "CL/* cblas.h fftw3.h lapacke.h mkl* hdf5.h png.h zlib.h"
+    "CL/* cblas.h fftw3.h lapacke.h mkl* hdf5.h png.h zlib.h " TOOLKIT_PARTS
 
 static rp_source_file *add_file(rp_source_files *files, const char *name, rp_bytes text)
 {
