@@ -70,6 +70,7 @@ enum {
     RP_ACCESS_COMPARES = 16,
     RP_ACCESS_ACQUIRES = 32,
     RP_ACCESS_RELEASES = 64,
+    RP_ACCESS_UNORDERED = 128,
 };
 
 /* The library's section ".reprise". The loader reads the numbers and writes the functions before

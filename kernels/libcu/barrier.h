@@ -35,7 +35,7 @@ template <thread_scope Scope, class Completion = reprise::no_completion> struct 
     RP_INLINE void arrive_and_drop() { rp_arrive({1, true, true, 0, among}); }
     RP_INLINE void arrive_and_wait() { wait(arrive()); }
     RP_INLINE void wait(arrival_token &&token) const { wait_parity(reprise::phases::parity_of(token)); }
-    RP_INLINE void wait_parity(bool parity) const { while (!reprise::phases::has_ended(&word, parity, true, among)) {} }
+    RP_INLINE void wait_parity(bool parity) const { while (!reprise::phases::has_ended(&word, parity, among)) {} }
 
     RP_INLINE void rp_copy(void *to, const void *from, size_t size)
     {

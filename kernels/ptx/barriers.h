@@ -48,8 +48,7 @@ RP_PTX void mbarrier_expect(char *address, u32 bytes)
 RP_PTX bool mbarrier_test(char *address, u64 phase, u32 = 0)
 {
     return phases::has_ended(barrier_at(address),
-                             M::has(dot_parity) ? phase & 1 : phases::parity_of(phase),
-                             !M::has(dot_relaxed));
+                             M::has(dot_parity) ? phase & 1 : phases::parity_of(phase));
 }
 
 RP_PTX void cp_async_arrive(char *address)

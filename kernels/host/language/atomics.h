@@ -9,12 +9,14 @@ namespace reprise
 
 /* Among which threads an atomic operation or a fence holds, and what it orders. */
 enum scope { block_scope, device_scope };
-enum order { relaxed = 0, acquire = 1, release = 2, acquire_release = 3 };
+/* A relaxed one hands on what a fence has released. An unordered one does not. */
+enum order { relaxed = 0, acquire = 1, release = 2, acquire_release = 3, unordered = 4 };
 
 constexpr unsigned access_of(scope among, order how)
 {
     return RP_ACCESS_ATOMIC | (among == block_scope ? RP_ACCESS_BLOCK_SCOPE : 0) |
-           (how & acquire ? RP_ACCESS_ACQUIRES : 0) | (how & release ? RP_ACCESS_RELEASES : 0);
+           (how & acquire ? RP_ACCESS_ACQUIRES : 0) | (how & release ? RP_ACCESS_RELEASES : 0) |
+           (how & unordered ? RP_ACCESS_UNORDERED : 0);
 }
 
 /* Replaces *address by change(*address), and gives the old value. */

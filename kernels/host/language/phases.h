@@ -73,9 +73,10 @@ RP_INLINE bool parity_of(u64 token)
 }
 
 /* What the thread has done comes before the end of the present phase. */
-RP_INLINE void release_to(u64 *barrier, scope among)
+RP_INLINE void release_to(u64 *barrier, scope among, order how = release)
 {
-    if (RP_STRICT) order_with(barrier, parity_of(atomic_load(barrier, among)), release, among);
+    if (RP_STRICT)
+        order_with(barrier, parity_of(atomic_load(barrier, among, unordered)), how, among);
 }
 
 struct arrival {
@@ -99,13 +100,13 @@ RP_INLINE void complete_copies(u64 *barrier, bool parity, scope among)
 /* Gives a token for the phase. `conclude` is called before the phase ends, with its parity. */
 template <class Conclude> RP_INLINE u64 arrive(u64 *barrier, arrival how, Conclude conclude)
 {
-    if (how.releases) release_to(barrier, how.among);
+    release_to(barrier, how.among, how.releases ? release : relaxed);
     auto counted = [=](u64 word) {
         state now = same_bits<state>(word);
         now.pending -= how.count, now.expected -= how.drops * how.count, now.bytes += how.bytes;
         return bits_of(now);
     };
-    const u64 token = update(barrier, counted, how.among);
+    const u64 token = update(barrier, counted, how.among, unordered);
     const state before = same_bits<state>(token), after = same_bits<state>(counted(token));
     if (how.count > before.pending)
         violation("%llu arrivals come to a barrier that expects %u more", how.count,
@@ -114,7 +115,7 @@ template <class Conclude> RP_INLINE u64 arrive(u64 *barrier, arrival how, Conclu
     complete_copies(barrier, before.parity, how.among);
     conclude(before.parity);
     atomic_store(barrier, bits_of(state{after.expected, !before.parity, after.expected, 0}),
-                 how.among);
+                 how.among, unordered);
     return token;
 }
 
@@ -123,10 +124,10 @@ RP_INLINE u64 arrive(u64 *barrier, arrival how)
     return arrive(barrier, how, [](bool) {});
 }
 
-RP_INLINE bool has_ended(u64 *barrier, bool parity, bool acquires = true, scope among = block_scope)
+RP_INLINE bool has_ended(u64 *barrier, bool parity, scope among = block_scope)
 {
-    if (parity_of(atomic_load(barrier, among)) == parity) return false;
-    if (acquires) order_with(barrier, parity, acquire, among);
+    if (parity_of(atomic_load(barrier, among, unordered)) == parity) return false;
+    order_with(barrier, parity, acquire, among);
     return true;
 }
 

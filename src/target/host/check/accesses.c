@@ -186,7 +186,7 @@ static void end_atomic(uintptr_t address, size_t size, unsigned how, uintptr_t c
     rp_ordering *order = &core->checker.ordering;
     /* One that changes nothing is a read, as when it fails to take a lock. */
     bool changes = how & RP_ACCESS_WRITE && memcmp((const void *)address, &value, size) != 0;
-    bool orders = core->grid->checks.finds_races;
+    bool orders = core->grid->checks.finds_races && !(how & RP_ACCESS_UNORDERED);
     rp_watched *memory = NULL;
     rp_host_region region;
     rp_find_memory(core, address, size, &memory, &region);
