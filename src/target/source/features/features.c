@@ -36,11 +36,12 @@ static bool is_foreign_name(const rp_token *token)
 static rp_error *check_name(const rp_translation *translation, const rp_family *family,
                             const rp_token *token, const rp_token *next)
 {
-    for (const rp_refusal *it = family->refusals; it < family->refusals + family->refusal_count;
-         it++)
+    for (size_t i = 0; i < family->refusal_count; i++) {
+        const rp_refusal *it = &family->refusals[i];
         if (it->dialects & (1U << translation->dialect) && rp_is_any(token, it->names) &&
             (!it->followers || rp_is_any(next, it->followers)))
             return rp_refuse(translation, token, it->what);
+    }
     return NULL;
 }
 
