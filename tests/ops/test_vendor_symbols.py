@@ -86,18 +86,18 @@ def hip_names(*tables):
     return names_in("ops/vendor_symbols.h", *(f"RP_{table}_CALLS" for table in tables))
 
 
-@pytest.mark.parametrize("name, source, tables", [
-    ("hipblas", "blas/blas.c", ["BLAS", "BLAS_NEWER"]),
-    ("hipfft", "fft/gpu.c", ["FFT", "FFT_HIP"]),
-    ("hipsparse", "sparse/spmv_gpu.c", ["SPARSE", "SPARSE_NEWER"])])
-def test_hip_libraries_have_our_sonames_and_export_every_call(name, source, tables):
+@pytest.mark.parametrize("name, tables", [
+    ("hipblas", ["BLAS", "BLAS_NEWER"]),
+    ("hipfft", ["FFT", "FFT_HIP"]),
+    ("hipsparse", ["SPARSE", "SPARSE_NEWER"])])
+def test_hip_libraries_have_our_sonames_and_export_every_call(name, tables):
     found = sorted(ROCM.parent.glob(f"lib*/lib{name}.so")) + sorted(
         ROCM.parent.glob(f"lib/*-linux-gnu/lib{name}.so"))
     if not found:
         pytest.skip(f"no lib{name}.so in {ROCM.parent}")
     headers = subprocess.check_output(["objdump", "-p", found[0]], text=True)
     soname = re.search(r"SONAME +(\S+)", headers)[1]
-    assert soname in re.findall(r"lib\w+\.so\.\d+", (ROOT / "src/ops" / source).read_text())
+    assert soname in re.findall(r"lib\w+\.so\.\d+", (ROOT / "src/library/libraries.h").read_text())
     wanted = hip_names(*tables)
     if soname == "libhipblas.so.2":
         wanted = {re.sub("Ex$", "Ex_v2", call) for call in wanted - hip_names("BLAS_NEWER")}
