@@ -13,7 +13,7 @@ import pytest
     ("*out = [](float x) -> int { if (x < 0) return 7; }(*in);", "cpu", "skipped",
      "k.hip:3: a function ends without returning"),
     ("typedef int four __attribute__((ext_vector_type(4))); four v = 7; *out = v.zw.x;", "cpu",
-     "skipped", "a member of a vector of Clang's own"),
+     "skipped", "a member of a vector of Clang's own … k.hip:3:"),
     ("*out = clock64();", "ref", "skipped", "clock"),
     ("*out = (long)malloc(4);", "ref", "skipped", "malloc"),
     ("assert(*in < 5);", "cpu", "crash", "k.hip:3: assertion `*in < 5` failed"),
@@ -24,4 +24,5 @@ def test_ending(launch, statement, target, verdict, words):
     results = launch(source, {"in": np.float32([1e20])}, {"out": np.int32([7])}, block=1,
                      targets=target)
     assert results[target]["verdict"] == verdict, results
-    assert words in results[target]["reason"]
+    for part in words.split(" … "):
+        assert part in results[target]["reason"]

@@ -6,17 +6,6 @@
 #define AT(index) rp_token_at(translation, index)
 #define SPACE_WORDS "__host__ __device__"
 
-static const char *text_of(const rp_token *token)
-{
-    return token->replacement ? token->replacement : token->word->text;
-}
-
-static void surround(rp_translation *translation, size_t at, const char *before, const char *after)
-{
-    rp_replace(translation, at, at,
-               rp_format(translation->arena, "%s%s%s", before, text_of(AT(at)), after));
-}
-
 /* The last token of __attribute__((name(…))), if it stands alone around `name`; else 0. */
 static size_t lone_attribute_end(const rp_translation *translation, size_t name)
 {
@@ -41,7 +30,7 @@ static void disarm_attribute(rp_translation *translation, size_t name)
     if (rp_is(AT(name), "address_space")) {
         rp_replace(translation, name, close, "");
     } else if (close > name + 2) {
-        surround(translation, name, "rp_", "");
+        rp_surround(translation, name, "rp_", "");
         rp_replace(translation, name + 1, name + 1, "((");
         rp_replace(translation, close, close, "))");
     }
@@ -74,13 +63,13 @@ static void rewrite_vector(rp_translation *translation, size_t name)
     const char *count = "";
     for (size_t at = name + 2; at < AT(name + 1)->partner; at++)
         count = rp_format(translation->arena, "%s%s%s", count,
-                          AT(at)->spaced || AT(at)->apart ? " " : "", text_of(AT(at)));
+                          AT(at)->spaced || AT(at)->apart ? " " : "", rp_token_text(AT(at)));
     if (strpbrk(count, "\"'[")) return;
     bool is_sized = rp_is_any(AT(name), RP_SIZE_ATTRIBUTES);
-    surround(translation, begin,
-             is_sized ? " ::reprise::sized_vector<" : " ::reprise::clang_vector<", "");
-    surround(translation, end - 1, "",
-             rp_format(translation->arena, is_sized ? ", (%s)> " : ", char[%s]> ", count));
+    rp_surround(translation, begin,
+                is_sized ? " ::reprise::sized_vector<" : " ::reprise::clang_vector<", "");
+    rp_surround(translation, end - 1, "",
+                rp_format(translation->arena, is_sized ? ", (%s)> " : ", char[%s]> ", count));
     rp_replace(translation, attribute, last, "");
 }
 
@@ -105,8 +94,8 @@ static void mark_braces(rp_translation *translation, size_t equals)
     while (rp_is(AT(first), "]") || rp_is_any(AT(first - 1), ". ->"))
         first = rp_is(AT(first), "]") ? AT(first)->partner - 1 : first - 2;
     if (AT(first)->kind != RP_TOKEN_NAME || !starts_statement(translation, first)) return;
-    surround(translation, first, "::reprise::for_braces(", "");
-    surround(translation, equals, ", 0) ", "");
+    rp_surround(translation, first, "::reprise::for_braces(", "");
+    rp_surround(translation, equals, ", 0) ", "");
 }
 
 static void rewrite_bit_int(rp_translation *translation, size_t at)
@@ -135,7 +124,7 @@ static void mark_member_templates(rp_translation *translation, const rp_declarat
         if (rp_is(AT(at), "::") && rp_is(AT(at - 1), ">") && !AT(at)->spaced &&
             rp_is(AT(at + 2), "<") && is_only_member_template(AT(at + 1)->word) &&
             rp_is(AT(rp_skip_angles(translation, at + 2, function->end)), "("))
-            surround(translation, at, "", "template ");
+            rp_surround(translation, at, "", "template ");
 }
 
 /* How many kept function templates of this name start before `at`; 0 if it names anything else. */
@@ -161,8 +150,8 @@ static void tell_calls_apart(rp_translation *translation, const rp_declaration *
         size_t overloads = templates_before(AT(at)->word, at);
         size_t open = overloads > 1 ? rp_skip_angles(translation, at + 1, function->end) : at;
         if (!rp_is(AT(open), "(")) continue;
-        surround(translation, at, rp_format(translation->arena, "(void(%zu), ", overloads), "");
-        surround(translation, AT(open)->partner, "", ")");
+        rp_surround(translation, at, rp_format(translation->arena, "(void(%zu), ", overloads), "");
+        rp_surround(translation, AT(open)->partner, "", ")");
     }
 }
 
@@ -191,8 +180,8 @@ static void move_alignment(rp_translation *translation, size_t at)
         is_shared |= rp_is(AT(--first), "__shared__");
     if (!is_shared || !rp_is(AT(at + 1), "(")) return;
     for (size_t i = first; i < at; i++)
-        surround(translation, AT(at + 1)->partner, "",
-                 rp_format(translation->arena, " %s", AT(i)->word->text));
+        rp_surround(translation, AT(at + 1)->partner, "",
+                    rp_format(translation->arena, " %s", AT(i)->word->text));
     rp_replace(translation, first, at - 1, "");
 }
 
@@ -226,10 +215,10 @@ static bool is_macro(const rp_translation *translation, const char *name)
 /* The same instruction takes other 8-bit floats on gfx942 than on gfx950. */
 static void name_gpu(rp_translation *translation, size_t at)
 {
-    surround(translation, at, "",
-             is_macro(translation, "__gfx942__")   ? "<942>"
-             : is_macro(translation, "__gfx950__") ? "<950>"
-                                                   : "<0>");
+    rp_surround(translation, at, "",
+                is_macro(translation, "__gfx942__")   ? "<942>"
+                : is_macro(translation, "__gfx950__") ? "<950>"
+                                                      : "<0>");
 }
 
 void rp_rewrite_extensions(rp_translation *translation)
@@ -259,7 +248,7 @@ void rp_rewrite_extensions(rp_translation *translation)
         /* The host follows the lanes' paths if it finds the name of a shuffle with no mask. */
         if (translation->dialect == RP_DIALECT_HOST && translation->unit->wave == 64 &&
             rp_is_any(token, "WARP_SHFL* WARP_BALLOT") && !token->word->for_device)
-            surround(translation, at, " /* __shfl */ ", "");
+            rp_surround(translation, at, " /* __shfl */ ", "");
         if (translation->dialect == RP_DIALECT_HOST && rp_is_any(token, "*_fp8 *_bf8") &&
             rp_is_any(token, "__builtin_amdgcn_mfma_f32_*"))
             name_gpu(translation, at);

@@ -66,13 +66,6 @@ static size_t first_declared(const rp_translation *translation, size_t at, size_
     return 0;
 }
 
-static bool has_word(const rp_translation *translation, const char *word, size_t at, size_t end)
-{
-    while (at < end && !rp_is(AT(at), word))
-        at++;
-    return at < end;
-}
-
 static void mark_declaration(function_body *self, size_t begin, size_t scope_end)
 {
     rp_translation *translation = self->translation;
@@ -80,7 +73,8 @@ static void mark_declaration(function_body *self, size_t begin, size_t scope_end
     if (!name) return;
     while (end < scope_end && !rp_is(AT(end), ";"))
         end = rp_skip_token(translation, end);
-    bool may_be_unset = !has_word(translation, "static", begin, name) && !rp_is_erased(AT(end));
+    bool may_be_unset =
+        !rp_count_words(translation, begin, name, "static") && !rp_is_erased(AT(end));
     while (end < scope_end && AT(name)->kind == RP_TOKEN_NAME) {
         local it = {AT(name)->word, name, scope_end, 0};
         size_t at = name + 1;
@@ -91,7 +85,7 @@ static void mark_declaration(function_body *self, size_t begin, size_t scope_end
             at = AT(at + 1)->partner + 1;
         /* A later initialiser may set it. And `a * b;` may be a product. */
         if (may_be_unset && rp_is_any(AT(at), "; ,") && !AT(name)->replacement &&
-            !has_word(translation, it.name->text, at, end))
+            !rp_count_words(translation, at, end, it.name->text))
             rp_surround(translation, end, "",
                         rp_format(translation->arena, " RP_UNSET(%s, %d)", it.name->text,
                                   rp_is(AT(name - 1), "*") && !it.bounds));

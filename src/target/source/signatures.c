@@ -23,7 +23,7 @@ static void copy_tokens(FILE *out, const rp_translation *translation, rp_span sp
         if (token->dropped || rp_is(token, "__grid_constant__") || token->kind == RP_TOKEN_PRAGMA)
             continue;
         if (at == span.begin || token->spaced || token->apart) fputc(' ', out);
-        fputs(token->replacement ? token->replacement : token->word->text, out);
+        fputs(rp_token_text(token), out);
     }
 }
 
@@ -79,7 +79,7 @@ static void append(rp_translation *translation, const rp_declaration *declaratio
     size_t last = declaration->end - 1;
     while (AT(last)->dropped)
         last--;
-    const char *own = AT(last)->replacement ? AT(last)->replacement : AT(last)->word->text;
+    const char *own = rp_token_text(AT(last));
     rp_replace(translation, last, last, rp_format(translation->arena, "%s%s", own, text));
 }
 

@@ -121,8 +121,8 @@ size_t rp_template_arguments_end(const rp_translation *translation, size_t at)
 {
     for (int depth = 0; at < translation->tokens.count && !rp_is_any(AT(at), "; { } ) ] =");
          at = rp_skip_token(translation, at)) {
-        depth += rp_is(AT(at), "<") - rp_is(AT(at), ">") - 2 * rp_is(AT(at), ">>");
-        if (depth <= 0) return depth ? 0 : at + 1;
+        depth += rp_is(AT(at), "<") - rp_is(AT(at), ">");
+        if (!depth) return at + 1;
     }
     return 0;
 }
@@ -138,4 +138,12 @@ size_t rp_expression_end(const rp_translation *translation, size_t at)
         at = is_template ? after : rp_skip_token(translation, at);
     }
     return at;
+}
+
+size_t rp_count_words(const rp_translation *translation, size_t begin, size_t end, const char *word)
+{
+    size_t count = 0;
+    for (size_t at = begin; at < end; at++)
+        count += !AT(at)->dropped && rp_is(AT(at), word);
+    return count;
 }

@@ -24,5 +24,8 @@ size_t rp_statement_start(const rp_translation *translation, size_t at, size_t l
 size_t rp_expression_end(const rp_translation *translation, size_t at);
 /* The token after the template arguments that seem to open at `at`; else 0. */
 size_t rp_template_arguments_end(const rp_translation *translation, size_t at);
+/* How many of the tokens [begin, end) are this word, and are kept. */
+size_t rp_count_words(const rp_translation *translation, size_t begin, size_t end,
+                      const char *word);
 
 #endif

@@ -82,6 +82,12 @@ static inline bool rp_is(const rp_token *token, const char *text)
     return token->word->text[0] == text[0] && strcmp(token->word->text, text) == 0;
 }
 
+/* As it is to be written. */
+static inline const char *rp_token_text(const rp_token *token)
+{
+    return token->replacement ? token->replacement : token->word->text;
+}
+
 static inline bool rp_opens(const rp_token *token)
 {
     char first = token->word->text[0];

@@ -155,8 +155,8 @@ static inline void rp_surround(rp_translation *translation, size_t at, const cha
                                const char *after)
 {
     rp_token *token = &translation->tokens.items[at];
-    const char *text = token->replacement ? token->replacement : token->word->text;
-    token->replacement = rp_format(translation->arena, "%s%s%s", before, text, after);
+    token->replacement =
+        rp_format(translation->arena, "%s%s%s", before, rp_token_text(token), after);
 }
 
 #endif

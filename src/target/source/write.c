@@ -46,7 +46,7 @@ static void write_token(cursor *at, const rp_token *token, bool spaced)
     size_t column = RP_MAX(at->column + (at->column > 0), RP_MIN(token->column, MAX_INDENT));
     for (; spaced && at->column < column; at->column++)
         fputc_unlocked(' ', at->out);
-    const char *text = token->replacement ? token->replacement : token->word->text;
+    const char *text = rp_token_text(token);
     fputs_unlocked(text, at->out);
     at->column += strlen(text);
 }

@@ -226,22 +226,28 @@ static void on_outside_object(uintptr_t address, uintptr_t code)
                         "an access lies outside the local variable that it is meant for"));
 }
 
+static unsigned note_value(rp_core *core, const char *what, unsigned kind, unsigned number,
+                           uintptr_t code)
+{
+    switch (kind) {
+    case RP_UNSET_VALUE:
+        return rp_fill_of_value(core, code, "local variable %s before it is set", what);
+    case RP_ABSENT_LANE:
+        return rp_fill_of_value(core, code,
+                                "a shuffle that reads lane %u, which takes no part in it", number);
+    case RP_WIDER_WAVE:
+        return rp_fill_of_value(
+            core, code,
+            "a shuffle over 32 lanes, which assumes a wave of 64 where there is one of 32");
+    default: return rp_fill_of_value(core, code, "%s", what);
+    }
+}
+
 static int fill_of_value(const char *what, unsigned kind, unsigned number, uintptr_t code)
 {
     rp_core *core = rp_this_core;
     if (!core->grid->switches.finds_faults && !core->grid->switches.fill) return 0;
-    unsigned fill =
-        kind == RP_UNSET_VALUE
-            ? rp_fill_of_value(core, code, "local variable %s before it is set", what)
-        : kind == RP_ABSENT_LANE
-            ? rp_fill_of_value(core, code,
-                               "a shuffle that reads lane %u, which takes no part in it", number)
-        : kind == RP_WIDER_WAVE
-            ? rp_fill_of_value(
-                  core, code,
-                  "a shuffle over 32 lanes, which assumes a wave of 64 where there is one of 32")
-            : rp_fill_of_value(core, code, "%s", what);
-    return rp_fill_byte(fill);
+    return rp_fill_byte(note_value(core, what, kind, number, code));
 }
 
 static int is_filling(void)

@@ -78,14 +78,6 @@ static bool is_only_compared(const rp_translation *translation, size_t at)
     return rp_is(AT(open), "<") && rp_is_any(AT(open - 1), "is_same is_same_v");
 }
 
-static size_t count_words(const rp_translation *translation, span within, const char *word)
-{
-    size_t count = 0;
-    for (size_t at = within.begin; at < within.end; at++)
-        count += !AT(at)->dropped && rp_is(AT(at), word);
-    return count;
-}
-
 static bool starts_lambda_body(const rp_translation *translation, size_t brace)
 {
     size_t before = brace - 1;
@@ -106,8 +98,10 @@ static span deducing_body(const rp_translation *translation, const rp_declaratio
             return (span){open, AT(open)->partner};
     span body = {AT(function->end - 1)->partner, function->end};
     span result = {function->begin, AT(function->head_end - 1)->partner};
-    bool is_trailing = count_words(translation, (span){function->head_end, body.begin}, "->");
-    return count_words(translation, result, "auto") && !is_trailing ? body : (span){0};
+    bool is_trailing = rp_count_words(translation, function->head_end, body.begin, "->");
+    return rp_count_words(translation, result.begin, result.end, "auto") && !is_trailing
+               ? body
+               : (span){0};
 }
 
 /* Whether the result would be deduced as void without these statements. */
@@ -123,8 +117,8 @@ static bool gives_result_type(const rp_translation *translation, const rp_declar
     if (!body.end || !lost) return false;
     for (size_t at = body.begin; at < statements.begin; at++)
         if (rp_is(AT(at), "if") && rp_is(AT(at + 1), "constexpr")) return true;
-    return count_words(translation, body, "return") ==
-           count_words(translation, statements, "return");
+    return rp_count_words(translation, body.begin, body.end, "return") ==
+           rp_count_words(translation, statements.begin, statements.end, "return");
 }
 
 static void lose_definition(rp_deferred_refusals *deferred, const rp_declaration *declaration,

@@ -61,7 +61,7 @@ static rp_digest digest_code(const rp_translation *translation)
     for (size_t i = 0; i < RP_COUNT(lists); i++)
         RP_EACH (token, *lists[i]) {
             if (token->dropped || (rp_is(token, "__host__") && !is_slot(token))) continue;
-            const char *text = token->replacement ? token->replacement : token->word->text;
+            const char *text = rp_token_text(token);
             /* Files get new names. */
             bool names_file = token->kind == RP_TOKEN_LITERAL &&
                               rp_is(token, rp_quoted(translation->arena, token->file));
