@@ -56,18 +56,29 @@ static void mark_condition(loop *self, size_t before, size_t after)
     note_names(self, before + 1, after);
     /* One that declares a variable is marked as an assignment. */
     for (size_t at = before + 1; at < after; at = rp_skip_token(translation, at))
-        if (rp_is_any(AT(at), "= ; {")) return;
+        if (rp_is_any(AT(at), "= ; {") && !rp_is(AT(at - 1), ">")) return;
     mark(self, before, after);
 }
 
-/* The operator that assigns to the deciding variable at `at`, or to a member of it; else 0. */
+/* The "=" that assigns to the deciding variable at `at`, or to a member of it; else 0. Here "+=",
+ * ">=" and "++" are two tokens each. */
 static size_t assignment_to(const loop *self, size_t at)
 {
     const rp_translation *translation = self->translation;
     if (!decides(self, at)) return 0;
     while (rp_is(AT(at + 1), "."))
         at += 2;
-    return rp_is_any(AT(at + 1), "*=") && !rp_is_any(AT(at + 1), "== != <= >=") ? at + 1 : 0;
+    size_t sign = at + 1;
+    if (rp_is(AT(sign), ">") && rp_is(AT(sign + 1), ">"))
+        sign += 2;
+    else if (rp_is(AT(sign), "*") || rp_is_any(AT(sign), "+ - / % & | ^ <<"))
+        sign++;
+    return rp_is(AT(sign), "=") ? sign : 0;
+}
+
+static bool starts_increment(const rp_translation *translation, size_t at)
+{
+    return rp_is_any(AT(at), "+ -") && AT(at + 1)->word == AT(at)->word;
 }
 
 static void mark_assignment(loop *self, size_t sign)
@@ -97,8 +108,8 @@ static bool mark_inside(loop *self)
             mark_condition(self, at + 1, AT(at + 1)->partner);
         size_t assignment = assignment_to(self, at);
         if (assignment) mark_assignment(self, assignment);
-        assigns |= assignment || (decides(self, at) && (rp_is_any(AT(at - 1), "++ --") ||
-                                                        rp_is_any(AT(at + 1), "++ --")));
+        assigns |= assignment || (decides(self, at) && (starts_increment(translation, at - 2) ||
+                                                        starts_increment(translation, at + 1)));
     }
     return assigns;
 }
@@ -123,7 +134,7 @@ static void mark_first_reads(loop *self)
     const rp_translation *translation = self->translation;
     for (size_t inside = self->begin; inside < self->end; inside++) {
         size_t again = assignment_to(self, inside);
-        if (!again || !self->is_marked[again] || !rp_is(AT(again), "=")) continue;
+        if (!again || !self->is_marked[again] || AT(again - 1)->kind != RP_TOKEN_NAME) continue;
         size_t at = self->begin;
         while (--at > AT(self->begin)->partner && AT(at)->word != AT(inside)->word) {
         }

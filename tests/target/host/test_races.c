@@ -67,6 +67,7 @@ static const planted VOLATILE[] = {
     {"early_exit", 3, 1, "a race on buffer data, at offset 0"},
     {"volatile_results", 3, 1, "a race on buffer data, at offset 4"},
     {"data_in_a_loop", 1, 128, "a race on shared variable values"},
+    {"ways_to_wait", 1, 64, "a race on shared variable flags, at offset 16"},
     {"struct_by_value", 1, 64, "a race on buffer data"},
 };
 

@@ -92,6 +92,33 @@ KERNEL(data_in_a_loop)
     }
 }
 
+__device__ int element(volatile int *values, int index)
+{
+    return values[index];
+}
+
+/* The last loop counts its turns, so it waits for nothing. */
+KERNEL(ways_to_wait)
+{
+    __shared__ volatile int flags[5];
+    if (threadIdx.x < 5) flags[threadIdx.x] = 0;
+    __syncthreads();
+    if (threadIdx.x == 63)
+        for (int i = 0; i < 5; i++)
+            flags[i] = 1;
+    if (threadIdx.x) return;
+    while (0 >= flags[0]) {
+    }
+    for (;;)
+        if (flags[1] >= 1) break;
+    for (int seen = 0; !seen;)
+        seen |= flags[2];
+    for (int seen = 0; seen < 1;)
+        seen += flags[3];
+    for (int i = 4; i < 4 + *bug; i++)
+        *data = element(flags, i);
+}
+
 struct Pair {
     int a, b, c;
 };

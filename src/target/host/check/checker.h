@@ -48,6 +48,7 @@ typedef struct {
     unsigned observed_count;
     struct {
         rp_record write, read; /* an atomic or a flag, and how this thread saw it */
+        rp_host_region bytes;  /* one statement leaves the same record wherever it writes */
     } observed[RP_OBSERVED_WRITES];
     uint64_t stored_in; /* the round of its last volatile write */
 } rp_thread_history;

@@ -51,7 +51,7 @@ static rp_error *report(rp_grid *grid, const rp_conflict *it)
 }
 
 /* Whether a thread that the running one follows has seen this atomic or flag. */
-static bool was_observed(const rp_core *core, rp_record write)
+static bool was_observed(const rp_core *core, rp_record write, uintptr_t address)
 {
     const rp_checker *checker = &core->checker;
     for (unsigned i = 0; checker->has_history && i < core->grid->threads; i++) {
@@ -59,13 +59,14 @@ static bool was_observed(const rp_core *core, rp_record write)
             &checker->history[(checker->ordering.tracker.rank + i) % core->grid->threads];
         for (size_t k = 0; k < RP_OBSERVED_WRITES; k++)
             if (thread->observed[k].write == (write | RP_RECORD_HAS_OTHERS) &&
+                rp_region_holds(&thread->observed[k].bytes, address, 1) &&
                 rp_happened_before(&checker->ordering, thread->observed[k].read))
                 return true;
     }
     return false;
 }
 
-static void observe(rp_checker *checker, rp_record write, rp_record read)
+static void observe(rp_checker *checker, rp_record write, rp_record read, rp_host_region bytes)
 {
     if (!has(write, RP_RECORD_WRITE) || !(write & RP_RECORD_STRONG) ||
         !((write ^ read) & checker->ordering.layout.thread_mask))
@@ -74,10 +75,13 @@ static void observe(rp_checker *checker, rp_record write, rp_record read)
     rp_thread_history *thread = &checker->history[checker->ordering.tracker.rank];
     write |= RP_RECORD_HAS_OTHERS;
     for (size_t k = 0; k < RP_OBSERVED_WRITES; k++)
-        if (thread->observed[k].write == write) return;
+        if (thread->observed[k].write == write &&
+            rp_region_holds(&thread->observed[k].bytes, bytes.start, bytes.size))
+            return;
     size_t at = thread->observed_count++ % RP_OBSERVED_WRITES;
     thread->observed[at].write = write;
     thread->observed[at].read = read;
+    thread->observed[at].bytes = bytes;
     checker->has_history = true;
 }
 
@@ -184,7 +188,7 @@ static bool is_race(rp_core *core, const rp_conflict *it)
         return false;
     if (is_in_lockstep(core, it) || may_be_first_guess(core, it)) return false;
     return !(earlier & RP_RECORD_WRITE && earlier & RP_RECORD_STRONG &&
-             was_observed(core, earlier));
+             was_observed(core, earlier, it->address));
 }
 
 rp_error *rp_settle_repeated_stores(rp_core *core)
@@ -315,8 +319,8 @@ rp_error *rp_check_cells(rp_core *core, rp_watched *memory, rp_shadow_page *page
                                    checker->ordering.code_start + 1 +
                                        rp_record_call_offset(&checker->ordering.layout, access));
         if (is_atomic(access) || has(access, RP_RECORD_VOLATILE | RP_RECORD_POLLS)) {
-            observe(checker, seen.cell, access);
-            observe(checker, seen.others.atomic, access);
+            observe(checker, seen.cell, access, (rp_host_region){address, size});
+            observe(checker, seen.others.atomic, access, (rp_host_region){address, size});
         }
         RP_TRY(keep(core, page, index, old, it.later));
     }
