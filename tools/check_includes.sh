@@ -4,8 +4,8 @@ set -eu
 
 # A folder may include from those of lower layers, and from its own subfolders and parents. inject
 # goes into users' applications, and api into their tests, so they include only what is named here.
-layers='base tensor,library program archive,compare,align target ops result,exec judge,audit against,reissue trial
-    worker engine schedule workflow capture,diff bisect collect report cli'
+layers='base tensor,library program archive,compare,align,generate target ops result,exec judge,audit against,reissue,soak trial
+    worker engine schedule workflow capture,diff bisect,hunt collect report cli'
 apart='inject:base api:base'
 also='capture:inject inject:library'
 

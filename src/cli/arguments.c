@@ -14,7 +14,7 @@
 #include <string.h>
 #include <wordexp.h>
 
-static const double DEFAULT_TIMEOUT = 300;
+static const double DEFAULT_TIMEOUT = 300, HUNT_TIMEOUT = 60;
 
 static rp_error *read_flag(rp_arena *arena, const char *text, void *field)
 {
@@ -78,6 +78,26 @@ static rp_error *read_ratio(rp_arena *arena, const char *text, void *field)
     if (!error && *(double *)field >= 1) return NULL;
     rp_error_free(error);
     return rp_fail(RP_INVALID, "expected a ratio of 1 or more: 1.2 allows 20%% more time");
+}
+
+static rp_error *read_duration(rp_arena *arena, const char *text, void *field)
+{
+    static const char units[] = "smhd";
+    static const double seconds[] = {1, 60, 3600, 86400};
+    size_t digits = strspn(text, "0123456789.");
+    const char *unit = text[digits] && !text[digits + 1] ? strchr(units, text[digits]) : NULL;
+    rp_error *error = read_positive(arena, rp_copy(arena, text, digits), field);
+    if (!error && unit) *(double *)field *= seconds[unit - units];
+    if (!error && unit) return NULL;
+    rp_error_free(error);
+    return rp_fail(RP_INVALID, "expected a time with its unit, such as 90s, 10m, 1.5h or 2d");
+}
+
+/* JSON keeps no larger one. */
+static rp_error *read_seed(rp_arena *arena, const char *text, void *field)
+{
+    RP_TRY(read_index(arena, text, field));
+    return *(uint64_t *)field >> 53 ? rp_fail(RP_INVALID, "it must be below 2^53") : NULL;
 }
 
 static rp_error *read_bytes(rp_arena *arena, const char *text, void *field)
@@ -206,8 +226,12 @@ static const rp_option OPTIONS[] = {
      "show the tree of calls; or extract those of libraries"},
     {"call", 0, "N", read_index, FIELD(call), "run as far as this call, and write its tensors"},
     {"repeat", 0, "N", read_count, FIELD(engine.repeats), "runs of each case on each target"},
+    {"for", 0, "TIME", read_duration, FIELD(duration),
+     "go on for this long, such as 90s, 10m or 1h"},
+    {"seed", 0, "N", read_seed, FIELD(hunt.seed), "picks the kernels; by default a new one"},
+    {"count", 0, "N", read_count, FIELD(hunt.count), "stop after this many kernels"},
     {"timeout", 0, "SECONDS", read_positive, FIELD(engine.worker.timeout),
-     "for one step; by default 300"},
+     "for one step; by default 300, and in a hunt 60"},
     {"max-slowdown", 0, "RATIO", read_ratio, FIELD(engine.max_slowdown),
      "fail a step that takes this many times its golden's time"},
     {"filter", 0, "GLOB", read_another, FIELD(selection.filters), "only the cases that match"},
@@ -292,12 +316,14 @@ rp_error *rp_arguments_parse(rp_arena *arena, const rp_command *command, int arg
         table[i] =
             (struct option){OPTIONS[i].name, OPTIONS[i].value ? required_argument : no_argument,
                             NULL, FIRST_CODE + (int)i};
-    rp_arguments arguments = {.kind = command->kind,
-                              .command = command->name,
-                              .words = {(const char **)argv, (size_t)argc, (size_t)argc},
-                              .call = RP_NONE,
-                              .shard.count = 1,
-                              .engine.worker.timeout = DEFAULT_TIMEOUT};
+    rp_arguments arguments = {
+        .kind = command->kind,
+        .command = command->name,
+        .words = {(const char **)argv, (size_t)argc, (size_t)argc},
+        .call = RP_NONE,
+        .shard.count = 1,
+        .hunt.seed = RP_NONE,
+        .engine.worker.timeout = command->kind == RP_COMMAND_HUNT ? HUNT_TIMEOUT : DEFAULT_TIMEOUT};
     /* The leading - keeps the arguments in order, and gives each operand the code 1. */
     for (int at = 1, code; (code = getopt_long(argc, argv, "-:ho:I:D:U:", table, NULL)) != -1;
          at = optind) {

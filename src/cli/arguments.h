@@ -22,6 +22,7 @@ typedef enum {
     RP_COMMAND_EXTRACT,
     RP_COMMAND_DIFF,
     RP_COMMAND_BISECT,
+    RP_COMMAND_HUNT,
     RP_COMMAND_REPORT,
     RP_COMMAND_TARGETS
 } rp_command_kind;
@@ -51,6 +52,11 @@ typedef struct {
         rp_option_reader options;
         bool only_lists;
     } init;
+    struct {
+        uint64_t seed;  /* or RP_NONE */
+        uint64_t count; /* or 0 */
+    } hunt;
+    double duration; /* in seconds; or 0 */
 
     uint64_t jobs, memory; /* or 0 */
     rp_shard shard;

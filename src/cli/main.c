@@ -58,6 +58,11 @@ static const rp_command COMMANDS[] = {
      "output against size stacks all series good-env rule target repeat timeout "
      "max-slowdown exact strict skip-broken no-cache trace launches kernels max-size force",
      1, SIZE_MAX, rp_command_bisect},
+    {RP_COMMAND_HUNT, "hunt", "",
+     "Test the compiler on generated kernels, and keep each kind of fault, reduced",
+     "reprise hunt --for 10m -o finds/",
+     "output for seed count target jobs launcher work-dir timeout trace json junit html", 0, 0,
+     rp_command_hunt},
     {RP_COMMAND_REPORT, "report", "RESULT.json...",
      "Merge results, or list what newly fails since earlier ones",
      "reprise report shard-*.json --against old.json --json new.json",

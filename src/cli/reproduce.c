@@ -177,8 +177,9 @@ void rp_reproduce_archive(const rp_arguments *arguments, rp_result *result)
     if (!result->archive) return;
     RP_SCRATCH(scratch);
     /* A capture's rules are in its archive by now. */
-    kind = kind == RP_COMMAND_RECORD ? RP_COMMAND_REPLAY
-                                     : harmless_command(arguments, RP_COMMAND_REPLAY);
+    kind = kind == RP_COMMAND_RECORD || kind == RP_COMMAND_HUNT
+               ? RP_COMMAND_REPLAY
+               : harmless_command(arguments, RP_COMMAND_REPLAY);
     command_line self = begin(scratch, arguments, kind, result);
     if (kind == RP_COMMAND_DIFF)
         add_diff_operands(&self, arguments->operands, result);

@@ -240,6 +240,7 @@ static void take_report(const rp_case *it, const rp_target_worker *worker, rp_tr
     rp_result *result = outcome->result;
     outcome->untimed = report.untimed;
     outcome->probe = report.probe;
+    outcome->compiler_seconds = report.compiler_seconds;
     rp_engine_vet(it, result);
     if (!report.sealed) return;
     rp_error *error = take_trial_archive(it, worker, plan, archive_fd, outcome);

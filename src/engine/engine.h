@@ -60,6 +60,7 @@ typedef struct {
     rp_result *result;
     const char *untimed;       /* see rp_trial_report */
     unsigned probe;            /* likewise */
+    double compiler_seconds;   /* likewise */
     rp_archive *trial_archive; /* of a check or an experiment that ran to its end; else NULL */
     const rp_case *judged;     /* the case with the bounds that were measured for it, or NULL */
 } rp_outcome;

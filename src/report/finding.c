@@ -6,6 +6,7 @@
 #include "program/describe.h"
 #include "report/terminal.h"
 
+#include <inttypes.h>
 #include <string.h>
 
 enum { MOST_KERNELS_SHOWN = 12 };
@@ -33,6 +34,31 @@ static void add_line(rp_arena *arena, const char *format, const char *text, rp_s
     if (text) *RP_PUSH(arena, *lines) = rp_format(arena, format, text);
 }
 
+static void add_find(rp_arena *arena, const rp_find *find, rp_strings *lines)
+{
+    static const char *const states[] = {NULL, "a new kind", "an earlier find, which remains",
+                                         "an earlier find, which is mended"};
+    add_line(arena, "%s", states[find->state], lines);
+    add_line(arena, "`reprise check` takes its program: %s", find->program, lines);
+    if (!find->source) return;
+    add_line(arena, find->goes_away_at ? "it goes away at %s" : "%s",
+             find->goes_away_at ? find->goes_away_at : "it stays at every level of optimisation",
+             lines);
+    rp_strings source = rp_split(arena, find->source, "\n");
+    RP_EACH (line, source)
+        add_line(arena, "  %s", *line, lines);
+}
+
+void rp_print_finds(FILE *out, rp_results results)
+{
+    RP_EACH (it, results) {
+        const rp_find *find = (*it)->find;
+        if (find)
+            rp_print_line(out, "%-11s %6" PRIu64 " kernel%s  %s", RP_FIND_STATE_NAMES[find->state],
+                          find->kernels, find->kernels == 1 ? " " : "s", rp_result_case(*it));
+    }
+}
+
 rp_strings rp_finding_lines(rp_arena *arena, const rp_result *result)
 {
     const rp_finding *finding = &result->finding;
@@ -53,6 +79,7 @@ rp_strings rp_finding_lines(rp_arena *arena, const rp_result *result)
     add_line(arena, "reproducer: %s", finding->reproducer, &lines);
     add_line(arena, "its call: %s", finding->call_folder, &lines);
     add_kernel_changes(arena, finding->kernel_changes, &lines);
+    if (result->find) add_find(arena, result->find, &lines);
     return lines;
 }
 

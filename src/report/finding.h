@@ -13,5 +13,7 @@ rp_strings rp_finding_lines(rp_arena *arena, const rp_result *result);
 void rp_print_culprits(FILE *out, rp_results results);
 /* A row for each case, and a column for each stack. */
 void rp_print_stack_matrix(FILE *out, rp_results results);
+/* A line for each kind that a hunt met. */
+void rp_print_finds(FILE *out, rp_results results);
 
 #endif

@@ -60,6 +60,11 @@ void rp_meter_show(rp_meter *meter, rp_batch_progress progress, size_t failures)
          progress.fraction);
 }
 
+void rp_meter_show_text(rp_meter *meter, const char *text, double fraction)
+{
+    if (is_due(meter, SECONDS_BETWEEN_LINES)) draw(meter, text, fraction);
+}
+
 void rp_meter_show_phase(rp_meter *meter, const char *phase, double fraction)
 {
     if (!rp_same_text(phase, meter->phase)) meter->started = rp_now();

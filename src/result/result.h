@@ -5,6 +5,7 @@
 
 #include "result/calls.h"
 #include "result/finding.h"
+#include "result/hunt.h"
 #include "result/output.h"
 #include "target/stack.h"
 
@@ -80,6 +81,8 @@ typedef struct {
     bool meant_to_store, stored;
     rp_application_end *application;
     rp_finding finding;
+    rp_find *find;
+    rp_hunt_totals *hunt;
     uint64_t case_number, rank;
     const char *archive_id, *pool, *command;
     rp_disagreement *disagrees;

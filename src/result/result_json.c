@@ -184,6 +184,34 @@ static const rp_json_table finding = RP_JSON_TABLE(T,
     RP_JSON_OBJECTS(T, "stacks", stacks, tried_stack, RP_IF_SET));
 #undef T
 
+#define T rp_find
+static const rp_json_table find = RP_JSON_TABLE(T,
+    RP_JSON_NAME(T, "state", state, RP_FIND_STATE_NAMES, RP_ALWAYS),
+    RP_JSON_VALUE(T, "kernels", kernels, RP_ALWAYS),
+    RP_JSON_VALUE(T, "program", program, RP_IF_SET),
+    RP_JSON_VALUE(T, "source", source, RP_IF_SET),
+    RP_JSON_VALUE(T, "statements", statements, RP_IF_SET),
+    RP_JSON_VALUE(T, "goes_away_at", goes_away_at, RP_IF_SET));
+#undef T
+
+static const rp_json_table kind_count = RP_JSON_TABLE(rp_kind_count,
+    RP_JSON_VALUE(rp_kind_count, "name", name, RP_ALWAYS),
+    RP_JSON_VALUE(rp_kind_count, "kernels", kernels, RP_ALWAYS));
+
+#define T rp_hunt_totals
+static const rp_json_table hunt = RP_JSON_TABLE(T,
+    RP_JSON_VALUE(T, "seed", seed, RP_ALWAYS),
+    RP_JSON_VALUE(T, "right", right, RP_ALWAYS),
+    RP_JSON_VALUE(T, "failed", failed, RP_ALWAYS),
+    RP_JSON_VALUE(T, "left_out", left_out, RP_ALWAYS),
+    RP_JSON_VALUE(T, "lost", lost, RP_ALWAYS),
+    RP_JSON_VALUE(T, "seconds", seconds, RP_ALWAYS),
+    RP_JSON_VALUE(T, "compiler_seconds", compiler_seconds, RP_ALWAYS),
+    RP_JSON_VALUE(T, "processor_seconds", processor_seconds, RP_ALWAYS),
+    RP_JSON_VALUES(T, "lacking", lacking, RP_IF_SET),
+    RP_JSON_OBJECTS(T, "kinds", kinds, kind_count, RP_IF_SET));
+#undef T
+
 #define T rp_result
 const rp_json_table rp_trial_result_json = RP_JSON_TABLE(T,
     RP_JSON_VALUE(T, "reason", reason, RP_ALWAYS),
@@ -220,6 +248,8 @@ const rp_json_table rp_result_json = RP_JSON_OPEN_TABLE(T,
     RP_JSON_VALUE(T, "stored", stored, RP_IF(T, meant_to_store)),
     RP_JSON_POINTER(T, "application", application, application, RP_IF_SET),
     RP_JSON_MEMBERS(T, finding, finding),
+    RP_JSON_POINTER(T, "find", find, find, RP_IF_SET),
+    RP_JSON_POINTER(T, "hunt", hunt, hunt, RP_IF_SET),
     RP_JSON_VALUE(T, "command", command, RP_IF_SET),
     RP_JSON_INDEX(T, "case", case_number, RP_IF_SET),
     RP_JSON_VALUE(T, "archive_id", archive_id, RP_IF_SET),

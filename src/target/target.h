@@ -7,6 +7,7 @@
 #include "kernels/fingerprint.h"
 #include "kernels/gather.h"
 #include "target/launch_limits.h"
+#include "target/optimisation.h"
 #include "target/signature.h"
 
 /* Gives the macros that a compiler defines by itself or from its flags, as #define lines. */
@@ -67,6 +68,7 @@ typedef struct {
  * arithmetic. All zeros is the usual way. */
 typedef struct {
     rp_switch contraction, flush_to_zero, fast_math; /* for any `build`; outrank all flags */
+    rp_optimisation optimisation;                    /* likewise, but not on ref */
     unsigned fill; /* up to RP_OTHER_FILLS: which bytes stand in for values that are not defined */
     struct {
         size_t first, count; /* in the target's list of those; a count of 0 means all */
@@ -180,6 +182,7 @@ struct rp_target {
     uint64_t least_digested; /* the bytes from which `digest` beats the host; 0 if it never does */
     const char *address;     /* a GPU's on the PCI bus, or NULL */
     bool is_host;            /* kernels run in this process, so each case gets a child of its own */
+    double compiler_seconds; /* of processor time; `build` adds to it */
     rp_target_options options;
     rp_launch_rules launch_rules; /* on the host; the worker sets them for each case */
     rp_switches switches;         /* the engine sets them between runs; GPUs only compile by them */

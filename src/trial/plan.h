@@ -29,6 +29,7 @@ typedef struct {
     bool has_own_runtime;  /* the worker was given the application's HIP, and the user named none */
     bool compares_repeats; /* of each operator, for the result's reproducibility */
     double max_slowdown;   /* above 0, rp_engine_run gives `slower` beyond this ratio */
+    double most_seconds; /* above 0, the limit for compiling and for a step, whatever the timeout */
 
     /* What a check or an experiment hands back beside the outputs. */
     struct {
@@ -43,6 +44,7 @@ typedef struct {
     } check;
     struct {
         bool second_poison;
+        bool only_outputs;                    /* the golden has no times and no binaries */
         uint64_t without_first, without_last; /* steps; the first still allocate and free */
     } experiment;
     struct {
@@ -52,6 +54,11 @@ typedef struct {
         uint64_t most_bytes; /* of one call; a confined trial cannot ask how much memory there is */
     } calls;
 } rp_trial_plan;
+
+static inline bool rp_trial_makes_whole_golden(const rp_trial_plan *plan)
+{
+    return plan->mode != RP_TRIAL_REPLAY && !plan->experiment.only_outputs;
+}
 
 static inline bool rp_trial_has_partner(const rp_trial_plan *plan)
 {

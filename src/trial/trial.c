@@ -89,7 +89,7 @@ static rp_error *write_trial_archive(rp_trial_state *self)
     golden->model = target->model;
     golden->recorded = rp_format(self->arena, "%s", recorded);
     golden->stack = self->trial->stack;
-    if (self->trial->plan.mode != RP_TRIAL_REPLAY && !self->judge.is_ref) {
+    if (rp_trial_makes_whole_golden(&self->trial->plan) && !self->judge.is_ref) {
         rp_timings_store(self->arena, &self->timings, golden);
         RP_TRY(store_binaries(self));
     }

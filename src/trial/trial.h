@@ -28,9 +28,10 @@ typedef struct {
 
 typedef struct {
     rp_result *result;
-    bool sealed;         /* the trial archive is complete */
-    unsigned probe;      /* that the last run was under; the supervisor says it */
-    const char *untimed; /* why times could not be compared as the plan asks, or NULL */
+    bool sealed;             /* the trial archive is complete */
+    unsigned probe;          /* that the last run was under; the supervisor says it */
+    double compiler_seconds; /* of processor time */
+    const char *untimed;     /* why times could not be compared as the plan asks, or NULL */
 } rp_trial_report;
 
 /* Adds to the report's result. */

@@ -89,7 +89,7 @@ static bool must_wait_for_each_step(const rp_trial_state *self)
 static bool needs_times(const rp_trial_state *self)
 {
     const rp_trial_plan *plan = &self->trial->plan;
-    return plan->max_slowdown > 0 || plan->mode != RP_TRIAL_REPLAY;
+    return plan->max_slowdown > 0 || rp_trial_makes_whole_golden(plan);
 }
 
 static bool times_steps(const rp_trial_state *self)

@@ -180,8 +180,10 @@ void rp_supervisor_ask(rp_supervisor *supervisor, rp_request request)
 
 static double patience(const rp_supervisor *self)
 {
-    if (self->progress->phase != RP_PHASE_STEP)
-        return RP_MAX(self->options.timeout, LEAST_PATIENCE);
+    rp_phase phase = self->progress->phase;
+    double planned = self->request.plan.most_seconds;
+    if (planned > 0 && (phase == RP_PHASE_COMPILE || phase == RP_PHASE_STEP)) return planned;
+    if (phase != RP_PHASE_STEP) return RP_MAX(self->options.timeout, LEAST_PATIENCE);
     double own = self->progress->patience;
     return own > 0 && own < self->options.timeout ? own : self->options.timeout;
 }
@@ -290,6 +292,7 @@ static rp_reply wait_once(rp_arena *arena, rp_supervisor *self, const rp_program
     bool started = self->answered || self->progress->phase != RP_PHASE_START;
     rp_error *error =
         in_time ? NULL : rp_fail(RP_STUCK, "still running after %g s", patience(self));
+    if (self->progress->phase == RP_PHASE_COMPILE) result->cause = RP_CAUSE_BUILD_FAILED;
     int status = completed ? completion.status : end_worker(self, false);
     if (was_interrupted(status)) error = rp_error_first(rp_fail(RP_FAILED, "interrupted"), error);
     rp_result_fail(result, rp_wrap(error ? error : exit_error(status), "%s", place));

@@ -160,10 +160,12 @@ static int answer_trial(rp_arena *arena, rp_target *target, rp_progress *progres
     rp_result *result = reply->report.result;
     rp_trial trial = {.plan = request->plan, .build = {.target = target, .progress = progress}};
     target->launch_rules = request->launch_rules;
+    target->compiler_seconds = 0;
     rp_error *error = open_archives(arena, request, &trial);
-    if (error) {
-        rp_result_fail(result, error);
-    } else if (prepare(arena, &trial, result)) {
+    bool is_ready = !error && prepare(arena, &trial, result);
+    rp_result_fail(result, error);
+    reply->report.compiler_seconds = target->compiler_seconds;
+    if (is_ready) {
         /* Should the run die, the supervisor still learns what changed in the stack. */
         rp_reply_write(RP_WORKER_RESULT, reply);
         if (target->is_host) return run_in_child(request, &trial, reply);

@@ -138,9 +138,7 @@ rp_error *rp_batch_run(rp_arena *arena, const rp_arguments *arguments, rp_batch 
     for (size_t i = 0; i < batch.jobs.count; i++)
         batch.jobs.items[i].number = i;
     if (arguments->rank_folder) return rp_launcher_serve(arena, arguments, batch);
-    if (arguments->launcher.count && !arguments->engine.targets.count && !batch.runs_no_code)
-        return rp_fail(RP_INVALID, "--launcher needs --target, so that a machine which has lost "
-                                   "its GPUs cannot pass on cpu");
+    if (!batch.runs_no_code) RP_TRY(rp_launcher_check_target(arguments));
 
     if (batch.of_archives) rp_jobs_measure(arena, batch.jobs, batch.makes_goldens);
     rp_jobs all = batch.jobs;

@@ -27,6 +27,13 @@ static rp_error *real_path(rp_arena *arena, const char *path, const char **out_p
     return NULL;
 }
 
+rp_error *rp_launcher_check_target(const rp_arguments *arguments)
+{
+    if (!arguments->launcher.count || arguments->engine.targets.count) return NULL;
+    return rp_fail(RP_INVALID, "--launcher needs --target, so that a machine which has lost its "
+                               "GPUs cannot pass on cpu");
+}
+
 static int follow(pid_t launcher, rp_event_reader *reader, rp_listener listener)
 {
     int status = 0;

@@ -10,6 +10,8 @@
 /* The command's first argument when it is a rank; the second is the folder. */
 #define RP_RANK_ARGUMENT "--internal-rank"
 
+rp_error *rp_launcher_check_target(const rp_arguments *arguments);
+
 /* Runs the `chosen` of `all` jobs, until the launcher ends. `out_failure` says how it did, unless
  * that was with status 0. */
 rp_error *rp_launcher_run(rp_arena *arena, const rp_arguments *arguments, rp_jobs all,

@@ -37,6 +37,9 @@ rp_error *rp_command_extract(rp_arena *arena, const rp_arguments *arguments, int
 /* bisect.c */
 rp_error *rp_command_bisect(rp_arena *arena, const rp_arguments *arguments, int *out_status);
 
+/* hunt.c */
+rp_error *rp_command_hunt(rp_arena *arena, const rp_arguments *arguments, int *out_status);
+
 /* diff.c */
 rp_error *rp_command_diff(rp_arena *arena, const rp_arguments *arguments, int *out_status);
 

@@ -1,5 +1,6 @@
 #include "target/gpu/compiler.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/loaded.h"
 #include "base/text.h"
@@ -19,7 +20,7 @@
 #include <unistd.h>
 
 struct rp_gpu_compiler {
-    const rp_target *target;
+    rp_target *target;
     rp_vendor vendor;
     const char *architecture;
     rp_library library;
@@ -150,7 +151,7 @@ rp_error *rp_gpu_compiler_load(rp_arena *arena, rp_vendor vendor, rp_library *ou
                             : rp_library_open(arena, RP_CUDA, RP_NVRTC_SONAMES, out_library);
 }
 
-rp_error *rp_gpu_compiler_open(rp_arena *arena, const rp_target *target, rp_vendor vendor,
+rp_error *rp_gpu_compiler_open(rp_arena *arena, rp_target *target, rp_vendor vendor,
                                const char *architecture, rp_gpu_compiler **out_compiler)
 {
     rp_gpu_compiler *self = RP_NEW(arena, rp_gpu_compiler, 1);
@@ -249,10 +250,12 @@ static rp_error *compile(rp_gpu_compiler *self, rp_arena *arena, request job, rp
              self->vendor == RP_HIP ? "hiprtcCompileProgram" : "nvrtcCompileProgram", job.file_name,
              rp_join(arena, job.flags, " "));
     void *program = NULL;
+    double started = rp_processor_seconds();
     if (self->call.create(&program, job.text, "reprise_unit.cu", 0, NULL, NULL))
         return rp_fail(RP_FAILED, "the compiler does not start");
     rp_error *error = run_compiler(self, arena, program, &job, out_binary);
     self->call.destroy(&program);
+    self->target->compiler_seconds += rp_processor_seconds() - started;
     if (!error && self->cacheable) rp_cache_keep(&key, job.alias, out_binary, (rp_strings){0});
     return error;
 }

@@ -11,8 +11,9 @@ typedef struct rp_gpu_compiler rp_gpu_compiler;
 rp_error *rp_gpu_compiler_load(rp_arena *arena, rp_vendor vendor, rp_library *out_library);
 
 /* `architecture` is "gfx90a" or "sm_90", say; one that hiprtc does not know kills the process.
- * `target` gives the options and the name in traces. RP_ABSENT if it is not installed. */
-rp_error *rp_gpu_compiler_open(rp_arena *arena, const rp_target *target, rp_vendor vendor,
+ * `target` gives the options and the name in traces, and counts the time.
+ * RP_ABSENT if it is not installed. */
+rp_error *rp_gpu_compiler_open(rp_arena *arena, rp_target *target, rp_vendor vendor,
                                const char *architecture, rp_gpu_compiler **out_compiler);
 
 /* Compiles a source module, or finds it in the cache. The names of the binary give each kernel

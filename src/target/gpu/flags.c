@@ -101,6 +101,15 @@ rp_strings rp_gpu_switch_flags(rp_arena *arena, rp_vendor vendor, rp_strings fla
         if (settings[i].forced)
             add(arena, vendor, &flags,
                 settings[i].forced == RP_ON ? settings[i].on : settings[i].off);
+    if (switches->fast_math == RP_OFF) {
+        remove_setting(&flags, "--prec-");
+        remove_setting(&flags, LOOSE_DIVISION);
+    }
+    const char *level = rp_optimisation_flag(rp_vendor_name(vendor), switches->optimisation);
+    if (level) {
+        remove_setting(&flags, "-Xptxas=-O");
+        *RP_PUSH(arena, flags) = level;
+    }
     return flags;
 }
 

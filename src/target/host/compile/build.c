@@ -1,6 +1,7 @@
 /* From a module's source to a library, through the cache. */
 #include "target/host/state.h"
 
+#include "base/clock.h"
 #include "base/file.h"
 #include "base/text.h"
 #include "target/cache.h"
@@ -59,7 +60,10 @@ static rp_error *run_step(rp_host *host, const char *folder, const char *files, 
     rp_strings arguments = rp_split(scratch, files, " ");
     rp_strings_extend(scratch, &arguments, flags);
     rp_trace(&host->target, "%s %s", host->toolchain.chosen, rp_join(scratch, arguments, " "));
-    return rp_toolchain_run(&host->toolchain, folder, arguments);
+    double started = rp_processor_seconds();
+    rp_error *error = rp_toolchain_run(&host->toolchain, folder, arguments);
+    host->target.compiler_seconds += rp_processor_seconds() - started;
+    return error;
 }
 
 static rp_error *check_tracking(const rp_host *host, const char *folder)

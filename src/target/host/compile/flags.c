@@ -172,6 +172,8 @@ rp_strings rp_host_compile_flags(rp_arena *arena, const rp_toolchain *toolchain,
             "-DRP_STRICT=1 -fsanitize=shift-exponent,integer-divide-by-zero,alignment,object-size "
             "-fno-builtin-memcpy -fno-builtin-memmove -fno-builtin-memset -fno-plt");
     add_user_flags(arena, &flags, toolchain, &settings->switches);
+    const char *level = rp_optimisation_flag("cpu", settings->switches.optimisation);
+    if (level && !settings->strict) add(arena, &flags, level);
     /* What follows is no matter of taste, and would not survive optimisation at link time. */
     add(arena, &flags, "-fno-lto");
     if (settings->lanes == RP_LANES_LOCKSTEP) add(arena, &flags, LOCKSTEP[clang]);
