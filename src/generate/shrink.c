@@ -6,6 +6,9 @@
 
 #include <stdlib.h>
 
+/* With so few, every variable is tried in place of every other. */
+enum { FEW_STATEMENTS = 10 };
+
 typedef struct {
     rp_arena *arena;
     const rp_gen_kernel *kernel;
@@ -111,7 +114,7 @@ static void shrink_scalar(shrinking *self, size_t at)
         for (unsigned i = 0; i < it->operand_count; i++)
             is_operand |= it->operands[i].variable == other->variable;
         if (rp_gen_defines_scalar(other) && rp_gen_types_agree(it->type, other->type) &&
-            (is_operand || it->kind <= RP_GEN_PARAMETER || it->kind == RP_GEN_READ) &&
+            (is_operand || it->kind != RP_GEN_COMPUTE || whole->statements.count <= FEW_STATEMENTS) &&
             is_visible(whole, earlier, at))
             offer_substitute(self, it->variable, (rp_gen_operand){.variable = other->variable});
     }

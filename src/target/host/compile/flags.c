@@ -153,9 +153,10 @@ rp_strings rp_host_compile_flags(rp_arena *arena, const rp_toolchain *toolchain,
 {
     bool clang = toolchain->is_clang;
     rp_strings flags = rp_host_numeric_flags(arena, settings);
+    /* Not -fno-trapping-math, under which GCC 12 makes -0 of float(int(-0.5f)). */
     add(arena, &flags,
         "-std=c++17 -w -pipe -fPIC -fvisibility=hidden -ffunction-sections -fdata-sections "
-        "-fno-strict-aliasing -fsigned-char -fno-math-errno -fno-trapping-math "
+        "-fno-strict-aliasing -fsigned-char -fno-math-errno "
         "-fstack-clash-protection -fno-stack-protector -U_FORTIFY_SOURCE "
         "-fsanitize=float-cast-overflow,return");
     add(arena, &flags, ALWAYS[clang]);
