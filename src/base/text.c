@@ -113,6 +113,16 @@ size_t rp_strings_intern(rp_arena *arena, rp_strings *strings, const char *text)
     return at;
 }
 
+static int by_text(const void *a, const void *b)
+{
+    return strcmp(*(const char *const *)a, *(const char *const *)b);
+}
+
+void rp_strings_sort(rp_strings strings)
+{
+    if (strings.count) qsort(strings.items, strings.count, sizeof *strings.items, by_text);
+}
+
 void rp_strings_extend(rp_arena *arena, rp_strings *strings, rp_strings more)
 {
     RP_EXTEND(arena, *strings, more);

@@ -39,6 +39,8 @@ size_t rp_strings_find(rp_strings strings, const char *text);
 /* The index of `text`, which is appended if it is not there. */
 size_t rp_strings_intern(rp_arena *arena, rp_strings *strings, const char *text);
 void rp_strings_extend(rp_arena *arena, rp_strings *strings, rp_strings more);
+/* By their bytes. */
+void rp_strings_sort(rp_strings strings);
 
 typedef struct {
     const char *name, *value;

@@ -10,7 +10,8 @@ static void gather_uses(rp_arena *arena, rp_build *build)
         build->modules[i] = (rp_built_module){
             .unit = {&program->modules.items[i], build->store,
                      .linked = rp_program_has_linked_modules(program),
-                     .wave = program->wave == 64 ? 64 : 32, .vetted = build->vets_sources},
+                     .wave = program->wave == 64 ? 64 : 32, .vetted = build->vets_sources,
+                     .generated = build->is_generated},
             .arena = rp_arena_child(arena),
             .first_step = RP_NONE,
         };

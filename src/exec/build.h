@@ -19,9 +19,9 @@ typedef struct {
     const rp_program *program;
     rp_store *store;
     rp_progress *progress;
-    const rp_golden *golden; /* this device's, for operators to consult; may be NULL */
-    bool vets_sources;       /* see rp_unit */
-    bool shares_device;      /* with another program, whose memory it must leave free */
+    const rp_golden *golden;         /* this device's, for operators to consult; may be NULL */
+    bool vets_sources, is_generated; /* see rp_unit */
+    bool shares_device;              /* with another program, whose memory it must leave free */
     rp_built_module *modules;
     size_t *kernel_of_step; /* among its unit's kernels */
     rp_ops *ops;

@@ -106,15 +106,6 @@ static visible *add_input(drawing *self, rp_type type)
                                            .type = type, .values = values});
 }
 
-static rp_gen_operand draw_constant(drawing *self, rp_type type)
-{
-    uint64_t value;
-    do
-        value = rp_gen_draw_value(&self->random, type);
-    while (!rp_gen_has_literal(type, value));
-    return (rp_gen_operand){0, type, value};
-}
-
 /* Mostly the newest that nothing uses yet, or else one of the right type. May be NULL. */
 static visible *pick_scalar(drawing *self, rp_type type)
 {
@@ -147,7 +138,7 @@ static rp_gen_operand draw_variable(drawing *self, rp_type type)
 
 static rp_gen_operand draw_operand(drawing *self, rp_type type)
 {
-    return type != RP_BOOL && chance(self, 35) ? draw_constant(self, type)
+    return type != RP_BOOL && chance(self, 35) ? rp_gen_draw_constant(&self->random, type)
                                                : draw_variable(self, type);
 }
 
@@ -174,7 +165,7 @@ static visible *add_compute(drawing *self, rp_gen_use use, const rp_gen_operand 
 static void add_operation(drawing *self)
 {
     rp_gen_use use = self->uses[below(self, self->use_count)];
-    if (self->diverges && rp_gen_is_collective(use.operation))
+    if (self->diverges && rp_gen_is_among(use.operation, rp_gen_collectives))
         use = draw_use(self, rp_gen_arithmetic, RP_GEN_NUMBERS);
     add_compute(self, use, NULL);
 }

@@ -54,7 +54,7 @@ static void compute(machine *self, const rp_gen_statement *it, values *x, const 
                     uint64_t *out)
 {
     static const int modes[] = {FE_TONEAREST, FE_TOWARDZERO, FE_UPWARD, FE_DOWNWARD};
-    if (rp_gen_is_collective(it->use.operation)) {
+    if (rp_gen_is_among(it->use.operation, rp_gen_collectives)) {
         require_all(self, active);
         self->unsound |= self->kernel->threads < RP_GEN_WARP;
     }

@@ -27,9 +27,9 @@ bool rp_gen_is_directed(const rp_gen_operation *operation)
     return strstr(operation->text, "$r");
 }
 
-bool rp_gen_is_collective(const rp_gen_operation *operation)
+bool rp_gen_is_among(const rp_gen_operation *operation, rp_gen_operations table)
 {
-    RP_EACH (row, rp_gen_collectives)
+    RP_EACH (row, table)
         if (row == operation) return true;
     return false;
 }
@@ -47,6 +47,15 @@ bool rp_gen_types_agree(rp_type a, rp_type b)
 {
     bool are_integers = RP_GEN_INTEGERS >> a & RP_GEN_INTEGERS >> b & 1;
     return a == b || (are_integers && rp_type_size(a) == rp_type_size(b));
+}
+
+rp_gen_operand rp_gen_draw_constant(rp_gen_random *random, rp_type type)
+{
+    uint64_t value;
+    do
+        value = rp_gen_draw_value(random, type);
+    while (!rp_gen_has_literal(type, value));
+    return (rp_gen_operand){0, type, value};
 }
 
 const rp_gen_statement *rp_gen_definition(const rp_gen_kernel *kernel, unsigned variable)

@@ -69,16 +69,18 @@ typedef struct {
     unsigned threads;   /* 1, or whole warps; a power of two */
     unsigned variables; /* one more than the largest number of one */
 } rp_gen_kernel;
+typedef RP_LIST(rp_gen_kernel) rp_gen_kernels;
 
 /* 0 is the result, and the operands follow. */
 rp_type rp_gen_type_at(rp_gen_use use, unsigned place);
 unsigned rp_gen_operand_count(const rp_gen_operation *operation);
 bool rp_gen_is_directed(const rp_gen_operation *operation);
-bool rp_gen_is_collective(const rp_gen_operation *operation);
+bool rp_gen_is_among(const rp_gen_operation *operation, rp_gen_operations table);
 /* T from S, as a cast or as near to one as is defined. T is not bool. */
 rp_gen_use rp_gen_conversion(rp_type to, rp_type from);
 /* Whether an operand of one type can be a variable of the other. */
 bool rp_gen_types_agree(rp_type a, rp_type b);
+rp_gen_operand rp_gen_draw_constant(rp_gen_random *random, rp_type type);
 
 const rp_gen_statement *rp_gen_definition(const rp_gen_kernel *kernel, unsigned variable);
 bool rp_gen_defines_scalar(const rp_gen_statement *statement);

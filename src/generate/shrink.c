@@ -1,10 +1,12 @@
 #include "generate/shrink.h"
 
+#include "base/text.h"
 #include "generate/evaluate.h"
 #include "generate/print.h"
 #include "program/names.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 /* With so few, every variable is tried in place of every other. */
 enum { FEW_STATEMENTS = 10 };
@@ -25,7 +27,7 @@ static uint64_t size_of(const rp_gen_kernel *kernel)
     RP_EACH (it, kernel->statements) {
         size += it->kind == RP_GEN_PARAMETER ? 48 : it->kind == RP_GEN_INPUT ? 32 : 128;
         for (unsigned i = 0; i < it->operand_count; i++)
-            size += it->operands[i].variable != 0;
+            size += it->operands[i].variable ? 2 : 1;
     }
     return size;
 }
@@ -114,10 +116,34 @@ static void shrink_scalar(shrinking *self, size_t at)
         for (unsigned i = 0; i < it->operand_count; i++)
             is_operand |= it->operands[i].variable == other->variable;
         if (rp_gen_defines_scalar(other) && rp_gen_types_agree(it->type, other->type) &&
-            (is_operand || it->kind != RP_GEN_COMPUTE || whole->statements.count <= FEW_STATEMENTS) &&
+            (is_operand || it->kind != RP_GEN_COMPUTE ||
+             whole->statements.count <= FEW_STATEMENTS) &&
             is_visible(whole, earlier, at))
             offer_substitute(self, it->variable, (rp_gen_operand){.variable = other->variable});
     }
+}
+
+/* So that 0 - x and -1 * x end as the same kernel as -x. */
+static void offer_unary_equals(shrinking *self, size_t at)
+{
+    RP_SCRATCH(scratch);
+    const rp_gen_statement *it = &self->kernel->statements.items[at];
+    RP_EACH (row, rp_gen_arithmetic)
+        for (unsigned i = 0; it->operand_count > 1 && i < it->operand_count; i++) {
+            if (!rp_same_text(row->signature, "TT") || !(row->types >> it->type & 1) ||
+                !it->operands[i].variable || it->operands[i].type != it->type)
+                continue;
+            rp_gen_kernel kernel = begin(self);
+            kernel.statements.items[at] = (rp_gen_statement){RP_GEN_COMPUTE,
+                                                             it->variable,
+                                                             .type = it->type,
+                                                             .use = {row, .type = it->type},
+                                                             .operands = {it->operands[i]},
+                                                             .operand_count = 1};
+            const uint64_t **values = rp_gen_evaluate(scratch, &kernel);
+            if (values && !memcmp(values[at], self->values[at], kernel.threads * sizeof **values))
+                offer(self, kernel);
+        }
 }
 
 /* Only the statements [first, end) of the region stay. */
@@ -140,6 +166,7 @@ static void shrink_statement(shrinking *self, size_t at)
 {
     const rp_gen_statement *it = &self->kernel->statements.items[at];
     if (rp_gen_defines_scalar(it)) shrink_scalar(self, at);
+    if (it->kind == RP_GEN_COMPUTE) offer_unary_equals(self, at);
     if (it->kind == RP_GEN_IF || it->kind == RP_GEN_LOOP) {
         size_t closer = rp_gen_closer(self->kernel, at), end = rp_gen_region_end(self->kernel, at);
         offer_part(self, at, end, end);

@@ -4,8 +4,6 @@
 
 #include "generate/kernel.h"
 
-typedef RP_LIST(rp_gen_kernel) rp_gen_kernels;
-
 /* Smallest first, and each with one right answer. `thread` is the one whose values matter. They may
  * share memory with the kernel. Shrinking again and again comes to an end. */
 rp_gen_kernels rp_gen_shrink(rp_arena *arena, const rp_gen_kernel *kernel, unsigned thread);

@@ -32,7 +32,7 @@ static rp_trial_plan plan_for(const rp_tester *tester, double most_seconds)
         .repeats = 1,
         .switches = {RP_OFF, RP_OFF, RP_OFF, .optimisation = tester->level},
         .most_seconds = most_seconds,
-        .experiment.only_outputs = true,
+        .experiment.is_generated = true,
     };
 }
 

@@ -3,7 +3,7 @@
 #define RP_HUNT_BATCH_H
 
 #include "engine/engine.h"
-#include "generate/shrink.h"
+#include "generate/kernel.h"
 
 enum { RP_BATCH_KERNELS = 100 };
 

@@ -32,7 +32,7 @@ rp_error *rp_leave_unexamined(rp_arena *arena, const rp_examiner *examiner,
     RP_TRY(set_aside(arena, examiner, suspect, name, RP_VERDICT_UNCHECKED,
                      "the hunt ended before these failures were reduced and confirmed",
                      out_result));
-    if (!rp_ledger_add_kind(examiner->ledger, name, NULL, 1)) *out_result = NULL;
+    if (!rp_ledger_add_kind(examiner->ledger, name, 1)) *out_result = NULL;
     return NULL;
 }
 
@@ -82,14 +82,14 @@ rp_error *rp_examine(rp_arena *arena, const rp_examiner *examiner, rp_suspect *s
     bool repeats = suspect->seen.symptom != RP_WRONG || rp_suspect_repeats(tester, suspect);
     *out_result = NULL;
     if (repeats) rp_suspect_reduce(tester, suspect);
+    const char *name = repeats ? rp_kind_of(arena, tester, family, suspect)
+                               : rp_format(arena, "%s-wrong-once", family);
     if (rp_interrupted()) return rp_leave_unexamined(arena, examiner, suspect, out_result);
     /* A full disk, or a lost device, would shrink to a find too. */
     if (suspect->seen.symptom != RP_WRONG) RP_TRY(rp_batch_check_tools(tester));
 
-    const char *name = repeats
-                           ? rp_kind_name(arena, family, suspect->seen.symptom, &suspect->kernel)
-                           : rp_format(arena, "%s-wrong-once", family);
-    if (!rp_ledger_add_kind(examiner->ledger, name, repeats ? suspect : NULL, 1)) return NULL;
+    if (!rp_ledger_add_kind(examiner->ledger, name, 1)) return NULL;
+    if (repeats) rp_suspect_reduce_inputs(tester, suspect);
     if (repeats) rp_suspect_try_levels(tester, suspect);
     return confirm(arena, examiner, suspect, name, out_result);
 }

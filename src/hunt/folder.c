@@ -8,14 +8,7 @@
 #include "workflow/update.h"
 
 #include <inttypes.h>
-#include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
-
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
 
 static const char *path_in(rp_arena *arena, const char *folder, const char *name)
 {
@@ -27,7 +20,7 @@ rp_error *rp_finds_list(rp_arena *arena, const char *folder, rp_strings *out_pat
     rp_strings names = {0};
     *out_paths = (rp_strings){0};
     RP_TRY(rp_folder_names(arena, folder, &names));
-    if (names.count) qsort(names.items, names.count, sizeof *names.items, by_text);
+    rp_strings_sort(names);
     RP_EACH (name, names)
         if (**name != '.' && rp_has_archive_suffix(*name))
             *RP_PUSH(arena, *out_paths) = path_in(arena, folder, *name);
@@ -39,7 +32,8 @@ rp_result *rp_find_replay(rp_arena *arena, rp_engine *engine, const char *path)
     rp_case it;
     rp_error *error = rp_case_open(arena, path, &it);
     if (error) return rp_engine_refuse_named(engine, &it, error).items->result;
-    if (!rp_is_kind_name(it.name, rp_engine_devices(engine).items->identity->family)) return NULL;
+    const char *family = rp_engine_devices(engine).items->identity->family;
+    if (!rp_same_text(rp_kind_parse(arena, it.name).family, family)) return NULL;
     rp_outcomes outcomes = rp_replay(arena, engine, path);
     rp_result *result = outcomes.items[outcomes.count - 1].result;
     bool passes = rp_verdict_passes(result->verdict);

@@ -209,7 +209,7 @@ static void replay_earlier_finds(hunt *self, rp_engine *engine)
         RP_SCRATCH(scratch);
         rp_result *result = rp_interrupted() ? NULL : rp_find_replay(scratch, engine, *path);
         if (result && result->find && result->find->state == RP_FIND_REMAINS)
-            rp_ledger_add_kind(self->ledger, result->name, NULL, 0);
+            rp_ledger_add_kind(self->ledger, result->name, 0);
         tell(self, result);
     }
 }

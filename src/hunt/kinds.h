@@ -1,18 +1,24 @@
-/* Telling the kinds of failure apart, by what their reduced kernels are made of. */
+/* Telling the kinds of failure apart. One fault of a compiler shows in many reduced kernels: a
+ * wrong negation, say, before a shift, a comparison or a division. So a kind is what a reduced
+ * kernel cannot do without, and an operation that others can replace is no part of it. */
 #ifndef RP_HUNT_KINDS_H
 #define RP_HUNT_KINDS_H
 
-#include "hunt/batch.h"
+#include "hunt/suspect.h"
 
-/* "cuda-wrong-minmax-negate": the target, the symptom, and the families of its operations and
- * constructs. Reduced kernels with the same name are of one kind. */
-const char *rp_kind_name(rp_arena *arena, const char *family, rp_symptom symptom,
-                         const rp_gen_kernel *reduced);
-/* Whether it is such a name, for this family of targets. */
-bool rp_is_kind_name(const char *name, const char *family);
+typedef struct {
+    const char *family; /* of the target */
+    rp_symptom symptom;
+    rp_strings parts; /* families of operations with their widths, and constructs */
+} rp_kind;
 
-/* Whether a kernel has each operation of a reduced one in the same type, and each construct. If it
- * also has the same symptom, it is taken for another of that kind. */
-bool rp_kernel_has_pattern(const rp_gen_kernel *kernel, const rp_gen_kernel *reduced);
+/* Its name, such as "cuda-wrong-loop-negate_16". It is found by running more kernels. */
+const char *rp_kind_of(rp_arena *arena, rp_tester *tester, const char *family,
+                       const rp_suspect *reduced);
+/* The symptom is RP_RIGHT if it is no such name. */
+rp_kind rp_kind_parse(rp_arena *arena, const char *name);
+
+/* Whether a kernel has all its parts. With its symptom too, that is taken to be of this kind. */
+bool rp_kind_fits(const rp_kind *kind, const rp_gen_kernel *kernel);
 
 #endif

@@ -4,18 +4,11 @@
 #include "hunt/kinds.h"
 
 #include <pthread.h>
-#include <string.h>
-
-typedef struct {
-    rp_gen_kernel kernel;
-    rp_symptom symptom;
-    size_t kind;
-} pattern;
 
 struct rp_ledger {
     pthread_mutex_t lock;
     rp_arena *arena;
-    RP_LIST(pattern) patterns;
+    RP_LIST(rp_kind) kinds; /* in the order of their counts */
     RP_LIST(rp_suspect *) waiting;
     rp_hunt_totals totals;
 };
@@ -46,11 +39,10 @@ rp_ledger *rp_ledger_new(rp_arena *arena)
 /* Frees it, if so. */
 static bool is_explained(rp_ledger *self, rp_suspect *suspect)
 {
-    RP_EACH (it, self->patterns) {
-        if (it->symptom != suspect->seen.symptom ||
-            !rp_kernel_has_pattern(&suspect->kernel, &it->kernel))
+    RP_EACH (kind, self->kinds) {
+        if (kind->symptom != suspect->seen.symptom || !rp_kind_fits(kind, &suspect->kernel))
             continue;
-        self->totals.kinds.items[it->kind].kernels++;
+        self->totals.kinds.items[kind - self->kinds.items].kernels++;
         rp_arena_free(suspect->arena);
         return true;
     }
@@ -75,24 +67,22 @@ rp_suspect *rp_ledger_take_suspect(rp_ledger *ledger)
     return taken;
 }
 
-bool rp_ledger_add_kind(rp_ledger *ledger, const char *name, const rp_suspect *reduced,
-                        uint64_t kernels)
+bool rp_ledger_add_kind(rp_ledger *ledger, const char *name, uint64_t kernels)
 {
     LOCK(ledger);
-    rp_hunt_totals *totals = &ledger->totals;
-    size_t kind = 0, kept = 0;
-    while (kind < totals->kinds.count && !rp_same_text(totals->kinds.items[kind].name, name))
-        kind++;
-    bool is_new = kind == totals->kinds.count;
-    if (is_new) RP_PUSH(ledger->arena, totals->kinds)->name = rp_format(ledger->arena, "%s", name);
-    totals->kinds.items[kind].kernels += kernels;
-    if (!reduced) return is_new;
-    *RP_PUSH(ledger->arena, ledger->patterns) =
-        (pattern){rp_gen_copy(ledger->arena, &reduced->kernel), reduced->seen.symptom, kind};
+    RP_EACH (known, ledger->totals.kinds)
+        if (rp_same_text(known->name, name)) {
+            known->kernels += kernels;
+            return false;
+        }
+    *RP_PUSH(ledger->arena, ledger->totals.kinds) =
+        (rp_kind_count){rp_format(ledger->arena, "%s", name), kernels};
+    *RP_PUSH(ledger->arena, ledger->kinds) = rp_kind_parse(ledger->arena, name);
+    size_t kept = 0;
     RP_EACH (it, ledger->waiting)
         if (!is_explained(ledger, *it)) ledger->waiting.items[kept++] = *it;
     ledger->waiting.count = kept;
-    return is_new;
+    return true;
 }
 
 void rp_ledger_add_lacking(rp_ledger *ledger, const char *intrinsic)
@@ -105,8 +95,8 @@ void rp_ledger_add_lacking(rp_ledger *ledger, const char *intrinsic)
 bool rp_ledger_rules_out(rp_ledger *ledger, const rp_gen_kernel *kernel)
 {
     LOCK(ledger);
-    RP_EACH (it, ledger->patterns)
-        if (it->symptom > RP_WRONG && rp_kernel_has_pattern(kernel, &it->kernel)) return true;
+    RP_EACH (kind, ledger->kinds)
+        if (kind->symptom > RP_WRONG && rp_kind_fits(kind, kernel)) return true;
     RP_EACH (intrinsic, ledger->totals.lacking)
         if (rp_gen_calls(kernel, *intrinsic)) return true;
     return false;

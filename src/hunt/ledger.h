@@ -9,19 +9,17 @@ typedef struct rp_ledger rp_ledger;
 
 rp_ledger *rp_ledger_new(rp_arena *arena);
 
-/* Takes the suspect. It is counted with a kind whose pattern it has, or else it waits. */
+/* Takes the suspect. It is counted with a kind that it fits, or else it waits. */
 void rp_ledger_add_suspect(rp_ledger *ledger, rp_suspect *suspect);
 /* The smallest that is still of no kind, for the caller to free; or NULL. */
 rp_suspect *rp_ledger_take_suspect(rp_ledger *ledger);
 
-/* Counts so many kernels with the kind, and gives whether it is new. `reduced` is another pattern
- * of it, or NULL. */
-bool rp_ledger_add_kind(rp_ledger *ledger, const char *name, const rp_suspect *reduced,
-                        uint64_t kernels);
+/* Counts so many kernels with the kind, and gives whether it is new. */
+bool rp_ledger_add_kind(rp_ledger *ledger, const char *name, uint64_t kernels);
 
 /* An intrinsic that the toolchain does not have. */
 void rp_ledger_add_lacking(rp_ledger *ledger, const char *intrinsic);
-/* Whether a kernel is known to end its batch, by its pattern or by an intrinsic. */
+/* Whether a kernel is known to end its batch, by its kind or by an intrinsic. */
 bool rp_ledger_rules_out(rp_ledger *ledger, const rp_gen_kernel *kernel);
 
 /* Adds the counts of kernels, and the compiler's seconds. */

@@ -115,7 +115,8 @@ rp_program rp_batch_program(rp_arena *arena, rp_gen_kernels kernels, rp_store *s
     FILE *source = rp_text_begin(&builder);
     RP_EACH (kernel, kernels) {
         const char *name = rp_format(arena, "k%td", kernel - kernels.items);
-        fprintf(source, "__global__ void %s%s", name, rp_gen_print(arena, kernel).text);
+        fprintf(source, "extern \"C\" __global__ void %s%s", name,
+                rp_gen_print(arena, kernel).text);
         rp_launch *launch = add_launch(arena, &program, name, kernel);
         *out_starts++ = used[WRITTEN];
         RP_EACH (it, kernel->statements) {

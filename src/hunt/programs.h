@@ -2,7 +2,7 @@
 #ifndef RP_HUNT_PROGRAMS_H
 #define RP_HUNT_PROGRAMS_H
 
-#include "generate/shrink.h"
+#include "generate/kernel.h"
 #include "program/program.h"
 
 /* One module, with a launch for each kernel. To spare the driver, all inputs share one buffer, and

@@ -1,5 +1,6 @@
 #include "hunt/suspect.h"
 
+#include "generate/shrink.h"
 #include "hunt/programs.h"
 #include "reprise/version.h"
 
@@ -42,11 +43,14 @@ static bool take_smaller(rp_tester *tester, rp_suspect *self, smaller_kernels *l
     return smaller;
 }
 
-/* The inputs go last, since a changed kernel may fail on others than before. */
 void rp_suspect_reduce(rp_tester *tester, rp_suspect *suspect)
 {
     while (take_smaller(tester, suspect, rp_gen_shrink))
         ;
+}
+
+void rp_suspect_reduce_inputs(rp_tester *tester, rp_suspect *suspect)
+{
     take_smaller(tester, suspect, rp_gen_fewer_threads);
 }
 

@@ -19,6 +19,8 @@ rp_suspect *rp_suspect_new(const rp_gen_kernel *kernel, rp_observation seen, uin
 bool rp_suspect_repeats(rp_tester *tester, rp_suspect *suspect);
 /* Until no smaller kernel has the symptom, or Ctrl-C. */
 void rp_suspect_reduce(rp_tester *tester, rp_suspect *suspect);
+/* This comes after all changes to its code, which may fail on other inputs than before. */
+void rp_suspect_reduce_inputs(rp_tester *tester, rp_suspect *suspect);
 void rp_suspect_try_levels(rp_tester *tester, rp_suspect *suspect);
 
 /* Writes it as FOLDER/program.yaml, with a comment on where it came from. */

@@ -28,6 +28,8 @@ typedef struct {
     /* Also refuse code that only may differ from the user's build. That is for a program file: an
      * archive's source cannot be mended, and must go on replaying. */
     bool vetted;
+    /* Its kernels are extern "C", so a GPU's compiler is spared their names and signatures. */
+    bool generated;
 } rp_unit;
 
 typedef struct {

@@ -47,6 +47,7 @@ const rp_digest *rp_unit_alias(rp_arena *arena, const rp_unit *unit, const rp_di
     add_number(hasher, unit->linked);
     add_number(hasher, unit->wave);
     add_number(hasher, unit->vetted);
+    add_number(hasher, unit->generated);
     rp_digest alias = rp_hasher_end(hasher);
     return rp_copy(arena, &alias, sizeof alias);
 }

@@ -44,7 +44,7 @@ typedef struct {
     } check;
     struct {
         bool second_poison;
-        bool only_outputs;                    /* the golden has no times and no binaries */
+        bool is_generated; /* see rp_unit; the golden then has no times and no binaries */
         uint64_t without_first, without_last; /* steps; the first still allocate and free */
     } experiment;
     struct {
@@ -57,7 +57,7 @@ typedef struct {
 
 static inline bool rp_trial_makes_whole_golden(const rp_trial_plan *plan)
 {
-    return plan->mode != RP_TRIAL_REPLAY && !plan->experiment.only_outputs;
+    return plan->mode != RP_TRIAL_REPLAY && !plan->experiment.is_generated;
 }
 
 static inline bool rp_trial_has_partner(const rp_trial_plan *plan)

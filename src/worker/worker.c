@@ -88,6 +88,7 @@ static bool prepare(rp_arena *arena, rp_trial *trial, rp_result *result)
     double started = rp_now();
     trial->build.golden = trial->golden;
     trial->build.vets_sources = trial->plan.check.vets_sources;
+    trial->build.is_generated = trial->plan.experiment.is_generated;
     target->switches = trial->plan.switches;
     rp_error *error =
         rp_build_modules(arena, &trial->build, trial->plan.stored_binary ? trial->golden : NULL);

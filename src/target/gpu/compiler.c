@@ -305,8 +305,8 @@ static rp_error *prepare_and_compile(rp_gpu_compiler *compiler, rp_arena *arena,
     rp_trace(compiler->target, "%s: preparing the source", job.file_name);
     rp_text_builder epilogue;
     FILE *out = rp_text_begin(&epilogue);
-    fputs("#line 1 \"the program's kernel name\"\n", out);
-    for (size_t i = 0; i < unit->kernels.count; i++) {
+    if (!unit->generated) fputs("#line 1 \"the program's kernel name\"\n", out);
+    for (size_t i = 0; i < unit->kernels.count && !unit->generated; i++) {
         const char *kernel = unit->kernels.items[i];
         if (compiler->vendor == RP_HIP)
             fprintf(out, "extern \"C\" { __device__ auto reprise_address_%zu = &%s; }\n", i,
@@ -340,7 +340,7 @@ rp_error *rp_gpu_compile(rp_gpu_compiler *compiler, rp_arena *arena, const rp_un
         rp_trace(compiler->target, "%s: found in the cache", job.file_name);
     else
         RP_TRY(prepare_and_compile(compiler, arena, &own, job, out_binary));
-    for (size_t i = 0; i < unit->kernels.count; i++)
+    for (size_t i = 0; i < unit->kernels.count && !unit->generated; i++)
         rp_pairs_add(arena, &out_binary->names,
                      rp_gpu_signature_name(arena, unit->kernels.items[i]),
                      rp_format(arena, "reprise_signature_%zu", i));

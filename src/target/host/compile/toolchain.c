@@ -164,11 +164,6 @@ static void read_loader_logs(rp_toolchain *self, const char *folder)
     globfree(&found);
 }
 
-static int by_text(const void *a, const void *b)
-{
-    return strcmp(*(const char *const *)a, *(const char *const *)b);
-}
-
 static rp_digest identify(const rp_toolchain *self)
 {
     rp_hasher *hasher = rp_hasher_begin();
@@ -236,9 +231,8 @@ static rp_error *probe(rp_toolchain *self)
     RP_TRY(run(scratch, self, folder, arguments, variables, &log));
     read_verbose_log(self, log, folder);
     read_loader_logs(self, folder);
-    qsort(self->programs.items + 1, self->programs.count - 1, sizeof(char *), by_text);
-    if (self->libraries.count)
-        qsort(self->libraries.items, self->libraries.count, sizeof(char *), by_text);
+    rp_strings_sort((rp_strings){self->programs.items + 1, self->programs.count - 1, 0});
+    rp_strings_sort(self->libraries);
     self->identity = identify(self);
     describe(self);
     return NULL;
