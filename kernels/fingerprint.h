@@ -31,22 +31,16 @@ typedef struct {
     unsigned end_page[RP_SPANS_A_LAUNCH]; /* counted over all the spans up to each */
 } rp_page_spans;
 
-/* What the words `first`, `first + stride` and so on of a page add up to. */
-RP_FINGERPRINT_FUNCTION unsigned long long rp_page_part(const rp_page_spans *all, unsigned page,
-                                                        unsigned first, unsigned stride)
+/* What the words `first`, `first + stride` and so on add up to, of at most a page of bytes that
+ * start at word `index` of their allocation. */
+RP_FINGERPRINT_FUNCTION unsigned long long rp_bytes_part(unsigned long long address, unsigned size,
+                                                         unsigned long long index, unsigned first,
+                                                         unsigned stride)
 {
-    unsigned which = 0;
-    while (page >= all->end_page[which])
-        which++;
-    rp_page_span span = all->spans[which];
-    unsigned long long skipped =
-        1ULL * (page - (which ? all->end_page[which - 1] : 0)) * RP_PAGE_SIZE;
-    unsigned size =
-        span.size - skipped < RP_PAGE_SIZE ? (unsigned)(span.size - skipped) : RP_PAGE_SIZE;
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): a device's address */
-    const unsigned char *bytes = (const unsigned char *)(span.address + skipped);
-    unsigned long long index = (span.offset + skipped) / 8, sum = 0;
-    unsigned word = first, aligned = span.address % 8 ? 0 : size / 8;
+    const unsigned char *bytes = (const unsigned char *)address;
+    unsigned long long sum = 0;
+    unsigned word = first, aligned = address % 8 ? 0 : size / 8;
 #ifdef __cplusplus
 #pragma unroll 8
 #endif
@@ -61,18 +55,41 @@ RP_FINGERPRINT_FUNCTION unsigned long long rp_page_part(const rp_page_spans *all
     return sum;
 }
 
+/* The same for a page of the spans. */
+RP_FINGERPRINT_FUNCTION unsigned long long rp_page_part(const rp_page_spans *all, unsigned page,
+                                                        unsigned first, unsigned stride)
+{
+    unsigned which = 0;
+    while (page >= all->end_page[which])
+        which++;
+    rp_page_span span = all->spans[which];
+    unsigned long long skipped =
+        1ULL * (page - (which ? all->end_page[which - 1] : 0)) * RP_PAGE_SIZE;
+    unsigned size =
+        span.size - skipped < RP_PAGE_SIZE ? (unsigned)(span.size - skipped) : RP_PAGE_SIZE;
+    return rp_bytes_part(span.address + skipped, size, (span.offset + skipped) / 8, first, stride);
+}
+
 #ifdef __cplusplus
-/* A block for each page. */
-extern "C" __global__ void __launch_bounds__(RP_PAGE_THREADS)
-    reprise_fingerprint(const rp_page_spans spans, unsigned long long *sums)
+/* Only the first thread gets the sum. */
+RP_FINGERPRINT_FUNCTION unsigned long long rp_block_sum(unsigned long long part)
 {
     __shared__ unsigned long long parts[RP_PAGE_THREADS];
-    parts[threadIdx.x] = rp_page_part(&spans, blockIdx.x, threadIdx.x, RP_PAGE_THREADS);
+    parts[threadIdx.x] = part;
     for (unsigned half = RP_PAGE_THREADS / 2; half; half /= 2) {
         __syncthreads();
         if (threadIdx.x < half) parts[threadIdx.x] += parts[threadIdx.x + half];
     }
-    if (threadIdx.x == 0) sums[blockIdx.x] = parts[0];
+    return parts[threadIdx.x];
+}
+
+/* A block for each page. */
+extern "C" __global__ void __launch_bounds__(RP_PAGE_THREADS)
+    reprise_fingerprint(const rp_page_spans spans, unsigned long long *sums)
+{
+    const unsigned long long sum =
+        rp_block_sum(rp_page_part(&spans, blockIdx.x, threadIdx.x, RP_PAGE_THREADS));
+    if (threadIdx.x == 0) sums[blockIdx.x] = sum;
 }
 #endif
 

@@ -32,7 +32,7 @@ static const rp_command COMMANDS[] = {
     {RP_COMMAND_REPLAY, "replay", "PATH...",
      "Run archives, or folders of them, and compare with their goldens",
      "reprise replay corpus --target ref,cuda --json result.json",
-     RUNNING "stored-binary max-slowdown memory every-device resume", 1, SIZE_MAX,
+     RUNNING "stored-binary max-slowdown memory every-device resume for", 1, SIZE_MAX,
      rp_command_replay},
     {RP_COMMAND_ACCEPT, "accept", "PATH...",
      "Add this device's passing results to archives as goldens; complete a stopped capture",

@@ -9,8 +9,8 @@
 #include <string.h>
 
 /* The options that bear on a verdict, other than the target and the sizes. */
-static const char CARRIED[] = "against rule repeat timeout max-slowdown exact strict stored-binary "
-                              "no-cache stacks good-env";
+#define CARRIED                                                                                    \
+    "against rule repeat timeout max-slowdown exact strict stored-binary no-cache stacks good-env"
 /* With these, a target's number means the same device again. */
 static const char *const DEVICE_VARIABLES[] = {"CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
                                                "ROCR_VISIBLE_DEVICES"};
@@ -82,7 +82,8 @@ static void finish(command_line *self, const rp_arguments *arguments, rp_result 
     if (target && !rp_same_text(target, RP_DEFAULT_TARGET)) add_option(self, "target", target);
     bool takes_rules = self->kind != RP_COMMAND_REPLAY;
     RP_EACH (option, arguments->given)
-        if (rp_is_listed(option->name, CARRIED) &&
+        if (rp_is_listed(option->name,
+                         arguments->kind == RP_COMMAND_REPLAY ? CARRIED " for" : CARRIED) &&
             (takes_rules || !rp_same_text(option->name, "rule")))
             add_option(self, option->name, option->value);
     result->command = rp_join(result->arena, self->words, " ");

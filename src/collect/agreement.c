@@ -2,6 +2,7 @@
 
 #include "base/text.h"
 #include "collect/groups.h"
+#include "collect/soak_agreement.h"
 
 /* `close` beside a golden means that the golden's own repeats differed. */
 static bool is_known_to_vary(const rp_result *result, const rp_output_result *output)
@@ -10,11 +11,12 @@ static bool is_known_to_vary(const rp_result *result, const rp_output_result *ou
                                                           output->verdict == RP_VERDICT_UNCHECKED));
 }
 
-static const char *verdict_and_bits(rp_arena *arena, const rp_result *result, const bool *varies)
+static const char *verdict_and_bits(rp_arena *arena, rp_verdict verdict, const rp_result *result,
+                                    const bool *varies)
 {
     rp_text_builder builder;
     FILE *out = rp_text_begin(&builder);
-    fputs(rp_verdict_name(result->verdict), out);
+    fputs(rp_verdict_name(verdict), out);
     for (size_t i = 0; i < result->outputs.count; i++)
         if (!varies[i]) fputs(result->outputs.items[i].sha256, out);
     return rp_text_end(arena, &builder);
@@ -31,9 +33,20 @@ static void mark_one_model(rp_arena *arena, rp_results results)
         for (size_t i = 0; i < (*it)->outputs.count; i++)
             varies[i] |= is_known_to_vary(*it, &(*it)->outputs.items[i]);
 
-    rp_groups alike = {0};
+    rp_compare_soaks(arena, results);
+    /* Where most devices' runs vary, it is chance that those of one did not. */
+    const rp_result *varying = NULL;
     RP_EACH (it, results)
-        rp_groups_add(scratch, &alike, verdict_and_bits(scratch, *it, varies), *it);
+        if (rp_soak_varies_everywhere((*it)->soak, results.count)) varying = *it;
+    rp_groups alike = {0};
+    RP_EACH (it, results) {
+        const rp_soak *soak = (*it)->soak;
+        rp_verdict verdict =
+            varying && soak && !soak->wrong_runs && rp_verdict_passes((*it)->verdict)
+                ? varying->verdict
+                : (*it)->verdict;
+        rp_groups_add(scratch, &alike, verdict_and_bits(scratch, verdict, *it, varies), *it);
+    }
     RP_EACH (group, alike)
         most = RP_MAX(most, group->results.count);
     RP_EACH (group, alike) {

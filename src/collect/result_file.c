@@ -16,6 +16,7 @@ static const rp_json_table run = RP_JSON_OPEN_TABLE(T,
     RP_JSON_VALUE(T, "repeat", repeats, RP_ALWAYS),
     RP_JSON_VALUE(T, "stored_binary", stored_binary, RP_ALWAYS),
     RP_JSON_VALUE(T, "max_slowdown", max_slowdown, RP_ALWAYS),
+    RP_JSON_VALUE(T, "for", soak_seconds, RP_IF_SET),
     RP_JSON_VALUE(T, "every_device", every_device, RP_ALWAYS),
     RP_JSON_VALUE(T, "only_failed", only_failed, RP_ALWAYS));
 #undef T

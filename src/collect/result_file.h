@@ -21,7 +21,7 @@ typedef struct {
     const char *command, *corpus;
     rp_strings targets;
     uint64_t repeats;
-    double max_slowdown;
+    double max_slowdown, soak_seconds;
     bool stored_binary, every_device, only_failed;
     const char *unknown;
 } rp_run_description;

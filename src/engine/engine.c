@@ -198,7 +198,7 @@ static rp_error *start_trial(rp_engine *engine, const rp_case *it, rp_target_wor
     rp_request request = {.question = RP_ASK_TRIAL, .plan = plan};
     if (is_held_to_launch_rules(&it->recording, plan))
         request.launch_rules = launch_rules_for(engine, &it->recording.program);
-    if (plan.mode != RP_TRIAL_REPLAY)
+    if (plan.mode != RP_TRIAL_REPLAY && plan.mode != RP_TRIAL_SOAK)
         RP_TRY(rp_scratch_file(it->arena, out_trial_archive_fd));
     else
         *out_trial_archive_fd = spare_file(worker);

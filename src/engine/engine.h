@@ -12,6 +12,7 @@ typedef struct {
     rp_worker_options worker;
     uint64_t repeats;    /* 0 leaves it to the command */
     double max_slowdown; /* or 0 */
+    double soak_seconds; /* for each case; or 0 */
     bool stored_binary, force;
     rp_rule_changes rules;
     rp_policy policy; /* what it fails is never stored as a golden */

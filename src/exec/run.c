@@ -138,14 +138,11 @@ static rp_error *find_memory(rp_run *run, uint64_t index)
 }
 
 /* Appends the chunks of its init, which are still to be loaded. */
-static rp_error *create_buffer(rp_run *run, uint64_t index, rp_arena *arena, loads *init)
+static rp_error *fill_buffer(rp_run *run, uint64_t index, rp_arena *arena, loads *init)
 {
     rp_target *target = run->target;
     const rp_buffer *buffer = &run->program->buffers.items[index];
     uint64_t size = rp_buffer_size(buffer);
-    rp_arena *owner = run->buffers[index].owner = rp_arena_new();
-    RP_TRY(find_memory(run, index));
-    RP_TRY(rp_guard_write(target, &run->allocations[index], buffer, index));
     uint64_t address = run->allocations[index].address;
     for (size_t chunk = 0; buffer->init && chunk < buffer->init->blob.chunks.count; chunk++)
         *RP_PUSH(arena, *init) =
@@ -154,11 +151,20 @@ static rp_error *create_buffer(rp_run *run, uint64_t index, rp_arena *arena, loa
     /* Under capture the application's memory began as zeros too. */
     if (buffer->address)
         return target->calls->fill(target, address, size, (rp_bytes){(const uint8_t *)"", 1});
-    rp_bytes poison = rp_poison(owner, buffer->type, run->second_poison);
+    rp_bytes poison = rp_poison(run->buffers[index].owner, buffer->type, run->second_poison);
     RP_TRY(target->calls->fill(target, address, size, poison));
     if (target->calls->leave_unwritten)
         target->calls->leave_unwritten(target, address, poison, run->second_poison);
     return NULL;
+}
+
+static rp_error *create_buffer(rp_run *run, uint64_t index, rp_arena *arena, loads *init)
+{
+    run->buffers[index].owner = rp_arena_new();
+    RP_TRY(find_memory(run, index));
+    RP_TRY(rp_guard_write(run->target, &run->allocations[index],
+                          &run->program->buffers.items[index], index));
+    return fill_buffer(run, index, arena, init);
 }
 
 static rp_error *load_init(const rp_run *run, loads init, bool loaded_before)
@@ -418,6 +424,16 @@ rp_error *rp_run_allocate_again(rp_run *run, uint64_t buffer)
     return allocate_or_free(run, &(rp_step){RP_STEP_ALLOCATE, .to = &(rp_range){.buffer = buffer}});
 }
 
+rp_error *rp_run_refill(rp_run *run, uint64_t buffer)
+{
+    RP_SCRATCH(scratch);
+    const rp_buffer *it = &run->program->buffers.items[buffer];
+    loads init = {0};
+    if (!it->address || it->init) RP_TRY(rp_queue_drain(run->queue));
+    RP_TRY(fill_buffer(run, buffer, scratch, &init));
+    return init.count ? load_init(run, init, false) : NULL;
+}
+
 static rp_error *move_memory(rp_run *run, uint64_t index)
 {
     rp_target *target = run->target;
@@ -453,11 +469,14 @@ rp_error *rp_run_step(rp_run *run, uint64_t step, double *out_seconds)
 {
     const rp_step *it = &run->program->steps.items[step];
     rp_progress_set(run->build->progress, RP_PHASE_STEP, step);
+    double unused;
+    /* The host has no queue. */
+    if (!out_seconds && run->target->is_host) out_seconds = &unused;
     if (out_seconds) *out_seconds = 0;
     if (it->kind == RP_STEP_READ) return NULL;
     if (it->kind == RP_STEP_OPERATOR) {
         RP_TRY(rp_queue_drain(run->queue));
-        return rp_ops_apply(run->build->ops, step, out_seconds ? out_seconds : &(double){0});
+        return rp_ops_apply(run->build->ops, step, out_seconds ? out_seconds : &unused);
     }
     RP_TRY(rp_ops_before_step(run->build->ops, step));
     RP_TRY(it->launch ? launch_kernel(run, step, out_seconds) : time_move(run, step, out_seconds));

@@ -47,7 +47,7 @@ bool rp_watch_begin_run(rp_watch *watch)
     return watch->runs++ == 0;
 }
 
-static rp_pages pages_of(rp_range range)
+rp_pages rp_pages_of(rp_range range)
 {
     uint64_t first = range.offset / RP_PAGE_SIZE;
     return (rp_pages){range.buffer, first,
@@ -56,7 +56,7 @@ static rp_pages pages_of(rp_range range)
 
 rp_pages rp_pages_of_buffer(const rp_program *program, uint64_t buffer)
 {
-    return pages_of(rp_buffer_view(program, buffer).range);
+    return rp_pages_of(rp_buffer_view(program, buffer).range);
 }
 
 static int compare_pages(const void *a, const void *b)
@@ -108,7 +108,7 @@ static void add_pointed_at(const rp_watch *self, const rp_launch *launch, rp_are
         RP_EACH (pointer, argument->relocations)
             if (pointer->offset < rp_buffer_size(&self->program->buffers.items[pointer->buffer]))
                 *RP_PUSH(arena, *pages) =
-                    pages_of((rp_range){pointer->buffer, pointer->offset, .size = 1});
+                    rp_pages_of((rp_range){pointer->buffer, pointer->offset, .size = 1});
 }
 
 void rp_watch_expected(rp_watch *watch, const rp_step *step, uint64_t launch, rp_arena *arena,
@@ -117,7 +117,7 @@ void rp_watch_expected(rp_watch *watch, const rp_step *step, uint64_t launch, rp
     if (step->kind <= RP_STEP_FREE) {
         *RP_PUSH(arena, *pages) = rp_pages_of_buffer(watch->program, step->to->buffer);
     } else if (step->to) {
-        *RP_PUSH(arena, *pages) = pages_of(*step->to);
+        *RP_PUSH(arena, *pages) = rp_pages_of(*step->to);
     } else if (step->launch && watch->written) {
         rp_pages_join(&watch->written[launch]);
         RP_EXTEND(arena, *pages, watch->written[launch]);
@@ -127,7 +127,7 @@ void rp_watch_expected(rp_watch *watch, const rp_step *step, uint64_t launch, rp
         RP_SCRATCH(scratch);
         rp_uses uses = rp_step_access(scratch, watch->program, step);
         RP_EACH (use, uses)
-            if (use->writes) *RP_PUSH(arena, *pages) = pages_of(use->view.range);
+            if (use->writes) *RP_PUSH(arena, *pages) = rp_pages_of(use->view.range);
     }
 }
 

@@ -66,9 +66,7 @@ static rp_error *confirm(rp_arena *arena, const rp_examiner *self, const rp_susp
             rp_format(arena, "no find, since it did not happen again: %s", suspect->seen.reason),
             out_result);
     result->find = RP_NEW(arena, rp_find, 1);
-    *result->find = (rp_find){RP_FIND_NEW, .source = rp_find_source(arena, &suspect->kernel),
-                              .goes_away_at = suspect->goes_away_at,
-                              .statements = rp_gen_print(arena, &suspect->kernel).statements};
+    result->find->state = RP_FIND_NEW;
     *out_result = result;
     return NULL;
 }
@@ -91,5 +89,11 @@ rp_error *rp_examine(rp_arena *arena, const rp_examiner *examiner, rp_suspect *s
     if (!rp_ledger_add_kind(examiner->ledger, name, 1)) return NULL;
     if (repeats) rp_suspect_reduce_inputs(tester, suspect);
     if (repeats) rp_suspect_try_levels(tester, suspect);
-    return confirm(arena, examiner, suspect, name, out_result);
+    RP_TRY(confirm(arena, examiner, suspect, name, out_result));
+    rp_find *find = *out_result ? (*out_result)->find : NULL;
+    if (!repeats || !find || find->state != RP_FIND_NEW) return NULL;
+    find->source = rp_find_source(arena, &suspect->kernel);
+    find->statements = rp_gen_print(arena, &suspect->kernel).statements;
+    find->goes_away_at = suspect->goes_away_at;
+    return NULL;
 }

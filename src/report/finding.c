@@ -4,6 +4,7 @@
 #include "collect/groups.h"
 #include "collect/pairing.h"
 #include "program/describe.h"
+#include "report/soak.h"
 #include "report/terminal.h"
 
 #include <inttypes.h>
@@ -79,6 +80,7 @@ rp_strings rp_finding_lines(rp_arena *arena, const rp_result *result)
     add_line(arena, "reproducer: %s", finding->reproducer, &lines);
     add_line(arena, "its call: %s", finding->call_folder, &lines);
     add_kernel_changes(arena, finding->kernel_changes, &lines);
+    rp_soak_lines(arena, result->soak, &lines);
     if (result->find) add_find(arena, result->find, &lines);
     return lines;
 }

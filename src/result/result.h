@@ -7,6 +7,7 @@
 #include "result/finding.h"
 #include "result/hunt.h"
 #include "result/output.h"
+#include "result/soak.h"
 #include "target/stack.h"
 
 /* What lies behind a verdict, where a later decision depends on it. The reason is for people.
@@ -71,6 +72,7 @@ typedef struct {
     rp_output_results outputs;
     rp_seconds seconds;
     rp_slowdown *slowdown;
+    rp_soak *soak;
     rp_reproducibilities reproducibility;
     rp_pairs libraries;
     bool compared_stacks; /* there is a golden */

@@ -184,6 +184,39 @@ static const rp_json_table finding = RP_JSON_TABLE(T,
     RP_JSON_OBJECTS(T, "stacks", stacks, tried_stack, RP_IF_SET));
 #undef T
 
+static const rp_json_table wrong_byte = RP_JSON_TABLE(rp_wrong_byte,
+    RP_JSON_VALUE(rp_wrong_byte, "buffer", buffer, RP_ALWAYS),
+    RP_JSON_VALUE(rp_wrong_byte, "offset", offset, RP_ALWAYS),
+    RP_JSON_VALUE(rp_wrong_byte, "expected", expected, RP_ALWAYS),
+    RP_JSON_VALUE(rp_wrong_byte, "actual", actual, RP_ALWAYS));
+
+static const rp_json_table wrong_run = RP_JSON_TABLE(rp_wrong_run,
+    RP_JSON_VALUE(rp_wrong_run, "run", run, RP_ALWAYS),
+    RP_JSON_VALUE(rp_wrong_run, "step", step, RP_ALWAYS),
+    RP_JSON_VALUE(rp_wrong_run, "traced", traced, RP_ALWAYS),
+    RP_JSON_VALUE(rp_wrong_run, "pages", pages, RP_ALWAYS),
+    RP_JSON_VALUE(rp_wrong_run, "bits", bits, RP_IF_SET),
+    RP_JSON_OBJECTS(rp_wrong_run, "bytes", bytes, wrong_byte, RP_IF_SET));
+
+static const rp_json_table wrong_step = RP_JSON_TABLE(rp_wrong_step,
+    RP_JSON_INDEX(rp_wrong_step, "step", step, RP_OR_NULL),
+    RP_JSON_VALUE(rp_wrong_step, "runs", runs, RP_ALWAYS),
+    RP_JSON_VALUE(rp_wrong_step, "may_vary", may_vary, RP_IF_SET),
+    RP_JSON_VALUE(rp_wrong_step, "devices", devices, RP_IF_SET));
+
+#define T rp_soak
+static const rp_json_table soak = RP_JSON_TABLE(T,
+    RP_JSON_VALUE(T, "runs", runs, RP_ALWAYS),
+    RP_JSON_VALUE(T, "wrong_runs", wrong_runs, RP_ALWAYS),
+    RP_JSON_VALUE(T, "seconds", seconds, RP_ALWAYS),
+    RP_JSON_VALUE(T, "compared_steps", compared_steps, RP_ALWAYS),
+    RP_JSON_VALUE(T, "varying_steps", varying_steps, RP_ALWAYS),
+    RP_JSON_VALUES(T, "varying", varying, RP_IF_SET),
+    RP_JSON_OBJECTS(T, "wrong_steps", wrong_steps, wrong_step, RP_IF_SET),
+    RP_JSON_OBJECTS(T, "examples", examples, wrong_run, RP_IF_SET),
+    RP_JSON_VALUE(T, "afresh", afresh, RP_IF_SET));
+#undef T
+
 #define T rp_find
 static const rp_json_table find = RP_JSON_TABLE(T,
     RP_JSON_NAME(T, "state", state, RP_FIND_STATE_NAMES, RP_ALWAYS),
@@ -225,6 +258,7 @@ const rp_json_table rp_trial_result_json = RP_JSON_TABLE(T,
     RP_JSON_OBJECTS(T, "untested", untested, untested, RP_IF_SET),
     RP_JSON_OBJECT(T, "seconds", seconds, seconds, RP_ALWAYS),
     RP_JSON_POINTER(T, "slowdown", slowdown, slowdown, RP_IF_SET),
+    RP_JSON_POINTER(T, "soak", soak, soak, RP_IF_SET),
     RP_JSON_OBJECTS(T, "outputs", outputs, output, RP_ALWAYS),
     RP_JSON_OBJECTS(T, "reproducibility", reproducibility, rp_reproducibility_json, RP_IF_SET),
     RP_JSON_OBJECTS(T, "libraries", libraries, rp_fact_json, RP_IF_SET),

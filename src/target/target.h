@@ -6,6 +6,7 @@
 #include "archive/recording.h"
 #include "kernels/fingerprint.h"
 #include "kernels/gather.h"
+#include "kernels/page_check.h"
 #include "target/launch_limits.h"
 #include "target/optimisation.h"
 #include "target/signature.h"
@@ -149,6 +150,8 @@ typedef struct {
     /* Queues the fingerprints of each page of the spans in turn, into such memory. */
     rp_error *(*fingerprint_pages)(rp_target *target, const rp_page_span *spans, size_t count,
                                    uint64_t *out_hashes);
+    /* Queues the check. */
+    rp_error *(*check_pages)(rp_target *target, const rp_page_check *check);
     /* Queues the copy of some elements, into such memory. */
     rp_error *(*gather)(rp_target *target, const rp_gather *job, void *out_elements);
     /* The SHA-256 of each chunk, as the device under test works it out. It cannot arrive at an

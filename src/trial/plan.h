@@ -16,6 +16,8 @@ typedef enum {
     RP_TRIAL_NOISE,
     /* Judges the calls, and not the outputs: see trial/call_trial.h. */
     RP_TRIAL_CALLS,
+    /* Holds many runs to each other: see trial/soak_trial.h. `repeats` is the least number. */
+    RP_TRIAL_SOAK,
     /* The two sides of trial/pair_trial.h. Each needs the other to run at the same time. */
     RP_TRIAL_BASELINE,
     RP_TRIAL_SUBJECT,
@@ -53,6 +55,9 @@ typedef struct {
     struct {
         uint64_t most_bytes; /* of one call; a confined trial cannot ask how much memory there is */
     } calls;
+    struct {
+        double seconds;
+    } soak;
 } rp_trial_plan;
 
 static inline bool rp_trial_makes_whole_golden(const rp_trial_plan *plan)

@@ -24,6 +24,10 @@ typedef struct {
     int trial_archive_fd;
     const rp_recording *other; /* of its partner, if it has one, */
     rp_link_ends link;         /* and the way to that */
+    struct {
+        void (*send)(void *context); /* the report so far, in case the trial never ends */
+        void *context;
+    } reply;
 } rp_trial;
 
 typedef struct {

@@ -319,7 +319,8 @@ rp_reply rp_supervisor_wait(rp_arena *arena, rp_supervisor *supervisor, const rp
     rp_reply first = wait_uncrowded(arena, supervisor, program, false, &in_doubt);
     rp_result *result = first.report.result;
     if (!in_doubt || !rp_verdict_fails(result->verdict) || rp_interrupted() ||
-        rp_trial_has_partner(&supervisor->request.plan))
+        rp_trial_has_partner(&supervisor->request.plan) ||
+        supervisor->request.plan.mode == RP_TRIAL_SOAK)
         return first;
 
     end_worker(supervisor, false);

@@ -39,7 +39,7 @@ void rp_supervisor_ask(rp_supervisor *supervisor, rp_request request);
 
 /* The reply to that request, whatever became of the worker. `program` names the step of a crash or
  * a hang, and may be NULL. Where several steps were queued, it is run again to find the step,
- * unless it has a partner. */
+ * unless it has a partner or is a soak. */
 rp_reply rp_supervisor_wait(rp_arena *arena, rp_supervisor *supervisor, const rp_program *program);
 /* Asks, and waits. */
 const rp_identity *rp_supervisor_identify(rp_arena *arena, rp_supervisor *supervisor);

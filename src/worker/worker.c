@@ -8,6 +8,7 @@
 #include "trial/call_trial.h"
 #include "trial/noise_trial.h"
 #include "trial/pair_trial.h"
+#include "trial/soak_trial.h"
 #include "worker/channel.h"
 #include "worker/confine.h"
 #include "worker/reply.h"
@@ -19,6 +20,11 @@
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/socket.h>
+
+static void send_reply(void *reply)
+{
+    rp_reply_write(RP_WORKER_RESULT, reply);
+}
 
 static void finish(rp_progress *progress, const rp_reply *reply)
 {
@@ -117,6 +123,7 @@ static void run_trial(const rp_trial *trial, rp_trial_report *report)
     switch (trial->plan.mode) {
     case RP_TRIAL_NOISE: rp_noise_trial_run(trial, report); break;
     case RP_TRIAL_CALLS: rp_call_trial_run(trial, report); break;
+    case RP_TRIAL_SOAK: rp_soak_trial_run(trial, report); break;
     case RP_TRIAL_BASELINE:
     case RP_TRIAL_SUBJECT: rp_pair_trial_run(trial, report); break;
     default: rp_trial_run(trial, report);
@@ -159,7 +166,9 @@ static int answer_trial(rp_arena *arena, rp_target *target, rp_progress *progres
                         const rp_request *request, rp_reply *reply)
 {
     rp_result *result = reply->report.result;
-    rp_trial trial = {.plan = request->plan, .build = {.target = target, .progress = progress}};
+    rp_trial trial = {.plan = request->plan,
+                      .build = {.target = target, .progress = progress},
+                      .reply = {send_reply, reply}};
     target->launch_rules = request->launch_rules;
     target->compiler_seconds = 0;
     rp_error *error = open_archives(arena, request, &trial);
@@ -168,7 +177,7 @@ static int answer_trial(rp_arena *arena, rp_target *target, rp_progress *progres
     reply->report.compiler_seconds = target->compiler_seconds;
     if (is_ready) {
         /* Should the run die, the supervisor still learns what changed in the stack. */
-        rp_reply_write(RP_WORKER_RESULT, reply);
+        send_reply(reply);
         if (target->is_host) return run_in_child(request, &trial, reply);
         run_trial(&trial, &reply->report);
         if (rp_target_has_used_heap(target)) progress->needs_new_worker = true;

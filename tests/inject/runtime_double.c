@@ -15,6 +15,7 @@
 #define __HIP_PLATFORM_AMD__
 #include "kernels/fingerprint.h"
 #include "kernels/gather.h"
+#include "kernels/page_check.h"
 #include "kernels/sha256.h"
 
 #include <dlfcn.h>
@@ -191,6 +192,10 @@ static void run_kernel(const node *it)
 /* Those of reprise itself, from the same source as on a GPU. */
 static void run_own_kernel(const char *name, unsigned blocks, void **pointers)
 {
+    if (!strcmp(name, "reprise_check_pages")) {
+        rp_page_check_run(pointers[0]);
+        return;
+    }
     if (!strcmp(name, "reprise_gather")) {
         for (unsigned i = 0; i < blocks; i++)
             rp_gather_one(pointers[0], i, *(unsigned char **)pointers[1]);
@@ -488,7 +493,7 @@ CALL(hipFuncGetAttributes, (struct hipFuncAttributes *out, const void *stub), if
 CALL(hipModuleLoad, (hipModule_t *out, const char *path), return hipModuleLoadData(out, NULL))
 CALL(hipModuleUnload, (hipModule_t module), free(module); symbol_count = 0)
 CALL(hipModuleGetFunction, (hipFunction_t *out, hipModule_t module, const char *name),
-     static kernel own[3]; *out = name_symbol(strstr(name, "reprise_") ? &own[strstr(name, "gather") ? 2 : !strstr(name, "sha")] : &symbols[symbol_count++], NULL, name, (variables *)module))
+     static kernel own[4]; *out = name_symbol(strstr(name, "reprise_") ? &own[strstr(name, "check") ? 3 : strstr(name, "gather") ? 2 : !strstr(name, "sha")] : &symbols[symbol_count++], NULL, name, (variables *)module))
 CALL(hipModuleGetGlobal, (void **out, size_t *size, hipModule_t module, const char *name),
      *out = variable_named((variables *)module, name, size); if (!*out) return fail(hipErrorNotFound))
 CALL(hipModuleLaunchKernel, (hipFunction_t function, unsigned gx, unsigned gy, unsigned gz, unsigned bx, unsigned by, unsigned bz, unsigned shared, hipStream_t stream, void **pointers, void **extra),

@@ -50,6 +50,8 @@ static void tick(void *context)
 {
     coordinator *self = context;
     rp_batch_progress progress = rp_collector_progress(self->collector);
+    double duration = self->writer.arguments->duration;
+    if (duration > 0) progress.fraction = (rp_now() - self->meter.started) / duration;
     rp_meter_show(&self->meter, progress, self->failures);
     if (progress.done > self->saved_cases && rp_now() > self->next_save) save(self);
 }
@@ -69,6 +71,7 @@ static rp_run_description describe_run(const rp_arguments *arguments, const char
                                 .corpus = corpus,
                                 .repeats = arguments->engine.repeats,
                                 .max_slowdown = arguments->engine.max_slowdown,
+                                .soak_seconds = arguments->duration,
                                 .stored_binary = arguments->engine.stored_binary,
                                 .every_device = arguments->every_device,
                                 .only_failed = arguments->only_failed};

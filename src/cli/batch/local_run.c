@@ -1,6 +1,7 @@
 #include "cli/batch/local_run.h"
 
 #include "base/file.h"
+#include "base/rounding.h"
 #include "base/text.h"
 #include "cli/reproduce.h"
 #include "collect/history.h"
@@ -162,7 +163,8 @@ void rp_local_run(const rp_arguments *arguments, const rp_batch *batch, rp_rank 
         arena, options,
         (rp_device_assignment_options){.every_device = arguments->every_device,
                                        .timed = batch->makes_goldens ||
-                                                arguments->engine.max_slowdown > 0,
+                                                arguments->engine.max_slowdown > 0 ||
+                                                arguments->duration > 0,
                                        .runs_no_code = batch->runs_no_code,
                                        .rank = rank});
     local_run self = {arguments, batch, rank, listener, assignment, rp_host_name(arena), false};
@@ -184,6 +186,10 @@ void rp_local_run(const rp_arguments *arguments, const rp_batch *batch, rp_rank 
     for (size_t i = 0; history && i < columns * jobs.count; i++)
         done[i] = resume_case(&self, history, i / jobs.count, &jobs.items[i % jobs.count]);
 
+    /* Each device runs one case at a time, and its cases share the time equally. */
+    size_t sharing = arguments->every_device ? 1 : assignment->device_sets.count;
+    assignment->first->options.soak_seconds =
+        arguments->duration / (double)RP_MAX(rp_divide_up(jobs.count, sharing), 1);
     rp_schedule_run(&(rp_schedule){
         .jobs = jobs,
         .assignment = assignment,

@@ -347,12 +347,15 @@ rp_error *rp_gpu_compile(rp_gpu_compiler *compiler, rp_arena *arena, const rp_un
     return NULL;
 }
 
-rp_error *rp_gpu_compile_embedded(rp_gpu_compiler *compiler, rp_arena *arena, const char *name,
+rp_error *rp_gpu_compile_embedded(rp_gpu_compiler *compiler, rp_arena *arena, const char *names,
                                   rp_binary *out_binary)
 {
+    rp_strings texts = rp_split(arena, names, " ");
+    RP_EACH (text, texts)
+        *text = rp_embedded_file(*text);
     request job = {
-        .text = rp_embedded_file(name),
-        .file_name = name,
+        .text = rp_join(arena, texts, ""),
+        .file_name = names,
         .flags = rp_gpu_flags(arena, compiler->vendor, compiler->architecture, (rp_strings){0},
                               rp_gpu_user_flags()),
     };

@@ -21,8 +21,8 @@ rp_error *rp_gpu_compiler_open(rp_arena *arena, rp_target *target, rp_vendor ven
 rp_error *rp_gpu_compile(rp_gpu_compiler *compiler, rp_arena *arena, const rp_unit *unit,
                          rp_binary *out_binary);
 
-/* One of reprise's own files in kernels/, whose kernels are extern "C". */
-rp_error *rp_gpu_compile_embedded(rp_gpu_compiler *compiler, rp_arena *arena, const char *name,
+/* Some of reprise's own files in kernels/, with spaces between. Their kernels are extern "C". */
+rp_error *rp_gpu_compile_embedded(rp_gpu_compiler *compiler, rp_arena *arena, const char *names,
                                   rp_binary *out_binary);
 
 const char *rp_gpu_signature_name(rp_arena *arena, const char *kernel);

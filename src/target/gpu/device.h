@@ -16,7 +16,7 @@ typedef struct {
      * one starts with the address of the next. */
     void *spare_staging;
     /* Loaded when they are first needed. */
-    rp_kernel fingerprint_kernel, gather_kernel, sha256_kernel;
+    rp_kernel fingerprint_kernel, check_kernel, gather_kernel, sha256_kernel;
     size_t stack_size, heap_size; /* of each thread and of the device, once a launch has asked */
 } rp_gpu_context;
 
@@ -61,6 +61,7 @@ uint64_t rp_gpu_free_memory(rp_target *target);
 /* hashing.c */
 rp_error *rp_gpu_fingerprint_pages(rp_target *target, const rp_page_span *spans, size_t count,
                                    uint64_t *out_hashes);
+rp_error *rp_gpu_check_pages(rp_target *target, const rp_page_check *check);
 rp_error *rp_gpu_gather(rp_target *target, const rp_gather *job, void *out_elements);
 rp_error *rp_gpu_digest(rp_target *target, const rp_allocation *chunks, size_t count,
                         rp_digest *out_digests);

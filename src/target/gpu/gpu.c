@@ -132,6 +132,7 @@ static const rp_target_calls CALLS = {
     .wait_for_mark = wait_for_mark,
     .allocate_shared = rp_gpu_allocate_shared,
     .fingerprint_pages = rp_gpu_fingerprint_pages,
+    .check_pages = rp_gpu_check_pages,
     .gather = rp_gpu_gather,
     .digest = rp_gpu_digest,
     .free_memory = rp_gpu_free_memory,

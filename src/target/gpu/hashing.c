@@ -5,13 +5,13 @@
 
 #include <string.h>
 
-static rp_error *load_once(rp_gpu *gpu, const char *file, const char *name, rp_kernel *kernel)
+static rp_error *load_once(rp_gpu *gpu, const char *files, const char *name, rp_kernel *kernel)
 {
     if (kernel->handle) return NULL;
     if (!gpu->compiler) return rp_fail(RP_FAILED, "%s", gpu->why_no_compiler);
     rp_binary *binary = RP_NEW(gpu->context.arena, rp_binary, 1);
     rp_loaded *loaded;
-    RP_TRY(rp_gpu_compile_embedded(gpu->compiler, gpu->context.arena, file, binary));
+    RP_TRY(rp_gpu_compile_embedded(gpu->compiler, gpu->context.arena, files, binary));
     RP_TRY(rp_gpu_load(&gpu->target, gpu->context.arena, NULL, binary, &loaded));
     return rp_gpu_find_kernel(&gpu->target, gpu->context.arena, loaded, name, kernel);
 }
@@ -36,6 +36,17 @@ rp_error *rp_gpu_fingerprint_pages(rp_target *target, const rp_page_span *spans,
         out_hashes += pages;
     }
     return NULL;
+}
+
+rp_error *rp_gpu_check_pages(rp_target *target, const rp_page_check *check)
+{
+    rp_gpu *gpu = (rp_gpu *)target;
+    RP_TRY(rp_wrap(load_once(gpu, "fingerprint.h page_check.h", "reprise_check_pages",
+                             &gpu->context.check_kernel),
+                   "preparing to compare on the device"));
+    rp_launch step = {.grid = {check->count, 1, 1}, .block = {RP_PAGE_THREADS, 1, 1}};
+    return rp_gpu_start_kernel(gpu, gpu->context.check_kernel.handle, &step,
+                               (void *[]){(void *)check});
 }
 
 rp_error *rp_gpu_gather(rp_target *target, const rp_gather *job, void *out_elements)

@@ -1,6 +1,8 @@
 /* The real hiprtc and NVRTC, which need no device, and what reprise reads from code objects. */
 #include "base/text.h"
 #include "exec/build.h"
+#include "generate/draw.h"
+#include "hunt/programs.h"
 #include "ops/ops.h"
 #include "ops/token.h"
 #include "program/load.h"
@@ -154,15 +156,45 @@ static void every_operator_kernel_compiles_for_sm_90(void **state)
 
 static void the_hashing_kernels_compile(void **state)
 {
-    static const char *const names[][2] = {{"fingerprint.h", "reprise_fingerprint"},
-                                           {"gather.h", "reprise_gather"},
-                                           {"sha256.h", "reprise_sha256"}};
-    for (size_t i = 0; i < RP_COUNT(names); i++) {
+    static const struct {
+        const char *files, *name;
+        size_t parameters;
+    } kernels[] = {{"fingerprint.h", "reprise_fingerprint", 2},
+                   {"fingerprint.h page_check.h", "reprise_check_pages", 1},
+                   {"gather.h", "reprise_gather", 2},
+                   {"sha256.h", "reprise_sha256", 2}};
+    for (size_t i = 0; i < RP_COUNT(kernels); i++) {
         rp_binary binary;
-        assert_ok(
-            rp_gpu_compile_embedded(open_hiprtc(*state)->compiler, *state, names[i][0], &binary));
-        assert_int_equal(rp_image_amd_signature(*state, binary.image, names[i][1]).count, 2);
+        assert_ok(rp_gpu_compile_embedded(open_hiprtc(*state)->compiler, *state, kernels[i].files,
+                                          &binary));
+        assert_int_equal(rp_image_amd_signature(*state, binary.image, kernels[i].name).count,
+                         kernels[i].parameters);
     }
+}
+
+/* HIP 5 lacks directed rounding, which a hunt learns from the refusal. */
+static void generated_kernels_compile_for_amd(void **state)
+{
+    compiling_target *hip = open_hiprtc(*state);
+    bool has_directions = hip_release(*state) >= 604;
+    rp_gen_kernels kernels = {0};
+    for (uint64_t number = 0; number < (has_directions ? 1000 : 150); number++) {
+        rp_gen_kernel kernel = rp_gen_draw(*state, 1, number);
+        bool is_directed = false;
+        RP_EACH (it, kernel.statements)
+            is_directed |= it->use.rounding != RP_GEN_RN;
+        if (has_directions || !is_directed) *RP_PUSH(*state, kernels) = kernel;
+    }
+    rp_store *store = rp_memory_store_new(*state);
+    rp_program program =
+        rp_batch_program(*state, kernels, store, RP_NEW(*state, uint64_t, kernels.count));
+    rp_build build = {&hip->target, &program, store, RP_NEW(*state, rp_progress, 1),
+                      .is_generated = true};
+    assert_ok(rp_build_modules(*state, &build, NULL));
+    RP_EACH (step, program.steps)
+        assert_int_equal(
+            rp_image_amd_signature(*state, build.modules->binary.image, step->launch->kernel).count,
+            step->launch->arguments.count);
 }
 
 static void a_code_object_gives_names_signatures_and_its_architecture(void **state)
@@ -248,6 +280,7 @@ int main(int argc, char **argv)
         ARENA_TEST(every_operator_kernel_compiles_for_amd),
         ARENA_TEST(every_operator_kernel_compiles_for_sm_90),
         ARENA_TEST(the_hashing_kernels_compile),
+        ARENA_TEST(generated_kernels_compile_for_amd),
         ARENA_TEST(a_code_object_gives_names_signatures_and_its_architecture),
         ARENA_TEST(the_runtime_judges_bundles_whose_targets_cannot_be_read),
         ARENA_TEST(source_sees_the_version_of_the_runtime),
