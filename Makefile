@@ -145,12 +145,14 @@ $(BENCHMARKS): $(BUILD)/%: $(BUILD)/%.o $(BUILD)/libreprise.a
 
 bench: export XDG_CACHE_HOME = $(abspath $(BUILD))/cache
 bench: $(BENCHMARKS) $(BUILD)/reprise
-	@set -e; for program in $(BENCHMARKS); do $$program; done
+	@set -e; for program in $(filter-out %/bare_loop,$(BENCHMARKS)); do $$program; done
 	$(PYTHON) tools/bench/replay.py $(BUILD)/reprise $(BENCH_FLAGS)
 	$(BENCH_PYTHON) tools/bench/capture.py $(BUILD)/reprise
 	$(BENCH_PYTHON) tools/bench/calls.py $(BUILD)/reprise
 	$(BENCH_PYTHON) tools/bench/against.py $(BUILD)/reprise
 	$(BENCH_PYTHON) tools/bench/libraries.py $(BUILD)/reprise
+	$(BENCH_PYTHON) tools/bench/soak.py $(BUILD)/reprise
+	$(PYTHON) tools/bench/hunt.py $(BUILD)/reprise
 
 replay: $(BUILD)/reprise
 	$(BUILD)/reprise replay corpus

@@ -66,6 +66,7 @@ rp_strings rp_finding_lines(rp_arena *arena, const rp_result *result)
     rp_strings lines = {0};
     add_line(arena, "first bad stack: %s", culprit_of(arena, finding), &lines);
     add_line(arena, "last good stack: %s", finding->last_good_stack, &lines);
+    add_line(arena, "mended in stack: %s", finding->mended_stack, &lines);
     add_line(arena, "to go on, bring this machine to stack %s and run the same command again",
              finding->next_stack, &lines);
     add_line(arena, "first to depart: %s", finding->departs, &lines);

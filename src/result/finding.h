@@ -60,7 +60,7 @@ typedef struct {
     const char *error_pattern, *reproducer, *call_folder;
     uint64_t runs;
 
-    const char *first_bad_stack, *last_good_stack, *next_stack;
+    const char *first_bad_stack, *last_good_stack, *mended_stack, *next_stack;
     rp_strings stack_range;
     RP_LIST(rp_tried_stack) stacks;
 

@@ -179,6 +179,7 @@ static const rp_json_table finding = RP_JSON_TABLE(T,
     RP_JSON_VALUE(T, "call_folder", call_folder, RP_IF_SET),
     RP_JSON_VALUE(T, "first_bad_stack", first_bad_stack, RP_IF_SET),
     RP_JSON_VALUE(T, "last_good_stack", last_good_stack, RP_IF_SET),
+    RP_JSON_VALUE(T, "mended_stack", mended_stack, RP_IF_SET),
     RP_JSON_VALUES(T, "stack_range", stack_range, RP_IF_SET),
     RP_JSON_VALUE(T, "next_stack", next_stack, RP_IF_SET),
     RP_JSON_OBJECTS(T, "stacks", stacks, tried_stack, RP_IF_SET));

@@ -1,6 +1,7 @@
 """Timing a command, and printing a figure beside its baseline and its target."""
 
 import argparse
+import json
 import math
 import os
 import shutil
@@ -10,7 +11,7 @@ import tempfile
 import time
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Callable
+from typing import Any, Callable
 
 MIB = 1 << 20
 APPLICATIONS = Path(__file__).resolve().with_name("applications")
@@ -38,6 +39,14 @@ def run(command: Command) -> Cost:
             log.seek(0)
             sys.exit(f"bench: {' '.join(command)} failed:\n{log.read()[-2000:]}")
     return Cost(seconds, usage.ru_maxrss * 1024)
+
+
+def results_of(command: Command) -> list[dict[str, Any]]:
+    """Of a command of reprise, whether they pass or not."""
+    done = subprocess.run([*command, "--json", "-"], capture_output=True, text=True)
+    if not done.stdout:
+        sys.exit(f"bench: {' '.join(command)} failed:\n{done.stderr[-2000:]}")
+    return list(json.loads(done.stdout)["results"])
 
 
 def row(work: str, figure: str, baseline: str, reach: str, reached: bool) -> None:

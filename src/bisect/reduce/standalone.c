@@ -2,6 +2,7 @@
 
 #include "base/file.h"
 #include "base/text.h"
+#include "bisect/reduce/cuda_on_hip.h"
 #include "bisect/reduce/flatten.h"
 #include "compare/compare.h"
 #include "exec/contents.h"
@@ -260,11 +261,12 @@ static rp_error *print_source(const writer *self)
     /* The harness comes first, out of reach of the source's macros. */
     fprintf(self->out, "%s\n%s\n#define main repro_unused_main\n\n",
             rp_embedded_file("standalone/prelude.h"), rp_embedded_file("standalone/harness.h"));
-    print_macros(self, module);
     rp_text_builder builder;
     rp_error *error = rp_flatten_module(rp_text_begin(&builder), module, self->archive->store);
     const char *source = rp_text_end(self->arena, &builder);
     RP_TRY(error);
+    if (self->program->wave != 64) RP_TRY(rp_print_cuda_on_hip(self->out, source));
+    print_macros(self, module);
     fprintf(self->out, "%s\n#undef main\n\nint main()\n{\n", source);
     RP_TRY(print_buffers(self));
     print_arguments(self);

@@ -4,6 +4,7 @@
 #include "base/text.h"
 #include "engine/engine.h"
 #include "result/result_json.h"
+#include "workflow/failures.h"
 
 #include <stdlib.h>
 
@@ -130,6 +131,16 @@ static void list_stacks(const case_search *self, rp_result *result)
     }
 }
 
+/* The first from which all that ran are free of the first bad one's effect; or NULL. */
+static const char *mended_after(const case_search *self, size_t bad)
+{
+    const char *mended = NULL;
+    for (size_t place = self->end - 1; self->attempts[place].effect < self->attempts[bad].effect;
+         place--)
+        if (ran(self, place)) mended = entry_at(self, place)->name;
+    return mended;
+}
+
 static void name_first_bad(const case_search *self, boundary at, rp_result *result)
 {
     rp_arena *arena = result->arena;
@@ -137,6 +148,7 @@ static void name_first_bad(const case_search *self, boundary at, rp_result *resu
     finding->first_bad_stack = entry_at(self, at.bad)->name;
     for (size_t place = at.good + 1; at.bad - at.good > 1 && place <= at.bad; place++)
         *RP_PUSH(arena, finding->stack_range) = entry_at(self, place)->name;
+    finding->mended_stack = mended_after(self, at.bad);
     if (!finding->found) finding->found = RP_FOUND_CHANGE;
     if (!finding->diagnosis) finding->diagnosis = RP_DIAGNOSIS_UNKNOWN;
     if (!at.good) return;
@@ -202,6 +214,19 @@ static rp_error *result_of_bad(case_search *self, boundary at, const char *repro
     return NULL;
 }
 
+/* An archive of a failure, such as a find of `hunt`, has no stack under which it is known to pass.
+ * So its fault may be in the first, and mended later, which a binary search would miss. */
+static bool has_only_failed(const char *archive, const char *target)
+{
+    RP_SCRATCH(scratch);
+    rp_case it;
+    rp_error *error = archive ? rp_case_open(scratch, archive, &it) : NULL;
+    bool is_open = archive && !error;
+    rp_error_free(error);
+    return is_open && rp_failures_find(it.recording.failures, target) &&
+           !rp_recording_newest_golden(&it.recording);
+}
+
 rp_error *rp_bisect_stacks(rp_stack_search *search, const char *archive, const char *reproducer,
                            rp_result **out_result)
 {
@@ -213,7 +238,8 @@ rp_error *rp_bisect_stacks(rp_stack_search *search, const char *archive, const c
         RP_TRY(try_stack(&self, place));
         if (ran(&self, place)) search->baseline = place - 1;
     }
-    for (size_t place = 1; search->all && !self.invalid && place < end; place++)
+    bool tries_all = search->all || has_only_failed(archive, search->target);
+    for (size_t place = 1; tries_all && !self.invalid && place < end; place++)
         RP_TRY(try_stack(&self, place));
     boundary at;
     RP_TRY(find_boundary(&self, RP_STACK_BREAKS, &at));

@@ -116,6 +116,11 @@ void rp_mark_loops(rp_translation *translation);
 /* waits.c: puts RP_WAITING before the expressions that decide when a loop ends, for the host. */
 void rp_mark_waits(rp_translation *translation);
 
+/* The integer intrinsics that HIP lacks, or defines otherwise. */
+#define RP_CUDA_INTEGER_NAMES                                                                      \
+    "__vabs* __vneg* __vadd* __vsub* __vhadd* __vavg* __vmin* __vmax* __vcmp* __vset* __vsad* "    \
+    "__vimin* __vimax* __viadd* __vibm* __dp4a __dp2a_* __fns __sad"
+
 /* write.c */
 void rp_write_tokens(FILE *out, rp_tokens tokens);
 /* Copies reprise's own text, with each <reprise/PATH> in place. `written` lists those so far. */

@@ -21,9 +21,6 @@
     "*char2 *char3 *char4 *short2 *short3 *short4 *int2 *int3 *int4 *long2 *long3 *long4 "         \
     "*float2 *float3 *float4 *double2 *double3 *double4 *Complex"
 #define RANDOM_NAMES "curand curand_* curandState* hiprand hiprand_* hiprandState* rocrand*"
-#define INTEGER_NAMES                                                                              \
-    "__vabs* __vneg* __vadd* __vsub* __vhadd* __vavg* __vmin* __vmax* __vcmp* __vset* __vsad* "    \
-    "__vimin* __vimax* __viadd* __vibm* __dp4a __dp2a_* __fns __sad"
 #define CUDA_FP8_NAMES "__nv_fp8* __nv_cvt_* __nv_saturation_t __NV_E4M3 __NV_E5M2"
 #define HIP_FP8_NAMES "__hip_fp8* __hip_cvt_* __hip_saturation_t __HIP_E4M3* __HIP_E5M2*"
 #define FP8_NAMES CUDA_FP8_NAMES " " HIP_FP8_NAMES
@@ -69,7 +66,7 @@ static const rp_feature FEATURES[] = {
     {"__atomic_* __sync_* __c11_atomic_* _Atomic", {"reprise/host/language/built_in_atomics.h"}},
     {"new", {"reprise/host/language/new.h"}},
     {VECTOR_NAMES, {NULL, "reprise/nvrtc/vectors.h"}},
-    {INTEGER_NAMES, {NULL, NULL, "reprise/hiprtc/integers.h"}},
+    {RP_CUDA_INTEGER_NAMES, {NULL, NULL, "reprise/hiprtc/integers.h"}},
     {DIRECTED " *_rn __saturatef", {NULL, NULL, "reprise/hiprtc/rounding.h"}},
     {HALF_NAMES " " FP8_NAMES,
      {"reprise/host/language/half.h", "reprise/nvrtc/half.h", "reprise/hiprtc/half.h"}},
