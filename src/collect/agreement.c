@@ -17,6 +17,7 @@ static const char *verdict_and_bits(rp_arena *arena, rp_verdict verdict, const r
     rp_text_builder builder;
     FILE *out = rp_text_begin(&builder);
     fputs(rp_verdict_name(verdict), out);
+    if (result->soak) fprintf(out, " %zu ", result->soak->varying.count);
     for (size_t i = 0; i < result->outputs.count; i++)
         if (!varies[i]) fputs(result->outputs.items[i].sha256, out);
     return rp_text_end(arena, &builder);

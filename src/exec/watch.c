@@ -54,6 +54,14 @@ rp_pages rp_pages_of(rp_range range)
                       range.size ? rp_divide_up(range.offset + range.size, RP_PAGE_SIZE) : first};
 }
 
+rp_range rp_range_of_pages(const rp_program *program, rp_pages pages)
+{
+    uint64_t size = rp_buffer_size(&program->buffers.items[pages.buffer]);
+    uint64_t offset = RP_MIN(size, pages.first * RP_PAGE_SIZE);
+    return (rp_range){pages.buffer, offset,
+                      .size = RP_MIN(size, pages.end * RP_PAGE_SIZE) - offset};
+}
+
 rp_pages rp_pages_of_buffer(const rp_program *program, uint64_t buffer)
 {
     return rp_pages_of(rp_buffer_view(program, buffer).range);

@@ -23,6 +23,7 @@ void rp_watch_learn(rp_watch *watch, uint64_t launch, uint64_t buffer, uint64_t 
 void rp_watch_doubt(rp_watch *watch, uint64_t first, uint64_t end, uint64_t buffer, uint64_t page);
 
 rp_pages rp_pages_of(rp_range range);
+rp_range rp_range_of_pages(const rp_program *program, rp_pages pages);
 rp_pages rp_pages_of_buffer(const rp_program *program, uint64_t buffer);
 /* Sorts them, and joins those that touch. */
 void rp_pages_join(rp_page_list *pages);

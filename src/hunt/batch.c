@@ -108,28 +108,44 @@ rp_observation rp_batch_test_one(rp_arena *arena, rp_tester *tester, const rp_ge
     return *rp_batch_test(arena, tester, (rp_gen_kernels){(rp_gen_kernel *)kernel, 1, 1});
 }
 
+static rp_gen_kernels slice(rp_gen_kernels kernels, size_t first, size_t end)
+{
+    return (rp_gen_kernels){kernels.items + first, RP_MIN(end, kernels.count) - first, 0};
+}
+
+static const rp_gen_kernel *find_in_batch(rp_arena *arena, rp_tester *tester,
+                                          rp_gen_kernels kernels, rp_symptom symptom,
+                                          rp_observation *out_seen)
+{
+    if (rp_interrupted()) return NULL;
+    const rp_observation *seen = test(arena, tester, kernels, short_timeout(tester));
+    if (seen->symptom > RP_WRONG && kernels.count > 1) {
+        size_t half = kernels.count / 2;
+        const rp_gen_kernel *found =
+            find_in_batch(arena, tester, slice(kernels, 0, half), symptom, out_seen);
+        return found ? found
+                     : find_in_batch(arena, tester, slice(kernels, half, SIZE_MAX), symptom,
+                                     out_seen);
+    }
+    for (size_t i = 0; i < kernels.count; i++)
+        if (seen[i].symptom == symptom) {
+            *out_seen = seen[i];
+            return &kernels.items[i];
+        }
+    return NULL;
+}
+
+/* Batches start small, since the kernels after the first that fails are compiled in vain. */
 const rp_gen_kernel *rp_batch_find_first(rp_arena *arena, rp_tester *tester, rp_gen_kernels kernels,
                                          rp_symptom symptom, rp_observation *out_seen)
 {
-    if (!kernels.count || rp_interrupted()) return NULL;
-    bool must_split = kernels.count > RP_BATCH_KERNELS;
-    if (!must_split) {
-        const rp_observation *seen = test(arena, tester, kernels, short_timeout(tester));
-        must_split = seen->symptom > RP_WRONG && kernels.count > 1;
-        for (size_t i = 0; !must_split && i < kernels.count; i++)
-            if (seen[i].symptom == symptom) {
-                *out_seen = seen[i];
-                return &kernels.items[i];
-            }
+    enum { FIRST_COUNT = 16 };
+    const rp_gen_kernel *found = NULL;
+    for (size_t first = 0, end; !found && first < kernels.count; first = end) {
+        end = first + RP_MIN(first + FIRST_COUNT, RP_BATCH_KERNELS);
+        found = find_in_batch(arena, tester, slice(kernels, first, end), symptom, out_seen);
     }
-    if (!must_split) return NULL;
-    size_t half = kernels.count / 2;
-    const rp_gen_kernel *found = rp_batch_find_first(
-        arena, tester, (rp_gen_kernels){kernels.items, half, 0}, symptom, out_seen);
-    if (found) return found;
-    return rp_batch_find_first(arena, tester,
-                               (rp_gen_kernels){kernels.items + half, kernels.count - half, 0},
-                               symptom, out_seen);
+    return found;
 }
 
 rp_error *rp_batch_check_tools(rp_tester *tester)

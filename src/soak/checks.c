@@ -6,10 +6,14 @@
 
 enum { MOST_PAGES = 1 << 24, MOST_BYTES_LISTED = 4 };
 
+/* At most a page. */
 typedef struct {
-    uint32_t buffer, page;
+    uint64_t offset;
+    uint32_t buffer, size;
     uint32_t last_writer; /* a step; in the check at the end */
 } listed_page;
+
+typedef RP_LIST(rp_range) range_list;
 
 typedef struct {
     uint32_t first, count;
@@ -32,22 +36,32 @@ static page_span *span_of(const rp_checks *self, uint64_t step, rp_check_kind ki
 
 static rp_checked_page place_of(const rp_checks *self, listed_page page)
 {
-    rp_contents whole = rp_run_contents(self->run, rp_buffer_view(self->program, page.buffer));
-    uint64_t offset = (uint64_t)page.page * RP_PAGE_SIZE;
-    return (rp_checked_page){whole.address + offset, RP_MIN(whole.size - offset, RP_PAGE_SIZE), 0};
+    rp_view view = {.range = {page.buffer, page.offset, page.size}};
+    return (rp_checked_page){rp_run_contents(self->run, view).address, page.size, 0};
+}
+
+static rp_error *add_ranges(rp_arena *arena, rp_checks *self, page_span *span, range_list ranges)
+{
+    span->first = (uint32_t)self->pages.count;
+    RP_EACH (it, ranges) {
+        if (self->pages.count + it->size / RP_PAGE_SIZE > MOST_PAGES)
+            return rp_fail(RP_NO_MEMORY, "its steps write over %d pages in all", MOST_PAGES);
+        for (uint64_t done = 0; done < it->size; done += RP_PAGE_SIZE)
+            *RP_PUSH(arena, self->pages) =
+                (listed_page){it->offset + done, (uint32_t)it->buffer,
+                              (uint32_t)RP_MIN(it->size - done, RP_PAGE_SIZE), 0};
+    }
+    span->count = (uint32_t)self->pages.count - span->first;
+    return NULL;
 }
 
 static rp_error *add_check(rp_arena *arena, rp_checks *self, page_span *span, rp_page_list pages)
 {
-    span->first = (uint32_t)self->pages.count;
-    RP_EACH (it, pages) {
-        if (self->pages.count + it->end - it->first > MOST_PAGES)
-            return rp_fail(RP_NO_MEMORY, "its steps write over %d pages in all", MOST_PAGES);
-        for (uint64_t page = it->first; page < it->end; page++)
-            *RP_PUSH(arena, self->pages) = (listed_page){(uint32_t)it->buffer, (uint32_t)page, 0};
-    }
-    span->count = (uint32_t)self->pages.count - span->first;
-    return NULL;
+    RP_SCRATCH(scratch);
+    range_list ranges = {0};
+    RP_EACH (it, pages)
+        *RP_PUSH(scratch, ranges) = rp_range_of_pages(self->program, *it);
+    return add_ranges(arena, self, span, ranges);
 }
 
 static int by_last_writer(const void *a, const void *b)
@@ -58,33 +72,38 @@ static int by_last_writer(const void *a, const void *b)
 /* Its pages are in the order in which they were last written, so its first wrong one says by which
  * step the run had gone wrong. */
 static rp_error *add_end_check(rp_arena *arena, rp_checks *self, const rp_write_survey *survey,
-                               rp_page_list outputs)
+                               range_list outputs)
 {
     RP_SCRATCH(scratch);
     const rp_program *program = self->program;
     uint32_t last = (uint32_t)program->steps.count - 1;
     uint32_t **writers = RP_NEW(scratch, uint32_t *, program->buffers.count); /* each plus 1 */
-    bool *is_freed = RP_NEW(scratch, bool, program->buffers.count);
     for (size_t i = 0; i < program->buffers.count; i++)
         writers[i] = RP_NEW(scratch, uint32_t, rp_pages_of_buffer(program, i).end);
-    rp_page_list all = {0}, live = {0};
-    RP_EXTEND(scratch, all, outputs);
+    rp_page_list all = {0};
+    RP_EACH (output, outputs)
+        *RP_PUSH(scratch, all) = rp_pages_of(*output);
     RP_EXTEND(scratch, all, survey->changed);
     for (uint32_t step = 0; step <= last; step++) {
-        const rp_step *it = &program->steps.items[step];
-        if (it->kind == RP_STEP_FREE) is_freed[it->to->buffer] = true;
         RP_EXTEND(scratch, all, survey->written[step]);
         RP_EACH (pages, survey->written[step])
             for (uint64_t page = pages->first; page < pages->end; page++)
                 writers[pages->buffer][page] = step + 1;
     }
-    RP_EACH (pages, all)
-        if (!is_freed[pages->buffer]) *RP_PUSH(scratch, live) = *pages;
-    rp_pages_join(&live);
+    /* Another buffer may have been written where a freed one was. */
+    for (uint64_t step = last + 1, allocations = 0; step-- > 0;) {
+        const rp_step *it = &program->steps.items[step];
+        allocations += it->kind == RP_STEP_ALLOCATE;
+        if (it->kind == RP_STEP_FREE && allocations) writers[it->to->buffer] = NULL;
+    }
+    rp_pages_join(&all);
     page_span *span = span_of(self, last, RP_CHECK_END);
-    RP_TRY(add_check(arena, self, span, live));
-    for (listed_page *it = self->pages.items + span->first, *end = it + span->count; it < end; it++)
-        it->last_writer = writers[it->buffer][it->page] ? writers[it->buffer][it->page] - 1 : last;
+    RP_TRY(add_check(arena, self, span, all));
+    for (size_t i = 0; i < span->count; i++) {
+        listed_page *it = &self->pages.items[span->first + i];
+        uint32_t writer = writers[it->buffer] ? writers[it->buffer][it->offset / RP_PAGE_SIZE] : 0;
+        it->last_writer = writer ? writer - 1 : last;
+    }
     if (span->count)
         qsort(self->pages.items + span->first, span->count, sizeof(listed_page), by_last_writer);
     return NULL;
@@ -95,13 +114,12 @@ static rp_error *list_pages(rp_arena *arena, rp_checks *self, const rp_write_sur
     RP_SCRATCH(scratch);
     const rp_program *program = self->program;
     size_t count = program->steps.count;
-    rp_page_list *outputs = RP_NEW(scratch, rp_page_list, count + 1);
+    range_list *outputs = RP_NEW(scratch, range_list, count + 1);
     RP_EACH (output, program->outputs)
-        *RP_PUSH(scratch, outputs[RP_MIN(output->after, count)]) = rp_pages_of(output->view.range);
+        *RP_PUSH(scratch, outputs[RP_MIN(output->after, count)]) = output->view.range;
     for (uint64_t step = survey->first_step; step < count; step++) {
-        rp_pages_join(&outputs[step]);
         RP_TRY(add_check(arena, self, span_of(self, step, RP_CHECK_WRITES), survey->written[step]));
-        RP_TRY(add_check(arena, self, span_of(self, step, RP_CHECK_OUTPUTS), outputs[step]));
+        RP_TRY(add_ranges(arena, self, span_of(self, step, RP_CHECK_OUTPUTS), outputs[step]));
     }
     return add_end_check(arena, self, survey, outputs[count]);
 }
@@ -228,7 +246,7 @@ rp_error *rp_checks_find_bits(rp_arena *arena, const rp_checks *checks,
             if (kept[at] != right[at] && wrong->bytes.count < MOST_BYTES_LISTED)
                 *RP_PUSH(arena, wrong->bytes) =
                     (rp_wrong_byte){checks->program->buffers.items[page.buffer].name,
-                                    (uint64_t)page.page * RP_PAGE_SIZE + at, right[at], kept[at]};
+                                    page.offset + at, right[at], kept[at]};
         }
     }
     return NULL;

@@ -8,7 +8,7 @@
 typedef enum {
     RP_CHECK_WRITES,  /* what a step has written; only a traced run has these */
     RP_CHECK_OUTPUTS, /* those that are taken after a step */
-    RP_CHECK_END,     /* all that the run has written and that is still there */
+    RP_CHECK_END,     /* all that the run has written */
     RP_CHECK_KINDS
 } rp_check_kind;
 

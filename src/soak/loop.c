@@ -1,5 +1,11 @@
 #include "soak/loop.h"
 
+#include "exec/watch.h"
+
+/* What a plain run does before and between its launches, to start as the first did. Many programs
+ * write all that they read, and so need none of it. */
+typedef enum { FULL_RESET, NO_REFILLS, NO_RESET } reset;
+
 /* Pages, and room for a copy of them. */
 typedef struct {
     rp_page_list pages;
@@ -12,17 +18,10 @@ struct rp_loop {
     const rp_write_survey *survey;
     rp_run *run;
     rp_checks *checks;
+    reset plain_reset;
     page_copy at_start;
     page_copy *steady; /* of each step; no pages unless it varies */
 };
-
-static rp_contents contents_of(const rp_loop *self, rp_pages pages)
-{
-    rp_view view = rp_buffer_view(self->build->program, pages.buffer);
-    view.range.offset = pages.first * RP_PAGE_SIZE;
-    view.range.size = RP_MIN(view.range.size, pages.end * RP_PAGE_SIZE) - view.range.offset;
-    return rp_run_contents(self->run, view);
-}
 
 static rp_error *make_room(rp_loop *self, rp_page_list pages, page_copy *out_copy)
 {
@@ -41,7 +40,8 @@ static rp_error *move_copy(const rp_loop *self, const page_copy *copy, rp_access
     rp_target *target = self->build->target;
     uint64_t kept = copy->room.address;
     RP_EACH (pages, copy->pages) {
-        rp_contents live = contents_of(self, *pages);
+        rp_contents live = rp_run_contents(
+            self->run, (rp_view){.range = rp_range_of_pages(self->build->program, *pages)});
         RP_TRY(access == RP_READ ? target->calls->copy(target, kept, live.address, live.size)
                                  : target->calls->copy(target, live.address, kept, live.size));
         kept += (pages->end - pages->first) * RP_PAGE_SIZE;
@@ -94,9 +94,11 @@ static rp_error *queue_run(rp_loop *self, uint64_t run, rp_loop_mode mode,
 {
     uint64_t last = self->build->program->steps.count - 1;
     bool learns = mode == RP_LOOP_LEARNING;
-    RP_TRY(move_copy(self, &self->at_start, RP_WRITE));
+    reset how = mode == RP_LOOP_PLAIN ? self->plain_reset : FULL_RESET;
+    if (how != NO_RESET) RP_TRY(move_copy(self, &self->at_start, RP_WRITE));
     for (uint64_t step = self->survey->first_step; step <= (stop ? stop->step : last); step++) {
-        RP_TRY(take_step(self, step));
+        if (how == FULL_RESET || self->build->program->steps.items[step].kind != RP_STEP_ALLOCATE)
+            RP_TRY(take_step(self, step));
         RP_TRY(move_copy(self, &self->steady[step], learns ? RP_READ : RP_WRITE));
         if (mode != RP_LOOP_PLAIN)
             RP_TRY(rp_checks_queue(self->checks, run, step, RP_CHECK_WRITES, learns));
@@ -138,6 +140,19 @@ rp_error *rp_loop_find_bits(rp_arena *arena, rp_loop *loop, const rp_failed_chec
     RP_TRY(rp_checks_find_bits(arena, loop->checks, failure, wrong));
     /* Half a run leaves changed what a whole one puts right, such as a lock. */
     return set_up(loop, true);
+}
+
+rp_error *rp_loop_streamline(rp_loop *loop, uint64_t next_run)
+{
+    RP_SCRATCH(scratch);
+    for (loop->plain_reset = NO_RESET; loop->plain_reset != FULL_RESET; loop->plain_reset--) {
+        RP_TRY(rp_loop_run(loop, next_run, RP_LOOP_PLAIN));
+        RP_TRY(rp_loop_wait(loop));
+        if (!rp_loop_has_failed(loop)) break;
+        RP_TRY(rp_loop_take_failure(scratch, loop, &(rp_failed_check){0}));
+        RP_TRY(rp_loop_run(loop, next_run, RP_LOOP_TRACED));
+    }
+    return NULL;
 }
 
 rp_error *rp_loop_hold_steady(rp_loop *loop, uint64_t step)

@@ -29,6 +29,10 @@ rp_error *rp_loop_take_failure(rp_arena *arena, rp_loop *loop, rp_failed_check *
 rp_error *rp_loop_find_bits(rp_arena *arena, rp_loop *loop, const rp_failed_check *failure,
                             rp_wrong_run *wrong);
 
+/* After a right run: finds how little plain runs need put back. One that leaves all memory as it
+ * found it shows that the next will do the same. */
+rp_error *rp_loop_streamline(rp_loop *loop, uint64_t next_run);
+
 /* For a step that varies: from the next learning run on, what it writes is replaced by what it
  * wrote then, so that the steps after it can be compared. */
 rp_error *rp_loop_hold_steady(rp_loop *loop, uint64_t step);

@@ -48,6 +48,8 @@ static rp_loop_mode mode_of_next(const soaking *self)
 static rp_error *run_next(soaking *self)
 {
     rp_loop_mode mode = mode_of_next(self);
+    if (mode == RP_LOOP_PLAIN && self->right_runs == FIRST_TRACED)
+        RP_TRY(rp_loop_streamline(self->loop, self->soak->runs));
     double started = rp_now();
     RP_TRY(rp_loop_run(self->loop, self->soak->runs++, mode));
     self->right_runs++;

@@ -54,16 +54,19 @@ static rp_error *take_steps(surveyor *self, rp_arena *arena, rp_run *run, bool *
 {
     const rp_build *build = self->build;
     size_t count = build->program->steps.count;
-    uint64_t **before = NULL, **after;
+    uint64_t **before = NULL, **after = NULL, end = count;
+    /* An application frees much as it ends. */
+    while (end && build->program->steps.items[end - 1].kind == RP_STEP_FREE)
+        end--;
     rp_change_log *log;
     RP_TRY(rp_change_log_begin(arena, build, run, self->watch, 0, count, &log));
     for (uint64_t step = 0; step < count; step++) {
         if (step == self->survey.first_step) RP_TRY(hash_all(arena, build, run, &before));
         RP_TRY(rp_run_step(run, step, NULL));
         RP_TRY(rp_change_log_step(log, step));
+        if (step + 1 == end) RP_TRY(hash_all(arena, build, run, &after));
     }
-    RP_TRY(hash_all(arena, build, run, &after));
-    if (before) note_changes(self, before, after);
+    if (before && after) note_changes(self, before, after);
     *out_exact = rp_change_log_is_exact(log);
     return NULL;
 }

@@ -11,6 +11,7 @@
  * DOUBLE_VERSION the runtime's number. DOUBLE_PAIR gives it two devices.
  * DOUBLE_TROUBLE is "fault" or "hang", for `step` with a factor of 7; with DOUBLE_SHY, only if the
  * launch before it was not waited for. DOUBLE_SECONDS is what a launch adds to the next wait.
+ * DOUBLE_FLIP flips a bit of what `step` with a factor of 4 writes, once in so many launches.
  * DOUBLE_STAMPS is a file that counts the launches of `stamp` over all processes. */
 #define __HIP_PLATFORM_AMD__
 #include "kernels/fingerprint.h"
@@ -186,6 +187,10 @@ static void run_kernel(const node *it)
         own->total[i] += links[0].values[i] * links[0].weight + links[1].values[i] * own->factor;
         y[i] = own->total[i] + last.values[i] * last.weight;
     }
+    static unsigned launches;
+    if (y && k == 4 && getenv("DOUBLE_FLIP") &&
+        ++launches % (unsigned)setting("DOUBLE_FLIP", 0) == 0)
+        y[9] ^= 1 << 17;
     just_watched = false;
 }
 
