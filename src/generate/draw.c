@@ -3,6 +3,7 @@
  * is mostly the result before it. */
 #include "generate/draw.h"
 
+#include "generate/evaluate.h"
 #include "kernels/fingerprint.h"
 
 enum { MOST_TYPES = 3, MOST_USES = 7, MOST_INPUTS = 4, MOST_OUTPUTS = 3, MOST_DEPTH = 2 };
@@ -377,12 +378,29 @@ static void choose_means(drawing *self)
     self->has_atomics = self->has_sharing && chance(self, 60);
 }
 
+/* A kernel that gives one answer whatever its inputs shows little. */
+static bool depends_on_inputs(const rp_gen_kernel *kernel)
+{
+    RP_SCRATCH(scratch);
+    const uint64_t **values = rp_gen_evaluate(scratch, kernel);
+    for (size_t at = 0; at < kernel->statements.count; at++)
+        for (size_t thread = 1; thread < kernel->threads; thread++)
+            if (kernel->statements.items[at].kind == RP_GEN_OUTPUT &&
+                values[at][thread] != *values[at])
+                return true;
+    return false;
+}
+
 rp_gen_kernel rp_gen_draw(rp_arena *arena, uint64_t seed, uint64_t number)
 {
-    drawing self = {arena, .random.seed = rp_fingerprint_term(rp_fingerprint_term(seed, 0), number),
-                    .kernel = {.threads = RP_GEN_THREADS, .variables = 1}};
-    choose_means(&self);
-    add_steps(&self, 3 + below(&self, 10));
-    add_outputs(&self);
-    return rp_gen_prune(arena, &self.kernel);
+    rp_gen_random random = {rp_fingerprint_term(rp_fingerprint_term(seed, 0), number), 0};
+    for (;;) {
+        drawing self = {arena, random, .kernel = {.threads = RP_GEN_THREADS, .variables = 1}};
+        choose_means(&self);
+        add_steps(&self, 3 + below(&self, 10));
+        add_outputs(&self);
+        rp_gen_kernel kernel = rp_gen_prune(arena, &self.kernel);
+        if (depends_on_inputs(&kernel)) return kernel;
+        random = self.random;
+    }
 }

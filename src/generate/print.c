@@ -29,7 +29,7 @@ static const char *type_name(rp_type type)
     return names[type];
 }
 
-/* It has exactly this type, since that picks among overloads. */
+/* It has the type that a variable would be promoted to, since that picks among overloads. */
 static const char *literal(rp_arena *arena, rp_type type, uint64_t value)
 {
     if (type == RP_BOOL) return value ? "true" : "false";
@@ -40,10 +40,9 @@ static const char *literal(rp_arena *arena, rp_type type, uint64_t value)
     }
     unsigned width = rp_gen_width(type);
     const char *length = width == 64 ? "ll" : "";
-    if (width < 32) return rp_format(arena, "(%s)%" PRId64, type_name(type), (int64_t)value);
-    if (!rp_type_is_signed_integer(type))
+    if (width >= 32 && !rp_type_is_signed_integer(type))
         return rp_format(arena, value < 100 ? "%" PRIu64 "u%s" : "%#" PRIx64 "u%s", value, length);
-    if (value == UINT64_MAX << (width - 1))
+    if (width >= 32 && value == UINT64_MAX << (width - 1))
         return rp_format(arena, "(%" PRId64 "%s - 1)", (int64_t)value + 1, length);
     return rp_format(arena, (int64_t)value < 0 ? "(%" PRId64 "%s)" : "%" PRId64 "%s",
                      (int64_t)value, length);

@@ -24,7 +24,8 @@ static void a_seed_gives_the_same_kernels_and_answers_everywhere(void **state)
             if (values[at]) rp_hasher_add(hasher, values[at], kernel.threads * sizeof **values);
     }
     rp_digest digest = rp_hasher_end(hasher);
-    assert_string_equal(rp_digest_hex(&digest).text, "b559c6d95379dcfee20d26fb3ff687a62b0aead3e8c56af0926cc4ba9109017f");
+    assert_string_equal(rp_digest_hex(&digest).text,
+                        "d87bcd82c4de11faf7561006474d45423f1ee2510735fa4e61a7d64f60d10f29");
 }
 
 static void every_operation_type_and_construct_is_drawn(void **state)

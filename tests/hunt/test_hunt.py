@@ -14,7 +14,7 @@ from running import OnTerminal
 
 DOUBLE = Path(__file__).with_name("compiler_double.py")
 FIND = "finds/cpu-wrong-brev_32.reprise"
-FAILING = 5  # of the first 200 kernels
+FAILING = 7  # of the first 200 kernels
 on_the_host = pytest.mark.skipif(TARGET != "cpu", reason="the fault is in the host's compiler")
 once = pytest.mark.once
 
