@@ -1,16 +1,20 @@
 /* bare_loop ARCHIVE TARGET SECONDS: the baseline of a soak. It runs the archive once, then makes
- * its launches again and again, with nothing put back or compared, and prints the runs a second. */
+ * its launches again and again, with nothing put back or compared, and prints the runs a second.
+ * The application's fills and copies between the launches stay, since those need them: cuBLAS
+ * clears its kernels' counters so. */
 #include "archive/reader.h"
 #include "exec/run.h"
 #include "target/open.h"
 
 #include <stdlib.h>
 
-static rp_error *take_steps(rp_run *run, const rp_program *program, bool only_launches)
+static rp_error *take_steps(rp_run *run, const rp_program *program, bool again)
 {
+    bool has_launched = false;
     for (uint64_t step = 0; step < program->steps.count; step++) {
         rp_step_kind kind = program->steps.items[step].kind;
-        if (only_launches ? kind == RP_STEP_LAUNCH : kind != RP_STEP_FREE)
+        has_launched |= kind == RP_STEP_LAUNCH;
+        if (again ? has_launched && kind > RP_STEP_UPLOAD : kind != RP_STEP_FREE)
             RP_TRY(rp_run_step(run, step, NULL));
     }
     return NULL;

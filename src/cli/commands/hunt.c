@@ -104,7 +104,7 @@ static void tick(void *context)
                                              (double)self->plan.count
                                        : 0;
     rp_meter_show_text(&self->meter,
-                       rp_format(scratch, "%" PRIu64 " kernels, %" PRIu64 " failed, %zu new kind%s",
+                       rp_format(scratch, "%" PRIu64 " tested, %" PRIu64 " failed, %zu new kind%s",
                                  tested, totals.failed, self->new_kinds,
                                  self->new_kinds == 1 ? "" : "s"),
                        RP_MAX(of_time, of_count));

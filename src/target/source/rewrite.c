@@ -92,7 +92,8 @@ static const struct {
      "*_rz *_ru *_rd"},
     {"__hadd* __hsub* __hmul* __hfma*", "*_sat"},
     {"__hbeq* __hbne* __hblt* __hble* __hbgt* __hbge*", "*u2"},
-    {"__sad __saturatef __hne __hne2 __hbne2 __hisinf __hmin __hmax __hmin_nan __hmax_nan", "_*"},
+    {"__sad __mul24 __saturatef __hne __hne2 __hbne2 __hisinf __hmin __hmax __hmin_nan __hmax_nan",
+     "_*"},
 };
 
 /* Source that never mentions HIP means CUDA's function, which kernels/hiprtc/ has. */

@@ -119,7 +119,7 @@ void rp_mark_waits(rp_translation *translation);
 /* The integer intrinsics that HIP lacks, or defines otherwise. */
 #define RP_CUDA_INTEGER_NAMES                                                                      \
     "__vabs* __vneg* __vadd* __vsub* __vhadd* __vavg* __vmin* __vmax* __vcmp* __vset* __vsad* "    \
-    "__vimin* __vimax* __viadd* __vibm* __dp4a __dp2a_* __fns __sad"
+    "__vimin* __vimax* __viadd* __vibm* __dp4a __dp2a_* __fns __sad __mul24"
 
 /* write.c */
 void rp_write_tokens(FILE *out, rp_tokens tokens);
