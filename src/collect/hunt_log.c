@@ -33,8 +33,11 @@ static rp_result *take_find(rp_hunt_log *self, const rp_result *find)
         if (!rp_same_text((*known)->archive, find->archive) ||
             !rp_same_text((*known)->name, find->name))
             continue;
-        if (find->verdict <= (*known)->verdict) return NULL;
-        return *known = rp_result_copy(self->arena, find);
+        bool is_worse = find->verdict > (*known)->verdict;
+        /* Of two ranks with one new kind, the one that stored it gives its source. */
+        if (is_worse || (find->find && find->find->source))
+            *known = rp_result_copy(self->arena, find);
+        return is_worse ? *known : NULL;
     }
     return *RP_PUSH(self->arena, self->finds) = rp_result_copy(self->arena, find);
 }

@@ -6,23 +6,47 @@
 #include "hunt/kinds.h"
 #include "hunt/programs.h"
 
+#include <inttypes.h>
+
 static const rp_target_worker *worker_of(const rp_examiner *self)
 {
     return rp_engine_devices(self->tester->engine).items;
 }
 
-static rp_error *set_aside(rp_arena *arena, const rp_examiner *self, const rp_suspect *suspect,
-                           const char *name, rp_verdict verdict, const char *why,
-                           rp_result **out_result)
+static rp_result *unconfirmed(rp_arena *arena, const rp_examiner *self, const char *name,
+                              rp_verdict verdict, const char *why)
 {
-    rp_result *result = *out_result = rp_result_new(arena);
+    rp_result *result = rp_result_new(arena);
     result->name = name;
     result->target = worker_of(self)->name;
     result->device = worker_of(self)->identity->model;
     result->host = self->tester->engine->host;
     result->find = RP_NEW(arena, rp_find, 1);
     rp_result_raise(result, verdict, why);
-    return rp_find_set_aside(arena, suspect, name, self->folder, &result->find->program);
+    return result;
+}
+
+static rp_error *set_aside(rp_arena *arena, const rp_examiner *self, const rp_suspect *suspect,
+                           const char *name, rp_verdict verdict, const char *why,
+                           rp_result **out_result)
+{
+    *out_result = unconfirmed(arena, self, name, verdict, why);
+    return rp_find_set_aside(arena, suspect, name, self->folder, &(*out_result)->find->program);
+}
+
+/* A busy machine can make a compiler seem to hang, but nothing excuses a fault or a crash. */
+rp_result *rp_lost_batch(rp_arena *arena, const rp_examiner *examiner, rp_observation seen,
+                         uint64_t first, uint64_t end)
+{
+    const char *name = rp_format(arena, "%s-lost", worker_of(examiner)->identity->family);
+    rp_ledger_add_kind(examiner->ledger, name, end - first);
+    return unconfirmed(arena, examiner, name,
+                       seen.symptom <= RP_COMPILER_FAILS ? RP_VERDICT_UNSTABLE
+                                                         : RP_VERDICT_UNCHECKED,
+                       rp_format(arena,
+                                 "kernels %" PRIu64 " to %" PRIu64 " failed together, and none "
+                                 "does by itself: %s",
+                                 first, end - 1, seen.reason));
 }
 
 rp_error *rp_leave_unexamined(rp_arena *arena, const rp_examiner *examiner,
@@ -37,7 +61,7 @@ rp_error *rp_leave_unexamined(rp_arena *arena, const rp_examiner *examiner,
 }
 
 static rp_error *confirm(rp_arena *arena, const rp_examiner *self, const rp_suspect *suspect,
-                         const char *name, rp_result **out_result)
+                         const char *name, bool is_reduced, rp_result **out_result)
 {
     rp_confirmation confirmation;
     rp_result *result;
@@ -49,7 +73,6 @@ static rp_error *confirm(rp_arena *arena, const rp_examiner *self, const rp_susp
                          "the hunt ended before ref could confirm it", out_result);
     }
     RP_TRY(error);
-    if (confirmation == RP_STORED_ALSO) return NULL;
     if (confirmation == RP_REFUTED)
         return set_aside(
             arena, self, suspect, name, RP_VERDICT_UNCHECKED,
@@ -67,6 +90,11 @@ static rp_error *confirm(rp_arena *arena, const rp_examiner *self, const rp_susp
             out_result);
     result->find = RP_NEW(arena, rp_find, 1);
     result->find->state = RP_FIND_NEW;
+    if (confirmation == RP_CONFIRMED && is_reduced) {
+        result->find->source = rp_find_source(arena, &suspect->kernel);
+        result->find->statements = rp_gen_print(arena, &suspect->kernel).statements;
+        result->find->goes_away_at = suspect->goes_away_at;
+    }
     *out_result = result;
     return NULL;
 }
@@ -89,11 +117,5 @@ rp_error *rp_examine(rp_arena *arena, const rp_examiner *examiner, rp_suspect *s
     if (!rp_ledger_add_kind(examiner->ledger, name, 1)) return NULL;
     if (repeats) rp_suspect_reduce_inputs(tester, suspect);
     if (repeats) rp_suspect_try_levels(tester, suspect);
-    RP_TRY(confirm(arena, examiner, suspect, name, out_result));
-    rp_find *find = *out_result ? (*out_result)->find : NULL;
-    if (!repeats || !find || find->state != RP_FIND_NEW) return NULL;
-    find->source = rp_find_source(arena, &suspect->kernel);
-    find->statements = rp_gen_print(arena, &suspect->kernel).statements;
-    find->goes_away_at = suspect->goes_away_at;
-    return NULL;
+    return confirm(arena, examiner, suspect, name, repeats, out_result);
 }

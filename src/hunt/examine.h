@@ -20,4 +20,8 @@ rp_error *rp_examine(rp_arena *arena, const rp_examiner *examiner, rp_suspect *s
 rp_error *rp_leave_unexamined(rp_arena *arena, const rp_examiner *examiner,
                               const rp_suspect *suspect, rp_result **out_result);
 
+/* What there is to tell of kernels [first, end), whose batch ended with no kernel to blame. */
+rp_result *rp_lost_batch(rp_arena *arena, const rp_examiner *examiner, rp_observation seen,
+                         uint64_t first, uint64_t end);
+
 #endif

@@ -109,12 +109,13 @@ static void work(hunt *self, rp_tester *tester)
         if (suspect) {
             stop_for(self, deal_with(self, &examiner, suspect));
         } else if (is_searching && take_batch(self, &first, &end)) {
-            const char *why =
+            rp_observation seen =
                 rp_search_batch(arena, tester, self->ledger, self->plan->seed, first, end);
-            if (why) warn(self, "a batch was lost", why);
-            lost = why ? lost + 1 : 0;
+            if (seen.symptom) tell(self, rp_lost_batch(arena, &examiner, seen, first, end));
+            lost = seen.symptom ? lost + 1 : 0;
             if (lost == MOST_LOST_IN_A_ROW)
-                stop_for(self, rp_fail(RP_FAILED, "one batch after another is lost: %s", why));
+                stop_for(self,
+                         rp_fail(RP_FAILED, "one batch after another is lost: %s", seen.reason));
         } else if (is_searching) {
             is_searching = false;
             self->searching--;

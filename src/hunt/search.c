@@ -28,7 +28,11 @@ static batch draw_batch(rp_arena *arena, rp_ledger *ledger, uint64_t seed, uint6
 /* A release or an architecture may lack an intrinsic, and its refusal then names that. */
 static const char *lacking_intrinsic(rp_arena *arena, rp_observation seen, rp_gen_kernels kernels)
 {
-    if (seen.symptom != RP_COMPILER_FAILS && seen.symptom != RP_NOT_RUN) return NULL;
+    bool is_unknown =
+        seen.symptom == RP_COMPILER_FAILS &&
+        (strstr(seen.reason, "is undefined") || strstr(seen.reason, "undeclared identifier") ||
+         strstr(seen.reason, "was not declared"));
+    if (!is_unknown && seen.symptom != RP_NOT_RUN) return NULL;
     for (const char *at = seen.reason; (at = strstr(at, "__")); at += rp_identifier_length(at)) {
         const char *name = rp_copy(arena, at, rp_identifier_length(at));
         RP_EACH (kernel, kernels)
@@ -44,20 +48,20 @@ static void add_suspect(rp_ledger *ledger, const batch *drawn, const rp_gen_kern
     rp_ledger_add_suspect(ledger, rp_suspect_new(kernel, seen, seed, number));
 }
 
-const char *rp_search_batch(rp_arena *arena, rp_tester *tester, rp_ledger *ledger, uint64_t seed,
-                            uint64_t first, uint64_t end)
+rp_observation rp_search_batch(rp_arena *arena, rp_tester *tester, rp_ledger *ledger, uint64_t seed,
+                               uint64_t first, uint64_t end)
 {
     batch drawn = draw_batch(arena, ledger, seed, first, end);
     size_t count = drawn.kernels.count;
     rp_hunt_totals counts = {.left_out = end - first - count};
     rp_observation *seen = count ? rp_batch_test(arena, tester, drawn.kernels) : NULL;
-    if (rp_interrupted()) return NULL;
+    rp_observation lost = {.symptom = RP_RIGHT};
+    if (rp_interrupted()) return lost;
     const char *lacking = seen ? lacking_intrinsic(arena, *seen, drawn.kernels) : NULL;
     if (lacking) {
         rp_ledger_add_lacking(ledger, lacking);
         return rp_search_batch(arena, tester, ledger, seed, first, end);
     }
-    const char *why_lost = NULL;
     if (seen && seen->symptom > RP_WRONG) {
         rp_observation alone;
         const rp_gen_kernel *culprit =
@@ -65,7 +69,7 @@ const char *rp_search_batch(rp_arena *arena, rp_tester *tester, rp_ledger *ledge
                 ? NULL
                 : rp_batch_find_first(arena, tester, drawn.kernels, seen->symptom, &alone);
         if (culprit) add_suspect(ledger, &drawn, culprit, alone, seed);
-        if (!culprit) why_lost = seen->reason;
+        if (!culprit && !rp_interrupted()) lost = *seen;
         counts.failed = culprit != NULL;
         counts.lost = count - counts.failed;
     }
@@ -74,5 +78,5 @@ const char *rp_search_batch(rp_arena *arena, rp_tester *tester, rp_ledger *ledge
         ++*(seen[i].symptom ? &counts.failed : &counts.right);
     }
     rp_ledger_count(ledger, counts);
-    return why_lost;
+    return lost;
 }

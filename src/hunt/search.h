@@ -4,9 +4,9 @@
 
 #include "hunt/ledger.h"
 
-/* Kernels [first, end) of the seed. Gives why they were lost for a reason that lies with none of
- * them; else NULL. */
-const char *rp_search_batch(rp_arena *arena, rp_tester *tester, rp_ledger *ledger, uint64_t seed,
-                            uint64_t first, uint64_t end);
+/* Kernels [first, end) of the seed. Gives what ended the batch, if no one kernel does that by
+ * itself; else RP_RIGHT. */
+rp_observation rp_search_batch(rp_arena *arena, rp_tester *tester, rp_ledger *ledger, uint64_t seed,
+                               uint64_t first, uint64_t end);
 
 #endif

@@ -50,8 +50,10 @@ void rp_soak_lines(rp_arena *arena, const rp_soak *soak, rp_strings *lines)
     if (soak->varying_steps)
         *RP_PUSH(arena, *lines) = rp_format(
             arena,
-            "not compared, since they vary by their nature: %" PRIu64 " of %" PRIu64 " steps",
-            soak->varying_steps, soak->varying_steps + soak->compared_steps);
+            "%" PRIu64 " of %" PRIu64
+            " steps vary by their nature, and were judged only in %" PRIu64 " more replay%s:",
+            soak->varying_steps, soak->varying_steps + soak->compared_steps, soak->replays,
+            plural(soak->replays));
     for (size_t i = 0; i < RP_MIN(soak->varying.count, MOST_STEPS_SHOWN); i++)
         *RP_PUSH(arena, *lines) = rp_format(arena, "  %s", soak->varying.items[i]);
     for (size_t i = 0; i < RP_MIN(soak->wrong_steps.count, MOST_STEPS_SHOWN); i++)

@@ -215,7 +215,9 @@ static const rp_json_table soak = RP_JSON_TABLE(T,
     RP_JSON_VALUES(T, "varying", varying, RP_IF_SET),
     RP_JSON_OBJECTS(T, "wrong_steps", wrong_steps, wrong_step, RP_IF_SET),
     RP_JSON_OBJECTS(T, "examples", examples, wrong_run, RP_IF_SET),
-    RP_JSON_VALUE(T, "afresh", afresh, RP_IF_SET));
+    RP_JSON_VALUE(T, "afresh", afresh, RP_IF_SET),
+    RP_JSON_VALUE(T, "replays", replays, RP_IF_SET),
+    RP_JSON_VALUES(T, "digests", digests, RP_IF_SET));
 #undef T
 
 #define T rp_find

@@ -31,6 +31,9 @@ typedef struct {
     RP_LIST(rp_wrong_step) wrong_steps;
     RP_LIST(rp_wrong_run) examples;
     const char *afresh; /* why each run was a whole replay; or NULL */
+    uint64_t replays;   /* whole ones, beside the runs, to judge the steps that vary */
+    /* Only from a worker: each output's SHA-256 in the run that the others are held to, or "". */
+    rp_strings digests;
 } rp_soak;
 
 #endif

@@ -196,6 +196,11 @@ rp_error *rp_checks_queue(rp_checks *checks, uint64_t run, uint64_t step, rp_che
     return NULL;
 }
 
+bool rp_checks_has_outputs(const rp_checks *checks, uint64_t step)
+{
+    return span_of(checks, step, RP_CHECK_OUTPUTS)->count;
+}
+
 bool rp_checks_have_failed(const rp_checks *checks)
 {
     return *(volatile unsigned *)checks->alarm;

@@ -23,6 +23,8 @@ rp_error *rp_checks_new(rp_arena *arena, const rp_build *build, const rp_run *ru
 rp_error *rp_checks_queue(rp_checks *checks, uint64_t run, uint64_t step, rp_check_kind kind,
                           bool learns);
 
+bool rp_checks_has_outputs(const rp_checks *checks, uint64_t step);
+
 /* Whether one has failed. It does not wait, so it knows only of those that the target has come to.
  */
 bool rp_checks_have_failed(const rp_checks *checks);

@@ -2,10 +2,6 @@
 
 #include "exec/watch.h"
 
-/* What a plain run does before and between its launches, to start as the first did. Many programs
- * write all that they read, and so need none of it. */
-typedef enum { FULL_RESET, NO_REFILLS, NO_RESET } reset;
-
 /* Pages, and room for a copy of them. */
 typedef struct {
     rp_page_list pages;
@@ -18,9 +14,9 @@ struct rp_loop {
     const rp_write_survey *survey;
     rp_run *run;
     rp_checks *checks;
-    reset plain_reset;
     page_copy at_start;
-    page_copy *steady; /* of each step; no pages unless it varies */
+    rp_digest *digests; /* for the run in progress to fill in; or NULL */
+    page_copy *steady;  /* of each step; no pages unless it varies */
 };
 
 static rp_error *make_room(rp_loop *self, rp_page_list pages, page_copy *out_copy)
@@ -88,22 +84,35 @@ rp_error *rp_loop_new(rp_arena *arena, const rp_build *build, rp_resident *resid
     return rp_checks_new(arena, build, self->run, survey, &self->checks);
 }
 
+static rp_error *digest_outputs(rp_loop *self, uint64_t after)
+{
+    const rp_program *program = self->build->program;
+    for (size_t i = 0; self->digests && i < program->outputs.count; i++) {
+        if (program->outputs.items[i].after != after) continue;
+        RP_TRY(rp_loop_wait(self));
+        rp_progress_set(self->build->progress, RP_PHASE_CHECK, after);
+        rp_contents contents = rp_run_contents(self->run, program->outputs.items[i].view);
+        RP_TRY(rp_contents_sha256(&contents, &self->digests[i]));
+    }
+    return NULL;
+}
+
 /* `stop`, if not NULL, is the check that it ends with. */
 static rp_error *queue_run(rp_loop *self, uint64_t run, rp_loop_mode mode,
                            const rp_failed_check *stop)
 {
     uint64_t last = self->build->program->steps.count - 1;
     bool learns = mode == RP_LOOP_LEARNING;
-    reset how = mode == RP_LOOP_PLAIN ? self->plain_reset : FULL_RESET;
-    if (how != NO_RESET) RP_TRY(move_copy(self, &self->at_start, RP_WRITE));
+    RP_TRY(move_copy(self, &self->at_start, RP_WRITE));
     for (uint64_t step = self->survey->first_step; step <= (stop ? stop->step : last); step++) {
-        if (how == FULL_RESET || self->build->program->steps.items[step].kind != RP_STEP_ALLOCATE)
-            RP_TRY(take_step(self, step));
+        RP_TRY(take_step(self, step));
         RP_TRY(move_copy(self, &self->steady[step], learns ? RP_READ : RP_WRITE));
         if (mode != RP_LOOP_PLAIN)
             RP_TRY(rp_checks_queue(self->checks, run, step, RP_CHECK_WRITES, learns));
         RP_TRY(rp_checks_queue(self->checks, run, step, RP_CHECK_OUTPUTS, learns));
+        if (rp_checks_has_outputs(self->checks, step)) RP_TRY(digest_outputs(self, step));
     }
+    RP_TRY(digest_outputs(self, RP_NONE));
     if (stop && stop->kind != RP_CHECK_END) return NULL;
     return rp_checks_queue(self->checks, run, last, RP_CHECK_END, learns);
 }
@@ -111,6 +120,14 @@ static rp_error *queue_run(rp_loop *self, uint64_t run, rp_loop_mode mode,
 rp_error *rp_loop_run(rp_loop *loop, uint64_t run, rp_loop_mode mode)
 {
     return rp_queue_explain(rp_run_queue(loop->run), queue_run(loop, run, mode, NULL));
+}
+
+rp_error *rp_loop_learn(rp_loop *loop, uint64_t run, rp_digest *out_digests)
+{
+    loop->digests = out_digests;
+    rp_error *error = rp_loop_run(loop, run, RP_LOOP_LEARNING);
+    loop->digests = NULL;
+    return error ? error : rp_loop_wait(loop);
 }
 
 rp_error *rp_loop_wait(rp_loop *loop)
@@ -142,17 +159,11 @@ rp_error *rp_loop_find_bits(rp_arena *arena, rp_loop *loop, const rp_failed_chec
     return set_up(loop, true);
 }
 
-rp_error *rp_loop_streamline(rp_loop *loop, uint64_t next_run)
+rp_error *rp_loop_check_guards(rp_loop *loop)
 {
-    RP_SCRATCH(scratch);
-    for (loop->plain_reset = NO_RESET; loop->plain_reset != FULL_RESET; loop->plain_reset--) {
-        RP_TRY(rp_loop_run(loop, next_run, RP_LOOP_PLAIN));
-        RP_TRY(rp_loop_wait(loop));
-        if (!rp_loop_has_failed(loop)) break;
-        RP_TRY(rp_loop_take_failure(scratch, loop, &(rp_failed_check){0}));
-        RP_TRY(rp_loop_run(loop, next_run, RP_LOOP_TRACED));
-    }
-    return NULL;
+    RP_TRY(rp_loop_wait(loop));
+    rp_progress_set(loop->build->progress, RP_PHASE_CHECK, RP_NONE);
+    return rp_run_check_guards(loop->run);
 }
 
 rp_error *rp_loop_hold_steady(rp_loop *loop, uint64_t step)

@@ -18,6 +18,9 @@ typedef enum {
 
 /* Queues a run, with this number. */
 rp_error *rp_loop_run(rp_loop *loop, uint64_t run, rp_loop_mode mode);
+/* The same for a learning run, which is waited for. `out_digests`, if not NULL, gets the SHA-256 of
+ * each output that is not empty, and that the loop comes to. */
+rp_error *rp_loop_learn(rp_loop *loop, uint64_t run, rp_digest *out_digests);
 rp_error *rp_loop_wait(rp_loop *loop);
 /* Whether a run so far is known to be wrong. */
 bool rp_loop_has_failed(const rp_loop *loop);
@@ -29,9 +32,8 @@ rp_error *rp_loop_take_failure(rp_arena *arena, rp_loop *loop, rp_failed_check *
 rp_error *rp_loop_find_bits(rp_arena *arena, rp_loop *loop, const rp_failed_check *failure,
                             rp_wrong_run *wrong);
 
-/* After a right run: finds how little plain runs need put back. One that leaves all memory as it
- * found it shows that the next will do the same. */
-rp_error *rp_loop_streamline(rp_loop *loop, uint64_t next_run);
+/* Waits, and gives RP_VIOLATION if any run so far has written outside a buffer. */
+rp_error *rp_loop_check_guards(rp_loop *loop);
 
 /* For a step that varies: from the next learning run on, what it writes is replaced by what it
  * wrote then, so that the steps after it can be compared. */

@@ -7,7 +7,9 @@
 #include <math.h>
 
 /* Tracing a run slows it. So many are traced as cost this share of the time, until one is wrong. */
-static const double SHARE_FOR_TRACING = 0.02;
+static const double SHARE_FOR_TRACING = 0.01;
+/* Whole replays then take the rest, and judge those steps. */
+static const double SHARE_IF_STEPS_VARY = 0.9;
 static const double SECONDS_BETWEEN_REPORTS = 2;
 /* After a learning run, each of the first is waited for: these are traced, and then these plain. */
 enum { FIRST_TRACED = 8, FIRST_PLAIN = 3 };
@@ -20,18 +22,21 @@ typedef struct {
     rp_soak *soak;
     rp_write_survey survey;
     rp_step_variation *variation;
-    bool *varies; /* of each step */
-    double deadline, started, next_report;
+    bool *varies;          /* of each step */
+    double begun, started; /* the survey, and the first run */
+    double next_report;
     uint64_t undecided_until; /* a run; a step that differed may yet turn out to vary */
-    uint64_t runs_past_deadline;
+    uint64_t runs_past_deadline, all_right_runs;
 
     rp_loop *loop;
     uint64_t loaded_at;  /* the first run of this loop */
     uint64_t right_runs; /* since the learning run; RP_NONE if one is due */
     double least_seconds[RP_LOOP_PLAIN + 1];
 
-    /* How far into its loop a written program went wrong at once. Twice the same is no chance. */
-    uint64_t early_failure;
+    /* For look_for_state: how far into this loop, and into the last, the first wrong run came. */
+    uint64_t first_failure, earlier_first_failure;
+    uint64_t last_failure; /* a run */
+    unsigned failures_in_a_row, reloads;
     bool must_reload;
 } soaking;
 
@@ -45,15 +50,32 @@ static rp_loop_mode mode_of_next(const soaking *self)
                                                                                  : RP_LOOP_TRACED;
 }
 
+/* The command holds the outputs of a steady program's learning run to those of its replay. */
+static rp_error *learn(soaking *self)
+{
+    RP_SCRATCH(scratch);
+    rp_soak *soak = self->soak;
+    size_t count =
+        soak->varying_steps || soak->wrong_runs ? 0 : self->build->program->outputs.count;
+    rp_digest *digests = count ? RP_NEW(scratch, rp_digest, count) : NULL;
+    RP_TRY(rp_loop_learn(self->loop, soak->runs++, digests));
+    self->right_runs = soak->digests.count = 0;
+    for (size_t i = 0; i < count; i++) {
+        bool is_known = !rp_digest_equal(&digests[i], &(rp_digest){{0}});
+        *RP_PUSH(self->arena, soak->digests) =
+            is_known ? rp_format(self->arena, "%s", rp_digest_hex(&digests[i]).text) : "";
+    }
+    return NULL;
+}
+
 static rp_error *run_next(soaking *self)
 {
     rp_loop_mode mode = mode_of_next(self);
-    if (mode == RP_LOOP_PLAIN && self->right_runs == FIRST_TRACED)
-        RP_TRY(rp_loop_streamline(self->loop, self->soak->runs));
+    if (mode == RP_LOOP_LEARNING) return learn(self);
     double started = rp_now();
     RP_TRY(rp_loop_run(self->loop, self->soak->runs++, mode));
-    self->right_runs++;
-    if (self->right_runs > FIRST_TRACED + FIRST_PLAIN) return NULL;
+    self->all_right_runs++;
+    if (++self->right_runs > FIRST_TRACED + FIRST_PLAIN) return NULL;
     RP_TRY(rp_loop_wait(self->loop));
     double *least = &self->least_seconds[mode], seconds = rp_now() - started;
     *least = *least > 0 ? fmin(*least, seconds) : seconds;
@@ -90,7 +112,8 @@ static rp_error *take_as_varying(soaking *self, uint64_t step)
     *RP_PUSH(self->arena, self->soak->varying) = rp_step_text(self->arena, program, step);
     forget_wrong_runs(self);
     self->right_runs = RP_NONE;
-    return NULL;
+    self->soak->digests.count = 0;
+    return self->soak->compared_steps ? NULL : rp_fail(RP_DECLINED, "every step varies");
 }
 
 static rp_error *note_wrong_run(soaking *self, const rp_failed_check *failure, bool may_vary)
@@ -112,12 +135,28 @@ static rp_error *note_wrong_run(soaking *self, const rp_failed_check *failure, b
     return rp_loop_find_bits(self->arena, self->loop, failure, example);
 }
 
-/* A replay loads the code afresh for each run, and a loop does not. A capture's variables are among
- * its buffers, and so are put back. */
-static bool may_keep_state(const soaking *self, const rp_failed_check *failure)
+/* A replay loads the code afresh for each run, and a loop does not. So where a program goes wrong
+ * at once, or stays wrong, it is loaded again. If it then goes wrong after as many runs as before,
+ * that is its own doing. A capture's variables are among its buffers, and are put back. */
+static rp_error *look_for_state(soaking *self, uint64_t run)
 {
-    return self->build->program->origin == RP_WRITTEN && !self->loaded_at == !self->early_failure &&
-           failure->run - self->loaded_at <= FIRST_TRACED && self->soak->wrong_runs <= 1;
+    enum { MOST_RELOADS = 2, STAYS_WRONG = 3 };
+    if (self->build->program->origin != RP_WRITTEN) return NULL;
+    /* A learning run may lie between them. */
+    self->failures_in_a_row = run - self->last_failure <= 2 ? self->failures_in_a_row + 1 : 1;
+    self->last_failure = run;
+    if (!self->first_failure && run - self->loaded_at == self->earlier_first_failure)
+        return rp_fail(RP_DECLINED, "it keeps state in device variables from one run to the next");
+    if (!self->first_failure) self->first_failure = run - self->loaded_at;
+    if (self->reloads == MOST_RELOADS) return NULL;
+    self->must_reload =
+        self->first_failure <= FIRST_TRACED || self->failures_in_a_row >= STAYS_WRONG;
+    self->undecided_until = run + 1 + STAYS_WRONG + (self->must_reload ? self->first_failure : 0);
+    if (!self->must_reload) return NULL;
+    self->reloads++;
+    self->earlier_first_failure = self->first_failure;
+    self->first_failure = self->failures_in_a_row = 0;
+    return NULL;
 }
 
 static rp_error *deal_with_failure(soaking *self)
@@ -125,33 +164,31 @@ static rp_error *deal_with_failure(soaking *self)
     RP_SCRATCH(scratch);
     rp_failed_check failure;
     RP_TRY(rp_loop_take_failure(scratch, self->loop, &failure));
-    self->right_runs -= self->soak->runs - failure.run;
+    uint64_t not_right = self->soak->runs - failure.run;
+    self->right_runs -= not_right;
+    self->all_right_runs -= not_right;
     self->soak->runs = failure.run + 1;
     /* With none that agrees, the learning run may be the wrong one. */
     if (!self->right_runs) self->right_runs = RP_NONE;
     bool traced = failure.kind == RP_CHECK_WRITES;
-    if (traced && rp_step_differed(self->variation, failure.step, failure.run))
-        return take_as_varying(self, failure.step);
+    rp_step_nature nature =
+        traced ? rp_step_differed(self->variation, failure.step, self->all_right_runs)
+               : RP_STEP_STEADY;
+    if (nature == RP_STEP_VARIES) return take_as_varying(self, failure.step);
+    if (nature == RP_STEP_UNDECIDED) self->undecided_until = self->soak->runs + RP_RUNS_TO_DECIDE;
     bool may_vary = traced ? rp_step_may_vary(self->variation, failure.step)
                            : rp_any_step_may_vary(self->variation, failure.latest_step);
-    if (may_vary) self->undecided_until = self->soak->runs + RP_RUNS_TO_VARY_AGAIN;
-    if (!may_vary && may_keep_state(self, &failure)) {
-        uint64_t distance = failure.run - self->loaded_at;
-        if (distance == self->early_failure)
-            return rp_fail(RP_DECLINED,
-                           "it keeps state in device variables from one run to the next");
-        self->must_reload = !self->early_failure;
-        self->early_failure = distance;
-    }
+    if (!may_vary) RP_TRY(look_for_state(self, failure.run));
     return note_wrong_run(self, &failure, may_vary);
 }
 
 static bool has_run_enough(soaking *self)
 {
     uint64_t runs = self->soak->runs;
-    if (rp_now() < self->deadline || runs < RP_MAX(self->plan.least_runs, LEAST_RUNS)) return false;
-    bool is_undecided = runs < self->undecided_until || self->right_runs + 1 < LEAST_RUNS ||
-                        (self->loaded_at && runs <= self->loaded_at + self->early_failure);
+    double seconds = self->plan.seconds * (self->soak->varying_steps ? SHARE_IF_STEPS_VARY : 1);
+    if (rp_now() < self->begun + seconds || runs < RP_MAX(self->plan.least_runs, LEAST_RUNS))
+        return false;
+    bool is_undecided = runs < self->undecided_until || self->right_runs + 1 < LEAST_RUNS;
     return !is_undecided || self->runs_past_deadline++ > MOST_RUNS_TO_DECIDE;
 }
 
@@ -177,8 +214,9 @@ static rp_error *loop_until_reload(soaking *self, rp_resident *resident)
         if (rp_now() < self->next_report) continue;
         self->plan.report(self->plan.context);
         self->next_report = rp_now() + SECONDS_BETWEEN_REPORTS;
+        RP_TRY(rp_loop_check_guards(self->loop));
     }
-    return NULL;
+    return rp_loop_check_guards(self->loop);
 }
 
 static rp_error *survey_and_loop(soaking *self)
@@ -207,7 +245,7 @@ rp_error *rp_soak_run(rp_arena *arena, const rp_build *build, const rp_recording
                     soak,
                     .variation = rp_step_variation_new(arena, build, recording),
                     .varies = RP_NEW(arena, bool, build->program->steps.count),
-                    .deadline = rp_now() + plan.seconds};
+                    .begun = rp_now()};
     rp_error *error = survey_and_loop(&self);
     if (!error || (error->code != RP_DECLINED && error->code != RP_NO_MEMORY)) return error;
     if (error->code == RP_DECLINED) *soak = (rp_soak){0};

@@ -14,11 +14,14 @@ bool rp_step_may_vary(const rp_step_variation *variation, uint64_t step);
 /* The same of the steps up to this one. */
 bool rp_any_step_may_vary(const rp_step_variation *variation, uint64_t last);
 
-/* Notes that the step was the first to differ in this run. Gives whether that shows it to vary: it
- * may, and it differs often or was the first to vary in the golden. */
-bool rp_step_differed(rp_step_variation *variation, uint64_t step, uint64_t run);
-/* The runs within which a step that varies often will differ again. */
-enum { RP_RUNS_TO_VARY_AGAIN = 12 };
+typedef enum { RP_STEP_STEADY, RP_STEP_UNDECIDED, RP_STEP_VARIES } rp_step_nature;
+
+/* Notes that the step was the first to differ in a run, after so many runs that were right. It
+ * varies if it was the first to vary in the golden; or if it may, and differs often from the start.
+ */
+rp_step_nature rp_step_differed(rp_step_variation *variation, uint64_t step, uint64_t right_runs);
+/* Within these, one that is undecided differs again or turns out steady. */
+enum { RP_RUNS_TO_DECIDE = 14 };
 
 /* Whether another step is taken to vary with it, as a launch of the same kernel is. */
 bool rp_steps_vary_alike(const rp_step_variation *variation, uint64_t step, uint64_t other);

@@ -7,6 +7,9 @@
 
 #include <inttypes.h>
 
+/* Of the least number of runs, where steps vary. */
+enum { RUNS_FOR_A_REPLAY = 100 };
+
 static rp_verdict verdict_of(const rp_wrong_step *wrong)
 {
     return wrong->may_vary ? RP_VERDICT_UNCHECKED : RP_VERDICT_UNSTABLE;
@@ -26,9 +29,6 @@ static void judge(const rp_program *program, const rp_soak *soak, rp_result *res
     const rp_wrong_step *worst = NULL;
     RP_EACH (it, soak->wrong_steps)
         if (!worst || says_more(it, worst)) worst = it;
-    if (!worst && soak->varying_steps && !soak->compared_steps)
-        rp_result_raise(result, RP_VERDICT_UNCHECKED,
-                        "every step varies from run to run, so the repeats were not compared");
     if (!worst) return;
     bool is_traced = worst->step < program->steps.count;
     const char *reason = rp_format(
@@ -42,35 +42,58 @@ static void judge(const rp_program *program, const rp_soak *soak, rp_result *res
     if (result->step == RP_NONE) rp_result_set_step(result, program, worst->step);
 }
 
+/* The runs were held only to one of themselves, and the replay to the golden and the reference. */
+static void compare_with_replay(const rp_soak *soak, rp_result *result)
+{
+    for (size_t i = 0; !soak->wrong_runs && i < RP_MIN(soak->digests.count, result->outputs.count);
+         i++) {
+        const rp_output_result *output = &result->outputs.items[i];
+        const char *digest = soak->digests.items[i];
+        if (!*digest || output->varies || rp_same_text(digest, output->sha256)) continue;
+        bool is_steady =
+            output->verdict == RP_VERDICT_IDENTICAL || output->verdict == RP_VERDICT_DRIFT;
+        rp_result_raise(result, is_steady ? RP_VERDICT_UNSTABLE : RP_VERDICT_UNCHECKED,
+                        rp_format(result->arena,
+                                  "%s: the repeats agree with each other, but not "
+                                  "with the first run",
+                                  output->name));
+    }
+}
+
 /* Until the time is up, or one fails. */
 static void replay_afresh(rp_engine *engine, const rp_case *it, rp_target_worker *worker,
                           double deadline, rp_result *result)
 {
     rp_soak *soak = result->soak;
     rp_trial_plan plan = {.repeats = 1, .stored_binary = engine->options.stored_binary};
-    while ((rp_now() < deadline || soak->runs < engine->options.repeats) &&
-           !rp_verdict_fails(result->verdict)) {
+    uint64_t *count = soak->afresh ? &soak->runs : &soak->replays;
+    uint64_t least = RP_MAX(engine->options.repeats / (soak->afresh ? 1 : RUNS_FOR_A_REPLAY), 1);
+    while ((rp_now() < deadline || *count < least) && !rp_verdict_fails(result->verdict)) {
         RP_SCRATCH(scratch);
         double started = rp_now();
         rp_case own = *it;
         own.arena = scratch;
         own = rp_case_copy(&own);
         const rp_result *again = rp_engine_run_one(engine, &own, worker, plan).result;
-        soak->runs++;
-        soak->seconds += rp_now() - started;
+        ++*count;
+        if (soak->afresh) soak->seconds += rp_now() - started;
         result->unfinished = again->unfinished;
         bool moved = again->verdict == RP_VERDICT_DRIFT && result->verdict == RP_VERDICT_IDENTICAL;
         if (!moved && !rp_verdict_fails(again->verdict)) continue;
         soak->wrong_runs += !again->unfinished;
         rp_result_raise(result, RP_MAX(again->verdict, RP_VERDICT_UNSTABLE),
-                        rp_format(scratch, "run %" PRIu64 ": %s", soak->runs, again->reason));
+                        rp_format(scratch, "replay %" PRIu64 ": %s", *count, again->reason));
     }
 }
 
 static void add_soak(const rp_program *program, const rp_result *of_soak, rp_result *result)
 {
     result->soak = of_soak->soak;
-    if (result->soak) judge(program, result->soak, result);
+    if (result->soak) {
+        judge(program, result->soak, result);
+        compare_with_replay(result->soak, result);
+        result->soak->digests.count = 0;
+    }
     /* Ctrl-C leaves a failure as it is, and makes a pass unfinished. */
     if (rp_verdict_passes(of_soak->verdict) ||
         (of_soak->unfinished && rp_verdict_fails(result->verdict)))
@@ -106,7 +129,7 @@ rp_outcomes rp_replay_and_soak(rp_arena *arena, rp_engine *engine, const char *p
                               .soak.seconds = deadline - rp_now()};
         add_soak(&it.recording.program,
                  rp_engine_run_one(engine, &it, &devices.items[i], plan).result, result);
-        if (result->soak && result->soak->afresh)
+        if (result->soak && (result->soak->afresh || result->soak->varying_steps))
             replay_afresh(engine, &it, &devices.items[i], deadline, result);
     }
     RP_EACH (outcome, outcomes)

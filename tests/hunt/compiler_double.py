@@ -20,16 +20,19 @@ def plant(fault, unit):
     prelude, mark, kernels = unit.read_text().partition('"find.cu"')
     if "__brev(" not in kernels:
         return
-    if fault == "crash":
-        os.kill(os.getpid(), signal.SIGSEGV)
     if fault == "hang":
         let_a_timeout_pass()
         signal.pause()
     if fault == "lack":
         sys.exit("find.cu:3: error: '__brev' was not declared in this scope")
-    if fault == "trap":
+    if fault == "internal error":
+        print("find.cu:3: internal compiler error: cannot expand the call of __brev", flush=True)
+        if " k1(" in kernels:
+            os.kill(os.getpid(), signal.SIGSEGV)
+        sys.exit(4)
+    if fault == "trap" or (fault == "trap in company" and " k3(" in kernels):
         kernels = kernels.replace("__brev(", "(__builtin_trap(), 0) + __brev(")
-    if fault == "wrong" or (fault == "in company" and " k1(" in kernels):
+    if fault == "wrong" or (fault == "wrong in company" and " k1(" in kernels):
         kernels = kernels.replace("__brev(", "4 + __brev(")
     unit.write_text(prelude + mark + kernels)
 

@@ -76,14 +76,14 @@ def test_a_find_shows_where_it_is_mended_and_stands_alone(reprise):
 @once
 @on_the_host
 @pytest.mark.parametrize("fault, name, verdict", [
-    ("crash", "cpu-crash-brev_32", "error"), ("hang", "cpu-hang-brev_32", "hang"),
+    ("internal error", "cpu-crash-brev_32", "error"), ("hang", "cpu-hang-brev_32", "hang"),
     ("trap", "cpu-fault-brev_32", "crash")])
 def test_what_ends_a_batch_is_a_find_and_ends_no_other(reprise, clock, fault, name, verdict):
     env = {**faulty(fault), "DOUBLE_CLOCK_AHEAD": str(reprise.write("ahead", bytes(8)))}
-    run = hunt(reprise, "--jobs", 1, count=200 if fault == "crash" else 4, env=env)
+    run = hunt(reprise, "--jobs", 1, count=200 if fault == "internal error" else 4, env=env)
     assert (run.status, states(run), run.results[0]["verdict"]) == (1, [(name, "new")], verdict)
     assert run.results[0]["find"]["goes_away_at"] == "-O1"
-    if fault == "crash":
+    if fault == "internal error":
         assert totals(run)["lost"] == 99 and totals(run)["left_out"] > 0
         assert totals(run)["right"] + totals(run)["left_out"] == 100
 
@@ -109,9 +109,10 @@ def test_what_ref_does_not_confirm_is_no_find(reprise):
 
 @once
 @on_the_host
-def test_a_wrong_result_that_does_not_come_again_still_fails(reprise):
-    run = hunt(reprise, env=faulty("in company"))
-    assert (run.status, states(run)) == (1, [("cpu-wrong-once", "unconfirmed")])
+@pytest.mark.parametrize("fault, name", [("wrong", "cpu-wrong-once"), ("trap", "cpu-lost")])
+def test_a_failure_that_no_kernel_repeats_by_itself_still_fails(reprise, fault, name):
+    run = hunt(reprise, count=4, env=faulty(f"{fault} in company"))
+    assert (run.status, states(run)) == (1, [(name, "unconfirmed")])
     assert run.results[0]["verdict"] == "unstable"
 
 
@@ -124,7 +125,7 @@ def test_ctrl_c_keeps_the_finds(reprise):
         command.process.send_signal(signal.SIGINT)
         run = command.finish()
     assert run.status == -signal.SIGINT and states(run)[0] == ("cpu-wrong-brev_32", "new")
-    assert totals(run)["right"] > 0 and reprise.run("verify", FIND).status == 0
+    assert run.results[-1]["unfinished"] and reprise.run("verify", FIND).status == 0
 
 
 @once
@@ -134,6 +135,7 @@ def test_ranks_test_the_same_kernels_as_one_machine_and_share_their_finds(repris
     run = hunt(reprise, "--jobs", 1, *ranks, count=200)
     assert (run.status, states(run)) == (1, [("cpu-wrong-brev_32", "new")])
     assert (totals(run)["right"], run.results[0]["find"]["kernels"]) == (200 - FAILING, FAILING)
+    assert "__brev(" in run.results[0]["find"]["source"]
 
 
 @on_the_host

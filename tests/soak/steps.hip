@@ -10,20 +10,31 @@ __device__ unsigned draw()
 #endif
 }
 
-// With FLIP, the step of that number flips a bit in one run of EVERY.
+// With FAULT, the step numbered STEP does one of these in one run of EVERY. The first number that
+// lrand48 gives is 0, so STICK spares only the first run of a process.
+#define FLIP y[i] = right ^ 1 << 13
+#define LOSE
+#define OVERRUN y[i] = y[256] = right
+#define STICK y[i] = right ^ (lrand48() > 50000) << 13
 __global__ void mix(const unsigned *x, unsigned *y, unsigned step)
 {
-    unsigned i = threadIdx.x;
-    y[i] = x[i] * 3 + step;
-#ifdef FLIP
-    if (step == FLIP && i == 77 && draw() % EVERY == 0) y[i] ^= 1 << 13;
+    unsigned i = threadIdx.x, right = x[i] * 3 + step;
+#ifdef FAULT
+    if (step == STEP && i == 77 && (EVERY == 1 || draw() % EVERY == 0)) {
+        FAULT;
+        return;
+    }
 #endif
+    y[i] = right;
 }
 
 // As a sum by atomics, it differs in its last bits from run to run.
 __global__ void vary(const unsigned *x, unsigned *y, unsigned)
 {
     y[threadIdx.x] = 0x40000000 + (x[threadIdx.x] & 0xffff00) + draw() % 4;
+#ifdef GROSS
+    if (threadIdx.x == 0 && draw() % GROSS == 0) y[0] += 1 << 22;
+#endif
 }
 
 __global__ void pass_on(const unsigned *x, float *y, unsigned)
@@ -33,9 +44,9 @@ __global__ void pass_on(const unsigned *x, float *y, unsigned)
 
 __device__ unsigned calls;
 
-__global__ void count(const unsigned *, unsigned *y, unsigned)
+__global__ void count(const unsigned *, unsigned *y, unsigned step)
 {
     if (threadIdx.x == 0) calls++;
     __syncthreads();
-    y[threadIdx.x] = calls;
+    y[threadIdx.x] = calls >> 5 * step;
 }

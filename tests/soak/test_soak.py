@@ -17,8 +17,8 @@ VARYING = ["mix", "vary", "mix", "mix", "mix", "pass_on"]
 on_the_host = pytest.mark.skipif(TARGET != "cpu", reason="its ranks stand in for devices")
 
 
-def flipping(step, every):
-    return {FLAGS: f"{NOISY[FLAGS]} -DFLIP={step} -DEVERY={every}"}
+def flipping(step, every, fault="FLIP"):
+    return {FLAGS: f"{NOISY[FLAGS]} -DFAULT={fault} -DSTEP={step} -DEVERY={every}"}
 
 
 def record(reprise, kernels, in_place=False):
@@ -81,16 +81,50 @@ def test_a_step_that_varies_is_no_fault_and_hides_none_before_or_after_it(repris
     assert (run.outcome(), run.on()["step"]) == ((125, "unchecked"), 3)
 
 
-def test_a_program_that_only_varies_cannot_pass(reprise):
-    record(reprise, ["vary"])
-    assert soak(reprise, 30).outcome() == (125, "unchecked")
+def test_a_store_that_is_lost_leaves_no_earlier_run_s_answer(reprise):
+    record(reprise, ["mix", "pass_on"])
+    run = soak(reprise, 10000, env=flipping(0, 500, "LOSE"))
+    assert run.outcome() == (1, "unstable") and run.on()["soak"]["wrong_runs"] > 5
 
 
-def test_state_in_device_variables_is_no_fault(reprise):
-    record(reprise, ["count", "mix", "pass_on"])
-    run = soak(reprise, 10)
+def test_a_write_outside_a_buffer_is_found(reprise):
+    record(reprise, STEADY)
+    run = soak(reprise, 3000, env=flipping(2, 200, "OVERRUN"))
+    assert run.outcome() == (1, "mismatch") and "outside" in run.on()["reason"]
+
+
+@on_the_host
+def test_runs_that_are_all_wrong_in_the_same_way_do_not_pass(reprise):
+    record(reprise, STEADY)
+    run = soak(reprise, 100, env=flipping(4, 1, "STICK"))
+    assert run.outcome() == (1, "unstable") and "not with the first run" in run.on()["reason"]
+
+
+def test_a_step_that_was_long_steady_is_never_excused(reprise):
+    record(reprise, VARYING)
+    run = soak(reprise, 20000, env=flipping(3, 100))
+    assert run.status and run.on()["soak"]["varying_steps"] == 1
+    assert run.on()["soak"]["wrong_runs"] > 100
+
+
+@pytest.mark.parametrize("kernels", [["vary"], VARYING], ids=["alone", "among others"])
+def test_a_step_that_varies_is_still_held_to_its_tolerance(reprise, kernels):
+    record(reprise, kernels)
+    run = soak(reprise, 10 if len(kernels) == 1 else 1000)
+    assert run.outcome() == (0, "close")
+    assert run.on()["soak"]["runs" if len(kernels) == 1 else "replays"] >= 10
+    # Each replay on the host is a new process, in which lrand48 would start again.
+    gross = {FLAGS: NOISY[FLAGS].replace("lrand48", "__builtin_ia32_rdtsc") + " -DGROSS=20"}
+    assert soak(reprise, 50000, env=gross).status == 1
+
+
+@pytest.mark.parametrize("kernels", [["count", "pass_on"], ["mix", "count", "pass_on"]],
+                         ids=["shows at once", "shows in run 31"])
+def test_state_in_device_variables_is_no_fault(reprise, kernels):
+    record(reprise, kernels)
+    run = soak(reprise, 40)
     assert run.outcome() == (0, "identical") and "device variables" in run.on()["soak"]["afresh"]
-    assert (run.on()["soak"]["runs"], run.on()["soak"]["wrong_runs"]) == (10, 0)
+    assert (run.on()["soak"]["runs"], run.on()["soak"]["wrong_runs"]) == (40, 0)
 
 
 @on_the_host

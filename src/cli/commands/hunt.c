@@ -186,11 +186,13 @@ rp_error *rp_command_hunt(rp_arena *arena, const rp_arguments *arguments, int *o
     rp_meter_clear(&self.meter);
     const char *why = rp_interrupted() ? "interrupted" : failure ? failure : "it ended early";
     rp_results results = rp_hunt_log_results(arena, self.log, why);
-    if (failure && !results.items[results.count - 1]->unfinished)
-        *RP_PUSH(arena, results) = rp_result_missing(arena, "launcher", failure);
+    if ((failure || rp_interrupted()) && !results.items[results.count - 1]->unfinished)
+        *RP_PUSH(arena, results) = rp_result_missing(arena, "hunt", why);
     self.writer.text.shows_hosts = false;
-    RP_EACH (it, results)
+    RP_EACH (it, results) {
+        rp_reproduce_archive(arguments, *it);
         if ((*it)->hunt) rp_text_report_result(&self.writer.text, *it);
+    }
     rp_print_finds(self.writer.text.out, results);
     self.writer.file.results = results;
     return rp_result_writer_close(&self.writer, out_status);
