@@ -137,6 +137,13 @@ static rp_error *find_memory(rp_run *run, uint64_t index)
     return NULL;
 }
 
+/* Under capture the application's memory began as zeros too. */
+static rp_error *fill_with_zeros(const rp_run *run, uint64_t address, uint64_t size)
+{
+    rp_bytes zero = {(const uint8_t *)"", 1};
+    return size ? run->target->calls->fill(run->target, address, size, zero) : NULL;
+}
+
 /* Appends the chunks of its init, which are still to be loaded. */
 static rp_error *fill_buffer(rp_run *run, uint64_t index, rp_arena *arena, loads *init)
 {
@@ -148,9 +155,7 @@ static rp_error *fill_buffer(rp_run *run, uint64_t index, rp_arena *arena, loads
         *RP_PUSH(arena, *init) =
             (rp_load){buffer->init, chunk, address + chunk * RP_CHUNK_SIZE, .buffer = buffer->name};
     if (buffer->init || buffer->variable || !size) return NULL;
-    /* Under capture the application's memory began as zeros too. */
-    if (buffer->address)
-        return target->calls->fill(target, address, size, (rp_bytes){(const uint8_t *)"", 1});
+    if (buffer->address) return fill_with_zeros(run, address, size);
     rp_bytes poison = rp_poison(run->buffers[index].owner, buffer->type, run->second_poison);
     RP_TRY(target->calls->fill(target, address, size, poison));
     if (target->calls->leave_unwritten)
@@ -432,6 +437,13 @@ rp_error *rp_run_refill(rp_run *run, uint64_t buffer)
     if (!it->address || it->init) RP_TRY(rp_queue_drain(run->queue));
     RP_TRY(fill_buffer(run, buffer, scratch, &init));
     return init.count ? load_init(run, init, false) : NULL;
+}
+
+rp_error *rp_run_refill_at_least(rp_run *run, rp_range range)
+{
+    const rp_buffer *it = &run->program->buffers.items[range.buffer];
+    if (!it->address || it->init || it->variable) return rp_run_refill(run, range.buffer);
+    return fill_with_zeros(run, address_of(run, range.buffer, range.offset), range.size);
 }
 
 static rp_error *move_memory(rp_run *run, uint64_t index)

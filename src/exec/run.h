@@ -25,8 +25,9 @@ rp_queue *rp_run_queue(const rp_run *run);
 /* Brings back a buffer that was freed, without its contents, so that steps can be taken again. */
 rp_error *rp_run_allocate_again(rp_run *run, uint64_t buffer);
 
-/* Gives a buffer that exists its first contents again, where it is. */
+/* Give a buffer that exists, or that part of it at least, its first contents again, where it is. */
 rp_error *rp_run_refill(rp_run *run, uint64_t buffer);
+rp_error *rp_run_refill_at_least(rp_run *run, rp_range range);
 
 /* Whether a buffer exists now. */
 bool rp_run_has(const rp_run *run, uint64_t buffer);

@@ -46,10 +46,12 @@ static rp_error *add_ranges(rp_arena *arena, rp_checks *self, page_span *span, r
     RP_EACH (it, ranges) {
         if (self->pages.count + it->size / RP_PAGE_SIZE > MOST_PAGES)
             return rp_fail(RP_NO_MEMORY, "its steps write over %d pages in all", MOST_PAGES);
-        for (uint64_t done = 0; done < it->size; done += RP_PAGE_SIZE)
+        for (uint64_t at = it->offset, end = at + it->size, size; at < end; at += size) {
+            /* A page that starts inside a word is read byte by byte. */
+            size = RP_MIN(end - at, at % 8 ? 8 - at % 8 : RP_PAGE_SIZE);
             *RP_PUSH(arena, self->pages) =
-                (listed_page){it->offset + done, (uint32_t)it->buffer,
-                              (uint32_t)RP_MIN(it->size - done, RP_PAGE_SIZE), 0};
+                (listed_page){at, (uint32_t)it->buffer, (uint32_t)size, 0};
+        }
     }
     span->count = (uint32_t)self->pages.count - span->first;
     return NULL;

@@ -17,6 +17,9 @@ struct rp_loop {
     page_copy at_start;
     rp_digest *digests; /* for the run in progress to fill in; or NULL */
     page_copy *steady;  /* of each step; no pages unless it varies */
+    /* A step that is held steady hides the errors in what it reads, so every run traces up to it.
+     */
+    uint64_t last_held;
 };
 
 static rp_error *make_room(rp_loop *self, rp_page_list pages, page_copy *out_copy)
@@ -45,13 +48,17 @@ static rp_error *move_copy(const rp_loop *self, const page_copy *copy, rp_access
     return NULL;
 }
 
-/* Every buffer exists all along. */
-static rp_error *take_step(const rp_loop *self, uint64_t step)
+/* Every buffer exists all along. Libraries allocate far more than they write, and `in_part` leaves
+ * the rest as it was last filled. */
+static rp_error *take_step(const rp_loop *self, uint64_t step, bool in_part)
 {
     const rp_step *it = &self->build->program->steps.items[step];
     if (it->kind > RP_STEP_FREE) return rp_run_step(self->run, step, NULL);
     rp_progress_set(self->build->progress, RP_PHASE_STEP, step);
-    return it->kind == RP_STEP_ALLOCATE ? rp_run_refill(self->run, it->to->buffer) : NULL;
+    if (it->kind == RP_STEP_FREE) return NULL;
+    return in_part && self->survey->touched
+               ? rp_run_refill_at_least(self->run, self->survey->touched[it->to->buffer])
+               : rp_run_refill(self->run, it->to->buffer);
 }
 
 static rp_error *set_up(const rp_loop *self, bool again)
@@ -67,7 +74,7 @@ static rp_error *set_up(const rp_loop *self, bool again)
             (again || rp_program_has_fixed_addresses(program)))
             RP_TRY(rp_run_refill(self->run, buffer));
     for (uint64_t step = 0; step < self->survey->first_step; step++)
-        RP_TRY(take_step(self, step));
+        RP_TRY(take_step(self, step, false));
     return NULL;
 }
 
@@ -105,9 +112,9 @@ static rp_error *queue_run(rp_loop *self, uint64_t run, rp_loop_mode mode,
     bool learns = mode == RP_LOOP_LEARNING;
     RP_TRY(move_copy(self, &self->at_start, RP_WRITE));
     for (uint64_t step = self->survey->first_step; step <= (stop ? stop->step : last); step++) {
-        RP_TRY(take_step(self, step));
+        RP_TRY(take_step(self, step, mode == RP_LOOP_PLAIN));
         RP_TRY(move_copy(self, &self->steady[step], learns ? RP_READ : RP_WRITE));
-        if (mode != RP_LOOP_PLAIN)
+        if (mode != RP_LOOP_PLAIN || step < self->last_held)
             RP_TRY(rp_checks_queue(self->checks, run, step, RP_CHECK_WRITES, learns));
         RP_TRY(rp_checks_queue(self->checks, run, step, RP_CHECK_OUTPUTS, learns));
         if (rp_checks_has_outputs(self->checks, step)) RP_TRY(digest_outputs(self, step));
@@ -168,5 +175,6 @@ rp_error *rp_loop_check_guards(rp_loop *loop)
 
 rp_error *rp_loop_hold_steady(rp_loop *loop, uint64_t step)
 {
+    loop->last_held = RP_MAX(loop->last_held, step);
     return make_room(loop, loop->survey->written[step], &loop->steady[step]);
 }

@@ -85,6 +85,27 @@ static void list_written(surveyor *self)
     }
 }
 
+static void find_touched(surveyor *self)
+{
+    const rp_program *program = self->build->program;
+    rp_range *touched = RP_NEW(self->arena, rp_range, program->buffers.count);
+    for (uint64_t buffer = 0; buffer < program->buffers.count; buffer++)
+        touched[buffer].buffer = buffer;
+    bool has_freed = false;
+    for (uint64_t step = 0; step < program->steps.count; step++) {
+        rp_step_kind kind = program->steps.items[step].kind;
+        if (has_freed && kind == RP_STEP_ALLOCATE) return;
+        has_freed |= kind == RP_STEP_FREE;
+        RP_EACH (pages, self->survey.written[step]) {
+            rp_range added = rp_range_of_pages(program, *pages), *it = &touched[pages->buffer];
+            uint64_t end = RP_MAX(it->offset + it->size, added.offset + added.size);
+            it->offset = it->size ? RP_MIN(it->offset, added.offset) : added.offset;
+            it->size = end - it->offset;
+        }
+    }
+    self->survey.touched = touched;
+}
+
 rp_error *rp_survey_writes(rp_arena *arena, const rp_build *build, rp_resident *resident,
                            rp_write_survey *out_survey)
 {
@@ -101,6 +122,7 @@ rp_error *rp_survey_writes(rp_arena *arena, const rp_build *build, rp_resident *
         RP_TRY(rp_queue_explain(rp_run_queue(run), take_steps(&self, scratch, run, &exact)));
     }
     list_written(&self);
+    if (exact) find_touched(&self);
     *out_survey = self.survey;
     return NULL;
 }

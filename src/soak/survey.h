@@ -10,6 +10,9 @@ typedef struct {
     uint64_t first_step;
     rp_page_list *written; /* by each step from then on */
     rp_page_list changed;  /* what the loop must put back, of the buffers that exist by then */
+    /* Of each buffer, from the first byte that a run writes to the last. NULL where that is unsure,
+     * or where one buffer may take the place of another. */
+    rp_range *touched;
 } rp_write_survey;
 
 rp_error *rp_survey_writes(rp_arena *arena, const rp_build *build, rp_resident *resident,

@@ -10,7 +10,8 @@ def soak(reprise, runs, **env):
 
 
 @pytest.mark.parametrize("scenes, verdict", [
-    ("chain pointers chain", "identical"), ("chain varying chain", "close")])
+    ("chain pointers chain", "identical"), ("workspace", "identical"),
+    ("chain workspace", "identical"), ("chain varying chain", "close")])
 def test_a_capture_is_looped_and_passes(reprise, capture, scenes, verdict):
     capture(scenes, "--repeat", 5)
     run = soak(reprise, 100)

@@ -27,6 +27,7 @@ int main(int argc, char **argv)
         SCENE(varying);
         SCENE(loss);
         SCENE(silent);
+        SCENE(workspace);
         SCENE(fault);
         SCENE(many);
         SCENE(reset);

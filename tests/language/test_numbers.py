@@ -49,6 +49,15 @@ def test_what_only_looks_like_a_cast_is_left_alone(expect):
     expect(source, {"in": np.float32([1e20])}, {"out": out}, block=1)
 
 
+def test_a_fraction_cut_to_a_whole_number_loses_its_sign(expect):
+    source = """__global__ void k(const float *in, unsigned *out) {
+        out[0] = __float_as_uint((float)(int)in[0]);
+        out[1] = __double_as_longlong((double)(long long)(double)in[0]) >> 32;
+        out[2] = __float_as_uint(in[0] > -9 && in[0] < 9 ? (float)static_cast<int>(in[0]) : 1);
+    }"""
+    expect(source, {"in": np.float32([-0.5])}, {"out": np.uint32([0, 0, 0])}, block=1)
+
+
 def test_every_half_and_every_tie_between_two(expect):
     halves = np.arange(2**16, dtype=np.uint16).view(np.float16)
     with np.errstate(all="ignore"):

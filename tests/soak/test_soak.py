@@ -77,6 +77,7 @@ def test_a_step_that_varies_is_no_fault_and_hides_none_before_or_after_it(repris
     assert run.on()["soak"]["compared_steps"] == 5
     run = soak(reprise, 3000, env=flipping(0, 300))
     assert (run.outcome(), run.on()["step"]) == ((1, "unstable"), 0)
+    assert run.on()["soak"]["wrong_runs"] >= 8 and run.on()["soak"]["examples"][0]["traced"]
     run = soak(reprise, 3000, env=flipping(3, 300))
     assert (run.outcome(), run.on()["step"]) == ((125, "unchecked"), 3)
 

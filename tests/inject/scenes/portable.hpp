@@ -264,6 +264,18 @@ static void silent()
     CHECK(GPU(DeviceSynchronize)());
 }
 
+// Builds on what it finds in two parts of a large, late allocation.
+static void workspace()
+{
+    int *space;
+    silent();
+    CHECK(GPU(Malloc)((void **)&space, 1 << 20));
+    for (int *part : {space + 150000, space + 50001}) {
+        step<<<1, N>>>(part, part, 3);
+        read_back(part);
+    }
+}
+
 static void fault()
 {
     step<<<1, N>>>(nullptr, nullptr, 2);
