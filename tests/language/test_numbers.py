@@ -51,9 +51,11 @@ def test_what_only_looks_like_a_cast_is_left_alone(expect):
 
 def test_a_fraction_cut_to_a_whole_number_loses_its_sign(expect):
     source = """__global__ void k(const float *in, unsigned *out) {
-        out[0] = __float_as_uint((float)(int)in[0]);
-        out[1] = __double_as_longlong((double)(long long)(double)in[0]) >> 32;
-        out[2] = __float_as_uint(in[0] > -9 && in[0] < 9 ? (float)static_cast<int>(in[0]) : 1);
+        int narrow = in[0];
+        long long wide = (double)in[0];
+        out[0] = __float_as_uint(narrow);
+        out[1] = __double_as_longlong(wide) >> 32;
+        out[2] = __float_as_uint((int)in[0]);
     }"""
     expect(source, {"in": np.float32([-0.5])}, {"out": np.uint32([0, 0, 0])}, block=1)
 
