@@ -1,6 +1,6 @@
 #!/bin/sh
-# bundle.sh BINARY FOLDER: the command with the libraries it needs, their licences, the corpus, and
-# the tests that test-gpu runs.
+# bundle.sh BINARY FOLDER: the command with the libraries it needs, their licences, the corpus, the
+# known faults, and the tests that test-gpu runs.
 # The C library stays the host's, since GPU drivers are built against it.
 set -eu
 
@@ -27,7 +27,7 @@ $libraries
 END
 # shellcheck disable=SC2016
 patchelf --set-rpath '$ORIGIN/lib' "$folder/reprise"
-cp -R corpus "$folder/corpus"
+cp -R corpus known-faults "$folder"
 cp THIRD-PARTY.md "$folder"
 cp tools/test_gpu.sh "$folder/test-gpu"
 mkdir "$folder/source"

@@ -53,7 +53,7 @@ put 644 "$build/reprise.man" "$share/man/man1/reprise.1"
 put 644 "$build/reprise.bash" "$share/bash-completion/completions/reprise"
 put 644 "$build/reprise.zsh" "$share/zsh/site-functions/_reprise"
 put_tree "$share/doc/reprise" README.md CHANGELOG.md THIRD-PARTY.md docs format
-put_tree "$share/reprise" corpus
+put_tree "$share/reprise" corpus known-faults
 
 [ "$action" = uninstall ] || exit 0
 for folder in "$lib/reprise" "$include/reprise" "$share/reprise" "$share/doc/reprise"; do

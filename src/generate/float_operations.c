@@ -2,40 +2,18 @@
  * the payload of a NaN, or which zero fmin picks. The caller sets the direction of rounding. */
 #include "generate/operation.h"
 
-#include <string.h>
+#include "tensor/bits.h"
+
 #include <tgmath.h>
-
-static float as_float(uint64_t bits)
-{
-    float value;
-    memcpy(&value, &(uint32_t){(uint32_t)bits}, sizeof value);
-    return value;
-}
-
-static double as_double(uint64_t bits)
-{
-    double value;
-    memcpy(&value, &bits, sizeof value);
-    return value;
-}
 
 static uint64_t of_float(float value)
 {
-    uint32_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
-}
-
-static uint64_t of_double(double value)
-{
-    uint64_t bits;
-    memcpy(&bits, &value, sizeof bits);
-    return bits;
+    return rp_load_bits(&value, sizeof value, 0);
 }
 
 static double real(rp_type type, uint64_t bits)
 {
-    return type == RP_F32 ? as_float(bits) : as_double(bits);
+    return type == RP_F32 ? rp_float_from_bits(bits) : rp_double_from_bits(bits);
 }
 
 /* One rounding, whatever the source. */
@@ -44,7 +22,7 @@ static uint64_t to_real(const rp_gen_operands *x, rp_type to, rp_type from)
     long double exact = rp_type_is_float(from) ? real(from, x->a)
                         : from == RP_U64       ? (long double)x->a
                                                : (long double)(int64_t)x->a;
-    return to == RP_F32 ? of_float((float)exact) : of_double((double)exact);
+    return to == RP_F32 ? of_float((float)exact) : rp_double_bits((double)exact);
 }
 
 static uint64_t truncate(const rp_gen_operands *x)
@@ -95,11 +73,11 @@ static uint64_t truncate(const rp_gen_operands *x)
       to_real(x, RP_F32, RP_F64)) \
     X(directed_to_integer, "to_integer", "if", 0, 0, \
       "fabsf($a) < 2e9f ? __float2int_$r($a) : 0", \
-      fabs(as_float(x->a)) < 2e9F ? (int64_t)nearbyint(as_float(x->a)) : 0) \
+      fabs(rp_float_from_bits(x->a)) < 2e9F ? (int64_t)nearbyint(rp_float_from_bits(x->a)) : 0) \
     X(float_bits, "bitcast", "uf", 0, 0, "$a == $a ? __float_as_uint($a) : 0", \
-      isnan(as_float(x->a)) ? 0 : x->a) \
+      isnan(rp_float_from_bits(x->a)) ? 0 : x->a) \
     X(double_bits, "bitcast", "ld", 0, 0, "$a == $a ? __double_as_longlong($a) : 0", \
-      isnan(as_double(x->a)) ? 0 : x->a) \
+      isnan(rp_double_from_bits(x->a)) ? 0 : x->a) \
     X(bits_float, "bitcast", "fu", 0, 0, "__uint_as_float($a & 0xff7fffff)", x->a & 0xff7fffff) \
     X(bits_double, "bitcast", "dL", 0, 0, "__longlong_as_double($a & 0xffefffffffffffff)", \
       x->a & 0xffefffffffffffff)

@@ -125,7 +125,8 @@ def test_the_package_replays_its_corpus(tmp_path, code_cache):
     assert {"g++,", "libzstd1"} <= set(call("dpkg-deb", "-f", package, "Depends").split())
     call("dpkg-deb", "-x", package, tmp_path)
     corpus = tmp_path / "usr/share/reprise/corpus"
-    assert files_under(corpus) == files_under(ROOT / "corpus")
+    for folder in ("corpus", "known-faults"):
+        assert files_under(corpus.with_name(folder)) == files_under(ROOT / folder)
     done = call(tmp_path / "usr/bin/reprise", "replay", corpus, "--filter", "saxpy", "--filter",
                 "matmul", "--target", "cpu", "--strict", cwd="/",
                 env=Workspace(tmp_path, code_cache).env)

@@ -6,7 +6,8 @@ from harness import GPU, TARGET
 
 
 def soak(reprise, runs, **env):
-    return reprise.run("replay", "a.reprise", "--target", GPU, "--for=0.001s", "--repeat", runs, env=env)
+    return reprise.run("replay", "a.reprise", "--target", GPU, "--for=0.001s", "--repeat", runs,
+                       env=env)
 
 
 @pytest.mark.parametrize("scenes, verdict", [

@@ -1,6 +1,6 @@
 #!/usr/bin/python3 -IS
-"""A test double of a faulty compiler: the real one, behind a fault that DOUBLE_FAULT names. The fault
-meets kernels that call __brev, and only above -O1."""
+"""A test double of a faulty compiler: the real one, behind a fault that DOUBLE_FAULT names. The
+fault meets kernels that call __brev, and only above -O1."""
 
 import os
 import signal

@@ -25,7 +25,8 @@ def faulty(fault):
 
 def hunt(reprise, *options, count=10, env=None):
     """Of the first 10 kernels, number 3 calls __brev."""
-    return reprise.on_target("hunt", "-o", "finds", "--seed", 1, "--count", count, *options, env=env)
+    return reprise.on_target("hunt", "-o", "finds", "--seed", 1, "--count", count, *options,
+                             env=env)
 
 
 def states(run):
@@ -101,7 +102,8 @@ def test_an_intrinsic_that_the_compiler_lacks_is_no_find(reprise):
 def test_what_ref_does_not_confirm_is_no_find(reprise):
     (reprise / "bin").mkdir()
     (reprise / "bin/c++").symlink_to(DOUBLE)
-    run = hunt(reprise, env={"PATH": f"{reprise / 'bin'}:{reprise.env['PATH']}", "DOUBLE_FAULT": "wrong"})
+    run = hunt(reprise, env={"PATH": f"{reprise / 'bin'}:{reprise.env['PATH']}",
+                             "DOUBLE_FAULT": "wrong"})
     assert (run.status, states(run)) == (125, [("cpu-wrong-brev_32", "unconfirmed")])
     assert "ref does not confirm" in run.err and not list(reprise.folder.glob("finds/*.reprise"))
     assert reprise.on_target("check", run.results[0]["find"]["program"]).status == 0

@@ -53,7 +53,7 @@ def test_a_bit_flipped_in_one_run_of_a_thousand_is_traced_to_its_step(reprise):
     record(reprise, STEADY)
     run = soak(reprise, 20000, env=flipping(2, 1000))
     result, found = run.on(), run.on()["soak"]
-    assert (run.status, result["verdict"], result["step"], result["kernel"]) == (1, "unstable", 2, "mix")
+    assert (run.outcome(), result["step"], result["kernel"]) == ((1, "unstable"), 2, "mix")
     assert 5 <= found["wrong_runs"] <= 45 and f"{found['wrong_runs']} of 2000" in result["reason"]
     assert {it["step"] for it in found["wrong_steps"]} <= {2, None}
     first, *_, last = found["examples"]

@@ -1,22 +1,26 @@
-/* bare_loop ARCHIVE TARGET SECONDS: the baseline of a soak. It runs the archive once, then makes
- * its launches again and again, with nothing put back or compared, and prints the runs a second.
- * The application's fills and copies between the launches stay, since those need them: cuBLAS
- * clears its kernels' counters so. */
+/* bare_loop ARCHIVE TARGET SECONDS: the baselines of a soak. It runs the archive once, then makes
+ * its launches again and again, with nothing put back or compared. It prints the runs a second with
+ * the application's fills and copies between the launches, and then without. The launches need
+ * those to be right: cuBLAS clears its kernels' counters so. */
 #include "archive/reader.h"
 #include "exec/run.h"
 #include "target/open.h"
 
 #include <stdlib.h>
 
-static rp_error *take_steps(rp_run *run, const rp_program *program, bool again)
+static rp_error *loop(rp_run *run, const rp_program *program, rp_step_kind least, double seconds)
 {
-    bool has_launched = false;
-    for (uint64_t step = 0; step < program->steps.count; step++) {
-        rp_step_kind kind = program->steps.items[step].kind;
-        has_launched |= kind == RP_STEP_LAUNCH;
-        if (again ? has_launched && kind > RP_STEP_UPLOAD : kind != RP_STEP_FREE)
-            RP_TRY(rp_run_step(run, step, NULL));
+    double started = rp_now(), runs = 0;
+    for (; rp_now() - started < seconds; runs++) {
+        bool has_launched = false;
+        for (uint64_t step = 0; step < program->steps.count; step++) {
+            rp_step_kind kind = program->steps.items[step].kind;
+            has_launched |= kind == RP_STEP_LAUNCH;
+            if (has_launched && kind >= least) RP_TRY(rp_run_step(run, step, NULL));
+        }
     }
+    RP_TRY(rp_queue_drain(rp_run_queue(run)));
+    printf("%f\n", runs / (rp_now() - started));
     return NULL;
 }
 
@@ -35,15 +39,12 @@ static rp_error *measure(const char *path, const char *target_name, double secon
         rp_recording_find_golden(&archive->recording, build.target->kind, build.target->model);
     RP_TRY(rp_build_modules(arena, &build, NULL));
     RP_TRY(rp_run_begin(arena, &build, NULL, false, &run));
-    RP_TRY(take_steps(run, build.program, false));
+    for (uint64_t step = 0; step < build.program->steps.count; step++)
+        if (build.program->steps.items[step].kind != RP_STEP_FREE)
+            RP_TRY(rp_run_step(run, step, NULL));
     RP_TRY(rp_queue_drain(rp_run_queue(run)));
-
-    double started = rp_now(), runs = 0;
-    for (; rp_now() - started < seconds; runs++)
-        RP_TRY(take_steps(run, build.program, true));
-    RP_TRY(rp_queue_drain(rp_run_queue(run)));
-    printf("%f\n", runs / (rp_now() - started));
-    return NULL;
+    RP_TRY(loop(run, build.program, RP_STEP_COPY, seconds));
+    return loop(run, build.program, RP_STEP_LAUNCH, seconds);
 }
 
 int main(int argc, char **argv)

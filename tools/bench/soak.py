@@ -13,8 +13,8 @@ from pathlib import Path
 
 from measure import on_gpu, python, results_of, row, run
 
-SECONDS = 6
-# The GPU waits for launches in the first, and never in the second.
+SECONDS = 4
+# Kernels of a few microseconds, and kernels that fill the GPU.
 SHAPES = [("1", "128"), ("8", "1024")]
 
 
@@ -32,12 +32,14 @@ class Bench:
         with ThreadPoolExecutor() as pool:
             archives = list(pool.map(lambda shape: self.record(*shape), SHAPES))
         for (batch, length), archive in zip(SHAPES, archives):
-            bare = float(subprocess.check_output([bare_loop, archive, "cuda", str(SECONDS)]))
-            (result,) = results_of([self.reprise, "replay", archive, "--for", f"{SECONDS + 2}s"])
+            bare = subprocess.check_output([bare_loop, archive, "cuda", str(SECONDS)]).split()
+            (result,) = results_of([self.reprise, "replay", archive, "--for", f"{3 * SECONDS}s"])
             rate = result["soak"]["runs"] / result["soak"]["seconds"]
-            row(f"soak of {batch} x {length} tokens", f"{rate:.1f} runs/s, {rate / bare:.1%}",
-                f"a bare loop: {bare:.1f}", "90%, and identical",
-                rate >= 0.9 * bare and result["verdict"] == "identical")
+            for name, baseline in zip(("with fills", "launches alone"), map(float, bare)):
+                row(f"soak of {batch} x {length} tokens",
+                    f"{rate:.1f} runs/s, {rate / baseline:.1%}",
+                    f"a bare loop, {name}: {baseline:.1f}", "90%, and identical",
+                    rate >= 0.9 * baseline and result["verdict"] == "identical")
 
     def flip(self) -> None:
         archive = self.record(*SHAPES[0], "flip")

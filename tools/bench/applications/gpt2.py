@@ -1,7 +1,7 @@
 """gpt2.py BATCH LENGTH [flip]: one forward pass of GPT-2 with random weights, in bf16.
 
-With `flip`, the result of its seventh block goes through a copy that stands in for a bad GPU: in one
-run of 1,000, at random, it flips the lowest bit of one element.
+With `flip`, the result of its seventh block goes through a copy that stands in for a bad GPU: in
+one run of 1,000, at random, it flips the lowest bit of one element.
 """
 
 import sys
