@@ -6,11 +6,6 @@
 
 #include <tgmath.h>
 
-static uint64_t of_float(float value)
-{
-    return rp_load_bits(&value, sizeof value, 0);
-}
-
 static double real(rp_type type, uint64_t bits)
 {
     return type == RP_F32 ? rp_float_from_bits(bits) : rp_double_from_bits(bits);
@@ -22,7 +17,7 @@ static uint64_t to_real(const rp_gen_operands *x, rp_type to, rp_type from)
     long double exact = rp_type_is_float(from) ? real(from, x->a)
                         : from == RP_U64       ? (long double)x->a
                                                : (long double)(int64_t)x->a;
-    return to == RP_F32 ? of_float((float)exact) : rp_double_bits((double)exact);
+    return to == RP_F32 ? rp_float_bits((float)exact) : rp_double_bits((double)exact);
 }
 
 static uint64_t truncate(const rp_gen_operands *x)
@@ -90,8 +85,9 @@ static uint64_t truncate(const rp_gen_operands *x)
     X(unequal, "fcompare", "bTT", REALS, 0, "$a != $b", A != B)
 
 #define IN_TYPE(Real, value) \
-    { Real a = as_##Real(x->a), b = as_##Real(x->b), c = as_##Real(x->c); \
-      return (void)b, (void)c, of_##Real(value); }
+    { Real a = rp_##Real##_from_bits(x->a), b = rp_##Real##_from_bits(x->b); \
+      Real c = rp_##Real##_from_bits(x->c); \
+      return (void)b, (void)c, rp_##Real##_bits(value); }
 #define REAL_FUNCTION(name, family, signature, types, sources, text, value) \
     static uint64_t evaluate_##name(const rp_gen_operands *x) \
     { if (x->type == RP_F32) IN_TYPE(float, value) IN_TYPE(double, value) }

@@ -81,9 +81,9 @@ static uint64_t draw_float(rp_gen_random *random, rp_type type)
     if (way < 2)
         exponent = bits % 3 ? 0 : 1;
     else if (way < 3)
-        exponent = 2 * format.bias + bits % 2;
+        exponent = 2ULL * format.bias + bits % 2;
     else if (way < 5)
-        exponent = bits % (2 * format.bias + 1ULL);
+        exponent = bits % (2ULL * format.bias + 1);
     else if (way < 8)
         exponent += bits % 66;
     else

@@ -73,7 +73,7 @@ rp_observation rp_search_batch(rp_arena *arena, rp_tester *tester, rp_ledger *le
         counts.failed = culprit != NULL;
         counts.lost = count - counts.failed;
     }
-    for (size_t i = 0; i < count && seen->symptom <= RP_WRONG; i++) {
+    for (size_t i = 0; i < count && seen && seen->symptom <= RP_WRONG; i++) {
         if (seen[i].symptom) add_suspect(ledger, &drawn, &drawn.kernels.items[i], seen[i], seed);
         ++*(seen[i].symptom ? &counts.failed : &counts.right);
     }

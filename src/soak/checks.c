@@ -36,7 +36,7 @@ static page_span *span_of(const rp_checks *self, uint64_t step, rp_check_kind ki
 
 static rp_checked_page place_of(const rp_checks *self, listed_page page)
 {
-    rp_view view = {.range = {page.buffer, page.offset, page.size}};
+    rp_view view = {.range = {page.buffer, page.offset, .size = page.size}};
     return (rp_checked_page){rp_run_contents(self->run, view).address, page.size, 0};
 }
 
@@ -101,13 +101,13 @@ static rp_error *add_end_check(rp_arena *arena, rp_checks *self, const rp_write_
     rp_pages_join(&all);
     page_span *span = span_of(self, last, RP_CHECK_END);
     RP_TRY(add_check(arena, self, span, all));
+    if (!self->pages.items) return NULL;
     for (size_t i = 0; i < span->count; i++) {
         listed_page *it = &self->pages.items[span->first + i];
         uint32_t writer = writers[it->buffer] ? writers[it->buffer][it->offset / RP_PAGE_SIZE] : 0;
         it->last_writer = writer ? writer - 1 : last;
     }
-    if (span->count)
-        qsort(self->pages.items + span->first, span->count, sizeof(listed_page), by_last_writer);
+    qsort(self->pages.items + span->first, span->count, sizeof(listed_page), by_last_writer);
     return NULL;
 }
 

@@ -92,7 +92,7 @@ static void find_touched(surveyor *self)
     for (uint64_t buffer = 0; buffer < program->buffers.count; buffer++)
         touched[buffer].buffer = buffer;
     bool has_freed = false;
-    for (uint64_t step = 0; step < program->steps.count; step++) {
+    for (uint64_t step = self->survey.first_step; step < program->steps.count; step++) {
         rp_step_kind kind = program->steps.items[step].kind;
         if (has_freed && kind == RP_STEP_ALLOCATE) return;
         has_freed |= kind == RP_STEP_FREE;

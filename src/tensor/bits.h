@@ -75,6 +75,11 @@ RP_INLINE int64_t rp_sign_extend(uint64_t bits, size_t size)
     return (int64_t)((bits ^ sign) - sign);
 }
 
+RP_INLINE uint64_t rp_float_bits(float value)
+{
+    return rp_load_bits(&value, sizeof value, 0);
+}
+
 RP_INLINE uint64_t rp_double_bits(double value)
 {
     return rp_load_bits(&value, sizeof value, 0);

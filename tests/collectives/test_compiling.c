@@ -12,7 +12,7 @@ static const char *text_of(rp_arena *arena, const char *name)
 
 static rp_error *compile(rp_arena *arena, rp_vendor vendor, sample given)
 {
-    static const rp_target target = {.options.no_cache = true};
+    static rp_target target = {.options.no_cache = true};
     rp_gpu_compiler *compiler = NULL;
     rp_error *error = rp_gpu_compiler_open(arena, &target, vendor,
                                            vendor == RP_CUDA ? "sm_80" : "gfx90a", &compiler);

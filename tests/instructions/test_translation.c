@@ -113,7 +113,7 @@ static rp_error *compile(rp_arena *arena, rp_vendor vendor, const char *kernels)
     skip(); /* it would only test the compiler for leaks */
 #endif
     static const char *const names[] = {"atomics.cu", "copies.cu", "floats.cu", "memory.cu"};
-    static const rp_target target = {.options.no_cache = true};
+    static rp_target target = {.options.no_cache = true};
     rp_gpu_compiler *compiler = NULL;
     rp_error *error = rp_gpu_compiler_open(arena, &target, vendor,
                                            vendor == RP_HIP ? "gfx90a" : "sm_90", &compiler);

@@ -18,7 +18,7 @@ static inline const char *text_of(rp_arena *arena, const char *name)
 static inline rp_gpu_compiler *open_compiler(rp_arena *arena, rp_vendor vendor,
                                              const char *architecture)
 {
-    static const rp_target target = {.options.no_cache = true};
+    static rp_target target = {.options.no_cache = true};
     rp_gpu_compiler *compiler = NULL;
     rp_error *error = rp_gpu_compiler_open(arena, &target, vendor, architecture, &compiler);
     if (vendor == RP_CUDA && error && error->code == RP_ABSENT) {

@@ -29,7 +29,7 @@ static rp_binary compile_both_files(rp_arena *arena, rp_vendor vendor, const cha
 #ifdef __SANITIZE_ADDRESS__
     skip(); /* it would only test the compiler for leaks */
 #endif
-    static const rp_target target = {0};
+    static rp_target target = {0};
     rp_gpu_compiler *compiler = NULL;
     rp_error *error = rp_gpu_compiler_open(arena, &target, vendor, architecture, &compiler);
     if (vendor == RP_CUDA && error && error->code == RP_ABSENT) {
