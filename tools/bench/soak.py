@@ -6,16 +6,31 @@ usage: soak.py [REPRISE] [--only NAME,...]
 It needs PyTorch, transformers and CuPy, and tools/bench/bare_loop built beside REPRISE.
 """
 
+import json
 import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
+from statistics import mean
 
-from measure import on_gpu, python, results_of, row, run
+from measure import Command, on_gpu, python, results_of, row, run
 
 SECONDS = 4
+SAMPLES_A_SECOND = 5
 # Kernels of a few microseconds, and kernels that fill the GPU.
 SHAPES = [("1", "128"), ("8", "1024")]
+
+
+def watch(command: Command) -> tuple[str, float]:
+    """What it prints, and the percentage of its last seconds in which a kernel ran."""
+    query = ["nvidia-smi", "--id=0", "--query-gpu=utilization.gpu", "--format=csv,noheader,nounits",
+             f"--loop-ms={1000 // SAMPLES_A_SECOND}"]
+    with subprocess.Popen(query, stdout=subprocess.PIPE, text=True) as monitor:
+        printed = subprocess.run(command, capture_output=True, text=True).stdout
+        monitor.terminate()
+        samples = [int(line) for line in monitor.communicate()[0].split()]
+    # The very last is spent ending.
+    return printed, mean(samples[-SECONDS * SAMPLES_A_SECOND:-SAMPLES_A_SECOND])
 
 
 @dataclass
@@ -32,14 +47,18 @@ class Bench:
         with ThreadPoolExecutor() as pool:
             archives = list(pool.map(lambda shape: self.record(*shape), SHAPES))
         for (batch, length), archive in zip(SHAPES, archives):
-            bare = subprocess.check_output([bare_loop, archive, "cuda", str(SECONDS)]).split()
-            (result,) = results_of([self.reprise, "replay", archive, "--for", f"{3 * SECONDS}s"])
+            printed, bare_busy = watch([str(bare_loop), archive, "cuda", str(SECONDS)])
+            with_fills, alone = map(float, printed.split())
+            printed, busy = watch([self.reprise, "replay", archive, f"--for={2 * SECONDS}s",
+                                   "--json=-"])
+            (result,) = json.loads(printed)["results"]
             rate = result["soak"]["runs"] / result["soak"]["seconds"]
-            for name, baseline in zip(("with fills", "launches alone"), map(float, bare)):
-                row(f"soak of {batch} x {length} tokens",
-                    f"{rate:.1f} runs/s, {rate / baseline:.1%}",
-                    f"a bare loop, {name}: {baseline:.1f}", "90%, and identical",
-                    rate >= 0.9 * baseline and result["verdict"] == "identical")
+            row(f"soak of {batch} x {length} tokens", f"the GPU {busy:.1f}% busy",
+                f"its launches in a bare loop: {bare_busy:.1f}%", "90% of that, and identical",
+                busy >= 0.9 * bare_busy and result["verdict"] == "identical")
+            row("  its runs a second", f"{rate:.1f}, {rate / with_fills:.1%}",
+                f"with the fills: {with_fills:.1f}; without: {alone:.1f}", "90% of the first",
+                rate >= 0.9 * with_fills)
 
     def flip(self) -> None:
         archive = self.record(*SHAPES[0], "flip")
