@@ -1,5 +1,7 @@
 #include "base/file.h"
 
+#include "base/text.h"
+
 #include <dirent.h>
 #include <errno.h>
 #include <fcntl.h>
@@ -88,6 +90,11 @@ rp_error *rp_write_at(int fd, const void *data, size_t size, uint64_t offset)
         if (put > 0) done += (size_t)put;
     }
     return NULL;
+}
+
+char *rp_path_join(rp_arena *arena, const char *folder, const char *name)
+{
+    return rp_format(arena, "%s%s%s", folder, rp_ends_with(folder, "/") ? "" : "/", name);
 }
 
 const char *rp_path_folder(rp_arena *arena, const char *path)

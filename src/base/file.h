@@ -25,6 +25,8 @@ rp_error *rp_make_folders(const char *path);
 rp_error *rp_make_private_folder(const char *path);
 /* rm -rf */
 void rp_remove_folder(const char *path);
+/* With one slash between, whether or not the folder ends in one. */
+char *rp_path_join(rp_arena *arena, const char *folder, const char *name);
 const char *rp_path_folder(rp_arena *arena, const char *path);
 /* With no symbolic link in it; as it is if there is no such file. */
 const char *rp_path_resolve(rp_arena *arena, const char *path);

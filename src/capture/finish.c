@@ -81,9 +81,9 @@ static const char *archive_path(rp_arena *arena, const rp_capture_folder *folder
     rp_error *unusable = rp_name_check(stem);
     if (unusable) stem = "application";
     rp_error_free(unusable);
-    return rp_format(arena, "%s%s%s-%zu-gpu%" PRIu64 RP_ARCHIVE_SUFFIX, parent,
-                     rp_ends_with(parent, "/") ? "" : "/", stem, process,
-                     own->capture.origin.device);
+    return rp_path_join(arena, parent,
+                        rp_format(arena, "%s-%zu-gpu%" PRIu64 RP_ARCHIVE_SUFFIX, stem, process,
+                                  own->capture.origin.device));
 }
 
 /* Every archive is in place before the first is replayed. */

@@ -67,8 +67,7 @@ static rp_error *write_settings(const rp_capture_folder *folder)
 rp_error *rp_capture_folder_create(rp_arena *arena, rp_capture_folder *folder)
 {
     const char *output = folder->output;
-    char *path = folder->into_folder ? rp_format(arena, "%s%s" FOR_FOLDER SUFFIX, output,
-                                                 rp_ends_with(output, "/") ? "" : "/")
+    char *path = folder->into_folder ? rp_path_join(arena, output, FOR_FOLDER SUFFIX)
                                      : rp_format(arena, "%s" SUFFIX, output);
     /* An archive's name may leave no room for more. */
     if (strlen(basename(path)) > NAME_MAX)

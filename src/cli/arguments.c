@@ -383,3 +383,9 @@ void rp_command_print_help(FILE *out, const rp_command *command)
     }
     fprintf(out, "\nexample: %s\n", command->example);
 }
+
+bool rp_arguments_test_one_target(const rp_arguments *arguments)
+{
+    rp_strings targets = arguments->engine.targets;
+    return targets.count <= 1 && rp_strings_find(targets, "ref") == targets.count;
+}

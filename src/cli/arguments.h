@@ -80,6 +80,8 @@ typedef struct {
 /* argv[0] is the command's name. */
 rp_error *rp_arguments_parse(rp_arena *arena, const rp_command *command, int argc, char **argv,
                              rp_arguments *out_arguments);
+/* Whether --target names no more than one, and that is not `ref`. */
+bool rp_arguments_test_one_target(const rp_arguments *arguments);
 
 typedef struct {
     const char *name;

@@ -11,7 +11,6 @@ typedef struct {
 } thread_set;
 
 typedef struct {
-
     const rp_gen_kernel *kernel;
     uint64_t **given;     /* by statement */
     uint64_t **variables; /* a scalar's or a local's cells for thread 0, then for thread 1, … */

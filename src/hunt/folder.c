@@ -10,11 +10,6 @@
 #include <inttypes.h>
 #include <unistd.h>
 
-static const char *path_in(rp_arena *arena, const char *folder, const char *name)
-{
-    return rp_format(arena, "%s%s%s", folder, rp_ends_with(folder, "/") ? "" : "/", name);
-}
-
 rp_error *rp_finds_list(rp_arena *arena, const char *folder, rp_strings *out_paths)
 {
     rp_strings names = {0};
@@ -23,7 +18,7 @@ rp_error *rp_finds_list(rp_arena *arena, const char *folder, rp_strings *out_pat
     rp_strings_sort(names);
     RP_EACH (name, names)
         if (**name != '.' && rp_has_archive_suffix(*name))
-            *RP_PUSH(arena, *out_paths) = path_in(arena, folder, *name);
+            *RP_PUSH(arena, *out_paths) = rp_path_join(arena, folder, *name);
     return NULL;
 }
 
@@ -47,9 +42,10 @@ rp_result *rp_find_replay(rp_arena *arena, rp_engine *engine, const char *path)
 static const char *unused_path(rp_arena *arena, const char *folder, const char *name,
                                rp_strings earlier)
 {
-    const char *path = path_in(arena, folder, rp_format(arena, "%s" RP_ARCHIVE_SUFFIX, name));
+    const char *path = rp_path_join(arena, folder, rp_format(arena, "%s" RP_ARCHIVE_SUFFIX, name));
     for (unsigned count = 2; rp_strings_find(earlier, path) < earlier.count; count++)
-        path = path_in(arena, folder, rp_format(arena, "%s-%u" RP_ARCHIVE_SUFFIX, name, count));
+        path =
+            rp_path_join(arena, folder, rp_format(arena, "%s-%u" RP_ARCHIVE_SUFFIX, name, count));
     return path;
 }
 
@@ -70,8 +66,8 @@ rp_error *rp_find_store(rp_arena *arena, rp_engine *engine, const rp_suspect *su
     const char *work;
     RP_TRY(rp_scratch_folder(arena, rp_temporary_root(), &work));
     RP_TRY(rp_suspect_write(suspect, name, work));
-    const char *program = path_in(arena, work, "program.yaml");
-    const char *draft = path_in(arena, work, "find" RP_ARCHIVE_SUFFIX);
+    const char *program = rp_path_join(arena, work, "program.yaml");
+    const char *draft = rp_path_join(arena, work, "find" RP_ARCHIVE_SUFFIX);
     rp_planned_cases cases;
     RP_TRY(rp_plan_programs(arena, (rp_strings){&program, 1, 1}, (rp_sizes){0}, (rp_selection){0},
                             &cases));
@@ -97,9 +93,9 @@ rp_error *rp_find_store(rp_arena *arena, rp_engine *engine, const rp_suspect *su
 rp_error *rp_find_set_aside(rp_arena *arena, const rp_suspect *suspect, const char *name,
                             const char *folder, const char **out_program)
 {
-    const char *own = path_in(arena, folder,
-                              rp_format(arena, RP_UNCONFIRMED_FOLDER "/%" PRIu64 "-%" PRIu64,
-                                        suspect->seed, suspect->number));
-    *out_program = path_in(arena, own, "program.yaml");
+    const char *own = rp_path_join(arena, folder,
+                                   rp_format(arena, RP_UNCONFIRMED_FOLDER "/%" PRIu64 "-%" PRIu64,
+                                             suspect->seed, suspect->number));
+    *out_program = rp_path_join(arena, own, "program.yaml");
     return access(*out_program, F_OK) == 0 ? NULL : rp_suspect_write(suspect, name, own);
 }

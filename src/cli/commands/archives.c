@@ -59,9 +59,8 @@ static rp_error *for_each_archive(rp_arena *arena, const rp_arguments *arguments
 
 rp_error *rp_command_replay(rp_arena *arena, const rp_arguments *arguments, int *out_status)
 {
-    rp_strings targets = arguments->engine.targets;
     bool soaks = arguments->duration > 0;
-    if (soaks && (targets.count > 1 || rp_strings_find(targets, "ref") < targets.count))
+    if (soaks && !rp_arguments_test_one_target(arguments))
         return rp_fail(RP_INVALID, "--for takes one target of cpu, hip and cuda");
     return for_each_archive(arena, arguments,
                             (archive_action){soaks ? rp_replay_and_soak : rp_replay}, (rp_batch){0},

@@ -46,9 +46,9 @@ static rp_error *plan_reproducers(rp_arena *arena, const char *output, rp_string
     for (size_t i = 0; i < archives.count; i++) {
         paths[i] = !is_folder && archives.count == 1
                        ? output
-                       : rp_format(arena, "%s%s%s-small" RP_ARCHIVE_SUFFIX, output,
-                                   rp_ends_with(output, "/") ? "" : "/",
-                                   rp_path_stem(arena, archives.items[i]));
+                       : rp_path_join(arena, output,
+                                      rp_format(arena, "%s-small" RP_ARCHIVE_SUFFIX,
+                                                rp_path_stem(arena, archives.items[i])));
         for (size_t j = 0; j < archives.count; j++) {
             if (rp_same_file(paths[i], archives.items[j]))
                 return rp_fail(RP_INVALID, "-o would replace %s, which is being bisected",

@@ -129,9 +129,8 @@ static void hunt_here(coordinator *self)
 
 static rp_error *check_arguments(const rp_arguments *arguments)
 {
-    rp_strings targets = arguments->engine.targets;
     if (!arguments->output) return rp_fail(RP_INVALID, "hunt needs -o FOLDER, for its finds");
-    if (targets.count > 1 || rp_strings_find(targets, "ref") < targets.count)
+    if (!rp_arguments_test_one_target(arguments))
         return rp_fail(RP_INVALID, "hunt takes one target of cpu, hip and cuda; ref is its judge");
     if (arguments->jobs > RP_MOST_HUNT_JOBS)
         return rp_fail(RP_INVALID, "hunt takes at most %d --jobs", RP_MOST_HUNT_JOBS);

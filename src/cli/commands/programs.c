@@ -10,8 +10,8 @@
 
 const char *rp_archive_in(rp_arena *arena, const char *folder, const char *name)
 {
-    return rp_archive_spelling(arena, rp_format(arena, "%s%s%s" RP_ARCHIVE_SUFFIX, folder,
-                                                rp_ends_with(folder, "/") ? "" : "/", name));
+    return rp_archive_spelling(
+        arena, rp_path_join(arena, folder, rp_format(arena, "%s" RP_ARCHIVE_SUFFIX, name)));
 }
 
 typedef struct {
