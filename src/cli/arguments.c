@@ -258,7 +258,9 @@ static const rp_option OPTIONS[] = {
     {"shard", 0, "I/N", read_shard, FIELD(shard), "only part I of N, from 0; `report` merges them"},
     {"launcher", 0, "COMMAND", read_command, FIELD(launcher),
      "run on the ranks that this starts, such as 'srun -n 64'"},
-    {"work-dir", 0, "FOLDER", read_path, FIELD(work_folder),
+    {"mpi-launcher", 0, "COMMAND", read_command, FIELD(engine.worker.ranks.words),
+     "starts the ranks of a distributed FFT, such as 'mpirun -n 4'"},
+    {"work-dir", 0, "FOLDER", read_path, FIELD(engine.worker.ranks.folder),
      "one that all ranks can write to; by default the current one"},
     {"every-device", 0, NULL, read_flag, FIELD(every_device),
      "run every case on every device, and name those that disagree"},
@@ -348,6 +350,9 @@ rp_error *rp_arguments_parse(rp_arena *arena, const rp_command *command, int arg
     if (!arguments.help && count > command->most_operands)
         return rp_fail(RP_INVALID, "%s: unexpected argument %s", command->name,
                        arguments.operands.items[command->most_operands]);
+    if (arguments.launcher.count && arguments.engine.worker.ranks.words.count)
+        return rp_fail(RP_INVALID, "--mpi-launcher goes without --launcher, whose ranks would each "
+                                   "start more; divide the cases with --shard");
     arguments.engine.policy = arguments.policy;
     *out_arguments = arguments;
     return NULL;

@@ -62,7 +62,7 @@ typedef struct {
     rp_shard shard;
     rp_strings launcher;
     bool every_device;
-    const char *resume, *only_failed, *work_folder;
+    const char *resume, *only_failed;
     const char *rank_folder; /* set in the ranks that a launcher starts */
 } rp_arguments;
 

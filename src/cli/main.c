@@ -5,6 +5,7 @@
 #include "cli/commands/commands.h"
 #include "cli/destination.h"
 #include "cli/manual.h"
+#include "ops/fft/ranks/rank.h"
 #include "report/terminal.h"
 #include "reprise/version.h"
 #include "worker/worker.h"
@@ -13,7 +14,8 @@
 
 #define SELECTING "filter exclude json junit html "
 #define SHARING SELECTING "jobs shard launcher work-dir only-failed "
-#define RUNNING SHARING "target repeat timeout exact strict skip-broken no-cache trace "
+#define RUNNING                                                                                    \
+    SHARING "mpi-launcher target repeat timeout exact strict skip-broken no-cache trace "
 
 static const rp_command COMMANDS[] = {
     {RP_COMMAND_INIT, "init", "SOURCE",
@@ -55,7 +57,8 @@ static const rp_command COMMANDS[] = {
      "Find the first bad step, stack or recording, and the cause",
      "reprise bisect model.reprise --stacks rocm.yaml -o small.reprise",
      SELECTING
-     "output against size stacks all series good-env rule target repeat timeout "
+     "output against size stacks all series good-env rule target mpi-launcher work-dir repeat "
+     "timeout "
      "max-slowdown exact strict skip-broken no-cache trace launches kernels max-size force",
      1, SIZE_MAX, rp_command_bisect},
     {RP_COMMAND_HUNT, "hunt", "",
@@ -139,7 +142,9 @@ int main(int argc, char **argv)
 {
     rp_json_never_fail();
     signal(SIGCHLD, SIG_DFL); /* if ignored, no child's status could be had */
-    if (argc == 3 && rp_same_text(argv[1], RP_WORKER_ARGUMENT)) return rp_worker_main(argv[2]);
+    if (argc >= 3 && rp_same_text(argv[1], RP_WORKER_ARGUMENT))
+        return rp_worker_main((rp_strings){(const char **)argv + 2, (size_t)argc - 2, 0});
+    if (argc == 3 && rp_same_text(argv[1], RP_FFT_RANK_ARGUMENT)) return rp_fft_rank_main(argv[2]);
     if (argc < 2) {
         print_help(stderr);
         return RP_EXIT_BAD_INPUT;

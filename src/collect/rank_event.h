@@ -2,9 +2,8 @@
 #ifndef RP_COLLECT_RANK_EVENT_H
 #define RP_COLLECT_RANK_EVENT_H
 
+#include "base/rank_launch.h"
 #include "collect/result_file.h"
-
-enum { RP_MOST_RANKS = 1 << 20 };
 
 typedef enum {
     RP_RANK_SAID_NOTHING,

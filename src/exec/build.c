@@ -49,7 +49,7 @@ static rp_error *prepare_operators(const rp_build *build, const rp_golden *store
     for (size_t i = 0; i < build->program->steps.count; i++) {
         if (!rp_ops_call(build->ops, i)) continue;
         rp_progress_set(build->progress, RP_PHASE_COMPILE, i);
-        RP_TRY(rp_ops_prepare(build->ops, i, build->golden));
+        RP_TRY(rp_ops_prepare(build->ops, i, build->golden, &build->progress->since));
         if (stored && rp_ops_call(build->ops, i)->module)
             return rp_fail(RP_DECLINED, "an operator's kernels have no stored binary");
     }

@@ -325,8 +325,7 @@ rp_error *rp_run_begin(rp_arena *arena, const rp_build *build, rp_resident *resi
     run->placement = run->resident->placement;
     RP_TRY(load_modules(arena, run));
     RP_TRY(prepare_launches(arena, run));
-    rp_ops_begin(arena, build->ops,
-                 (rp_ops_memory){run->allocations, second_poison, &build->progress->since});
+    rp_ops_begin(arena, build->ops, (rp_ops_memory){run->allocations, second_poison});
     rp_arena_defer(arena, destroy_buffers, run);
     RP_TRY(create_first_buffers(run));
     *out_run = run;

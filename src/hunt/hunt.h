@@ -3,8 +3,8 @@
 #ifndef RP_HUNT_HUNT_H
 #define RP_HUNT_HUNT_H
 
+#include "base/rank.h"
 #include "engine/engine.h"
-#include "schedule/rank.h"
 
 enum { RP_MOST_HUNT_JOBS = 1024 };
 

@@ -1,5 +1,6 @@
 #include "judge/judge.h"
 
+#include "judge/bricks.h"
 #include "judge/noise_bound.h"
 #include "judge/survey.h"
 #include "judge/sweep.h"
@@ -82,7 +83,11 @@ rp_error *rp_judge_compare(const rp_judge *judge, rp_output_check *check, const 
     if (check->tally.bad || (!tally.bad && tally.max_ulp <= check->tally.max_ulp)) return NULL;
     check->tally = tally;
     if (!tally.bad) return NULL;
-    return rp_survey_errors(judge->arena, judge->store, check, actual, blob);
+    RP_TRY(rp_survey_errors(judge->arena, judge->store, check, actual, blob));
+    if (check->bad_bricks.count)
+        *out_failure = rp_format(judge->arena, "%s, %s", *out_failure,
+                                 rp_bad_bricks_text(judge->arena, check));
+    return NULL;
 }
 
 /* Untyped bytes are held to their bits, and only described as what the application read. */

@@ -15,6 +15,7 @@ struct rp_output_check {
     rp_bound *bound;                 /* or NULL */
     const rp_output_check *expected; /* while the truth is made, of the buffer that it expects */
     const rp_sweep *sweep;           /* if it is a sweep's table */
+    const rp_op_split *split;        /* if an operator writes it in bricks */
     bool truth_read_unwritten;       /* which is why it has no truth */
     bool makes_truth;                /* this is `ref`, recording */
     bool poisoned;                   /* its buffer starts so */
@@ -36,6 +37,7 @@ struct rp_output_check {
     const char *reason;
     rp_output_check *as_read; /* that tally again, in the type in which the application read it */
     rp_survey *survey;        /* of a tally that fails */
+    rp_bad_bricks bad_bricks; /* likewise */
     rp_sweep_row swept;       /* all of a sweep's rows, merged */
     rp_drift drift;
     rp_poisoned_elements maybe_unwritten;

@@ -9,7 +9,6 @@
 #define JIT_LINKER "libnvJitLink.so.13 libnvJitLink.so.12"
 #define HIPBLASLT "libhipblaslt.so.1 libhipblaslt.so.0"
 #define ROCBLAS "librocblas.so.5 librocblas.so.4"
-#define ROCFFT "librocfft.so.0"
 
 const rp_known_library rp_known_libraries[RP_LIBRARY_COUNT] = {
     [RP_CUBLASLT] = {"cuBLASLt", "libcublasLt", CUBLASLT, NULL, "cublasLtGetProperty", 3},
@@ -20,8 +19,9 @@ const rp_known_library rp_known_libraries[RP_LIBRARY_COUNT] = {
     [RP_HIPBLASLT] = {"hipBLASLt", "libhipblaslt", HIPBLASLT, NULL, NULL, 2},
     [RP_ROCBLAS] = {"rocBLAS", "librocblas", ROCBLAS, HIPBLASLT, NULL, 5},
     [RP_HIPBLAS] = {"hipBLAS", "libhipblas", RP_HIPBLAS_SONAMES, ROCBLAS, NULL, 2},
-    [RP_ROCFFT] = {"rocFFT", "librocfft", ROCFFT, NULL, NULL, 0},
-    [RP_HIPFFT] = {"hipFFT", "libhipfft", RP_HIPFFT_SONAMES, ROCFFT, "hipfftGetProperty", 2},
+    [RP_ROCFFT] = {"rocFFT", "librocfft", RP_ROCFFT_SONAMES, NULL, NULL, 0},
+    [RP_HIPFFT] = {"hipFFT", "libhipfft", RP_HIPFFT_SONAMES, RP_ROCFFT_SONAMES, "hipfftGetProperty",
+                   2},
     [RP_HIPSPARSE] = {"hipSPARSE", "libhipsparse", RP_HIPSPARSE_SONAMES, "librocsparse.so.1", NULL,
                       2},
 };

@@ -14,6 +14,8 @@
 #define RP_CUBLAS_SONAMES "libcublas.so.13 libcublas.so.12 libcublas.so.11"
 #define RP_CUFFT_SONAMES "libcufft.so.12 libcufft.so.11 libcufft.so.10"
 #define RP_HIPBLAS_SONAMES "libhipblas.so.3 libhipblas.so.2"
+#define RP_NVJITLINK_SONAMES "libnvJitLink.so.13"
+#define RP_ROCFFT_SONAMES "librocfft.so.0"
 #define RP_HIPFFT_SONAMES "libhipfft.so.0"
 #define RP_HIPSPARSE_SONAMES "libhipsparse.so.4 libhipsparse.so.1"
 

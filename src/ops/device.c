@@ -54,6 +54,11 @@ rp_error *rp_op_compile(rp_op_call *call, const char *file, const char *options,
     return NULL;
 }
 
+rp_bytes rp_op_compiled(const rp_op_call *call)
+{
+    return call->module->binary.image;
+}
+
 static rp_error *find_kernel(const rp_ops *ops, rp_op_module *module, const char *name,
                              const rp_kernel **out_kernel)
 {
@@ -101,6 +106,15 @@ rp_launch rp_op_spread(const char *kernel, uint64_t count)
     return (rp_launch){.kernel = kernel,
                        .grid = {RP_MIN(rp_divide_up(count, BLOCK), MOST_BLOCKS)},
                        .block = {BLOCK}};
+}
+
+rp_op_call *rp_op_call_alone(rp_arena *arena, rp_target *target)
+{
+    rp_ops *ops = RP_NEW(arena, rp_ops, 1);
+    *ops = (rp_ops){.arena = arena, .target = target, .run_arena = arena};
+    rp_op_call *call = RP_NEW(arena, rp_op_call, 1);
+    *call = (rp_op_call){.arena = arena, .scratch = arena, .target = target, .owner = ops};
+    return call;
 }
 
 rp_vendor rp_op_vendor(const rp_op_call *call)

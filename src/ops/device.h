@@ -13,6 +13,9 @@
 rp_error *rp_op_compile(rp_op_call *call, const char *file, const char *options,
                         const char *kernels);
 
+/* What that gave, for a library to link. */
+rp_bytes rp_op_compiled(const rp_op_call *call);
+
 /* In `run`. Runs `launch.kernel` to its end, with the launch's grid, block and shared memory;
  * dimensions after the first may be left 0 for 1, and an empty grid does nothing. */
 rp_error *rp_op_launch(rp_op_call *call, rp_launch launch, const rp_bytes *arguments, size_t count);
@@ -26,6 +29,10 @@ rp_error *rp_op_launch(rp_op_call *call, rp_launch launch, const rp_bytes *argum
 
 /* A launch in one dimension for a kernel that strides over `count` items by the grid's size. */
 rp_launch rp_op_spread(const char *kernel, uint64_t count);
+
+/* One that is no step of a program, for these functions to work on another device or in another
+ * process. Its kernels and its workspaces last as long as the arena. */
+rp_op_call *rp_op_call_alone(rp_arena *arena, rp_target *target);
 
 /* Of a target that is not `is_host`. */
 rp_vendor rp_op_vendor(const rp_op_call *call);

@@ -137,7 +137,13 @@ rp_error *rp_op_choice(const rp_op_call *call, const char *name, const char *cho
 
 void rp_op_still_working(const rp_op_call *call)
 {
-    *call->owner->memory.last_sign_of_life = rp_now();
+    if (call->owner->last_sign_of_life) *call->owner->last_sign_of_life = rp_now();
+}
+
+void rp_op_warn(rp_op_call *call, const char *text)
+{
+    rp_ops *ops = call->owner;
+    rp_strings_intern(ops->arena, &ops->warnings, rp_format(ops->arena, "%s", text));
 }
 
 rp_error *rp_operand_expect_type(const rp_operand *operand, const char *types)

@@ -28,6 +28,18 @@ typedef struct {
 } rp_operand;
 typedef RP_LIST(rp_operand) rp_operands;
 
+/* The part of an output that one of several devices or ranks writes. */
+typedef struct {
+    const uint64_t *lower, *extents;
+    uint64_t rank, device; /* either may be RP_NONE */
+    const char *host;      /* of the rank, or NULL */
+} rp_op_brick;
+
+typedef struct {
+    rp_shape shape; /* of the whole, in the operator's own elements */
+    RP_LIST(rp_op_brick) bricks;
+} rp_op_split;
+
 typedef struct rp_op rp_op;
 typedef struct rp_ops rp_ops;
 typedef struct rp_op_module rp_op_module;
@@ -45,6 +57,7 @@ typedef struct {
 
     rp_target *target;    /* NULL in `check` */
     rp_op_module *module; /* what `prepare` compiled, or NULL */
+    rp_op_split split;    /* of the first output; `prepare` gives it bricks, or leaves none */
     rp_arena *scratch;    /* in `run` and `oracle`; freed when the step ends */
     double seconds;       /* on the device; rp_op_launch and rp_op_time add to it */
     rp_ops *owner;
@@ -91,8 +104,11 @@ rp_error *rp_op_flag(const rp_op_call *call, const char *name, bool fallback, bo
 rp_error *rp_op_choice(const rp_op_call *call, const char *name, const char *choices,
                        size_t *out_index);
 
-/* In a long `run` or `oracle`, from any thread: starts the step's --timeout again. */
+/* In a long `prepare`, `run` or `oracle`, from any thread: starts the --timeout again. */
 void rp_op_still_working(const rp_op_call *call);
+
+/* In `prepare`: has the result say this, once. */
+void rp_op_warn(rp_op_call *call, const char *text);
 
 /* For shape rules: RP_INVALID, naming the operand, unless it is so. `types` is "f16 f32", say. */
 rp_error *rp_operand_expect_type(const rp_operand *operand, const char *types);

@@ -63,9 +63,11 @@ const rp_op_call *rp_ops_call(const rp_ops *ops, uint64_t step)
     return ops->calls ? ops->calls[step] : NULL;
 }
 
-rp_error *rp_ops_prepare(rp_ops *ops, uint64_t step, const rp_golden *golden)
+rp_error *rp_ops_prepare(rp_ops *ops, uint64_t step, const rp_golden *golden,
+                         _Atomic double *last_sign_of_life)
 {
     ops->golden = golden;
+    ops->last_sign_of_life = last_sign_of_life;
     rp_op_call *call = ops->calls[step];
     rp_error *(*prepare)(rp_op_call *) =
         is_reference(ops) ? call->op->prepare_oracle : call->op->prepare;
@@ -75,6 +77,25 @@ rp_error *rp_ops_prepare(rp_ops *ops, uint64_t step, const rp_golden *golden)
 rp_stack rp_ops_libraries(const rp_ops *ops)
 {
     return ops ? ops->libraries : (rp_stack){0};
+}
+
+rp_strings rp_ops_warnings(const rp_ops *ops)
+{
+    return ops->warnings;
+}
+
+const rp_op_split *rp_ops_split(const rp_ops *ops, const rp_output *output)
+{
+    const rp_range *range = &output->view.range;
+    if (!ops->calls || output->view.strides.count) return NULL;
+    size_t end = output->after == RP_NONE ? ops->program->steps.count : output->after + 1;
+    for (const rp_op_call *call; end && (call = ops->calls[end - 1]); end--)
+        RP_EACH (operand, call->out) {
+            if (operand->view.range.buffer != range->buffer) continue;
+            bool is_whole = operand == call->out.items && operand->view.range.size == range->size;
+            return is_whole && call->split.bricks.count ? &call->split : NULL;
+        }
+    return NULL;
 }
 
 void rp_ops_begin(rp_arena *arena, rp_ops *ops, rp_ops_memory memory)

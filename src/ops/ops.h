@@ -12,16 +12,20 @@ rp_error *rp_ops_new(rp_arena *arena, const rp_program *program, rp_store *store
                      rp_ops **out_ops);
 /* NULL if the step is of another kind. */
 const rp_op_call *rp_ops_call(const rp_ops *ops, uint64_t step);
-/* For each operator step, before the first run. The golden is this device's, or NULL. */
-rp_error *rp_ops_prepare(rp_ops *ops, uint64_t step, const rp_golden *golden);
+/* For each operator step, before the first run. The golden is this device's, or NULL. The
+ * operator may set `last_sign_of_life` by rp_now, from now on. */
+rp_error *rp_ops_prepare(rp_ops *ops, uint64_t step, const rp_golden *golden,
+                         _Atomic double *last_sign_of_life);
 /* Those that were loaded. `ops` may be NULL. */
 rp_stack rp_ops_libraries(const rp_ops *ops);
+rp_strings rp_ops_warnings(const rp_ops *ops);
+/* If the output is the whole of what an operator has just written in bricks; else NULL. */
+const rp_op_split *rp_ops_split(const rp_ops *ops, const rp_output *output);
 
 /* Where a run has its buffers. */
 typedef struct {
     const rp_allocation *allocations; /* of each buffer */
     bool second_poison;
-    _Atomic double *last_sign_of_life; /* by rp_now */
 } rp_ops_memory;
 
 /* Starts a run, which lasts until the arena is freed. There is one at a time. */

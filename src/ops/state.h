@@ -31,6 +31,9 @@ struct rp_ops {
     rp_op_call **calls; /* of each step; NULL if the program has no operator */
     RP_LIST(rp_op_module *) modules;
     rp_stack libraries;
+    rp_strings warnings;
+    _Atomic double *last_sign_of_life; /* by rp_now; may be NULL */
+    struct rp_fft_ranks *fft_ranks; /* one launch serves all the steps; NULL until it is needed */
 
     rp_arena *run_arena;
     rp_ops_memory memory;

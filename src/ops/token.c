@@ -1,6 +1,7 @@
 #include "ops/token.h"
 
 #include "base/text.h"
+#include "ops/fft/fft.h"
 #include "ops/grammar.h"
 #include "ops/ops.h"
 #include "program/document.h"
@@ -27,6 +28,17 @@ bool rp_is_token(const char *text)
 {
     RP_SCRATCH(scratch);
     return strchr(text, '_') && grammar_of(scratch, text, NULL);
+}
+
+bool rp_token_spans_devices(const char *text)
+{
+    if (!text) return false;
+    RP_SCRATCH(scratch);
+    rp_fft fft;
+    rp_error *error = rp_fft_parse(scratch, text, &fft);
+    bool spans = !error && rp_fft_is_distributed(&fft);
+    rp_error_free(error);
+    return spans;
 }
 
 const char *rp_token_nearest(rp_arena *arena, const char *text)

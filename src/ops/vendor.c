@@ -29,6 +29,7 @@ rp_error *rp_vendor_open(rp_op_call *call, const rp_vendor_library *library, voi
     rp_vendor_symbol *symbols = table;
     for (size_t i = 0; i < size / sizeof *symbols; i++) {
         const char *name = symbols[i].names[vendor];
+        if (rp_same_text(name, "none")) continue;
         /* In ROCm 6 the bare name of such a call takes older codes for types. */
         const char *newer = rp_format(scratch, "%s_v2", name);
         if (vendor == RP_HIP && rp_ends_with(name, "Ex") && dlsym(loaded.handle, newer))

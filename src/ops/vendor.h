@@ -37,7 +37,7 @@ typedef struct {
 #define RP_VENDOR_STATUS(name, hip, cuda) {#name, {hip, cuda}},
 
 /* In `prepare`. Loads the library, and binds a struct of RP_VENDOR_FIELDs. The first `required`
- * bytes of them must exist, and later ones stay NULL if they do not. */
+ * bytes of them must exist, and later ones stay NULL if they do not, as do those named `none`. */
 rp_error *rp_vendor_open(rp_op_call *call, const rp_vendor_library *library, void *table,
                          size_t required, size_t size);
 

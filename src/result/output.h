@@ -19,6 +19,14 @@ typedef struct {
     rp_strings map;
 } rp_survey;
 
+/* Of a distributed transform's output. */
+typedef struct {
+    uint64_t brick, rank, device; /* the last may be RP_NONE */
+    const char *host;             /* or NULL */
+    uint64_t bad;
+} rp_bad_brick;
+typedef RP_LIST(rp_bad_brick) rp_bad_bricks;
+
 /* Towards or away from the reference, beside the golden. */
 typedef enum { RP_DRIFT_NONE, RP_DRIFT_NEARER, RP_DRIFT_FURTHER } rp_drift;
 
@@ -33,6 +41,7 @@ typedef struct {
     uint64_t cases, allowed_ulp;   /* of a sweep */
     rp_bad_element *first, *worst; /* these and the survey may be NULL */
     rp_survey *survey;
+    rp_bad_bricks bad_bricks;
     const char *unknown;
 } rp_output_result;
 typedef RP_LIST(rp_output_result) rp_output_results;

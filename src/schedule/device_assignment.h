@@ -3,8 +3,8 @@
 #ifndef RP_SCHEDULE_DEVICE_ASSIGNMENT_H
 #define RP_SCHEDULE_DEVICE_ASSIGNMENT_H
 
+#include "base/rank.h"
 #include "engine/engine.h"
-#include "schedule/rank.h"
 
 typedef struct {
     bool every_device; /* each device set runs every case, so no device is in two device sets */

@@ -4,6 +4,7 @@
 #include "archive/reader.h"
 #include "base/file.h"
 #include "base/parallel.h"
+#include "ops/token.h"
 
 #include <pthread.h>
 #include <stdlib.h>
@@ -13,8 +14,12 @@ static const double SECONDS_A_CASE = 3e-3, SECONDS_A_STEP = 2e-5, SECONDS_A_BYTE
 static void weigh(const rp_program *program, rp_job *job)
 {
     double peak = rp_program_peak_size(program), moved = 0;
-    RP_EACH (step, program->steps)
+    RP_EACH (step, program->steps) {
         if (step->kind == RP_STEP_UPLOAD) moved += (double)step->to->size;
+        if (step->op)
+            RP_EACH (attribute, step->op->attributes)
+                job->spans_devices |= rp_token_spans_devices(attribute->text);
+    }
     RP_EACH (output, program->outputs)
         moved += (double)output->view.range.size;
     job->memory = (uint64_t)RP_MIN(peak, 0x1p52);

@@ -10,6 +10,7 @@ typedef struct {
     const char *id;          /* changes when the archive does; NULL if unknown */
     double cost;             /* a guess at its seconds, the same on every machine */
     uint64_t memory;         /* of its buffers, at most */
+    bool spans_devices;      /* or ranks */
 } rp_job;
 typedef RP_LIST(rp_job) rp_jobs;
 

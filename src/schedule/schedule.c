@@ -52,7 +52,9 @@ typedef struct {
 
 static demand demand_of(const job_thread *self, const rp_job *job)
 {
-    demand need = {.device_budget = UINT64_MAX};
+    /* Ranks poll while they wait, so those of two cases would slow each other many times. */
+    demand need = {.device_budget = UINT64_MAX,
+                   .alone = job->spans_devices && !self->shared->plan->most_at_once};
     RP_EACH (worker, self->workers) {
         bool is_gpu = worker->identity->devices;
         uint64_t capacity = worker->identity->memory;

@@ -89,6 +89,16 @@ typedef struct {
     bool no_cache; /* always compile */
 } rp_target_options;
 
+/* A short --timeout is meant for kernels; compilers, drivers and launchers get these seconds. */
+enum { RP_LEAST_PATIENCE = 60 };
+
+/* What starts the ranks of an operator that spans several. */
+typedef struct {
+    rp_strings words;   /* none if the user named no launcher */
+    const char *folder; /* that all ranks can write to; NULL for the current one */
+    double timeout;
+} rp_rank_launcher;
+
 typedef struct rp_target rp_target;
 
 typedef struct {
@@ -172,6 +182,13 @@ typedef struct {
     rp_error *(*reserve)(rp_target *target, uint64_t address, uint64_t size);
     /* Whole pages within one reserved range. */
     rp_error *(*allocate_at)(rp_target *target, rp_arena *arena, uint64_t address, uint64_t size);
+
+    /* The driver's numbers for the GPUs of this one's model, itself among them. */
+    rp_error *(*list_peers)(rp_target *target, rp_arena *arena, rp_indices *out_numbers);
+    /* One of those, which is opened once and lives as long as this target. */
+    rp_error *(*peer)(rp_target *target, uint64_t number, rp_target **out_peer);
+    /* Has this thread's calls go to this GPU. `peer`, and a peer's `map`, may change that. */
+    rp_error *(*enter)(rp_target *target);
 } rp_target_calls;
 
 /* The first member of each implementation's own struct. */
@@ -189,6 +206,7 @@ struct rp_target {
     bool is_host;            /* kernels run in this process, so each case gets a child of its own */
     double compiler_seconds; /* of processor time; `build` adds to it */
     rp_target_options options;
+    rp_rank_launcher ranks;       /* the worker sets it */
     rp_launch_rules launch_rules; /* on the host; the worker sets them for each case */
     rp_switches switches;         /* the engine sets them between runs; GPUs only compile by them */
     _Atomic bool used_atomics;    /* a launch on ref sets it, and the engine clears it */

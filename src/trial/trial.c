@@ -135,6 +135,8 @@ static rp_error *run_and_seal(rp_trial_state *self, rp_result *result)
     rp_run_role role = self->judge.is_ref ? RP_AS_REF : RP_AS_DEVICE;
     if (trial->plan.keep.reference) role = RP_AS_REF_MAKING_TRUTH;
     self->checks = rp_output_checks_new(self->arena, trial->recording, trial->golden, role);
+    for (size_t i = 0; i < self->checks.outputs; i++)
+        self->checks.items[i].split = rp_ops_split(trial->build.ops, &self->checks.items[i].output);
     if (mode != RP_TRIAL_REPLAY) {
         RP_TRY(open_trial_archive(self, &self->judge.writer));
         self->judge.store = rp_writer_store(self->judge.writer);

@@ -18,6 +18,7 @@ enum { RP_MOST_REQUEST_FDS = 32 };
 typedef struct {
     rp_question question;
     rp_target_options options; /* read at the first request */
+    double timeout;            /* likewise */
     rp_trial_plan plan;
     rp_launch_rules launch_rules;
     /* Those that it may write: the trial archive's file if it has one, or the ends of the link to

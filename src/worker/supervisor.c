@@ -15,8 +15,6 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-/* A short timeout is meant for kernels; compilers and drivers get at least this long. */
-static const double LEAST_PATIENCE = 60;
 static const double SECONDS_TO_EXIT = 10;
 /* A device may need a moment after a fault. One that is gone must not cost each case a wait. */
 enum { MOST_FAILED_STARTS = 3 };
@@ -105,16 +103,27 @@ static int own(rp_arena *arena, int fd)
     return fd;
 }
 
+static rp_strings worker_words(const rp_supervisor *self)
+{
+    rp_rank_launcher ranks = self->options.ranks;
+    const char *first[] = {"reprise", RP_WORKER_ARGUMENT, self->target,
+                           ranks.folder ? ranks.folder : "."};
+    rp_strings words = {0};
+    rp_strings_extend(self->worker, &words,
+                      (rp_strings){first, RP_COUNT(first) - !ranks.words.count, 0});
+    rp_strings_extend(self->worker, &words, ranks.words);
+    return words;
+}
+
 static int spawn(rp_supervisor *self, int socket, int progress_fd)
 {
     /* Compilers leave files when they are killed, so a worker's temporary folder is its own. If
      * there can be none, whatever needs one says so. */
-    const char *folder = rp_temporary_root(),
-               *words[] = {"reprise", RP_WORKER_ARGUMENT, self->target};
+    const char *folder = rp_temporary_root();
     rp_cleanup *cleanup;
     rp_error_free(rp_scratch_folder_with_cleanup(self->worker, folder, &folder, &cleanup));
     rp_process process = {
-        .words = {words, RP_COUNT(words), 0},
+        .words = worker_words(self),
         .program = "/proc/self/exe",
         /* What kernels and drivers print must stay out of a report on standard output. */
         .descriptors = {RP_NO_INPUT, STDERR_FILENO, RP_INHERITED, socket, progress_fd,
@@ -175,6 +184,7 @@ void rp_supervisor_ask(rp_supervisor *supervisor, rp_request request)
 {
     supervisor->request = request;
     supervisor->request.options = supervisor->options.target;
+    supervisor->request.timeout = supervisor->options.timeout;
     ask(supervisor, false, false);
 }
 
@@ -183,7 +193,7 @@ static double patience(const rp_supervisor *self)
     rp_phase phase = self->progress->phase;
     double planned = self->request.plan.most_seconds;
     if (planned > 0 && (phase == RP_PHASE_COMPILE || phase == RP_PHASE_STEP)) return planned;
-    if (phase != RP_PHASE_STEP) return RP_MAX(self->options.timeout, LEAST_PATIENCE);
+    if (phase != RP_PHASE_STEP) return RP_MAX(self->options.timeout, RP_LEAST_PATIENCE);
     double own = self->progress->patience;
     return own > 0 && own < self->options.timeout ? own : self->options.timeout;
 }

@@ -15,8 +15,9 @@ typedef struct {
 
 typedef struct {
     rp_target_options target;
-    double timeout;       /* in seconds, for one step */
-    rp_pairs environment; /* over the command's own; a NULL value unsets */
+    double timeout;         /* in seconds, for one step */
+    rp_pairs environment;   /* over the command's own; a NULL value unsets */
+    rp_rank_launcher ranks; /* without its timeout */
     rp_progress_observer observer;
     const int *first_archive; /* for a GPU's worker to read while its driver starts; or NULL */
 } rp_worker_options;

@@ -100,6 +100,9 @@ static bool prepare(rp_arena *arena, rp_trial *trial, rp_result *result)
         rp_build_modules(arena, &trial->build, trial->plan.stored_binary ? trial->golden : NULL);
     if (!error) error = load_libraries(arena, trial);
     bool built = !error;
+    rp_strings warnings = built ? rp_ops_warnings(trial->build.ops) : (rp_strings){0};
+    RP_EACH (warning, warnings)
+        rp_result_warn(result, "%s", *warning);
     rp_stack libraries = rp_ops_libraries(trial->build.ops);
     if (trial->installed) rp_stack_extend(arena, &libraries, &trial->installed->stack);
     trial->stack = target->calls->describe(target, arena);
@@ -200,7 +203,17 @@ static rp_identity identify(rp_arena *arena, rp_target *target)
                          .stack = rp_stack_facts(arena, &stack)};
 }
 
-int rp_worker_main(const char *target_name)
+static rp_error *open_target(rp_arena *arena, rp_strings words, const rp_request *request,
+                             rp_target **out_target)
+{
+    RP_TRY(rp_target_open(arena, words.items[0], request->options, out_target));
+    if (words.count > 2)
+        (*out_target)->ranks = (rp_rank_launcher){
+            {words.items + 2, words.count - 2, 0}, words.items[1], request->timeout};
+    return NULL;
+}
+
+int rp_worker_main(rp_strings words)
 {
     RP_SCRATCH(lifetime);
     rp_target *target = NULL;
@@ -220,8 +233,7 @@ int rp_worker_main(const char *target_name)
         if (request.question == RP_ASK_IDENTITY && request.fd_count)
             rp_archive_read_ahead(request.fds[0]);
         if (!target)
-            rp_result_fail(reply.report.result,
-                           rp_target_open(lifetime, target_name, request.options, &target));
+            rp_result_fail(reply.report.result, open_target(lifetime, words, &request, &target));
         rp_completion completion = {0};
         if (target && request.question == RP_ASK_TRIAL) {
             reply.identity.model = target->model;

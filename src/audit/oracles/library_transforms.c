@@ -1,7 +1,8 @@
 /* A library's Fourier transforms, by the oracle and the rules of the operator FFT. */
 #include "audit/oracles/oracles.h"
 #include "audit/scalars.h"
-#include "ops/fft/fft.h"
+#include "ops/fft/elements.h"
+#include "ops/fft/fftw.h"
 #include "ops/library_tokens.h"
 #include "ops/oracle.h"
 #include "program/library_calls.h"

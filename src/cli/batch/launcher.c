@@ -1,5 +1,4 @@
 #include "cli/batch/launcher.h"
-#include "base/process.h"
 
 #include "base/clock.h"
 #include "base/file.h"
@@ -18,15 +17,6 @@
 static const double SECONDS_BETWEEN_READS = 0.2, SECONDS_TO_STOP = 15;
 enum { NAP_MICROSECONDS = 10000, STATUS_NOT_STARTED = 127 };
 
-static rp_error *real_path(rp_arena *arena, const char *path, const char **out_path)
-{
-    char *real = realpath(path, NULL);
-    if (!real) return rp_fail_errno(RP_INVALID, "%s", path);
-    rp_arena_defer(arena, free, real);
-    *out_path = real;
-    return NULL;
-}
-
 rp_error *rp_launcher_check_target(const rp_arguments *arguments)
 {
     if (!arguments->launcher.count || arguments->engine.targets.count) return NULL;
@@ -34,7 +24,7 @@ rp_error *rp_launcher_check_target(const rp_arguments *arguments)
                                "GPUs cannot pass on cpu");
 }
 
-static int follow(pid_t launcher, rp_event_reader *reader, rp_listener listener)
+static int follow(pid_t launcher, rp_rank_logs *logs, rp_listener listener)
 {
     int status = 0;
     double next_read = 0, stopping_since = 0;
@@ -46,13 +36,13 @@ static int follow(pid_t launcher, rp_event_reader *reader, rp_listener listener)
         if (stopping_since > 0 && rp_now() - stopping_since > SECONDS_TO_STOP)
             kill(-launcher, SIGKILL);
         if (rp_now() > next_read) {
-            rp_event_reader_read(reader, listener, false);
+            rp_rank_files_read_events(logs, listener, false);
             listener.tick(listener.context);
             next_read = rp_now() + SECONDS_BETWEEN_READS;
         }
         usleep(NAP_MICROSECONDS);
     }
-    rp_event_reader_read(reader, listener, true);
+    rp_rank_files_read_events(logs, listener, true);
     return status;
 }
 
@@ -61,38 +51,21 @@ rp_error *rp_launcher_run(rp_arena *arena, const rp_arguments *arguments, rp_job
                           const char **out_failure)
 {
     RP_SCRATCH(scratch);
-    const char *parent, *folder, *program;
-    RP_TRY(real_path(scratch, "/proc/self/exe", &program));
-    RP_TRY(real_path(scratch, arguments->work_folder ? arguments->work_folder : ".", &parent));
-    RP_TRY(rp_wrap(rp_scratch_folder(scratch, parent, &folder),
-                   "the ranks need a folder that they all can write to, which --work-dir names"));
+    const char *folder;
+    RP_TRY(rp_ranks_folder(scratch, arguments->engine.worker.ranks.folder, &folder));
     RP_TRY(rp_rank_files_write_command(folder, arguments->words));
     RP_TRY(rp_rank_files_write_plan(folder, all, chosen, earlier));
 
-    rp_strings words = {0};
-    rp_strings_extend(scratch, &words, arguments->launcher);
-    const char *rest[] = {program, RP_RANK_ARGUMENT, folder};
-    rp_strings_extend(scratch, &words, (rp_strings){rest, RP_COUNT(rest), RP_COUNT(rest)});
-    /* In a group of its own, so that Ctrl-C reaches it once, and as the SIGTERM that all launchers
-     * take to mean "end the ranks". */
-    rp_process process = {words,
-                          .may_be_script = true,
-                          .variables = rp_rank_unsettings(scratch),
-                          .descriptors = {RP_NO_INPUT, STDERR_FILENO},
-                          .descriptor_count = 2,
-                          .group = RP_NEW_GROUP,
-                          .ignored_signal = SIGTTOU,
-                          .parent_death_signal = SIGTERM};
     pid_t launcher;
-    int failure = rp_process_start(&process, &launcher);
-    if (failure) rp_print_line(stderr, "reprise: %s: %s", words.items[0], strerror(failure));
-    int status = failure ? W_EXITCODE(STATUS_NOT_STARTED, 0)
-                         : follow(launcher, rp_event_reader_new(scratch, folder), listener);
-    if (WIFSIGNALED(status))
-        *out_failure = rp_format(arena, "%s died: %s", words.items[0], strsignal(WTERMSIG(status)));
-    else if (status)
+    rp_error *error =
+        rp_ranks_launch(arguments->launcher, RP_RANK_ARGUMENT, folder, NULL, &launcher);
+    if (error) rp_print_line(stderr, "reprise: %s", error->text);
+    int status = error ? W_EXITCODE(STATUS_NOT_STARTED, 0)
+                       : follow(launcher, rp_rank_logs_new(scratch, folder), listener);
+    rp_error_free(error);
+    if (status)
         *out_failure =
-            rp_format(arena, "%s exited with status %d", words.items[0], WEXITSTATUS(status));
+            rp_format(arena, "%s %s", arguments->launcher.items[0], rp_ending_text(arena, status));
     return NULL;
 }
 

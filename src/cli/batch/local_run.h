@@ -2,9 +2,9 @@
 #ifndef RP_CLI_BATCH_LOCAL_RUN_H
 #define RP_CLI_BATCH_LOCAL_RUN_H
 
+#include "base/rank.h"
 #include "cli/batch/batch.h"
 #include "collect/rank_event.h"
-#include "schedule/rank.h"
 
 /* Runs the batch's jobs on this rank's devices, but for those whose results in `earlier`, which may
  * be NULL, still hold. */

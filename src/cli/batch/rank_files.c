@@ -10,8 +10,6 @@
 #include <string.h>
 #include <unistd.h>
 
-#define RANK_PREFIX "rank-"
-
 /* Paths need not be UTF-8, so this is no JSON, but strings that each end in a NUL: the folder, the
  * names and values of variables, an empty string, and the words. */
 rp_error *rp_rank_files_write_command(const char *folder, rp_strings words)
@@ -59,7 +57,8 @@ static const rp_json_table job_json = RP_JSON_TABLE(rp_job,
     RP_JSON_VALUE(rp_job, "case", number, RP_ALWAYS),
     RP_JSON_VALUE(rp_job, "id", id, RP_IF_SET),
     RP_JSON_VALUE(rp_job, "cost", cost, RP_ALWAYS),
-    RP_JSON_VALUE(rp_job, "memory", memory, RP_ALWAYS));
+    RP_JSON_VALUE(rp_job, "memory", memory, RP_ALWAYS),
+    RP_JSON_VALUE(rp_job, "spans_devices", spans_devices, RP_IF_SET));
 
 static const rp_json_table plan_json = RP_JSON_TABLE(batch_plan,
     RP_JSON_VALUE(batch_plan, "list", list, RP_ALWAYS),
@@ -109,81 +108,25 @@ rp_error *rp_rank_files_read_plan(rp_arena *arena, const char *folder, rp_jobs *
     return NULL;
 }
 
-static const char *events_path(rp_arena *arena, const char *folder, size_t rank)
-{
-    return rp_format(arena, "%s/" RANK_PREFIX "%zu", folder, rank);
-}
-
-/* On NFS, other machines see what was written once the file is closed. */
 rp_error *rp_rank_files_write_event(const char *folder, size_t rank, const rp_rank_event *event,
                                     bool first)
 {
     RP_SCRATCH(scratch);
-    const char *path = events_path(scratch, folder, rank);
-    FILE *file = fopen(path, first ? "wxe" : "ae");
-    if (!file) return rp_fail_errno(RP_FAILED, "%s", path);
-    const json_t *json = rp_json_own(scratch, rp_json_encode(&rp_rank_event_json, event));
-    bool failed = json_dumpf(json, file, JSON_COMPACT) || fputc('\n', file) == EOF;
-    return fclose(file) || failed ? rp_fail_errno(RP_FAILED, "writing %s", path) : NULL;
+    return rp_log_append(rp_rank_log_path(scratch, folder, rank),
+                         rp_json_own(scratch, rp_json_encode(&rp_rank_event_json, event)), first);
 }
 
-struct rp_event_reader {
-    rp_arena *arena;
-    const char *folder;
-    RP_LIST(off_t) offsets; /* for each rank */
-};
-
-rp_event_reader *rp_event_reader_new(rp_arena *arena, const char *folder)
-{
-    rp_event_reader *self = RP_NEW(arena, rp_event_reader, 1);
-    *self = (rp_event_reader){.arena = arena, .folder = folder};
-    return self;
-}
-
-static void make_room(rp_event_reader *self, uint64_t ranks)
-{
-    while (self->offsets.count < ranks && ranks <= RP_MOST_RANKS)
-        *RP_PUSH(self->arena, self->offsets) = 0;
-}
-
-static void read_rank(rp_event_reader *self, size_t rank, rp_listener listener)
+static uint64_t pass_on(void *context, size_t rank, const json_t *line)
 {
     RP_SCRATCH(scratch);
-    FILE *file =
-        rank < self->offsets.count ? fopen(events_path(scratch, self->folder, rank), "re") : NULL;
-    if (!file) return;
-    char *line = NULL;
-    size_t capacity = 0;
-    fseeko(file, self->offsets.items[rank], SEEK_SET);
-    for (ssize_t size; (size = getline(&line, &capacity, file)) > 0 && line[size - 1] == '\n';) {
-        RP_SCRATCH(arena);
-        const json_t *json = rp_json_own(arena, json_loadb(line, (size_t)size, 0, NULL));
-        /* NFS may show the end of a line before its middle. */
-        if (!json) break;
-        self->offsets.items[rank] += size;
-        rp_rank_event event = {0};
-        rp_json_decode(arena, &rp_rank_event_json, json, RP_KEEP_UNKNOWN_KEYS, &event);
-        make_room(self, event.ranks);
-        listener.on_event(listener.context, rank, &event);
-    }
-    free(line);
-    fclose(file);
+    const rp_listener *listener = context;
+    rp_rank_event event = {0};
+    rp_json_decode(scratch, &rp_rank_event_json, line, RP_KEEP_UNKNOWN_KEYS, &event);
+    listener->on_event(listener->context, rank, &event);
+    return event.ranks;
 }
 
-void rp_event_reader_read(rp_event_reader *reader, rp_listener listener, bool last_time)
+void rp_rank_files_read_events(rp_rank_logs *logs, rp_listener listener, bool last_time)
 {
-    RP_SCRATCH(scratch);
-    rp_strings names = {0};
-    rp_error_free(rp_folder_names(scratch, reader->folder, &names));
-    RP_EACH (name, names) {
-        if (!rp_starts_with(*name, RANK_PREFIX)) continue;
-        size_t rank = strtoul(*name + strlen(RANK_PREFIX), NULL, 10);
-        make_room(reader, rank + 1);
-        read_rank(reader, rank, listener);
-    }
-    /* NFS remembers a folder's listing for a while, and also that a name was not there. */
-    for (size_t rank = 0; last_time && rank < RP_MAX(reader->offsets.count, 1); rank++) {
-        make_room(reader, 1);
-        read_rank(reader, rank, listener);
-    }
+    rp_rank_logs_read(logs, last_time, pass_on, &listener);
 }

@@ -22,9 +22,7 @@ rp_error *rp_rank_files_read_plan(rp_arena *arena, const char *folder, rp_jobs *
 rp_error *rp_rank_files_write_event(const char *folder, size_t rank, const rp_rank_event *event,
                                     bool first);
 
-typedef struct rp_event_reader rp_event_reader;
-rp_event_reader *rp_event_reader_new(rp_arena *arena, const char *folder);
 /* Gives the listener each whole event that it has not had yet. */
-void rp_event_reader_read(rp_event_reader *reader, rp_listener listener, bool last_time);
+void rp_rank_files_read_events(rp_rank_logs *logs, rp_listener listener, bool last_time);
 
 #endif

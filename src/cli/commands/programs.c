@@ -4,6 +4,7 @@
 #include "cli/batch/coordinator.h"
 #include "cli/capture_hint.h"
 #include "cli/reproduce.h"
+#include "ops/token.h"
 #include "program/names.h"
 #include "workflow/against.h"
 #include "workflow/record.h"
@@ -40,7 +41,8 @@ static rp_error *run_programs(rp_arena *arena, const rp_arguments *arguments,
     RP_EACH (planned, cases)
         *RP_PUSH(arena, batch.jobs) =
             (rp_job){.path = is_folder ? rp_archive_in(arena, place, planned->name) : place,
-                     .name = planned->name};
+                     .name = planned->name,
+                     .spans_devices = rp_token_spans_devices(planned->token)};
     return rp_batch_run(arena, arguments, batch, out_status);
 }
 

@@ -3,53 +3,13 @@
 #include "base/parallel.h"
 #include "base/rounding.h"
 #include "ops/device.h"
-#include "ops/fft/fft.h"
+#include "ops/fft/bricks.h"
+#include "ops/fft/devices.h"
+#include "ops/fft/elements.h"
+#include "ops/fft/plan.h"
 #include "ops/oracle.h"
-#include "tensor/bits.h"
 
-enum { WINDOW = 1 << 20, MARGIN = 4096, POISON = 0xff, ELEMENTS_A_TASK = 1 << 16 };
-
-RP_INLINE double load(rp_type type, const void *reals, uint64_t index)
-{
-    if (type == RP_F16) return rp_float_decode(RP_F16, ((const uint16_t *)reals)[index]);
-    return type == RP_F32 ? ((const float *)reals)[index] : ((const double *)reals)[index];
-}
-
-RP_INLINE void store(rp_type type, void *reals, uint64_t index, double value)
-{
-    if (type == RP_F16)
-        ((uint16_t *)reals)[index] = (uint16_t)rp_float_encode(RP_F16, value);
-    else if (type == RP_F32)
-        ((float *)reals)[index] = (float)value;
-    else
-        ((double *)reals)[index] = value;
-}
-
-static double hermitian(const rp_fft *fft, const void *dense, uint64_t index, unsigned part,
-                        double value)
-{
-    uint64_t unit = fft->in.view.shape.items[fft->rank], mirror = index % unit;
-    if (mirror && 2 * mirror != fft->lengths[fft->rank]) return value;
-    /* The element at the opposite frequency is stored too, and must be the conjugate. */
-    for (size_t axis = fft->rank - 1; axis; unit *= fft->lengths[axis--])
-        mirror +=
-            (fft->lengths[axis] - index / unit % fft->lengths[axis]) % fft->lengths[axis] * unit;
-    mirror += index - index % unit;
-    double other = load(fft->type, dense, mirror * 2 + part) * (part ? -1 : 1);
-    if (other == value) return value;
-    return rp_float_decode(fft->type, rp_float_encode(fft->type, value / 2 + other / 2));
-}
-
-RP_INLINE double input(const rp_fft *fft, const void *dense, uint64_t index, unsigned part)
-{
-    double value = load(fft->type, dense, index * fft->in.parts + part);
-    return fft->real && fft->inverse ? hermitian(fft, dense, index, part, value) : value;
-}
-
-double rp_fft_input(const rp_fft *fft, const void *dense, uint64_t index, unsigned part)
-{
-    return input(fft, dense, index, part);
-}
+enum { WINDOW = 1 << 20, MARGIN = 4096, ELEMENTS_A_TASK = 1 << 16 };
 
 /* An array of reals between two margins. A layout may span many gigabytes and use little of them,
  * so the host touches only the windows that hold an element or a margin. */
@@ -58,14 +18,16 @@ typedef struct {
     uint64_t size, windows;
     bool *used;
     char *host;
-    uint64_t address; /* of a GPU's copy */
+    rp_op_call *device; /* that has a copy; or NULL */
+    uint64_t address;   /* of the one that the library is given */
 } image;
 
-/* The elements of one side, in an image and in a dense array. */
+/* The elements of one brick, in an image and in a dense array. */
 typedef struct {
     const rp_fft *fft;
-    const rp_fft_side *side;
-    image *image;
+    const rp_fft_brick *brick;
+    const image *image;
+    const rp_fft_side *whole; /* that the dense array holds: the brick's side, or the brick alone */
     void *dense;
     long double factor;
     rp_fft_visitor *visit;
@@ -75,10 +37,10 @@ typedef struct {
  */
 static rp_fft_planes row_at(const mover *self, uint64_t position)
 {
-    rp_fft_planes planes = rp_fft_planes_of(self->side);
+    rp_fft_planes planes = rp_fft_planes_of(&self->brick->side);
     planes.start[0] += planes.step * position;
     planes.start[1] += planes.step * position;
-    planes.step *= self->side->view.strides.items[self->fft->rank];
+    planes.step *= self->brick->side.view.strides.items[self->fft->rank];
     return planes;
 }
 
@@ -88,7 +50,7 @@ static void mark(void *context, uint64_t index, uint64_t position, uint64_t coun
     const mover *self = context;
     rp_fft_planes row = row_at(self, position);
     uint64_t size = rp_type_size(self->image->type), step = row.step * size;
-    for (unsigned part = 0; part < self->side->parts; part++) {
+    for (unsigned part = 0; part < self->brick->side.parts; part++) {
         uint64_t at = MARGIN + row.start[part] * size, last = at + (count - 1) * step;
         for (; at < last; at += RP_MAX(step, WINDOW))
             self->image->used[at / WINDOW] = true;
@@ -101,33 +63,36 @@ static void scatter(void *context, uint64_t index, uint64_t position, uint64_t c
     const mover *self = context;
     rp_fft_planes row = row_at(self, position);
     double factor = (double)self->factor;
-    for (unsigned part = 0; part < self->side->parts; part++)
+    index = rp_fft_index_in_whole(self->whole, self->brick, index);
+    for (unsigned part = 0; part < self->brick->side.parts; part++)
         for (uint64_t i = 0, at = row.start[part]; i < count; i++, at += row.step)
-            store(self->image->type, self->image->host + MARGIN, at,
-                  factor * input(self->fft, self->dense, index + i, part));
+            rp_fft_store(self->image->type, self->image->host + MARGIN, at,
+                         factor * rp_fft_input(self->fft, self->dense, index + i, part));
 }
 
 static void gather(void *context, uint64_t index, uint64_t position, uint64_t count)
 {
     const mover *self = context;
     rp_fft_planes row = row_at(self, position);
-    for (unsigned part = 0; part < self->side->parts; part++)
+    index = rp_fft_index_in_whole(self->whole, self->brick, index);
+    for (unsigned part = 0; part < self->brick->side.parts; part++)
         for (uint64_t i = 0, at = row.start[part]; i < count; i++, at += row.step)
-            store(self->fft->type, self->dense, (index + i) * self->side->parts + part,
-                  (double)(self->factor * load(self->image->type, self->image->host + MARGIN, at)));
+            rp_fft_store(self->fft->type, self->dense, (index + i) * self->brick->side.parts + part,
+                         (double)(self->factor *
+                                  rp_fft_load(self->image->type, self->image->host + MARGIN, at)));
 }
 
 static rp_error *move_some(void *context, size_t task)
 {
     mover *self = context;
-    rp_fft_walk(&self->side->view, task * ELEMENTS_A_TASK,
-                RP_MIN((task + 1) * ELEMENTS_A_TASK, self->side->count), self->visit, self);
+    rp_fft_walk(&self->brick->side.view, task * ELEMENTS_A_TASK,
+                RP_MIN((task + 1) * ELEMENTS_A_TASK, self->brick->side.count), self->visit, self);
     return NULL;
 }
 
 static rp_error *move(mover self)
 {
-    return rp_parallel_for(rp_divide_up(self.side->count, ELEMENTS_A_TASK), move_some, &self);
+    return rp_parallel_for(rp_divide_up(self.brick->side.count, ELEMENTS_A_TASK), move_some, &self);
 }
 
 static uint64_t window_size(const image *self, uint64_t window)
@@ -139,45 +104,52 @@ static uint64_t window_size(const image *self, uint64_t window)
  * library's to use, like those before it. */
 static uint64_t reals_of(const rp_fft_side *side)
 {
+    if (!side->count) return 0;
     uint64_t distance = side->view.strides.items[0];
     uint64_t last_reach = rp_fft_reach(side) - (side->view.shape.items[0] - 1) * distance;
     uint64_t gap = distance > last_reach ? distance - last_reach : 0;
     return rp_fft_planes_of(side).end + RP_MIN(gap, MARGIN) * side->parts;
 }
 
-/* For two sides, which may be the same one. */
-static rp_error *image_new(rp_op_call *call, const rp_fft *fft, const rp_fft_side *first,
-                           const rp_fft_side *second, image *self)
+/* For one brick, or for two in place. */
+static rp_error *image_new(rp_arena *arena, const rp_fft_plan *plan, const rp_fft_brick *first,
+                           const rp_fft_brick *second, image *self)
 {
-    bool on_host = call->target->is_host;
-    /* FFTW has no halves. */
-    *self = (image){.type = on_host && fft->type == RP_F16 ? RP_F32 : fft->type};
-    uint64_t reals = RP_MAX(reals_of(first), reals_of(second));
-    self->size = reals * rp_type_size(self->type) + 2UL * MARGIN;
+    uint64_t reals = RP_MAX(reals_of(&first->side), second ? reals_of(&second->side) : 0);
+    *self =
+        (image){plan->type,
+                .size = RP_MAX(reals, plan->least_reals) * rp_type_size(plan->type) + 2UL * MARGIN};
     self->windows = rp_divide_up(self->size, WINDOW);
-    if (!on_host) RP_TRY(rp_op_workspace(call, "the transform's data", self->size, &self->address));
-    RP_TRY(rp_host_memory(call->scratch, self->size, 1, &self->host));
-    self->used = RP_NEW(call->scratch, bool, self->windows);
+    if (plan->devices) {
+        self->device = rp_copy(arena, plan->devices[first->device], sizeof *self->device);
+        self->device->scratch = arena;
+        RP_TRY(rp_fft_enter(self->device));
+        RP_TRY(rp_op_workspace(self->device, "the transform's data", self->size, &self->address));
+    }
+    RP_TRY(rp_host_memory(arena, self->size, 1, &self->host));
+    if (!plan->devices) self->address = (uint64_t)self->host;
+    self->used = RP_NEW(arena, bool, self->windows);
     self->used[0] = self->used[(self->size - MARGIN) / WINDOW] = true;
     self->used[self->windows - 1] = true;
-    rp_fft_walk(&first->view, 0, first->count, mark, &(mover){fft, first, .image = self});
-    if (second != first)
-        rp_fft_walk(&second->view, 0, second->count, mark, &(mover){fft, second, .image = self});
+    const rp_fft_brick *bricks[] = {first, second};
+    for (size_t i = 0; i < RP_COUNT(bricks) && bricks[i]; i++)
+        rp_fft_walk(&bricks[i]->side.view, 0, bricks[i]->side.count, mark,
+                    &(mover){plan->fft, bricks[i], .image = self});
     for (uint64_t i = 0; i < self->windows; i++)
-        if (self->used[i]) memset(self->host + i * WINDOW, POISON, window_size(self, i));
+        if (self->used[i]) memset(self->host + i * WINDOW, RP_FFT_POISON, window_size(self, i));
     return NULL;
 }
 
-static rp_error *transfer(rp_op_call *call, const image *self, rp_access access)
+static rp_error *transfer(const image *self, rp_access access)
 {
-    for (uint64_t i = 0; i < self->windows; i++) {
+    for (uint64_t i = 0; self->device && i < self->windows; i++) {
         uint64_t start = i * WINDOW, size = 0;
         for (; i < self->windows && self->used[i]; i++)
             size += window_size(self, i);
         if (!size) continue;
         RP_TRY(access == RP_WRITE
-                   ? rp_op_upload(call, self->address + start, self->host + start, size)
-                   : rp_op_download(call, self->host + start, self->address + start, size));
+                   ? rp_op_upload(self->device, self->address + start, self->host + start, size)
+                   : rp_op_download(self->device, self->host + start, self->address + start, size));
     }
     return NULL;
 }
@@ -186,55 +158,75 @@ static rp_error *check_margins(const image *self)
 {
     const uint8_t *before = (const uint8_t *)self->host, *after = before + self->size - MARGIN;
     for (size_t i = 0; i < MARGIN; i++)
-        if (before[i] != POISON || after[i] != POISON)
+        if (before[i] != RP_FFT_POISON || after[i] != RP_FFT_POISON)
             return rp_fail(RP_VIOLATION, "the library wrote to byte %zu %s its output",
-                           before[i] != POISON ? MARGIN - i : i + 1,
-                           before[i] != POISON ? "before the start of" : "past the end of");
+                           before[i] != RP_FFT_POISON ? MARGIN - i : i + 1,
+                           before[i] != RP_FFT_POISON ? "before the start of" : "past the end of");
     return NULL;
 }
 
-static rp_error *transform(rp_op_call *call, const rp_fft *fft, rp_fft_gpu_plan *plan,
-                           const image *in, const image *out)
+/* Gives each brick of a side its image, and the address of its reals. */
+static rp_error *lay_out(rp_arena *arena, const rp_fft_plan *plan, bool is_output, mover filler,
+                         image *images, uint64_t *out_addresses)
 {
-    if (!plan) {
-        rp_fftw_plan *host_plan;
-        RP_TRY(rp_fftw_plan_new(call->scratch, in->type == RP_F64 ? RP_FFTW_DOUBLE : RP_FFTW_FLOAT,
-                                fft, in->host + MARGIN, out->host + MARGIN, &host_plan));
-        return rp_op_time(call, rp_fftw_execute, host_plan);
+    for (size_t i = 0; i < plan->bricks[is_output].count; i++) {
+        filler.brick = &plan->bricks[is_output].items[i];
+        filler.image = &images[i];
+        RP_TRY(image_new(arena, plan, filler.brick,
+                         plan->in_place ? &plan->bricks[1].items[i] : NULL, &images[i]));
+        if (!is_output) RP_TRY(move(filler));
+        RP_TRY(transfer(&images[i], RP_WRITE));
+        out_addresses[i] = images[i].address + MARGIN;
     }
-    RP_TRY(transfer(call, in, RP_WRITE));
-    if (out != in) RP_TRY(transfer(call, out, RP_WRITE));
-    RP_TRY(rp_fft_gpu_execute(plan, in->address + MARGIN, out->address + MARGIN));
-    return transfer(call, out, RP_READ);
+    return NULL;
 }
 
-static rp_error *apply(rp_op_call *call, const rp_fft *fft, rp_fft_gpu_plan *plan,
-                       const rp_operand *x, double before, const rp_operand *y, long double after)
+static rp_error *collect(const rp_fft_plan *plan, const image *images, mover taker, bool packed)
 {
-    image images[2], *in = images, *out = images + !fft->in_place;
-    RP_TRY(image_new(call, fft, &fft->in, fft->in_place ? &fft->out : &fft->in, in));
-    if (out != in) RP_TRY(image_new(call, fft, &fft->out, &fft->out, out));
-    void *source = x->data, *result = y->data;
-    if (plan) {
-        RP_TRY(rp_host_memory(call->scratch, RP_MAX(x->view.range.size, y->view.range.size), 1,
-                              &source));
-        RP_TRY(rp_op_download(call, result = source, x->address, x->view.range.size));
+    const rp_fft *fft = plan->fft;
+    for (size_t i = 0; i < plan->bricks[1].count; i++) {
+        const rp_fft_brick *brick = taker.brick = &plan->bricks[1].items[i];
+        taker.image = &images[i];
+        RP_TRY(transfer(&images[i], RP_READ));
+        rp_error *error = check_margins(&images[i]);
+        bool is_part = brick->side.count && brick->side.count < fft->out.count;
+        RP_TRY(is_part ? rp_wrap(error, "brick %zu", brick->number) : error);
+        if (packed) taker.whole = &brick->side;
+        RP_TRY(move(taker));
+        if (packed) taker.dense = (char *)taker.dense + rp_fft_dense_size(fft, &brick->side);
     }
-    RP_TRY(move((mover){fft, &fft->in, in, source, before, scatter}));
-    RP_TRY(transform(call, fft, plan, in, out));
-    RP_TRY(check_margins(out));
-    RP_TRY(move((mover){fft, &fft->out, out, result, after, gather}));
-    return plan ? rp_op_upload(call, y->address, result, y->view.range.size) : NULL;
+    return NULL;
 }
 
-rp_error *rp_fft_apply(rp_op_call *call, const rp_fft *fft, rp_fft_gpu_plan *plan,
-                       const rp_operand *x, double before, const rp_operand *y, long double after)
+static rp_error *apply(rp_op_call *call, rp_fft_plan *plan, mover filler, mover taker, bool packed)
+{
+    image *images[2];
+    uint64_t *addresses[2];
+    for (size_t is_output = 0; is_output < 2; is_output++) {
+        if (is_output && plan->in_place) {
+            images[1] = images[0];
+            addresses[1] = addresses[0];
+            break;
+        }
+        images[is_output] = RP_NEW(call->scratch, image, plan->bricks[is_output].count);
+        addresses[is_output] = RP_NEW(call->scratch, uint64_t, plan->bricks[is_output].count);
+        RP_TRY(lay_out(call->scratch, plan, is_output, filler, images[is_output],
+                       addresses[is_output]));
+    }
+    RP_TRY(plan->execute(plan, call, addresses[0], addresses[1]));
+    return collect(plan, images[1], taker, packed);
+}
+
+rp_error *rp_fft_apply(rp_op_call *call, rp_fft_plan *plan, const void *x, double before, void *y,
+                       long double after, bool packed)
 {
     /* The round trip reuses the memory. */
     RP_SCRATCH(scratch);
     rp_arena *outer = call->scratch;
+    const rp_fft *fft = plan->fft;
     call->scratch = scratch;
-    rp_error *error = apply(call, fft, plan, x, before, y, after);
+    rp_error *error = apply(call, plan, (mover){fft, .whole = &fft->in, (void *)x, before, scatter},
+                            (mover){fft, .whole = &fft->out, y, after, gather}, packed);
     call->scratch = outer;
-    return error;
+    return call->target->is_host ? error : rp_error_first(error, rp_fft_enter(call));
 }

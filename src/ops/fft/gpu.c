@@ -1,32 +1,27 @@
-/* Fourier transforms through hipFFT or cuFFT. */
-#include "ops/fft/fft.h"
-#include "ops/vendor.h"
+/* Fourier transforms on one GPU, through hipFFT or cuFFT. */
+#include "ops/fft/gpu.h"
 
-static const rp_vendor_library LIBRARY = {
+#include "ops/fft/callbacks.h"
+
+const rp_vendor_library rp_fft_gpu_library = {
     .role = "FFT library",
     .sonames = {RP_HIPFFT_SONAMES, RP_CUFFT_SONAMES},
     .back_end = {"librocfft.so", NULL},
     .get_property = {"hipfftGetProperty", "cufftGetProperty"},
-    .statuses = (const rp_vendor_status[]){RP_FFT_STATUSES(RP_VENDOR_STATUS)
-                                               RP_FFT_HIP_STATUSES(RP_VENDOR_STATUS){0}},
+    .statuses = (const rp_vendor_status[]){RP_FFT_STATUSES(RP_VENDOR_STATUS) RP_FFT_HIP_STATUSES(
+        RP_VENDOR_STATUS) RP_FFT_CUDA_STATUSES(RP_VENDOR_STATUS){0}},
 };
+
+rp_fft_gpu_calls rp_fft_gpu = {RP_FFT_CALLS(RP_VENDOR_NAMES) RP_FFT_HIP_CALLS(
+    RP_VENDOR_NAMES) RP_FFT_CUDA_CALLS(RP_VENDOR_NAMES) RP_FFT_CUDA_NEWER_CALLS(RP_VENDOR_NAMES)};
 
 typedef struct {
-    RP_FFT_CALLS(RP_VENDOR_FIELD)
-    RP_FFT_HIP_CALLS(RP_VENDOR_FIELD)
-} gpu_calls;
-
-static gpu_calls gpu = {RP_FFT_CALLS(RP_VENDOR_NAMES) RP_FFT_HIP_CALLS(RP_VENDOR_NAMES)};
-
-#define FFT(call, field, ...) RP_VENDOR_CALL(call, &LIBRARY, gpu.field, __VA_ARGS__)
-
-struct rp_fft_gpu_plan {
+    rp_fft_plan plan;
     rp_op_call *call;
-    const rp_fft *fft;
     RP_FFT_PLAN handle;
     size_t workspace_size;
-    uint64_t in, out;
-};
+    uint64_t in, out, callback_data;
+} gpu_plan;
 
 /* These libraries take a side as part of a larger dense array, whose elements have a stride. */
 typedef struct {
@@ -62,6 +57,7 @@ static const char *beyond_cufft(const rp_fft *fft)
     if (fft->scale != 1) return "a scale factor (scale)";
     if (fft->real && rp_fft_offset(real) % 2) return "an odd offset on the real side";
     if (fft->type != RP_F16) return NULL;
+    if (fft->callbacks) return "callbacks (CB) in half precision";
     if (fft->points & (fft->points - 1))
         return "half precision at lengths that are not powers of 2";
     if (fft->real && real->view.strides.items[fft->rank] != 1)
@@ -71,12 +67,75 @@ static const char *beyond_cufft(const rp_fft *fft)
     return NULL;
 }
 
-static void destroy(void *resource)
+static void destroy(void *handle)
 {
-    gpu.destroy.call(((rp_fft_gpu_plan *)resource)->handle);
+    rp_fft_gpu.destroy.call(*(RP_FFT_PLAN *)handle);
 }
 
-rp_error *rp_fft_gpu_plan_new(rp_op_call *call, const rp_fft *fft, rp_fft_gpu_plan **out_plan)
+rp_error *rp_fft_gpu_create(rp_op_call *call, RP_FFT_PLAN *handle)
+{
+    RP_TRY(rp_vendor_open(call, &rp_fft_gpu_library, &rp_fft_gpu,
+                          offsetof(rp_fft_gpu_calls, set_callback), sizeof rp_fft_gpu));
+    RP_TRY(RP_FFT_GPU(call, create, handle));
+    rp_arena_defer(call->arena, destroy, handle);
+    return NULL;
+}
+
+rp_error *rp_fft_gpu_plan_error(const rp_op_call *call, int status)
+{
+    rp_error *error = rp_vendor_error(call, &rp_fft_gpu_library, &rp_fft_gpu.plan.symbol, status);
+    if (error && (status == RP_FFT_NOT_IMPLEMENTED || status == RP_FFT_NOT_SUPPORTED))
+        error->code = RP_UNSUPPORTED;
+    return error;
+}
+
+static rp_error *link_callbacks(gpu_plan *self)
+{
+    static const int kinds[2][2][2] = {{{RP_CUFFT_CB_LD_REAL, RP_CUFFT_CB_LD_REAL_DOUBLE},
+                                        {RP_CUFFT_CB_LD_COMPLEX, RP_CUFFT_CB_LD_COMPLEX_DOUBLE}},
+                                       {{RP_CUFFT_CB_ST_REAL, RP_CUFFT_CB_ST_REAL_DOUBLE},
+                                        {RP_CUFFT_CB_ST_COMPLEX, RP_CUFFT_CB_ST_COMPLEX_DOUBLE}}};
+    const rp_fft *fft = self->plan.fft;
+    rp_op_call *call = self->call, *device = rp_op_call_alone(call->arena, call->target);
+    if (!rp_fft_gpu.set_callback.call)
+        return rp_fail(RP_UNSUPPORTED, "callbacks (CB) need the cuFFT of CUDA 13");
+    /* cuFFT asks the loader for it by name, which may not know the toolkit. */
+    RP_TRY(rp_op_library(call, "FFT library's linker", RP_NVJITLINK_SONAMES, &(rp_library){0}));
+    RP_TRY(rp_fft_callback_data(device, &self->callback_data));
+    for (size_t is_store = 0; is_store < 2; is_store++) {
+        rp_bytes code;
+        RP_TRY(rp_fft_callback_code(device, fft, is_store, &code));
+        RP_TRY(RP_FFT_GPU(
+            call, set_callback, self->handle, RP_FFT_CALLBACK_NAME(is_store), code.data, code.size,
+            kinds[is_store][rp_fft_side_of(fft, is_store)->parts - 1][fft->type == RP_F64],
+            &self->callback_data));
+    }
+    call->module = device->module;
+    return NULL;
+}
+
+static rp_error *transform(void *context)
+{
+    const gpu_plan *self = context;
+    return RP_FFT_GPU(self->call, execute, self->handle, self->in, self->out,
+                      self->plan.fft->inverse ? RP_FFT_INVERSE : RP_FFT_FORWARD);
+}
+
+static rp_error *execute(rp_fft_plan *plan, rp_op_call *call, const uint64_t *in,
+                         const uint64_t *out)
+{
+    gpu_plan *self = (gpu_plan *)plan;
+    self->in = *in + plan->fft->in.view.range.offset;
+    self->out = *out + plan->fft->out.view.range.offset;
+    if (!plan->fft->own_workspace && self->workspace_size) {
+        uint64_t workspace;
+        RP_TRY(rp_op_workspace(call, "the FFT workspace", self->workspace_size, &workspace));
+        RP_TRY(RP_FFT_GPU(call, set_workspace, self->handle, workspace));
+    }
+    return rp_op_time(call, transform, self);
+}
+
+rp_error *rp_fft_gpu_plan_new(rp_op_call *call, const rp_fft *fft, rp_fft_plan **out_plan)
 {
     bool is_hip = rp_op_vendor(call) == RP_HIP;
     const char *lacking = is_hip ? NULL : beyond_cufft(fft);
@@ -88,44 +147,26 @@ rp_error *rp_fft_gpu_plan_new(rp_op_call *call, const rp_fft *fft, rp_fft_gpu_pl
         return rp_fail(RP_UNSUPPORTED, "%s does not support %s", is_hip ? "hipFFT" : "cuFFT",
                        lacking);
 
-    RP_TRY(rp_vendor_open(call, &LIBRARY, &gpu,
-                          is_hip ? sizeof gpu : offsetof(gpu_calls, set_scale), sizeof gpu));
-    rp_fft_gpu_plan *self = *out_plan = RP_NEW(call->arena, rp_fft_gpu_plan, 1);
-    *self = (rp_fft_gpu_plan){.call = call, .fft = fft};
-    RP_TRY(FFT(call, create, &self->handle));
-    rp_arena_defer(call->arena, destroy, self);
-    RP_TRY(FFT(call, set_allocation, self->handle, fft->own_workspace));
-    if (fft->scale != 1) RP_TRY(FFT(call, set_scale, self->handle, fft->scale));
+    gpu_plan *self = RP_NEW(call->arena, gpu_plan, 1);
+    *self = (gpu_plan){{fft,
+                        {fft->bricks[0], fft->bricks[1]},
+                        fft->in_place,
+                        &self->call,
+                        fft->type,
+                        .execute = execute},
+                       .call = call};
+    *out_plan = &self->plan;
+    RP_TRY(rp_fft_gpu_create(call, &self->handle));
+    RP_TRY(RP_FFT_GPU(call, set_allocation, self->handle, fft->own_workspace));
+    if (fft->scale != 1) RP_TRY(RP_FFT_GPU(call, set_scale, self->handle, fft->scale));
+    if (fft->callbacks) RP_TRY(link_callbacks(self));
 
     int64_t lengths[RP_FFT_MOST_RANK];
     for (size_t i = 0; i < fft->rank; i++)
         lengths[i] = (int64_t)fft->lengths[i + 1];
-    int status = gpu.plan.call(self->handle, (int)fft->rank, lengths, in.lengths, in.stride,
-                               in.distance, in.type, out.lengths, out.stride, out.distance,
-                               out.type, (int64_t)fft->lengths[0], &self->workspace_size,
-                               fft->in.parts == 2 ? in.type : out.type);
-    rp_error *error = rp_vendor_error(call, &LIBRARY, &gpu.plan.symbol, status);
-    if (error && (status == RP_FFT_NOT_IMPLEMENTED || status == RP_FFT_NOT_SUPPORTED))
-        error->code = RP_UNSUPPORTED;
-    return error;
-}
-
-static rp_error *execute(void *context)
-{
-    const rp_fft_gpu_plan *self = context;
-    return FFT(self->call, execute, self->handle, self->in, self->out,
-               self->fft->inverse ? RP_FFT_INVERSE : RP_FFT_FORWARD);
-}
-
-rp_error *rp_fft_gpu_execute(rp_fft_gpu_plan *plan, uint64_t in, uint64_t out)
-{
-    const rp_fft *fft = plan->fft;
-    plan->in = in + rp_fft_planes_of(&fft->in).start[0] * rp_type_size(fft->type);
-    plan->out = out + rp_fft_planes_of(&fft->out).start[0] * rp_type_size(fft->type);
-    if (!fft->own_workspace && plan->workspace_size) {
-        uint64_t workspace;
-        RP_TRY(rp_op_workspace(plan->call, "the FFT workspace", plan->workspace_size, &workspace));
-        RP_TRY(FFT(plan->call, set_workspace, plan->handle, workspace));
-    }
-    return rp_op_time(plan->call, execute, plan);
+    int status = rp_fft_gpu.plan.call(self->handle, (int)fft->rank, lengths, in.lengths, in.stride,
+                                      in.distance, in.type, out.lengths, out.stride, out.distance,
+                                      out.type, (int64_t)fft->lengths[0], &self->workspace_size,
+                                      fft->in.parts == 2 ? in.type : out.type);
+    return rp_fft_gpu_plan_error(call, status);
 }

@@ -1,7 +1,8 @@
 /* The oracle of FFT: FFTW on dense data in a wider type, and rocFFT's two rules. */
 #include "ops/oracle.h"
 #include "base/parallel.h"
-#include "ops/fft/fft.h"
+#include "ops/fft/elements.h"
+#include "ops/fft/fftw.h"
 #include "tensor/element.h"
 
 #include <math.h>
@@ -16,13 +17,19 @@ typedef struct {
     size_t workers;
     struct {
         void *in, *out;
-        rp_fftw_plan *plan;
+        rp_fftw_plan plan;
     } of[RP_MOST_TASK_THREADS];
 } job;
 
+/* All that multiplies the transform. */
+static long double gain_of(const rp_fft *fft)
+{
+    return (long double)fft->scale * (fft->callbacks ? RP_FFT_LOAD_FACTOR : 1);
+}
+
 static rp_error *transform_groups(void *context, size_t worker)
 {
-    const job *self = context;
+    job *self = context;
     const rp_fft *fft = self->fft, *group = &self->group;
     bool is_long = rp_fftw_wider(fft) == RP_FFTW_LONG;
     void *in = self->of[worker].in, *out = self->of[worker].out;
@@ -38,12 +45,14 @@ static rp_error *transform_groups(void *context, size_t worker)
                 else
                     ((double *)in)[i * fft->in.parts + part] = value;
             }
-        RP_TRY(rp_fftw_execute(self->of[worker].plan));
+        RP_TRY(rp_fftw_execute(&self->of[worker].plan));
         first = at * group->out.count;
         uint64_t reals = RP_MIN(group->out.count, fft->out.count - first) * fft->out.parts;
         for (uint64_t i = 0; i < reals; i++) {
             long double value = is_long ? ((long double *)out)[i] : ((double *)out)[i];
-            rp_element_from_double(fft->type, (double)(value * fft->scale),
+            value *= gain_of(fft);
+            if (fft->callbacks && i % fft->out.parts == 0) value += RP_FFT_STORE_ADDEND;
+            rp_element_from_double(fft->type, (double)value,
                                    self->y + (first * fft->out.parts + i) * size);
         }
     }
@@ -108,8 +117,8 @@ static void carry_errors(const rp_fft *fft, const rp_operand *x, rp_operand *y, 
         squares += (long double)x->error[i] * x->error[i];
     }
     double copies = fft->real && fft->inverse ? 2 : 1; /* of each input, in the whole spectrum */
-    y->rule.atol += fft->scale * copies * largest_sum;
-    y->rule.rms += fft->scale * (double)sqrtl(copies * squares * fft->points / y->count);
+    y->rule.atol += (double)gain_of(fft) * copies * largest_sum;
+    y->rule.rms += (double)gain_of(fft) * (double)sqrtl(copies * squares * fft->points / y->count);
     if (!back) return;
     back->rule.atol += largest;
     back->rule.rms += (double)sqrtl(squares / back->count);

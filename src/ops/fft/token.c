@@ -1,10 +1,9 @@
 /* rocFFT's test tokens. */
-#include "ops/fft/fft.h"
+#include "ops/fft/bricks.h"
 #include "ops/grammar.h"
 
+#include <inttypes.h>
 #include <string.h>
-
-#define MOST_ELEMENTS 0x1p56
 
 enum { COMPLEX, COMPLEX_PLANAR, REAL, HERMITIAN, HERMITIAN_PLANAR, UNSET };
 
@@ -13,9 +12,14 @@ typedef struct {
     size_t count;
 } numbers;
 
+typedef struct {
+    numbers lower, upper, strides;
+    uint64_t rank, device;
+} written_brick;
+
 /* A side as the token has it. */
 typedef struct {
-    const char *name;
+    RP_LIST(written_brick) bricks;
     numbers strides, offsets;
     uint64_t distance;
     size_t kind;
@@ -55,36 +59,53 @@ static rp_error *read_head(rp_words *words, rp_fft *fft)
         elements *= (double)lengths.items[i];
     }
     if (elements == 0) return rp_fail(RP_INVALID, "a length, or the batch, is 0");
-    if (elements > MOST_ELEMENTS) fft->unsupported = "too little memory: over 2^56 elements";
+    if (elements > RP_FFT_MOST_ELEMENTS) fft->unsupported = "too little memory: over 2^56 elements";
     return NULL;
 }
 
-static rp_error *read_field(rp_words *words, rp_fft *fft)
+static rp_error *read_brick(rp_words *words, const rp_fft *fft, written_brick *brick)
 {
-    static const char *const lists[] = {"lower", "upper", "stride"};
+    static const char *const names[] = {"lower", "upper", "stride"};
+    numbers *lists[] = {&brick->lower, &brick->upper, &brick->strides};
+    for (size_t i = 0; i < RP_COUNT(lists); i++) {
+        RP_TRY(rp_words_choice(words, names[i], &(size_t){0}));
+        RP_TRY(read_numbers(words, "axes", fft->rank + 1, lists[i]));
+    }
+    for (size_t i = 0; i < RP_COUNT(lists); i++)
+        if (lists[i]->count <= fft->rank)
+            return rp_fail(RP_INVALID,
+                           "'%s' needs %zu numbers: the batch's, and one for each length", names[i],
+                           fft->rank + 1);
+    if (rp_words_take(words, "rank")) RP_TRY(rp_words_number(words, &brick->rank));
+    return rp_words_named_number(words, "dev", &brick->device);
+}
+
+static rp_error *read_field(rp_arena *arena, rp_words *words, bool is_output, rp_fft *fft,
+                            written_side *side)
+{
+    const char *name = rp_fft_side_name(is_output);
+    if (fft->has_field[is_output]) fft->unsupported = "no library takes several fields on one side";
+    fft->has_field[is_output] = true;
     RP_TRY(rp_words_choice(words, "brick", &(size_t){0}));
     do {
-        for (size_t i = 0; i < RP_COUNT(lists); i++) {
-            RP_TRY(rp_words_choice(words, lists[i], &(size_t){0}));
-            RP_TRY(read_numbers(words, "axes in a brick", fft->rank + 1, &(numbers){0}));
-        }
-        if (rp_words_take(words, "rank")) RP_TRY(rp_words_number(words, &(uint64_t){0}));
-        RP_TRY(rp_words_named_number(words, "dev", &(uint64_t){0}));
+        size_t number = side->bricks.count;
+        if (number == RP_FFT_MOST_BRICKS)
+            return rp_fail(RP_INVALID, "its %s has more than %zu bricks", name, number);
+        RP_TRY(rp_wrap(read_brick(words, fft, RP_PUSH(arena, side->bricks)), "brick %zu of its %s",
+                       number, name));
     } while (rp_words_take(words, "brick"));
-    fft->unsupported = "distributed transforms (fields of bricks) are not supported";
     return NULL;
 }
 
 #define GROUPS                                                                                     \
-    "istride ostride idist odist ioffset ooffset ifield ofield multigpu multiGPU CB scale "        \
+    "istride ostride idist odist ioffset ooffset ifield ofield multigpu multiGPU CB JITCB scale "  \
     "autoallocation"
-enum { STRIDE, DISTANCE, OFFSET, FIELD, DEVICES, CALLBACK_OR_SCALE, ALLOCATION };
+enum { STRIDE, DISTANCE, OFFSET, FIELD, DEVICES, CALLBACKS, SCALE_OR_ALLOCATION };
 
 /* The groups are listed in pairs; `second` tells which of the two it is. */
-static rp_error *read_group(rp_words *words, size_t pair, bool second, rp_fft *fft,
+static rp_error *read_group(rp_arena *arena, rp_words *words, size_t pair, bool second, rp_fft *fft,
                             written_side *side)
 {
-    uint64_t devices;
     size_t on;
     switch (pair) {
     case STRIDE:
@@ -92,119 +113,107 @@ static rp_error *read_group(rp_words *words, size_t pair, bool second, rp_fft *f
         return rp_words_choice(words, "CI CP R HI HP UN", &side->kind);
     case DISTANCE: return rp_words_number(words, &side->distance);
     case OFFSET: return read_numbers(words, "offsets", 2, &side->offsets);
-    case FIELD: return read_field(words, fft);
+    case FIELD: return read_field(arena, words, second, fft, side);
     case DEVICES:
-        RP_TRY(rp_words_number(words, &devices));
-        if (devices > 1) fft->unsupported = "distributed transforms (multigpu) are not supported";
-        return NULL;
-    case CALLBACK_OR_SCALE:
-        if (second)
-            fft->scale = RP_FFT_SCALE;
-        else
-            fft->unsupported = "callbacks (CB) are not supported";
-        return NULL;
+        RP_TRY(rp_words_number(words, &fft->gpus));
+        if (fft->gpus == 1) fft->gpus = 0;
+        if (fft->gpus <= RP_FFT_MOST_BRICKS) return NULL;
+        return rp_fail(RP_INVALID, "multigpu takes at most %d devices", RP_FFT_MOST_BRICKS);
+    case CALLBACKS: fft->callbacks = true; return NULL;
     default:
+        if (!second) {
+            fft->scale = RP_FFT_SCALE;
+            return NULL;
+        }
         RP_TRY(rp_words_choice(words, "off on", &on));
         fft->own_workspace = on;
         return NULL;
     }
 }
 
-static rp_error *read_groups(rp_words *words, rp_fft *fft, written_side *sides)
+static rp_error *read_groups(rp_arena *arena, rp_words *words, rp_fft *fft, written_side *sides)
 {
     for (unsigned seen = 0; words->next < words->words.count;) {
         size_t group;
         RP_TRY(rp_words_choice(words, GROUPS, &group));
-        if (seen >> group & 1)
+        if (seen >> group & 1 && group / 2 != FIELD)
             return rp_fail(RP_INVALID, "it has '%s' twice", words->words.items[words->next - 1]);
         seen |= 1U << group;
-        RP_TRY(read_group(words, group / 2, group % 2, fft, &sides[group % 2]));
+        RP_TRY(read_group(arena, words, group / 2, group % 2, fft, &sides[group % 2]));
     }
+    if (fft->gpus && (fft->has_field[0] || fft->has_field[1]))
+        fft->unsupported = "no library takes both multigpu and a field of bricks";
     return NULL;
 }
 
-/* Whether each stride clears all that the smaller ones reach. */
-static bool is_nested(const rp_view *view)
-{
-    const uint64_t *lengths = view->shape.items, *strides = view->strides.items;
-    for (size_t axis = 0; axis < view->shape.count; axis++) {
-        uint64_t below = 0;
-        for (size_t other = 0; other < view->shape.count; other++)
-            if (other != axis && strides[other] <= strides[axis])
-                below += (lengths[other] - 1) * strides[other];
-        if (lengths[axis] > 1 && below >= strides[axis]) return false;
-    }
-    return true;
-}
-
-typedef struct {
-    uint8_t *taken;
-    uint64_t stride;
-    bool overlaps;
-} overlap_search;
-
-static void take_places(void *context, uint64_t index, uint64_t position, uint64_t count)
-{
-    (void)index;
-    overlap_search *self = context;
-    for (; count--; position += self->stride) {
-        self->overlaps |= self->taken[position / 8] >> position % 8 & 1;
-        self->taken[position / 8] |= (uint8_t)(1U << position % 8);
-    }
-}
-
-static rp_error *check_overlap(rp_fft *fft, const rp_fft_side *side, const char *name)
-{
-    RP_SCRATCH(scratch);
-    if (is_nested(&side->view)) return NULL;
-    uint64_t reach = rp_fft_reach(side);
-    overlap_search self = {.stride = side->view.strides.items[fft->rank],
-                           .overlaps = side->count > reach};
-    if (!self.overlaps && reach > 1U << 28) {
-        fft->unsupported = "interwoven strides over more than 2^28 elements are not supported";
-    } else if (!self.overlaps) {
-        self.taken = RP_NEW(scratch, uint8_t, reach / 8 + 1);
-        rp_fft_walk(&side->view, 0, side->count, take_places, &self);
-    }
-    return self.overlaps ? rp_fail(RP_INVALID, "elements of its %s overlap", name) : NULL;
-}
-
 /* What the token leaves out is as dense as it can be. */
-static rp_error *settle_strides(rp_fft *fft, const written_side *written, rp_fft_side *side)
+static rp_error *settle_strides(rp_fft *fft, const written_side *written, const char *name,
+                                rp_fft_side *side)
 {
     size_t rank = fft->rank, first_given = rank + 1 - written->strides.count;
-    uint64_t offset = written->offsets.items[0], next = 1, last = 0;
-    double room = 1, reach = (double)offset + (double)side->second_offset;
+    uint64_t offset = written->offsets.items[0], next = 1;
     for (size_t axis = rank + 1; axis--;) {
         uint64_t length = side->view.shape.items[axis], stride = next;
         if (axis >= first_given) stride = written->strides.items[axis - first_given];
         if (!axis && written->distance) stride = written->distance;
         side->view.strides.items[axis] = stride;
-        last += (length - 1) * stride;
-        reach += (double)(length - 1) * (double)stride;
-        if (axis == rank && side->parts == 1 && fft->in_place) length = length / 2 * 2 + 2;
+        if (axis == rank && side->parts == 1 && fft->in_place) length = rp_fft_padded_row(length);
         next = RP_MAX(next, length * stride);
-        room = RP_MAX(room, (double)length * (double)stride);
     }
-    size_t width = rp_type_size(side->view.type);
-    side->view.range = (rp_range){.offset = offset * width, .size = (last + 1) * width};
-    if (reach + room <= MOST_ELEMENTS) return check_overlap(fft, side, written->name);
-    fft->unsupported = "too little memory: its layout spans over 2^56 elements";
-    return NULL;
+    side->view.range.offset = offset * rp_type_size(side->view.type);
+    if ((double)offset > RP_FFT_MOST_ELEMENTS) fft->unsupported = RP_FFT_TOO_WIDE;
+    return rp_fft_check_layout(fft, side, name);
+}
+
+static rp_error *settle_brick(rp_arena *arena, rp_fft *fft, bool is_output,
+                              const written_brick *written)
+{
+    RP_SCRATCH(scratch);
+    size_t number = fft->bricks[is_output].count;
+    const char *name =
+        rp_format(scratch, "brick %zu of its %s", number, rp_fft_side_name(is_output));
+    const uint64_t *lower = written->lower.items, *upper = written->upper.items;
+    const uint64_t *lengths = rp_fft_side_of(fft, is_output)->view.shape.items;
+    for (size_t axis = 0; axis <= fft->rank; axis++) {
+        if (upper[axis] <= lower[axis] || upper[axis] > lengths[axis])
+            return rp_fail(RP_INVALID,
+                           "%s %s: it goes from %" PRIu64 " to %" PRIu64
+                           " on axis %zu, whose length is %" PRIu64,
+                           name,
+                           RP_MAX(upper[axis], lower[axis]) > lengths[axis]
+                               ? "lies outside the transform"
+                               : "is empty",
+                           lower[axis], upper[axis], axis, lengths[axis]);
+    }
+    rp_fft_brick *brick = RP_PUSH(arena, fft->bricks[is_output]);
+    *brick = rp_fft_brick_of(arena, fft, is_output, lower, upper, false);
+    brick->rank = written->rank;
+    brick->device = written->device;
+    brick->number = number;
+    memcpy(brick->side.view.strides.items, written->strides.items,
+           (fft->rank + 1) * sizeof(uint64_t));
+    return rp_fft_check_layout(fft, &brick->side, name);
 }
 
 static rp_error *settle_side(rp_arena *arena, rp_fft *fft, const written_side *written,
                              bool is_output, rp_fft_side *side)
 {
+    const char *name = is_output ? "its output" : "its input";
     size_t due = !fft->real ? COMPLEX : is_output == fft->inverse ? REAL : HERMITIAN;
     *side = rp_fft_dense_side(arena, fft, is_output, due != REAL && written->kind == due + 1);
     if (written->kind != due && written->kind != UNSET && !side->planar)
-        return rp_fail(RP_INVALID, "its %s must be %s", written->name,
+        return rp_fail(RP_INVALID, "%s must be %s", name,
                        due == REAL        ? "R"
                        : due == HERMITIAN ? "HI or HP"
                                           : "CI or CP");
     side->second_offset = side->planar ? written->offsets.items[1] : 0;
-    return fft->unsupported ? NULL : settle_strides(fft, written, side);
+    if (fft->unsupported) return NULL;
+    RP_EACH (brick, written->bricks)
+        RP_TRY(settle_brick(arena, fft, is_output, brick));
+    if (fft->has_field[is_output]) return rp_fft_check_cover(fft, is_output);
+    RP_TRY(settle_strides(fft, written, name, side));
+    RP_PUSH(arena, fft->bricks[is_output])->side = *side;
+    return NULL;
 }
 
 static rp_error *check_in_place(const rp_fft *fft)
@@ -229,12 +238,13 @@ static rp_error *check_in_place(const rp_fft *fft)
 rp_error *rp_fft_parse(rp_arena *arena, const char *token, rp_fft *out_fft)
 {
     rp_words words = rp_words_of(arena, token);
-    written_side sides[] = {{.name = "input", .kind = UNSET}, {.name = "output", .kind = UNSET}};
+    written_side sides[] = {{.kind = UNSET}, {.kind = UNSET}};
     RP_TRY(read_head(&words, out_fft));
-    RP_TRY(read_groups(&words, out_fft, sides));
+    RP_TRY(read_groups(arena, &words, out_fft, sides));
     RP_TRY(settle_side(arena, out_fft, &sides[0], false, &out_fft->in));
     RP_TRY(settle_side(arena, out_fft, &sides[1], true, &out_fft->out));
-    return out_fft->in_place && !out_fft->unsupported ? check_in_place(out_fft) : NULL;
+    bool has_one_layout = out_fft->in_place && !out_fft->has_field[0] && !out_fft->has_field[1];
+    return has_one_layout && !out_fft->unsupported ? check_in_place(out_fft) : NULL;
 }
 
 static void write_buffer(FILE *out, const char *name, rp_view view, const char *rest)
@@ -251,8 +261,9 @@ static rp_error *expand(rp_words *words, FILE *out)
     RP_TRY(rp_fft_parse(scratch, words->token, &fft));
     words->next = words->words.count;
     if (fft.unsupported) return rp_fail(RP_DECLINED, "%s", fft.unsupported);
+    bool goes_back = rp_fft_has_round_trip(&fft);
     /* On the host: the operands, and as much again in the library's layout. */
-    double reals = (double)fft.in.count * fft.in.parts * (fft.inverse ? 2 : 3) +
+    double reals = (double)fft.in.count * fft.in.parts * (goes_back ? 3 : 2) +
                    (double)fft.out.count * fft.out.parts * 2;
     RP_TRY(rp_token_needs_memory(reals * (double)rp_type_size(fft.type)));
 
@@ -260,9 +271,9 @@ static rp_error *expand(rp_words *words, FILE *out)
     fputs("buffers:\n", out);
     write_buffer(out, "x", x, ", init: {uniform: [-0.5, 0.5]}");
     write_buffer(out, "y", y, "");
-    if (!fft.inverse) write_buffer(out, "round_trip", x, "");
+    if (goes_back) write_buffer(out, "round_trip", x, "");
     fprintf(out, "steps: [{op: FFT, in: [x], out: [y%s], with: {token: %s}}]\noutputs: {y: {}%s}\n",
-            fft.inverse ? "" : ", round_trip", words->token, fft.inverse ? "" : ", round_trip: {}");
+            goes_back ? ", round_trip" : "", words->token, goes_back ? ", round_trip: {}" : "");
     return NULL;
 }
 

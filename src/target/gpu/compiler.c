@@ -29,6 +29,10 @@ struct rp_gpu_compiler {
 #define X(field, hip, cuda, parameters) int(*field) parameters;
         RP_COMPILER_CALLS(X)
 #undef X
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): a declaration */
+#define X(field, symbol, parameters) int(*field) parameters;
+        RP_CUDA_COMPILER_NEWER_CALLS(X)
+#undef X
     } call;
     rp_strings toolkit_flags;
     int major, minor;
@@ -43,6 +47,10 @@ static rp_error *bind_calls(rp_gpu_compiler *self)
     RP_TRY(rp_library_bind(&self->library, self->vendor == RP_HIP ? #hip : #cuda,                  \
                            &self->call.field));
     RP_COMPILER_CALLS(X)
+#undef X
+#define X(field, symbol, parameters)                                                               \
+    rp_error_free(rp_library_bind(&self->library, #symbol, &self->call.field));
+    RP_CUDA_COMPILER_NEWER_CALLS(X)
 #undef X
     return NULL;
 }
@@ -205,9 +213,13 @@ static rp_error *run_compiler(rp_gpu_compiler *self, rp_arena *arena, void *prog
     if (status) return compile_failure(self, arena, program, status);
 
     rp_binary binary = {0};
-    status = self->call.code_size(program, &binary.image.size);
+    bool unlinked =
+        self->call.unlinked_code && rp_strings_find(job->flags, "-dlto") < job->flags.count;
+    status = (unlinked ? self->call.unlinked_code_size : self->call.code_size)(program,
+                                                                               &binary.image.size);
     char *code = RP_NEW(arena, char, binary.image.size + 1);
-    if (status || !binary.image.size || self->call.code(program, code))
+    if (status || !binary.image.size ||
+        (unlinked ? self->call.unlinked_code : self->call.code)(program, code))
         return rp_fail(RP_COMPILE, "the compiler gives no code");
     binary.image.data = (const uint8_t *)code;
     RP_EACH (expression, job->expressions) {

@@ -28,6 +28,7 @@ typedef struct {
     const char *why_no_compiler;
     rp_stack stack;
     RP_LIST(rp_allocation) reserved; /* ranges of addresses */
+    rp_target **peers;               /* by the driver's number; NULL until one is opened */
     bool cannot_map;
     pthread_mutex_t staging_lock;
     rp_gpu_context context;

@@ -114,6 +114,36 @@ static rp_error *reset(rp_target *target)
     return begin_context(gpu);
 }
 
+static rp_error *list_peers(rp_target *target, rp_arena *arena, rp_indices *out_numbers)
+{
+    const rp_driver *driver = &((rp_gpu *)target)->driver;
+    *out_numbers = (rp_indices){0};
+    for (int number = 0; number < driver->devices; number++) {
+        int device;
+        char model[256] = {0};
+        RP_TRY(RP_DRIVER(driver, device_get, &device, number));
+        RP_TRY(RP_DRIVER(driver, device_name, model, sizeof model - 1, device));
+        if (!*model || rp_same_text(model, driver->model))
+            *RP_PUSH(arena, *out_numbers) = (uint64_t)number;
+    }
+    return NULL;
+}
+
+static rp_error *peer(rp_target *target, uint64_t number, rp_target **out_peer)
+{
+    rp_gpu *gpu = (rp_gpu *)target;
+    rp_target **known = &gpu->peers[number];
+    if (!*known)
+        RP_TRY(rp_gpu_open(gpu->arena, gpu->driver.vendor, (int)number, target->options, known));
+    *out_peer = *known;
+    return NULL;
+}
+
+static rp_error *enter(rp_target *target)
+{
+    return rp_driver_enter(&((rp_gpu *)target)->driver);
+}
+
 static const rp_target_calls CALLS = {
     .build = rp_gpu_build,
     .describe = describe,
@@ -141,6 +171,9 @@ static const rp_target_calls CALLS = {
     .reset = reset,
     .reserve = rp_gpu_reserve,
     .allocate_at = rp_gpu_allocate_at,
+    .list_peers = list_peers,
+    .peer = peer,
+    .enter = enter,
 };
 
 rp_error *rp_gpu_check_named_toolkit(rp_arena *arena, rp_vendor vendor)
@@ -173,6 +206,8 @@ rp_error *rp_gpu_open(rp_arena *arena, rp_vendor vendor, int ordinal, rp_target_
     target->model = driver->model;
     target->wave = (unsigned)driver->wave;
     target->devices = (unsigned)driver->devices;
+    gpu->peers = RP_NEW(arena, rp_target *, target->devices);
+    gpu->peers[ordinal] = target;
     size_t memory = 0;
     char address[64] = {0};
     if (driver->total_memory.call) RP_DRIVER_STATUS(driver, total_memory, &memory, driver->device);

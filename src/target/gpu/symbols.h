@@ -99,6 +99,11 @@
       (void *, const char *, const char **)) \
     X(code_size, hiprtcGetCodeSize, nvrtcGetCUBINSize, (void *, size_t *)) \
     X(code, hiprtcGetCode, nvrtcGetCUBIN, (void *, char *))
+
+/* For code that is compiled with -dlto. Missing before CUDA 12.0. */
+#define RP_CUDA_COMPILER_NEWER_CALLS(X) \
+    X(unlinked_code_size, nvrtcGetLTOIRSize, (void *, size_t *)) \
+    X(unlinked_code, nvrtcGetLTOIR, (void *, char *))
 /* clang-format on */
 
 typedef struct {

@@ -110,7 +110,7 @@ static void prepare_first_step(rp_arena *arena, rp_target *target, const rp_prog
 {
     rp_ops *ops;
     assert_ok(rp_ops_new(arena, program, NULL, target, &ops));
-    assert_ok(rp_ops_prepare(ops, 0, NULL));
+    assert_ok(rp_ops_prepare(ops, 0, NULL, NULL));
     assert_non_null(rp_ops_call(ops, 0)->module);
 }
 

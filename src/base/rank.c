@@ -1,4 +1,4 @@
-#include "schedule/rank.h"
+#include "base/rank.h"
 
 #include "base/capacity.h"
 #include "base/parallel.h"

@@ -1,4 +1,4 @@
-#include "schedule/rank.h"
+#include "base/rank.h"
 
 #include "support/check.h"
 

@@ -1,0 +1,16 @@
+/* A step whose transform the ranks of --mpi-launcher do. All such steps of a case share them. */
+#ifndef RP_OPS_FFT_RANKS_REMOTE_H
+#define RP_OPS_FFT_RANKS_REMOTE_H
+
+#include "ops/fft/fft.h"
+
+typedef struct rp_fft_remote rp_fft_remote;
+
+/* In `prepare`, for a transform that is arranged. Adds the ranks' libraries to the case's stack. */
+rp_error *rp_fft_remote_new(rp_op_call *call, const rp_fft *fft, rp_fft_remote **out_remote);
+const char *rp_fft_remote_host(const rp_fft_remote *remote, uint64_t rank);
+
+/* In `run`. */
+rp_error *rp_fft_remote_run(rp_op_call *call, const rp_fft_remote *remote);
+
+#endif
