@@ -32,7 +32,6 @@ typedef real output;
 typedef pair output;
 #endif
 
-#if LOAD
 __device__ input load_element(void *data, unsigned long long offset, void *given, void *)
 {
     wide factor = (wide)((const numbers *)given)->load_factor;
@@ -45,9 +44,7 @@ __device__ input load_element(void *data, unsigned long long offset, void *given
 #endif
     return element;
 }
-#endif
 
-#if STORE
 __device__ void store_element(void *data, unsigned long long offset, output element, void *given,
                               void *)
 {
@@ -59,12 +56,6 @@ __device__ void store_element(void *data, unsigned long long offset, output elem
 #endif
     ((output *)data)[offset] = element;
 }
-#endif
 
-#if LOAD && STORE
-__global__ void write_addresses(unsigned long long *addresses)
-{
-    addresses[0] = (unsigned long long)&load_element;
-    addresses[1] = (unsigned long long)&store_element;
-}
-#endif
+__device__ auto load_address = &load_element;
+__device__ auto store_address = &store_element;

@@ -31,12 +31,13 @@ static rp_error *gather_files(rp_arena *arena, const char *first, rp_op_module *
     return NULL;
 }
 
-rp_error *rp_op_compile(rp_op_call *call, const char *file, const char *options,
-                        const char *kernels)
+static rp_error *compile(rp_op_call *call, const char *file, const char *options,
+                         const char *kernels, const char *variables)
 {
     rp_ops *ops = call->owner;
     rp_arena *arena = ops->arena;
-    const char *key = rp_format(arena, "%s\n%s\n%s", file, options ? options : "", kernels);
+    const char *key =
+        rp_format(arena, "%s\n%s\n%s\n%s", file, options ? options : "", kernels, variables);
     RP_EACH (known, ops->modules) {
         call->module = *known;
         if (rp_same_text((*known)->key, key)) return NULL;
@@ -47,6 +48,7 @@ rp_error *rp_op_compile(rp_op_call *call, const char *file, const char *options,
     self->unit = (rp_unit){.module = &self->module,
                            .store = rp_memory_store_new(arena),
                            .kernels = rp_split(arena, kernels, ";"),
+                           .variables = rp_split(arena, variables, ";"),
                            .wave = 32};
     RP_TRY(gather_files(arena, rp_format(arena, "%s", file), self));
     RP_TRY(ops->target->calls->build(ops->target, arena, &self->unit, &self->binary));
@@ -54,9 +56,37 @@ rp_error *rp_op_compile(rp_op_call *call, const char *file, const char *options,
     return NULL;
 }
 
+rp_error *rp_op_compile(rp_op_call *call, const char *file, const char *options,
+                        const char *kernels)
+{
+    return compile(call, file, options, kernels, "");
+}
+
+rp_error *rp_op_compile_variables(rp_op_call *call, const char *file, const char *options,
+                                  const char *variables)
+{
+    return compile(call, file, options, "", variables);
+}
+
 rp_bytes rp_op_compiled(const rp_op_call *call)
 {
     return call->module->binary.image;
+}
+
+static rp_error *load(const rp_ops *ops, rp_op_module *module)
+{
+    if (module->loaded) return NULL;
+    module->kernels = RP_NEW(ops->run_arena, rp_kernel, module->unit.kernels.count);
+    return ops->target->calls->load(ops->target, ops->run_arena, &module->unit, &module->binary,
+                                    &module->loaded);
+}
+
+rp_error *rp_op_read_variable(rp_op_call *call, const char *name, void *out_data, size_t size)
+{
+    rp_allocation variable;
+    RP_TRY(load(call->owner, call->module));
+    RP_TRY(call->target->calls->find_variable(call->target, call->module->loaded, name, &variable));
+    return rp_op_download(call, out_data, variable.address, size);
 }
 
 static rp_error *find_kernel(const rp_ops *ops, rp_op_module *module, const char *name,
@@ -66,11 +96,7 @@ static rp_error *find_kernel(const rp_ops *ops, rp_op_module *module, const char
     size_t index = rp_strings_find(module->unit.kernels, name);
     if (index == module->unit.kernels.count)
         return rp_fail(RP_FAILED, "the kernel %s was not compiled", name);
-    if (!module->loaded) {
-        module->kernels = RP_NEW(ops->run_arena, rp_kernel, module->unit.kernels.count);
-        RP_TRY(target->calls->load(target, ops->run_arena, &module->unit, &module->binary,
-                                   &module->loaded));
-    }
+    RP_TRY(load(ops, module));
     *out_kernel = &module->kernels[index];
     if (module->kernels[index].handle) return NULL;
     return target->calls->find_kernel(target, ops->run_arena, module->loaded, name,

@@ -13,8 +13,14 @@
 rp_error *rp_op_compile(rp_op_call *call, const char *file, const char *options,
                         const char *kernels);
 
-/* What that gave, for a library to link. */
+/* The same for a file with no kernel, of which these device variables and what they name are kept.
+ */
+rp_error *rp_op_compile_variables(rp_op_call *call, const char *file, const char *options,
+                                  const char *variables);
+/* What either gave, for a library to link. */
 rp_bytes rp_op_compiled(const rp_op_call *call);
+/* In `run`. */
+rp_error *rp_op_read_variable(rp_op_call *call, const char *name, void *out_data, size_t size);
 
 /* In `run`. Runs `launch.kernel` to its end, with the launch's grid, block and shared memory;
  * dimensions after the first may be left 0 for 1, and an empty grid does nothing. */

@@ -11,10 +11,10 @@
 
 /* The pointer that both functions are given. */
 rp_error *rp_fft_callback_data(rp_op_call *device, uint64_t *out_address);
-/* For rocFFT: the addresses of the load and of the store. */
-rp_error *rp_fft_callback_addresses(rp_op_call *device, const rp_fft *fft,
-                                    uint64_t out_addresses[2]);
-/* For cuFFT: one of them, to be linked into its kernels. */
+/* For rocFFT: the address of one. */
+rp_error *rp_fft_callback_address(rp_op_call *device, const rp_fft *fft, bool is_store,
+                                  uint64_t *out_address);
+/* For cuFFT: one, to be linked into its kernels. */
 rp_error *rp_fft_callback_code(rp_op_call *device, const rp_fft *fft, bool is_store,
                                rp_bytes *out_code);
 

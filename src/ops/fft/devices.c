@@ -11,8 +11,8 @@ static void note_sharing(rp_op_call *call, uint64_t named, size_t present)
                                "the token names %" PRIu64
                                " devices and the machine has %zu, so bricks share a device",
                                named, present));
-    rp_op_note_library(call, "devices of the transform", NULL,
-                       rp_format(scratch, "%zu for %" PRIu64, present, named));
+    /* Without the counts, since all cases of a run must agree on their stack. */
+    rp_op_note_library(call, "devices of the bricks", NULL, "fewer than the token names");
 }
 
 static rp_error *open_all(rp_op_call *call, rp_fft *fft, uint64_t rank, rp_fft_devices *self)

@@ -54,10 +54,15 @@ static rp_error *open_library(rp_op_call *call, const rp_fft *fft, rp_library *o
     return rp_fftw_bind(out_library, self->prefix, symbols, &self->runner);
 }
 
-/* A side that is not cut counts as one slab of the first. */
+/* A side that is not cut counts as one slab, where it can be of the axis that the other's are not.
+ */
 static size_t slab_axis(const rp_fft *fft, bool is_output)
 {
-    return rp_fft_cut_axes(fft, is_output) == 1 << 2 ? 2 : 1;
+    enum { FIRST = 1 << 1, SECOND = 1 << 2 };
+    unsigned cut = rp_fft_cut_axes(fft, is_output);
+    if (cut || fft->rank == 1 || rp_fft_side_of(fft, is_output)->parts == 1)
+        return cut == SECOND ? 2 : 1;
+    return rp_fft_cut_axes(fft, !is_output) == FIRST ? 2 : 1;
 }
 
 /* The thickness of the first slab. */
@@ -142,8 +147,16 @@ static rp_error *arrange(rp_op_call *call, rp_fft *fft)
     }
     if (fft->real && fft->rank == 1)
         return rp_fail(RP_DECLINED, "FFTW does not distribute a real transform of one dimension");
+    RP_TRY(check_slabs(fft, false));
+    RP_TRY(check_slabs(fft, true));
+    /* It makes a plan for two thicknesses too, which gives wrong numbers or writes out of bounds.
+     */
+    if (slab_axis(fft, false) == slab_axis(fft, true) &&
+        block_of(fft, false) != block_of(fft, true))
+        return rp_fail(
+            RP_DECLINED,
+            "FFTW cuts one length in one way, and the input's slabs are not the output's");
     for (size_t is_output = 0; is_output < 2; is_output++) {
-        RP_TRY(check_slabs(fft, is_output));
         size_t axis = slab_axis(fft, is_output);
         RP_EACH (slab, fft->bricks[is_output]) {
             if (!names_ranks) slab->rank = rp_fft_slab_position(fft->bricks[is_output], slab);
@@ -213,23 +226,20 @@ static rp_error *measure_1d(fftw_mpi_plan *self)
     return NULL;
 }
 
-/* Between the token's two splits, the data may have FFTW's own. */
 static void measure(fftw_mpi_plan *self)
 {
     const rp_fft *fft = self->plan.fft;
-    ptrdiff_t lengths[RP_FFT_MOST_RANK], blocks[3][3] = {{DEFAULT_BLOCK}}, unused[4];
+    ptrdiff_t lengths[RP_FFT_MOST_RANK], blocks[3] = {DEFAULT_BLOCK}, unused[4];
     lengths_of(rp_fft_side_of(fft, !fft->inverse)->view.shape.items, fft->rank, lengths);
     for (size_t is_output = 0; is_output < 2; is_output++) {
         size_t axis = slab_axis(fft, is_output);
-        blocks[axis][is_output] = self->blocks[is_output] = (ptrdiff_t)block_of(fft, is_output);
+        blocks[axis] = self->blocks[is_output] = (ptrdiff_t)block_of(fft, is_output);
         if (axis == 2) self->flags |= is_output ? TRANSPOSED_OUT : TRANSPOSED_IN;
     }
-    for (size_t i = 0; i < 9; i++) {
-        ptrdiff_t pairs = self->library->local_size(
-            (int)fft->rank, lengths, (ptrdiff_t)fft->lengths[0], blocks[1][i / 3], blocks[2][i % 3],
-            self->group, unused, unused + 1, unused + 2, unused + 3);
-        self->plan.least_reals = RP_MAX(self->plan.least_reals, 2 * (uint64_t)pairs);
-    }
+    self->plan.least_reals =
+        2 * (uint64_t)self->library->local_size((int)fft->rank, lengths, (ptrdiff_t)fft->lengths[0],
+                                                blocks[1], blocks[2], self->group, unused,
+                                                unused + 1, unused + 2, unused + 3);
 }
 
 static rp_error *plan_new(rp_op_call *call, const rp_fft *fft, uint64_t rank,

@@ -214,7 +214,9 @@ static rp_error *set_callbacks(rocfft_plan *self)
         rp_op_call *device = self->devices.calls[i];
         if (!device) continue;
         RP_TRY(rp_fft_enter(device));
-        RP_TRY(rp_fft_callback_addresses(device, &self->fft, on[i].functions));
+        for (size_t is_store = 0; is_store < 2; is_store++)
+            RP_TRY(
+                rp_fft_callback_address(device, &self->fft, is_store, &on[i].functions[is_store]));
         RP_TRY(rp_fft_callback_data(device, &on[i].data));
         self->call->module = device->module;
     }

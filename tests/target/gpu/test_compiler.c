@@ -3,6 +3,8 @@
 #include "exec/build.h"
 #include "generate/draw.h"
 #include "hunt/programs.h"
+#include "ops/device.h"
+#include "ops/fft/callbacks.h"
 #include "ops/ops.h"
 #include "ops/token.h"
 #include "program/load.h"
@@ -133,6 +135,25 @@ static void compile_operator_kernels(rp_arena *arena, compiling_target *gpu)
     }
     build_program(arena, gpu, "corpus/operators/tensors/own-softmax.yaml");
     build_program(arena, gpu, "corpus/operators/tensors/gather-past-2g-u8.yaml");
+}
+
+/* A compiler is given only what the unit names, so each must hold its own function and no other. */
+static void each_fft_callback_compiles_by_itself(void **state)
+{
+    static const char *const options[] = {"-DBITS=16 -DIN_PARTS=1 -DOUT_PARTS=2",
+                                          "-DBITS=32 -DIN_PARTS=2 -DOUT_PARTS=1",
+                                          "-DBITS=64 -DIN_PARTS=2 -DOUT_PARTS=2"};
+    rp_op_call *call = rp_op_call_alone(*state, &open_hiprtc(*state)->target);
+    for (size_t i = 0; i < 2 * RP_COUNT(options); i++) {
+        assert_ok(rp_op_compile_variables(call, "fft_callbacks.hip", options[i / 2],
+                                          i % 2 ? "store_address" : "load_address"));
+        rp_bytes code = rp_op_compiled(call);
+        for (size_t is_store = 0; is_store < 2; is_store++) {
+            const char *name = RP_FFT_CALLBACK_NAME(is_store);
+            assert_int_equal(memmem(code.data, code.size, name, strlen(name)) != NULL,
+                             is_store == i % 2);
+        }
+    }
 }
 
 static void every_operator_kernel_compiles_for_amd(void **state)
@@ -279,6 +300,7 @@ int main(int argc, char **argv)
         ARENA_TEST(every_corpus_kernel_compiles_for_amd),
         ARENA_TEST(every_operator_kernel_compiles_for_amd),
         ARENA_TEST(every_operator_kernel_compiles_for_sm_90),
+        ARENA_TEST(each_fft_callback_compiles_by_itself),
         ARENA_TEST(the_hashing_kernels_compile),
         ARENA_TEST(generated_kernels_compile_for_amd),
         ARENA_TEST(a_code_object_gives_names_signatures_and_its_architecture),
