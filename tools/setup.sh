@@ -9,7 +9,7 @@ packages='gcc g++ make pkg-config patchelf libmsgpack-dev libzstd-dev libssl-dev
 if [ "${1:-}" = --develop ]; then
     packages="$packages libcmocka-dev zstd openssl clang clang-format clang-tidy shellcheck flake8 mypy
         python3-pytest python3-pytest-xdist python3-numpy python3-msgpack python3-zstandard
-        python3-yaml python3-jsonschema libamdhip64-dev hipcc openmpi-bin libclang-rt-dev
+        python3-yaml python3-jsonschema libamdhip64-dev hipcc openmpi-bin libfftw3-mpi3 libclang-rt-dev
         chromium chromium-driver python3-selenium python3-junitparser groff-base dpkg-dev git
         eslint"
 fi

@@ -20,7 +20,7 @@ rp_error *rp_ranks_folder(rp_arena *arena, const char *parent, const char **out_
 }
 
 rp_error *rp_ranks_launch(rp_strings launcher, const char *argument, const char *folder,
-                          const char *temporary_root, pid_t *out_pid)
+                          pid_t *out_pid)
 {
     RP_SCRATCH(scratch);
     rp_process process = {.may_be_script = true,
@@ -30,7 +30,6 @@ rp_error *rp_ranks_launch(rp_strings launcher, const char *argument, const char 
                           .group = RP_NEW_GROUP,
                           .ignored_signal = SIGTTOU,
                           .parent_death_signal = SIGTERM};
-    if (temporary_root) rp_pairs_add(scratch, &process.variables, "TMPDIR", temporary_root);
     const char *rest[] = {rp_path_resolve(scratch, "/proc/self/exe"), argument, folder};
     rp_strings_extend(scratch, &process.words, launcher);
     rp_strings_extend(scratch, &process.words, (rp_strings){rest, RP_COUNT(rest), 0});

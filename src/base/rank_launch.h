@@ -14,9 +14,9 @@ rp_error *rp_ranks_folder(rp_arena *arena, const char *parent, const char **out_
 
 /* Each rank gets `argument` and the folder. The launcher leads a group of its own, so that Ctrl-C
  * reaches it once, and as the SIGTERM that all launchers take to mean "end the ranks". It gets that
- * too when this thread ends. `temporary_root` is its TMPDIR, or NULL. */
+ * too when this thread ends. */
 rp_error *rp_ranks_launch(rp_strings launcher, const char *argument, const char *folder,
-                          const char *temporary_root, pid_t *out_pid);
+                          pid_t *out_pid);
 /* "exited with status 1", "died: Killed" */
 const char *rp_ending_text(rp_arena *arena, int status);
 

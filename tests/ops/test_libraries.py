@@ -98,7 +98,6 @@ def test_each_fft_rule_holds_where_it_should(reprise, share, verdict, everywhere
 
 
 FFT = "complex_forward_len_8_single_op_batch_2"
-BRICK = "brick_lower_0_0_upper_2_8_stride_8_1_rank_1_dev_1"
 
 
 def test_layouts_that_only_the_host_has(reprise):
@@ -112,9 +111,6 @@ def test_layouts_that_only_the_host_has(reprise):
 
 def test_tokens_that_cannot_run_say_why(reprise):
     cases = {
-        f"{FFT}_ifield_{BRICK}_{BRICK}_ofield_{BRICK}": ("skipped", "bricks"),
-        FFT + "_multigpu_2": ("skipped", "multigpu"),
-        FFT + "_CB": ("skipped", "callbacks"),
         FFT + "0000000000000": ("skipped", "too little memory"),
         FFT + "_idist_9000000000000000000": ("skipped", "too little memory"),
         FFT + "_idist_9000000000000000": ("skipped", "too little"),

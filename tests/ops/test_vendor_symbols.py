@@ -33,6 +33,11 @@ HIP = {
         #define STATUS(name, value, other) SAME(value, HIPFFT_##name)
         RP_FFT_CALLS(HIP) RP_FFT_HIP_CALLS(HIP) RP_FFT_STATUSES(STATUS) RP_FFT_HIP_STATUSES(STATUS)
         SAME(RP_FFT_FORWARD, HIPFFT_FORWARD) SAME(RP_FFT_INVERSE, HIPFFT_BACKWARD)""",
+    "rocfft/rocfft.h": """
+        #define CONSTANT(name, value) SAME(value, rocfft_##name)
+        #define STATUS(name, value, other) SAME(value, rocfft_status_##name)
+        RP_ROCFFT_CALLS(HIP) RP_ROCFFT_NEWER_CALLS(HIP) RP_ROCFFT_CONSTANTS(CONSTANT)
+        RP_ROCFFT_STATUSES(STATUS)""",
     "hipsparse/hipsparse.h": """
         #define CONSTANT(name, value) SAME(value, HIPSPARSE_##name)
         #define STATUS(name, value, other) SAME(value, HIPSPARSE_STATUS_##name)
@@ -48,7 +53,16 @@ NVIDIA = {
         RP_BLAS_CONSTANTS(CONSTANT) RP_BLAS_STATUSES(STATUS)""",
     "cufftXt.h": """
         #define STATUS(name, other, value) SAME(value, CUFFT_##name)
-        RP_FFT_CALLS(CUDA) RP_FFT_STATUSES(STATUS)
+        #define CONSTANT(name, value) SAME(value, CUFFT_##name)
+        #define PLACE(ours, mine, theirs, its) SAME(offsetof(ours, mine), offsetof(theirs, its))
+        RP_FFT_CALLS(CUDA) RP_FFT_STATUSES(STATUS) RP_FFT_CUDA_CALLS(CUDA)
+        RP_FFT_CUDA_NEWER_CALLS(CUDA) RP_FFT_CUDA_STATUSES(STATUS) RP_CUFFT_CONSTANTS(CONSTANT)
+        PLACE(rp_cufft_array, parts, cudaLibXtDesc, descriptor)
+        PLACE(rp_cufft_parts, count, cudaXtDesc, nGPUs)
+        PLACE(rp_cufft_parts, devices, cudaXtDesc, GPUs)
+        PLACE(rp_cufft_parts, addresses, cudaXtDesc, data)
+        PLACE(rp_cufft_parts, sizes, cudaXtDesc, size)
+        SAME(RP_FFT_INVALID_SIZE, CUFFT_INVALID_SIZE)
         SAME(RP_FFT_FORWARD, CUFFT_FORWARD) SAME(RP_FFT_INVERSE, CUFFT_INVERSE)
         SAME(RP_FFT_NOT_SUPPORTED, CUFFT_NOT_SUPPORTED)
         SAME(RP_FFT_NOT_IMPLEMENTED, CUFFT_NOT_IMPLEMENTED)""",
@@ -89,6 +103,7 @@ def hip_names(*tables):
 @pytest.mark.parametrize("name, tables", [
     ("hipblas", ["BLAS", "BLAS_NEWER"]),
     ("hipfft", ["FFT", "FFT_HIP"]),
+    ("rocfft", ["ROCFFT", "ROCFFT_NEWER"]),
     ("hipsparse", ["SPARSE", "SPARSE_NEWER"])])
 def test_hip_libraries_have_our_sonames_and_export_every_call(name, tables):
     found = sorted(ROCM.parent.glob(f"lib*/lib{name}.so")) + sorted(

@@ -2,10 +2,11 @@
 
 import itertools
 import math
-import os
 
-MPIRUN = "mpirun --oversubscribe --mca mpi_yield_when_idle 1" + (
-    " --allow-run-as-root" if os.geteuid() == 0 else "")
+# On this machine alone, and through shared memory.
+MPIRUN = ("mpirun --allow-run-as-root --oversubscribe --bind-to none --host localhost"
+          " --mca oob_tcp_if_include lo --mca plm isolated --mca pml ob1 --mca btl self,vader"
+          " --mca mpi_yield_when_idle 1")
 
 
 def mpi(ranks, *options):

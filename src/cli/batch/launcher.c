@@ -57,8 +57,7 @@ rp_error *rp_launcher_run(rp_arena *arena, const rp_arguments *arguments, rp_job
     RP_TRY(rp_rank_files_write_plan(folder, all, chosen, earlier));
 
     pid_t launcher;
-    rp_error *error =
-        rp_ranks_launch(arguments->launcher, RP_RANK_ARGUMENT, folder, NULL, &launcher);
+    rp_error *error = rp_ranks_launch(arguments->launcher, RP_RANK_ARGUMENT, folder, &launcher);
     if (error) rp_print_line(stderr, "reprise: %s", error->text);
     int status = error ? W_EXITCODE(STATUS_NOT_STARTED, 0)
                        : follow(launcher, rp_rank_logs_new(scratch, folder), listener);

@@ -147,6 +147,11 @@ static rp_error *arrange(rp_op_call *call, rp_fft *fft)
     }
     if (fft->real && fft->rank == 1)
         return rp_fail(RP_DECLINED, "FFTW does not distribute a real transform of one dimension");
+    /* It leaves such an axis out, and then takes the next for the one that is cut. */
+    for (size_t axis = 1; axis <= fft->rank; axis++)
+        if (fft->lengths[axis] == 1)
+            return rp_fail(RP_DECLINED,
+                           "FFTW does not distribute a transform that has a length of 1");
     RP_TRY(check_slabs(fft, false));
     RP_TRY(check_slabs(fft, true));
     /* It makes a plan for two thicknesses too, which gives wrong numbers or writes out of bounds.
@@ -240,6 +245,14 @@ static void measure(fftw_mpi_plan *self)
         2 * (uint64_t)self->library->local_size((int)fft->rank, lengths, (ptrdiff_t)fft->lengths[0],
                                                 blocks[1], blocks[2], self->group, unused,
                                                 unused + 1, unused + 2, unused + 3);
+    /* That leaves out a side that is not cut, although both arrays must have room for it. */
+    for (size_t is_output = 0; is_output < 2; is_output++) {
+        rp_fft_side slab = self->plan.bricks[is_output].items->side;
+        uint64_t row = slab.view.shape.items[fft->rank];
+        uint64_t reals =
+            slab.parts == 1 && row ? slab.count / row * rp_fft_padded_row(row) : 2 * slab.count;
+        self->plan.least_reals = RP_MAX(self->plan.least_reals, reals);
+    }
 }
 
 static rp_error *plan_new(rp_op_call *call, const rp_fft *fft, uint64_t rank,

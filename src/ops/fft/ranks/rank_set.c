@@ -82,9 +82,8 @@ rp_error *rp_rank_set_new(const rp_op_call *call, rp_rank_set **out_set)
     RP_TRY(rp_order_write(self->folder,
                           &(rp_order){RP_ORDER_OPEN, target->family, target->options,
                                       .environment = rp_stack_begin(arena, NULL).environment}));
-    /* The worker's own temporary folder is not on the other machines. */
-    RP_TRY(rp_ranks_launch(target->ranks.words, RP_FFT_RANK_ARGUMENT, self->folder,
-                           rp_path_folder(arena, rp_temporary_root()), &self->launcher));
+    RP_TRY(
+        rp_ranks_launch(target->ranks.words, RP_FFT_RANK_ARGUMENT, self->folder, &self->launcher));
     self->logs = rp_rank_logs_new(arena, self->folder);
     self->answers = rp_arena_new();
     rp_arena_defer(arena, end, self);
