@@ -89,7 +89,7 @@ static void lay_out(field *side, size_t rank, const size_t *strides, size_t dist
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 
 CALL(setup, (void), (void)0)
-CALL(get_version_string, (char *out, size_t size), snprintf(out, size, "a test double"))
+CALL(get_version_string, (char *out, size_t size), snprintf(out, size, "1.0.36, as a test double"))
 CALL(plan_description_create, (plan **out), *out = copy_of(&(plan){.scale = 1}, sizeof(plan)))
 CALL(plan_description_destroy, (plan *it), free(it))
 CALL(plan_description_set_scale_factor, (plan *it, double scale), it->scale = scale)

@@ -189,7 +189,7 @@ def test_ranks_that_do_not_find_each_other_do_not_pass(reprise):
     assert "the launcher is not one for" in run.on("cpu")["reason"]
 
 
-KERNEL = """extern "C" long syscall(long, ...);
+KERNEL = """extern "C" __device__ long syscall(long, ...);
 __global__ void halve(float2 *y) { y[threadIdx.x].x /= 2, y[threadIdx.x].y /= 2; EXTRA }"""
 
 

@@ -109,6 +109,8 @@ def test_what_rocfft_cannot_split(reprise, rocm):
     assert re.match("skipped: .* built with MPI", reason("complex_forward", *cuts))
     assert re.match("skipped: .* an output brick for each input brick",
                     reason("complex_forward", [6, 4], {1: 2}, None, ON_DEVICES, placement="ip"))
+    assert re.match("skipped: .* no real transform of bricks in place",
+                    reason("real_forward", *cuts, ON_DEVICES, placement="ip"))
     # Devices 0 and 2 are the same one here.
     shared = [(0, 0), (0, 2)]
     assert re.match("skipped: .* cannot exchange data", reason("complex_forward", *cuts, shared))

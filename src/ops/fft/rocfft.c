@@ -6,6 +6,8 @@
 #include "ops/fft/plan.h"
 #include "ops/vendor.h"
 
+#include <string.h>
+
 #define ROLE "FFT library for bricks and callbacks"
 
 static const rp_vendor_library LIBRARY = {
@@ -21,6 +23,8 @@ typedef struct {
 
 static rocfft_calls rocfft = {RP_ROCFFT_CALLS(RP_VENDOR_NAMES)
                                   RP_ROCFFT_NEWER_CALLS(RP_VENDOR_NAMES)};
+
+static char version[128];
 
 #define ROCFFT(call, field, ...) RP_VENDOR_CALL(call, &LIBRARY, rocfft.field, __VA_ARGS__)
 
@@ -41,7 +45,6 @@ static rp_error *open_library(rp_op_call *call, const rp_fft *fft, rp_library *o
     static bool is_set_up;
     RP_TRY(rp_vendor_open(call, &LIBRARY, &rocfft, offsetof(rocfft_calls, field_create),
                           sizeof rocfft));
-    char version[128] = {0};
     RP_TRY(ROCFFT(call, version, version, sizeof version - 1));
     rp_op_note_library(call, ROLE, NULL, version);
     if (!is_set_up)
@@ -73,6 +76,8 @@ static rp_error *arrange(rp_op_call *call, rp_fft *fft)
     bool has_ranks = rp_fft_rank_count(fft) > 1;
     if (fft->in.planar || fft->out.planar)
         return rp_fail(RP_DECLINED, "planar data (CP, HP) goes with neither bricks nor callbacks");
+    if (has_ranks && !(fft->has_field[0] && fft->has_field[1]))
+        return rp_fail(RP_DECLINED, "on several ranks, rocFFT needs both an ifield and an ofield");
     if (has_ranks && fft->callbacks)
         return rp_fail(RP_DECLINED, "rocFFT does not support callbacks (CB) on several ranks");
     if (fft->in_place && !bricks_pair_up(fft))
@@ -82,13 +87,16 @@ static rp_error *arrange(rp_op_call *call, rp_fft *fft)
     RP_TRY(open_library(call, fft, &library));
     if (rp_fft_is_distributed(fft) && !rocfft.field_create.call)
         return rp_fail(RP_UNSUPPORTED, "rocFFT has fields of bricks from ROCm 6.0");
+    /* Its planner crashes on them, and its own tests leave them out. */
+    if (rp_fft_is_distributed(fft) && fft->real && fft->in_place &&
+        strverscmp(version, "1.0.37") < 0)
+        return rp_fail(RP_UNSUPPORTED,
+                       "up to ROCm 7.2, rocFFT does no real transform of bricks in place");
     if (has_ranks && !(rocfft.set_communicator.call && rp_mpi_is_loaded_by(&library)))
         return rp_fail(RP_UNSUPPORTED,
                        "bricks on several ranks need a rocFFT that is built with MPI, "
                        "and %s is not",
                        library.path);
-    /* It takes no side without a field from ranks. */
-    if (has_ranks) fft->has_field[0] = fft->has_field[1] = true;
     return NULL;
 }
 
