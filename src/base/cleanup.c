@@ -12,7 +12,7 @@
  */
 static const char SCRIPT[] = "trap '' HUP INT TERM; exec 2>/dev/null\n"
                              "while read -r line; do group=$line; done\n"
-                             "[ -z \"$group\" ] || kill -KILL \"-$group\"\n"
+                             "[ -z \"$group\" ] || kill $group\n"
                              "sweep() { command -p rm -rf -- \"$1\"; }\n"
                              "sweep \"$1\" || { command -p sleep 1; sweep \"$1\"; }\n"
                              "[ -z \"$2\" ] || command -p rmdir -- \"$2\"\n";
@@ -59,9 +59,9 @@ rp_cleanup *rp_cleanup_start(rp_arena *arena, const char *path, const char *pare
     return self;
 }
 
-void rp_cleanup_add_group(const rp_cleanup *cleanup, pid_t group)
+void rp_cleanup_add_group(const rp_cleanup *cleanup, pid_t group, int number)
 {
     char line[32];
-    int size = snprintf(line, sizeof line, "%d\n", (int)group);
+    int size = snprintf(line, sizeof line, "-%d -%d\n", number, (int)group);
     if (cleanup) send(cleanup->socket, line, (size_t)size, MSG_NOSIGNAL);
 }

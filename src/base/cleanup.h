@@ -13,7 +13,7 @@ typedef struct rp_cleanup rp_cleanup;
  * the file. NULL if no process can be had; the work can go on without. */
 rp_cleanup *rp_cleanup_start(rp_arena *arena, const char *path, const char *parent);
 
-/* It first kills this process group. */
-void rp_cleanup_add_group(const rp_cleanup *cleanup, pid_t group);
+/* It first sends this process group the signal. */
+void rp_cleanup_add_group(const rp_cleanup *cleanup, pid_t group, int number);
 
 #endif

@@ -12,14 +12,15 @@
 
 #define RANK_PREFIX "rank-"
 
-rp_error *rp_ranks_folder(rp_arena *arena, const char *parent, const char **out_folder)
+rp_error *rp_ranks_folder_new(rp_arena *arena, const char *parent, rp_ranks_folder *out_folder)
 {
-    return rp_wrap(
-        rp_scratch_folder(arena, rp_path_resolve(arena, parent ? parent : "."), out_folder),
-        "the ranks need a folder that they all can write to, which --work-dir names");
+    return rp_wrap(rp_scratch_folder_with_cleanup(arena,
+                                                  rp_path_resolve(arena, parent ? parent : "."),
+                                                  &out_folder->path, &out_folder->cleanup),
+                   "the ranks need a folder that they all can write to, which --work-dir names");
 }
 
-rp_error *rp_ranks_launch(rp_strings launcher, const char *argument, const char *folder,
+rp_error *rp_ranks_launch(rp_strings launcher, const char *argument, rp_ranks_folder folder,
                           pid_t *out_pid)
 {
     RP_SCRATCH(scratch);
@@ -28,13 +29,14 @@ rp_error *rp_ranks_launch(rp_strings launcher, const char *argument, const char 
                           .descriptors = {RP_NO_INPUT, STDERR_FILENO},
                           .descriptor_count = 2,
                           .group = RP_NEW_GROUP,
-                          .ignored_signal = SIGTTOU,
-                          .parent_death_signal = SIGTERM};
-    const char *rest[] = {rp_path_resolve(scratch, "/proc/self/exe"), argument, folder};
+                          .ignored_signal = SIGTTOU};
+    const char *rest[] = {rp_path_resolve(scratch, "/proc/self/exe"), argument, folder.path};
     rp_strings_extend(scratch, &process.words, launcher);
     rp_strings_extend(scratch, &process.words, (rp_strings){rest, RP_COUNT(rest), 0});
     errno = rp_process_start(&process, out_pid);
-    return errno ? rp_fail_errno(RP_FAILED, "%s", launcher.items[0]) : NULL;
+    if (errno) return rp_fail_errno(RP_FAILED, "%s", launcher.items[0]);
+    rp_cleanup_add_group(folder.cleanup, *out_pid, SIGTERM);
+    return NULL;
 }
 
 const char *rp_ending_text(rp_arena *arena, int status)

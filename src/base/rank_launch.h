@@ -3,19 +3,25 @@
 #ifndef RP_BASE_RANK_LAUNCH_H
 #define RP_BASE_RANK_LAUNCH_H
 
+#include "base/cleanup.h"
 #include "base/json.h"
 
 #include <sys/types.h>
 
 enum { RP_MOST_RANKS = 1 << 20 };
 
-/* A scratch folder in `parent`, or with NULL in the current folder, by its real path. */
-rp_error *rp_ranks_folder(rp_arena *arena, const char *parent, const char **out_folder);
+typedef struct {
+    const char *path; /* the real one */
+    rp_cleanup *cleanup;
+} rp_ranks_folder;
+
+/* A scratch folder in `parent`, or with NULL in the current folder. */
+rp_error *rp_ranks_folder_new(rp_arena *arena, const char *parent, rp_ranks_folder *out_folder);
 
 /* Each rank gets `argument` and the folder. The launcher leads a group of its own, so that Ctrl-C
  * reaches it once, and as the SIGTERM that all launchers take to mean "end the ranks". It gets that
- * too when this thread ends. */
-rp_error *rp_ranks_launch(rp_strings launcher, const char *argument, const char *folder,
+ * too if this process dies. A second one would keep mpirun from clearing up. */
+rp_error *rp_ranks_launch(rp_strings launcher, const char *argument, rp_ranks_folder folder,
                           pid_t *out_pid);
 /* "exited with status 1", "died: Killed" */
 const char *rp_ending_text(rp_arena *arena, int status);

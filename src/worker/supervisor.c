@@ -133,7 +133,7 @@ static int spawn(rp_supervisor *self, int socket, int progress_fd)
     RP_EXTEND(self->worker, process.variables, self->options.environment);
     rp_pairs_add(self->worker, &process.variables, "TMPDIR", folder);
     int failure = rp_process_start(&process, &self->pid);
-    if (!failure) rp_cleanup_add_group(cleanup, self->pid);
+    if (!failure) rp_cleanup_add_group(cleanup, self->pid, SIGKILL);
     return failure;
 }
 

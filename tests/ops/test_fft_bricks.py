@@ -74,7 +74,10 @@ def test_what_fftw_cannot_split(reprise):
 
 def test_one_brick_a_side_needs_no_mpi(reprise):
     whole = brick([0, 0, 0], [1, 8, 6], dev=1, strides=[0, 1, 9])
-    assert outcomes(reprise, "cpu", [f"{HEAD}_ifield_{whole}"]) == [("close", "")]
+    unlike_its_output = "real_forward_len_9_3_8_single_ip_batch_1_ifield_" + brick(
+        [0, 0, 0, 0], [1, 9, 3, 8], strides=[550, 50, 10, 1])
+    tokens = [f"{HEAD}_ifield_{whole}", unlike_its_output]
+    assert outcomes(reprise, "cpu", tokens) == [("close", "")] * 2
 
 
 @pytest.mark.parametrize("text, scale, transform", [

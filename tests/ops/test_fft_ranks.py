@@ -88,11 +88,12 @@ def test_other_splits_that_fftw_has(reprise):
         token("real_forward", [8, 6], {1: 2}, None, precision="half"): None,
         token("complex_forward", [8, 6], {1: 2}, {2: 2}, ON_DEVICES): "a rank of its own",
         "real_inverse_len_9_8_7_single_ip_batch_2_multigpu_2": "a rank of its own",
+        "complex_forward_len_2_8_single_op_batch_1_multigpu_8": "8 devices, and the transform has",
         SOUND.replace("stride_40_10_1", "stride_99_11_1"): "strides are not used"}
     run = on_cpu(reprise, "check", *cases, *mpi(2))
     assert (run.status, run.column("verdict")) == (0, ["close"] * len(cases)), run.err
     for warnings, expected in zip(run.column("warnings"), cases.values()):
-        assert expected in warnings[0] if expected else warnings is None
+        assert expected in str(warnings) if expected else warnings is None
 
 
 @pytest.mark.once
@@ -117,6 +118,18 @@ def test_a_fault_in_one_brick_is_named(reprise, fftw_double, ranks, order, rank,
 def test_other_wrong_results(reprise, fftw_double, fault, words):
     result = on_cpu(reprise, "check", SPOILT, *mpi(2), env=planted(fftw_double, fault)).on("cpu")
     assert result["verdict"] == "mismatch" and words in result["reason"]
+
+
+@pytest.mark.once
+def test_bisect_finds_the_stack_that_spoils_a_brick(reprise, fftw_double):
+    assert on_cpu(reprise, "record", SPOILT, "-o", "a.reprise", *mpi(2)).status == 0
+    faulty = planted(fftw_double, "output")
+    stacks = reprise.write("stacks.yaml", [
+        {"name": "old", "env": {"DOUBLE_FAULT": "none"}}, {"name": "new", "env": faulty}])
+    run = reprise.run("bisect", "a.reprise", "--stacks", stacks, "--target", "cpu", *mpi(2))
+    assert run.status == 1 and run.results[0]["first_bad_stack"] == "new", run.err
+    run = reprise.run("bisect", "a.reprise", "--target", "cpu", *mpi(2), env=faulty)
+    assert (run.status, run.results[0]["step"]) == (1, 0), run.err
 
 
 def ranks_in(folder):
@@ -173,8 +186,10 @@ def test_launchers_that_will_not_do(reprise):
         result = on_cpu(reprise, "check", SOUND, *arguments).on("cpu")
         return f"{result['verdict']}: {result['reason'].partition('FFT): ')[2]}"
 
-    assert outcome(*mpi(1)) == "skipped: it needs 2 ranks, and --mpi-launcher starts 1"
-    assert outcome("--mpi-launcher", "false") == "error: false exited with status 1: no rank started"
+    assert outcome(*mpi(1)) == (
+        f"skipped: rank 0 on {HOST}: the bricks need 2 ranks, and --mpi-launcher starts 1")
+    assert outcome("--mpi-launcher", "false") == (
+        "error: no rank started; false exited with status 1")
     assert outcome("--mpi-launcher", "./none") == "error: ./none: No such file or directory"
     assert "--work-dir" in outcome(*mpi(2), "--work-dir", "none")
     run = reprise.plain("check", SOUND, "--target", "cpu", *mpi(2), "--launcher", "mpirun")

@@ -13,6 +13,10 @@
 #include <string.h>
 
 /* The options that were given and are in the list, as words for another command. */
+#define RANK_OPTIONS "mpi-launcher work-dir "
+#define RUN_OPTIONS "repeat timeout no-cache "
+#define CAPTURE_OPTIONS "launches kernels max-size force "
+
 static rp_strings given_of(rp_arena *arena, const rp_arguments *arguments, const char *list)
 {
     rp_strings words = {0};
@@ -93,7 +97,7 @@ static rp_error *bisect_steps(rp_arena *arena, const rp_arguments *arguments, in
         refuse_others(arguments, arguments->against ? "bisect --against" : "bisect ARCHIVE",
                       rp_format(arena,
                                 "output good-env filter exclude repeat timeout max-slowdown exact "
-                                "strict skip-broken no-cache trace %s",
+                                "strict skip-broken no-cache trace " RANK_OPTIONS "%s",
                                 arguments->against ? "against size" : "")));
     RP_EACH (text, arguments->bisect.good_environment)
         if (**text == '=') return rp_fail(RP_INVALID, "--good-env '%s' names no variable", *text);
@@ -145,9 +149,6 @@ static void print_attempt(const char *archive, const char *stack, rp_verdict ver
                   note ? note : "");
 }
 
-#define RUN_OPTIONS "repeat timeout no-cache "
-#define CAPTURE_OPTIONS "launches kernels max-size force "
-
 static rp_error *open_stacks(rp_arena *arena, const rp_arguments *arguments,
                              rp_stack_search *out_search)
 {
@@ -156,12 +157,12 @@ static rp_error *open_stacks(rp_arena *arena, const rp_arguments *arguments,
         .target = targets.count ? targets.items[0] : NULL,
         .command = command,
         .captures = command.count ? arguments->output : NULL,
-        .options.replay =
-            given_of(arena, arguments, RUN_OPTIONS "max-slowdown exact strict skip-broken"),
+        .options.replay = given_of(
+            arena, arguments, RUN_OPTIONS RANK_OPTIONS "max-slowdown exact strict skip-broken"),
         .options.record = given_of(arena, arguments, RUN_OPTIONS CAPTURE_OPTIONS),
         .options.diff = given_of(arena, arguments, "rule exact strict"),
         .options.check = given_of(arena, arguments, "timeout no-cache exact strict"),
-        .options.bisect = given_of(arena, arguments, RUN_OPTIONS "max-slowdown exact"),
+        .options.bisect = given_of(arena, arguments, RUN_OPTIONS RANK_OPTIONS "max-slowdown exact"),
         .has_rules = arguments->engine.rules.count,
         .all = arguments->bisect.all,
         .report = print_attempt,
@@ -169,7 +170,7 @@ static rp_error *open_stacks(rp_arena *arena, const rp_arguments *arguments,
     RP_TRY(rp_stacks_read(arena, arguments->bisect.stacks, &out_search->stacks));
     rp_strings identity =
         given_of(arena, arguments,
-                 RUN_OPTIONS CAPTURE_OPTIONS
+                 RUN_OPTIONS RANK_OPTIONS CAPTURE_OPTIONS
                  "stacks target output rule max-slowdown exact strict skip-broken");
     rp_strings_extend(arena, &identity, arguments->operands);
     rp_strings_extend(arena, &identity, command);
@@ -179,11 +180,11 @@ static rp_error *open_stacks(rp_arena *arena, const rp_arguments *arguments,
 static rp_error *bisect_stacks(rp_arena *arena, const rp_arguments *arguments, int *out_status)
 {
     bool captures = arguments->capture.command.count;
-    RP_TRY(refuse_others(arguments, captures ? "bisect -- COMMAND" : "bisect PATH --stacks",
-                         captures ? RUN_OPTIONS CAPTURE_OPTIONS
-                             "stacks all output exact strict rule"
-                                  : RUN_OPTIONS "stacks all output exact strict skip-broken filter "
-                                                "exclude max-slowdown"));
+    RP_TRY(refuse_others(
+        arguments, captures ? "bisect -- COMMAND" : "bisect PATH --stacks",
+        captures ? RUN_OPTIONS CAPTURE_OPTIONS "stacks all output exact strict rule"
+                 : RUN_OPTIONS RANK_OPTIONS "stacks all output exact strict skip-broken filter "
+                                            "exclude max-slowdown"));
     rp_strings archives = {0};
     const char **reproducers;
     if (captures)

@@ -43,6 +43,12 @@ rp_fft_brick rp_fft_brick_of(rp_arena *arena, const rp_fft *fft, bool is_output,
     return brick;
 }
 
+rp_fft_brick rp_fft_whole_brick(rp_arena *arena, const rp_fft *fft, bool is_output, bool padded)
+{
+    box it = whole_box(fft, is_output);
+    return rp_fft_brick_of(arena, fft, is_output, it.lower, it.upper, padded);
+}
+
 static uint64_t shared_elements(const rp_fft *fft, box it, const rp_fft_brick *brick)
 {
     uint64_t count = 1;

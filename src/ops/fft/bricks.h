@@ -9,6 +9,9 @@
 rp_fft_brick rp_fft_brick_of(rp_arena *arena, const rp_fft *fft, bool is_output,
                              const uint64_t *lower, const uint64_t *upper, bool padded);
 
+/* The same for all of a side. */
+rp_fft_brick rp_fft_whole_brick(rp_arena *arena, const rp_fft *fft, bool is_output, bool padded);
+
 /* RP_INVALID, naming a brick, unless they cover the side once. Each must lie inside it. */
 rp_error *rp_fft_check_cover(const rp_fft *fft, bool is_output);
 

@@ -185,8 +185,7 @@ static rp_error *plan_new(rp_op_call *call, const rp_fft *fft, uint64_t rank,
     /* It scatters and gathers by itself, from and to the whole on the host. */
     for (size_t is_output = 0; is_output < 2; is_output++)
         *RP_PUSH(call->arena, self->plan.bricks[is_output]) =
-            rp_fft_brick_of(call->arena, fft, is_output, (const uint64_t[RP_FFT_MOST_AXES]){0},
-                            rp_fft_side_of(fft, is_output)->view.shape.items, in_place);
+            rp_fft_whole_brick(call->arena, fft, is_output, in_place);
     *out_plan = &self->plan;
     rp_fft placed = *fft;
     RP_TRY(rp_fft_devices_open(call, &placed, rank, &self->devices));

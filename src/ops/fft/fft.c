@@ -6,6 +6,7 @@
 #include "ops/fft/ranks/remote.h"
 #include "ops/oracle.h"
 
+#include <inttypes.h>
 #include <math.h>
 
 typedef struct {
@@ -67,7 +68,14 @@ static rp_error *prepare_bricks(rp_op_call *call, fft_step *step)
 {
     const rp_fft_distributor *library = rp_fft_distributor_for(call);
     rp_fft *fft = &step->fft;
+    uint64_t asked = fft->gpus;
     RP_TRY(library->arrange(call, fft));
+    size_t most = RP_MAX(fft->bricks[0].count, fft->bricks[1].count);
+    if (most < asked)
+        rp_op_warn(call, rp_format(call->arena,
+                                   "the token names %" PRIu64
+                                   " devices, and the transform has slabs for %zu",
+                                   asked, most));
     RP_TRY(rp_fft_rank_count(fft) > 1 ? rp_fft_remote_new(call, fft, &step->remote)
                                       : library->plan_new(call, fft, 0, &step->plan));
     if (rp_fft_is_distributed(fft)) describe_split(call, fft, step->remote);

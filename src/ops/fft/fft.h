@@ -102,8 +102,9 @@ rp_view rp_fft_operand(rp_arena *arena, const rp_fft *fft, bool is_output);
 /* Sets the size of a side's range from its shape and strides. */
 void rp_fft_measure(rp_fft_side *side);
 /* The same for a token's own strides. RP_INVALID if elements overlap. A layout that is too large
- * makes the transform unsupported. `name` is "its input", say. */
-rp_error *rp_fft_check_layout(rp_fft *fft, rp_fft_side *side, const char *name);
+ * makes the transform unsupported. That limit is divided among a side's `sharers` bricks. `name` is
+ * "its input", say. */
+rp_error *rp_fft_check_layout(rp_fft *fft, rp_fft_side *side, size_t sharers, const char *name);
 
 /* A side's place in an array of reals: part p of an element is at start[p] + step * position. */
 typedef struct {

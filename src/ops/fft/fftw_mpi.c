@@ -140,9 +140,14 @@ static rp_error *arrange(rp_op_call *call, rp_fft *fft)
     bool asks_for_layout = rp_fft_asks_for_layout(fft);
     rp_fft_choose_fields(call->arena, fft, RP_FFT_ALL_BUT_LAST);
     bool names_ranks = rp_fft_rank_count(fft) > 1;
+    if (asks_for_layout)
+        rp_op_warn(call, "FFTW lays each slab out itself, so the token's strides are not used");
     if (!names_ranks && fft->bricks[0].count == 1 && fft->bricks[1].count == 1) {
         rp_op_warn(call,
                    "FFTW has no devices, and neither side is cut, so one process does it all");
+        for (size_t is_output = 0; is_output < 2; is_output++)
+            *fft->bricks[is_output].items =
+                rp_fft_whole_brick(call->arena, fft, is_output, fft->in_place);
         return NULL;
     }
     if (fft->real && fft->rank == 1)
@@ -169,8 +174,6 @@ static rp_error *arrange(rp_op_call *call, rp_fft *fft)
         }
     }
     if (!names_ranks) rp_op_warn(call, "FFTW has no devices, so each slab has a rank of its own");
-    if (asks_for_layout)
-        rp_op_warn(call, "FFTW lays each slab out itself, so the token's strides are not used");
     return check_ranks(fft);
 }
 

@@ -87,14 +87,15 @@ static void take_places(void *context, uint64_t index, uint64_t position, uint64
     }
 }
 
-static rp_error *check_overlap(rp_fft *fft, const rp_fft_side *side, const char *name)
+static rp_error *check_overlap(rp_fft *fft, const rp_fft_side *side, size_t sharers,
+                               const char *name)
 {
     RP_SCRATCH(scratch);
     if (is_nested(&side->view)) return NULL;
     uint64_t reach = rp_fft_reach(side);
     overlap_search self = {.stride = side->view.strides.items[fft->rank],
                            .overlaps = side->count > reach};
-    if (!self.overlaps && reach > 1U << 28) {
+    if (!self.overlaps && reach > (1U << 28) / sharers) {
         fft->unsupported = "interwoven strides over more than 2^28 elements are not supported";
     } else if (!self.overlaps) {
         self.taken = RP_NEW(scratch, uint8_t, reach / 8 + 1);
@@ -103,7 +104,7 @@ static rp_error *check_overlap(rp_fft *fft, const rp_fft_side *side, const char 
     return self.overlaps ? rp_fail(RP_INVALID, "elements of %s overlap", name) : NULL;
 }
 
-rp_error *rp_fft_check_layout(rp_fft *fft, rp_fft_side *side, const char *name)
+rp_error *rp_fft_check_layout(rp_fft *fft, rp_fft_side *side, size_t sharers, const char *name)
 {
     double room = 1, reach = (double)side->second_offset;
     for (size_t axis = 0; axis <= fft->rank; axis++) {
@@ -113,7 +114,7 @@ rp_error *rp_fft_check_layout(rp_fft *fft, rp_fft_side *side, const char *name)
         room = RP_MAX(room, length * stride);
     }
     rp_fft_measure(side);
-    if (reach + room <= RP_FFT_MOST_ELEMENTS) return check_overlap(fft, side, name);
+    if (reach + room <= RP_FFT_MOST_ELEMENTS) return check_overlap(fft, side, sharers, name);
     fft->unsupported = RP_FFT_TOO_WIDE;
     return NULL;
 }

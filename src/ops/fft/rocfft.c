@@ -53,18 +53,20 @@ static rp_error *open_library(rp_op_call *call, const rp_fft *fft, rp_library *o
     return rp_op_library(call, ROLE, RP_ROCFFT_SONAMES, out_library);
 }
 
+/* Each rank's input bricks are paired with its output bricks, in order. */
 static bool bricks_pair_up(const rp_fft *fft)
 {
     RP_SCRATCH(scratch);
-    for (size_t is_output = 0; is_output < 2; is_output++)
-        RP_EACH (brick, fft->bricks[is_output]) {
-            rp_fft_bricks in = rp_fft_bricks_on(scratch, fft->bricks[0], brick->rank);
-            rp_fft_bricks out = rp_fft_bricks_on(scratch, fft->bricks[1], brick->rank);
-            if (in.count != out.count) return false;
-            for (size_t i = 0; i < in.count; i++)
-                if (in.items[i].device != out.items[i].device) return false;
-        }
-    return true;
+    rp_fft_bricks in = fft->bricks[0], out = fft->bricks[1];
+    bool *taken = RP_NEW(scratch, bool, out.count);
+    RP_EACH (brick, in) {
+        size_t i = 0;
+        while (i < out.count && (taken[i] || out.items[i].rank != brick->rank))
+            i++;
+        if (i == out.count || out.items[i].device != brick->device) return false;
+        taken[i] = true;
+    }
+    return in.count == out.count;
 }
 
 static rp_error *arrange(rp_op_call *call, rp_fft *fft)

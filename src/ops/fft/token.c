@@ -162,11 +162,11 @@ static rp_error *settle_strides(rp_fft *fft, const written_side *written, const 
     }
     side->view.range.offset = offset * rp_type_size(side->view.type);
     if ((double)offset > RP_FFT_MOST_ELEMENTS) fft->unsupported = RP_FFT_TOO_WIDE;
-    return rp_fft_check_layout(fft, side, name);
+    return rp_fft_check_layout(fft, side, 1, name);
 }
 
 static rp_error *settle_brick(rp_arena *arena, rp_fft *fft, bool is_output,
-                              const written_brick *written)
+                              const written_brick *written, size_t count)
 {
     RP_SCRATCH(scratch);
     size_t number = fft->bricks[is_output].count;
@@ -192,7 +192,7 @@ static rp_error *settle_brick(rp_arena *arena, rp_fft *fft, bool is_output,
     brick->number = number;
     memcpy(brick->side.view.strides.items, written->strides.items,
            (fft->rank + 1) * sizeof(uint64_t));
-    return rp_fft_check_layout(fft, &brick->side, name);
+    return rp_fft_check_layout(fft, &brick->side, count, name);
 }
 
 static rp_error *settle_side(rp_arena *arena, rp_fft *fft, const written_side *written,
@@ -209,7 +209,7 @@ static rp_error *settle_side(rp_arena *arena, rp_fft *fft, const written_side *w
     side->second_offset = side->planar ? written->offsets.items[1] : 0;
     if (fft->unsupported) return NULL;
     RP_EACH (brick, written->bricks)
-        RP_TRY(settle_brick(arena, fft, is_output, brick));
+        RP_TRY(settle_brick(arena, fft, is_output, brick, written->bricks.count));
     if (fft->has_field[is_output]) return rp_fft_check_cover(fft, is_output);
     RP_TRY(settle_strides(fft, written, name, side));
     RP_PUSH(arena, fft->bricks[is_output])->side = *side;

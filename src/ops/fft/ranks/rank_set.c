@@ -4,7 +4,6 @@
 #include "base/file.h"
 #include "ops/fft/bricks.h"
 
-#include <inttypes.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/wait.h>
@@ -22,6 +21,7 @@ struct rp_rank_set {
     pid_t launcher; /* 0 once it has ended, */
     int status;     /* with this */
     uint64_t runs;
+    bool is_broken; /* so that the ranks cannot end by themselves */
     _Atomic bool abandoned;
 };
 
@@ -65,7 +65,7 @@ static void end(void *resource)
     rp_rank_set *self = resource;
     rp_error_free(rp_order_write(self->folder, &(rp_order){.kind = RP_ORDER_STOP}));
     const int signals[] = {0, SIGTERM, SIGKILL};
-    for (size_t i = 0; i < RP_COUNT(signals) && self->launcher; i++) {
+    for (size_t i = self->is_broken; i < RP_COUNT(signals) && self->launcher; i++) {
         kill(-self->launcher, signals[i]);
         wait_for_launcher(self);
     }
@@ -78,12 +78,13 @@ rp_error *rp_rank_set_new(const rp_op_call *call, rp_rank_set **out_set)
     rp_arena *arena = rp_arena_child(call->arena);
     rp_rank_set *self = RP_NEW(arena, rp_rank_set, 1);
     *self = (rp_rank_set){.arena = arena, .call = call};
-    RP_TRY(rp_ranks_folder(arena, target->ranks.folder, &self->folder));
+    rp_ranks_folder shared;
+    RP_TRY(rp_ranks_folder_new(arena, target->ranks.folder, &shared));
+    self->folder = shared.path;
     RP_TRY(rp_order_write(self->folder,
                           &(rp_order){RP_ORDER_OPEN, target->family, target->options,
                                       .environment = rp_stack_begin(arena, NULL).environment}));
-    RP_TRY(
-        rp_ranks_launch(target->ranks.words, RP_FFT_RANK_ARGUMENT, self->folder, &self->launcher));
+    RP_TRY(rp_ranks_launch(target->ranks.words, RP_FFT_RANK_ARGUMENT, shared, &self->launcher));
     self->logs = rp_rank_logs_new(arena, self->folder);
     self->answers = rp_arena_new();
     rp_arena_defer(arena, end, self);
@@ -108,10 +109,13 @@ static rp_error *explain_end(rp_rank_set *self)
     RP_SCRATCH(scratch);
     wait_for_launcher(self);
     rp_error *error = rp_blame_loss(self->ranks);
-    if (self->launcher || (error && error->code != RP_FAILED)) return error;
     if (!error) error = rp_fail(RP_FAILED, "no rank started");
-    return rp_wrap(error, "%s %s", self->call->target->ranks.words.items[0],
-                   rp_ending_text(scratch, self->status));
+    if (self->launcher) return error;
+    rp_error *whole =
+        rp_fail(error->code, "%s; %s %s", error->text, self->call->target->ranks.words.items[0],
+                rp_ending_text(scratch, self->status));
+    rp_error_free(error);
+    return whole;
 }
 
 static rp_error *explain_hang(rp_rank_set *self, double patience)
@@ -134,13 +138,10 @@ static rp_error *explain_hang(rp_rank_set *self, double patience)
 }
 
 /* Where one rank fails because another has died, the death is the cause. */
-static rp_error *find_trouble(rp_rank_set *self, uint64_t needed, double since, double patience)
+static rp_error *find_trouble(rp_rank_set *self, double since, double patience)
 {
     const rp_rank_launcher *launcher = &self->call->target->ranks;
     if (self->abandoned) return rp_fail(RP_FAILED, "the case has ended");
-    if (self->ranks.count && self->ranks.count < needed)
-        return rp_fail(RP_DECLINED, "it needs %" PRIu64 " ranks, and --mpi-launcher starts %zu",
-                       needed, self->ranks.count);
     RP_TRY(rp_blame_crash(self->ranks));
     bool is_over = !self->launcher;
     RP_EACH (rank, self->ranks)
@@ -153,7 +154,7 @@ static rp_error *find_trouble(rp_rank_set *self, uint64_t needed, double since, 
     return rp_now() - since > patience ? explain_hang(self, patience) : NULL;
 }
 
-static rp_error *give_order(rp_rank_set *self, rp_order order, uint64_t needed, double patience)
+static rp_error *give_order(rp_rank_set *self, rp_order order, double patience)
 {
     rp_arena_free(self->answers);
     self->answers = rp_arena_new();
@@ -162,25 +163,26 @@ static rp_error *give_order(rp_rank_set *self, rp_order order, uint64_t needed, 
     RP_TRY(rp_order_write(self->folder, &order));
     for (double since = rp_now();; rp_ranks_nap(since)) {
         listen_to_ranks(self);
-        RP_TRY(find_trouble(self, needed, since, patience));
+        RP_TRY(find_trouble(self, since, patience));
         if (all_have_answered(self)) return NULL;
     }
 }
 
-/* A file that is missing or cannot be written is no fault of the archive's. */
-static rp_error *never_invalid(rp_error *error)
+static rp_error *note_failure(rp_rank_set *self, rp_error *error)
 {
+    self->is_broken |= error && (error->code == RP_FAULT || error->code == RP_STUCK);
+    self->abandoned |= error != NULL;
+    /* A file that is missing or cannot be written is no fault of the archive's. */
     if (error && error->code == RP_INVALID) error->code = RP_FAILED;
     return error;
 }
 
-rp_error *rp_rank_set_plan(rp_rank_set *set, const char *token, uint64_t needed,
-                           rp_rank_states *out_ranks)
+rp_error *rp_rank_set_plan(rp_rank_set *set, const char *token, rp_rank_states *out_ranks)
 {
-    rp_error *error = give_order(set, (rp_order){RP_ORDER_PLAN, .token = token}, needed,
+    rp_error *error = give_order(set, (rp_order){RP_ORDER_PLAN, .token = token},
                                  RP_MAX(set->call->target->ranks.timeout, RP_LEAST_PATIENCE));
     *out_ranks = set->ranks;
-    return never_invalid(error);
+    return note_failure(set, error);
 }
 
 typedef struct {
@@ -223,9 +225,10 @@ static rp_error *run(rp_rank_set *self, size_t plan, const rp_fft *fft, const vo
                      double *out_seconds)
 {
     RP_SCRATCH(scratch);
+    if (self->abandoned) return rp_fail(RP_FAILED, "the ranks have failed before");
     const char *input = rp_run_input_path(scratch, self->folder, ++self->runs);
     RP_TRY(rp_file_write(input, x, rp_fft_dense_size(fft, &fft->in)));
-    RP_TRY(give_order(self, (rp_order){RP_ORDER_RUN, .plan = plan, .run = self->runs}, 0,
+    RP_TRY(give_order(self, (rp_order){RP_ORDER_RUN, .plan = plan, .run = self->runs},
                       self->call->target->ranks.timeout));
     unlink(input);
     *out_seconds = 0;
@@ -239,5 +242,5 @@ static rp_error *run(rp_rank_set *self, size_t plan, const rp_fft *fft, const vo
 rp_error *rp_rank_set_run(rp_rank_set *set, size_t plan, const rp_fft *fft, const void *x, void *y,
                           double *out_seconds)
 {
-    return never_invalid(run(set, plan, fft, x, y, out_seconds));
+    return note_failure(set, run(set, plan, fft, x, y, out_seconds));
 }

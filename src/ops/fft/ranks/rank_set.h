@@ -1,4 +1,5 @@
-/* The ranks of one case, from their start to their end. One thread uses them at a time. */
+/* The ranks of one case, from their start to their end. One thread uses them at a time, and the
+ * first failure is final. */
 #ifndef RP_OPS_FFT_RANKS_RANK_SET_H
 #define RP_OPS_FFT_RANKS_RANK_SET_H
 
@@ -7,12 +8,11 @@
 
 typedef struct rp_rank_set rp_rank_set;
 
-/* Starts the target's launcher. The ranks end with the call's arena, or with this thread. */
+/* Starts the target's launcher. The ranks end with the call's arena. */
 rp_error *rp_rank_set_new(const rp_op_call *call, rp_rank_set **out_set);
 
-/* Has them plan the token, which needs this many. Their answers hold until the next order. */
-rp_error *rp_rank_set_plan(rp_rank_set *set, const char *token, uint64_t needed,
-                           rp_rank_states *out_ranks);
+/* Has them plan the token. Their answers hold until the next order. */
+rp_error *rp_rank_set_plan(rp_rank_set *set, const char *token, rp_rank_states *out_ranks);
 
 /* Runs the plan with this number, of which `fft` is the arranged transform, on dense operands. They
  * may be the same memory. The time is that of the slowest rank. */

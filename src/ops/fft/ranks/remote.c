@@ -93,7 +93,7 @@ rp_error *rp_fft_remote_new(rp_op_call *call, const rp_fft *fft, rp_fft_remote *
     const struct rp_fft_ranks *ranks = call->owner->fft_ranks;
     rp_fft_remote *self = *out_remote = RP_NEW(call->arena, rp_fft_remote, 1);
     rp_rank_states answers;
-    RP_TRY(rp_rank_set_plan(ranks->set, rp_op_text(call, "token", NULL), needed, &answers));
+    RP_TRY(rp_rank_set_plan(ranks->set, rp_op_text(call, "token", NULL), &answers));
     RP_TRY(take_answers(call, answers, self));
     self->relay = ranks->relay;
     return rp_rank_relay_add(ranks->relay, fft, &self->plan, &self->data);

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/file.h"
+#include "ops/fft/bricks.h"
 #include "ops/fft/mpi.h"
 #include "ops/fft/plan.h"
 #include "ops/fft/ranks/messages.h"
@@ -9,6 +10,7 @@
 #include "ops/oracle.h"
 #include "target/open.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 
 typedef struct {
@@ -46,6 +48,10 @@ static rp_error *plan(server *self, const char *token, rp_report *report)
     RP_TRY(distributor->arrange(call, fft));
     RP_TRY(distributor->open(call, fft, &library));
     RP_TRY(rp_mpi_start(call, &library, self->place));
+    if (self->place.count < rp_fft_rank_count(fft))
+        return rp_fail(RP_DECLINED,
+                       "the bricks need %" PRIu64 " ranks, and --mpi-launcher starts %zu",
+                       rp_fft_rank_count(fft), self->place.count);
     RP_TRY(distributor->plan_new(call, fft, self->place.index, &part->plan));
     if (!part->plan) return NULL;
 
@@ -105,7 +111,8 @@ int rp_fft_serve(const char *folder, rp_rank place)
         if (order.kind == RP_ORDER_PLAN || order.kind == RP_ORDER_RUN) error = obey(&self, &order);
     }
     if (error) {
-        fprintf(stderr, "reprise: rank %zu: %s\n", place.index, error->text);
+        if (rp_orders_exist(folder))
+            fprintf(stderr, "reprise: rank %zu: %s\n", place.index, error->text);
         rp_error_free(error);
         return 1;
     }
