@@ -32,6 +32,7 @@ Architecture: $architecture
 Maintainer: $maintainer
 Installed-Size: $(du -sk $root/usr | cut -f1)
 Depends: $loaded, ${libraries#shlibs:Depends=}
+Suggests: libfftw3-mpi3, mpi-default-bin
 Section: devel
 Priority: optional
 Description: record and replay of GPU programs

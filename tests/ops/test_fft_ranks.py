@@ -15,6 +15,7 @@ from running import Running, descendants, is_alive, proc_text, wait_until
 
 pytestmark = pytest.mark.skipif(not shutil.which("mpirun"), reason="needs Open MPI")
 
+FFTW = "libfftw3f_mpi.so.3"
 HOST = socket.gethostname()
 KINDS = ["complex_forward", "complex_inverse", "real_forward", "real_inverse"]
 # The double spoils transforms whose first length is 12.
@@ -22,14 +23,19 @@ SPOILT = token("complex_forward", [12, 10], {1: 2}, {2: 2})
 SOUND = token("complex_forward", [8, 10], {1: 2}, {2: 2})
 
 
+def copy_fftw(path, *changes):
+    installed = subprocess.check_output(["cc", f"-print-file-name={FFTW}"], text=True).strip()
+    shutil.copy(installed, path)
+    subprocess.run(["patchelf", *changes, path], check=True)
+
+
 @pytest.fixture(scope="module")
 def fftw_double(tmp_path_factory):
     folder = tmp_path_factory.mktemp("fftw")
-    name, real = "libfftw3f_mpi.so.3", folder / "libreal.so"
-    shutil.copy(subprocess.check_output(["cc", f"-print-file-name={name}"], text=True).strip(), real)
-    subprocess.run(["patchelf", "--set-soname", real.name, real], check=True)
+    real = folder / "libreal.so"
+    copy_fftw(real, "--set-soname", real.name)
     subprocess.run(["cc", "-shared", "-fPIC", "-D_GNU_SOURCE", ROOT / "tests/ops/fftw_mpi_double.c",
-                    "-o", folder / name, "-Wl,--no-as-needed", real], check=True)
+                    "-o", folder / FFTW, "-Wl,--no-as-needed", real], check=True)
     return str(folder)
 
 
@@ -101,7 +107,8 @@ def test_other_splits_that_fftw_has(reprise):
 def test_a_fault_in_one_brick_is_named(reprise, fftw_double, ranks, order, rank, brick):
     text = slabs("complex_forward", [12, 8, 5], ranks, places=on_ranks(*order))
     assert on_cpu(reprise, "record", text, "-o", "a.reprise", *mpi(ranks)).status == 0
-    run = on_cpu(reprise, "replay", "a.reprise", *mpi(ranks), env=planted(fftw_double, "output", rank))
+    run = on_cpu(reprise, "replay", "a.reprise", *mpi(ranks),
+                 env=planted(fftw_double, "output", rank))
     result = run.on("cpu")
     assert (run.status, result["verdict"]) == (1, "mismatch")
     assert result["reason"].endswith(f"only in brick {brick} (rank {rank} on {HOST})")
@@ -179,6 +186,14 @@ def test_no_rank_outlives_a_command_that_is_killed(reprise, fftw_double):
         assert len(ranks_in(reprise.folder)) > 4
     wait_until(lambda: not any(map(is_alive, started)))
     assert not list(reprise.folder.glob(".reprise-*/input-1"))
+
+
+@pytest.mark.once
+def test_an_fftw_that_is_not_linked_with_its_mpi(reprise):
+    copy_fftw(reprise / FFTW, "--remove-needed", "libmpi.so.40")
+    run = on_cpu(reprise, "check", SOUND, *mpi(2), env={"LD_LIBRARY_PATH": str(reprise.folder)})
+    assert run.outcome("cpu") == (0, "close"), run.err
+    assert str(reprise / FFTW) in str(run.on("cpu")["libraries"])
 
 
 def test_launchers_that_will_not_do(reprise):

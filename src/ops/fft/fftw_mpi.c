@@ -43,7 +43,12 @@ static rp_error *open_library(rp_op_call *call, const rp_fft *fft, rp_library *o
 {
     fftw_mpi *self = &libraries[rp_fftw_own(fft)];
     RP_TRY(rp_fftw_load(call, rp_fftw_own(fft)));
-    RP_TRY(rp_op_library(call, self->role, self->soname, out_library));
+    rp_error *error = rp_op_library(call, self->role, self->soname, out_library);
+    if (error && rp_mpi_load_for_all()) {
+        rp_error_free(error);
+        error = rp_op_library(call, self->role, self->soname, out_library);
+    }
+    RP_TRY(error);
     const rp_fftw_symbol symbols[] = {{"mpi_init", &self->init},
                                       {"mpi_local_size_many_transposed", &self->local_size},
                                       {"mpi_local_size_many_1d", &self->local_size_1d},

@@ -4,6 +4,7 @@
 
 #include <dlfcn.h>
 #include <execinfo.h>
+#include <stdlib.h>
 #include <string.h>
 
 enum { MPICH_WORLD = 0x44000000, MPICH_LONGEST_VERSION = 8192 };
@@ -18,6 +19,7 @@ static struct {
     int (*barrier)(rp_mpi_group);
     rp_mpi_group world; /* 0 until it has started */
     const char *path;
+    rp_library unlinked;
 } mpi;
 
 bool rp_mpi_is_loaded_by(const rp_library *library)
@@ -25,8 +27,18 @@ bool rp_mpi_is_loaded_by(const rp_library *library)
     return dlsym(library->handle, "MPI_Init");
 }
 
+bool rp_mpi_load_for_all(void)
+{
+    static const char *const sonames[] = {"libmpi.so.12", "libmpich.so.12", "libmpi.so.40"};
+    size_t first = getenv("OMPI_COMM_WORLD_RANK") ? RP_COUNT(sonames) - 1 : 0;
+    for (size_t i = first; i < RP_COUNT(sonames) && !mpi.unlinked.handle; i++)
+        mpi.unlinked = (rp_library){dlopen(sonames[i], RTLD_NOW | RTLD_GLOBAL), sonames[i]};
+    return mpi.unlinked.handle;
+}
+
 static rp_error *start(const rp_library *library)
 {
+    if (mpi.unlinked.handle) library = &mpi.unlinked;
     RP_TRY(rp_library_bind(library, "MPI_Init", &mpi.init));
     RP_TRY(rp_library_bind(library, "MPI_Finalize", &mpi.finalize));
     RP_TRY(rp_library_bind(library, "MPI_Get_library_version", &mpi.version));

@@ -11,6 +11,10 @@ typedef uintptr_t rp_mpi_group;
 
 bool rp_mpi_is_loaded_by(const rp_library *library);
 
+/* For a library that needs MPI and was not linked with it, as FFTW's own build leaves it: loads the
+ * one that fits the launcher. False if there is none. */
+bool rp_mpi_load_for_all(void);
+
 /* The first call starts MPI, and checks that it gives this process the place that the launcher did.
  * Each adds it to the case's stack. */
 rp_error *rp_mpi_start(rp_op_call *call, const rp_library *library, rp_rank place);

@@ -65,8 +65,11 @@ static rp_error *plan(server *self, const char *token, rp_report *report)
     return NULL;
 }
 
-static rp_error *run(const server *self, own_part part, uint64_t number, rp_report *report)
+static rp_error *run(const server *self, const rp_order *order, rp_report *report)
 {
+    if (order->plan >= self->parts.count) return rp_fail(RP_FAILED, "it has no such plan");
+    own_part part = self->parts.items[order->plan];
+    uint64_t number = order->run;
     if (!part.plan) return NULL;
     RP_SCRATCH(scratch);
     const rp_fft *fft = part.plan->fft;
@@ -90,9 +93,8 @@ static rp_error *run(const server *self, own_part part, uint64_t number, rp_repo
 static rp_error *obey(server *self, const rp_order *order)
 {
     rp_report report = {RP_REPORT_DONE, .seconds = 0};
-    rp_error *error = order->kind == RP_ORDER_PLAN
-                          ? plan(self, order->token, &report)
-                          : run(self, self->parts.items[order->plan], order->run, &report);
+    rp_error *error = order->kind == RP_ORDER_PLAN ? plan(self, order->token, &report)
+                                                   : run(self, order, &report);
     if (error) report = (rp_report){RP_REPORT_FAILED, .code = error->code, .text = error->text};
     rp_error *unsaid = rp_report_write(self->folder, self->place.index, report);
     rp_error_free(error);
