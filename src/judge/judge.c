@@ -84,10 +84,8 @@ rp_error *rp_judge_compare(const rp_judge *judge, rp_output_check *check, const 
     check->tally = tally;
     if (!tally.bad) return NULL;
     RP_TRY(rp_survey_errors(judge->arena, judge->store, check, actual, blob));
-    if (check->bad_bricks.count)
-        *out_failure = rp_format(judge->arena, "%s, %s", *out_failure,
-                                 rp_bad_bricks_text(judge->arena, check));
-    return NULL;
+    if (!check->split) return NULL;
+    return rp_find_bad_bricks(judge->arena, judge->store, check, actual, blob, out_failure);
 }
 
 /* Untyped bytes are held to their bits, and only described as what the application read. */

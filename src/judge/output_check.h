@@ -35,10 +35,11 @@ struct rp_output_check {
     rp_tally tally;
     rp_values first;
     const char *reason;
-    rp_output_check *as_read; /* that tally again, in the type in which the application read it */
-    rp_survey *survey;        /* of a tally that fails */
-    rp_bad_bricks bad_bricks; /* likewise */
-    rp_sweep_row swept;       /* all of a sweep's rows, merged */
+    rp_output_check *as_read;   /* that tally again, in the type in which the application read it */
+    rp_survey *survey;          /* of a tally that fails */
+    rp_bad_bricks bad_bricks;   /* likewise */
+    rp_bad_brick *source_brick; /* likewise; or NULL */
+    rp_sweep_row swept;         /* all of a sweep's rows, merged */
     rp_drift drift;
     rp_poisoned_elements maybe_unwritten;
     rp_criterion criterion; /* the last that was used, against these: */

@@ -200,6 +200,7 @@ rp_output_result rp_output_check_result(rp_arena *arena, const rp_output_check *
     entry.first = rp_bad_element_new(arena, type, &tally->first);
     entry.worst = rp_bad_element_new(arena, type, &tally->worst);
     entry.survey = compared->survey;
+    entry.source_brick = compared->source_brick;
     entry.bad_bricks = compared->bad_bricks;
     return entry;
 }

@@ -1,7 +1,6 @@
 #include "judge/survey.h"
 
 #include "base/rounding.h"
-#include "judge/bricks.h"
 
 #include <stdatomic.h>
 
@@ -127,11 +126,5 @@ rp_error *rp_survey_errors(rp_arena *arena, rp_store *store, rp_output_check *ch
     RP_TRY(rp_contents_compare(&criterion, check->bound, store, &check->criterion_values->blob,
                                actual, actual_blob, &tally));
     check->survey = rp_surveyor_finish(arena, criterion.observer, view->type, view->shape);
-    if (!check->split) return NULL;
-    criterion.observe = rp_brick_counter_observe;
-    criterion.observer = rp_brick_counter_new(scratch, check);
-    RP_TRY(rp_contents_compare(&criterion, check->bound, store, &check->criterion_values->blob,
-                               actual, actual_blob, &tally));
-    check->bad_bricks = rp_brick_counter_finish(arena, criterion.observer);
     return NULL;
 }

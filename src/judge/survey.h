@@ -11,7 +11,7 @@ rp_observer rp_surveyor_observe;
 rp_survey *rp_surveyor_finish(rp_arena *arena, const rp_surveyor *self, rp_type type,
                               rp_shape shape);
 
-/* Gives the check its survey and its bad bricks, by doing its last comparison again. */
+/* Gives the check its survey, by doing its last comparison again. */
 rp_error *rp_survey_errors(rp_arena *arena, rp_store *store, rp_output_check *check,
                            const rp_contents *actual, const rp_blob *actual_blob);
 

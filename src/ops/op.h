@@ -28,7 +28,7 @@ typedef struct {
 } rp_operand;
 typedef RP_LIST(rp_operand) rp_operands;
 
-/* The part of an output that one of several devices or ranks writes. */
+/* The part of an operand that one of several devices or ranks holds. */
 typedef struct {
     const uint64_t *lower, *extents;
     uint64_t rank, device; /* either may be RP_NONE */
@@ -36,8 +36,12 @@ typedef struct {
 } rp_op_brick;
 
 typedef struct {
-    rp_shape shape; /* of the whole, in the operator's own elements */
-    RP_LIST(rp_op_brick) bricks;
+    rp_shape shape; /* of the whole output, in the operator's own elements */
+    RP_LIST(rp_op_brick) bricks, input_bricks;
+    /* The input brick in which an error would explain how two outputs differ, or RP_NONE. May be
+     * NULL. */
+    uint64_t (*find_source)(const void *context, const void *expected, const void *actual);
+    const void *context;
 } rp_op_split;
 
 typedef struct rp_op rp_op;

@@ -19,7 +19,7 @@ typedef struct {
     rp_strings map;
 } rp_survey;
 
-/* Of a distributed transform's output. */
+/* Of a distributed transform. */
 typedef struct {
     uint64_t brick, rank, device; /* the last may be RP_NONE */
     const char *host;             /* or NULL */
@@ -42,6 +42,7 @@ typedef struct {
     rp_bad_element *first, *worst; /* these and the survey may be NULL */
     rp_survey *survey;
     rp_bad_bricks bad_bricks;
+    rp_bad_brick *source_brick; /* of the input; or NULL */
     const char *unknown;
 } rp_output_result;
 typedef RP_LIST(rp_output_result) rp_output_results;

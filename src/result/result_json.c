@@ -32,7 +32,7 @@ static const rp_json_table bad_brick = RP_JSON_TABLE(rp_bad_brick,
     RP_JSON_VALUE(rp_bad_brick, "rank", rank, RP_ALWAYS),
     RP_JSON_VALUE(rp_bad_brick, "host", host, RP_IF_SET),
     RP_JSON_INDEX(rp_bad_brick, "dev", device, RP_IF_SET),
-    RP_JSON_VALUE(rp_bad_brick, "bad", bad, RP_ALWAYS));
+    RP_JSON_VALUE(rp_bad_brick, "bad", bad, RP_IF_SET));
 
 #define T rp_output_result
 static const rp_json_table output = RP_JSON_OPEN_TABLE(T,
@@ -57,6 +57,7 @@ static const rp_json_table output = RP_JSON_OPEN_TABLE(T,
     RP_JSON_POINTER(T, "worst", worst, bad_element, RP_IF_SET),
     RP_JSON_POINTER(T, "survey", survey, survey, RP_IF_SET),
     RP_JSON_OBJECTS(T, "bad_bricks", bad_bricks, bad_brick, RP_IF_SET),
+    RP_JSON_POINTER(T, "source_brick", source_brick, bad_brick, RP_IF_SET),
     RP_JSON_VALUE(T, "cases", cases, RP_IF(T, is_sweep)),
     RP_JSON_VALUE(T, "allowed_ulp", allowed_ulp, RP_IF(T, is_sweep)));
 #undef T

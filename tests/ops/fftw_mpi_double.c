@@ -56,8 +56,9 @@ void fftwf_execute(void *plan)
     if (is_planted("frozen")) raise(SIGSTOP);
     while (is_planted("hangs") || is_planted("watcher killed"))
         pause();
-    if (is_planted("input")) input[3] += 1;
+    if (is_planted("input") || is_planted("both sides")) input[3] += 1;
     real(plan);
     if (is_planted("output")) output[3] += 1;
+    if (is_planted("both sides")) output[3] += 99;
     if (is_planted("before output")) output[-1] = 0;
 }

@@ -118,9 +118,21 @@ def test_a_fault_in_one_brick_is_named(reprise, fftw_double, ranks, order, rank,
     assert [it["what"] for it in result["stack_changes"]] == ["FFT library for f32 on ranks"]
 
 
+@pytest.mark.parametrize("ranks", [2, 4])
+def test_a_fault_in_an_input_brick_is_named_although_it_spreads(reprise, fftw_double, ranks):
+    text = slabs("complex_inverse", [12, 8, 5], ranks, batch=2)
+    run = on_cpu(reprise, "check", text, *mpi(ranks), env=planted(fftw_double, "input"))
+    result = run.on("cpu")
+    assert result["verdict"] == "mismatch"
+    assert result["reason"].endswith(f"as from an error in the input's brick 1 (rank 1 on {HOST})")
+    (output,) = result["outputs"]
+    assert output["source_brick"] == {"brick": 1, "rank": 1, "host": HOST}
+    assert sorted(it["rank"] for it in output["bad_bricks"]) == list(range(ranks))
+
+
 @pytest.mark.once
 @pytest.mark.parametrize("fault, words", [
-    ("input", "in 2 of 2 bricks, and worst in brick"),
+    ("both sides", f"in 2 of 2 bricks, and worst in brick 1 (rank 1 on {HOST})"),
     ("before output", f"rank 1 on {HOST}: brick 1: the library wrote to byte 4 before the start")])
 def test_other_wrong_results(reprise, fftw_double, fault, words):
     result = on_cpu(reprise, "check", SPOILT, *mpi(2), env=planted(fftw_double, fault)).on("cpu")

@@ -4,6 +4,7 @@
 #include "ops/fft/fftw.h"
 #include "ops/fft/plan.h"
 #include "ops/fft/ranks/remote.h"
+#include "ops/fft/split.h"
 #include "ops/oracle.h"
 
 #include <inttypes.h>
@@ -54,16 +55,6 @@ static rp_error *check_support(const rp_op_call *call, const rp_fft *fft)
     return rp_fail(RP_DECLINED, "a transform with bricks or callbacks has no round trip");
 }
 
-static void describe_split(rp_op_call *call, const rp_fft *fft, const rp_fft_remote *remote)
-{
-    call->split.shape = fft->out.view.shape;
-    RP_EACH (brick, fft->bricks[1])
-        *RP_PUSH(call->arena, call->split.bricks) =
-            (rp_op_brick){brick->lower, brick->side.view.shape.items, brick->rank,
-                          call->target->is_host ? RP_NONE : brick->device,
-                          remote ? rp_fft_remote_host(remote, brick->rank) : NULL};
-}
-
 static rp_error *prepare_bricks(rp_op_call *call, fft_step *step)
 {
     const rp_fft_distributor *library = rp_fft_distributor_for(call);
@@ -76,9 +67,10 @@ static rp_error *prepare_bricks(rp_op_call *call, fft_step *step)
                                    "the token names %" PRIu64
                                    " devices, and the transform has slabs for %zu",
                                    asked, most));
-    RP_TRY(rp_fft_rank_count(fft) > 1 ? rp_fft_remote_new(call, fft, &step->remote)
+    rp_strings hosts = {0};
+    RP_TRY(rp_fft_rank_count(fft) > 1 ? rp_fft_remote_new(call, fft, &step->remote, &hosts)
                                       : library->plan_new(call, fft, 0, &step->plan));
-    if (rp_fft_is_distributed(fft)) describe_split(call, fft, step->remote);
+    if (rp_fft_is_distributed(fft)) rp_fft_describe_split(call, fft, hosts);
     return NULL;
 }
 

@@ -247,7 +247,7 @@ static rp_error *set_callbacks(rocfft_plan *self)
 static rp_error *excuse_sharing(const rocfft_plan *self, rp_error *error)
 {
     if (!error || error->code != RP_FAILED || !self->devices.are_too_few) return error;
-    error->code = RP_UNSUPPORTED;
+    error->code = RP_DECLINED;
     return rp_wrap(error,
                    "there are too few devices, and rocFFT does not let these bricks share one");
 }
@@ -301,8 +301,8 @@ static rp_error *plan_new(rp_op_call *call, const rp_fft *fft, uint64_t rank,
     *self = (rocfft_plan){.fft = *fft, .call = call, .has_ranks = rp_fft_rank_count(fft) > 1};
     RP_TRY(rp_fft_devices_open(call, &self->fft, rank, &self->devices));
     if (self->devices.are_too_few && exchanges_within_device(&self->fft))
-        return rp_fail(RP_UNSUPPORTED, "there are too few devices, and rocFFT cannot exchange data "
-                                       "among bricks that share one");
+        return rp_fail(RP_DECLINED, "there are too few devices, and rocFFT cannot exchange data "
+                                    "among bricks that share one");
     rp_fft_plan *plan = &self->plan;
     *plan = (rp_fft_plan){&self->fft, .in_place = fft->in_place, .devices = self->devices.calls,
                           .type = fft->type, .execute = execute};

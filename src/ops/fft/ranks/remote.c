@@ -15,7 +15,6 @@ struct rp_fft_remote {
     rp_rank_relay *relay;
     size_t plan;
     void *data;
-    rp_strings hosts;
 };
 
 static rp_error *start_ranks(rp_op_call *call)
@@ -57,14 +56,14 @@ static void note_component(rp_op_call *call, const rp_stack *own, size_t rank, r
                                                             .build = copy_of(arena, it.build)};
 }
 
-static rp_error *take_answers(rp_op_call *call, rp_rank_states ranks, rp_fft_remote *self)
+static rp_error *take_answers(rp_op_call *call, rp_rank_states ranks, rp_strings *hosts)
 {
     RP_SCRATCH(scratch);
     rp_target *target = call->target;
     rp_stack own = target->is_host ? (rp_stack){0} : target->calls->describe(target, scratch);
     for (size_t rank = 0; rank < ranks.count; rank++) {
         const rp_report *answer = &ranks.items[rank].answer;
-        *RP_PUSH(call->arena, self->hosts) = ranks.items[rank].host;
+        *RP_PUSH(call->arena, *hosts) = ranks.items[rank].host;
         if (!answer->target_kind) continue;
         /* The result is filed under the worker's device. */
         if (!rp_same_text(answer->target_kind, target->kind))
@@ -81,7 +80,8 @@ static rp_error *take_answers(rp_op_call *call, rp_rank_states ranks, rp_fft_rem
     return NULL;
 }
 
-rp_error *rp_fft_remote_new(rp_op_call *call, const rp_fft *fft, rp_fft_remote **out_remote)
+rp_error *rp_fft_remote_new(rp_op_call *call, const rp_fft *fft, rp_fft_remote **out_remote,
+                            rp_strings *out_hosts)
 {
     uint64_t needed = rp_fft_rank_count(fft);
     if (!call->target->ranks.words.count)
@@ -94,14 +94,9 @@ rp_error *rp_fft_remote_new(rp_op_call *call, const rp_fft *fft, rp_fft_remote *
     rp_fft_remote *self = *out_remote = RP_NEW(call->arena, rp_fft_remote, 1);
     rp_rank_states answers;
     RP_TRY(rp_rank_set_plan(ranks->set, rp_op_text(call, "token", NULL), &answers));
-    RP_TRY(take_answers(call, answers, self));
+    RP_TRY(take_answers(call, answers, out_hosts));
     self->relay = ranks->relay;
     return rp_rank_relay_add(ranks->relay, fft, &self->plan, &self->data);
-}
-
-const char *rp_fft_remote_host(const rp_fft_remote *remote, uint64_t rank)
-{
-    return remote->hosts.items[rank];
 }
 
 rp_error *rp_fft_remote_run(rp_op_call *call, const rp_fft_remote *remote)

@@ -6,9 +6,10 @@
 
 typedef struct rp_fft_remote rp_fft_remote;
 
-/* In `prepare`, for a transform that is arranged. Adds the ranks' libraries to the case's stack. */
-rp_error *rp_fft_remote_new(rp_op_call *call, const rp_fft *fft, rp_fft_remote **out_remote);
-const char *rp_fft_remote_host(const rp_fft_remote *remote, uint64_t rank);
+/* In `prepare`, for a transform that is arranged. Adds the ranks' libraries to the case's stack,
+ * and gives each one's host. */
+rp_error *rp_fft_remote_new(rp_op_call *call, const rp_fft *fft, rp_fft_remote **out_remote,
+                            rp_strings *out_hosts);
 
 /* In `run`. */
 rp_error *rp_fft_remote_run(rp_op_call *call, const rp_fft_remote *remote);
