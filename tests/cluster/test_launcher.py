@@ -95,6 +95,12 @@ def test_what_a_rank_did_not_finish_is_reported_and_can_be_resumed(reprise, corp
     assert again.column("verdict") == ["identical"] * 3 + ["crash"] + ["identical"] * 4
 
 
+def test_a_missing_work_folder_is_bad_usage(reprise, corpus):
+    corpus("copy")
+    run = reprise.on_target("replay", "corpus", "--launcher", "env", "--work-dir", "none")
+    assert run.status == 2 and "--work-dir" in run.err
+
+
 def test_a_launcher_needs_a_target(reprise, corpus):
     corpus("copy")
     run = reprise.run("replay", "corpus", "--launcher", "env")

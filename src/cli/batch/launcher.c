@@ -52,13 +52,15 @@ rp_error *rp_launcher_run(rp_arena *arena, const rp_arguments *arguments, rp_job
 {
     RP_SCRATCH(scratch);
     rp_ranks_folder shared;
-    RP_TRY(rp_ranks_folder_new(scratch, arguments->engine.worker.ranks.folder, &shared));
+    rp_error *error = rp_ranks_folder_new(scratch, arguments->engine.worker.ranks.folder, &shared);
+    if (error) error->code = RP_INVALID;
+    RP_TRY(error);
     const char *folder = shared.path;
     RP_TRY(rp_rank_files_write_command(folder, arguments->words));
     RP_TRY(rp_rank_files_write_plan(folder, all, chosen, earlier));
 
     pid_t launcher;
-    rp_error *error = rp_ranks_launch(arguments->launcher, RP_RANK_ARGUMENT, shared, &launcher);
+    error = rp_ranks_launch(arguments->launcher, RP_RANK_ARGUMENT, shared, &launcher);
     if (error) rp_print_line(stderr, "reprise: %s", error->text);
     int status = error ? W_EXITCODE(STATUS_NOT_STARTED, 0)
                        : follow(launcher, rp_rank_logs_new(scratch, folder), listener);
