@@ -150,6 +150,11 @@ void *rp_copy(rp_arena *arena, const void *data, size_t size)
     return copy;
 }
 
+char *rp_copy_text(rp_arena *arena, const char *text)
+{
+    return text ? rp_copy(arena, text, strlen(text)) : NULL;
+}
+
 char *rp_format(rp_arena *arena, const char *format, ...)
 {
     char *text = NULL;

@@ -38,6 +38,8 @@ void rp_arena_own_arena(rp_arena *parent, rp_arena *child);
 __attribute__((returns_nonnull)) void *rp_copy(rp_arena *arena, const void *data, size_t size);
 __attribute__((returns_nonnull)) char *rp_format(rp_arena *arena, const char *format, ...)
     RP_PRINTF(2);
+/* NULL gives NULL. */
+char *rp_copy_text(rp_arena *arena, const char *text);
 
 /* A growing array in an arena; all zeros is the empty list. */
 #define RP_LIST(type)                                                                              \

@@ -67,5 +67,5 @@ rp_strings rp_loaded_libraries(rp_arena *arena)
 const char *rp_loaded_library(rp_arena *arena, const char *prefix)
 {
     const char *path = rp_loaded_file_named(rp_format(arena, "%s*", prefix));
-    return path ? rp_format(arena, "%s", path) : NULL;
+    return rp_copy_text(arena, path);
 }

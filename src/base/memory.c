@@ -25,3 +25,9 @@ void *rp_map_memory(size_t size)
     madvise(memory, size, MADV_HUGEPAGE);
     return memory;
 }
+
+void *rp_map_shared_memory(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
+    return memory == MAP_FAILED ? NULL : memory;
+}

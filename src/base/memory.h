@@ -18,5 +18,7 @@ __attribute__((returns_nonnull)) void *rp_allocate(size_t count, size_t size);
 
 /* Zeroed pages, huge where the system allows; NULL if there are none. Release with munmap. */
 void *rp_map_memory(size_t size);
+/* Zeroed pages that later children share; NULL if there are none. Release with munmap. */
+void *rp_map_shared_memory(size_t size);
 
 #endif

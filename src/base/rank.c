@@ -4,6 +4,7 @@
 #include "base/parallel.h"
 #include "base/text.h"
 
+#include <limits.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
@@ -69,6 +70,13 @@ rp_pairs rp_rank_unsettings(rp_arena *arena)
     for (size_t i = 0; i < RP_COUNT(LAUNCHERS); i++)
         rp_pairs_add(arena, &variables, LAUNCHERS[i].sign, NULL);
     return variables;
+}
+
+const char *rp_host_name(rp_arena *arena)
+{
+    char *host = RP_NEW(arena, char, HOST_NAME_MAX + 1);
+    gethostname(host, HOST_NAME_MAX);
+    return host;
 }
 
 unsigned rp_rank_cores(rp_rank rank)

@@ -1,6 +1,6 @@
 /* This process's place among those that a launcher started, and its share of the machine. */
-#ifndef RP_SCHEDULE_RANK_H
-#define RP_SCHEDULE_RANK_H
+#ifndef RP_BASE_RANK_H
+#define RP_BASE_RANK_H
 
 #include "base/text.h"
 
@@ -19,6 +19,7 @@ rp_rank rp_rank_find(void);
  * theirs. */
 rp_pairs rp_rank_unsettings(rp_arena *arena);
 
+const char *rp_host_name(rp_arena *arena);
 unsigned rp_rank_cores(rp_rank rank);
 uint64_t rp_rank_memory(rp_rank rank);
 

@@ -61,19 +61,25 @@ rp_error *rp_log_append(const char *path, const json_t *line, bool first)
     return fclose(file) || failed ? rp_fail_errno(RP_FAILED, "writing %s", path) : NULL;
 }
 
-const json_t *rp_log_next(rp_arena *arena, const char *path, off_t *offset)
+static const json_t *read_line(rp_arena *arena, FILE *file, off_t *offset)
 {
-    FILE *file = fopen(path, "re");
-    if (!file) return NULL;
     char *text = NULL;
     ssize_t size = fseeko(file, *offset, SEEK_SET) ? 0 : getline(&text, &(size_t){0}, file);
     /* NFS may show the end of a line before its middle, which then is no JSON. */
     json_t *line =
         size > 0 && text[size - 1] == '\n' ? json_loadb(text, (size_t)size, 0, NULL) : NULL;
     free(text);
-    fclose(file);
     if (line) *offset += size;
     return rp_json_own(arena, line);
+}
+
+const json_t *rp_log_next(rp_arena *arena, const char *path, off_t *offset)
+{
+    FILE *file = fopen(path, "re");
+    if (!file) return NULL;
+    const json_t *line = read_line(arena, file, offset);
+    fclose(file);
+    return line;
 }
 
 const char *rp_rank_log_path(rp_arena *arena, const char *folder, size_t rank)
@@ -103,13 +109,17 @@ static void make_room(rp_rank_logs *self, uint64_t ranks)
 static void read_rank(rp_rank_logs *self, size_t rank, rp_rank_hearer *hear, void *context)
 {
     make_room(self, rank + 1);
-    while (rank < self->offsets.count) {
-        RP_SCRATCH(scratch);
-        const json_t *line = rp_log_next(scratch, rp_rank_log_path(scratch, self->folder, rank),
-                                         &self->offsets.items[rank]);
-        if (!line) return;
+    if (rank >= self->offsets.count) return;
+    RP_SCRATCH(scratch);
+    FILE *file = fopen(rp_rank_log_path(scratch, self->folder, rank), "re");
+    if (!file) return;
+    for (;;) {
+        RP_SCRATCH(of_line);
+        const json_t *line = read_line(of_line, file, &self->offsets.items[rank]);
+        if (!line) break;
         make_room(self, hear(context, rank, line));
     }
+    fclose(file);
 }
 
 void rp_rank_logs_read(rp_rank_logs *logs, bool unlisted, rp_rank_hearer *hear, void *context)

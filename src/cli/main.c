@@ -58,8 +58,7 @@ static const rp_command COMMANDS[] = {
      "reprise bisect model.reprise --stacks rocm.yaml -o small.reprise",
      SELECTING
      "output against size stacks all series good-env rule target mpi-launcher work-dir repeat "
-     "timeout "
-     "max-slowdown exact strict skip-broken no-cache trace launches kernels max-size force",
+     "timeout max-slowdown exact strict skip-broken no-cache trace launches kernels max-size force",
      1, SIZE_MAX, rp_command_bisect},
     {RP_COMMAND_HUNT, "hunt", "",
      "Test the compiler on generated kernels, and keep each kind of fault, reduced",

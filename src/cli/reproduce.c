@@ -11,8 +11,7 @@
 /* The options that bear on a verdict, other than the target and the sizes. */
 #define CARRIED                                                                                    \
     "against rule repeat timeout max-slowdown exact strict stored-binary no-cache stacks "         \
-    "good-env "                                                                                    \
-    "mpi-launcher work-dir"
+    "good-env mpi-launcher work-dir"
 /* With these, a target's number means the same device again. */
 static const char *const DEVICE_VARIABLES[] = {"CUDA_VISIBLE_DEVICES", "HIP_VISIBLE_DEVICES",
                                                "ROCR_VISIBLE_DEVICES"};

@@ -3,6 +3,7 @@
 #include "base/capacity.h"
 #include "base/file.h"
 #include "base/interrupt.h"
+#include "base/rank.h"
 #include "base/text.h"
 #include "engine/application_runtime.h"
 #include "engine/library_verdict.h"
@@ -10,7 +11,6 @@
 #include "judge/slowdown.h"
 #include "target/open.h"
 
-#include <limits.h>
 #include <unistd.h>
 
 enum { LEAST_TIMED_RUNS = 5, PAUSE_MICROSECONDS = 100000 };
@@ -27,13 +27,6 @@ static void free_spares(void *engine)
 {
     RP_EACH (worker, ((rp_engine *)engine)->workers)
         rp_arena_free(worker->spare);
-}
-
-const char *rp_host_name(rp_arena *arena)
-{
-    char *host = RP_NEW(arena, char, HOST_NAME_MAX + 1);
-    gethostname(host, HOST_NAME_MAX);
-    return host;
 }
 
 rp_engine *rp_engine_new(rp_arena *arena, rp_engine_options options)
@@ -105,7 +98,7 @@ rp_outcome *rp_engine_add_outcome(const rp_engine *engine, const rp_case *it,
     result->name = it->name;
     result->target = rp_format(it->arena, "%s", worker->name);
     result->host = rp_format(it->arena, "%s", engine->host);
-    result->device = identity.model ? rp_format(it->arena, "%s", identity.model) : NULL;
+    result->device = rp_copy_text(it->arena, identity.model);
     const rp_golden *golden =
         rp_recording_find_golden(&it->recording, identity.kind, identity.model);
     result->has_golden = result->verdict == RP_VERDICT_SKIPPED && golden &&

@@ -36,8 +36,6 @@ typedef struct {
     const char *host;
 } rp_engine;
 
-const char *rp_host_name(rp_arena *arena);
-
 /* Starts no worker until one is needed; freeing the arena ends them. */
 rp_engine *rp_engine_new(rp_arena *arena, rp_engine_options options);
 

@@ -2,6 +2,7 @@
 
 #include "base/clock.h"
 #include "base/interrupt.h"
+#include "base/rank.h"
 #include "hunt/examine.h"
 #include "hunt/folder.h"
 #include "hunt/search.h"

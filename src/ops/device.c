@@ -164,13 +164,12 @@ rp_error *rp_op_library(rp_op_call *call, const char *role, const char *sonames,
 void rp_op_note_library(rp_op_call *call, const char *role, const char *path, const char *version)
 {
     rp_ops *ops = call->owner;
-    if (version) version = rp_format(ops->arena, "%s", version);
-    RP_EACH (known, ops->libraries.components) {
-        if (!rp_same_text(known->role, role)) continue;
-        if (version) known->version = version;
-        return;
-    }
-    rp_stack_add(ops->arena, &ops->libraries, rp_format(ops->arena, "%s", role), path, version);
+    version = rp_copy_text(ops->arena, version);
+    rp_component *known = rp_stack_find(&ops->libraries, role);
+    if (!known)
+        rp_stack_add(ops->arena, &ops->libraries, rp_copy_text(ops->arena, role), path, version);
+    else if (version)
+        known->version = version;
 }
 
 rp_error *rp_op_workspace(rp_op_call *call, const char *name, uint64_t size, uint64_t *out_address)

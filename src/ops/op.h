@@ -31,7 +31,7 @@ typedef RP_LIST(rp_operand) rp_operands;
 /* The part of an operand that one of several devices or ranks holds. */
 typedef struct {
     const uint64_t *lower, *extents;
-    uint64_t rank, device; /* either may be RP_NONE */
+    uint64_t rank, device; /* the device may be RP_NONE */
     const char *host;      /* of the rank, or NULL */
 } rp_op_brick;
 

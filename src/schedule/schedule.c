@@ -241,7 +241,7 @@ void rp_schedule_run(const rp_schedule *schedule)
     rp_target_workers first = rp_engine_named(assignment->first);
     RP_EACH (worker, first) {
         const char *model = worker->identity ? worker->identity->model : NULL;
-        *RP_PUSH(arena, self.models) = model ? rp_format(arena, "%s", model) : NULL;
+        *RP_PUSH(arena, self.models) = rp_copy_text(arena, model);
     }
 
     job_thread *threads = RP_NEW(arena, job_thread, count);

@@ -106,6 +106,21 @@ void rp_stack_add(rp_arena *arena, rp_stack *stack, const char *role, const char
     };
 }
 
+rp_component *rp_stack_find(const rp_stack *stack, const char *role)
+{
+    RP_EACH (component, stack->components)
+        if (rp_same_text(component->role, role)) return component;
+    return NULL;
+}
+
+rp_component rp_component_copy(rp_arena *arena, const rp_component *component)
+{
+    return (rp_component){.role = rp_copy_text(arena, component->role),
+                          .path = rp_copy_text(arena, component->path),
+                          .version = rp_copy_text(arena, component->version),
+                          .build = rp_copy_text(arena, component->build)};
+}
+
 void rp_stack_extend(rp_arena *arena, rp_stack *stack, const rp_stack *more)
 {
     /* The list may be the target's own, which outlives the case. */

@@ -12,6 +12,10 @@ rp_stack rp_stack_begin(rp_arena *arena, const char *device);
 void rp_stack_add(rp_arena *arena, rp_stack *stack, const char *role, const char *path,
                   const char *version);
 
+/* The component with this role, or NULL. */
+rp_component *rp_stack_find(const rp_stack *stack, const char *role);
+rp_component rp_component_copy(rp_arena *arena, const rp_component *component);
+
 /* Adds the components of another. */
 void rp_stack_extend(rp_arena *arena, rp_stack *stack, const rp_stack *more);
 

@@ -10,7 +10,6 @@
 #include <signal.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -32,11 +31,8 @@ static rp_error *prepare(void)
     if (news) return NULL;
     RP_TRY(rp_seccomp_prepare());
     tzset(); /* the first use of a date reads a file */
-    void *page =
-        mmap(NULL, sizeof *news, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (page == MAP_FAILED) return rp_fail_errno(RP_FAILED, "mapping a page");
-    news = page;
-    return NULL;
+    news = rp_map_shared_memory(sizeof *news);
+    return news ? NULL : rp_fail_errno(RP_FAILED, "mapping a page");
 }
 
 static bool is_among(int fd, rp_descriptors list)

@@ -24,9 +24,8 @@ static rp_distinct_calls find_distinct(rp_arena *arena, const rp_program *progra
                                     adds && token && rp_starts_with(token, "gemm"));
         uintptr_t place = (uintptr_t)rp_names_find(places, key); /* from 1 */
         if (!place) {
-            *RP_PUSH(arena, all) =
-                (rp_distinct_call){(uint64_t)(call - program->calls.items),
-                                   .token = token ? rp_format(arena, "%s", token) : NULL};
+            *RP_PUSH(arena, all) = (rp_distinct_call){(uint64_t)(call - program->calls.items),
+                                                      .token = rp_copy_text(arena, token)};
             rp_names_set(places, key, (const void *)(place = all.count));
         }
         all.items[place - 1].alike++;

@@ -1,6 +1,7 @@
 #include "bisect/stack/stacks.h"
 
 #include "base/file.h"
+#include "base/rank.h"
 #include "base/text.h"
 #include "engine/engine.h"
 #include "result/result_json.h"

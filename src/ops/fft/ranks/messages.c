@@ -15,8 +15,7 @@ static const char *orders_path(rp_arena *arena, const char *folder)
 
 static const char *text_at(rp_arena *arena, const json_t *object, const char *key)
 {
-    const char *text = rp_json_get_text(object, key);
-    return text ? rp_format(arena, "%s", text) : NULL;
+    return rp_copy_text(arena, rp_json_get_text(object, key));
 }
 
 rp_error *rp_order_write(const char *folder, const rp_order *order)

@@ -7,11 +7,9 @@
 #include "ops/fft/ranks/serve.h"
 
 #include <errno.h>
-#include <limits.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <sys/mman.h>
 #include <sys/prctl.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
@@ -86,8 +84,8 @@ static int watch(const char *folder, size_t rank, pid_t child, const sigset_t *s
 
 static rp_error *start(const char *folder, rp_rank place, int *out_status)
 {
-    char host[HOST_NAME_MAX + 1] = {0};
-    gethostname(host, HOST_NAME_MAX);
+    RP_SCRATCH(scratch);
+    const char *host = rp_host_name(scratch);
     sigset_t signals, before;
     sigemptyset(&signals);
     const int numbers[] = {SIGCHLD, SIGTERM, SIGINT, SIGHUP};
@@ -99,9 +97,8 @@ static rp_error *start(const char *folder, rp_rank place, int *out_status)
                                 (rp_report){RP_REPORT_STARTED, .ranks = place.count, .host = host}),
                 "rank %zu on %s needs a number of its own, and a folder that all ranks share",
                 place.index, host));
-    activity =
-        mmap(NULL, sizeof *activity, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    pid_t watcher = getpid(), child = activity == MAP_FAILED ? -1 : fork();
+    activity = rp_map_shared_memory(sizeof *activity);
+    pid_t watcher = getpid(), child = activity ? fork() : -1;
     if (child < 0) return rp_fail_errno(RP_FAILED, "starting rank %zu on %s", place.index, host);
     if (child == 0) be_child(folder, place, watcher, &before);
     *out_status = watch(folder, place.index, child, &signals);

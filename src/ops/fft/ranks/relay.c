@@ -4,7 +4,6 @@
 #include <limits.h>
 #include <linux/futex.h>
 #include <pthread.h>
-#include <sys/mman.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -80,8 +79,8 @@ static void close_relay(void *resource)
 
 static rp_error *share_memory(rp_arena *arena, size_t size, void **out_memory)
 {
-    *out_memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_SHARED | MAP_ANONYMOUS, -1, 0);
-    if (*out_memory == MAP_FAILED) return rp_fail(RP_NO_MEMORY, "too little memory on the host");
+    *out_memory = rp_map_shared_memory(size);
+    if (!*out_memory) return rp_fail(RP_NO_MEMORY, "too little memory on the host");
     rp_arena_own_mapping(arena, *out_memory, size);
     return NULL;
 }

@@ -26,34 +26,18 @@ static rp_error *start_ranks(rp_op_call *call)
     return NULL;
 }
 
-static const rp_component *find_role(const rp_stack *stack, const char *role)
-{
-    RP_EACH (component, stack->components)
-        if (rp_same_text(component->role, role)) return component;
-    return NULL;
-}
-
-static const char *copy_of(rp_arena *arena, const char *text)
-{
-    return text ? rp_format(arena, "%s", text) : NULL;
-}
-
 /* What differs from the worker's, or from an earlier rank's, is listed under the rank's name. */
 static void note_component(rp_op_call *call, const rp_stack *own, size_t rank, rp_component it)
 {
     rp_arena *arena = call->owner->arena;
     rp_stack *libraries = &call->owner->libraries;
-    const rp_component *known = find_role(own, it.role);
-    if (!known) known = find_role(libraries, it.role);
+    const rp_component *known = rp_stack_find(own, it.role);
+    if (!known) known = rp_stack_find(libraries, it.role);
     if (known && rp_same_text(known->build, it.build) && rp_same_text(known->version, it.version))
         return;
-    const char *role =
-        known ? rp_format(arena, "%s on rank %zu", it.role, rank) : copy_of(arena, it.role);
-    if (find_role(libraries, role)) return;
-    *RP_PUSH(arena, libraries->components) = (rp_component){.role = role,
-                                                            .path = copy_of(arena, it.path),
-                                                            .version = copy_of(arena, it.version),
-                                                            .build = copy_of(arena, it.build)};
+    if (known) it.role = rp_format(call->arena, "%s on rank %zu", it.role, rank);
+    if (!rp_stack_find(libraries, it.role))
+        *RP_PUSH(arena, libraries->components) = rp_component_copy(arena, &it);
 }
 
 static rp_error *take_answers(rp_op_call *call, rp_rank_states ranks, rp_strings *hosts)

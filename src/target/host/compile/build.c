@@ -179,18 +179,10 @@ rp_error *rp_host_build(rp_target *target, rp_arena *arena, const rp_unit *unit,
     return NULL;
 }
 
-static const char *copy_text(rp_arena *arena, const char *text)
-{
-    return text ? rp_format(arena, "%s", text) : NULL;
-}
-
 static void copy_components(rp_arena *arena, rp_stack *to, const rp_stack *from)
 {
     RP_EACH (part, from->components)
-        *RP_PUSH(arena, to->components) = (rp_component){.role = copy_text(arena, part->role),
-                                                         .path = copy_text(arena, part->path),
-                                                         .version = copy_text(arena, part->version),
-                                                         .build = copy_text(arena, part->build)};
+        *RP_PUSH(arena, to->components) = rp_component_copy(arena, part);
 }
 
 /* A process keeps the library that it started with, so this lives as long. */
@@ -221,6 +213,6 @@ rp_stack rp_host_describe(rp_target *target, rp_arena *arena)
     stack.flags = rp_host_numeric_flags(
         arena, &(rp_host_settings){.strict = host->strict, .switches = target->switches});
     RP_EACH (flag, host->toolchain.flags)
-        *RP_PUSH(arena, stack.flags) = copy_text(arena, *flag);
+        *RP_PUSH(arena, stack.flags) = rp_copy_text(arena, *flag);
     return stack;
 }
